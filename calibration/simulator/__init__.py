@@ -1,0 +1,1 @@
+"""Plays games of Tanks with exact answers, and photographs them."""

@@ -1,0 +1,123 @@
+"""Ink that is not the game: names, tallies, stray dots, and whole sheets of something else."""
+
+import numpy as np
+import shapely
+
+from calibration.simulator import handwriting
+from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
+from calibration.simulator.handwriting import shaky
+from calibration.simulator.ink import Mark, Pen, drawn, random_pen
+from referee.curves import Array, heading, resampled, rotated, smoothed
+
+# Each glyph is strokes of digit pairs: x from 0 to 4, and y from 0 (ascender) past 6 (baseline) to 9.
+GLYPHS = {
+    "a": "43 12 04 16 44 42 46", "b": "00 06 03 32 44 26 05", "c": "42 12 04 16 46", "d": "43 12 04 16 44 40 46",
+    "e": "04 43 22 03 05 26 45", "g": "43 12 04 26 44 42 48 29 08", "h": "00 06 03 32 46", "i": "22 26,20 21",
+    "k": "00 06,32 04 46", "l": "20 25 36", "m": "02 06 03 12 26 23 32 46", "n": "02 06 03 32 46",
+    "o": "22 03 05 26 45 43 22", "p": "02 09 03 32 44 26 05", "r": "12 16 14 32 42", "s": "42 12 03 44 36 06",
+    "t": "20 25 36,02 42", "u": "02 05 26 44 42 46", "w": "02 16 23 36 42", "y": "02 25,42 19",
+    "A": "06 20 46,14 34", "B": "00 06,00 30 42 13 44 36 06", "D": "00 06,00 31 43 35 06", "E": "40 00 06 46,03 33",
+    "K": "00 06,40 03 46", "M": "06 00 24 40 46", "O": "20 01 05 26 45 41 20", "R": "06 00 30 42 03 46",
+    "S": "40 10 02 44 36 06", "T": "00 40,20 26", "1": "11 20 26", "2": "01 20 41 06 46", "3": "00 41 13 44 26 06",
+    "4": "30 04 44,30 36", "6": "30 03 16 45 33 04", "8": "20 01 44 26 04 41 20", ":": "22 23,25 26",
+}  # fmt: skip
+
+
+def word(rng: Rng, pen: Pen, at_mm: Array, angle: float) -> Mark:
+    size, slant, paths = rng.uniform(0.55, 1.4), rng.normal(0.1, 0.15), []
+    advance = rng.uniform(4.4, 6)
+    letters = pick(rng, [list(GLYPHS), [glyph for glyph in GLYPHS if glyph.islower()]])
+    for place in range(rng.integers(3, 8)):
+        for stroke in GLYPHS[pick(rng, letters)].split(","):
+            points = np.array([[int(pair[0]), int(pair[1])] for pair in stroke.split()], float)
+            points = smoothed(resampled(points + rng.normal(0, 0.2, points.shape), 0.25), 2)
+            paths.append(np.column_stack([points[:, 0] + advance * place - slant * points[:, 1], points[:, 1]]) * size)
+    if rng.random() < 0.25:  # joined-up writing
+        paths = [smoothed(resampled(np.vstack(paths), 0.2), 2)]
+    return drawn(rng, "other", pen, [at_mm + rotated(path * (0.85, 1), angle) for path in paths])
+
+
+def tally(rng: Rng, pen: Pen, at_mm: Array, angle: float) -> Mark:
+    count, height, spacing = rng.integers(3, 6), rng.uniform(4, 9), rng.uniform(1.3, 2.4)
+    bars = [np.array([[i * spacing, 0], [i * spacing, height]]) for i in range(min(count, 4))]
+    if count == 5:
+        bars.append(np.array([[-1, height * 0.8], [3 * spacing + 1, height * 0.2]]))
+    return drawn(rng, "other", pen, [at_mm + rotated(shaky(rng, bar + rng.normal(0, 0.25, (2, 2))), angle) for bar in bars])
+
+
+def dot(rng: Rng, pen: Pen, at_mm: Array) -> Mark:
+    return drawn(rng, "other", pen, [at_mm + np.outer([0, 0.5, 1], rng.normal(0, 0.35, 2))])
+
+
+def ruled_line(rng: Rng, pen: Pen, ends_mm: Array) -> Mark:
+    """Any long line counts as a shot to the eye; only the rules can tell that nothing fired it."""
+    path = shaky(rng, ends_mm, pick(rng, [0.1, 0.3, 0.8]), rng.uniform(10, 40))
+    return drawn(rng, "shot" if np.hypot(*(ends_mm[1] - ends_mm[0])) > 14 else "other", pen, [path])
+
+
+def small_figure(rng: Rng, pen: Pen, at_mm: Array, size_mm: float) -> Mark:
+    """A triangle, a star or an arc: small, but no circle."""
+    angles = pick(rng, [np.arange(4) * 2 * np.pi / 3] * 3 + [np.arange(6) * 4 * np.pi / 5, np.linspace(0, 3, 12)])
+    corners = heading(angles + any_angle(rng)) * size_mm / 2 * (1, rng.uniform(0.8, 1.2))
+    return drawn(rng, "other", pen, [shaky(rng, at_mm + corners, 0.07)])
+
+
+def _diagram(rng: Rng, pens: list[Pen], extent_mm: float) -> list[Mark]:
+    """Circles of mixed sizes and fills, some joined by lines."""
+    typical, marks = rng.uniform(4.5, 10), []
+    nodes: list[tuple[Array, float]] = []
+    for _ in range(rng.integers(8, 40)):
+        at, size = rng.uniform(0, extent_mm, 2), float(np.clip(typical * log_uniform(rng, 0.6, 1.5), 3, 14))
+        if any(np.hypot(*(at - other)) < (size + other_size) * 0.6 for other, other_size in nodes):
+            continue
+        if rng.random() < 0.15:
+            marks.append(small_figure(rng, pens[0], at, size * 1.2))
+        else:
+            fill = pick(rng, handwriting.FILLS) if rng.random() < 0.5 else None
+            mark = handwriting.tank(rng, pick(rng, pens), np.zeros(2), size, fill, rng.uniform(0.4, 1.2))
+            squash, angle = rng.uniform(0.62, 1), any_angle(rng)
+            for line in mark.lines:
+                line.path_mm = at + rotated(line.path_mm * (1, squash), angle)
+            marks.append(mark)
+        if nodes and rng.random() < 0.5:
+            other, other_size = min(nodes, key=lambda node: np.hypot(*(node[0] - at)))
+            way, gap = (other - at) / np.hypot(*(other - at)), rng.uniform(0, 2)
+            ends = np.array([at + way * (size / 2 + gap), other - way * (other_size / 2 + gap)])
+            if (ends[1] - ends[0]) @ way > 3:
+                marks.append(ruled_line(rng, pens[0], ends))
+        nodes.append((at, size))
+    return marks
+
+
+def _noughts_and_crosses(rng: Rng, pens: list[Pen], extent_mm: float) -> list[Mark]:
+    cell, marks = log_uniform(rng, 10, 45), []
+    lines = np.arange(rng.uniform(0, cell), extent_mm, cell)
+    for place in lines:
+        for ends in ([[place, 0], [place, extent_mm]], [[0, place], [extent_mm, place]]):
+            marks.append(ruled_line(rng, pens[0], np.array(ends) + rng.normal(0, cell / 10, (2, 2))))
+    for at in rng.permutation([(x, y) for x in lines for y in lines])[:30] + cell / 2:
+        size, pen = cell * rng.uniform(0.45, 0.75), pick(rng, pens)
+        if rng.random() < 0.5:
+            marks.append(handwriting.cross(rng, pen, at, size * 0.85))
+        else:
+            marks.append(handwriting.tank(rng, pen, at, size, None))
+            marks[-1].kind = "open" if size < 14 else "rock"
+    return marks
+
+
+def other_sheet(rng: Rng, extent_mm: float) -> list[Mark]:
+    """A sheet that is no game, in the order drawn."""
+    pens = [random_pen(rng) for _ in range(rng.integers(1, 3))]
+    is_diagram = rng.random() < 0.55
+    if rng.random() < 0.4:  # a marker, or any pen seen from close by
+        widest = 1.1 if is_diagram else 3.0
+        pens = [Pen(rng.uniform(0.6, widest), pen.colour, pen.opacity * rng.uniform(0.6, 1), pen.grain) for pen in pens]
+    marks = (_diagram if is_diagram else _noughts_and_crosses)(rng, pens, extent_mm)
+    if rng.random() < 0.1:
+        crayon = Pen(rng.uniform(1.5, 5), random_pen(rng).colour, rng.uniform(0.2, 0.6), 0.3)
+        patch = shapely.Point(rng.uniform(0, extent_mm, 2)).buffer(rng.uniform(20, 50))
+        marks.insert(0, drawn(rng, "other", crayon, handwriting.hatching(rng, patch, crayon.width_mm * 0.9)))
+    for _ in range(rng.integers(0, 4)):
+        text = word(rng, random_pen(rng), rng.uniform(0, extent_mm, 2), any_angle(rng))
+        marks.insert(rng.integers(len(marks) + 1), text)
+    return marks

@@ -1,0 +1,87 @@
+"""Blank sheets: their ruling, holes, creases and what shows through from the back."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from calibration.simulator import doodles
+from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted
+from calibration.simulator.ink import Canvas, InkedPage, random_pen
+from referee.curves import Array, heading
+
+RULING_COLOURS = [(0.9, 0.62, 0.35), (0.85, 0.45, 0.35), (0.5, 0.5, 0.5), (0.75, 0.7, 0.35), (0.8, 0.45, 0.55)]
+PERIODS_MM = {"ruled": (6.0, 7.1, 8.0, 8.7), "squared": (5.0, 5.0, 5.0, 4.0, 6.35), "dotted": (5.0,)}
+
+
+@dataclass(frozen=True)
+class Stationery:
+    ruling: str = "plain"  # plain, ruled, squared or dotted
+    period_mm: float = 5.0
+    creased: bool = False
+    punched: bool = False
+    shows_through: bool = False
+
+
+def random_stationery(rng: Rng) -> Stationery:
+    ruling = pick(rng, ["plain"] * 5 + ["ruled"] * 4 + ["squared"] * 4 + ["dotted"])
+    period = pick(rng, PERIODS_MM.get(ruling, (5.0,)))
+    return Stationery(ruling, period, rng.random() < 0.3, ruling != "plain" and rng.random() < 0.4, rng.random() < 0.15)
+
+
+def _bar(distance_mm: Array, width_mm: float, canvas: Canvas) -> Array:
+    pixel = 1 / canvas.px_per_mm
+    covered: Array = np.clip((width_mm / 2 - np.abs(distance_mm)) / pixel + 0.5, 0, min(1, width_mm / pixel))
+    return covered
+
+
+def blank_sheet(rng: Rng, canvas: Canvas, stationery: Stationery, loose: bool = False) -> Array:
+    """Reflectance from 0 to 1. A `loose` window lies at any angle, with margin, holes and crease brought into view."""
+    rows, columns = canvas.shape
+    extent = np.array([columns, rows]) / canvas.px_per_mm
+    x = (np.arange(columns, dtype=np.float32) / canvas.px_per_mm)[None]
+    y = (np.arange(rows, dtype=np.float32) / canvas.px_per_mm)[:, None]
+    across, down = x, y
+    if loose and rng.random() < 0.4:
+        cos, sin = heading(pick(rng, [any_angle(rng), rng.normal(0, 0.04)])).tolist()
+        across, down = x * cos + y * sin, y * cos - x * sin
+    grey = 1 + rng.uniform(0.002, 0.02) * clouds(rng, canvas.shape, max(1.5, rng.uniform(0.2, 2) * canvas.px_per_mm))
+    for axis in (down, across)[: stationery.creased * rng.integers(1, 3)]:
+        fold = axis - float(axis.mean()) - (rng.uniform(-25, 25) if loose else rng.normal(0, 2))
+        grey *= 1 - rng.uniform(0, 0.3) * np.exp(-((fold / rng.uniform(0.15, 0.7)) ** 2))
+        grey *= 1 + rng.normal(0, 0.05) * np.tanh(fold * 3) * np.exp(-np.abs(fold) / rng.uniform(2, 25))
+    sheet = cv2.merge([grey.astype(np.float32)] * 3)
+    if stationery.ruling != "plain":
+        period, width = stationery.period_mm, rng.uniform(0.1, 0.36)
+        shift = rng.uniform(0, period)
+        lines, uprights = (_bar((axis + shift) % period - period / 2, width, canvas) for axis in (down, across))
+        if stationery.ruling == "squared":
+            lines = np.maximum(lines, uprights)
+        elif stationery.ruling == "dotted":
+            lines = cv2.dilate(lines * uprights, np.ones((2, 2), np.uint8))
+        strength = log_uniform(rng, 0.25, 1.1)
+        sheet *= 1 - tinted(lines * np.ones_like(grey), (1 - np.array(pick(rng, RULING_COLOURS))) * strength)
+        if rng.random() < (0.35 if loose else 0.8):
+            margin = _bar(across - (float(across.mean()) + rng.uniform(-25, 25) if loose else 30), width * 1.3, canvas)
+            sheet *= 1 - tinted(margin * np.ones_like(grey), np.array([rng.uniform(0.3, 0.7), 0.7, 0.12]) * min(1, strength * 1.3))
+    if stationery.punched:
+        holes = [extent * rng.uniform(0, 1, 2)] if loose else [np.array([11, extent[1] * t]) for t in (0.12, 0.5, 0.88)]
+        colour, radius = rng.uniform(0.08, 0.85) * np.array([rng.uniform(0.5, 1), 0.85, 1]), rng.uniform(2.6, 4)
+        for hole in holes:
+            centre, size = np.rint(hole * canvas.px_per_mm).astype(int).tolist(), round(radius * canvas.px_per_mm)
+            cv2.circle(sheet, centre, size, (colour * rng.uniform(0.6, 1)).tolist(), -1)
+            cv2.circle(sheet, (centre[0] + 1, centre[1] + 1), max(1, size - 2), colour.tolist(), -1)
+    if stationery.shows_through:
+        sheet *= _from_the_back(rng, canvas.shape, extent)
+    result: Array = sheet
+    return result
+
+
+def _from_the_back(rng: Rng, shape: tuple[int, int], extent_mm: Array) -> Array:
+    coarse = Canvas(np.zeros(2), (int(extent_mm[1] * 3), int(extent_mm[0] * 3)), 3)
+    back, pen = InkedPage(rng, coarse, np.ones((*coarse.shape, 3), np.float32)), random_pen(rng)
+    back.add(doodles.other_sheet(rng, float(extent_mm.max()))[:25])
+    back.add([doodles.word(rng, pen, extent_mm * rng.uniform(0, 1, 2), 0) for _ in range(4)])
+    faint = 1 - rng.uniform(0.04, 0.16) * (1 - cv2.GaussianBlur(back.image[:, ::-1], (0, 0), rng.uniform(0.8, 1.6)))
+    passed: Array = cv2.resize(faint, shape[::-1])
+    return passed

@@ -1,0 +1,73 @@
+"""Whole photos of a simulated sheet on a table."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from calibration.simulator import camera, table
+from calibration.simulator.camera import Optics, View
+from calibration.simulator.chance import Rng
+from calibration.simulator.ink import Canvas, InkedPage
+from calibration.simulator.paper import Stationery, blank_sheet
+from calibration.simulator.play import Game
+from referee.curves import Array
+
+CAMERAS = {"720p": (1280, 720), "webcam": (1920, 1080), "chat": (1536, 2048), "phone": (3024, 4032)}
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    pixels: Array
+    view: View
+
+
+def sheet_on_table(rng: Rng, page: Array, page_px_per_mm: float, view: View, top: Array) -> tuple[Array, Array]:
+    """The unlit scene, and how much of each pixel the sheet covers."""
+    page_map = view.page_map()
+    inset = np.minimum(page_map, np.array(view.sheet_mm, np.float32) - page_map)
+    covered = np.clip(np.minimum(inset[..., 0], inset[..., 1]) * np.float32(view.px_per_mm) + 0.5, 0, 1)
+    seen = cv2.remap(page, page_map * np.float32(page_px_per_mm), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    if rng.random() < 0.7:
+        top = table.cast_shadow(rng, top, covered, max(0.6, rng.uniform(0.2, 1.2) * view.px_per_mm))
+    return table.lay_over(top, covered, seen), covered
+
+
+class Studio:
+    """One sheet, one table and one camera, which a webcam keeps still and a phone does not."""
+
+    def __init__(self, rng: Rng, sheet_mm: tuple[float, float], stationery: Stationery, device: str = "webcam") -> None:
+        self._rng, self._size_px, self._sheet_mm = rng, CAMERAS[device], sheet_mm
+        px_per_mm = 12 if device == "phone" else 8
+        canvas = Canvas(np.zeros(2), (round(sheet_mm[1] * px_per_mm), round(sheet_mm[0] * px_per_mm)), px_per_mm)
+        self.page = InkedPage(rng, canvas, blank_sheet(rng, canvas, stationery))
+        self._top = table.tabletop(rng, self._size_px[::-1], table.any_colour(rng) * 0.88)
+        self._mount = camera.random_view(rng, self._size_px, sheet_mm) if device in ("webcam", "720p") else None
+        self.optics = replace(camera.random_optics(rng), blur_px=rng.uniform(0.6, 1.0), noise=rng.uniform(0.004, 0.015))
+
+    def _view(self) -> View:
+        fresh = camera.random_view(self._rng, self._size_px, self._sheet_mm, self._rng.uniform(0.8, 0.94), 0.35)
+        if self._mount is None:
+            return fresh
+        slide = np.vstack([cv2.getRotationMatrix2D((105, 148), self._rng.normal(0, 0.6), 1), [0, 0, 1]])
+        slide[:2, 2] += self._rng.normal(0, 1.2, 2)
+        return replace(fresh, homography=self._mount.homography @ slide)
+
+    def snap(self, view: View | None = None, hand_mm: Array | None = None, pen_mm: Array | None = None) -> Snapshot:
+        rng, view, px_per_mm = self._rng, view or self._view(), self.page.canvas.px_per_mm
+        page = camera.blurred(self.page.image, self.optics.blur_px * px_per_mm / view.px_per_mm, self.optics.gamma)
+        scene, _ = sheet_on_table(rng, page, px_per_mm, view, self._top)
+        for at_mm, add in ((pen_mm, table.with_pen), (hand_mm, table.with_hand)):
+            if at_mm is not None:
+                scene, _ = add(rng, scene, view.to_px(at_mm)[0], view.px_per_mm)
+        exposure = camera.lit(rng, scene, view.px_per_mm, shadows=int(rng.random() < 0.5))
+        return Snapshot(camera.developed(rng, exposure, self.optics), view)
+
+
+def photographed(rng: Rng, game: Game, stationery: Stationery, device: str = "webcam") -> Iterator[Snapshot]:
+    """The map, then a photo after each turn."""
+    studio = Studio(rng, game.size_mm, stationery, device)
+    for turn in game.turns:
+        studio.page.add(turn.marks)
+        yield studio.snap()

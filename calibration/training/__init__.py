@@ -1,0 +1,1 @@
+"""Trains the networks in referee/models, on the simulator alone."""

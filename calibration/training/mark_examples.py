@@ -1,0 +1,64 @@
+"""The right answer of the marks network for a window."""
+
+import cv2
+import numpy as np
+import shapely
+
+from calibration.simulator.ink import Canvas, Line, Mark
+from calibration.simulator.table import filled
+from calibration.training.windows import Window
+from referee.curves import Array, distances_along, interpolated
+from referee.marks.layers import DASH_TRIM_MM, Layer
+
+CENTRE_LINE_PX = 2.0
+
+
+def _trace(layer: Array, canvas: Canvas, path_mm: Array, width_px: float) -> None:
+    line = Line(path_mm, np.full(len(path_mm), width_px / canvas.px_per_mm), np.ones(len(path_mm)))
+    if cover := canvas.cover(line):
+        np.maximum(layer[cover[0]], cover[1], out=layer[cover[0]])
+
+
+def _fill(layer: Array, canvas: Canvas, area: shapely.Geometry) -> None:
+    inner = area.buffer(-0.6 / canvas.px_per_mm)  # OpenCV's smooth edge adds this much
+    for part in shapely.get_parts(inner):
+        if not part.is_empty:
+            np.maximum(layer, filled(layer.shape, canvas.to_px(shapely.get_coordinates(part.exterior))), out=layer)
+
+
+def _ink(canvas: Canvas, marks: list[Mark]) -> Array:
+    layer = np.zeros(canvas.shape, np.uint8)
+    for mark in marks:
+        paths = [np.rint(canvas.to_px(line.path_mm) * 16).astype(np.int32) for line in mark.lines]
+        cv2.polylines(layer, paths, False, 255, max(1, round(mark.pen.width_mm * canvas.px_per_mm - 0.6)), cv2.LINE_AA, 4)
+    return layer.astype(np.float32) / 255
+
+
+def mark_example(window: Window) -> tuple[Array, Array]:
+    canvas = window.canvas
+    layers = np.zeros((len(Layer), *canvas.shape), np.float32)
+    layers[Layer.NEW_INK] = _ink(canvas, window.new)
+    layers[Layer.INK] = np.maximum(layers[Layer.NEW_INK], _ink(canvas, window.old))
+    for mark in window.new:
+        path = mark.lines[0].path_mm
+        if mark.kind == "shot":
+            _trace(layers[Layer.SHOT], canvas, path, CENTRE_LINE_PX)
+        elif mark.kind == "dash":
+            along = distances_along(path)
+            trim = DASH_TRIM_MM + CENTRE_LINE_PX / 2 / canvas.px_per_mm
+            core = interpolated(path, along, np.linspace(trim, along[-1] - trim, 16))
+            _trace(layers[Layer.DASH], canvas, core, CENTRE_LINE_PX)
+        elif mark.kind in ("open", "filled"):
+            _fill(layers[Layer.OPEN_TANK if mark.kind == "open" else Layer.FILLED_TANK], canvas, mark.body)
+            _fill(layers[Layer.TANK_CORE], canvas, mark.body.centroid.buffer(0.28 * np.sqrt(mark.body.area) + 0.15))
+        elif mark.kind == "rock":
+            _fill(layers[Layer.ROCK], canvas, mark.body)
+            _trace(layers[Layer.ROCK_EDGE], canvas, np.vstack([path, path[:1]]), 2.6)
+        elif mark.kind == "scribble":
+            _fill(layers[Layer.SCRIBBLE], canvas, shapely.MultiPoint(mark.points_mm).convex_hull)
+        elif mark.kind in ("smoke", "cross"):
+            for line in mark.lines:
+                _trace(layers[Layer[mark.kind.upper()]], canvas, line.path_mm, 4)
+    layers *= 1 - np.abs(window.hidden)
+    layers[Layer.HIDDEN] = np.maximum(window.hidden, 0)
+    return np.dstack([window.after, window.before]), (np.moveaxis(layers, 0, -1) * 255).astype(np.uint8)

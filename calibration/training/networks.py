@@ -1,0 +1,71 @@
+"""The three networks, built only from layers that `cv2.dnn` runs quickly."""
+
+from itertools import pairwise
+
+from torch import Tensor, nn
+from torch.nn import functional
+
+from referee.marks.layers import Layer
+from referee.marks.strips import ROWS
+
+Pair = int | tuple[int, int]
+
+
+def _conv(inputs: int, outputs: int, kernel: Pair = 3, stride: Pair = 1, padding: Pair = 1, dilation: Pair = 1) -> nn.Module:
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class Residual(nn.Module):
+    def __init__(self, *layers: nn.Module) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(*layers)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return features + self.layers(features)
+
+
+class UNet(nn.Module):
+    """Works at half resolution and below. Each output layer comes as four planes, one per pixel of a 2 by 2 block."""
+
+    def __init__(self, inputs: int, outputs: int, widths: tuple[int, ...]) -> None:
+        super().__init__()
+        self.stem = nn.Sequential(_conv(inputs, widths[0], 4, 2), _conv(widths[0], widths[0]))
+        self.down = nn.ModuleList(
+            nn.Sequential(_conv(fine, coarse, stride=2), Residual(*[_conv(coarse, coarse) for _ in range(1 + (i > 0))]))
+            for i, (fine, coarse) in enumerate(pairwise(widths))
+        )
+        self.narrow = nn.ModuleList(_conv(coarse, fine, 1, padding=0) for fine, coarse in pairwise(widths))
+        self.up = nn.ModuleList(Residual(_conv(fine, fine), _conv(fine, fine)) for fine in widths[:-1])
+        self.head = nn.Conv2d(widths[0], outputs * 4, 1)
+        nn.init.constant_(self.head.bias, -3)
+
+    def forward(self, image: Tensor) -> Tensor:
+        levels = [self.stem(image)]
+        for down in self.down:
+            levels.append(down(levels[-1]))
+        features = levels.pop()
+        for narrow, up in zip(self.narrow[::-1], self.up[::-1], strict=True):
+            features = up(levels.pop() + functional.interpolate(narrow(features), scale_factor=2.0))
+        return self.head(features)
+
+
+def gauge() -> nn.Module:
+    """Per column of a strip: offset, half width, the log of the error of each, and two logits (within, inked)."""
+    return nn.Sequential(
+        _conv(7, 24, (4, 3), (2, 1)),
+        Residual(_conv(24, 24)),
+        _conv(24, 32, (4, 3), (2, 1)),
+        Residual(_conv(32, 32)),
+        _conv(32, 48, (4, 3), (2, 1)),
+        Residual(_conv(48, 48, padding=(1, 2), dilation=(1, 2))),
+        _conv(48, 112, (ROWS // 8, 1), padding=0),
+        *(Residual(_conv(112, 112, (1, 3), padding=(0, gap), dilation=(1, gap))) for gap in (1, 3, 9, 27, 4, 1)),
+        nn.Conv2d(112, 6, 1),
+    )
+
+
+def build(name: str) -> nn.Module:
+    if name == "gauge":
+        return gauge()
+    return UNet(6, len(Layer), (24, 40, 64, 80, 96)) if name == "marks" else UNet(3, 2, (16, 24, 40, 56, 72, 88))

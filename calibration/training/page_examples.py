@@ -1,0 +1,91 @@
+"""Small pictures of tables, with or without a sheet, for the page network."""
+
+import cv2
+import numpy as np
+
+from calibration.simulator import camera, doodles, table
+from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted
+from calibration.simulator.ink import Canvas, InkedPage, Mark
+from calibration.simulator.paper import blank_sheet, random_stationery
+from calibration.simulator.photograph import sheet_on_table
+from calibration.simulator.play import A4_MM, LETTER_MM
+from referee.curves import Array, heading, rotated
+
+SIDE_PX = 256
+PAGE_PX_PER_MM = 1.3
+FRAMES_PX = [(352, 264), (264, 352), (400, 224), (224, 400), (300, 300)]
+SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]], float)
+
+
+def _written_page(rng: Rng, sheet_mm: tuple[float, float], marks: list[Mark]) -> Array:
+    canvas = Canvas(np.zeros(2), (int(sheet_mm[1] * PAGE_PX_PER_MM), int(sheet_mm[0] * PAGE_PX_PER_MM)), PAGE_PX_PER_MM)
+    page = InkedPage(rng, canvas, blank_sheet(rng, canvas, random_stationery(rng)))
+    content, size = pick(rng, ["none", "game", "game", "other", "print"]), np.array(canvas.shape[::-1])
+    if content in ("game", "other"):
+        page.add((marks if content == "game" else doodles.other_sheet(rng, min(sheet_mm)))[: rng.integers(5, 70)])
+    image, ink = page.image, [rng.uniform(0.05, 0.7)] * 3
+    if content == "print":
+        for y in np.arange(rng.uniform(0.05, 0.3), rng.uniform(0.4, 0.95), rng.uniform(0.015, 0.07)):
+            text = "".join(rng.choice(list("abcdefgh  mnorstw"), rng.integers(5, 50)))
+            cv2.putText(image := cv2.convertScaleAbs(image, alpha=250), text, (20, int(y * size[1])), 0, 0.3, (60,) * 3)
+            image = image.astype(np.float32) / 250
+    for _ in range(pick(rng, [0, 0, 1, 2])):  # a drawn frame is not the sheet's edge
+        frame = size / 2 * (1 + SQUARE * rng.uniform(0.15, 0.95, 2) + rng.normal(0, pick(rng, [0, 0.06]), (4, 2)))
+        cv2.polylines(image, [frame.astype(np.int32)], True, ink, int(rng.integers(1, 3)))
+    if rng.random() < 0.3:  # creased or cockled
+        image = image * tinted(1 + 0.03 * clouds(rng, canvas.shape, rng.uniform(8, 60)), np.ones(3))
+    return cv2.GaussianBlur(image, (3, 3), 0.6).astype(np.float32)
+
+
+def _surroundings(rng: Rng, shape: tuple[int, int], paper: Array) -> Array:
+    pale = paper * rng.uniform(0.72, 1.04) * np.exp(rng.normal(0, 0.045, 3))
+    top, size = table.tabletop(rng, shape, pale if rng.random() < 0.4 else None), np.array(shape[::-1])
+    for _ in range(pick(rng, [0, 0, 1, 1, 2, 4])):  # the table's edge, a mat, a laptop, a wall
+        slab = rotated(SQUARE * rng.uniform(0.2, 1, 2) * max(shape), pick(rng, [any_angle(rng), rng.normal(0, 0.1)]))
+        mask = table.filled(shape, slab + size * rng.uniform(-0.6, 1.6, 2))
+        top = table.lay_over(table.cast_shadow(rng, top, mask, rng.uniform(1, 5)), mask, table.tabletop(rng, shape))
+    if rng.random() < 0.15:  # a dark mat just under the sheet
+        mat = size / 2 * (1 + SQUARE * rng.uniform(0.6, 0.98, 2) + rng.normal(0, 0.05, (4, 2)))
+        top = table.lay_over(top, table.filled(shape, mat), table.tabletop(rng, shape, table.any_colour(rng) * 0.45))
+    for _ in range(pick(rng, [0, 0, 1, 3, 7])):
+        top, _ = table.with_clutter(rng, top, size * rng.uniform(0, 1, 2), log_uniform(rng, 8, 60))
+    return top
+
+
+def page_example(rng: Rng, marks: list[Mark]) -> tuple[Array, Array]:
+    """A photo, and the main sheet's area and outline in it."""
+    frame = pick(rng, FRAMES_PX)
+    shape, size = frame[::-1], np.array(frame)
+    paper = pick(rng, [np.ones(3)] * 6 + [rng.uniform(0.7, 1, 3)]) * np.exp(rng.normal(-0.02, 0.02, 3))
+    scene, covered = _surroundings(rng, shape, paper), np.zeros(shape, np.float32)
+    if rng.random() < 0.87:
+        sheet_mm = pick(rng, [A4_MM, A4_MM, LETTER_MM, (210.0, rng.uniform(200, 380))])
+        if rng.random() < 0.2:  # a corner of some other sheet
+            other = rotated(SQUARE * (70, 100), any_angle(rng)) + size / 2 + heading(any_angle(rng)) * size * 0.85
+            scene = table.lay_over(scene, table.filled(shape, other), tinted(np.ones_like(covered), paper))
+        fill = pick(rng, [rng.uniform(0.75, 1.0)] * 3 + [rng.uniform(0.3, 0.8)] * 3 + [rng.uniform(1, 2.4)] * 2)
+        turn = pick(rng, [None, None, rng.normal(0, 0.05), any_angle(rng)])
+        view = camera.random_view(rng, frame, sheet_mm, fill, pick(rng, [0.1, 0.4, 0.75]), turn, rng.uniform(0, 1))
+        slide = np.eye(3)
+        slide[:2, 2] = np.abs(size - np.ptp(view.corners_px, axis=0)) * rng.uniform(-0.25, 0.25, 2)
+        view = camera.View(frame, sheet_mm, slide @ view.homography, view.curl_mm)
+        page = _written_page(rng, sheet_mm, marks) * paper.astype(np.float32)
+        scene, covered = sheet_on_table(rng, page, PAGE_PX_PER_MM, view, scene)
+        for add, chance, scale in (
+            (table.with_pen, 0.15, view.px_per_mm),
+            (table.with_hand, 0.12, view.px_per_mm),
+            (table.with_clutter, 0.25, log_uniform(rng, 8, 35) * view.px_per_mm),
+        ):
+            if rng.random() < chance:
+                scene, _ = add(rng, scene, size * rng.uniform(0.1, 0.9, 2), scale)
+    exposure = camera.lit(rng, scene, 0.9, pick(rng, [0, 0, 1, 1, 2])) * np.float32(log_uniform(rng, 0.55, 1.35))
+    exposure *= tinted(np.exp(rng.uniform(0, 0.25) * clouds(rng, shape, rng.uniform(120, 400))), np.ones(3))
+    if rng.random() < 0.35:  # a lamp reflected in the table, or a streak of daylight
+        glare = clouds(rng, shape, rng.uniform(40, 160), log_uniform(rng, 0.15, 6))
+        exposure += tinted(np.clip(glare - 0.4, 0, 2) ** 2 * rng.uniform(0.03, 0.3), rng.uniform(0.7, 1, 3))
+    optics = camera.Optics(noise=log_uniform(rng, 0.001, 0.012), sharpening=rng.uniform(0, 0.4), quality=95)
+    photo = camera.developed(rng, cv2.GaussianBlur(exposure, (0, 0), rng.uniform(0.3, 0.9)), optics)
+    area = cv2.resize(covered, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA)
+    outline = cv2.morphologyEx(area, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    small = cv2.resize(photo, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA)
+    return small, (np.dstack([area, outline]) * 255).astype(np.uint8)

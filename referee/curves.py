@@ -1,0 +1,76 @@
+"""Polylines as (n, 2) arrays of (x, y), x right and y down."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def distances_along(path: Array) -> Array:
+    along: Array = np.concatenate([[0.0], np.cumsum(np.hypot(*np.diff(path, axis=0).T))])
+    return along
+
+
+def length(path: Array) -> float:
+    return float(distances_along(path)[-1])
+
+
+def interpolated(values: Array, known_at: Array, wanted_at: Array) -> Array:
+    return np.column_stack([np.interp(wanted_at, known_at, column) for column in values.T])
+
+
+def resampled(path: Array, step: float) -> Array:
+    """The same curve with evenly spaced points, about `step` apart, and the same two ends."""
+    along = distances_along(path)
+    return interpolated(path, along, np.linspace(0, along[-1], max(2, round(along[-1] / step) + 1)))
+
+
+def ring_resampled(ring: Array, step: float) -> Array:
+    """A closed curve with evenly spaced points, wound so that its `normals` point outward."""
+    x, y = ring.T
+    if np.dot(x, np.roll(y, -1)) < np.dot(y, np.roll(x, -1)):
+        ring = ring[::-1]
+    return resampled(np.vstack([ring, ring[:1]]), step)[:-1]
+
+
+def smoothed(values: Array, sigma: float, *, closed: bool = False) -> Array:
+    """Gaussian smoothing along the first axis, `sigma` in samples. An open curve keeps its ends."""
+    reach = int(3 * sigma) + 1
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
+    kernel /= kernel.sum()
+    columns = values.reshape(len(values), -1)
+    pad = ((reach, reach), (0, 0))
+    padded = np.pad(columns, pad, "wrap") if closed else np.pad(columns, pad, "reflect", reflect_type="odd")
+    return np.column_stack([np.convolve(column, kernel, "valid") for column in padded.T]).reshape(values.shape)
+
+
+def unit(vectors: Array) -> Array:
+    units: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return units
+
+
+def tangents(path: Array, *, closed: bool = False) -> Array:
+    return unit(np.roll(path, -1, axis=0) - np.roll(path, 1, axis=0) if closed else np.gradient(path, axis=0))
+
+
+def normals(path: Array, *, closed: bool = False) -> Array:
+    along = tangents(path, closed=closed)
+    return np.column_stack([along[:, 1], -along[:, 0]])
+
+
+def heading(angle: float | Array) -> Array:
+    return np.stack([np.cos(angle), np.sin(angle)], axis=-1)
+
+
+def rotated(points: Array, angle: float) -> Array:
+    cos, sin = np.cos(angle), np.sin(angle)
+    turned: Array = points @ np.array([[cos, sin], [-sin, cos]])
+    return turned
+
+
+def runs(flags: Array) -> list[tuple[int, int]]:
+    """The (start, stop) of each stretch of true values."""
+    changes = np.flatnonzero(np.diff(np.concatenate([[0], flags.astype(np.int8), [0]])))
+    return [(int(start), int(stop)) for start, stop in changes.reshape(-1, 2)]

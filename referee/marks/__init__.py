@@ -1,0 +1,1 @@
+"""A flat page in; measured circles, rocks, dashes, strokes and scribbles out."""
