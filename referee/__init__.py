@@ -1,0 +1,29 @@
+"""Referees Tanks, the pen-flick game, from photos of the paper. The names here are the public API; see docs/api.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from referee.api import judge, read, scan, score
+    from referee.errors import BadRequest
+    from referee.house_rules import HouseRules
+    from referee.match import Match
+    from referee.record import Correction, Record
+
+__all__ = ["BadRequest", "Correction", "HouseRules", "Match", "Record", "judge", "read", "scan", "score"]
+__version__ = "0.1.0"
+
+_HOMES = {
+    "BadRequest": "errors",
+    "Correction": "record",
+    "HouseRules": "house_rules",
+    "Match": "match",
+    "Record": "record",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `referee --help` does not wait for OpenCV.
+    if name not in __all__:
+        raise AttributeError(f"module 'referee' has no attribute {name!r}")
+    return getattr(import_module(f"referee.{_HOMES.get(name, 'api')}"), name)

@@ -49,7 +49,9 @@ def lit(rng: Rng, scene: Array, px_per_mm: float, shadows: int) -> Array:
         shade = cv2.blur(cv2.blur(shade, (size, size)), (size, size))
         light *= 1 - tinted(shade, rng.uniform(0.15, 0.62) * (1 + rng.normal(0, 0.07, 3)))
     warmth = rng.normal(0, 0.09)
-    light *= (rng.uniform(0.55, 0.95) * np.exp(np.array([-warmth, rng.normal(0, 0.02), warmth * 0.6]))).astype(np.float32)
+    light *= (rng.uniform(0.55, 0.95) * np.exp(np.array([-warmth, rng.normal(0, 0.02), warmth * 0.6]))).astype(
+        np.float32
+    )
     bright: Array = scene * cv2.resize(light, scene.shape[1::-1])
     return bright
 
@@ -71,7 +73,9 @@ def developed(rng: Rng, exposure: Array, optics: Optics) -> Array:
         soft = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.9, 2))
         image = cv2.addWeighted(image, 1 + optics.sharpening, soft, -optics.sharpening, 0)
     pixels = cv2.convertScaleAbs(np.maximum(image, 0), alpha=255)
-    photo: Array = cv2.imdecode(cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, optics.quality])[1], cv2.IMREAD_COLOR)
+    photo: Array = cv2.imdecode(
+        cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, optics.quality])[1], cv2.IMREAD_COLOR
+    )
     return photo
 
 
@@ -140,4 +144,6 @@ def random_view(
     seen += slack * rng.uniform(0.25, 0.75, 2) - seen.min(axis=0)
     order = np.add.outer(np.arange(4), np.arange(4))
     curl = rng.normal(0, curl_mm, (2, 4, 4)) * (order >= 2) * 2.0 / np.maximum(order, 2) ** 1.5 * 1.4
-    return View(size_px, sheet_mm, cv2.getPerspectiveTransform(corners.astype(np.float32), seen.astype(np.float32)), curl)
+    return View(
+        size_px, sheet_mm, cv2.getPerspectiveTransform(corners.astype(np.float32), seen.astype(np.float32)), curl
+    )

@@ -42,7 +42,9 @@ def tally(rng: Rng, pen: Pen, at_mm: Array, angle: float) -> Mark:
     bars = [np.array([[i * spacing, 0], [i * spacing, height]]) for i in range(min(count, 4))]
     if count == 5:
         bars.append(np.array([[-1, height * 0.8], [3 * spacing + 1, height * 0.2]]))
-    return drawn(rng, "other", pen, [at_mm + rotated(shaky(rng, bar + rng.normal(0, 0.25, (2, 2))), angle) for bar in bars])
+    return drawn(
+        rng, "other", pen, [at_mm + rotated(shaky(rng, bar + rng.normal(0, 0.25, (2, 2))), angle) for bar in bars]
+    )
 
 
 def dot(rng: Rng, pen: Pen, at_mm: Array) -> Mark:

@@ -164,7 +164,9 @@ def smoke(rng: Rng, pen: Pen, start_mm: Array, angle: float) -> Mark:
     share = np.linspace(0, 1, 140)
     phase = 2 * np.pi * rng.uniform(2.5, 6.5) * share + 0.3 * wander(rng, len(share), 30)
     size = rng.uniform(0.8, 2.0) * (1 + rng.uniform(-0.3, 0.7) * share) * (1 + 0.12 * wander(rng, len(share), 18))
-    across = pick(rng, [np.sin(phase), np.sin(phase), np.arcsin(np.sin(phase)) / 1.3, 2 * np.abs(np.sin(phase / 2)) - 1])
+    across = pick(
+        rng, [np.sin(phase), np.sin(phase), np.arcsin(np.sin(phase)) / 1.3, 2 * np.abs(np.sin(phase / 2)) - 1]
+    )
     curl = pick(rng, [0, rng.uniform(0.3, 1)]) * size * (np.cos(phase) - 1)
     path = np.column_stack([share * rng.uniform(6, 16) - curl, size * across + rng.normal(0, 1.5) * share**2])
     return drawn(rng, "smoke", pen, [start_mm + rotated(smoothed(path, 0.6) * (1, pick(rng, [-1, 1])), angle)])

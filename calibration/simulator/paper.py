@@ -63,7 +63,9 @@ def blank_sheet(rng: Rng, canvas: Canvas, stationery: Stationery, loose: bool = 
         sheet *= 1 - tinted(lines * np.ones_like(grey), (1 - np.array(pick(rng, RULING_COLOURS))) * strength)
         if rng.random() < (0.35 if loose else 0.8):
             margin = _bar(across - (float(across.mean()) + rng.uniform(-25, 25) if loose else 30), width * 1.3, canvas)
-            sheet *= 1 - tinted(margin * np.ones_like(grey), np.array([rng.uniform(0.3, 0.7), 0.7, 0.12]) * min(1, strength * 1.3))
+            sheet *= 1 - tinted(
+                margin * np.ones_like(grey), np.array([rng.uniform(0.3, 0.7), 0.7, 0.12]) * min(1, strength * 1.3)
+            )
     if stationery.punched:
         holes = [extent * rng.uniform(0, 1, 2)] if loose else [np.array([11, extent[1] * t]) for t in (0.12, 0.5, 0.88)]
         colour, radius = rng.uniform(0.08, 0.85) * np.array([rng.uniform(0.5, 1), 0.85, 1]), rng.uniform(2.6, 4)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from calibration.simulator import camera, table
-from calibration.simulator.camera import Optics, View
+from calibration.simulator.camera import View
 from calibration.simulator.chance import Rng
 from calibration.simulator.ink import Canvas, InkedPage
 from calibration.simulator.paper import Stationery, blank_sheet
@@ -28,7 +28,9 @@ def sheet_on_table(rng: Rng, page: Array, page_px_per_mm: float, view: View, top
     page_map = view.page_map()
     inset = np.minimum(page_map, np.array(view.sheet_mm, np.float32) - page_map)
     covered = np.clip(np.minimum(inset[..., 0], inset[..., 1]) * np.float32(view.px_per_mm) + 0.5, 0, 1)
-    seen = cv2.remap(page, page_map * np.float32(page_px_per_mm), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    seen = cv2.remap(
+        page, page_map * np.float32(page_px_per_mm), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+    )
     if rng.random() < 0.7:
         top = table.cast_shadow(rng, top, covered, max(0.6, rng.uniform(0.2, 1.2) * view.px_per_mm))
     return table.lay_over(top, covered, seen), covered

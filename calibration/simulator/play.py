@@ -74,7 +74,9 @@ class Game:
             pens = pen, pen if rng.random() < 0.4 else random_pen(rng)
         tank_mm, crosses_out = log_uniform(rng, 4.2, 10), rng.random() < 0.4
         self._habits = {
-            side: Habits(pen, fill, tank_mm * rng.uniform(0.9, 1.1), rng.uniform(0.4, 1.2), rng.uniform(1.2, 3.4), crosses_out)
+            side: Habits(
+                pen, fill, tank_mm * rng.uniform(0.9, 1.1), rng.uniform(0.4, 1.2), rng.uniform(1.2, 3.4), crosses_out
+            )
             for side, pen, fill in zip(("open", "filled"), pens, (None, pick(rng, handwriting.FILLS)), strict=True)
         }
         self.rocks: list[Mark] = []
@@ -184,7 +186,11 @@ class Game:
         self._circles.append(circle)
         self._tanks[index] = replace(tank, mark=circle, redrawn=redrawn)
         turn.moves.append(Move(index, [handwriting.drawn_length_mm(dash) for dash in dashes]))
-        fouls = {"long_dash": lengths.max() > 8, "too_many_dashes": count > 5, "disabled_tank_moved": tank.state != "alive"}
+        fouls = {
+            "long_dash": lengths.max() > 8,
+            "too_many_dashes": count > 5,
+            "disabled_tank_moved": tank.state != "alive",
+        }
         turn.flags |= {kind for kind, committed in fouls.items() if committed}
 
     def _aimed(self, shooter: Mark, target: Mark, pen: Pen) -> Mark:

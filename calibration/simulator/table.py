@@ -67,7 +67,9 @@ def cast_shadow(rng: Rng, image: Array, mask: Array, height_px: float) -> Array:
 
 
 def _rod(mask: Array, start_px: Array, end_px: Array, width_px: float) -> None:
-    cv2.line(mask, np.rint(start_px).astype(int).tolist(), np.rint(end_px).astype(int).tolist(), 1, max(1, round(width_px)))
+    cv2.line(
+        mask, np.rint(start_px).astype(int).tolist(), np.rint(end_px).astype(int).tolist(), 1, max(1, round(width_px))
+    )
 
 
 def hand_mask(rng: Rng, shape: tuple[int, ...], palm_px: Array, px_per_mm: float) -> Array:

@@ -17,7 +17,9 @@ def _game_window(rng: Rng, game: Game) -> Window:
     start = pick(rng, [0, 0, 0, stop - 1, stop - 1, stop - 1, stop - 1, max(0, stop - 2)])
     if rng.random() < 0.1:
         start, stop = 0, 1
-    old, new = ([mark for turn in turns for mark in turn.marks] for turns in (game.turns[:start], game.turns[start:stop]))
+    old, new = (
+        [mark for turn in turns for mark in turn.marks] for turns in (game.turns[:start], game.turns[start:stop])
+    )
     kind = pick(rng, sorted({mark.kind for mark in new or old}))
     subject = pick(rng, [mark for mark in new or old if mark.kind == kind]).points_mm
     centre = subject[pick(rng, [0, -1, rng.integers(len(subject))])] + rng.uniform(-20, 20, 2)

@@ -30,7 +30,9 @@ def _ink(canvas: Canvas, marks: list[Mark]) -> Array:
     layer = np.zeros(canvas.shape, np.uint8)
     for mark in marks:
         paths = [np.rint(canvas.to_px(line.path_mm) * 16).astype(np.int32) for line in mark.lines]
-        cv2.polylines(layer, paths, False, 255, max(1, round(mark.pen.width_mm * canvas.px_per_mm - 0.6)), cv2.LINE_AA, 4)
+        cv2.polylines(
+            layer, paths, False, 255, max(1, round(mark.pen.width_mm * canvas.px_per_mm - 0.6)), cv2.LINE_AA, 4
+        )
     return layer.astype(np.float32) / 255
 
 

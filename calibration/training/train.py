@@ -64,7 +64,9 @@ def _gauge_loss(said: Tensor, answers: Tensor, is_stroke: Tensor) -> Tensor:
         laplace = (said[:, row] - answers[..., column]).abs() * (-log_error).exp() + log_error
         # Weighting by the stated error keeps the hard columns from being given up on.
         loss += (laplace * (log_error.detach() * 0.5).exp() * 4 * weight * counts).mean()
-    flags = functional.binary_cross_entropy_with_logits(said[:, 4:], answers[..., 2:4].transpose(1, 2), reduction="none")
+    flags = functional.binary_cross_entropy_with_logits(
+        said[:, 4:], answers[..., 2:4].transpose(1, 2), reduction="none"
+    )
     return loss + 3 * (flags.sum(1) * counts * is_stroke).mean()
 
 
@@ -77,7 +79,9 @@ class Learner:
         if resume:
             self.network.load_state_dict(torch.load(resume / f"{name}.pt"))
         self.rate = torch.tensor(0.0, device=DEVICE)
-        self._optimiser = torch.optim.AdamW(self.network.parameters(), self.rate, weight_decay=0.03, capturable=True, fused=True)
+        self._optimiser = torch.optim.AdamW(
+            self.network.parameters(), self.rate, weight_decay=0.03, capturable=True, fused=True
+        )
         self._memory: list[Tensor] = []
         self._batch: list[Tensor] = []
         self._replay: Callable[[], None] | None = None
@@ -85,7 +89,9 @@ class Learner:
 
     def remember(self, pair: list[Tensor]) -> None:
         size = REMEMBERED[self.name]
-        self._memory = self._memory or [torch.empty(size, *part.shape[1:], dtype=part.dtype, device=DEVICE) for part in pair]
+        self._memory = self._memory or [
+            torch.empty(size, *part.shape[1:], dtype=part.dtype, device=DEVICE) for part in pair
+        ]
         places = torch.arange(self.seen, self.seen + len(pair[0]), device=DEVICE) % size
         for memory, part in zip(self._memory, pair, strict=True):
             memory[places] = part.to(DEVICE)
@@ -143,7 +149,9 @@ def export(name: str, folder: Path) -> None:
     network.load_state_dict(torch.load(folder / f"{name}.pt", map_location="cpu"))
     shape = {"marks": (1, 6, 256, 256), "gauge": (1, 7, 48, 128), "page": (1, 3, 256, 256)}[name]
     free = {"input": {2: "rows", 3: "columns"}}
-    torch.onnx.export(network, (torch.zeros(shape),), folder / f"{name}.onnx", input_names=["input"], dynamic_axes=free, dynamo=False)
+    torch.onnx.export(
+        network, (torch.zeros(shape),), folder / f"{name}.onnx", input_names=["input"], dynamic_axes=free, dynamo=False
+    )
 
 
 def train(seconds: float, seed: int, peak_rate: float, resume: Path | None, out: Path) -> None:
@@ -168,7 +176,11 @@ def train(seconds: float, seed: int, peak_rate: float, resume: Path | None, out:
                 learner.rate.fill_(peak_rate * min((step + 1) / 300, 1, 1.6 * (1 - done) + 0.003))
                 learner.step()
         if step % 1500 == 0:
-            print(f"{done:4.0%}", *(f"{x.name}: {x.steps} steps, {x.seen} seen, loss {x.loss:.3f};" for x in learners), flush=True)
+            print(
+                f"{done:4.0%}",
+                *(f"{x.name}: {x.steps} steps, {x.seen} seen, loss {x.loss:.3f};" for x in learners),
+                flush=True,
+            )
     out.mkdir(parents=True, exist_ok=True)
     for learner in learners:
         torch.save(learner.network.state_dict(), out / f"{learner.name}.pt")

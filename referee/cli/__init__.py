@@ -1,0 +1,39 @@
+"""The `referee` command. Each command imports what it needs when it runs, so that help is instant."""
+
+import sys
+
+import typer
+
+from referee import __version__
+from referee.cli import grid, tanks
+from referee.errors import BadRequest
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(tanks.score)
+app.command()(tanks.judge)
+app.command()(tanks.scan)
+app.add_typer(grid.app, name="grid")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"referee {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def referee(
+    version: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Show the version."),
+) -> None:
+    """Referees Tanks, the pen-flick game, from photos of the paper."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="replace")  # a file name that the terminal cannot show is no reason to stop
+    try:
+        app()
+    except BadRequest as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(2)

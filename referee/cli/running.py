@@ -1,0 +1,66 @@
+"""What every command does around the reading itself: progress, pictures, output and exit status."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import typer
+
+from referee.api import hints_from
+from referee.cli.options import pixels_from, prepare_out
+from referee.errors import BadRequest
+from referee.match import Match
+from referee.photos.source import PhotoLike
+from referee.record import Record
+
+T = TypeVar("T")
+
+
+def with_progress(steps: Iterable[T], total: int, doing: str) -> Iterator[T]:
+    """A bar on a terminal; in a log, a line now and then."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.markup import escape
+        from rich.progress import track
+
+        yield from track(steps, escape(doing), total, console=Console(stderr=True), transient=True)
+        return
+    for done, step in enumerate(steps, 1):
+        if total > 2 and (done == total or done % max(5, total // 10) == 0):
+            typer.echo(f"{doing}: {done} of {total}", err=True)
+        yield step
+
+
+class Run:
+    """One game, from the options to the exit status."""
+
+    def __init__(self, paper: str | None, corners: str | None, out: Path | None, debug: bool, name: str = "") -> None:
+        self.match = Match(hints_from(paper, pixels_from(corners, 4, "--corners")), name=name)
+        prepare_out(out, debug)
+        self.out, self._debug = out, debug
+        if out is not None and debug:
+            from referee.report.pictures import write_stages
+
+            self.match.watcher = lambda flat, layers: write_stages(out, len(self.match.readings), flat, layers)
+
+    def read(self, photos: Sequence[PhotoLike]) -> None:
+        for _ in with_progress(self.match.add_each(photos), len(photos), f"Reading {self.match.name or 'photos'}"):
+            pass
+
+    def report(self, record: Record, lines: Iterable[str], as_json: bool, lone: bool = False) -> None:
+        for photo in record.photos:
+            if photo.problem:
+                typer.echo(f"{photo.file}: {photo.problem}", err=True)
+        typer.echo(record.to_json().encode() if as_json else "\n".join(lines))
+        if self.out is not None:
+            from referee.report.pictures import write_pictures
+
+            try:
+                written = write_pictures(self.match, record, self.out, lone=lone, debug=self._debug)
+            except OSError as error:
+                raise BadRequest(f"{self.out}: cannot write the pictures: {error.strerror}.") from None
+            shown = written if len(written) <= 3 else dict.fromkeys(path.parent for path in written)
+            typer.echo("".join(f"Wrote {path}\n" for path in shown), err=True, nl=False)
+        if not record.all_read:
+            raise typer.Exit(1)

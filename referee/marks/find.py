@@ -1,0 +1,61 @@
+"""All the new marks of one photo, found coarsely and then measured finely."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from referee.curves import Array
+from referee.marks.blots import blots_in
+from referee.marks.bodies import circles_in, rocks_in, sorted_by_size
+from referee.marks.dashes import dashes_in
+from referee.marks.gauge import Gauge
+from referee.marks.layers import Layer
+from referee.marks.segment import Layers
+from referee.marks.strokes import Surroundings, ink_colour, measured_stroke
+from referee.marks.tracing import trace_lines
+from referee.shapes import Blot, Circle, Marks, Outline, Stroke
+
+NEAR_MM = 2.5  # an outline this close to a stroke is located again in the stroke's own photo
+SCRIBBLED_ERROR_MM = 0.05  # added to the alignment's error where a scribble hides the outline
+# How far a line may be lost and found again. With no earlier photo, every other line is there to be strayed onto.
+GAP_AMONG_NEW_INK_MM, GAP_AMONG_ALL_INK_MM = 14.0, 3.5
+
+
+def with_nearby(
+    stroke: Stroke,
+    known: Sequence[Outline],
+    blots: Sequence[Blot],
+    gauge: Gauge,
+    alignment_error_mm: Callable[[Array], float],
+) -> Stroke:
+    """The stroke, with the earlier outlines beside it as they lie in its own photo."""
+    nearby = {}
+    for outline in known:
+        if outline.area.distance(stroke.line) < NEAR_MM:
+            error = alignment_error_mm(shapely.get_coordinates(shapely.shortest_line(outline.area, stroke.line))[0])
+            if any(blot.kind == "scribble" and blot.area.contains(outline.area.centroid) for blot in blots):
+                errors = np.sqrt(outline.errors_mm**2 + error**2 + SCRIBBLED_ERROR_MM**2)
+                nearby[outline.id] = replace(outline, errors_mm=errors)
+            else:
+                nearby[outline.id] = gauge.relocated(outline, error)
+    return replace(stroke, nearby=nearby)
+
+
+def find_marks(
+    layers: Layers, gauge: Gauge, around: Surroundings, known: Sequence[Outline], ids: Iterator[int], is_first: bool
+) -> Marks:
+    tank_sizes = [outline.diameter_mm for outline in known if isinstance(outline, Circle)]
+    rough_circles, rough_rocks = sorted_by_size(circles_in(layers), rocks_in(layers), tank_sizes)
+    circles = []
+    for rough in rough_circles:
+        if all(outline.area.intersection(rough.area).area < 0.6 * rough.area.area for outline in known):
+            circle = gauge.measured(rough)
+            rim = circle.centre_mm + (circle.points_mm - circle.centre_mm) * (1 - 0.6 / circle.diameter_mm)
+            circles.append(replace(circle, id=next(ids), colour=ink_colour(around.flat, rim)))
+    rocks = tuple(replace(gauge.measured(rough), id=next(ids)) for rough in rough_rocks)
+    obscured = around.out_of_sight | (layers[Layer.SCRIBBLE] > 0.5) | (around.other_ink & (not is_first))
+    lines = trace_lines(layers[Layer.SHOT], obscured, GAP_AMONG_ALL_INK_MM if is_first else GAP_AMONG_NEW_INK_MM)
+    strokes = tuple(stroke for line in lines if (stroke := measured_stroke(next(ids), line, gauge, around)))
+    return Marks(tuple(circles), rocks, strokes, dashes_in(layers[Layer.DASH]), blots_in(layers))

@@ -1,0 +1,97 @@
+"""A rough line into a measured stroke: its centre, its width, its skips and where it ends."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from referee.curves import Array, distances_along, normals, resampled, runs, smoothed, unit
+from referee.marks.gauge import LEAST_ERROR_MM, Gauge, smooth_fit
+from referee.marks.segment import at_points
+from referee.marks.strips import ALONG_MM
+from referee.page.flatten import Flat
+from referee.page.light import PAPER_LEVEL, PX_PER_MM
+from referee.shapes import Colour, Stroke, StrokeEnd
+
+LOOK_BEYOND_MM = 10.0  # past each end of the rough line, for a faint tail
+SWAY_MM, SWAY_REACH_MM = 0.12, 7.0  # how a flick strays from a plain curve
+LONGEST_OVERRUN_MM = 60.0
+AT_PAGE_EDGE_MM = 7.0
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    flat: Flat
+    other_ink: Array  # where a stroke could run and not be seen
+    out_of_sight: Array  # beyond the photo, or under something
+    has_edges: bool  # if so, a stroke that leaves the page has simply ended
+
+
+def ink_colour(flat: Flat, points_mm: Array) -> Colour:
+    """The darkest of these places, against the paper round about."""
+    samples = at_points(flat.image, points_mm).astype(float)
+    darkest = np.median(samples[samples.sum(axis=1) <= np.percentile(samples.sum(axis=1), 30)], axis=0)
+    around = np.vstack([points_mm[::4] + step for step in ((3, 0), (-3, 0), (0, 3), (0, -3))])
+    nearby = at_points(flat.image, around).astype(float)
+    paper = np.median(nearby[nearby.sum(axis=1) >= np.median(nearby.sum(axis=1))], axis=0)
+    blue, green, red = np.clip(darkest / np.maximum(paper, PAPER_LEVEL / 8), 0, 1).tolist()
+    return red, green, blue
+
+
+def _extended(path: Array, by_mm: float) -> Array:
+    back = min(len(path) - 1, round(8 / ALONG_MM))
+    ends = path[[0, -1]] + by_mm * unit(path[[0, -1]] - path[[back, -1 - back]])
+    return resampled(np.vstack([ends[0], path, ends[1]]), ALONG_MM)
+
+
+def _end(path: Array, within: Array, around: Surroundings) -> StrokeEnd:
+    """Of a path's last point. `within` runs from a little inside that end outward."""
+    ahead = path[-1] + np.arange(0.5, LONGEST_OVERRUN_MM, 0.25)[:, None] * unit(path[-1] - path[-min(len(path), 40)])
+    bare = smoothed(1.0 - at_points(around.other_ink, ahead), 1.5) > 0.7
+    overrun = 0.25 * float(bare.argmax()) if bare.any() else LONGEST_OVERRUN_MM
+    cut_off = at_points(around.out_of_sight, ahead[: 10 + int(4 * overrun)], outside=1).any().item()
+    size_mm = np.array(around.other_ink.shape[::-1]) / PX_PER_MM
+    if around.has_edges and min(*path[-1], *(size_mm - path[-1])) < AT_PAGE_EDGE_MM:
+        cut_off = False
+    vague = ALONG_MM * float((4 * within * (1 - within)).sum())
+    return StrokeEnd(0.25 + 0.4 * vague, overrun, cut_off)
+
+
+def _fade(path: Array, flat: Flat) -> float:
+    profiles = at_points(flat.dark, path[:, None] + np.linspace(-0.5, 0.5, 5)[:, None] * normals(path)[:, None])
+    weight, count = profiles.mean(axis=1), max(3, min(len(path) // 3, round(16 / ALONG_MM)))
+    first, last = (max(float(np.percentile(part, 30)), 0.01) for part in (weight[:count], weight[-count:]))
+    return (first - last) / (first + last)
+
+
+def measured_stroke(stroke_id: int, rough: Array, gauge: Gauge, around: Surroundings) -> Stroke | None:
+    path = smoothed(resampled(rough, ALONG_MM), 12)
+    for _ in range(3):
+        path, lead = _extended(path, LOOK_BEYOND_MM), round(LOOK_BEYOND_MM / ALONG_MM)
+        gauged = gauge.along_stroke(path)
+        # The rough line is trusted but for its last few mm; from there the gauge says where the ink ends.
+        trusted = min(round(4 / ALONG_MM), (len(path) - 2 * lead) // 2 - 1)
+        inner = lead + trusted
+        start = inner - int(np.cumsum(gauged.within[:inner][::-1] - 0.5).argmax()) - 1
+        stop = len(path) - inner + int(np.cumsum(gauged.within[-inner:] - 0.5).argmax()) + 1
+        kept = slice(start, stop)
+        if stop - start < 8 or gauged.within[kept].mean() < 0.3:
+            return None
+        along, errors = (
+            distances_along(path[kept]),
+            gauged.offset_errors_mm[kept] / np.maximum(gauged.within[kept], 0.05),
+        )
+        offsets, centre_errors = smooth_fit(along, gauged.offsets_mm[kept], errors, SWAY_MM, SWAY_REACH_MM)
+        reaches_the_limit = start < 5 or stop > len(path) - 5
+        path = path[kept] + normals(path)[kept] * offsets[:, None]
+        if not reaches_the_limit and np.abs(offsets).max() < 0.5:
+            break
+    width_errors = gauged.width_errors_mm[kept]
+    half_widths, _ = smooth_fit(along, gauged.half_widths_mm[kept], width_errors, 0.03, SWAY_REACH_MM)
+    # An error in width comes from the focus and the ink, so it does not average out along the stroke.
+    errors = np.sqrt(centre_errors**2 + smoothed(width_errors, 10) ** 2 + LEAST_ERROR_MM**2)
+    inked = gauged.inked[kept] > 0.5
+    for first, last in runs(~inked):
+        inked[first:last] = first == 0 or last == len(inked)  # a faint end is no skip
+    ends = _end(path[::-1], gauged.within[: start + 25], around), _end(path, gauged.within[max(0, stop - 25) :], around)
+    colour = ink_colour(around.flat, path)
+    return Stroke(stroke_id, path, np.maximum(half_widths, 0.04), errors, inked, _fade(path, around.flat), ends, colour)

@@ -1,0 +1,161 @@
+"""Bends a roughly placed photo until its ink lies on the ink that was seen before."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from referee.curves import Array
+from referee.page.light import PX_PER_MM
+from referee.warp import CURL_KNOTS, Warp, knot_weights
+
+COARSE_TO_FINE_MM = (3.0, 1.5, 0.7, 0.3)  # each blur draws ink together from about twice as far
+POINTS_PER_LEVEL = 3500
+PLACEMENT_MM = 20.0  # how far off a first guess may be as a whole
+CURL_MM, CURL_REACH = 0.9, 0.33  # how far paper bends, and over what share of the sheet
+RIPPLE_MM = 0.2  # creases and cockles, from one knot to the next
+PROJECTIVE_TERMS = 8
+
+
+def _prior_precision() -> Array:
+    knots = np.stack(np.meshgrid(*[np.linspace(0, 1, CURL_KNOTS)] * 2), axis=-1).reshape(-1, 2)
+    apart = np.linalg.norm(knots[:, None] - knots[None], axis=2)
+    bend = np.linalg.inv(CURL_MM**2 * np.exp(-0.5 * (apart / CURL_REACH) ** 2) + RIPPLE_MM**2 * np.eye(len(knots)))
+    precision = np.eye(PROJECTIVE_TERMS + 2 * len(knots)) / PLACEMENT_MM**2
+    precision[PROJECTIVE_TERMS:, PROJECTIVE_TERMS:] = np.kron(np.eye(2), bend)
+    return precision
+
+
+PRIOR_PRECISION = _prior_precision()
+
+
+def _knots(shares: Array) -> Array:
+    across, down = knot_weights(shares[:, 0]), knot_weights(shares[:, 1])
+    weights: Array = (down[:, :, None] * across[:, None, :]).reshape(len(shares), -1)
+    return weights
+
+
+def _basis(shares: Array) -> Array:
+    """(2, points, terms): how each term moves each point in x and in y."""
+    x, y = (2 * shares - 1).T
+    one, knots = np.ones(len(x)), _knots(shares)
+    none, no_knots = np.zeros((len(x), 3)), np.zeros_like(knots)
+    in_x = np.column_stack([one, x, y, none, x * x, x * y, knots, no_knots])
+    in_y = np.column_stack([none, one, x, y, x * y, y * y, no_knots, knots])
+    return np.array([in_x, in_y], np.float32)
+
+
+def softened(dark: Array, blur_mm: float) -> tuple[Array, float]:
+    """A blurred copy, no larger than it need be, and its pixels per mm."""
+    px_per_mm = PX_PER_MM
+    while blur_mm * px_per_mm > 2.4:
+        dark, px_per_mm = cv2.pyrDown(dark), px_per_mm / 2
+    return cv2.GaussianBlur(dark, (0, 0), blur_mm * px_per_mm * (1 if px_per_mm == PX_PER_MM else 0.9)), px_per_mm
+
+
+def _sampled(image: Array, points_px: Array) -> Array:
+    values: Array = cv2.remap(image, points_px.astype(np.float32)[None], None, cv2.INTER_LINEAR)[0]
+    return values
+
+
+@dataclass(frozen=True, eq=False)
+class _Level:
+    """The steepest points of the known ink at one blur."""
+
+    points_mm: Array
+    values: Array
+    basis: Array
+    jacobian: Array
+    independence: float  # neighbouring points say the same thing; this is the share that counts
+
+
+class Anchor:
+    """The ink seen so far, each mark where it was first placed, so that alignment never drifts."""
+
+    def __init__(self, dark: Array, size_mm: tuple[float, float]) -> None:
+        self.dark, self.size_mm = dark, size_mm
+        self._levels: dict[float, _Level | None] = {}
+
+    def level(self, blur_mm: float) -> _Level | None:
+        if blur_mm not in self._levels:
+            self._levels[blur_mm] = self._steepest(blur_mm)
+        return self._levels[blur_mm]
+
+    def _steepest(self, blur_mm: float) -> _Level | None:
+        soft, px_per_mm = softened(self.dark, blur_mm)
+        slope_x, slope_y = (cv2.Sobel(soft, -1, *order, scale=px_per_mm / 8) for order in ((1, 0), (0, 1)))
+        steepness = cv2.magnitude(slope_x, slope_y).ravel()
+        steep = np.flatnonzero(steepness > max(0.012 / blur_mm * min(1, 0.5 / blur_mm), 0.06 * float(steepness.max())))
+        if len(steep) < 30:
+            return None
+        # Evenly through the running total, so that strong ink is sampled more densely than ruling.
+        total = np.cumsum(np.minimum(steepness[steep], np.percentile(steepness[steep], 90)))
+        chosen = steep[np.unique(np.searchsorted(total, np.linspace(0, total[-1], POINTS_PER_LEVEL, endpoint=False)))]
+        points = np.column_stack(np.unravel_index(chosen, soft.shape)[::-1]) / px_per_mm
+        slopes = np.array([slope_x.ravel()[chosen], slope_y.ravel()[chosen]])
+        basis = _basis(points / self.size_mm)
+        jacobian = basis[0] * slopes[0][:, None] + basis[1] * slopes[1][:, None]
+        independence = min(1.0, len(steep) / len(chosen) / (4 * np.pi * (blur_mm * px_per_mm) ** 2 + 4))
+        return _Level(points, soft.ravel()[chosen], basis, jacobian, independence)
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    warp: Warp
+    precision: Array
+
+    @cached_property
+    def _covariance(self) -> Array:
+        return np.linalg.inv(self.precision)
+
+    def error_mm(self, at_mm: Array) -> float:
+        basis = _basis(at_mm[None] / self.warp.size_mm)[:, 0]
+        return float(np.sqrt(np.linalg.eigvalsh(basis @ self._covariance @ basis.T).max()))
+
+
+def _bent(warp: Warp, terms: Array) -> Warp:
+    """The warp that first moves each page point by the fitted field, and then applies `warp`."""
+    points = warp.lattice(2 * CURL_KNOTS - 1)
+    pixels = warp.to_px(points + (_basis(points / warp.size_mm) @ terms).T)
+    plain = Warp.through(warp.size_mm, points, pixels)
+    knots = _knots(points / warp.size_mm)
+    curl = np.linalg.solve(knots.T @ knots + 1e-5 * np.eye(CURL_KNOTS**2), knots.T @ (plain.to_mm(pixels) - points))
+    return Warp(warp.size_mm, plain.homography, curl.reshape(CURL_KNOTS, CURL_KNOTS, 2))
+
+
+def aligned(
+    anchor: Anchor,
+    dark: Array,
+    usable: Array,
+    warp: Warp,
+    blurs_mm: tuple[float, ...] = COARSE_TO_FINE_MM,
+    bends: bool = True,
+) -> Alignment:
+    """Robust Gauss-Newton on darkness. `dark` and `usable` are the photo as flattened by `warp`."""
+    count = len(PRIOR_PRECISION) if bends else PROJECTIVE_TERMS
+    terms, prior = np.zeros(len(PRIOR_PRECISION)), PRIOR_PRECISION[:count, :count]
+    precision, mask = PRIOR_PRECISION.copy(), usable.view(np.uint8)
+    for blur_mm in blurs_mm:
+        if (level := anchor.level(blur_mm)) is None:
+            continue
+        soft, px_per_mm = softened(dark, blur_mm)
+        jacobian = level.jacobian[:, :count]
+        for _ in range(8 if bends else 14):
+            places = level.points_mm + (level.basis @ terms.astype(np.float32)).T
+            seen, counts = _sampled(soft, places * px_per_mm), _sampled(mask, places * PX_PER_MM) > 0
+            if counts.sum() < 20:
+                break
+            gain = np.clip(np.median(seen[counts] / np.maximum(level.values[counts], 1e-3)), 0.4, 2.5)
+            residual = seen / gain - level.values
+            relative = residual / (level.values + np.median(level.values))
+            spread = max(1.5 * float(np.median(np.abs(relative[counts]))), 0.03)
+            weights = counts * level.independence / (1 + (relative / (2 * spread)) ** 2) ** 2
+            weights /= (spread * (level.values + np.median(level.values))) ** 2
+            weighted = jacobian * weights[:, None].astype(np.float32)
+            precision[:count, :count] = weighted.T @ jacobian + prior
+            step = np.linalg.solve(precision[:count, :count], -weighted.T @ residual - prior @ terms[:count])
+            terms[:count] += step
+            if np.abs(level.basis[:, ::20, :count] @ step).max() < 0.06 * blur_mm:
+                break
+    return Alignment(_bent(warp, terms), precision)

@@ -1,0 +1,1 @@
+"""Files, folders and arrays in; upright pixels out, only when they are asked for."""

@@ -1,0 +1,1 @@
+"""A record and its photos in; text and pictures out. Decides nothing."""

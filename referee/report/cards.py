@@ -1,0 +1,206 @@
+"""Evidence cards: the real photo at the spot that decides a call, untouched and then with the measurement drawn in."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw
+
+from referee.curves import Array, length, resampled, unit
+from referee.photos.source import Picture
+from referee.record import Contact, Flag, Page, Record, Shot, Turn
+from referee.report.account import headline
+from referee.report.drawing import BLUE, GREY, INK, ORANGE, WHITE, YELLOW, Rgb, Sketch, font, wrapped
+from referee.report.overlay import flat_page
+from referee.warp import Warp, projected
+
+WIDTH, MARGIN, PANEL, LOCATOR = 1080, 24, 504, 400
+TEXT = 36  # about 12 points when the card fills a phone's width
+CLOSEST_FIELD_MM = 9.0
+MEASURES = {"gap": "gap", "overlap": "overlap", "beyond": "shows beyond", "tail": "short"}
+
+
+class Loupe:
+    """A square of the photo, deskewed and enlarged."""
+
+    def __init__(self, picture: Picture, page: Page, centre_px: Array, field_mm: float) -> None:
+        self.warp = Warp.from_corners(page.size_mm, np.array(page.corners_px))
+        self.centre_mm, self.field_mm, self.px_per_mm = self.warp.to_mm(centre_px), field_mm, PANEL / field_mm
+        to_page = np.diag([1 / self.px_per_mm, 1 / self.px_per_mm, 1])
+        to_page[:2, 2] = self.centre_mm - field_mm / 2
+        self._to_photo = self.warp.homography @ to_page
+        matrix, flags = np.linalg.inv(picture.to_full_size) @ self._to_photo, cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+        self.pixels = cv2.warpPerspective(
+            picture.pixels, matrix, (PANEL, PANEL), flags=flags, borderValue=(200, 200, 200)
+        )
+        self.picture = picture
+
+    def place(self, points_px: object) -> Array:
+        return projected(np.array(points_px, float).reshape(-1, 2), np.linalg.inv(self._to_photo))
+
+    def sketch(self, brightened: bool) -> Sketch:
+        gain = 235 / max(float(np.percentile(self.pixels, 92)), 40) if brightened else 1
+        sketch = Sketch(cv2.convertScaleAbs(self.pixels, alpha=gain))
+        bar_mm = max(step for step in (1, 2, 5, 10, 20, 50) if step == 1 or step < self.field_mm / 4)
+        right, y = 28 + bar_mm * self.px_per_mm, PANEL - 26
+        sketch.line(np.array([[28, y - 9], [28, y], [right, y], [right, y - 9]]), INK, 4, halo=WHITE)
+        sketch.label(np.array([(28 + right) / 2, y - 32]), f"{bar_mm} mm", 26)
+        return sketch
+
+    def locator(self, path_px: object) -> Image.Image:
+        page, scale = flat_page(self.picture, self.warp, LOCATOR)
+        sketch = Sketch(page)
+        sketch.line(self.warp.to_mm(np.array(path_px, float).reshape(-1, 2)) * scale, ORANGE, 2)
+        square = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]) * max(self.field_mm * scale / 2, 11)
+        sketch.line(self.centre_mm * scale + square, INK, 3, halo=YELLOW)
+        return sketch.finished()
+
+
+@dataclass(frozen=True)
+class Wording:
+    title: str
+    subtitle: str
+    figure: str
+    paragraphs: list[str]
+    key: list[tuple[Rgb, bool, str]]  # colour, dashed, meaning
+    sure: bool
+
+
+def _laid_out(wording: Wording, loupe: Loupe, measured: Sketch, locator: Image.Image) -> Image.Image:
+    card = Image.new("RGB", (WIDTH, 2600), WHITE)
+    draw, inner = ImageDraw.Draw(card), WIDTH - 2 * MARGIN
+
+    def write(text: str, x: int, y: int, size: int, colour: Rgb = INK, bold: float = 0) -> int:
+        for line in wrapped(text, size, WIDTH - MARGIN - x):
+            draw.text((x, y), line, colour, font(size), stroke_width=bold, stroke_fill=colour)
+            y += round(size * 1.28)
+        return y
+
+    ground, lettering = (INK, WHITE) if wording.sure else (YELLOW, INK)
+    banner = 2 * MARGIN + 87 * len(wrapped(wording.title, 68, inner)) + 41 * len(wrapped(wording.subtitle, 32, inner))
+    draw.rectangle((0, 0, WIDTH, banner), ground)
+    write(wording.subtitle, MARGIN, write(wording.title, MARGIN, MARGIN - 4, 68, lettering, 1), 32, lettering)
+    y = banner + 14
+    for x, caption, sketch in (
+        (MARGIN, "The photo, untouched", loupe.sketch(False)),
+        (WIDTH - MARGIN - PANEL, "As measured", measured),
+    ):
+        card.paste(sketch.finished(), (x, write(caption, x, y, 30, GREY) + 6))
+    y += 44 + PANEL + MARGIN
+    card.paste(locator, (MARGIN, y))
+    x = 2 * MARGIN + locator.width
+    below = write(wording.figure, x, y, 52, INK, 0.8) + 12
+    for colour, dashed, meaning in wording.key:
+        for start in (0, 24, 48) if dashed else (0,):
+            draw.line((x + start, below + 20, x + (start + 15 if dashed else 63), below + 20), colour, 7)
+        below = write(meaning, x + 80, below, 32) + 6
+    y = max(y + locator.height, write("The square shows where this is on the page.", x, below + 8, 28, GREY)) + MARGIN
+    for paragraph in wording.paragraphs:
+        y = write(paragraph, MARGIN, y, TEXT) + 16
+    return card.crop((0, 0, WIDTH, y + MARGIN // 2))
+
+
+def _calipers(sketch: Sketch, span: Array, way: Array, text: str) -> None:
+    """Two arrows that close on the distance from outside, so that neither hides it."""
+    aside = way[::-1] * (1, -1)
+    for tip, outward in ((span[0], -way), (span[1], way)):
+        sketch.line(np.array([tip + outward * 62, tip]), INK, 3.5, halo=YELLOW)
+        sketch.line(
+            np.array([tip + outward * 17 + aside * 9, tip, tip + outward * 17 - aside * 9]), INK, 3.5, halo=YELLOW
+        )
+    sketch.label(span[0] - way * (92 + 50 * abs(way[0])), text, 34, INK, YELLOW)
+
+
+def _measured_contact(loupe: Loupe, contact: Contact) -> Sketch:
+    sketch, outline = loupe.sketch(True), loupe.place(contact.outline_px)
+    sketch.line(outline, BLUE, 3, halo=WHITE)
+    for edge in contact.edges_px:
+        sketch.line(loupe.place(edge), ORANGE, 3, dash_px=18)
+    span = loupe.place(contact.span_px)
+    way = unit(span[1] - span[0] if length(span) > 1 else span[1] - outline.mean(axis=0))
+    _calipers(sketch, span, way, f"{contact.distance_mm:.2f} mm")
+    return sketch
+
+
+def _scale_caveat(page: Page) -> list[str]:
+    return [page.scale.note] if page.scale.error > 0.05 else []
+
+
+def shot_card(record: Record, turn: Turn, shot: Shot, picture: Picture, page: Page, label: str = "Turn") -> Image.Image:
+    """`picture` and `page` are those of the shot's `evidence_photo`."""
+    contact = next((contact for contact in shot.contacts if contact.decisive), None)
+    path_px = Warp.from_corners(page.size_mm, np.array(page.corners_px)).to_px(np.array(shot.path_mm))
+    key = [(ORANGE, True, "the stroke's two edges")]
+    if contact:
+        field = max(CLOSEST_FIELD_MM, 2.2 * contact.distance_mm + 6)
+        loupe = Loupe(picture, page, np.mean(contact.span_px, axis=0), field)
+        measured = _measured_contact(loupe, contact)
+        figure = f"{contact.distance_mm:.2f} ± {max(2 * contact.error_mm, 0.01):.2f} mm {MEASURES[contact.measure]}"
+        key.insert(0, (BLUE, False, f"the edge of {contact.target}"))
+    else:
+        loupe = Loupe(picture, page, path_px[-1], 40)
+        measured, figure, key = loupe.sketch(True), "Nothing in its way", [(ORANGE, True, "the stroke, to its end")]
+        measured.line(loupe.place(path_px), ORANGE, 3, dash_px=18)
+    paragraphs = [shot.reason, *_scale_caveat(page)]
+    if contact and contact.measure == "beyond":
+        paragraphs.insert(
+            1, f"A tank is destroyed when {record.house_rules.sliver_mm:g} mm or more of it shows on each side."
+        )
+    if not shot.sure:
+        runner_up = f"The runner-up is {shot.runner_up}. " if shot.runner_up and shot.runner_up != shot.verdict else ""
+        again = shot.decided_by == "close_up"
+        paragraphs.append(
+            runner_up
+            + (
+                "Even the close-up cannot settle it: the players decide."
+                if again
+                else "Take a close-up of this spot to settle it."
+            )
+        )
+    by = {"referee": "", "close_up": ", from a close-up", "person": ", decided by a person"}[shot.decided_by]
+    who = f"{record.side_name(turn.side)}'s {shot.shooter} fired" if shot.shooter else "fired from out of frame"
+    title = headline(shot)
+    wording = Wording(
+        title[0].upper() + title[1:], f"{label} {turn.number}: {who}{by}", figure, paragraphs, key, shot.sure
+    )
+    return _laid_out(wording, loupe, measured, loupe.locator(path_px))
+
+
+def length_card(
+    record: Record, turn: Turn, flag: Flag, picture: Picture, page: Page, label: str = "Turn"
+) -> Image.Image:
+    """For a flag that has a length and a limit."""
+    assert flag.length_mm is not None and flag.limit_mm is not None and flag.error_mm is not None
+    ends = np.array(flag.path_px)[[0, -1]]
+    loupe = Loupe(picture, page, ends.mean(axis=0), length(np.array(flag.path_mm)) * 1.5 + 5)
+    measured, path = loupe.sketch(True), resampled(loupe.place(flag.path_px), 2)
+    way = unit(path[-1] - path[0])
+    aside, allowed = way[::-1] * (1, -1), path[: max(2, round(len(path) * flag.limit_mm / flag.length_mm))]
+    for line, side, colour, dash, text in (
+        (path, 1, ORANGE, 18, f"{flag.length_mm:.1f} mm"),
+        (allowed, -1, BLUE, 0, f"limit {flag.limit_mm:g}"),
+    ):
+        measured.line(line + aside * side * 26, colour, 5, dash_px=dash)
+        for end in line[[0, -1]]:
+            measured.line(np.array([end + aside * side * 8, end + aside * side * 38]), colour, 3)
+        measured.label(
+            line[len(line) // 2] + aside * side * (62 + 48 * abs(aside[0])),
+            text,
+            32,
+            INK,
+            YELLOW if side > 0 else WHITE,
+        )
+    what = "dash" if flag.kind == "long_dash" else "gap"
+    wording = Wording(
+        f"{what.capitalize()} too long" if flag.sure else f"{what.capitalize()} probably too long",
+        f"{label} {turn.number}: {record.side_name(turn.side)}'s {flag.tank} moved",
+        f"{flag.length_mm:.1f} ± {2 * flag.error_mm:.1f} mm",
+        [
+            flag.message,
+            page.scale.note,
+            *([] if flag.sure else ["It may be within the limit. Lay a ruler on it to settle it."]),
+        ],
+        [(ORANGE, True, f"the {what}, along its curve"), (BLUE, False, "the longest allowed")],
+        flag.sure,
+    )
+    return _laid_out(wording, loupe, measured, loupe.locator(flag.path_px))

@@ -1,0 +1,193 @@
+"""Whose each new mark is: trails become moves and strokes become shots. Their order comes later."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import shapely
+
+from referee.curves import tangents
+from referee.house_rules import HouseRules
+from referee.rules.damage import blotted, scribbled_near
+from referee.rules.position import Position, Tank
+from referee.rules.trails import Trail, trails_of
+from referee.shapes import Circle, Dash, Marks, Stroke
+
+LONGEST_DASH_MM = 25.0  # a stroke up to this long may be a stretched dash, if it lies in a trail
+FURTHEST_ORIGIN_MM = 20.0  # a line that starts further than this from every circle, and does not fade, is no shot
+FURTHEST_LEAP_MM = 70.0  # how far a crossed-out tank may have gone when its trail cannot be seen
+CLEAR_FADE = 0.25
+# What counts against a reading of a stroke's origin, in mm of distance from the edge.
+COST_OF_BACKWARDS = 12.0
+COST_OF_CANNOT_FIRE = 4.0
+COST_OF_ANOTHERS_TURN = 0.8
+CLEARLY_BETTER = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Moving:
+    tank: str
+    trail: Trail
+    to: Circle
+    redrawn: bool = True
+    flicked: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Firing:
+    tank: str | None
+    stroke: Stroke  # from its origin
+    origin: Circle | None
+    gap_mm: float
+    doubt: str | None = None
+
+
+def _shifted(circle: Circle, centre_mm: np.ndarray) -> Circle:
+    return replace(circle, id=-abs(circle.id) - 100_000, points_mm=circle.points_mm + centre_mm - circle.centre_mm)
+
+
+def _undrawn(tank: str, trail: Trail, marks: Marks) -> Moving | None:
+    """A trail with no circle at its end."""
+    assert trail.start is not None
+    end = trail.dashes[-1].path_mm[-1]
+    if scribble := scribbled_near(shapely.Point(end), marks.blots, 4):  # drawn and destroyed since the last photo
+        return Moving(tank, trail, _shifted(trail.start, scribble.centre_mm), redrawn=False)
+    first = trail.dashes[0]
+    convincing = len(trail.dashes) > 1 or (first.confidence > 0.85 and first.length_mm > 3)
+    if convincing and trail.start.distance_mm(first.path_mm[0]) < 5:
+        return Moving(tank, trail, _shifted(trail.start, end), redrawn=False)
+    return None
+
+
+def _flicks(marks: Marks, owners: dict[Circle, str], rules: HouseRules) -> list[tuple[Stroke, Moving]]:
+    flicks = []
+    for stroke in marks.strokes:
+        for way in (stroke, stroke.reversed()):
+            start = next((c for c in owners if abs(c.distance_mm(way.path_mm[0])) < rules.max_origin_mm), None)
+            end = next((c for c in marks.circles if c not in owners and c.distance_mm(way.path_mm[-1]) < 4), None)
+            if start and end and way.fade > -CLEAR_FADE:
+                owners[end] = owners[start]
+                flicks.append((stroke, Moving(owners[end], Trail(start, (Dash(way.path_mm),), end), end, flicked=True)))
+                break
+    return flicks
+
+
+def moves_in(marks: Marks, position: Position, rules: HouseRules) -> tuple[list[Moving], list[Stroke]]:
+    """The moves, each tank's in order, and the strokes that are no part of one."""
+    owners, costs = {}, dict.fromkeys(marks.circles, 0.2)
+    for tank in position.tanks.values():
+        written_off = tank.state == "destroyed" and (tank.call is None or tank.call.confirmed)
+        for circle in filter(None, (tank.circle, tank.other_end)):
+            owners[circle] = tank.id
+            costs[circle] = (5.0 if written_off else 1.5 if tank.state == "alive" else 2.0) - blotted(
+                circle, marks.blots, "cross"
+            )
+    flicks = _flicks(marks, owners, rules) if rules.move_by_flick else []
+    moves, spent = [move for _, move in flicks], [stroke for stroke, _ in flicks]
+    short = [stroke for stroke in marks.strokes if stroke.length_mm < LONGEST_DASH_MM and stroke not in spent]
+    dashes = [*marks.dashes, *(Dash(stroke.path_mm, 0.5, 0.0) for stroke in short)]
+    capacity = {circle: 1 + (circle in marks.circles) for circle in costs}
+    trails = [way for trail in trails_of(dashes, costs, capacity) for way in (trail, trail.reversed())]
+    while ready := [t for t in trails if t.start in owners and (t.end is None or t.end not in owners)]:
+        trail = max(ready, key=lambda trail: (trail.end is not None, len(trail.dashes)))
+        assert trail.start is not None
+        trails = [other for other in trails if other.start is not trail.start]
+        tank_id = owners[trail.start]
+        if trail.end is None:
+            # With no circle to vouch for it, a stroke at a trail's end is a shot, not a dash.
+            trail = replace(trail, dashes=tuple(dash for dash in trail.dashes if dash.confidence))
+        if move := Moving(tank_id, trail, trail.end) if trail.end else trail.dashes and _undrawn(tank_id, trail, marks):
+            moves.append(move)
+            owners[move.to] = tank_id
+            middles = [shapely.LineString(dash.path_mm).centroid for dash in trail.dashes]
+            spent += [
+                stroke for stroke in short if any(stroke.line.centroid.distance(middle) < 0.01 for middle in middles)
+            ]
+    moves = _with_stray_circles(
+        moves, [circle for circle in marks.circles if circle not in owners], trails, marks, position
+    )
+    return moves, [stroke for stroke in marks.strokes if stroke not in spent and stroke.length_mm >= rules.min_shot_mm]
+
+
+def _with_stray_circles(
+    moves: list[Moving], strays: list[Circle], trails: list[Trail], marks: Marks, position: Position
+) -> list[Moving]:
+    """A new circle that no whole trail reaches is still some tank, drawn again."""
+    for circle in strays:
+        tail = next((trail for trail in trails if trail.end is circle and trail.start is None), Trail(None, (), circle))
+        head = tail.dashes[0].path_mm[0] if tail.dashes else circle.centre_mm
+        unfinished = [m for m in moves if not m.redrawn and m.to.style == circle.style and m.to.distance_mm(head) < 22]
+        if unfinished:
+            move = min(unfinished, key=lambda move: move.to.distance_mm(head))
+            moves[moves.index(move)] = Moving(
+                move.tank, Trail(move.trail.start, move.trail.dashes + tail.dashes, circle), circle
+            )
+            continue
+
+        def reach_mm(tank: Tank, dashes: int = len(tail.dashes)) -> float:
+            if blotted(tank.circle, marks.blots, "cross"):
+                return FURTHEST_LEAP_MM
+            return 25.0 if dashes else 8.0 * (not tank.redrawn)
+
+        idle = [
+            t for t in position.standing if t.circle.style == circle.style and all(move.tank != t.id for move in moves)
+        ]
+        near = [tank for tank in idle if tank.circle.distance_mm(head) < reach_mm(tank)]
+        if near and (circle.confidence > 0.7 or tail.dashes):
+            tank = min(near, key=lambda tank: tank.circle.distance_mm(head))
+            moves.append(Moving(tank.id, replace(tail, start=tank.circle), circle))
+    return moves
+
+
+def _gap_mm(stroke: Stroke, circle: Circle) -> float:
+    """From the stroke's start to the circle's edge, allowing for a start that older ink hides."""
+    start, hidden = stroke.path_mm[0], stroke.ends[0].overrun_mm
+    if circle.distance_mm(start) < 0:
+        return -circle.distance_mm(start) / 2  # inside a filled tank the start cannot be seen
+    back = shapely.LineString(
+        [start, start - tangents(stroke.path_mm)[min(10, len(stroke.path_mm) - 1)] * (hidden + 0.01)]
+    )
+    return float(back.distance(circle.area)) + 0.03 * min(hidden, circle.distance_mm(start))
+
+
+def firing_of(stroke: Stroke, owners: Mapping[Circle, str | None], costs: Mapping[Circle, float]) -> Firing | None:
+    """The likeliest origin of a stroke, from the circles at its ends and the way that it fades."""
+    readings: list[tuple[float, Firing]] = []
+    for way in (stroke, stroke.reversed()):
+        backwards = COST_OF_BACKWARDS * float(np.clip(-way.fade / (2 * CLEAR_FADE), 0, 1))
+        if way.ends[0].cut_off:
+            readings.append((backwards + 3, Firing(None, way, None, 0)))
+        elif way.fade > CLEAR_FADE and way.length_mm > LONGEST_DASH_MM:
+            readings.append((FURTHEST_ORIGIN_MM, Firing(None, way, None, FURTHEST_ORIGIN_MM)))
+        for circle, tank in owners.items():
+            if (gap := _gap_mm(way, circle)) < FURTHEST_ORIGIN_MM:
+                ahead = (circle.centre_mm - way.path_mm[0]) @ tangents(way.path_mm)[0] > circle.diameter_mm / 4
+                readings.append((gap + backwards + costs[circle] + 2 * ahead, Firing(tank, way, circle, gap)))
+    readings.sort(key=lambda reading: reading[0])
+    if not readings or readings[0][0] > FURTHEST_ORIGIN_MM:
+        return None
+    cost, best = readings[0]
+    for other_cost, other in readings[1:]:
+        if other_cost < cost + CLEARLY_BETTER and other.tank != best.tank:
+            return replace(best, doubt=f"{other.tank or 'something out of frame'} may have fired it")
+    return best
+
+
+def shots_in(strokes: Sequence[Stroke], moves: Sequence[Moving], position: Position) -> list[Firing]:
+    owners: dict[Circle, str | None] = dict.fromkeys(position.vacated)
+    costs = dict.fromkeys(position.vacated, COST_OF_CANNOT_FIRE)
+    due = {position.tanks[move.tank].side for move in moves} or set(position.may_follow())
+    for tank in position.tanks.values():
+        places = [tank.circle, *(move.to for move in moves if move.tank == tank.id)]
+        for circle in [*places, *filter(None, [tank.other_end])]:
+            owners[circle] = tank.id
+            costs[circle] = (
+                COST_OF_CANNOT_FIRE * (tank.state == "destroyed" and not tank.may_be_wrecked_or_not)
+                + COST_OF_ANOTHERS_TURN * (tank.side not in due)
+                + 2 * COST_OF_ANOTHERS_TURN * (circle is not places[-1])
+            )
+    firings = (firing_of(stroke, owners, costs) for stroke in strokes)
+    # A scrap of line that starts at no tank is a stray mark.
+    return [
+        f for f in firings if f and ((f.origin and f.gap_mm < 2.5 and f.tank) or f.stroke.length_mm > LONGEST_DASH_MM)
+    ]

@@ -1,0 +1,161 @@
+"""One stroke against one tank or rock."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import shapely
+
+from referee.curves import Array, normals, runs, tangents
+from referee.house_rules import HouseRules
+from referee.record import Verdict
+from referee.shapes import Outline, Stroke
+
+SURE_ERRORS = 3.0  # a call is sure when it would take an error this many standard deviations to change it
+Measure = Literal["gap", "overlap", "beyond", "tail"]
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """Another result, and how far the stroke is from it."""
+
+    result: Verdict
+    margin_mm: float
+    error_mm: float
+    doubt: str | None = None  # a reason to doubt the call, whatever the margin
+
+    @property
+    def plausible(self) -> bool:
+        return self.doubt is not None or self.margin_mm < SURE_ERRORS * self.error_mm
+
+
+@dataclass(frozen=True, eq=False)
+class Contact:
+    outline: Outline
+    result: Verdict
+    along_mm: float  # where on the stroke it begins
+    measure: Measure
+    distance_mm: float
+    span_mm: Array
+    alternatives: tuple[Alternative, ...]
+    beyond_mm: float = 0.0
+
+    @property
+    def nearest(self) -> Alternative:
+        return min(self.alternatives, key=lambda alternative: alternative.margin_mm)
+
+
+class _Passage:
+    """An outline in the stroke's own terms: along it, and across it toward the outline's shallower side."""
+
+    def __init__(self, stroke: Stroke, outline: Outline) -> None:
+        self.stroke, self.outline = stroke, outline
+        edge = outline.points_mm
+        along = shapely.line_locate_point(stroke.line, shapely.points(edge))
+        self.index = np.minimum(np.searchsorted(stroke.along_mm, along), len(stroke.path_mm) - 1)
+        relative, self.normal = edge - stroke.path_mm[self.index], normals(stroke.path_mm)[self.index]
+        self.along = stroke.along_mm[self.index] + (relative * tangents(stroke.path_mm)[self.index]).sum(axis=1)
+        self.across = (relative * self.normal).sum(axis=1)
+        self.half = stroke.half_widths_mm[self.index]
+        beside = (self.along >= 0) & (self.along <= stroke.length_mm)
+        self.beside = beside if beside.any() else np.ones(len(edge), bool)
+        if self.across[self.beside].max() > -self.across[self.beside].min():
+            self.across, self.normal = -self.across, -self.normal
+        self.tip = int(np.where(self.beside, self.across, -np.inf).argmax())
+        self.in_line = np.abs(self.across) <= self.half + 0.12
+        self.in_line[self.tip] |= not self.in_line.any()
+        self.entry_mm = float(self.along[self.in_line].min())
+
+    @property
+    def overlap_mm(self) -> float:
+        """How far the outline reaches past the stroke's near edge."""
+        return float(self.across[self.tip] + self.half[self.tip])
+
+    @property
+    def beyond_mm(self) -> float:
+        """How much of the outline shows past the stroke's far edge."""
+        return float(self.across[self.tip] - self.half[self.tip])
+
+    def error_mm(self, at: int | None = None) -> float:
+        at = self.tip if at is None else at
+        return float(np.hypot(self.stroke.errors_mm[self.index[at]], self.outline.errors_mm[at]))
+
+    def span(self, distance_mm: float) -> Array:
+        tip = self.outline.points_mm[self.tip]
+        return np.array([tip - self.normal[self.tip] * distance_mm, tip])
+
+    def skip_mm(self) -> float:
+        """The length of the skip that the whole touch lies in; 0 if any of it is real ink."""
+        touching = self.index[self.in_line]
+        if self.stroke.inked[touching].any():
+            return 0.0
+        skips = [(start, stop) for start, stop in runs(~self.stroke.inked) if start <= touching[0] < stop]
+        return float(self.stroke.along_mm[skips[0][1] - 1] - self.stroke.along_mm[skips[0][0]]) + 0.1
+
+
+def _tail_doubt(stroke: Stroke, short_by_mm: float) -> str | None:
+    tail = stroke.ends[1]
+    if tail.cut_off:
+        return "the stroke runs out of sight"
+    return "the stroke's tail may run on over older ink" if short_by_mm < tail.overrun_mm else None
+
+
+def _untouched(passage: _Passage, ink: shapely.Geometry, touch: Verdict) -> Contact:
+    stroke, outline = passage.stroke, passage.outline
+    span = shapely.get_coordinates(shapely.shortest_line(ink, outline.area))
+    gap = float(np.hypot(*(span[1] - span[0])))
+    error = passage.error_mm(int(np.hypot(*(outline.points_mm - span[1]).T).argmin()))
+    lies_ahead = passage.entry_mm > stroke.length_mm - 0.1 and passage.across.max() + passage.half.max() > 0
+    if lies_ahead:
+        short = Alternative(touch, gap, float(np.hypot(error, stroke.ends[1].error_mm)), _tail_doubt(stroke, gap))
+        return Contact(outline, "missed", passage.entry_mm, "tail", gap, span, (short,))
+    return Contact(outline, "missed", passage.entry_mm, "gap", gap, span, (Alternative(touch, gap, error),))
+
+
+def _touch(stroke: Stroke, outline: Outline, rules: HouseRules, touch: Verdict) -> tuple[Contact, _Passage]:
+    passage = _Passage(stroke, stroke.nearby.get(outline.id, outline))
+    ink = shapely.Polygon(np.vstack([stroke.edges_mm[0], stroke.edges_mm[1][::-1]])).buffer(0)
+    if not ink.intersects(passage.outline.area):
+        return _untouched(passage, ink, touch), passage
+    overlap, error, skip = max(passage.overlap_mm, 0), passage.error_mm(), passage.skip_mm()
+    doubt = "the pen skipped just there" if skip else None
+    if skip > rules.max_skip_mm:
+        lifted = (Alternative(touch, skip - rules.max_skip_mm, stroke.ends[1].error_mm, doubt),)
+        return Contact(passage.outline, "missed", passage.entry_mm, "gap", 0, passage.span(0), lifted), passage
+    reach = max(stroke.length_mm - passage.entry_mm, 0)
+    alternatives = (Alternative("missed", overlap, error, doubt), Alternative("missed", reach, stroke.ends[1].error_mm))
+    span = passage.span(overlap)
+    return Contact(
+        passage.outline, touch, passage.entry_mm, "overlap", overlap, span, alternatives, passage.beyond_mm
+    ), passage
+
+
+def rock_contact(stroke: Stroke, rock: Outline, rules: HouseRules) -> Contact:
+    """Blocked by any touch of the inks."""
+    return _touch(stroke, rock, rules, "blocked")[0]
+
+
+def tank_contact(stroke: Stroke, tank: Outline, rules: HouseRules) -> Contact:
+    """Destroyed if the tank shows on both sides of the stroke, disabled if only touched."""
+    contact, passage = _touch(stroke, tank, rules, "destroyed" if rules.any_touch_destroys else "disabled")
+    if contact.result != "disabled":
+        return contact
+    spare, error, tail_error = passage.beyond_mm - rules.sliver_mm, passage.error_mm(), stroke.ends[1].error_mm
+    if spare < 0:
+        doubt = "a sliver of the tank shows beyond the stroke" if passage.beyond_mm > 0 else None
+        return replace(contact, alternatives=(*contact.alternatives, Alternative("destroyed", -spare, error, doubt)))
+    past_centre = stroke.length_mm - float(passage.along.min() + passage.along.max()) / 2
+    if past_centre < 0 and passage.outline.area.contains(shapely.Point(stroke.path_mm[-1])):
+        further = Alternative("destroyed", -past_centre, tail_error, _tail_doubt(stroke, -past_centre))
+        span = np.array([stroke.path_mm[-1], stroke.path_mm[-1] - tangents(stroke.path_mm)[-1] * past_centre])
+        alternatives = (*contact.alternatives, further)
+        return replace(contact, measure="tail", distance_mm=-past_centre, span_mm=span, alternatives=alternatives)
+    shorter = Alternative("disabled", abs(past_centre), tail_error)
+    return replace(
+        contact,
+        result="destroyed",
+        measure="beyond",
+        distance_mm=passage.beyond_mm,
+        span_mm=passage.span(passage.beyond_mm),
+        alternatives=(Alternative("disabled", spare, error), shorter, *contact.alternatives),
+    )

@@ -1,0 +1,123 @@
+"""The position on a sheet with no history: a map, or a game already under way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from referee.curves import Array, unit
+from referee.rules.damage import blotted, smoked_tank
+from referee.rules.position import Call, Position
+from referee.rules.sides import sides_of
+from referee.rules.trails import Trail, trails_of
+from referee.shapes import Circle, Marks, Style
+
+SURE_CIRCLE = 0.5  # a fainter circle counts only if a trail leads to it
+COST_OF_ENDING = 1.0
+
+
+@dataclass(frozen=True)
+class Opening:
+    position: Position
+    owners: dict[Circle, str]  # whose each circle is, or was
+    trails: list[tuple[str, Trail]]  # each in the direction travelled
+    loose_trails: list[Trail]  # with a circle at one end at most
+
+
+def _same_tank(trail: Trail, marks: Marks) -> bool:
+    """A trail joins circles of one style, unless ink on top hides what one of them was."""
+    if trail.start is None or trail.end is None:
+        return False
+    hidden = any(blotted(circle, marks.blots, "scribble") for circle in (trail.start, trail.end))
+    return trail.start.style == trail.end.style or hidden or len(trail.dashes) >= 2
+
+
+def _journeys(circles: Sequence[Circle], trails: Sequence[Trail]) -> list[list[Circle]]:
+    """Each tank's circles in a row, one way round or the other."""
+    journeys = [[circle] for circle in circles]
+    for trail in sorted(trails, key=lambda trail: -len(trail.dashes)):
+        first, second = (next((j for j in journeys if end in (j[0], j[-1])), None) for end in (trail.start, trail.end))
+        if first is not None and second is not None and first is not second:
+            if first[-1] is not trail.start:
+                first.reverse()
+            first += second if second[0] is trail.end else second[::-1]
+            journeys.remove(second)
+    return journeys
+
+
+def _advance(journey: list[Circle], journeys: list[list[Circle]], marks: Marks, size_mm: tuple[float, float]) -> Array:
+    """The way that this tank's side attacks."""
+
+    def centres(same: bool) -> list[Array]:
+        return [
+            c.centre_mm for other in journeys if (_style(other, marks) == _style(journey, marks)) == same for c in other
+        ]
+
+    axis = np.eye(2)[int(size_mm[1] >= size_mm[0])]
+    if not centres(False):
+        return axis * float(np.sign((np.divide(size_mm, 2) - np.mean([c.centre_mm for c in journey], axis=0)) @ axis))
+    toward = unit(np.mean(centres(False), axis=0) - np.mean(centres(True), axis=0))
+    return unit(toward + 3 * np.eye(2)[np.abs(toward).argmax()] * np.sign(toward))
+
+
+def _style(journey: list[Circle], marks: Marks) -> Style:
+    clean = [circle for circle in journey if not blotted(circle, marks.blots, "scribble")] or journey
+    return "filled" if np.mean([circle.style == "filled" for circle in clean]) > 0.5 else "open"
+
+
+def _forward_evidence(journey: list[Circle], advance: Array, marks: Marks) -> float:
+    """Positive if the tank went from the first circle to the last; 1 or more is convincing."""
+
+    def finality(circle: Circle) -> float:
+        wrecked, crossed = (blotted(circle, marks.blots, kind) for kind in ("scribble", "cross"))
+        fired = any(abs(circle.distance_mm(s.path_mm[0 if s.fade >= 0 else -1])) < 2.5 for s in marks.strokes)
+        return float(3 * wrecked - 2 * (crossed and not wrecked) + 0.2 * fired + circle.centre_mm @ advance / 12)
+
+    return finality(journey[-1]) - finality(journey[0])
+
+
+def opening(marks: Marks, size_mm: tuple[float, float]) -> Opening:
+    """Vacated circles are told from live ones by the trails."""
+    position = Position()
+    for rock in sorted(marks.rocks, key=lambda rock: tuple(rock.centre_mm[::-1])):
+        position.add_rock(rock)
+    trails = trails_of(marks.dashes, dict.fromkeys(marks.circles, COST_OF_ENDING), dict.fromkeys(marks.circles, 2))
+    joining = [trail for trail in trails if _same_tank(trail, marks)]
+    journeys = [j for j in _journeys(marks.circles, joining) if len(j) > 1 or j[0].confidence >= SURE_CIRCLE]
+    evidence = [_forward_evidence(j, _advance(j, journeys, marks, size_mm), marks) for j in journeys]
+    homes: dict[Circle, tuple[list[Circle], float]] = {}
+    for journey, forward in zip(journeys, evidence, strict=True):
+        ordered = journey if forward >= 0 else journey[::-1]
+        if blotted(ordered[-1], marks.blots, "cross") and not blotted(ordered[-1], marks.blots, "scribble"):
+            position.vacated += ordered  # its trail was lost, or leads out of the photo
+        else:
+            homes[replace(ordered[0], style=_style(journey, marks))] = ordered, abs(forward)
+    sides = sides_of(list(homes), size_mm) if homes else []
+    position.sides = [side for side, _ in sides]
+    travelled, owners = [], {}
+    for side, circles in sides:
+        spread = int(np.ptp([circle.centre_mm for circle in circles], axis=0).argmax())
+        for home in sorted(circles, key=lambda circle: circle.centre_mm[spread]):
+            journey, conviction = homes[home]
+            tank = position.add_tank(side.id, journey[-1])
+            position.vacated += journey[:-1]
+            owners |= dict.fromkeys(journey, tank.id)
+            if blotted(journey[-1], marks.blots, "scribble"):
+                position.update(replace(tank, state="destroyed", decided_by="players"))
+            elif len(journey) > 1 and conviction < 1:
+                position.update(replace(tank, other_end=journey[0]))
+            for trail in trails:
+                if trail.start in journey and trail.end in journey:
+                    ahead = journey.index(trail.start) < journey.index(trail.end)
+                    travelled.append((tank.id, trail if ahead else trail.reversed()))
+    for blot in marks.blots:
+        if blot.kind == "smoke" and (smoking := smoked_tank(blot, position)) and smoking.state == "alive":
+            call = Call("alive", frozenset({"disabled"}), confirmed=True)
+            position.update(replace(smoking, state="disabled", call=call, decided_by="players"))
+    position.joined_late = bool(joining) or any(
+        abs(circle.distance_mm(end)) < 2.5
+        for stroke in marks.strokes
+        for end in stroke.path_mm[[0, -1]]
+        for circle in marks.circles
+    )
+    return Opening(position, owners, travelled, [trail for trail in trails if trail not in joining])

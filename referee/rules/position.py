@@ -1,0 +1,112 @@
+"""The state of play."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import shapely
+
+from referee.record import Side, TankState
+from referee.shapes import Circle, Rock, Style
+
+
+@dataclass(frozen=True)
+class Call:
+    """The last ruling on a tank, which the players may yet confirm or contradict."""
+
+    was: TankState
+    possible: frozenset[TankState]  # every state that a plausible reading leaves it in
+    confirmed: bool = False
+
+    @property
+    def sure(self) -> bool:
+        return len(self.possible) == 1
+
+
+@dataclass(frozen=True)
+class Tank:
+    id: str
+    side: str
+    circle: Circle
+    state: TankState = "alive"
+    redrawn: bool = True  # false if it stands at the end of its trail with no circle
+    call: Call | None = None
+    other_end: Circle | None = None  # where it stands instead, if a lone photo's trail was read backwards
+    decided_by: Literal["referee", "players", "person"] = "referee"
+
+    @property
+    def may_be_wrecked_or_not(self) -> bool:
+        return (
+            self.call is not None
+            and not self.call.confirmed
+            and not self.call.sure
+            and "destroyed" in self.call.possible
+        )
+
+
+@dataclass
+class TurnSoFar:
+    number: int
+    side: str | None
+    fired: bool = False
+    dashes: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass
+class Position:
+    sides: list[Side] = field(default_factory=list)
+    rocks: dict[str, Rock] = field(default_factory=dict)
+    tanks: dict[str, Tank] = field(default_factory=dict)
+    vacated: list[Circle] = field(default_factory=list)
+    old_ink: list[shapely.Geometry] = field(default_factory=list)
+    turn: TurnSoFar | None = None
+    order: list[str] = field(default_factory=list)  # the sides, as they first played
+    joined_late: bool = False  # play had begun before the first photo
+    turns_span_photos: bool = False
+
+    def copy(self) -> "Position":
+        turn = self.turn and replace(self.turn, dashes=dict(self.turn.dashes))
+        return replace(self, tanks=dict(self.tanks), vacated=list(self.vacated), order=list(self.order), turn=turn)
+
+    def update(self, tank: Tank) -> Tank:
+        self.tanks[tank.id] = tank
+        return tank
+
+    def add_tank(self, side: str, circle: Circle) -> Tank:
+        letter = side[0].upper() if sum(other.id[0] == side[0] for other in self.sides) == 1 else side.capitalize()
+        number = 1 + max((int(tank.id[len(letter) :]) for tank in self.tanks.values() if tank.side == side), default=0)
+        return self.update(Tank(f"{letter}{number}", side, circle))
+
+    def add_rock(self, rock: Rock) -> None:
+        self.rocks[f"R{len(self.rocks) + 1}"] = rock
+
+    def side_called(self, side_id: str) -> Side | None:
+        """The side with this id. "open" and "filled" are made if the map was read without them."""
+        if side_id in ("open", "filled") and len(self.sides) < 2 and all(side.id != side_id for side in self.sides):
+            style: Style = "open" if side_id == "open" else "filled"
+            self.sides = [*self.sides, Side(id=style, name=style.capitalize(), style=style, colour="#222222")]
+        return next((side for side in self.sides if side.id == side_id), None)
+
+    def name_of(self, side_id: str | None) -> str:
+        return next((side.name for side in self.sides if side.id == side_id), "Someone")
+
+    @property
+    def standing(self) -> list[Tank]:
+        return [tank for tank in self.tanks.values() if tank.state != "destroyed"]
+
+    @property
+    def sides_left(self) -> set[str]:
+        return {tank.side for tank in self.standing}
+
+    @property
+    def is_game(self) -> bool:
+        return len({tank.side for tank in self.tanks.values()}) >= 2
+
+    def may_follow(self) -> list[str]:
+        """The sides whose turn may come next."""
+        left = [side.id for side in self.sides if side.id in self.sides_left]
+        if self.turn is None or self.turn.side not in self.order:
+            return left
+        if waiting := [side for side in left if side not in self.order]:
+            return waiting
+        place = self.order.index(self.turn.side)
+        return [side for side in self.order[place + 1 :] + self.order[:place] if side in left][:1]
