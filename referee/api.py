@@ -85,7 +85,7 @@ def judge(
     corners: Sequence[Point] | None = None,
     house_rules: HouseRules | None = None,
 ) -> Record:
-    """What was drawn between two photos; or, from one, every shot, or only number `shot` or the one through pixel `at`."""
+    """What was drawn between two photos. From one: every shot, or number `shot`, or the one through pixel `at`."""
     photos = [photo] if after is None else [photo, after]
     check_pick(len(photos), shot, at)
     return judged(read(photos, paper=paper, corners=corners), house_rules, shot, at)

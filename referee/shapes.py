@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from referee.curves import Array, distances_along, length, normals
 from referee.warp import Warp
@@ -117,7 +118,7 @@ class Blot:
     """A scribble, a squiggle of smoke or a cross: only its place matters."""
 
     kind: InkKind
-    area: shapely.Geometry
+    area: BaseGeometry
     confidence: float = 1.0
 
     @property

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from calibration.simulator.ink import Line, Mark
 from referee.curves import normals
@@ -18,7 +19,7 @@ class Answer:
     hits: list[tuple[int, str]]  # index into the targets, and what befell it
 
 
-def _ink(stroke: Line, shift_mm: float) -> shapely.Geometry:
+def _ink(stroke: Line, shift_mm: float) -> BaseGeometry:
     across = normals(stroke.path_mm)
     left, right = (stroke.path_mm + across * (shift_mm + side * stroke.widths_mm[:, None] / 2) for side in (1, -1))
     return shapely.Polygon(np.vstack([left, right[::-1]]))

@@ -38,7 +38,7 @@ def word(rng: Rng, pen: Pen, at_mm: Array, angle: float) -> Mark:
 
 
 def tally(rng: Rng, pen: Pen, at_mm: Array, angle: float) -> Mark:
-    count, height, spacing = rng.integers(3, 6), rng.uniform(4, 9), rng.uniform(1.3, 2.4)
+    count, height, spacing = int(rng.integers(3, 6)), rng.uniform(4, 9), rng.uniform(1.3, 2.4)
     bars = [np.array([[i * spacing, 0], [i * spacing, height]]) for i in range(min(count, 4))]
     if count == 5:
         bars.append(np.array([[-1, height * 0.8], [3 * spacing + 1, height * 0.2]]))

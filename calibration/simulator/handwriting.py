@@ -2,6 +2,7 @@
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick, wander
 from calibration.simulator.ink import Line, Mark, Pen, drawn
@@ -35,7 +36,7 @@ def loop(rng: Rng, diameter_mm: float, sloppiness: float) -> Array:
     return shaky(rng, rotated(path, any_angle(rng)), 0.035 * sloppiness)
 
 
-def hatching(rng: Rng, area: shapely.Geometry, spacing_mm: float, joined: bool = True) -> list[Array]:
+def hatching(rng: Rng, area: BaseGeometry, spacing_mm: float, joined: bool = True) -> list[Array]:
     """Back and forth across an area, as one zigzag or as separate lines."""
     angle = any_angle(rng)
     level = shapely.transform(area, lambda points: rotated(points, -angle))

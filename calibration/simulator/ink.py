@@ -6,6 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from calibration.simulator.chance import Rng, clouds, pick, tinted, wander
 from referee.curves import Array, distances_along, interpolated
@@ -55,7 +56,7 @@ class Line:
     pressure: Array
 
     @cached_property
-    def shape(self) -> shapely.Geometry:
+    def shape(self) -> BaseGeometry:
         return shapely.LineString(self.path_mm).simplify(0.01).buffer(float(self.widths_mm.mean()) / 2, quad_segs=4)
 
 

@@ -22,7 +22,7 @@ def _game_window(rng: Rng, game: Game) -> Window:
     )
     kind = pick(rng, sorted({mark.kind for mark in new or old}))
     subject = pick(rng, [mark for mark in new or old if mark.kind == kind]).points_mm
-    centre = subject[pick(rng, [0, -1, rng.integers(len(subject))])] + rng.uniform(-20, 20, 2)
+    centre = subject[pick(rng, [0, -1, int(rng.integers(len(subject)))])] + rng.uniform(-20, 20, 2)
     if old and rng.random() < 0.1:
         old, new = old + new, []
     return window_on(rng, old, new, centre, pick(rng, [1.0, rng.uniform(0.9, 1.1), log_uniform(rng, 0.7, 1.5)]))

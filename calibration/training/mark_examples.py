@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from calibration.simulator.ink import Canvas, Line, Mark
 from calibration.simulator.table import filled
@@ -19,7 +20,7 @@ def _trace(layer: Array, canvas: Canvas, path_mm: Array, width_px: float) -> Non
         np.maximum(layer[cover[0]], cover[1], out=layer[cover[0]])
 
 
-def _fill(layer: Array, canvas: Canvas, area: shapely.Geometry) -> None:
+def _fill(layer: Array, canvas: Canvas, area: BaseGeometry) -> None:
     inner = area.buffer(-0.6 / canvas.px_per_mm)  # OpenCV's smooth edge adds this much
     for part in shapely.get_parts(inner):
         if not part.is_empty:

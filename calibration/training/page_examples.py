@@ -34,7 +34,7 @@ def _written_page(rng: Rng, sheet_mm: tuple[float, float], marks: list[Mark]) ->
         cv2.polylines(image, [frame.astype(np.int32)], True, ink, int(rng.integers(1, 3)))
     if rng.random() < 0.3:  # creased or cockled
         image = image * tinted(1 + 0.03 * clouds(rng, canvas.shape, rng.uniform(8, 60)), np.ones(3))
-    return cv2.GaussianBlur(image, (3, 3), 0.6).astype(np.float32)
+    return np.asarray(cv2.GaussianBlur(image, (3, 3), 0.6), np.float32)
 
 
 def _surroundings(rng: Rng, shape: tuple[int, int], paper: Array) -> Array:

@@ -156,7 +156,7 @@ def export(name: str, folder: Path) -> None:
 
 def train(seconds: float, seed: int, peak_rate: float, resume: Path | None, out: Path) -> None:
     cv2.setNumThreads(1)
-    supply = multiprocessing.Queue(32)
+    supply: Any = multiprocessing.Queue(32)
     for worker in range(max(1, (os.cpu_count() or 2) - 1)):
         multiprocessing.Process(target=_simulate, args=(seed, worker, supply), daemon=True).start()
     torch.backends.cudnn.benchmark = True

@@ -1,6 +1,7 @@
 """Asks the marks network what each pixel of a flat page is."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -40,7 +41,7 @@ class Layers:
 def _spans(extent: int) -> list[tuple[int, int]]:
     pieces = -(-extent // TILE_PX)
     cuts = [extent // BLOCK_PX * i // pieces * BLOCK_PX for i in range(pieces + 1)]
-    return list(zip(cuts, cuts[1:], strict=False))
+    return list(pairwise(cuts))
 
 
 def segment(now: Array, before: Array | None = None) -> Layers:

@@ -41,7 +41,8 @@ class _Track:
 
 def _ridges(profile: list[float]) -> list[tuple[float, float, float]]:
     """Offset, error and strength of each line that a profile crosses. Merged lines make a broad, vague one."""
-    found, step = [], float(ACROSS_MM[1] - ACROSS_MM[0])
+    found: list[tuple[float, float, float]] = []
+    step = float(ACROSS_MM[1] - ACROSS_MM[0])
     for i in range(1, len(profile) - 1):
         if profile[i] > ON_LINE and profile[i - 1] < profile[i] >= profile[i + 1]:
             low = high = i

@@ -94,7 +94,7 @@ def by_sweeping(old_ink: Array, new_ink: Array, new_view: Array) -> Iterator[Arr
     in_mm = np.diag([PX_PER_MM, PX_PER_MM, 1])
     for _, angle, zoom, matrix in peaks:
         if all(abs((angle - a + 180) % 360 - 180) > 10 or abs(np.log(zoom / z)) > 0.2 for a, z in taken):
-            taken.append((angle, zoom))
+            taken.append((float(angle), zoom))
             yield np.linalg.inv(in_mm) @ matrix @ in_mm
             if len(taken) == SWEEP_GUESSES:
                 return

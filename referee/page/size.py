@@ -34,7 +34,7 @@ def parse_paper(text: str) -> tuple[float, float]:
         if short >= 50 and long <= 600:
             return short, long
     raise BadRequest(
-        f"Paper {text!r} is not one of {', '.join(PAPERS_MM)}, nor a size from 50 to 600 mm such as 180x240 or 8.5x11in."
+        f"Paper {text!r} is not one of {', '.join(PAPERS_MM)}, nor 50 to 600 mm a side, as 180x240 or 8.5x11in."
     )
 
 

@@ -40,7 +40,7 @@ def _forces(record: Record, photo: Photo) -> str:
     parts = []
     for side in record.sides:
         states = Counter(tank.state for tank in photo.tanks if tank.side == side.id)
-        notes = [f"{states[state]} {state}" for state in ("disabled", "destroyed") if states[state]]  # type: ignore[index]
+        notes = [f"{states[state]} {state}" for state in ("disabled", "destroyed") if states[state]]
         parts.append(
             f"{side.name} has {counted(states['alive'] + states['disabled'], 'tank')}"
             + (f" ({', '.join(notes)})" if notes else "")
@@ -110,10 +110,12 @@ def story(record: Record, *, lone: bool = False, with_result: bool = True) -> It
         yield "\nThis sheet shows no game of Tanks: that takes two sides of small circles."
     yield from record.notes
     for correction in record.unmatched_corrections:
-        yield f"A correction matches nothing: {correction.kind} {correction.value} at {correction.at_px} in photo {correction.photo}."
+        where = f"at {correction.at_px} in photo {correction.photo}"
+        yield f"A correction matches nothing: {correction.kind} {correction.value} {where}."
 
 
 def tank_list(record: Record) -> Iterator[str]:
     for tank in record.photos[-1].tanks:
         x, y = tank.at_mm
-        yield f"    {tank.id:4} {tank.style:7}{tank.state:10} at ({x:.0f}, {y:.0f}) mm, {tank.diameter_mm:.1f} mm across"
+        place = f"at ({x:.0f}, {y:.0f}) mm, {tank.diameter_mm:.1f} mm across"
+        yield f"    {tank.id:4} {tank.style:7}{tank.state:10} {place}"

@@ -16,9 +16,10 @@ from referee.warp import Warp
 
 LONG_SIDE_PX = 1600
 LAYER_COLOURS = {  # BGR
-    Layer.SHOT: (0, 140, 240), Layer.DASH: (60, 170, 0), Layer.OPEN_TANK: (220, 134, 0), Layer.FILLED_TANK: (140, 40, 0),
-    Layer.ROCK: (90, 110, 130), Layer.SCRIBBLE: (167, 80, 204), Layer.SMOKE: (200, 200, 0), Layer.CROSS: (0, 220, 255),
-    Layer.HIDDEN: (0, 0, 120),
+    Layer.SHOT: (0, 140, 240), Layer.DASH: (60, 170, 0),
+    Layer.OPEN_TANK: (220, 134, 0), Layer.FILLED_TANK: (140, 40, 0),
+    Layer.ROCK: (90, 110, 130), Layer.SCRIBBLE: (167, 80, 204), Layer.SMOKE: (200, 200, 0),
+    Layer.CROSS: (0, 220, 255), Layer.HIDDEN: (0, 0, 120),
 }  # fmt: skip
 
 
@@ -33,10 +34,10 @@ def flat_page(picture: Picture, warp: Warp, long_side_px: int) -> tuple[Array, f
 
 def _draw_turn(sketch: Sketch, turn: Turn, scale: float, numbered: bool) -> None:
     for move in turn.moves:
-        for path, length in zip(move.paths_mm, move.dashes_mm, strict=True):
-            ends = np.array(path)[[0, -1]]
+        for dash, length in zip(move.paths_mm, move.dashes_mm, strict=True):
+            ends = np.array(dash)[[0, -1]]
             aside = (ends[1] - ends[0])[::-1] * (1, -1) / max(float(np.hypot(*(ends[1] - ends[0]))), 0.1)
-            sketch.line(np.array(path) * scale, BLUE, 2)
+            sketch.line(np.array(dash) * scale, BLUE, 2)
             sketch.label(ends.mean(axis=0) * scale + aside * 20, f"{length:.1f}", 14, BLUE)
     if shot := turn.shot:
         path = resampled(np.array(shot.path_mm), 1) * scale

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from referee.curves import Array, normals, runs, tangents
 from referee.house_rules import HouseRules
@@ -100,7 +101,7 @@ def _tail_doubt(stroke: Stroke, short_by_mm: float) -> str | None:
     return "the stroke's tail may run on over older ink" if short_by_mm < tail.overrun_mm else None
 
 
-def _untouched(passage: _Passage, ink: shapely.Geometry, touch: Verdict) -> Contact:
+def _untouched(passage: _Passage, ink: BaseGeometry, touch: Verdict) -> Contact:
     stroke, outline = passage.stroke, passage.outline
     span = shapely.get_coordinates(shapely.shortest_line(ink, outline.area))
     gap = float(np.hypot(*(span[1] - span[0])))

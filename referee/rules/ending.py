@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from referee.record import Outcome
 from referee.rules.position import Position, Tank
@@ -11,7 +12,7 @@ from referee.rules.position import Position, Tank
 SIGHT_POINTS = 40  # on each tank's edge: about one every half millimetre
 
 
-def _can_see(first: Tank, second: Tank, rocks: shapely.Geometry) -> bool:
+def _can_see(first: Tank, second: Tank, rocks: BaseGeometry) -> bool:
     starts, ends = (
         tank.circle.points_mm[:: max(1, len(tank.circle.points_mm) // SIGHT_POINTS)] for tank in (first, second)
     )

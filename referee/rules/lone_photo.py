@@ -96,7 +96,7 @@ def _picked(firings: list[Firing], reading: Reading, shot: int | None, at_px: tu
     distance, number = min(((f.stroke.line.distance(at), n) for n, f in enumerate(firings, 1)), default=(np.inf, 0))
     if distance > POINTING_MM:
         raise BadRequest(
-            f"{reading.file}: no shot passes within {POINTING_MM:g} mm of that pixel. Leave out --at to see them numbered."
+            f"{reading.file}: no shot passes within {POINTING_MM:g} mm of that pixel. Leave out --at to see them all."
         )
     return number
 

@@ -53,7 +53,7 @@ def _advance(journey: list[Circle], journeys: list[list[Circle]], marks: Marks, 
             c.centre_mm for other in journeys if (_style(other, marks) == _style(journey, marks)) == same for c in other
         ]
 
-    axis = np.eye(2)[int(size_mm[1] >= size_mm[0])]
+    axis: Array = np.eye(2)[int(size_mm[1] >= size_mm[0])]
     if not centres(False):
         return axis * float(np.sign((np.divide(size_mm, 2) - np.mean([c.centre_mm for c in journey], axis=0)) @ axis))
     toward = unit(np.mean(centres(False), axis=0) - np.mean(centres(True), axis=0))
@@ -94,7 +94,7 @@ def opening(marks: Marks, size_mm: tuple[float, float]) -> Opening:
             homes[replace(ordered[0], style=_style(journey, marks))] = ordered, abs(forward)
     sides = sides_of(list(homes), size_mm) if homes else []
     position.sides = [side for side, _ in sides]
-    travelled, owners = [], {}
+    travelled, owners = [], dict[Circle, str]()
     for side, circles in sides:
         spread = int(np.ptp([circle.centre_mm for circle in circles], axis=0).argmax())
         for home in sorted(circles, key=lambda circle: circle.centre_mm[spread]):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-import shapely
+from shapely.geometry.base import BaseGeometry
 
 from referee.record import Side, TankState
 from referee.shapes import Circle, Rock, Style
@@ -57,7 +57,7 @@ class Position:
     rocks: dict[str, Rock] = field(default_factory=dict)
     tanks: dict[str, Tank] = field(default_factory=dict)
     vacated: list[Circle] = field(default_factory=list)
-    old_ink: list[shapely.Geometry] = field(default_factory=list)
+    old_ink: list[BaseGeometry] = field(default_factory=list)
     turn: TurnSoFar | None = None
     order: list[str] = field(default_factory=list)  # the sides, as they first played
     joined_late: bool = False  # play had begun before the first photo

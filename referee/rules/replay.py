@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from referee import record
 from referee.house_rules import HouseRules
@@ -65,7 +66,7 @@ def _merged(first: Marks, second: Marks) -> Marks:
     return Marks(*(mine + theirs for mine, theirs in zip(vars(first).values(), vars(second).values(), strict=True)))
 
 
-def _ink_of(marks: Marks) -> list[shapely.Geometry]:
+def _ink_of(marks: Marks) -> list[BaseGeometry]:
     lines = [stroke.line for stroke in marks.strokes] + [shapely.LineString(dash.path_mm) for dash in marks.dashes]
     return [*lines, *(blot.area for blot in marks.blots), *(outline.area for outline in marks.circles + marks.rocks)]
 

@@ -83,8 +83,8 @@ def sides_of(homes: Sequence[Circle], size_mm: tuple[float, float]) -> list[tupl
         named = {group[0].style: group for group in groups}
     else:
         named = {}
-        for colour, group in zip(colours, groups, strict=True):
-            name = colour if colours.count(colour) == 1 else f"{colour}-{group[0].style}"
+        for hue, group in zip(colours, groups, strict=True):
+            name = hue if colours.count(hue) == 1 else f"{hue}-{group[0].style}"
             named[name + "-again" * sum(taken.startswith(name) for taken in named)] = group
     sides = []
     for side_id, group in named.items():

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from referee.curves import Array, unit
 from referee.shapes import Circle, Dash
@@ -31,7 +32,7 @@ class Trail:
     @property
     def gaps(self) -> list[Array]:
         """The two ends of each stretch of bare paper, from the first circle to the last."""
-        pieces: list[shapely.Geometry] = [shapely.MultiPoint(dash.path_mm[[0, -1]]) for dash in self.dashes]
+        pieces: list[BaseGeometry] = [shapely.MultiPoint(dash.path_mm[[0, -1]]) for dash in self.dashes]
         pieces = [*([self.start.area] if self.start else []), *pieces, *([self.end.area] if self.end else [])]
         return (
             [shapely.get_coordinates(line) for line in shapely.shortest_line(pieces[:-1], pieces[1:])]

@@ -28,7 +28,7 @@ def is_close_up(now: Compared, sheet: Sheet) -> bool:
 
 def _spliced(old: Stroke, new: Stroke, cut_start: bool, cut_end: bool) -> Stroke:
     kept = slice(CUT_POINTS * cut_start, len(new.path_mm) - CUT_POINTS * cut_end)
-    first, last = shapely.line_locate_point(old.line, shapely.points(new.path_mm[kept][[0, -1]]))
+    first, last = (old.line.project(shapely.Point(end)) for end in new.path_mm[kept][[0, -1]])
     before, after = (old.along_mm < first - 1) & cut_start, (old.along_mm > last + 1) & cut_end
 
     def joined(name: str) -> Array:
