@@ -60,7 +60,7 @@ class Line:
         return shapely.LineString(self.path_mm).simplify(0.01).buffer(float(self.widths_mm.mean()) / 2, quad_segs=4)
 
 
-@dataclass
+@dataclass(eq=False)
 class Mark:
     kind: str  # open, filled, rock, dash, shot, scribble, smoke, cross or other
     pen: Pen

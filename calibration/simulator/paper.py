@@ -48,7 +48,7 @@ def blank_sheet(rng: Rng, canvas: Canvas, stationery: Stationery, loose: bool = 
     grey = 1 + rng.uniform(0.002, 0.02) * clouds(rng, canvas.shape, max(1.5, rng.uniform(0.2, 2) * canvas.px_per_mm))
     for axis in (down, across)[: stationery.creased * rng.integers(1, 3)]:
         fold = axis - float(axis.mean()) - (rng.uniform(-25, 25) if loose else rng.normal(0, 2))
-        grey *= 1 - rng.uniform(0, 0.3) * np.exp(-((fold / rng.uniform(0.15, 0.7)) ** 2))
+        grey *= 1 - rng.uniform(0, 0.4) * np.exp(-((fold / rng.uniform(0.12, 0.7)) ** 2))
         grey *= 1 + rng.normal(0, 0.05) * np.tanh(fold * 3) * np.exp(-np.abs(fold) / rng.uniform(2, 25))
     sheet = cv2.merge([grey.astype(np.float32)] * 3)
     if stationery.ruling != "plain":

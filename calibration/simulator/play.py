@@ -136,7 +136,8 @@ class Game:
             if self._tanks[i].redrawn and (self._tanks[i].state == "alive" or rng.random() < 0.2):
                 self._move(turn, int(i))
         if rng.random() < 0.9 or not turn.moves:
-            self._fire(turn, pick(rng, [i for i in own if self._tanks[i].redrawn] or own))
+            able = [i for i in own if self._tanks[i].redrawn] or own
+            self._fire(turn, able[0] if rng.random() < 0.4 else pick(rng, able))  # players have favourites
         if self._awkward():
             turn.marks.append(doodles.dot(rng, pen, rng.uniform(10, 200, 2)))
         if self._awkward() and rng.random() < 0.4:
@@ -159,8 +160,9 @@ class Game:
         starts = habits.tank_mm / 2 + np.cumsum(gaps[:-1]) + np.cumsum(lengths) - lengths
         total = starts[-1] + lengths[-1] + gaps[-1] + habits.tank_mm / 2
         field_of_play = shapely.box(20, 22, self.size_mm[0] - 14, self.size_mm[1] - 22)
-        others = [circle.body for circle in self._circles if circle is not tank.mark]
-        obstacles = np.array([rock.body for rock in self.rocks] + others)
+        circles = [other.mark for other in self._tanks] if self._awkward() else self._circles
+        obstacles = np.array([mark.body for mark in self.rocks + circles if mark is not tank.mark])
+        taken = np.array([mark.body for mark in self.rocks + self._circles if mark is not tank.mark])
         forward = np.pi / 2 * np.sign(self.size_mm[1] / 2 - start[1])
         for _ in range(12):
             path = handwriting.route(rng, start, forward + rng.normal(0, 1), total)
@@ -168,7 +170,7 @@ class Game:
             if (
                 field_of_play.contains(end)
                 and not shapely.dwithin(obstacles, shapely.LineString(path[int(starts[0] * 4) :: 2]), 1).any()
-                and not shapely.dwithin(obstacles, end, habits.tank_mm * 0.65 + 0.4).any()
+                and not shapely.dwithin(taken, end, habits.tank_mm * 0.65 + 0.4).any()
             ):
                 break
         else:
@@ -216,7 +218,8 @@ class Game:
         targets = [self._tanks[i].mark for i in standing]
         enemies = [self._tanks[i].mark for i in standing if self._tanks[i].side != firing.side]
         for _ in range(3):  # players look for a clear line
-            mark = self._aimed(firing.mark, pick(rng, enemies), self._habits[firing.side].pen)
+            target = enemies[0] if rng.random() < 0.4 else pick(rng, enemies)
+            mark = self._aimed(firing.mark, target, self._habits[firing.side].pen)
             ruling = answer(mark.lines[0], targets, self.rocks)
             if ruling.verdict != "blocked":
                 break

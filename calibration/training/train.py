@@ -18,6 +18,7 @@ from torch.nn import functional
 from calibration.training import gauge_examples as truth
 from calibration.training.examples import batch_of_examples
 from calibration.training.networks import build
+from calibration.training.optimiser import Muon
 from referee.page.light import BLACK_OFFSET, PAPER_LEVEL
 
 BATCH = {"marks": 48, "gauge": 192, "page": 40}
@@ -76,12 +77,10 @@ class Learner:
     def __init__(self, name: str, resume: Path | None) -> None:
         self.name, self.seen, self.steps = name, 0, 0
         self.network = build(name).to(DEVICE, memory_format=torch.channels_last)
-        if resume:
-            self.network.load_state_dict(torch.load(resume / f"{name}.pt"))
+        if resume and (resume / f"{name}.pt").exists():
+            self.network.load_state_dict(torch.load(resume / f"{name}.pt", map_location=DEVICE))
         self.rate = torch.tensor(0.0, device=DEVICE)
-        self._optimiser = torch.optim.AdamW(
-            self.network.parameters(), self.rate, weight_decay=0.03, capturable=True, fused=True
-        )
+        self._optimiser = Muon(self.network, self.rate)
         self._memory: list[Tensor] = []
         self._batch: list[Tensor] = []
         self._replay: Callable[[], None] | None = None
@@ -192,7 +191,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=1500)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--peak-rate", type=float, default=3e-3)
+    parser.add_argument("--peak-rate", type=float, default=2e-3)
     parser.add_argument("--resume", type=Path, help="a folder of .pt files to go on from")
     parser.add_argument("--out", type=Path, default=Path("checkpoints"))
     train(**vars(parser.parse_args()))
