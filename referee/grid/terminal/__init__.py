@@ -1,0 +1,1 @@
+"""The game for two at one terminal: keys in, a screen out."""
