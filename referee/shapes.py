@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from referee.curves import Array, distances_along, length, normals
+from referee.curves import Array, distances_along, length, normals, tangents
 from referee.warp import Warp
 
 Style = Literal["open", "filled"]
@@ -95,6 +95,15 @@ class Stroke:
     def edges_mm(self) -> tuple[Array, Array]:
         reach = normals(self.path_mm) * self.half_widths_mm[:, None]
         return self.path_mm + reach, self.path_mm - reach
+
+    @cached_property
+    def tangents(self) -> Array:
+        return tangents(self.path_mm)
+
+    @cached_property
+    def ink(self) -> BaseGeometry:
+        left, right = (shapely.LineString(edge).simplify(0.002).coords for edge in self.edges_mm)
+        return shapely.Polygon([*left, *right[::-1]]).buffer(0)
 
     def reversed(self) -> "Stroke":
         measured = (values[::-1] for values in (self.path_mm, self.half_widths_mm, self.errors_mm, self.inked))

@@ -18,7 +18,7 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
 
 
 class Muon:
-    """Adam takes the first and last layers and the normalisations. `rate` is a tensor, so a CUDA graph can replay it."""
+    """Adam takes the outer layers and the normalisations. `rate` is a tensor, so a CUDA graph can replay it."""
 
     def __init__(self, network: nn.Module, rate: Tensor) -> None:
         parameters = list(network.parameters())

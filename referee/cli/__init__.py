@@ -1,5 +1,6 @@
 """The `referee` command. Each command imports what it needs when it runs, so that help is instant."""
 
+import os
 import sys
 
 import typer
@@ -29,6 +30,9 @@ def referee(
 
 
 def main() -> None:
+    # The matrices are small, and idle BLAS threads spin on the cores that OpenCV needs.
+    for name in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(name, "1")
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")  # a file name that the terminal cannot show is no reason to stop

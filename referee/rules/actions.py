@@ -145,7 +145,7 @@ def _gap_mm(stroke: Stroke, circle: Circle) -> float:
     if circle.distance_mm(start) < 0:
         return -circle.distance_mm(start) / 2  # inside a filled tank the start cannot be seen
     back = shapely.LineString(
-        [start, start - tangents(stroke.path_mm)[min(10, len(stroke.path_mm) - 1)] * (hidden + 0.01)]
+        [start, start - stroke.tangents[min(10, len(stroke.path_mm) - 1)] * (hidden + 0.01)]
     )
     return float(back.distance(circle.area)) + 0.03 * min(hidden, circle.distance_mm(start))
 
@@ -161,7 +161,7 @@ def firing_of(stroke: Stroke, owners: Mapping[Circle, str | None], costs: Mappin
             readings.append((FURTHEST_ORIGIN_MM, Firing(None, way, None, FURTHEST_ORIGIN_MM)))
         for circle, tank in owners.items():
             if (gap := _gap_mm(way, circle)) < FURTHEST_ORIGIN_MM:
-                ahead = (circle.centre_mm - way.path_mm[0]) @ tangents(way.path_mm)[0] > circle.diameter_mm / 4
+                ahead = (circle.centre_mm - way.path_mm[0]) @ way.tangents[0] > circle.diameter_mm / 4
                 readings.append((gap + backwards + costs[circle] + 2 * ahead, Firing(tank, way, circle, gap)))
     readings.sort(key=lambda reading: reading[0])
     if not readings or readings[0][0] > FURTHEST_ORIGIN_MM:

@@ -52,10 +52,12 @@ class _Passage:
     def __init__(self, stroke: Stroke, outline: Outline) -> None:
         self.stroke, self.outline = stroke, outline
         edge = outline.points_mm
-        along = shapely.line_locate_point(stroke.line, shapely.points(edge))
-        self.index = np.minimum(np.searchsorted(stroke.along_mm, along), len(stroke.path_mm) - 1)
-        relative, self.normal = edge - stroke.path_mm[self.index], normals(stroke.path_mm)[self.index]
-        self.along = stroke.along_mm[self.index] + (relative * tangents(stroke.path_mm)[self.index]).sum(axis=1)
+        self.index = np.full(len(edge), np.hypot(*(stroke.path_mm - outline.centre_mm).T).argmin())
+        for _ in range(3):  # each point slides along the stroke until it is abreast
+            relative, way = edge - stroke.path_mm[self.index], stroke.tangents[self.index]
+            self.along = stroke.along_mm[self.index] + (relative * way).sum(axis=1)
+            self.index = np.minimum(np.searchsorted(stroke.along_mm, self.along), len(stroke.path_mm) - 1)
+        relative, self.normal = edge - stroke.path_mm[self.index], stroke.tangents[self.index][:, ::-1] * (1, -1)
         self.across = (relative * self.normal).sum(axis=1)
         self.half = stroke.half_widths_mm[self.index]
         beside = (self.along >= 0) & (self.along <= stroke.length_mm)
@@ -101,9 +103,9 @@ def _tail_doubt(stroke: Stroke, short_by_mm: float) -> str | None:
     return "the stroke's tail may run on over older ink" if short_by_mm < tail.overrun_mm else None
 
 
-def _untouched(passage: _Passage, ink: BaseGeometry, touch: Verdict) -> Contact:
+def _untouched(passage: _Passage, touch: Verdict) -> Contact:
     stroke, outline = passage.stroke, passage.outline
-    span = shapely.get_coordinates(shapely.shortest_line(ink, outline.area))
+    span = shapely.get_coordinates(shapely.shortest_line(stroke.ink, outline.area))
     gap = float(np.hypot(*(span[1] - span[0])))
     error = passage.error_mm(int(np.hypot(*(outline.points_mm - span[1]).T).argmin()))
     lies_ahead = passage.entry_mm > stroke.length_mm - 0.1 and passage.across.max() + passage.half.max() > 0
@@ -115,9 +117,8 @@ def _untouched(passage: _Passage, ink: BaseGeometry, touch: Verdict) -> Contact:
 
 def _touch(stroke: Stroke, outline: Outline, rules: HouseRules, touch: Verdict) -> tuple[Contact, _Passage]:
     passage = _Passage(stroke, stroke.nearby.get(outline.id, outline))
-    ink = shapely.Polygon(np.vstack([stroke.edges_mm[0], stroke.edges_mm[1][::-1]])).buffer(0)
-    if not ink.intersects(passage.outline.area):
-        return _untouched(passage, ink, touch), passage
+    if not stroke.ink.intersects(passage.outline.area):
+        return _untouched(passage, touch), passage
     overlap, error, skip = max(passage.overlap_mm, 0), passage.error_mm(), passage.skip_mm()
     doubt = "the pen skipped just there" if skip else None
     if skip > rules.max_skip_mm:
@@ -148,7 +149,7 @@ def tank_contact(stroke: Stroke, tank: Outline, rules: HouseRules) -> Contact:
     past_centre = stroke.length_mm - float(passage.along.min() + passage.along.max()) / 2
     if past_centre < 0 and passage.outline.area.contains(shapely.Point(stroke.path_mm[-1])):
         further = Alternative("destroyed", -past_centre, tail_error, _tail_doubt(stroke, -past_centre))
-        span = np.array([stroke.path_mm[-1], stroke.path_mm[-1] - tangents(stroke.path_mm)[-1] * past_centre])
+        span = np.array([stroke.path_mm[-1], stroke.path_mm[-1] - stroke.tangents[-1] * past_centre])
         alternatives = (*contact.alternatives, further)
         return replace(contact, measure="tail", distance_mm=-past_centre, span_mm=span, alternatives=alternatives)
     shorter = Alternative("disabled", abs(past_centre), tail_error)

@@ -1,0 +1,129 @@
+"""Which lines make up a board: two families, evenly spaced, in which each line crosses all of the other."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+from scipy.sparse.csgraph import connected_components
+
+from referee.curves import Array, unit
+from referee.grid.reader.lines import Line
+
+SHORTFALL = 0.12  # of its length: a line may stop this far before one that it was meant to meet
+LEAST_CROSSED = 0.7  # the share of the other family that a line must meet
+USUAL_LENGTH = (0.55, 1.8)  # against its family: shorter is part of a mark, longer is a margin or a crease
+NARROWEST_GAP = 0.5  # of the usual gap: two lines nearer than this do not both belong
+WIDEST_GAP = 1.8  # of the usual gap: any wider, and a line has been missed
+FAINTEST_LINE = 0.4  # against its family, which one pen drew
+SMALLEST_CELL_PX = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice:
+    across: list[Line]  # from the top
+    down: list[Line]  # from the left
+    nodes_px: Array  # where across[i] meets down[j]
+
+    @property
+    def lines(self) -> list[Line]:
+        return self.across + self.down
+
+    @cached_property
+    def cell_px(self) -> float:
+        return float(np.sqrt(np.median(_gaps(self.nodes_px)) * np.median(_gaps(self.nodes_px.swapaxes(0, 1)))))
+
+    @property
+    def firm_px(self) -> float:
+        return sum(line.firm_px for line in self.lines)
+
+    def is_like(self, other: "Lattice") -> bool:
+        same_count = self.nodes_px.shape == other.nodes_px.shape
+        return same_count and bool(np.abs(self.nodes_px - other.nodes_px).max() < 0.3 * self.cell_px)
+
+
+def _gaps(nodes_px: Array) -> Array:
+    """Between each line of the first axis and the next."""
+    gaps: Array = np.linalg.norm(np.diff(nodes_px, axis=0), axis=2).mean(axis=1)
+    return gaps
+
+
+def _extended(line: Line, share: float) -> shapely.LineString:
+    path, third = line.path_px, len(line.path_px) // 3
+    before, beyond = share * line.length_px * unit(path[[0, -1]] - path[[third, -third]])
+    return shapely.LineString([path[0] + before, *path[:-1:3], path[-1], path[-1] + beyond])
+
+
+def _meetings(across: list[Line], down: list[Line], share: float) -> Array:
+    """Where each pair meets once both are extended, or NaN."""
+    first, second = (np.array([_extended(line, share) for line in family]) for family in (across, down))
+    points, pairs = shapely.get_coordinates(shapely.intersection(first[:, None], second).ravel(), return_index=True)
+    nodes = np.full((len(across) * len(down), 2), np.nan)
+    nodes[pairs] = points
+    return nodes.reshape(len(across), len(down), 2)
+
+
+def _of_usual_length(lines: list[Line], members: Array) -> Array:
+    lengths = np.array([lines[i].length_px for i in members])
+    # Weighted by length, so that a crowd of short strokes does not set the standard; never the longest alone.
+    ordered = np.sort(lengths)
+    usual = ordered[min(int(np.searchsorted(np.cumsum(ordered), ordered.sum() / 2)), len(ordered) - 2)]
+    kept: Array = members[(lengths > USUAL_LENGTH[0] * usual) & ((lengths < USUAL_LENGTH[1] * usual) | (len(lengths) < 3))]
+    return kept
+
+
+def _all_crossing(meets: Array, rows: Array, columns: Array, least: float) -> tuple[Array, Array]:
+    """Drops the line that meets fewest of the other family, until all meet enough."""
+    while len(rows) and len(columns):
+        among = meets[np.ix_(rows, columns)]
+        of_rows, of_columns = among.mean(axis=1), among.mean(axis=0)
+        if min(of_rows.min(), of_columns.min()) >= least:
+            break
+        if of_rows.min() < of_columns.min():
+            rows = np.delete(rows, of_rows.argmin())
+        else:
+            columns = np.delete(columns, of_columns.argmin())
+    return rows, columns
+
+
+def _evenly_spaced(lines: list[Line], nodes_px: Array, axis: int) -> list[int] | None:
+    """The family in order, less any line that was drawn twice or does not belong; None if one is missing."""
+    darkest = sorted(line.darkness for line in lines)[-2]
+    order = [i for i in np.argsort(nodes_px[..., axis].mean(axis=1)) if lines[i].darkness > FAINTEST_LINE * darkest]
+    while True:
+        gaps = _gaps(nodes_px[order])
+        usual, narrowest = np.sort(gaps)[len(gaps) // 2], int(gaps.argmin())
+        if gaps[narrowest] >= NARROWEST_GAP * usual:
+            return order if gaps.max() < WIDEST_GAP * usual and usual > SMALLEST_CELL_PX else None
+        pair = order[narrowest : narrowest + 2]
+        order.remove(min(pair, key=lambda i: lines[i].darkness * lines[i].length_px))
+
+
+def _lattice_of(across: list[Line], down: list[Line]) -> Lattice | None:
+    nodes = _meetings(across, down, 1.0)
+    if np.isnan(nodes).any():
+        return None
+    rows, columns = _evenly_spaced(across, nodes, 1), _evenly_spaced(down, nodes.swapaxes(0, 1), 0)
+    if rows is None or columns is None:
+        return None
+    return Lattice([across[i] for i in rows], [down[i] for i in columns], nodes[np.ix_(rows, columns)])
+
+
+def lattices_among(across: list[Line], down: list[Line]) -> Iterator[Lattice]:
+    if min(len(across), len(down)) < 2:
+        return
+    meets = ~np.isnan(_meetings(across, down, SHORTFALL)[..., 0])
+    links = np.zeros((len(across) + len(down),) * 2, bool)
+    links[: len(across), len(across) :] = meets & (meets.sum(axis=0) > 1) & (meets.sum(axis=1) > 1)[:, None]
+    count, groups = connected_components(links, directed=False)
+    for group in range(count):
+        rows, columns = (np.flatnonzero(part == group) for part in np.split(groups, [len(across)]))
+        if min(len(rows), len(columns)) < 2:
+            continue
+        rows, columns = _of_usual_length(across, rows), _of_usual_length(down, columns)
+        rows, columns = _all_crossing(meets, rows, columns, LEAST_CROSSED)
+        if min(len(rows), len(columns)) >= 2 and (
+            lattice := _lattice_of([across[i] for i in rows], [down[i] for i in columns])
+        ):
+            yield lattice

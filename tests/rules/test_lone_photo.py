@@ -1,0 +1,57 @@
+import pytest
+
+from referee.errors import BadRequest
+from referee.house_rules import HouseRules
+from referee.rules.lone_photo import rule_on_photo
+from referee.shapes import StrokeEnd
+from tests.shapes import GRAZE, WIDE, circle, filled_fires, flags, open_fires, opposed, readings, scribble, stroke, trail
+
+
+def judged(marks, **pick):
+    return rule_on_photo(readings(marks)[0], HouseRules(), **pick)
+
+
+def calls(record):
+    return [(shot.verdict, shot.sure) for shot in record.shots]
+
+
+def test_every_shot_is_numbered_and_one_can_be_picked():
+    page = opposed(filled_fires(WIDE), open_fires(GRAZE).reversed())
+    assert calls(judged(page)) == [("disabled", True), ("missed", True)]
+    assert [turn.number for turn in judged(page, shot=2).turns] == [2]
+    assert judged(page, at_px=(555, 1500)).shots[0].shooter == "O1"
+
+
+@pytest.mark.parametrize("pick", [{"shot": 2}, {"shot": 0}, {"at_px": (1000, 1500)}])
+def test_picking_what_is_not_there_is_a_wrong_call(pick):
+    with pytest.raises(BadRequest, match=r"0\.jpg"):
+        judged(opposed(open_fires()), **pick)
+
+
+def test_a_scribbled_tank_cannot_be_settled():
+    page = opposed(open_fires(), scribble(50, 260))
+    assert calls(judged(page)) == [(None, False)]
+    assert not judged(page, shot=1).shots[0].sure
+
+
+def test_a_tank_may_have_arrived_after_a_stroke_unless_that_is_the_latest():
+    page = opposed(stroke((50, 33), (67, 200), (67, 285)), *trail(50, 260, way=(0.6, -0.8), style="filled"))
+    assert calls(judged(page)) == [("destroyed", False)]
+    assert "arrived after" in judged(page).shots[0].reason
+    assert calls(judged(page, shot=1)) == [("destroyed", True)]
+
+
+def test_the_latest_shot_passes_through_a_vacated_circle():
+    page = opposed(open_fires(), *trail(50, 260, way=(0.6, -0.8), style="filled"))
+    assert (calls(judged(page, shot=1)), calls(judged(page))) == ([("missed", True)], [("missed", False)])
+
+
+def test_a_stroke_from_out_of_frame_is_ruled_on_what_shows():
+    entering = stroke((53, 200), (53, 285), ends=(StrokeEnd(cut_off=True), StrokeEnd()))
+    shot = judged([circle(50, 260, "filled"), entering], shot=1).shots[0]
+    assert (shot.shooter, shot.verdict, "out of frame" in shot.reason) == (None, "disabled", True)
+
+
+def test_dashes_are_measured():
+    record = judged(opposed(*trail(50, 30, (5, 12))))
+    assert (record.turns[0].moves[0].dashes_mm, flags(record)) == ([5, 12], ["long_dash"])

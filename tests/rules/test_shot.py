@@ -1,0 +1,115 @@
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from referee.curves import rotated
+from referee.house_rules import HouseRules
+from referee.rules.contact import tank_contact
+from referee.shapes import Stroke, StrokeEnd
+from tests.shapes import GRAZE, WIDE, circle, filled_fires, game, open_fires, opposed, rock, scribble, states, stroke, trail
+
+
+def shot(mark, *more, rules=None):
+    return game(opposed(*more), [mark], rules=rules).shots[0]
+
+
+@pytest.mark.parametrize(
+    ("aside", "verdict", "margin"),
+    [(0, "destroyed", 2.6), (2.3, "destroyed", 0.3), (3.0, "disabled", 0.2), (3.6, "missed", 0.4), (-3.6, "missed", 0.4)],
+)
+def test_verdict_and_margin(aside, verdict, margin):
+    called = shot(open_fires(aside))
+    assert (called.shooter, called.verdict, called.sure) == ("O1", verdict, True)
+    assert called.margin_mm == pytest.approx(margin, abs=0.01)
+
+
+def test_a_hairline_is_unsure_and_names_the_runner_up():
+    called = shot(open_fires(3.22))
+    assert (called.verdict, called.sure, called.runner_up, called.needs_look) == ("missed", False, "disabled", True)
+    assert "Too close to call" in called.reason
+
+
+def test_a_sliver_that_shows_is_never_sure():
+    called = shot(open_fires(2.75))
+    assert (called.verdict, called.sure, called.runner_up) == ("disabled", False, "destroyed")
+
+
+def test_a_rock_blocks_whether_or_not_a_tank_lies_behind():
+    assert shot(open_fires(), rock(50, 150)).verdict == "blocked"
+    assert shot(open_fires(WIDE), rock(52.2, 150)).verdict == "blocked"
+
+
+def test_doubt_between_blocked_and_missed_needs_no_human():
+    called = shot(open_fires(WIDE), rock(51.81, 150))
+    assert (called.sure, called.needs_look) == (False, False)
+
+
+def test_a_stroke_acts_on_friend_and_foe_up_to_the_first_rock():
+    called = shot(open_fires(), circle(53, 80), circle(50, 200, "filled"), rock(50, 230))
+    assert [(hit.tank[0], hit.result) for hit in called.hits] == [("O", "disabled"), ("F", "destroyed")]
+    assert called.verdict == "destroyed"
+
+
+@pytest.mark.parametrize(("ends_at", "verdict"), [(255, "missed"), (258.5, "disabled"), (261.5, "destroyed")])
+def test_a_stroke_that_ends_inside_destroys_only_past_the_centre(ends_at, verdict):
+    called = shot(stroke((50, 33), (50, ends_at)))
+    assert (called.verdict, called.sure) == (verdict, True)
+
+
+@pytest.mark.parametrize("tail", [StrokeEnd(overrun_mm=10), StrokeEnd(cut_off=True), StrokeEnd(error_mm=2)])
+def test_a_tail_that_might_reach_is_unsure(tail):
+    called = shot(stroke((50, 33), (50, 253), ends=(StrokeEnd(), tail)))
+    assert (called.verdict, called.sure) == ("missed", False)
+
+
+def test_a_short_skip_counts_as_ink_but_is_unsure():
+    short, long = (shot(open_fires(3.1, skip=(260 - half, 260 + half))) for half in (1.4, 4))
+    assert (short.verdict, short.sure, long.verdict, long.sure) == ("disabled", False, "missed", False)
+
+
+def test_a_mark_under_3_mm_is_no_shot():
+    assert not game(opposed(), [stroke((50, 33), (50, 35.5))]).shots
+
+
+def test_a_stroke_traced_backwards_still_finds_its_shooter():
+    assert shot(open_fires().reversed()).shooter == "O1"
+
+
+def test_wrecks_and_vacated_circles_stop_nothing():
+    behind = circle(50, 278, "filled")
+    wrecked = game(opposed(behind), [stroke((50, 33), (50, 268)), scribble(50, 260)], [filled_fires(WIDE)], [open_fires()])
+    vacated = game(opposed(behind), trail(50, 260, way=(1, 0), style="filled"), [open_fires()])
+    assert [len(record.shots[-1].hits) for record in (wrecked, vacated)] == [1, 1]
+
+
+def test_a_second_graze_leaves_a_tank_disabled():
+    photos = opposed(), [open_fires(GRAZE)], [filled_fires(WIDE)], [open_fires(-GRAZE)]
+    assert states(game(*photos))["F1"] == "disabled"
+    assert states(game(*photos, rules=HouseRules(second_graze_destroys=True)))["F1"] == "destroyed"
+
+
+@given(st.floats(0, 2 * np.pi), st.floats(0.7, 1.6), st.floats(0.1, 0.5))
+def test_a_stroke_swept_across_a_tank_passes_through_every_verdict_in_order(angle, stretch, half_width):
+    tank = circle(0, 0)
+    tank = replace(tank, points_mm=rotated(tank.points_mm * (stretch, 1), angle))
+    line = stroke((0, -12), (0, 12))
+    line = replace(line, half_widths_mm=np.full(len(line.path_mm), half_width))
+    swept = (replace(line, path_mm=line.path_mm + np.array([x, 0])) for x in np.arange(-6, 6, 0.2))
+    results = [result for result, _ in groupby(tank_contact(line, tank, HouseRules()).result for line in swept)]
+    assert results == ["missed", "disabled", "destroyed", "disabled", "missed"]
+
+
+@given(st.floats(-5, 5), st.floats(40, 70), st.floats(0, 2 * np.pi), st.booleans())
+def test_turning_or_mirroring_the_page_changes_no_verdict(aside, rock_x, angle, mirrored):
+    def moved(mark):
+        field = "path_mm" if isinstance(mark, Stroke) else "points_mm"
+        return replace(mark, **{field: rotated((getattr(mark, field) - 140) * (-1 if mirrored else 1, 1), angle) + 140})
+
+    photos = opposed(rock(rock_x, 150)), [open_fires(aside)]
+    plain, turned = game(*photos).shots[0], game(*([moved(mark) for mark in marks] for marks in photos)).shots[0]
+    assert turned.margin_mm == pytest.approx(plain.margin_mm, abs=0.005)
+    assert turned.verdict == plain.verdict or plain.margin_mm < 0.005
