@@ -87,7 +87,9 @@ class PaperBoard:
             for place in places if hand.boxed else places[1:-1]:
                 ends = np.array([[span[0], place], [span[-1], place]])
                 ends += rng.normal(0, 0.06 * hand.sloppiness * hand.cell_mm, (2, 2))
-                ends[:, 0] += rng.uniform(-0.03, 0.15, 2) * hand.cell_mm * (np.array([-1, 1]) if hand.boxed else [1, -1])
+                ends[:, 0] += (
+                    rng.uniform(-0.03, 0.15, 2) * hand.cell_mm * (np.array([-1, 1]) if hand.boxed else [1, -1])
+                )
                 path = resampled(ends, 0.5)
                 waves = wander(rng, len(path), rng.uniform(1.5, 5) * hand.cell_mm)
                 path[:, 1] += waves * 0.025 * hand.sloppiness * hand.cell_mm

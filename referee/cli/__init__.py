@@ -6,11 +6,11 @@ import sys
 import typer
 
 from referee import __version__
-from referee.cli import grid, tanks
+from referee.cli import grid, score, tanks
 from referee.errors import BadRequest
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(tanks.score)
+app.command()(score.score)
 app.command()(tanks.judge)
 app.command()(tanks.scan)
 app.add_typer(grid.app, name="grid")

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import typer
 
-from referee.api import hints_from
-from referee.cli.options import pixels_from, prepare_out
+from referee.cli.options import prepare_out
+from referee.cli.table import Table
 from referee.errors import BadRequest
 from referee.match import Match
 from referee.photos.source import PhotoLike
@@ -35,8 +35,8 @@ def with_progress(steps: Iterable[T], total: int, doing: str) -> Iterator[T]:
 class Run:
     """One game, from the options to the exit status."""
 
-    def __init__(self, paper: str | None, corners: str | None, out: Path | None, debug: bool, name: str = "") -> None:
-        self.match = Match(hints_from(paper, pixels_from(corners, 4, "--corners")), name=name)
+    def __init__(self, table: Table, out: Path | None, debug: bool, name: str = "") -> None:
+        self.match = Match(table.hints, name=name)
         prepare_out(out, debug)
         self.out, self._debug = out, debug
         if out is not None and debug:

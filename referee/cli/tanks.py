@@ -1,4 +1,4 @@
-"""`score`, `judge` and `scan`."""
+"""`judge` and `scan`."""
 
 import tempfile
 from pathlib import Path
@@ -6,38 +6,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from referee.cli.options import Corners, Debug, Json, Out, Paper, check_exist, pixels_from
+from referee.cli.options import Debug, Json, Out, check_exist, pixels_from
+from referee.cli.table import Table, at_a_table
 from referee.errors import BadRequest
 
 
-def score(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="A folder of photos, or the photos in order.")],
-    close_up: Annotated[
-        list[Path] | None, Option(metavar="PHOTO", help="A close-up of an unsure call. Repeatable.")
-    ] = None,
-    paper: Paper = None,
-    corners: Corners = None,
-    as_json: Json = False,
-    out: Out = None,
-    debug: Debug = False,
-) -> None:
-    """Tell the story of a game, from a photo of the map and one after each turn."""
-    from referee.api import photos_of
-    from referee.cli.running import Run
-    from referee.report.account import story
-
-    check_exist(paths, files_only=len(paths) > 1)
-    check_exist(close_up or [], files_only=True)
-    name, photos = photos_of(paths[0] if len(paths) == 1 else paths)
-    run = Run(paper, corners, out, debug, name)
-    run.read(photos)
-    for path in close_up or []:
-        run.match.add(path, close_up=True)
-    record = run.match.record()
-    run.report(record, story(record), as_json)
-
-
+@at_a_table
 def judge(
+    table: Table,
     photos: Annotated[
         list[Path], Argument(metavar="[BEFORE] PHOTO", help="One photo, or one from before the turn and one after.")
     ],
@@ -45,8 +21,6 @@ def judge(
     at: Annotated[
         str | None, Option(metavar="X,Y", help="In one photo, rule only on the stroke through this pixel.")
     ] = None,
-    paper: Paper = None,
-    corners: Corners = None,
     as_json: Json = False,
     out: Out = None,
     debug: Debug = False,
@@ -61,9 +35,9 @@ def judge(
     check_exist(photos, files_only=True)
     pixel, lone = next(iter(pixels_from(at, 1, "--at") or []), None), len(photos) == 1
     check_pick(len(photos), shot, pixel)
-    run = Run(paper, corners, out, debug)
+    run = Run(table, out, debug)
     run.read(photos)
-    record = judged(run.match, None, shot, pixel)
+    record = judged(run.match, table.house_rules, shot, pixel)
     if lone and record.shots and out is None and not as_json:
         run.out = Path(tempfile.mkdtemp(prefix="referee-"))  # the numbers mean nothing without their picture
     lines = [*story(record, lone=lone, with_result=record.outcome is not None)]
@@ -74,10 +48,10 @@ def judge(
     run.report(record, lines, as_json, lone)
 
 
+@at_a_table
 def scan(
+    table: Table,
     photo: Annotated[Path, Argument(metavar="PHOTO")],
-    paper: Paper = None,
-    corners: Corners = None,
     as_json: Json = False,
     out: Out = None,
     debug: Debug = False,
@@ -87,7 +61,7 @@ def scan(
     from referee.report.account import story, tank_list
 
     check_exist([photo], files_only=True)
-    run = Run(paper, corners, out, debug)
+    run = Run(table, out, debug)
     run.match.add(photo, lenient=True)
-    record = run.match.record()
+    record = run.match.record(table.house_rules)
     run.report(record, [*story(record, with_result=False), *tank_list(record)], as_json)

@@ -101,7 +101,9 @@ def rule_on(before: Board, now: Board, due: Side | None, unseen_photos: int = 0)
     return Ruling(f"{_broken_rule(before, now)} {_listed_changes(before, now)}", False)
 
 
-def rule_from_any_end(before: Board, seen: Board, due: Side | None, unseen_photos: int = 0) -> tuple[int, Ruling] | None:
+def rule_from_any_end(
+    before: Board, seen: Board, due: Side | None, unseen_photos: int = 0
+) -> tuple[int, Ruling] | None:
     """The quarter turns that set `seen` the way up of `before`, and the ruling; None if its size is another."""
     options = [
         (quarters, rule_on(before, now, due, unseen_photos), len(changed_cells(before, now)))

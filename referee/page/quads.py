@@ -96,7 +96,9 @@ def best_quad(colour: Array, paper: Array, edge: Array) -> Array | None:
     turns = (facing[np.roll(fours, -1, axis=1)] - facing[fours]) % (2 * np.pi)
     fours = fours[(np.abs(turns - np.pi / 2) < 1.0).all(axis=1)]
     corners = meeting(lines[np.roll(fours, 1, axis=1)], lines[fours])
-    origins, ways, totals = map(np.array, zip(*(_support_along(line, colour, paper, edge) for line in lines), strict=True))
+    origins, ways, totals = map(
+        np.array, zip(*(_support_along(line, colour, paper, edge) for line in lines), strict=True)
+    )
     starts, ends = (
         np.clip(((ends - origins[fours]) * ways[fours]).sum(axis=2), 0, 2 * side - 1).astype(int)
         for ends in (corners, np.roll(corners, -1, axis=1))

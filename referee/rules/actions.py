@@ -144,9 +144,7 @@ def _gap_mm(stroke: Stroke, circle: Circle) -> float:
     start, hidden = stroke.path_mm[0], stroke.ends[0].overrun_mm
     if circle.distance_mm(start) < 0:
         return -circle.distance_mm(start) / 2  # inside a filled tank the start cannot be seen
-    back = shapely.LineString(
-        [start, start - stroke.tangents[min(10, len(stroke.path_mm) - 1)] * (hidden + 0.01)]
-    )
+    back = shapely.LineString([start, start - stroke.tangents[min(10, len(stroke.path_mm) - 1)] * (hidden + 0.01)])
     return float(back.distance(circle.area)) + 0.03 * min(hidden, circle.distance_mm(start))
 
 

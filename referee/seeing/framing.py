@@ -1,6 +1,6 @@
 """The frame that a game's first photo sets: which part of it is the page, and how large that is."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +28,7 @@ class Hints:
 
     paper_mm: tuple[float, float] | None = None
     corners_px: tuple[tuple[float, float], ...] | None = None
+    straighten: Callable[[Array], Array] | None = None  # undoes the lens's distortion
 
 
 def clockwise(corners_px: Sequence[tuple[float, float]]) -> Array:

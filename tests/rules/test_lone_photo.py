@@ -4,7 +4,19 @@ from referee.errors import BadRequest
 from referee.house_rules import HouseRules
 from referee.rules.lone_photo import rule_on_photo
 from referee.shapes import StrokeEnd
-from tests.shapes import GRAZE, WIDE, circle, filled_fires, flags, open_fires, opposed, readings, scribble, stroke, trail
+from tests.shapes import (
+    GRAZE,
+    WIDE,
+    circle,
+    filled_fires,
+    flags,
+    open_fires,
+    opposed,
+    readings,
+    scribble,
+    stroke,
+    trail,
+)
 
 
 def judged(marks, **pick):

@@ -2,7 +2,19 @@ import pytest
 
 from referee.house_rules import HouseRules
 from tests.shapes import (
-    GRAZE, WIDE, circle, cross, filled_fires, flags, game, open_fires, opposed, rock, states, stroke, trail,
+    GRAZE,
+    WIDE,
+    circle,
+    cross,
+    filled_fires,
+    flags,
+    game,
+    open_fires,
+    opposed,
+    rock,
+    states,
+    stroke,
+    trail,
 )
 
 
@@ -58,7 +70,11 @@ def test_a_dash_lost_under_an_older_stroke_is_no_long_gap():
 
 def test_a_flag_undoes_nothing():
     record = game(opposed(), [open_fires(GRAZE)], trail(50, 260, way=(0, -1), style="filled"))
-    assert (flags(record), states(record)["F1"], place(record, "F1")) == (["disabled_tank_moved"], "disabled", (50, 231))
+    assert (flags(record), states(record)["F1"], place(record, "F1")) == (
+        ["disabled_tank_moved"],
+        "disabled",
+        (50, 231),
+    )
 
 
 def test_a_vacated_circle_cannot_fire():

@@ -3,8 +3,23 @@ import pytest
 from referee.house_rules import HouseRules
 from referee.record import Correction
 from tests.shapes import (
-    GRAZE, HAIRLINE_GRAZE, HAIRLINE_MISS, WIDE, circle, cross, filled_fires, flags, game, open_fires, opposed, rock,
-    scribble, smoke, states, stroke, trail,
+    GRAZE,
+    HAIRLINE_GRAZE,
+    HAIRLINE_MISS,
+    WIDE,
+    circle,
+    cross,
+    filled_fires,
+    flags,
+    game,
+    open_fires,
+    opposed,
+    rock,
+    scribble,
+    smoke,
+    states,
+    stroke,
+    trail,
 )
 
 
@@ -78,10 +93,15 @@ def test_disabled_tanks_with_no_line_between_them_draw(radius, drawn):
 
 
 def test_a_position_is_worked_out_from_a_page_where_play_has_begun():
-    page = opposed(*trail(50, 30), cross(50, 30), *trail(150, 260, way=(0, -1), style="filled"), scribble(50, 260), smoke(150, 30))
+    page = opposed(
+        *trail(50, 30), cross(50, 30), *trail(150, 260, way=(0, -1), style="filled"), scribble(50, 260), smoke(150, 30)
+    )
     record = game(page)
     assert [(tank.at_mm, tank.state) for tank in record.photos[0].tanks] == [
-        ((50, 59), "alive"), ((150, 30), "disabled"), ((50, 260), "destroyed"), ((150, 231), "alive"),
+        ((50, 59), "alive"),
+        ((150, 30), "disabled"),
+        ((50, 260), "destroyed"),
+        ((150, 231), "alive"),
     ]
     assert record.final_sheet_only
 
@@ -107,7 +127,11 @@ def test_a_sheet_with_one_side_has_no_turns():
 def test_overruling_a_call_works_the_later_turns_out_again():
     photos = opposed(), [open_fires(GRAZE)], f1_moves()
     record = game(*photos, corrections=[Correction(photo="photo1", kind="verdict", at_px=(530, 1500), value="missed")])
-    assert (record.shots[0].verdict, record.shots[0].decided_by, record.unmatched_corrections) == ("missed", "person", [])
+    assert (record.shots[0].verdict, record.shots[0].decided_by, record.unmatched_corrections) == (
+        "missed",
+        "person",
+        [],
+    )
     assert (flags(game(*photos)), flags(record), states(record)["F1"]) == (["disabled_tank_moved"], [], "alive")
 
 
@@ -118,7 +142,11 @@ def test_a_person_can_dismiss_a_flag_and_fix_the_map():
         Correction(photo="photo0", kind="tank", at_px=(1500, 300), value="none"),
     ]
     record = game(opposed(), trail(50, 30, (12,)), corrections=corrections)
-    assert (flags(record), len(record.turns[0].dismissed_flags), list(states(record))) == ([], 1, ["O1", "F1", "F2", "F3"])
+    assert (flags(record), len(record.turns[0].dismissed_flags), list(states(record))) == (
+        [],
+        1,
+        ["O1", "F1", "F2", "F3"],
+    )
 
 
 def test_a_correction_that_matches_nothing_is_reported():

@@ -10,7 +10,20 @@ from referee.curves import rotated
 from referee.house_rules import HouseRules
 from referee.rules.contact import tank_contact
 from referee.shapes import Stroke, StrokeEnd
-from tests.shapes import GRAZE, WIDE, circle, filled_fires, game, open_fires, opposed, rock, scribble, states, stroke, trail
+from tests.shapes import (
+    GRAZE,
+    WIDE,
+    circle,
+    filled_fires,
+    game,
+    open_fires,
+    opposed,
+    rock,
+    scribble,
+    states,
+    stroke,
+    trail,
+)
 
 
 def shot(mark, *more, rules=None):
@@ -19,7 +32,13 @@ def shot(mark, *more, rules=None):
 
 @pytest.mark.parametrize(
     ("aside", "verdict", "margin"),
-    [(0, "destroyed", 2.6), (2.3, "destroyed", 0.3), (3.0, "disabled", 0.2), (3.6, "missed", 0.4), (-3.6, "missed", 0.4)],
+    [
+        (0, "destroyed", 2.6),
+        (2.3, "destroyed", 0.3),
+        (3.0, "disabled", 0.2),
+        (3.6, "missed", 0.4),
+        (-3.6, "missed", 0.4),
+    ],
 )
 def test_verdict_and_margin(aside, verdict, margin):
     called = shot(open_fires(aside))
@@ -81,7 +100,9 @@ def test_a_stroke_traced_backwards_still_finds_its_shooter():
 
 def test_wrecks_and_vacated_circles_stop_nothing():
     behind = circle(50, 278, "filled")
-    wrecked = game(opposed(behind), [stroke((50, 33), (50, 268)), scribble(50, 260)], [filled_fires(WIDE)], [open_fires()])
+    wrecked = game(
+        opposed(behind), [stroke((50, 33), (50, 268)), scribble(50, 260)], [filled_fires(WIDE)], [open_fires()]
+    )
     vacated = game(opposed(behind), trail(50, 260, way=(1, 0), style="filled"), [open_fires()])
     assert [len(record.shots[-1].hits) for record in (wrecked, vacated)] == [1, 1]
 

@@ -72,9 +72,9 @@ def _ink_in(dark: Array, beside_line: Array, nearness: Array, origin_px: Array) 
     if mark is None or np.median(nearness[mark]) < 0.5:
         return None
     centre = np.argwhere(mark).mean(axis=0)[::-1] + origin_px
-    symbol_in.last = None  #DBG
+    symbol_in.last = None  # DBG
     ink = Ink(symbol_in(mark), _core_darkness(dark[mark]), centre, _extent_px(mark), bool(mark[beside_line].any()))
-    object.__setattr__(ink, "dbg", (symbol_in.last, mark, origin_px))  #DBG
+    object.__setattr__(ink, "dbg", (symbol_in.last, mark, origin_px))  # DBG
     return ink
 
 

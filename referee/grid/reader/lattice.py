@@ -69,7 +69,9 @@ def _of_usual_length(lines: list[Line], members: Array) -> Array:
     # Weighted by length, so that a crowd of short strokes does not set the standard; never the longest alone.
     ordered = np.sort(lengths)
     usual = ordered[min(int(np.searchsorted(np.cumsum(ordered), ordered.sum() / 2)), len(ordered) - 2)]
-    kept: Array = members[(lengths > USUAL_LENGTH[0] * usual) & ((lengths < USUAL_LENGTH[1] * usual) | (len(lengths) < 3))]
+    kept: Array = members[
+        (lengths > USUAL_LENGTH[0] * usual) & ((lengths < USUAL_LENGTH[1] * usual) | (len(lengths) < 3))
+    ]
     return kept
 
 

@@ -76,7 +76,7 @@ def _reading_of(view: Straightened) -> Reading | None:
     board = Board((FREE * len(columns),) * len(rows)).changed({cell: ink.symbol or FREE for cell, ink in marks.items()})
     is_whole = layout.unseen_sides(view, line_darkness) < 2 and layout.overhangs(view).max() < layout.LONGEST_OVERHANG
     r = Reading(board, view, marks, doubts, bool(is_whole))
-    object.__setattr__(r, "dbg", (ink_by_cell(view), line_darkness))  #DBG
+    object.__setattr__(r, "dbg", (ink_by_cell(view), line_darkness))  # DBG
     return r
 
 
@@ -117,7 +117,7 @@ def _best_in_frame(prepared: Prepared, warp: Warp, has_edges: bool) -> Reading |
         for lattice in _lattices_on(flat)
         if (reading := _reading_of(straightened(prepared.photo, warp, flat.in_view, lattice)))
     ]
-    _best_in_frame.log.append((flat, options))  #DBG
+    _best_in_frame.log.append((flat, options))  # DBG
     if not options:
         return None
     best, its_lattice = max(options, key=lambda option: option[0].merit)
@@ -143,7 +143,7 @@ def _problem_with(reading: Reading) -> str | None:
 def read_board(source: Source) -> Reading:
     """Raises UnusablePhoto rather than guess."""
     prepared, problems = prepare(source), []
-    _best_in_frame.log = []  #DBG
+    _best_in_frame.log = []  # DBG
     for warp, has_edges in _frames(prepared):
         if reading := _best_in_frame(prepared, warp, has_edges):
             if (problem := _problem_with(reading)) is None:

@@ -77,7 +77,12 @@ def symbol_in(ink: Array) -> str | None:
     hubs = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
     shares = _radial_shares(points, directions, hubs)
     roundness, radialness = 1 - shares.min(), shares.max()
-    symbol_in.last = (round(roundness,2), round(radialness,2), round(_ring_share(points, hubs[shares.argmin()]),2), round(_arms(thin, hubs[shares.argmax()]),1))  #DBG
+    symbol_in.last = (
+        round(roundness, 2),
+        round(radialness, 2),
+        round(_ring_share(points, hubs[shares.argmin()]), 2),
+        round(_arms(thin, hubs[shares.argmax()]), 1),
+    )  # DBG
     if roundness > radialness:
         return "O" if roundness > LEAST_ROUND and _ring_share(points, hubs[shares.argmin()]) > LEAST_RING else None
     arms = _arms(thin, hubs[shares.argmax()])

@@ -60,7 +60,9 @@ else:
 
     def _presses(terminal: int) -> Iterator[Key]:
         while typed := os.read(terminal, 1024):
-            while typed.endswith((b"\x1b", b"\x1b[", b"\x1bO")) and select.select([terminal], [], [], SEQUENCE_WAIT_S)[0]:
+            while (
+                typed.endswith((b"\x1b", b"\x1b[", b"\x1bO")) and select.select([terminal], [], [], SEQUENCE_WAIT_S)[0]
+            ):
                 if not (rest := os.read(terminal, 1024)):
                     return
                 typed += rest

@@ -14,7 +14,11 @@ from referee.grid.terminal.session import Session
 def play(board: Board) -> None:
     """However the game ends, its last position stays on the screen."""
     console, session = Console(), Session(board)
-    with suppress(KeyboardInterrupt), keyboard() as keys, Live(console=console, screen=True, auto_refresh=False) as live:
+    with (
+        suppress(KeyboardInterrupt),
+        keyboard() as keys,
+        Live(console=console, screen=True, auto_refresh=False) as live,
+    ):
         while not session.is_over:
             live.update(screen(session), refresh=True)
             if (key := next(keys, None)) is None:
