@@ -25,6 +25,7 @@ BATCH = {"marks": 48, "gauge": 192, "page": 40}
 REMEMBERED = {"marks": 32_000, "gauge": 150_000, "page": 30_000}
 STEP_EVERY = {"marks": 1, "gauge": 2, "page": 3}
 DEVICE = "cuda"
+MOST_WORKERS = 15  # a container may report all of its host's cores
 
 
 def _simulate(seed: int, worker: int, supply: Any) -> None:
@@ -121,6 +122,21 @@ class Learner:
         self._optimiser.zero_grad()
         self.loss.lerp_(loss.detach(), 0.02)
 
+    def _captured(self) -> Callable[[], None]:
+        with torch.cuda.stream(side := torch.cuda.Stream()):
+            side.wait_stream(torch.cuda.default_stream())
+            for _ in range(3):
+                self._learn()
+        torch.cuda.synchronize()
+        try:
+            with torch.cuda.graph(graph := torch.cuda.CUDAGraph(), capture_error_mode="thread_local"):
+                self._learn()
+        except RuntimeError as error:
+            print(f"{self.name} trains without a CUDA graph, so more slowly: {error}", flush=True)
+            return self._learn
+        replay: Callable[[], None] = graph.replay
+        return replay
+
     def step(self) -> None:
         chosen = torch.randint(min(self.seen, REMEMBERED[self.name]), (BATCH[self.name],), device=DEVICE)
         batch = [memory[chosen] for memory in self._memory]
@@ -129,14 +145,7 @@ class Learner:
             batch = [(part.transpose(1, 2) if self.steps & 4 else part).flip(flips) for part in batch]
         if self._replay is None:
             self._batch = [part.contiguous() for part in batch]
-            with torch.cuda.stream(side := torch.cuda.Stream()):
-                side.wait_stream(torch.cuda.default_stream())
-                for _ in range(3):
-                    self._learn()
-            torch.cuda.synchronize()
-            with torch.cuda.graph(graph := torch.cuda.CUDAGraph(), capture_error_mode="thread_local"):
-                self._learn()
-            self._replay = graph.replay
+            self._replay = self._captured() if DEVICE == "cuda" else self._learn
         for held, part in zip(self._batch, batch, strict=True):
             held.copy_(part)
         self._replay()
@@ -156,7 +165,7 @@ def export(name: str, folder: Path) -> None:
 def train(seconds: float, seed: int, peak_rate: float, resume: Path | None, out: Path) -> None:
     cv2.setNumThreads(1)
     supply: Any = multiprocessing.Queue(32)
-    for worker in range(max(1, (os.cpu_count() or 2) - 1)):
+    for worker in range(max(1, min(MOST_WORKERS, (os.cpu_count() or 2) - 1))):
         multiprocessing.Process(target=_simulate, args=(seed, worker, supply), daemon=True).start()
     torch.backends.cudnn.benchmark = True
     learners = [Learner(name, resume) for name in BATCH]
