@@ -1,0 +1,105 @@
+"""The only writer of game folders. Every file is replaced whole, so a crash leaves either the old one or the new.
+
+A game that is one file, such as a video or a zip, keeps the same files beside it, under its own name.
+"""
+
+import os
+import secrets
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from referee.errors import BadRequest
+from referee.house_rules import HouseRules
+from referee.record import Correction, Point, Record
+
+FORMAT = 1
+CORRECTIONS, SETTINGS, RECORD = "corrections.json", "settings.json", "record.json"
+
+
+class _Versioned(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+
+
+class Settings(_Versioned, frozen=True, kw_only=True):
+    """What it takes, besides the photos and the corrections, to score a game again with the same result."""
+
+    side_names: dict[str, str] = {}  # by side id
+    house_rules: HouseRules | None = None
+    paper_mm: tuple[float, float] | None = None
+    corners_px: tuple[Point, ...] | None = None
+    in_order: bool = False  # the photos are one game, and their names are its playing order
+
+
+class _Corrections(_Versioned, frozen=True, kw_only=True):
+    corrections: list[Correction] = []
+
+
+Stored = TypeVar("Stored", bound=_Versioned)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    # The dot keeps a half-written photo, left by a crash, from being taken for part of the game.
+    partial = path.with_name(f".{secrets.token_hex(6)}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        if os.path.lexists(partial):
+            partial.unlink()
+        raise BadRequest(f"{path}: cannot be written: {error.strerror}.") from None
+
+
+def kept_with(game: Path, name: str) -> Path:
+    return game.with_name(f"{game.name}.{name}") if game.is_file() else game / name
+
+
+def _read(path: Path, kind: type[Stored]) -> Stored:
+    try:
+        content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")  # which Notepad adds
+        if (found := msgspec.json.decode(content, type=_Versioned).format) > FORMAT:
+            raise BadRequest(f"{path}: a newer referee wrote this (format {found}). Upgrade to read it.")
+        return msgspec.json.decode(content, type=kind)
+    except FileNotFoundError:
+        return kind()
+    except OSError as error:
+        raise BadRequest(f"{path}: cannot be read: {error.strerror}.") from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise BadRequest(f"{path}: the file is damaged ({error}). Mend it, or move it away.") from None
+
+
+def _write(path: Path, stored: Struct) -> None:
+    write_atomically(path, msgspec.json.format(msgspec.json.encode(stored)) + b"\n")
+
+
+def read_corrections(game: Path) -> list[Correction]:
+    """Oldest first; none if there is no file."""
+    return _read(kept_with(game, CORRECTIONS), _Corrections).corrections
+
+
+def write_corrections(game: Path, corrections: Iterable[Correction]) -> None:
+    _write(kept_with(game, CORRECTIONS), _Corrections(corrections=list(corrections)))
+
+
+def add_correction(game: Path, correction: Correction) -> None:
+    write_corrections(game, [*read_corrections(game), correction])
+
+
+def read_settings(game: Path) -> Settings:
+    """The defaults if there is no file."""
+    return _read(kept_with(game, SETTINGS), Settings)
+
+
+def write_settings(game: Path, settings: Settings) -> None:
+    _write(kept_with(game, SETTINGS), settings)
+
+
+def write_record(game: Path, record: Record) -> None:
+    write_atomically(kept_with(game, RECORD), record.to_json().encode() + b"\n")
