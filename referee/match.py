@@ -1,6 +1,6 @@
 """Read, then replay: the one path that every command takes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
@@ -75,7 +75,12 @@ class Match:
         self.readings.append(reading)
         return reading
 
-    def record(self, house_rules: HouseRules | None = None, corrections: Sequence[Correction] = ()) -> Record:
-        record = replay(self.readings, corrections, house_rules)
+    def record(
+        self,
+        house_rules: HouseRules | None = None,
+        corrections: Sequence[Correction] = (),
+        side_names: Mapping[str, str] | None = None,
+    ) -> Record:
+        record = replay(self.readings, corrections, house_rules, side_names)
         record.name = self.name
         return record

@@ -1,7 +1,8 @@
 """Readings in, the record out. It touches no pixel, so a correction or a new house rule costs only this."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+import msgspec
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
@@ -75,8 +76,14 @@ class Replay:
     """A game, played through from its readings."""
 
     def __init__(
-        self, readings: Sequence[Reading], corrections: Sequence[Correction], rules: HouseRules, factor: float
+        self,
+        readings: Sequence[Reading],
+        corrections: Sequence[Correction],
+        rules: HouseRules,
+        factor: float,
+        side_names: Mapping[str, str] | None = None,
     ) -> None:
+        self._side_names = side_names or {}
         self.position, self.photos = Position(), list[Photo]()
         self.matched: set[Correction] = set()
         self._map: Marks | None = None  # all that was drawn before play began
@@ -99,6 +106,9 @@ class Replay:
         self._map_corrections.append(setting.corrections)
         for corrections in self._map_corrections:
             corrections.fix_tanks(self.position)
+        self.position.sides = [
+            msgspec.structs.replace(side, name=self._side_names.get(side.id, side.name)) for side in self.position.sides
+        ]
 
     def _play(self, photo: Photo, setting: Setting) -> None:
         marks, position, rules = setting.reading.marks, self.position, setting.rules
@@ -171,13 +181,16 @@ def _looks_like_a5(game: Record) -> bool:
 
 
 def replay(
-    readings: Sequence[Reading], corrections: Sequence[Correction] = (), house_rules: HouseRules | None = None
+    readings: Sequence[Reading],
+    corrections: Sequence[Correction] = (),
+    house_rules: HouseRules | None = None,
+    side_names: Mapping[str, str] | None = None,
 ) -> Record:
     """Rules on a whole game. The same readings, corrections and rules always give the same record."""
     rules = house_rules or HouseRules()
-    game = Replay(readings, corrections, rules, 1.0).record(rules, corrections)
+    game = Replay(readings, corrections, rules, 1.0, side_names).record(rules, corrections)
     if _looks_like_a5(game):
-        game = Replay(readings, corrections, rules, A5_SHARE).record(rules, corrections)
+        game = Replay(readings, corrections, rules, A5_SHARE, side_names).record(rules, corrections)
         game.notes.append(
             "Both sides' dashes all run long, so the sheet is probably A5, and dashes are measured as if it were."
             " Give --paper A4 or --paper A5 to settle it."
