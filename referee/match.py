@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
 
 from referee.errors import UnusablePhoto
 from referee.house_rules import HouseRules
@@ -32,7 +31,7 @@ class Match:
         A `lenient` first photo is read even if it is too poor to rule from. A `close_up` only measures earlier
         shots again; a photo of a small part of the sheet with no new play in it is taken for one unasked.
         """
-        source = self._source(photo, len(self.sources))
+        source = as_source(photo, len(self.sources))
         return self._read(source, lambda: self._prepare(source, self.sheet is None), lenient, close_up)
 
     def add_each(self, photos: Iterable[PhotoLike]) -> Iterator[Reading]:
@@ -40,7 +39,7 @@ class Match:
         with ThreadPoolExecutor(1) as ahead:
             waiting: tuple[Source, Future[Prepared]] | None = None
             for number, photo in enumerate(photos, len(self.sources)):
-                source = self._source(photo, number)
+                source = as_source(photo, number)
                 if self.sheet is None:  # until there is a map, any photo may turn out to be it
                     yield self.add(source)
                     continue
@@ -51,11 +50,8 @@ class Match:
             if waiting:
                 yield self._read(waiting[0], waiting[1].result)
 
-    def _source(self, photo: PhotoLike, number: int) -> Source:
-        return replace(as_source(photo, number), straighten=self.hints.straighten)
-
     def _prepare(self, source: Source, is_first: bool) -> Prepared:
-        return prepare(source, self.hints.corners_px if is_first else None, thorough=is_first)
+        return prepare(source, self.hints.corners_px if is_first else None, thorough=is_first, lens=self.hints.lens)
 
     def _read(
         self, source: Source, prepared: Callable[[], Prepared], lenient: bool = False, close_up: bool = False

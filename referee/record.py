@@ -9,7 +9,9 @@ from msgspec import Struct
 from referee import __version__
 from referee.curves import Array
 from referee.house_rules import HouseRules
+from referee.lens.model import Lens
 from referee.shapes import InkKind, ScaleSource, Style
+from referee.warp import Warp
 
 FORMAT = 1
 
@@ -69,6 +71,14 @@ class Page(Struct, kw_only=True):
     corners_px: list[Point]
     edges_found: bool
     scale: Scale
+    lens: Lens | None = None  # what bends the page's edges between its corners, if a profile was used
+
+    @property
+    def warp(self) -> Warp:
+        """As if the paper lay flat."""
+        corners = np.array(self.corners_px)
+        straight = Warp.from_corners(self.size_mm, self.lens.straight(corners) if self.lens else corners)
+        return Warp(self.size_mm, straight.homography, lens=self.lens)
 
 
 class NewInk(Struct, kw_only=True):

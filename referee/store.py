@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from referee.errors import BadRequest
 from referee.house_rules import HouseRules
+from referee.lens.model import Lens
 from referee.record import Correction, Point, Record
 
 FORMAT = 1
@@ -31,6 +32,7 @@ class Settings(_Versioned, frozen=True, kw_only=True):
     house_rules: HouseRules | None = None
     paper_mm: tuple[float, float] | None = None
     corners_px: tuple[Point, ...] | None = None
+    lens: Lens | None = None
     in_order: bool = False  # the photos are one game, and their names are its playing order
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from referee.curves import Array
+from referee.lens.model import Lens
 
 UNIT_SQUARE = np.array([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]])
 CURL_KNOTS = 9  # along each side: one about every 30 mm, as tight as paper bends when it lies on a table
@@ -38,11 +39,12 @@ def knot_weights(shares: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Warp:
-    """A smooth displacement on the page, for paper that is not flat, and then a homography."""
+    """A smooth displacement on the page, for paper that is not flat, then a homography, then any lens."""
 
     size_mm: tuple[float, float]
     homography: Array
     curl_mm: Array = field(default_factory=lambda: np.zeros((CURL_KNOTS, CURL_KNOTS, 2)))  # row, column, (x, y)
+    lens: Lens | None = None
 
     @classmethod
     def through(cls, size_mm: tuple[float, float], points_mm: Array, points_px: Array) -> "Warp":
@@ -58,17 +60,22 @@ class Warp:
         shift: Array = (rows * across[..., None]).sum(axis=-2)
         return shift
 
+    def _seen(self, lifted_mm: Array) -> Array:
+        straight = projected(lifted_mm, self.homography)
+        return self.lens.bent(straight) if self.lens else straight
+
     def to_px(self, points_mm: Array) -> Array:
-        return projected(points_mm + self._displacement(points_mm), self.homography)
+        return self._seen(points_mm + self._displacement(points_mm))
 
     def grid_to_px(self, xs_mm: Array, ys_mm: Array) -> Array:
         """`to_px` of every (x, y), as (rows, columns, 2), and much quicker."""
         across, down = knot_weights(xs_mm / self.size_mm[0]), knot_weights(ys_mm / self.size_mm[1])
         shift = np.stack([down @ self.curl_mm[..., axis] @ across.T for axis in (0, 1)], axis=-1)
-        return projected(np.stack(np.meshgrid(xs_mm, ys_mm), axis=-1) + shift, self.homography)
+        return self._seen(np.stack(np.meshgrid(xs_mm, ys_mm), axis=-1) + shift)
 
     def to_mm(self, points_px: Array) -> Array:
-        lifted = points = projected(points_px, np.linalg.inv(self.homography))
+        straight = self.lens.straight(points_px) if self.lens else points_px
+        lifted = points = projected(straight, np.linalg.inv(self.homography))
         for _ in range(4):
             points = lifted - self._displacement(points)
         return points
@@ -79,12 +86,14 @@ class Warp:
         return points.reshape(-1, 2)
 
     def flat(self) -> "Warp":
-        """The plain homography that comes nearest to this warp."""
+        """The plain homography that comes nearest to this warp, behind the same lens."""
         points = self.lattice(7)
-        return Warp.through(self.size_mm, points, self.to_px(points))
+        return replace(Warp.through(self.size_mm, points, replace(self, lens=None).to_px(points)), lens=self.lens)
 
     def followed_by(self, homography: Array) -> "Warp":
-        return replace(self, homography=homography @ self.homography)
+        """Behind a lens, `homography` may only resize the photo."""
+        lens = self.lens and self.lens.scaled(float(homography[0, 0]))
+        return replace(self, homography=homography @ self.homography, lens=lens)
 
     @property
     def corners_px(self) -> Array:
@@ -92,5 +101,5 @@ class Warp:
 
     def px_per_mm(self, at_mm: Array | None = None) -> float:
         at = np.divide(self.size_mm, 2) if at_mm is None else at_mm
-        origin, *steps = projected(at + np.array([[0, 0], [1, 0], [0, 1]]), self.homography)
+        origin, *steps = self._seen(at + np.array([[0, 0], [1, 0], [0, 1]]))
         return float(np.sqrt(abs(np.linalg.det(np.array(steps) - origin))))

@@ -34,7 +34,6 @@ class Source:
     content: Callable[[], bytes | Array]
     page: int | None = None  # of a PDF or TIFF
     time_s: float | None = None
-    straighten: Callable[[Array], Array] | None = None  # undoes the lens's distortion
 
     def _id_of(self, content: bytes | Array) -> str:
         digest = hashlib.sha256(content if isinstance(content, bytes) else np.ascontiguousarray(content).data)
@@ -51,7 +50,7 @@ class Source:
     def load(self) -> Picture:
         content = self.content()
         pixels, reduction = decoded(content, self.page) if isinstance(content, bytes) else (from_array(content), 1.0)
-        return Picture(self._id_of(content), self.straighten(pixels) if self.straighten else pixels, reduction)
+        return Picture(self._id_of(content), pixels, reduction)
 
 
 PhotoLike = str | os.PathLike[str] | np.ndarray | Source

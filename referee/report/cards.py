@@ -12,7 +12,7 @@ from referee.record import Contact, Flag, Page, Record, Shot, Turn
 from referee.report.account import headline
 from referee.report.drawing import BLUE, GREY, INK, ORANGE, WHITE, YELLOW, Rgb, Sketch, font, wrapped
 from referee.report.overlay import flat_page
-from referee.warp import Warp, projected
+from referee.warp import UNIT_SQUARE, fitted_homography, projected
 
 WIDTH, MARGIN, PANEL, LOCATOR = 1080, 24, 504, 400
 TEXT = 36  # about 12 points when the card fills a phone's width
@@ -24,11 +24,12 @@ class Loupe:
     """A square of the photo, deskewed and enlarged."""
 
     def __init__(self, picture: Picture, page: Page, centre_px: Array, field_mm: float) -> None:
-        self.warp = Warp.from_corners(page.size_mm, np.array(page.corners_px))
+        self.warp = page.warp
         self.centre_mm, self.field_mm, self.px_per_mm = self.warp.to_mm(centre_px), field_mm, PANEL / field_mm
         to_page = np.diag([1 / self.px_per_mm, 1 / self.px_per_mm, 1])
         to_page[:2, 2] = self.centre_mm - field_mm / 2
-        self._to_photo = self.warp.homography @ to_page
+        square = self.centre_mm + (UNIT_SQUARE - 0.5) * field_mm  # a lens hardly bends so small a part
+        self._to_photo = fitted_homography(square, self.warp.to_px(square)) @ to_page
         matrix, flags = np.linalg.inv(picture.to_full_size) @ self._to_photo, cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
         self.pixels = cv2.warpPerspective(
             picture.pixels, matrix, (PANEL, PANEL), flags=flags, borderValue=(200, 200, 200)
@@ -129,7 +130,7 @@ def _scale_caveat(page: Page) -> list[str]:
 def shot_card(record: Record, turn: Turn, shot: Shot, picture: Picture, page: Page, label: str = "Turn") -> Image.Image:
     """`picture` and `page` are those of the shot's `evidence_photo`."""
     contact = next((contact for contact in shot.contacts if contact.decisive), None)
-    path_px = Warp.from_corners(page.size_mm, np.array(page.corners_px)).to_px(np.array(shot.path_mm))
+    path_px = page.warp.to_px(np.array(shot.path_mm))
     key = [(ORANGE, True, "the stroke's two edges")]
     if contact:
         field = max(CLOSEST_FIELD_MM, 2.2 * contact.distance_mm + 6)

@@ -27,7 +27,8 @@ LONG_ON_A4_MM = 6.6  # honest 5 mm dashes on an A5 sheet measure 7.1 mm when it 
 def page_record(page: PageView) -> record.Page:
     scale = record.Scale(source=page.scale.source, error=round(page.scale.error, 3), note=page.scale.note)
     size = point(np.array(page.warp.size_mm))
-    return record.Page(size_mm=size, corners_px=points(page.warp.corners_px), edges_found=page.edges_found, scale=scale)
+    corners = points(page.warp.corners_px)
+    return record.Page(size_mm=size, corners_px=corners, edges_found=page.edges_found, scale=scale, lens=page.warp.lens)
 
 
 def photo_record(reading: Reading, is_first: bool) -> Photo:

@@ -1,12 +1,13 @@
 """The frame that a game's first photo sets: which part of it is the page, and how large that is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from referee.curves import Array
 from referee.errors import BadRequest
+from referee.lens.model import Lens
 from referee.marks.bodies import circles_in
 from referee.marks.segment import segment
 from referee.page import size
@@ -28,7 +29,7 @@ class Hints:
 
     paper_mm: tuple[float, float] | None = None
     corners_px: tuple[tuple[float, float], ...] | None = None
-    straighten: Callable[[Array], Array] | None = None  # undoes the lens's distortion
+    lens: Lens | None = None
 
 
 def clockwise(corners_px: Sequence[tuple[float, float]]) -> Array:

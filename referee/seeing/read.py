@@ -8,6 +8,8 @@ import numpy as np
 
 from referee.curves import Array
 from referee.errors import UnusablePhoto
+from referee.lens.model import Lens
+from referee.lens.straighten import Straightened, straightened
 from referee.marks.blots import new_ink_in
 from referee.marks.find import find_marks, with_nearby
 from referee.marks.gauge import Gauge
@@ -41,20 +43,26 @@ class Prepared:
 
     source: Source
     picture: Picture
-    photo: Pyramid
+    straight: Straightened
+    photo: Pyramid  # of the straightened pixels
     corners_px: Array | None
 
 
 def prepare(
-    source: Source, given_corners_px: tuple[tuple[float, float], ...] | None = None, thorough: bool = True
+    source: Source,
+    given_corners_px: tuple[tuple[float, float], ...] | None = None,
+    thorough: bool = True,
+    lens: Lens | None = None,
 ) -> Prepared:
     picture = source.load()
     quality.check_exposure(picture.pixels)
+    straight = straightened(picture.pixels, lens)
     if given_corners_px:
-        corners: Array | None = projected(clockwise(given_corners_px), np.linalg.inv(picture.to_full_size))
+        given = projected(clockwise(given_corners_px), np.linalg.inv(picture.to_full_size))
+        corners: Array | None = straight.from_photo(given)
     else:
-        corners = find_outline(picture.pixels, thorough).corners_px
-    return Prepared(source, picture, Pyramid(picture.pixels), corners)
+        corners = find_outline(straight.pixels, thorough).corners_px
+    return Prepared(source, picture, straight, Pyramid(straight.pixels), corners)
 
 
 def hidden_in(layers: Layers) -> Array:
@@ -65,8 +73,9 @@ def hidden_in(layers: Layers) -> Array:
 
 
 def reading_of(prepared: Prepared, page: PageView) -> Reading:
-    full_size = replace(page, warp=page.warp.followed_by(prepared.picture.to_full_size))
-    return Reading(prepared.picture.id, prepared.source.name, full_size, time_s=prepared.source.time_s)
+    full_size = replace(page, warp=prepared.straight.to_photo(page.warp).followed_by(prepared.picture.to_full_size))
+    source, warnings = prepared.source, prepared.straight.warnings
+    return Reading(prepared.picture.id, source.name, full_size, warnings=warnings, time_s=source.time_s)
 
 
 def _sharpness_problem(page: PageView, flat: Flat, ink: Array) -> str | None:
@@ -102,7 +111,7 @@ def read_first(
     sheet = Sheet(
         page, page.edges_found, flat.image, ink, clear, anchor, marks.circles + marks.rocks, marks.strokes, next(ids)
     )
-    warnings = (problem,) if problem else ()
+    warnings = prepared.straight.warnings + ((problem,) if problem else ())
     return replace(reading_of(prepared, page), marks=marks, new_ink=new_ink_in(layers, clear), warnings=warnings), sheet
 
 
