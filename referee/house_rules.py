@@ -1,22 +1,45 @@
 """What the game leaves open, and how the referee settles it unless told otherwise."""
 
-from msgspec import Struct
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+MOST_SIDES = 4
+SidesBy = Literal["any", "style", "colour", "place"]
+
+
+def _says(text: str, least: float | None = None, most: float | None = None) -> Meta:
+    return Meta(description=text, ge=least, le=most)
 
 
 class HouseRules(Struct, frozen=True, kw_only=True):
-    """Lengths are millimetres. docs/rules.md explains each."""
+    """Lengths are millimetres. The rules file, the flags and their help are all made from these fields."""
 
-    max_dash_mm: float = 8.0
-    max_gap_mm: float = 8.0
-    max_dashes: int = 5
-    sliver_mm: float = 0.2
-    max_skip_mm: float = 3.0
-    min_shot_mm: float = 3.0
-    max_origin_mm: float = 2.5
-    friendly_fire: bool = True
-    hits_every_tank: bool = True
-    wrecks_block: bool = False
-    second_graze_destroys: bool = False
-    any_touch_destroys: bool = False
-    move_by_flick: bool = False
-    follow_players: bool = True
+    min_tank_mm: Annotated[float, _says("A smaller circle is a dot.", 1, 30)] | None = None
+    max_tank_mm: Annotated[float, _says("A larger outline is a rock, and no other is.", 3, 40)] | None = None
+    sides: Annotated[int, _says("How many sides play.", 2, MOST_SIDES)] | None = None
+    sides_by: Annotated[SidesBy, _says("What tells the sides apart.")] = "any"
+    turn_order: Annotated[tuple[str, ...], _says("The sides by name, from the one that starts.")] = ()
+    take_turns: Annotated[bool, _says("Flag play out of turn.")] = True
+    firing_optional: Annotated[bool, _says("A turn may end without a shot.")] = True
+    max_dashes: Annotated[int, _says("The most dashes for one tank in one turn.", 0, 100)] = 5
+    max_dash_mm: Annotated[float, _says("The longest dash.", 1, 100)] = 8.0
+    max_gap_mm: Annotated[float, _says("The longest gap in a trail, if not that of a dash.", 0.5, 100)] | None = None
+    move_by_flick: Annotated[bool, _says("A tank may move by a flick, and is redrawn where that ends.")] = False
+    max_origin_mm: Annotated[float, _says("How far from its tank's edge a shot may start.", 0, 20)] = 2.5
+    min_shot_mm: Annotated[float, _says("A shorter mark is no shot.", 0, 300)] = 3.0
+    max_skip_mm: Annotated[float, _says("The longest skip of the pen that counts as ink.", 0, 50)] = 3.0
+    sliver_mm: Annotated[float, _says("How much of a tank must show beyond a stroke that destroys it.", 0, 6)] = 0.2
+    any_touch_destroys: Annotated[bool, _says("Any touch destroys; no tank is ever disabled.")] = False
+    second_graze_destroys: Annotated[bool, _says("A graze destroys a tank that is already disabled.")] = False
+    past_centre_destroys: Annotated[bool, _says("A stroke that ends in a tank, past its centre, destroys it.")] = True
+    friendly_fire: Annotated[bool, _says("A stroke hits its own side's tanks too.")] = True
+    hits_every_tank: Annotated[bool, _says("A stroke goes on past the first tank that it hits.")] = True
+    wrecks_block: Annotated[bool, _says("Wrecks stop a stroke, as rocks do.")] = False
+    vacated_block: Annotated[bool, _says("Vacated circles stop a stroke, as rocks do.")] = False
+    follow_players: Annotated[bool, _says("The game follows the players' scribbles and smoke over a call.")] = True
+    stalemate_draws: Annotated[bool, _says("A stalemate is a draw; if not, the side with most tanks wins.")] = True
+
+    @property
+    def gap_limit_mm(self) -> float:
+        return self.max_dash_mm if self.max_gap_mm is None else self.max_gap_mm

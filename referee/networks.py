@@ -30,7 +30,7 @@ def run(name: Name, planes: Array) -> Array:
 
 
 def chances(logits: Array) -> Array:
-    probabilities: Array = 1 / (1 + np.exp(-np.clip(logits, -20, 20)))
+    probabilities: Array = 0.5 + 0.5 * np.tanh(0.5 * logits)
     return probabilities
 
 

@@ -1,8 +1,12 @@
-"""An endless supply of examples for all three networks."""
+"""Writes training examples for the networks, from the simulator."""
 
+import argparse
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from pathlib import Path
 
+import cv2
 import numpy as np
 
 from calibration.simulator import doodles
@@ -14,6 +18,8 @@ from calibration.training.mark_examples import mark_example
 from calibration.training.page_examples import page_example
 from calibration.training.windows import Window, window_on
 from referee.curves import Array, rotated
+
+TRAINING_STREAM = 1  # keeps these games apart from those that measure the referee
 
 
 @lru_cache(1000)
@@ -46,19 +52,36 @@ def _other_window(rng: Rng) -> Window:
     return window_on(rng, marks[:split], marks[split:], rng.uniform(25, 65, 2), log_uniform(rng, 0.75, 1.5))
 
 
-def batch_of_examples(seed: tuple[int, int]) -> dict[str, tuple[Array, Array]]:
-    """Inputs and answers for each network, channels last, from one fresh game."""
-    rng = np.random.default_rng(seed)
+def write_examples(folder: Path, names: list[str], seed: int) -> None:
+    """Inputs and answers for these networks, channels last, from one fresh game."""
+    rng = np.random.default_rng([TRAINING_STREAM, seed])
     game = Game(rng, turns=int(rng.integers(6, 22)), untidy=rng.uniform(0.05, 0.35))
-    angles = any_angle(rng), any_angle(rng)
-    windows = [_game_window(rng, game, angles[i % 2]) for i in range(21)] + [_other_window(rng) for _ in range(4)]
+    angles, windows = (any_angle(rng), any_angle(rng)), []
+    if names != ["page"]:
+        windows = [_game_window(rng, game, angles[i % 2]) for i in range(21)] + [_other_window(rng) for _ in range(4)]
     marks = [mark for turn in game.turns for mark in turn.marks]
     examples = {
-        "marks": [mark_example(window) for window in windows],
-        "gauge": [example for window in windows for example in gauge_examples(rng, window)],
-        "page": [page_example(rng, marks) for _ in range(11)],
+        "marks": (mark_example(window) for window in windows),
+        "gauge": (example for window in windows for example in gauge_examples(rng, window)),
+        "page": (page_example(rng, marks) for _ in range(11)),
     }
-    return {
-        name: (np.stack([inputs for inputs, _ in pairs]), np.stack([answers for _, answers in pairs]))
-        for name, pairs in examples.items()
-    }
+    for name in names:
+        for part, arrays in zip(("inputs", "answers"), zip(*examples[name], strict=True), strict=True):
+            unfinished = folder / f"unfinished-{seed}.npy"  # training may be reading the folder already
+            np.save(unfinished, np.stack(arrays))
+            unfinished.replace(folder / f"{name}-{seed}-{part}.npy")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="+", choices=["marks", "gauge", "page"])
+    parser.add_argument("--folder", type=Path, default=Path("checkpoints/examples"))
+    parser.add_argument("--games", type=int, default=400)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--jobs", type=int)
+    args = parser.parse_args()
+    args.folder.mkdir(parents=True, exist_ok=True)
+    with ProcessPoolExecutor(args.jobs, initializer=cv2.setNumThreads, initargs=(1,)) as pool:
+        seeds = range(args.first_seed, args.first_seed + args.games)
+        for done, _ in enumerate(pool.map(partial(write_examples, args.folder, args.names), seeds), 1):
+            print(f"{done} of {args.games} games", end="\r", flush=True)

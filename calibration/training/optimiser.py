@@ -18,11 +18,11 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
 
 
 class Muon:
-    """Adam takes the outer layers and the normalisations. `rate` is a tensor, so a CUDA graph can replay it."""
+    """Adam takes the outer layers and the normalisations. `rate` is a tensor that the schedule fills in."""
 
     def __init__(self, network: nn.Module, rate: Tensor) -> None:
         parameters = list(network.parameters())
-        self._network, self._rate = network, rate
+        self._rate = rate
         self._momenta = {kernel: torch.zeros_like(kernel) for kernel in parameters[1:-2] if kernel.ndim == 4}
         rest = [parameter for parameter in parameters if parameter not in self._momenta]
         self._adam = torch.optim.Adam(rest, rate, capturable=rate.is_cuda, fused=True)
@@ -35,6 +35,3 @@ class Muon:
                 update = _orthogonalised(kernel.grad.lerp(momentum, MOMENTUM).flatten(1))
                 update = update.view(kernel.shape) * (0.2 * max(update.shape) ** 0.5)
                 kernel.sub_(update.add_(kernel, alpha=WEIGHT_DECAY) * self._rate)
-
-    def zero_grad(self) -> None:
-        self._network.zero_grad()

@@ -1,206 +1,117 @@
-"""Trains the networks on a GPU while the processor's cores simulate fresh examples. See docs/networks.md."""
+"""Trains one network on the simulator's examples, on a GPU if there is one. See docs/networks.md."""
 
 import argparse
-import multiprocessing
-import os
-import queue
+import copy
 import time
-from collections.abc import Callable
 from itertools import count
 from pathlib import Path
-from typing import Any
 
-import cv2
+import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
-from calibration.training import gauge_examples as truth
-from calibration.training.examples import batch_of_examples
+from calibration.training import weights
+from calibration.training.losses import loss_of, shown
 from calibration.training.networks import build
 from calibration.training.optimiser import Muon
-from referee.page.light import BLACK_OFFSET, PAPER_LEVEL
+from referee.curves import Array
+from referee.marks.layers import Layer
 
-BATCH = {"marks": 48, "gauge": 192, "page": 40}
-REMEMBERED = {"marks": 32_000, "gauge": 150_000, "page": 30_000}
-STEP_EVERY = {"marks": 1, "gauge": 2, "page": 3}
-DEVICE = "cuda"
-MOST_WORKERS = 15  # a container may report all of its host's cores
-
-
-def _simulate(seed: int, worker: int, supply: Any) -> None:
-    for number in count(worker, 1000):
-        try:
-            supply.put(batch_of_examples((seed, number)))
-        except Exception as error:  # one freak drawing must not cost a worker for the rest of the run
-            print(f"skipped seed {seed, number}: {error!r}", flush=True)
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+BATCH = {"marks": 3, "gauge": 24, "page": 6}  # whole examples; a crop counts by its area
+CROP_SIDES_PX = (96, 128, 128, 160, 192)  # small crops give more variety for the same work
+SAVE_EVERY = 500
 
 
-def _log_levels(pixels: Tensor) -> Tensor:
-    return torch.log((pixels.float() + BLACK_OFFSET) / (PAPER_LEVEL + BLACK_OFFSET))
+class Examples:
+    """The files that `calibration.training.examples` has written, read from disk as they are needed."""
+
+    def __init__(self, name: str, folder: Path, rng: np.random.Generator) -> None:
+        self._name, self._folder, self._rng = name, folder, rng
+        self._files: dict[Path, list[Array]] = {}
+        self.look_for_more()
+
+    def look_for_more(self) -> None:
+        for answers in set(self._folder.glob(f"{self._name}-*-answers.npy")) - set(self._files):
+            inputs = answers.with_name(answers.name.replace("answers", "inputs"))
+            self._files[answers] = [np.load(path, mmap_mode="r") for path in (inputs, answers)]
+        self._all = [(pair, i) for _, pair in sorted(self._files.items()) for i in range(len(pair[0]))]
+        if not self._all:
+            raise SystemExit(f"{self._folder} holds no examples for the {self._name} network.")
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def _crop(self, answers: Array, side: int) -> tuple[slice, slice]:
+        """Mostly round a new mark, and of any kind alike, so that the rare kinds are learned."""
+        centre = self._rng.integers(len(answers), size=2)
+        kinds = answers[::4, ::4, Layer.NEW_INK : Layer.HIDDEN] > 127
+        present = np.flatnonzero(kinds.any(axis=(0, 1)))
+        if len(present) and self._rng.random() < 0.75:
+            places = np.argwhere(kinds[..., self._rng.choice(present)]) * 4
+            centre = self._rng.choice(places) + self._rng.integers(-side // 3, side // 3, 2)
+        top, left = np.clip(centre - side // 2, 0, len(answers) - side)
+        return slice(top, top + side), slice(left, left + side)
+
+    def batch(self, size: int) -> list[Tensor]:
+        side = int(self._rng.choice(CROP_SIDES_PX)) if self._name == "marks" else 256
+        chosen = []
+        for number in self._rng.integers(len(self._all), size=round(size * (256 / side) ** 2)):
+            files, i = self._all[number]
+            pair = [file[i] for file in files]
+            if self._name == "marks":
+                crop = self._crop(pair[1], side)
+                pair = [part[crop] for part in pair]
+            if self._name != "gauge":
+                turns, mirror = self._rng.integers(4), self._rng.choice([1, -1])
+                pair = [np.rot90(part, turns)[::mirror] for part in pair]
+            chosen.append(pair)
+        return [torch.from_numpy(np.stack(parts)).to(DEVICE) for parts in zip(*chosen, strict=True)]
 
 
-def _recoloured(images: Tensor) -> Tensor:
-    """Other saturations and contrasts, grey included, alike for the two pictures of a pair."""
-    colours = images.unflatten(1, (-1, 3))
-    grey, dice = colours.mean(2, keepdim=True), torch.rand(3, len(images), 1, 1, 1, 1, device=DEVICE)
-    saturation = (0.5 + 0.8 * dice[0]) * (dice[1] > 0.06)
-    return ((grey + (colours - grey) * saturation) * (0.7 + 0.55 * dice[2])).flatten(1, 2)
+def _save(name: str, network: torch.nn.Module, examples: Examples, out: Path) -> None:
+    """With the normalisations' statistics taken afresh, over many batches."""
+    settled = copy.deepcopy(network)
+    batches = (shown(name, examples.batch(BATCH[name])[0]) for _ in range(60))
+    torch.optim.swa_utils.update_bn(batches, settled)
+    weights.export(settled.cpu().eval(), shown(name, examples.batch(1)[0]).cpu().contiguous(), out / f"{name}.onnx")
 
 
-def _segmentation_loss(planes: Tensor, answers: Tensor) -> Tensor:
-    wanted = functional.pixel_unshuffle(answers.float() / 255, 2)
-    logits = planes.float()
-    said = logits.sigmoid()
-    shared, total = ((part.sum((0, 2, 3)).view(-1, 4).sum(1)) for part in (said * wanted, said**2 + wanted**2))
-    dice = 1 - (2 * shared + 20) / (total + 20)
-    return 12 * functional.binary_cross_entropy_with_logits(logits, wanted) + dice.mean()
-
-
-def _gauge_loss(said: Tensor, answers: Tensor, is_stroke: Tensor) -> Tensor:
-    said, counts = said.float()[:, :, 0], answers[..., truth.COUNTS]
-    on_ink = answers[..., truth.WITHIN] * is_stroke
-    loss = 0
-    for row, column, weight in ((0, truth.OFFSET, on_ink + 1 - is_stroke), (1, truth.HALF_WIDTH, on_ink)):
-        log_error = said[:, row + 2].clamp(-4.6, 1)
-        laplace = (said[:, row] - answers[..., column]).abs() * (-log_error).exp() + log_error
-        # Weighting by the stated error keeps the hard columns from being given up on.
-        loss += (laplace * (log_error.detach() * 0.5).exp() * 4 * weight * counts).mean()
-    flags = functional.binary_cross_entropy_with_logits(
-        said[:, 4:], answers[..., 2:4].transpose(1, 2), reduction="none"
-    )
-    return loss + 3 * (flags.sum(1) * counts * is_stroke).mean()
-
-
-class Learner:
-    """One network, the examples that it remembers, and its training step captured as a CUDA graph."""
-
-    def __init__(self, name: str, resume: Path | None) -> None:
-        self.name, self.seen, self.steps = name, 0, 0
-        self.network = build(name).to(DEVICE, memory_format=torch.channels_last)
-        if resume and (resume / f"{name}.pt").exists():
-            self.network.load_state_dict(torch.load(resume / f"{name}.pt", map_location=DEVICE))
-        self.rate = torch.tensor(0.0, device=DEVICE)
-        self._optimiser = Muon(self.network, self.rate)
-        self._memory: list[Tensor] = []
-        self._batch: list[Tensor] = []
-        self._replay: Callable[[], None] | None = None
-        self.loss = torch.zeros((), device=DEVICE)
-
-    def remember(self, pair: list[Tensor]) -> None:
-        size = REMEMBERED[self.name]
-        self._memory = self._memory or [
-            torch.empty(size, *part.shape[1:], dtype=part.dtype, device=DEVICE) for part in pair
-        ]
-        places = torch.arange(self.seen, self.seen + len(pair[0]), device=DEVICE) % size
-        for memory, part in zip(self._memory, pair, strict=True):
-            memory[places] = part.to(DEVICE)
-        self.seen += len(places)
-
-    def _learn(self) -> None:
-        pixels, answers = self._batch
-        images = _log_levels(pixels.permute(0, 3, 1, 2))
-        if self.name == "gauge":
-            is_stroke = (pixels[:, 0, :1, 6] > 0).float()
-            colours = _recoloured(images[:, :6])
-            flag = is_stroke[..., None, None]
-            images = torch.cat([colours[:, :3], colours[:, 3:] * flag, flag.expand(-1, 1, *images.shape[2:])], 1)
-        else:
-            images = _recoloured(images)
-        if self.name == "page":
-            images = images - images.mean((2, 3), keepdim=True)
-            images = images / (images.std((1, 2, 3), keepdim=True) + 0.05)
-        with torch.autocast(DEVICE, torch.bfloat16, enabled=self.name != "gauge", cache_enabled=False):
-            said = self.network(images.contiguous(memory_format=torch.channels_last))
-        if self.name == "gauge":
-            loss = _gauge_loss(said, answers, is_stroke)
-        else:
-            loss = _segmentation_loss(said, answers.permute(0, 3, 1, 2))
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2)
-        self._optimiser.step()
-        self._optimiser.zero_grad()
-        self.loss.lerp_(loss.detach(), 0.02)
-
-    def _captured(self) -> Callable[[], None]:
-        with torch.cuda.stream(side := torch.cuda.Stream()):
-            side.wait_stream(torch.cuda.default_stream())
-            for _ in range(3):
-                self._learn()
-        torch.cuda.synchronize()
-        try:
-            with torch.cuda.graph(graph := torch.cuda.CUDAGraph(), capture_error_mode="thread_local"):
-                self._learn()
-        except RuntimeError as error:
-            print(f"{self.name} trains without a CUDA graph, so more slowly: {error}", flush=True)
-            return self._learn
-        replay: Callable[[], None] = graph.replay
-        return replay
-
-    def step(self) -> None:
-        chosen = torch.randint(min(self.seen, REMEMBERED[self.name]), (BATCH[self.name],), device=DEVICE)
-        batch = [memory[chosen] for memory in self._memory]
-        if self.name != "gauge":  # each of the eight turns and mirrorings in turn
-            flips = [axis for axis in (1, 2) if self.steps & axis]
-            batch = [(part.transpose(1, 2) if self.steps & 4 else part).flip(flips) for part in batch]
-        if self._replay is None:
-            self._batch = [part.contiguous() for part in batch]
-            self._replay = self._captured() if DEVICE == "cuda" else self._learn
-        for held, part in zip(self._batch, batch, strict=True):
-            held.copy_(part)
-        self._replay()
-        self.steps += 1
-
-
-def export(name: str, folder: Path) -> None:
-    network = build(name).eval()
-    network.load_state_dict(torch.load(folder / f"{name}.pt", map_location="cpu"))
-    shape = {"marks": (1, 6, 256, 256), "gauge": (1, 7, 48, 128), "page": (1, 3, 256, 256)}[name]
-    free = {"input": {2: "rows", 3: "columns"}}
-    torch.onnx.export(
-        network, (torch.zeros(shape),), folder / f"{name}.onnx", input_names=["input"], dynamic_axes=free, dynamo=False
-    )
-
-
-def train(seconds: float, seed: int, peak_rate: float, resume: Path | None, out: Path) -> None:
-    cv2.setNumThreads(1)
-    supply: Any = multiprocessing.Queue(32)
-    for worker in range(max(1, min(MOST_WORKERS, (os.cpu_count() or 2) - 1))):
-        multiprocessing.Process(target=_simulate, args=(seed, worker, supply), daemon=True).start()
-    torch.backends.cudnn.benchmark = True
-    learners = [Learner(name, resume) for name in BATCH]
-    started = time.monotonic()
-    for step in count():
-        if (done := (time.monotonic() - started) / seconds) > 1:
-            break
-        try:
-            while examples := supply.get(block=learners[0].seen < 700):
-                for learner in learners:
-                    learner.remember([torch.from_numpy(part) for part in examples[learner.name]])
-        except queue.Empty:
-            pass
-        for learner in learners:
-            if step % STEP_EVERY[learner.name] == 0:
-                learner.rate.fill_(peak_rate * min((step + 1) / 300, 1, 1.6 * (1 - done) + 0.003))
-                learner.step()
-        if step % 1500 == 0:
-            print(
-                f"{done:4.0%}",
-                *(f"{x.name}: {x.steps} steps, {x.seen} seen, loss {x.loss:.3f};" for x in learners),
-                flush=True,
-            )
+def train(name: str, folder: Path, steps: int, scale: int, rate: float, seed: int, resume: Path | None, out: Path) -> None:
+    torch.manual_seed(seed)
+    examples = Examples(name, folder, np.random.default_rng(seed))
+    network = build(name).to(DEVICE, memory_format=torch.channels_last)
+    if resume:
+        weights.restore(network, resume / f"{name}.onnx", shown(name, examples.batch(8 * BATCH[name])[0]))
     out.mkdir(parents=True, exist_ok=True)
-    for learner in learners:
-        torch.save(learner.network.state_dict(), out / f"{learner.name}.pt")
-    for name in BATCH:
-        export(name, out)
+    rate_now, losses, started = torch.tensor(0.0, device=DEVICE), [], time.monotonic()
+    optimiser = Muon(network, rate_now)
+    for step in count(1):
+        rate_now.fill_(rate * min(step / 100, 1, 1.3 * (1 - step / steps) + 0.003))
+        pixels, answers = examples.batch(scale * BATCH[name])
+        loss = loss_of(name, network(shown(name, pixels)), pixels, answers)
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 2)
+        optimiser.step()
+        network.zero_grad()
+        losses.append(loss.detach())
+        if step % SAVE_EVERY == 0 or step == steps:
+            _save(name, network, examples, out)
+            examples.look_for_more()
+            seconds, recent = time.monotonic() - started, torch.stack(losses[-SAVE_EVERY:]).mean()
+            print(f"step {step}: loss {recent:.3f}, {len(examples)} examples, {seconds:.0f} s", flush=True)
+        if step == steps:
+            return
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=1500)
+    parser.add_argument("name", choices=BATCH)
+    parser.add_argument("--folder", type=Path, default=Path("checkpoints/examples"))
+    parser.add_argument("--steps", type=int, default=10_000)
+    parser.add_argument("--scale", type=int, default=1, help="multiplies the batch size; for a GPU")
+    parser.add_argument("--rate", type=float, default=2e-3)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--peak-rate", type=float, default=2e-3)
-    parser.add_argument("--resume", type=Path, help="a folder of .pt files to go on from")
+    parser.add_argument("--resume", type=Path, help="a folder of .onnx files to go on from")
     parser.add_argument("--out", type=Path, default=Path("checkpoints"))
     train(**vars(parser.parse_args()))

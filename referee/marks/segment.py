@@ -1,7 +1,6 @@
 """Asks the marks network what each pixel of a flat page is."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -9,20 +8,31 @@ import numpy as np
 from referee import networks
 from referee.curves import Array
 from referee.marks.layers import Layer
+from referee.marks.regions import CELL_PX, Region, Window, cells_of, regions_over
 from referee.page.light import LOG_LEVELS, PX_PER_MM
 
-BLOCK_PX = 32  # the network halves its picture five times
-TILE_PX = 1280  # a larger page is read in pieces, to bound the memory
-OVERLAP_PX = 96
+CONTEXT_PX, WHOLE_PAGE_CONTEXT_PX = 24, 96  # shown to the network round each region
+REACH_CELLS = 1  # read this far round a change
+FOLLOW_CELLS = 4  # and this much further, where new ink or a hand runs out of what was read
+MOST_ROUNDS = 8
 
 
 class Layers:
-    """`layers[Layer.SHOT]` is the chance, per pixel, of being on a new shot."""
+    """`layers[Layer.SHOT]` is the chance, per pixel, of being on a new shot. Where nothing was read, nothing is new."""
 
-    def __init__(self, logits: Array, shape: tuple[int, ...]) -> None:
-        self._logits, self._shape = logits, shape
+    def __init__(self, now: Array, before: Array | None, old_ink: Array | None = None) -> None:
+        self._pictures, self._old_ink = [now] if before is None else [now, before], old_ink
+        self._shape = now.shape[:2]
+        self._said: list[tuple[Region, Array]] = []
         self._layers: dict[Layer, Array] = {}
         self._comparable: Array | None = None
+
+    def read(self, region: Region) -> None:
+        planes = np.zeros((6, *(span.stop - span.start for span in region.shown)), np.float32)
+        for i, plane in enumerate(plane for picture in self._pictures for plane in cv2.split(picture[region.shown])):
+            planes[i, : plane.shape[0], : plane.shape[1]] = cv2.LUT(plane, LOG_LEVELS)
+        self._said.append((region, networks.run("marks", planes)))
+        self._layers = {}
 
     def limit_new_to(self, comparable: Array) -> None:
         """Ink is new only where bare paper was seen before."""
@@ -31,42 +41,52 @@ class Layers:
 
     def __getitem__(self, layer: Layer) -> Array:
         if layer not in self._layers:
-            logits = networks.unpacked(self._logits[4 * layer : 4 * layer + 4])[: self._shape[0], : self._shape[1]]
-            self._layers[layer] = networks.chances(logits)
-            if self._comparable is not None and layer not in (Layer.INK, Layer.HIDDEN):
-                self._layers[layer] *= self._comparable
+            chances = np.zeros(self._shape, np.float32)
+            if layer == Layer.INK and self._old_ink is not None:
+                chances[:] = self._old_ink
+            for region, logits in self._said:
+                said = networks.unpacked(logits[4 * layer : 4 * layer + 4])[region.own_within_shown]
+                chances[region.own] = networks.chances(said)
+                if self._comparable is not None and layer not in (Layer.INK, Layer.HIDDEN):
+                    chances[region.own] *= self._comparable[region.own]
+            self._layers[layer] = chances
         return self._layers[layer]
 
 
-def _spans(extent: int) -> list[tuple[int, int]]:
-    pieces = -(-extent // TILE_PX)
-    cuts = [extent // BLOCK_PX * i // pieces * BLOCK_PX for i in range(pieces + 1)]
-    return list(pairwise(cuts))
+def segment(page: Array) -> Layers:
+    """A levelled flat page with no history: everything on it is new."""
+    layers = Layers(page, None)
+    for region in regions_over(cells_of(np.ones(page.shape[:2], bool)), page.shape, WHOLE_PAGE_CONTEXT_PX):
+        layers.read(region)
+    return layers
 
 
-def segment(now: Array, before: Array | None = None) -> Layers:
-    """Both are levelled flat pages. With no earlier one, everything is new."""
-    rows, columns = now.shape[:2]
-    planes = np.zeros((6, rows + -rows % BLOCK_PX, columns + -columns % BLOCK_PX), np.float32)
-    for i, plane in enumerate([*cv2.split(now), *(() if before is None else cv2.split(before))]):
-        planes[i, :rows, :columns] = cv2.LUT(plane, LOG_LEVELS)
-    if max(planes.shape) <= TILE_PX:
-        return Layers(networks.run("marks", planes), now.shape)
-    logits = np.empty((4 * len(Layer), planes.shape[1] // 2, planes.shape[2] // 2), np.float32)
-    for top, bottom in _spans(planes.shape[1]):
-        for left, right in _spans(planes.shape[2]):
-            y, x = max(0, top - OVERLAP_PX), max(0, left - OVERLAP_PX)
-            said = networks.run("marks", planes[:, y : bottom + OVERLAP_PX, x : right + OVERLAP_PX])
-            own = said[:, (top - y) // 2 : (bottom - y) // 2, (left - x) // 2 : (right - x) // 2]
-            logits[:, top // 2 : bottom // 2, left // 2 : right // 2] = own
-    return Layers(logits, now.shape)
+def _widened(cells: Array, by: int) -> Array:
+    wider: Array = cv2.dilate(cells.view(np.uint8), np.ones((2 * by + 1,) * 2, np.uint8)) > 0
+    return wider
+
+
+def segment_changes(now: Array, before: Array, old_ink: Array, changed: Array) -> Layers:
+    """Reads round the `changed` cells, and follows whatever leads out of them, such as a shot's faint tail."""
+    layers, done = Layers(now, before, old_ink), np.zeros_like(changed)
+    wanted = _widened(changed, REACH_CELLS)
+    for _ in range(MOST_ROUNDS):
+        for region in regions_over(wanted, now.shape, CONTEXT_PX):
+            layers.read(region)
+            done[tuple(slice(span.start // CELL_PX, -(-span.stop // CELL_PX)) for span in region.own)] = True
+        new = (layers[Layer.NEW_INK] > 0.5) | (layers[Layer.SHOT] > 0.3) | (layers[Layer.HIDDEN] > 0.5)
+        loose_ends = cells_of(cv2.dilate(new.view(np.uint8), np.ones((9, 9), np.uint8)) > 0) & ~done
+        if not loose_ends.any():
+            break
+        wanted = _widened(loose_ends, FOLLOW_CELLS) & ~done
+    return layers
 
 
 @dataclass(frozen=True, eq=False)
 class Patch:
     """One connected piece of a mask."""
 
-    window: tuple[slice, slice]
+    window: Window
     mask: Array
 
     @property
@@ -93,14 +113,15 @@ class Patch:
 
 
 def patches(mask: Array, least_mm2: float = 0.0) -> list[Patch]:
-    if not mask.any():
+    x, y, columns, rows = cv2.boundingRect(mask.view(np.uint8))
+    if not columns:
         return []
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats(mask[y : y + rows, x : x + columns].view(np.uint8))
     found = []
     for label, (left, top, width, height, area) in enumerate(boxes.tolist()):
         if label and area >= least_mm2 * PX_PER_MM**2:
-            window = slice(top, top + height), slice(left, left + width)
-            found.append(Patch(window, labels[window] == label))
+            window = slice(y + top, y + top + height), slice(x + left, x + left + width)
+            found.append(Patch(window, labels[top : top + height, left : left + width] == label))
     return found
 
 
@@ -111,7 +132,7 @@ def disc(radius_mm: float) -> Array:
 
 
 def grown(mask: Array, by_mm: float) -> Array:
-    larger: Array = cv2.dilate(mask.astype(np.uint8), disc(by_mm)) > 0
+    larger: Array = cv2.dilate(mask.view(np.uint8), disc(by_mm)).view(bool)
     return larger
 
 

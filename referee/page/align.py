@@ -11,7 +11,7 @@ from referee.page.light import PX_PER_MM
 from referee.warp import CURL_KNOTS, Warp, knot_weights
 
 COARSE_TO_FINE_MM = (3.0, 1.5, 0.7, 0.3)  # each blur draws ink together from about twice as far
-POINTS_PER_LEVEL = 3500
+POINTS_PER_LEVEL = (700, 3000)  # at the coarsest blur and at the finest
 PLACEMENT_MM = 20.0  # how far off a first guess may be as a whole
 CURL_MM, CURL_REACH = 0.9, 0.33  # how far paper bends, and over what share of the sheet
 RIPPLE_MM = 0.2  # creases and cockles, from one knot to the next
@@ -39,16 +39,15 @@ def _knots(shares: Array) -> Array:
 def _basis(shares: Array) -> Array:
     """(2, points, terms): how each term moves each point in x and in y."""
     x, y = (2 * shares - 1).T
-    one, knots = np.ones(len(x)), _knots(shares)
-    none, no_knots = np.zeros((len(x), 3)), np.zeros_like(knots)
-    in_x = np.column_stack([one, x, y, none, x * x, x * y, knots, no_knots])
-    in_y = np.column_stack([none, one, x, y, x * y, y * y, no_knots, knots])
-    return np.array([in_x, in_y], np.float32)
+    basis = np.zeros((2, len(x), len(PRIOR_PRECISION)), np.float32)
+    basis[0, :, :3] = basis[1, :, 3:6] = np.column_stack([np.ones(len(x)), x, y])
+    basis[0, :, 6:8], basis[1, :, 6:8] = np.column_stack([x * x, x * y]), np.column_stack([x * y, y * y])
+    basis[0, :, PROJECTIVE_TERMS : -(CURL_KNOTS**2)] = basis[1, :, -(CURL_KNOTS**2) :] = _knots(shares)
+    return basis
 
 
-def softened(dark: Array, blur_mm: float) -> tuple[Array, float]:
+def softened(dark: Array, blur_mm: float, px_per_mm: float = PX_PER_MM) -> tuple[Array, float]:
     """A blurred copy, no larger than it need be, and its pixels per mm."""
-    px_per_mm = PX_PER_MM
     while blur_mm * px_per_mm > 2.4:
         dark, px_per_mm = cv2.pyrDown(dark), px_per_mm / 2
     return cv2.GaussianBlur(dark, (0, 0), blur_mm * px_per_mm * (1 if px_per_mm == PX_PER_MM else 0.9)), px_per_mm
@@ -90,8 +89,9 @@ class Anchor:
         if len(steep) < 30:
             return None
         # Evenly through the running total, so that strong ink is sampled more densely than ruling.
-        total = np.cumsum(np.minimum(steepness[steep], np.percentile(steepness[steep], 90)))
-        chosen = steep[np.unique(np.searchsorted(total, np.linspace(0, total[-1], POINTS_PER_LEVEL, endpoint=False)))]
+        total = np.cumsum(np.minimum(steepness[steep], np.percentile(steepness[steep[::5]], 90)))
+        count = max(POINTS_PER_LEVEL[0], round(POINTS_PER_LEVEL[1] * COARSE_TO_FINE_MM[-1] / blur_mm))
+        chosen = steep[np.unique(np.searchsorted(total, np.linspace(0, total[-1], count, endpoint=False)))]
         points = np.column_stack(np.unravel_index(chosen, soft.shape)[::-1]) / px_per_mm
         slopes = np.array([slope_x.ravel()[chosen], slope_y.ravel()[chosen]])
         basis = _basis(points / self.size_mm)
@@ -132,29 +132,32 @@ def aligned(
     blurs_mm: tuple[float, ...] = COARSE_TO_FINE_MM,
     bends: bool = True,
 ) -> Alignment:
-    """Robust Gauss-Newton on darkness. `dark` and `usable` are the photo as flattened by `warp`."""
+    """Robust Gauss-Newton on darkness. `dark` and `usable` are the photo as flattened by `warp`, at any scale."""
+    given_px_per_mm = PX_PER_MM / round(len(anchor.dark) / len(dark))
     count = len(PRIOR_PRECISION) if bends else PROJECTIVE_TERMS
     terms, prior = np.zeros(len(PRIOR_PRECISION)), PRIOR_PRECISION[:count, :count]
     precision, mask = PRIOR_PRECISION.copy(), usable.view(np.uint8)
     for blur_mm in blurs_mm:
         if (level := anchor.level(blur_mm)) is None:
             continue
-        soft, px_per_mm = softened(dark, blur_mm)
-        jacobian = level.jacobian[:, :count]
+        soft, px_per_mm = softened(dark, blur_mm, given_px_per_mm)
+        jacobian, sizes = level.jacobian[:, :count], level.values + np.median(level.values)
         for _ in range(8 if bends else 14):
             places = level.points_mm + (level.basis @ terms.astype(np.float32)).T
-            seen, counts = _sampled(soft, places * px_per_mm), _sampled(mask, places * PX_PER_MM) > 0
+            seen, counts = _sampled(soft, places * px_per_mm), _sampled(mask, places * given_px_per_mm) > 0
             if counts.sum() < 20:
                 break
             gain = np.clip(np.median(seen[counts] / np.maximum(level.values[counts], 1e-3)), 0.4, 2.5)
             residual = seen / gain - level.values
-            relative = residual / (level.values + np.median(level.values))
+            relative = residual / sizes
             spread = max(1.5 * float(np.median(np.abs(relative[counts]))), 0.03)
             weights = counts * level.independence / (1 + (relative / (2 * spread)) ** 2) ** 2
-            weights /= (spread * (level.values + np.median(level.values))) ** 2
-            weighted = jacobian * weights[:, None].astype(np.float32)
-            precision[:count, :count] = weighted.T @ jacobian + prior
-            step = np.linalg.solve(precision[:count, :count], -weighted.T @ residual - prior @ terms[:count])
+            weights /= (spread * sizes) ** 2
+            roots = np.sqrt(weights).astype(np.float32)
+            weighted = jacobian * roots[:, None]
+            precision[:count, :count] = weighted.T @ weighted + prior
+            pull = (residual * roots).astype(np.float32) @ weighted + prior @ terms[:count]
+            step = np.linalg.solve(precision[:count, :count], -pull)
             terms[:count] += step
             if np.abs(level.basis[:, ::20, :count] @ step).max() < 0.06 * blur_mm:
                 break

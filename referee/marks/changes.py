@@ -1,0 +1,46 @@
+"""Where a page may have changed. It errs toward yes: the marks network decides what is really there."""
+
+import cv2
+import numpy as np
+
+from referee.curves import Array
+from referee.marks.regions import CELL_PX
+from referee.page.flatten import Flat
+
+SLIP = np.ones((3, 3), np.uint8)  # ink that has moved by a pixel is the same ink
+SHARE_OF_INK = 0.3  # a new mark is at least this dark somewhere, against this sheet's usual ink
+STEP_LIMITS = (0.035, 0.11)  # of darkness, for the faintest pencil and the blackest felt
+NOISE_ERRORS = 4.0
+LEAST_CHANGED_PX = 3  # in one cell
+BROAD_STEP = 0.22  # in log colour: a hand, glare or a deep shadow
+TINT_STEP = 0.1  # skin may be as light as shaded paper, but it is never as grey
+
+
+def _per_cell(image: Array) -> Array:
+    rows, columns = image.shape[:2]
+    padded = cv2.copyMakeBorder(image, 0, -rows % CELL_PX, 0, -columns % CELL_PX, cv2.BORDER_REPLICATE)
+    means: Array = cv2.resize(padded, None, fx=1 / CELL_PX, fy=1 / CELL_PX, interpolation=cv2.INTER_AREA)
+    return means
+
+
+def gained_ink(dark: Array, earlier_dark: Array, old_ink: Array) -> Array:
+    """Pixels that are darker than anything beside them was."""
+    now, before = (cv2.blur(image, (2, 2)) for image in (dark, earlier_dark))
+    samples = np.flatnonzero(old_ink[::3])
+    inks = [float(np.percentile(image[::3].ravel()[samples], 75)) if len(samples) else 0.0 for image in (now, before)]
+    contrast = float(np.clip(inks[0] / max(inks[1], 0.01), 1, 1.6))
+    noise = 1.5 * float(np.median(np.abs(now[::7, ::7] - before[::7, ::7])))
+    step = max(float(np.clip(SHARE_OF_INK * inks[0], *STEP_LIMITS)), NOISE_ERRORS * noise)
+    gained: Array = cv2.scaleAdd(cv2.dilate(before, SLIP), -1.2 * contrast, now) > step
+    return gained
+
+
+def changed_cells(now: Flat, before: Flat, old_ink: Array) -> Array:
+    """Cells that have gained ink, lost it, or come under something."""
+    differs = gained_ink(now.dark, before.dark, old_ink)
+    differs |= old_ink & (cv2.dilate(now.dark, SLIP) < 0.4 * before.dark)
+    fine = _per_cell((differs & now.in_view).view(np.uint8) * np.uint8(255)) >= LEAST_CHANGED_PX * 255 // CELL_PX**2
+    shift = np.log((_per_cell(now.image) + 8.0) / (_per_cell(before.image) + 8.0))
+    broad = (np.abs(shift).max(axis=2) > BROAD_STEP) | (np.ptp(shift, axis=2) > TINT_STEP)
+    changed: Array = fine | broad
+    return changed
