@@ -20,7 +20,7 @@ from referee.marks.layers import Layer
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 BATCH = {"marks": 3, "gauge": 24, "page": 6}  # whole examples; a crop counts by its area
 CROP_SIDES_PX = (96, 128, 128, 160, 192)  # small crops give more variety for the same work
-SAVE_EVERY = 500
+SAVES = 5
 
 
 class Examples:
@@ -77,17 +77,20 @@ def _save(name: str, network: torch.nn.Module, examples: Examples, out: Path) ->
     weights.export(settled.cpu().eval(), shown(name, examples.batch(1)[0]).cpu().contiguous(), out / f"{name}.onnx")
 
 
-def train(name: str, folder: Path, steps: int, scale: int, rate: float, seed: int, resume: Path | None, out: Path) -> None:
+def train(
+    name: str, folder: Path, minutes: float, scale: int, rate: float, seed: int, resume: Path | None, out: Path
+) -> None:
     torch.manual_seed(seed)
     examples = Examples(name, folder, np.random.default_rng(seed))
     network = build(name).to(DEVICE, memory_format=torch.channels_last)
     if resume:
         weights.restore(network, resume / f"{name}.onnx", shown(name, examples.batch(8 * BATCH[name])[0]))
     out.mkdir(parents=True, exist_ok=True)
-    rate_now, losses, started = torch.tensor(0.0, device=DEVICE), [], time.monotonic()
+    rate_now, losses, started, saves = torch.tensor(0.0, device=DEVICE), [], time.monotonic(), 0
     optimiser = Muon(network, rate_now)
     for step in count(1):
-        rate_now.fill_(rate * min(step / 100, 1, 1.3 * (1 - step / steps) + 0.003))
+        progress = min(1.0, (time.monotonic() - started) / (60 * minutes))
+        rate_now.fill_(rate * min(step / 100, 1, 1.3 * (1 - progress) + 0.003))
         pixels, answers = examples.batch(scale * BATCH[name])
         loss = loss_of(name, network(shown(name, pixels)), pixels, answers)
         loss.backward()
@@ -95,12 +98,13 @@ def train(name: str, folder: Path, steps: int, scale: int, rate: float, seed: in
         optimiser.step()
         network.zero_grad()
         losses.append(loss.detach())
-        if step % SAVE_EVERY == 0 or step == steps:
-            _save(name, network, examples, out)
+        if step % 300 == 0:
             examples.look_for_more()
-            seconds, recent = time.monotonic() - started, torch.stack(losses[-SAVE_EVERY:]).mean()
-            print(f"step {step}: loss {recent:.3f}, {len(examples)} examples, {seconds:.0f} s", flush=True)
-        if step == steps:
+        if progress >= (saves + 1) / SAVES:
+            _save(name, network, examples, out)
+            print(f"{name}, step {step}: loss {torch.stack(losses).mean():.3f}, {len(examples)} examples", flush=True)
+            losses, saves = [], saves + 1
+        if progress == 1:
             return
 
 
@@ -108,7 +112,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name", choices=BATCH)
     parser.add_argument("--folder", type=Path, default=Path("checkpoints/examples"))
-    parser.add_argument("--steps", type=int, default=10_000)
+    parser.add_argument("--minutes", type=float, default=60)
     parser.add_argument("--scale", type=int, default=1, help="multiplies the batch size; for a GPU")
     parser.add_argument("--rate", type=float, default=2e-3)
     parser.add_argument("--seed", type=int, default=1)
