@@ -11,10 +11,11 @@ from referee.errors import UnusablePhoto
 from referee.lens.model import Lens
 from referee.lens.straighten import Straightened, straightened
 from referee.marks.blots import new_ink_in
+from referee.marks.changes import changed_cells
 from referee.marks.find import find_marks, with_nearby
 from referee.marks.gauge import Gauge
 from referee.marks.layers import Layer
-from referee.marks.segment import Layers, grown, patches, segment
+from referee.marks.segment import Layers, grown, patches, segment, segment_changes
 from referee.marks.strokes import Surroundings
 from referee.page import quality
 from referee.page.align import COARSE_TO_FINE_MM, Anchor, aligned
@@ -129,7 +130,8 @@ class Compared:
 def compare(prepared: Prepared, sheet: Sheet, watcher: Watcher | None = None) -> Compared:
     placement = place(prepared.photo, prepared.corners_px, sheet)
     flat, page = placement.flat, PageView(placement.warp, prepared.corners_px is not None, sheet.page.scale)
-    layers = segment(flat.image, np.where(flat.in_view[..., None], sheet.look, flat.image))
+    before = Flat(np.where(flat.in_view[..., None], sheet.look, flat.image), flat.in_view)
+    layers = segment_changes(flat.image, before.image, sheet.ink, changed_cells(flat, before, sheet.ink))
     hidden = hidden_in(layers) & flat.in_view
     clear = flat.in_view & ~grown(hidden, 1.5)
     layers.limit_new_to(clear & ~grown(~sheet.seen, 0.75))
