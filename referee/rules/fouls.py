@@ -69,8 +69,10 @@ def trail_flags(
             "long_dash", tank, f"Dash {number} of {tank}", dash.path_mm, dash.error_mm, rules.max_dash_mm, ruler
         )
     for gap in trail.gaps:
-        if length(gap) > rules.max_gap_mm and _bare_mm(gap, position) > rules.max_gap_mm:
-            flags += _too_long("long_gap", tank, f"A gap in {tank}'s trail", gap, GAP_ERROR_MM, rules.max_gap_mm, ruler)
+        if length(gap) > rules.gap_limit_mm and _bare_mm(gap, position) > rules.gap_limit_mm:
+            flags += _too_long(
+                "long_gap", tank, f"A gap in {tank}'s trail", gap, GAP_ERROR_MM, rules.gap_limit_mm, ruler
+            )
     if trail.dashes and (count := earlier_dashes + len(trail.dashes)) > rules.max_dashes:
         message = f"{tank} moved {count} dashes; the limit is {rules.max_dashes}."
         flags.append(Flag(kind="too_many_dashes", tank=tank, sure=True, message=message, path_mm=path_of(trail)))
