@@ -1,112 +1,114 @@
-"""One loading path for every kind of picture. What a file is comes from its content, never its name."""
+"""One loading path for every kind of picture: upright 8-bit BGR, no larger than is of use."""
 
-import io
-import threading
-import warnings
+import math
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image
 
 from referee.curves import Array
 from referee.errors import UnusablePhoto
+from referee.photos import formats, limits
 
-MAX_BYTES = 400 * 2**20
-MAX_JPEG_PIXELS = 260_000_000  # phones reach 200 MP, and a JPEG can be decoded at a fraction of its size
-MAX_OTHER_PIXELS = 110_000_000
-WORKING_PIXELS = 26_000_000  # about 17 px/mm on a sheet that fills the frame; more adds nothing
-PDF_LONG_SIDE_PX = 3500  # 300 dpi on A4
-_PDF_LOCK = threading.Lock()  # PDFium is not thread-safe
-
-# Sizes are checked here, with a reason for the user, before anything is decoded.
-Image.MAX_IMAGE_PIXELS = None
-
-
-def is_pdf(data: bytes) -> bool:
-    return b"%PDF-" in data[:1024]
-
-
-def _opened(data: bytes) -> Image.Image:
-    if not data:
-        raise UnusablePhoto("The file is empty. Copy it from the camera again.")
-    if data[4:8] == b"ftyp" and b"avif" not in data[8:32]:
-        import pillow_heif
-
-        pillow_heif.register_heif_opener()
-    try:
-        return Image.open(io.BytesIO(data), formats=None)
-    except UnidentifiedImageError:
-        if data.lstrip()[:1] == b"<":
-            raise UnusablePhoto("This is a web page, not a picture. Download the photo itself.") from None
-        raise UnusablePhoto(
-            "This is not a picture in any known format. Use JPEG, HEIC, AVIF, WebP, PNG, TIFF or PDF."
-        ) from None
+# The gauge samples every 0.1 mm, which is what 12 MP give on a sheet that fills the frame. Halving a picture
+# of more than this leaves it about that.
+WORKING_PIXELS = 30_000_000
+CAMERA_FORMATS = ("JPEG", "MPO", "HEIF", "AVIF")
+REDUCED_JPEG = {
+    1: cv2.IMREAD_COLOR,
+    2: cv2.IMREAD_REDUCED_COLOR_2,
+    4: cv2.IMREAD_REDUCED_COLOR_4,
+    8: cv2.IMREAD_REDUCED_COLOR_8,
+}
+END_OF_JPEG = b"\xff\xd9"
+# For each EXIF orientation: whether to swap rows with columns, and then the axis to flip (-1 for both).
+UPRIGHTING = {2: (False, 1), 3: (False, -1), 4: (False, 0), 5: (True, None), 6: (True, 1), 7: (True, -1), 8: (True, 0)}
 
 
-def _as_bgr(image: Image.Image) -> Array:
+def _shrink_for(image: Image.Image) -> int:
+    return 1 << max(0, math.ceil(math.log2(image.width * image.height / WORKING_PIXELS) / 2))
+
+
+def _whole_jpeg(image: Image.Image, data: bytes) -> Array | None:
+    """OpenCV takes less than half of Pillow's time, but would pass half a file, so it gets only whole ones."""
+    if image.format not in ("JPEG", "MPO") or image.mode not in ("RGB", "L"):
+        return None
+    if data.find(END_OF_JPEG, image.fp.tell()) < 0:  # type: ignore[attr-defined]
+        return None
+    flags = REDUCED_JPEG[_shrink_for(image)] | cv2.IMREAD_IGNORE_ORIENTATION
+    pixels: Array | None = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    return pixels
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    """Scaled by its lightest part: scanners put 10, 12 or 16 bits in the same kind of file."""
+    deep = np.asarray(image).astype(np.uint16 if image.mode.startswith("I;16") else np.float32, copy=False)
+    grey = cv2.convertScaleAbs(deep, alpha=255 / max(float(np.nanmax(deep)), 1e-6))
+    if isinstance(clear := image.info.get("transparency"), int):
+        grey[deep == clear] = 255
+    return Image.fromarray(grey)
+
+
+def _any_picture(image: Image.Image) -> Array:
+    shrink = _shrink_for(image)
+    image.draft(None, (image.width // shrink, image.height // shrink))
+    image.load()
     if image.mode in ("I", "F") or image.mode.startswith("I;16"):
-        deep = np.asarray(image, np.float32)
-        image = Image.fromarray(np.clip(deep * (255 / max(float(deep.max()), 1e-6)), 0, 255).astype(np.uint8))
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+        image = _eight_bit(image)
+    plain = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
+    image = image if image.mode == plain else image.convert(plain)
+    if (shrink := _shrink_for(image)) > 1:
+        image = image.reduce(shrink)
+    if image.mode == "RGBA":
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
     rgb = image if image.mode == "RGB" else image.convert("RGB")
     return np.frombuffer(rgb.tobytes("raw", "BGR"), np.uint8).reshape(rgb.height, rgb.width, 3)
 
 
+def _upright(pixels: Array, image: Image.Image) -> Array:
+    try:
+        with formats.damage_reported():
+            swapped, axis = UPRIGHTING.get(image.getexif().get(ExifTags.Base.Orientation, 1), (False, None))
+    except UnusablePhoto:  # only the metadata is damaged
+        return pixels
+    pixels = cv2.transpose(pixels) if swapped else pixels
+    return pixels if axis is None else cv2.flip(pixels, axis)
+
+
 def _picture(data: bytes, page: int) -> tuple[Array, float]:
-    image = _opened(data)
+    image = formats.opened(data)
     if page:
         image.seek(page)
-    pixels, full_side = image.width * image.height, max(image.size)
-    limit = MAX_JPEG_PIXELS if image.format in ("JPEG", "MPO") else MAX_OTHER_PIXELS
-    if pixels > limit:
-        raise UnusablePhoto(
-            f"The file claims {pixels / 1e6:.0f} megapixels; the limit is {limit / 1e6:.0f}. Save a smaller copy."
-        )
-    if pixels > WORKING_PIXELS:
-        shrink = int(np.ceil(np.sqrt(pixels / WORKING_PIXELS)))
-        image.draft(None, (image.width // (1 << (shrink - 1).bit_length()), 1))
-        if (shrink := int(np.ceil(np.sqrt(image.width * image.height / WORKING_PIXELS)))) > 1 and image.mode in (
-            "L",
-            "RGB",
-            "RGBA",
-        ):
-            image = image.reduce(shrink)
-    ImageOps.exif_transpose(image, in_place=True)
-    return _as_bgr(image), full_side / max(image.size)
+    limit = limits.MAX_CAMERA_PIXELS if image.format in CAMERA_FORMATS else limits.MAX_OTHER_PIXELS
+    limits.check_pixels(image.width * image.height, limit)
+    shrink = _shrink_for(image)
+    pixels = _whole_jpeg(image, data)
+    return _upright(_any_picture(image) if pixels is None else pixels, image), float(shrink)
 
 
-def pdf_page_count(data: bytes) -> int:
-    import pypdfium2
+def pages_of(data: bytes) -> list[int]:
+    """Just the first, for all but a PDF or a TIFF."""
+    if formats.is_pdf(data):
+        from referee.photos import pdf
 
-    with _PDF_LOCK:
-        try:
-            with pypdfium2.PdfDocument(data) as document:
-                return len(document)
-        except pypdfium2.PdfiumError as error:
-            raise UnusablePhoto(f"The PDF cannot be opened ({error}). Export it again, without a password.") from None
-
-
-def _pdf_page(data: bytes, page: int) -> Array:
-    import pypdfium2
-
-    with _PDF_LOCK, pypdfium2.PdfDocument(data) as document:
-        sheet = document[page]
-        pixels: Array = sheet.render(scale=PDF_LONG_SIDE_PX / max(sheet.get_size())).to_numpy()[..., :3].copy()
-        return pixels
+        return list(range(pdf.page_count(data)))
+    return formats.tiff_pages(data) if data.startswith(formats.TIFF_STARTS) else [0]
 
 
 def decoded(data: bytes, page: int | None = None) -> tuple[Array, float]:
-    """Upright 8-bit BGR, and how many of the photo's own pixels each of these spans."""
-    if is_pdf(data) and (pages := pdf_page_count(data)) != 1 and page is None:
-        raise UnusablePhoto(
-            f"The PDF has {pages} pages where one photo is wanted. Use `referee score` for a whole game."
-        )
-    try:
-        with warnings.catch_warnings(action="ignore"):  # Pillow warns of odd metadata, which changes no pixel
-            return (_pdf_page(data, page or 0), 1.0) if is_pdf(data) else _picture(data, page or 0)
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-        raise UnusablePhoto(f"The file is damaged or cut short ({error}). Copy it from the camera again.") from None
+    """The pixels, and how many of the photo's own each of them spans."""
+    if page is None:
+        if len(pages := pages_of(data)) != 1:
+            raise UnusablePhoto(
+                f"The file has {len(pages)} pages where one photo is wanted. Use `referee score` for a whole game."
+            )
+        page = pages[0]
+    with formats.damage_reported():
+        if formats.is_pdf(data):
+            from referee.photos import pdf
+
+            return pdf.rendered(data, page), 1.0
+        return _picture(data, page)
 
 
 def from_array(pixels: Array) -> Array:

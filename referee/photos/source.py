@@ -10,7 +10,13 @@ import numpy as np
 
 from referee.curves import Array
 from referee.errors import UnusablePhoto
-from referee.photos.decode import MAX_BYTES, decoded, from_array
+from referee.photos.decode import decoded, from_array
+from referee.photos.files import File
+from referee.photos.files import printable as printable
+
+
+def content_id(content: bytes | Array) -> str:
+    return hashlib.sha256(content if isinstance(content, bytes) else np.ascontiguousarray(content).data).hexdigest()[:8]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +40,11 @@ class Source:
     content: Callable[[], bytes | Array]
     page: int | None = None  # of a PDF or TIFF
     time_s: float | None = None
+    file_id: str | None = None  # of a file with many pages, so that it is hashed only once
 
     def _id_of(self, content: bytes | Array) -> str:
-        digest = hashlib.sha256(content if isinstance(content, bytes) else np.ascontiguousarray(content).data)
-        digest.update(b"" if not self.page else str(self.page).encode())
-        return digest.hexdigest()[:8]
+        whole = self.file_id or content_id(content)
+        return content_id(f"{whole} {self.page}".encode()) if self.page else whole
 
     def id(self) -> str:
         """From the content; of a file that cannot even be opened, from its name."""
@@ -56,26 +62,10 @@ class Source:
 PhotoLike = str | os.PathLike[str] | np.ndarray | Source
 
 
-def file_bytes(path: Path) -> bytes:
-    try:
-        if (size := path.stat().st_size) > MAX_BYTES:
-            raise UnusablePhoto(
-                f"The file is {size / 2**20:.0f} MB; the limit is {MAX_BYTES / 2**20:.0f}. Save a smaller copy."
-            )
-        return path.read_bytes()
-    except OSError as error:
-        raise UnusablePhoto(f"The file cannot be opened: {error.strerror}.") from None
-
-
-def printable(name: str) -> str:
-    """A file name that is not valid text would break the JSON."""
-    return name.encode(errors="replace").decode()
-
-
 def as_source(photo: PhotoLike, number: int = 0) -> Source:
     if isinstance(photo, Source):
         return photo
     if isinstance(photo, np.ndarray):
         return Source(f"array {number}", lambda: photo)
     path = Path(photo)
-    return Source(printable(path.name), lambda: file_bytes(path))
+    return Source(printable(path.name), File(path).read)
