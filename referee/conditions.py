@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from msgspec import Struct
 
-from referee.curves import Array, normals, ring_resampled
+from referee.curves import normals, ring_resampled
 from referee.marks.segment import at_points, grown
 from referee.page.flatten import Flat, Pyramid, deskewed, flattened, rescaled
 from referee.page.quality import blur_mm

@@ -1,6 +1,8 @@
-"""Two simulated players and the sheet that they fill."""
+"""Simulated players and the sheet that they fill."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import cycle
 
 import numpy as np
 import shapely
@@ -62,10 +64,19 @@ class Habits:
 
 
 class Game:
-    """A whole game, played on construction. `untidy` is how often the players do something awkward."""
+    """A whole game, played on construction. `untidy` is how often the players do something awkward.
+
+    `players` gives up to four sides their pens and fills, in place of one side of open tanks and one of filled.
+    """
 
     def __init__(
-        self, rng: Rng, turns: int = 14, tanks: int = 5, untidy: float = 0.15, pens: tuple[Pen, Pen] | None = None
+        self,
+        rng: Rng,
+        turns: int = 14,
+        tanks: int = 5,
+        untidy: float = 0.15,
+        pens: tuple[Pen, Pen] | None = None,
+        players: Mapping[str, tuple[Pen, str | None]] | None = None,
     ) -> None:
         self._rng, self._untidy = rng, untidy
         self.size_mm = pick(rng, [A4_MM, LETTER_MM])
@@ -73,24 +84,29 @@ class Game:
             pen = random_pen(rng)
             pens = pen, pen if rng.random() < 0.4 else random_pen(rng)
         tank_mm, crosses_out = log_uniform(rng, 4.2, 10), rng.random() < 0.4
+        players = players or {"open": (pens[0], None), "filled": (pens[1], pick(rng, handwriting.FILLS))}
         self._habits = {
             side: Habits(
                 pen, fill, tank_mm * rng.uniform(0.9, 1.1), rng.uniform(0.4, 1.2), rng.uniform(1.2, 3.4), crosses_out
             )
-            for side, pen, fill in zip(("open", "filled"), pens, (None, pick(rng, handwriting.FILLS)), strict=True)
+            for side, (pen, fill) in players.items()
         }
         self.rocks: list[Mark] = []
         self._tanks: list[Tank] = []
         self._circles: list[Mark] = []
         self._owed: list[Mark] = []  # scribbles and smoke that turn up a photo late
         self.turns = [self._draw_map(tanks, tank_mm)]
-        sides = pick(rng, [("open", "filled"), ("filled", "open")])
+        order = cycle(pick(rng, [list(players)[::-1], list(players)]))
         while len(self.turns) <= turns and self.winner is None:
-            self.turns.append(self._take_turn(sides[len(self.turns) % 2]))
+            self.turns.append(self._take_turn(next(side for side in order if side in self._sides_left)))
+
+    @property
+    def _sides_left(self) -> set[str]:
+        return {tank.side for tank in self._tanks if tank.state != "destroyed"}
 
     @property
     def winner(self) -> str | None:
-        left = {tank.side for tank in self._tanks if tank.state != "destroyed"}
+        left = self._sides_left
         return left.pop() if len(left) == 1 else None
 
     def _awkward(self) -> bool:
@@ -103,13 +119,15 @@ class Game:
 
     def _draw_map(self, count: int, tank_mm: float) -> Turn:
         rng, (width, height) = self._rng, self.size_mm
-        for side, y in zip(rng.permutation(["open", "filled"]), (28, height - 28), strict=True):
-            x = rng.uniform(25, 55)
+        for seat, side in enumerate(rng.permutation(list(self._habits))):
+            # The third and fourth players sit at the long edges, so their x runs down the page.
+            y, axes = (28, height - 28, 22, width - 22)[seat], [0, 1] if seat < 2 else [1, 0]
+            x = rng.uniform(25, 55) + 60 * (seat >= 2)
             for _ in range(count):
-                mark = self._circle(side, np.array([x, y + rng.normal(0, 3)]))
+                mark = self._circle(side, np.array([x, y + rng.normal(0, 3)])[axes])
                 while any(mark.body.distance(other.body) < 0.3 for other in self._circles):
                     x += 0.5
-                    mark = self._circle(side, np.array([x, mark.centre_mm[1]]))
+                    mark = self._circle(side, np.array([x, mark.centre_mm[axes[1]]])[axes])
                 self._circles.append(mark)
                 self._tanks.append(Tank(str(side), mark))
                 x += tank_mm if self._awkward() else rng.uniform(17, 32)
@@ -123,7 +141,7 @@ class Game:
             if clear and all(rock.body.distance(other.body) > 5 for other in self._circles):
                 self.rocks.append(rock)
         marks = self.rocks + self._circles
-        for habits, y, angle in zip(self._habits.values(), (14, height - 14), (np.pi, 0), strict=True):
+        for habits, y, angle in zip(self._habits.values(), (14, height - 14), (np.pi, 0), strict=False):
             if rng.random() < 3 * self._untidy:
                 marks.append(doodles.word(rng, habits.pen, np.array([rng.uniform(55, width - 55), y]), angle))
         return Turn(None, marks, tanks=list(self._tanks))
