@@ -1,0 +1,41 @@
+"""What the board network is shown, and what it answers."""
+
+from enum import IntEnum
+
+import cv2
+import numpy as np
+
+from referee.curves import Array
+
+WIDEST_STROKE_PX = 13  # anything broader is a shadow or the table
+NEIGHBOURHOOD_PX = 72  # ink is shown against the darkest within about a cell, so that no pen is too pale
+PAPER_GRAIN = 0.04  # keeps bare paper from being stretched into ink
+
+
+class Plane(IntEnum):
+    """The answers, at half size. The last four are discs at the middle of a mark."""
+
+    LINE = 0
+    MARK_INK = 1
+    X = 2
+    NOUGHT = 3
+    CRATER = 4
+    OTHER = 5
+
+
+def absorbed(image: Array, widest_px: int = WIDEST_STROKE_PX) -> Array:
+    """The share of each colour that ink takes from the paper right there."""
+    paper = cv2.morphologyEx(cv2.blur(image, (3, 3)), cv2.MORPH_CLOSE, np.ones((widest_px | 1,) * 2, np.uint8))
+    share: Array = cv2.subtract(paper, image, dtype=cv2.CV_32F) / (paper.astype(np.float32) + 12)
+    return share
+
+
+def shown(image: Array) -> Array:
+    """Four planes, channels last: ink in colour against its neighbourhood, and how dark it is outright."""
+    ink = absorbed(image)
+    grey = cv2.transform(ink, np.full((1, 3), 1 / 3))
+    blocks = cv2.dilate(cv2.blur(grey, (2, 2)), np.ones((8, 8), np.uint8))[4::8, 4::8]
+    reach = (NEIGHBOURHOOD_PX // 8,) * 2
+    darkest = cv2.resize(cv2.blur(cv2.dilate(blocks, np.ones(reach, np.uint8)), reach), grey.shape[::-1])
+    relative = ink / (np.maximum(darkest, 0) + PAPER_GRAIN)[..., None]
+    return np.dstack([np.clip(relative, -1, 2), 2 * np.sqrt(np.maximum(grey, 0))])
