@@ -48,7 +48,8 @@ class Outline:
 
 @dataclass(frozen=True, eq=False)
 class Rock(Outline):
-    pass
+    style: Style = "open"  # as a tank, should a house rule make it one
+    colour: Colour = BLACK
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,11 +9,12 @@ import shapely
 from referee.curves import Array
 from referee.marks.blots import blots_in
 from referee.marks.bodies import circles_in, rocks_in, sorted_by_size
+from referee.marks.colour import outline_colour, style_within
 from referee.marks.dashes import dashes_in
 from referee.marks.gauge import Gauge
 from referee.marks.layers import Layer
 from referee.marks.segment import Layers
-from referee.marks.strokes import Surroundings, ink_colour, measured_stroke
+from referee.marks.strokes import Surroundings, measured_stroke
 from referee.marks.tracing import trace_lines
 from referee.shapes import Blot, Circle, Marks, Outline, Stroke
 
@@ -52,9 +53,11 @@ def find_marks(
     for rough in rough_circles:
         if all(outline.area.intersection(rough.area).area < 0.6 * rough.area.area for outline in known):
             circle = gauge.measured(rough)
-            rim = circle.centre_mm + (circle.points_mm - circle.centre_mm) * (1 - 0.6 / circle.diameter_mm)
-            circles.append(replace(circle, id=next(ids), colour=ink_colour(around.flat, rim)))
-    rocks = tuple(replace(gauge.measured(rough), id=next(ids)) for rough in rough_rocks)
+            circles.append(replace(circle, id=next(ids), colour=outline_colour(around.flat, circle)))
+    rocks = tuple(
+        replace(rock, id=next(ids), style=style_within(around.flat, rock), colour=outline_colour(around.flat, rock))
+        for rock in map(gauge.measured, rough_rocks)
+    )
     obscured = around.out_of_sight | (layers[Layer.SCRIBBLE] > 0.5) | (around.other_ink & (not is_first))
     lines = trace_lines(layers[Layer.SHOT], obscured, GAP_AMONG_ALL_INK_MM if is_first else GAP_AMONG_NEW_INK_MM)
     strokes = tuple(stroke for line in lines if (stroke := measured_stroke(next(ids), line, gauge, around)))

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
-from referee.curves import tangents
 from referee.house_rules import HouseRules
 from referee.rules.damage import blotted, scribbled_near
+from referee.rules.flicks import flicks_among
 from referee.rules.position import Position, Tank
+from referee.rules.sides import alike
 from referee.rules.trails import Trail, trails_of
 from referee.shapes import Circle, Dash, Marks, Stroke
 
@@ -30,7 +31,6 @@ class Moving:
     trail: Trail
     to: Circle
     redrawn: bool = True
-    flicked: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,19 +59,6 @@ def _undrawn(tank: str, trail: Trail, marks: Marks) -> Moving | None:
     return None
 
 
-def _flicks(marks: Marks, owners: dict[Circle, str], rules: HouseRules) -> list[tuple[Stroke, Moving]]:
-    flicks = []
-    for stroke in marks.strokes:
-        for way in (stroke, stroke.reversed()):
-            start = next((c for c in owners if abs(c.distance_mm(way.path_mm[0])) < rules.max_origin_mm), None)
-            end = next((c for c in marks.circles if c not in owners and c.distance_mm(way.path_mm[-1]) < 4), None)
-            if start and end and way.fade > -CLEAR_FADE:
-                owners[end] = owners[start]
-                flicks.append((stroke, Moving(owners[end], Trail(start, (Dash(way.path_mm),), end), end, flicked=True)))
-                break
-    return flicks
-
-
 def moves_in(marks: Marks, position: Position, rules: HouseRules) -> tuple[list[Moving], list[Stroke]]:
     """The moves, each tank's in order, and the strokes that are no part of one."""
     owners, costs = {}, dict.fromkeys(marks.circles, 0.2)
@@ -82,12 +69,13 @@ def moves_in(marks: Marks, position: Position, rules: HouseRules) -> tuple[list[
             costs[circle] = (5.0 if written_off else 1.5 if tank.state == "alive" else 2.0) - blotted(
                 circle, marks.blots, "cross"
             )
-    flicks = _flicks(marks, owners, rules) if rules.move_by_flick else []
-    moves, spent = [move for _, move in flicks], [stroke for stroke, _ in flicks]
-    short = [stroke for stroke in marks.strokes if stroke.length_mm < LONGEST_DASH_MM and stroke not in spent]
+    flicks = flicks_among(marks.strokes, owners, marks.circles, rules)
+    moves, spent, longest = list[Moving](), list[Stroke](), max(LONGEST_DASH_MM, 1.5 * rules.max_dash_mm)
+    short = [stroke for stroke in marks.strokes if stroke.length_mm < longest and stroke not in flicks]
     dashes = [*marks.dashes, *(Dash(stroke.path_mm, 0.5, 0.0) for stroke in short)]
     capacity = {circle: 1 + (circle in marks.circles) for circle in costs}
     trails = [way for trail in trails_of(dashes, costs, capacity) for way in (trail, trail.reversed())]
+    trails += flicks.values()
     while ready := [t for t in trails if t.start in owners and (t.end is None or t.end not in owners)]:
         trail = max(ready, key=lambda trail: (trail.end is not None, len(trail.dashes)))
         assert trail.start is not None
@@ -99,6 +87,7 @@ def moves_in(marks: Marks, position: Position, rules: HouseRules) -> tuple[list[
         if move := Moving(tank_id, trail, trail.end) if trail.end else trail.dashes and _undrawn(tank_id, trail, marks):
             moves.append(move)
             owners[move.to] = tank_id
+            spent += [stroke for stroke, flick in flicks.items() if flick is trail]
             middles = [shapely.LineString(dash.path_mm).centroid for dash in trail.dashes]
             spent += [
                 stroke for stroke in short if any(stroke.line.centroid.distance(middle) < 0.01 for middle in middles)
@@ -134,7 +123,7 @@ def _with_stray_circles(
         ]
         near = [tank for tank in idle if tank.circle.distance_mm(head) < reach_mm(tank)]
         if near and (circle.confidence > 0.7 or tail.dashes):
-            tank = min(near, key=lambda tank: tank.circle.distance_mm(head))
+            tank = min(near, key=lambda tank: (not alike(tank.circle, circle), tank.circle.distance_mm(head)))
             moves.append(Moving(tank.id, replace(tail, start=tank.circle), circle))
     return moves
 
@@ -171,7 +160,7 @@ def firing_of(stroke: Stroke, owners: Mapping[Circle, str | None], costs: Mappin
     return best
 
 
-def shots_in(strokes: Sequence[Stroke], moves: Sequence[Moving], position: Position) -> list[Firing]:
+def shots_in(strokes: Sequence[Stroke], moves: Sequence[Moving], position: Position, rules: HouseRules) -> list[Firing]:
     owners: dict[Circle, str | None] = dict.fromkeys(position.vacated)
     costs = dict.fromkeys(position.vacated, COST_OF_CANNOT_FIRE)
     due = {position.tanks[move.tank].side for move in moves} or set(position.may_follow())
@@ -185,7 +174,10 @@ def shots_in(strokes: Sequence[Stroke], moves: Sequence[Moving], position: Posit
                 + 2 * COST_OF_ANOTHERS_TURN * (circle is not places[-1])
             )
     firings = (firing_of(stroke, owners, costs) for stroke in strokes)
+    near_mm = max(2.5, rules.max_origin_mm)
     # A scrap of line that starts at no tank is a stray mark.
     return [
-        f for f in firings if f and ((f.origin and f.gap_mm < 2.5 and f.tank) or f.stroke.length_mm > LONGEST_DASH_MM)
+        f
+        for f in firings
+        if f and ((f.origin and f.gap_mm < near_mm and f.tank) or f.stroke.length_mm > LONGEST_DASH_MM)
     ]

@@ -5,9 +5,8 @@ from typing import Literal
 
 import numpy as np
 import shapely
-from shapely.geometry.base import BaseGeometry
 
-from referee.curves import Array, normals, runs, tangents
+from referee.curves import Array, runs
 from referee.house_rules import HouseRules
 from referee.record import Verdict
 from referee.shapes import Outline, Stroke

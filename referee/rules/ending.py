@@ -1,11 +1,13 @@
 """When a game is over."""
 
+from collections import Counter
 from itertools import combinations
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from referee.house_rules import HouseRules
 from referee.record import Outcome
 from referee.rules.position import Position, Tank
 
@@ -20,7 +22,7 @@ def _can_see(first: Tank, second: Tank, rocks: BaseGeometry) -> bool:
     return not shapely.intersects(rocks, shapely.linestrings(lines)).all()
 
 
-def outcome_of(position: Position) -> Outcome | None:
+def outcome_of(position: Position, rules: HouseRules) -> Outcome | None:
     """One side remains; or every tank is disabled, and rocks keep them from shooting each other."""
     if not position.is_game:
         return None
@@ -31,8 +33,12 @@ def outcome_of(position: Position) -> Outcome | None:
         return Outcome(winner=winner, reason="last_side", sure=sure)
     if any(tank.state == "alive" for tank in standing):
         return None
-    rocks = shapely.union_all([rock.area for rock in position.rocks.values()])
+    wrecks = [tank.circle for tank in tanks if tank.state == "destroyed" and rules.wrecks_block]
+    obstacles = [*position.rocks.values(), *wrecks, *(position.vacated if rules.vacated_block else ())]
+    rocks = shapely.union_all([obstacle.area for obstacle in obstacles])
     shapely.prepare(rocks)
     if any(first.side != second.side and _can_see(first, second, rocks) for first, second in combinations(standing, 2)):
         return None
-    return Outcome(winner=None, reason="stalemate", sure=all(tank.call is None or tank.call.sure for tank in tanks))
+    (leader, most), (_, next_most) = Counter(tank.side for tank in standing).most_common(2)
+    winner = None if rules.stalemate_draws or most == next_most else leader
+    return Outcome(winner=winner, reason="stalemate", sure=all(tank.call is None or tank.call.sure for tank in tanks))

@@ -64,6 +64,11 @@ def trail_flags(
     tank: str, trail: Trail, earlier_dashes: int, position: Position, rules: HouseRules, ruler: Ruler
 ) -> list[Flag]:
     flags = []
+    if rules.move_by_flick and len(trail.dashes) == 1:
+        if earlier_dashes and trail.dashes[0].length_mm > rules.max_dash_mm:
+            message = f"{tank} moved by flick after it had already moved."
+            flags.append(Flag(kind="too_many_dashes", tank=tank, sure=True, message=message, path_mm=path_of(trail)))
+        return flags + rock_flags(tank, trail, position)
     for number, dash in enumerate(trail.dashes, earlier_dashes + 1):
         flags += _too_long(
             "long_dash", tank, f"Dash {number} of {tank}", dash.path_mm, dash.error_mm, rules.max_dash_mm, ruler

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
+from msgspec import structs
 
 from referee.errors import BadRequest
 from referee.house_rules import HouseRules
@@ -15,6 +16,7 @@ from referee.rules.opening import Opening, opening
 from referee.rules.position import Tank
 from referee.rules.replay import replay
 from referee.rules.shot import Meeting, discounted, doubted, meetings_of, rule_on, shot_record
+from referee.rules.sizes import with_tank_sizes
 from referee.rules.trails import Trail
 from referee.shapes import Reading, Stroke
 
@@ -35,7 +37,9 @@ def _with_what_is_unknown(
     position, stroke, meetings = page.position, firing.stroke, []
     arrived = {tank for tank, _ in page.trails}
     trailing = {circle for trail in page.loose_trails if len(trail.dashes) > 1 for circle in (trail.start, trail.end)}
-    for meeting in meetings_of(stroke, shooter, position, rules):
+    # What is a wreck or vacated now need not have been when the stroke was drawn.
+    then = structs.replace(rules, wrecks_block=False, vacated_block=rules.vacated_block and latest)
+    for meeting in meetings_of(stroke, shooter, position, then):
         contact, tank = meeting.contact, position.tanks.get(meeting.target) if meeting.is_tank else None
         if tank and contact.result != "missed":
             if tank.circle in trailing:
@@ -109,11 +113,12 @@ def rule_on_photo(
     record.final_sheet_only, record.outcome, record.next_side = False, None, None
     if reading.page is None:
         return record
-    page, photo = opening(reading.marks, reading.page.warp.size_mm), record.photos[0]
+    page, photo = opening(with_tank_sizes(reading, rules).marks, reading.page.warp.size_mm, rules), record.photos[0]
     page.position.old_ink = [stroke.line for stroke in reading.marks.strokes] + [
         blot.area for blot in reading.marks.blots
     ]
-    firings = [firing for stroke in reading.marks.strokes if (firing := _firing(stroke, page))]
+    strokes = [s for s in reading.marks.strokes if s not in page.flicks and s.length_mm >= rules.min_shot_mm]
+    firings = [firing for stroke in strokes if (firing := _firing(stroke, page))]
     firings.sort(key=lambda firing: (round(firing.stroke.path_mm[0, 1] / 10), *firing.stroke.path_mm[-1]))
     if shot is not None or at_px is not None:
         number = _picked(firings, reading, shot, at_px)

@@ -6,14 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from referee.curves import Array, unit
+from referee.house_rules import HouseRules
 from referee.rules.damage import blotted, smoked_tank
+from referee.rules.flicks import flicks_among
 from referee.rules.position import Call, Position
-from referee.rules.sides import sides_of
+from referee.rules.sides import alike, sides_of
 from referee.rules.trails import Trail, trails_of
-from referee.shapes import Circle, Marks, Style
+from referee.shapes import Circle, Marks, Stroke, Style
 
 SURE_CIRCLE = 0.5  # a fainter circle counts only if a trail leads to it
 COST_OF_ENDING = 1.0
+FLICK_EVIDENCE = 30.0  # a flick fades the way that it went, which outweighs where it leads
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Opening:
     owners: dict[Circle, str]  # whose each circle is, or was
     trails: list[tuple[str, Trail]]  # each in the direction travelled
     loose_trails: list[Trail]  # with a circle at one end at most
+    flicks: list[Stroke]  # the strokes that were moves
 
 
 def _same_tank(trail: Trail, marks: Marks) -> bool:
@@ -76,23 +80,32 @@ def _forward_evidence(journey: list[Circle], advance: Array, marks: Marks) -> fl
     return finality(journey[-1]) - finality(journey[0])
 
 
-def opening(marks: Marks, size_mm: tuple[float, float]) -> Opening:
+def opening(marks: Marks, size_mm: tuple[float, float], rules: HouseRules) -> Opening:
     """Vacated circles are told from live ones by the trails."""
     position = Position()
     for rock in sorted(marks.rocks, key=lambda rock: tuple(rock.centre_mm[::-1])):
         position.add_rock(rock)
     trails = trails_of(marks.dashes, dict.fromkeys(marks.circles, COST_OF_ENDING), dict.fromkeys(marks.circles, 2))
+    flicks = {
+        stroke: trail
+        for stroke, trail in flicks_among(marks.strokes, (), marks.circles, rules).items()
+        if trail.start and trail.end and alike(trail.start, trail.end)  # or else a shot that ended at an enemy
+    }
+    trails += flicks.values()
     joining = [trail for trail in trails if _same_tank(trail, marks)]
     journeys = [j for j in _journeys(marks.circles, joining) if len(j) > 1 or j[0].confidence >= SURE_CIRCLE]
     evidence = [_forward_evidence(j, _advance(j, journeys, marks, size_mm), marks) for j in journeys]
     homes: dict[Circle, tuple[list[Circle], float]] = {}
     for journey, forward in zip(journeys, evidence, strict=True):
+        for flick in flicks.values():
+            if flick.start in journey and flick.end in journey:
+                forward += FLICK_EVIDENCE * np.sign(journey.index(flick.end) - journey.index(flick.start))
         ordered = journey if forward >= 0 else journey[::-1]
         if blotted(ordered[-1], marks.blots, "cross") and not blotted(ordered[-1], marks.blots, "scribble"):
             position.vacated += ordered  # its trail was lost, or leads out of the photo
         else:
             homes[replace(ordered[0], style=_style(journey, marks))] = ordered, abs(forward)
-    sides = sides_of(list(homes), size_mm) if homes else []
+    sides = sides_of(list(homes), size_mm, rules) if homes else []
     position.sides = [side for side, _ in sides]
     travelled, owners = [], dict[Circle, str]()
     for side, circles in sides:
@@ -120,4 +133,4 @@ def opening(marks: Marks, size_mm: tuple[float, float]) -> Opening:
         for end in stroke.path_mm[[0, -1]]
         for circle in marks.circles
     )
-    return Opening(position, owners, travelled, [trail for trail in trails if trail not in joining])
+    return Opening(position, owners, travelled, [trail for trail in trails if trail not in joining], list(flicks))

@@ -59,7 +59,7 @@ class Position:
     vacated: list[Circle] = field(default_factory=list)
     old_ink: list[BaseGeometry] = field(default_factory=list)
     turn: TurnSoFar | None = None
-    order: list[str] = field(default_factory=list)  # the sides, as they first played
+    order: list[str] = field(default_factory=list)  # the sides, as the house rules list them or they first played
     joined_late: bool = False  # play had begun before the first photo
     turns_span_photos: bool = False
 
@@ -72,7 +72,8 @@ class Position:
         return tank
 
     def add_tank(self, side: str, circle: Circle) -> Tank:
-        letter = side[0].upper() if sum(other.id[0] == side[0] for other in self.sides) == 1 else side.capitalize()
+        shared = side[0] == "r" or sum(other.id[0] == side[0] for other in self.sides) > 1  # R1 is a rock
+        letter = side.capitalize() if shared else side[0].upper()
         number = 1 + max((int(tank.id[len(letter) :]) for tank in self.tanks.values() if tank.side == side), default=0)
         return self.update(Tank(f"{letter}{number}", side, circle))
 
@@ -101,12 +102,27 @@ class Position:
     def is_game(self) -> bool:
         return len({tank.side for tank in self.tanks.values()}) >= 2
 
-    def may_follow(self) -> list[str]:
-        """The sides whose turn may come next."""
-        left = [side.id for side in self.sides if side.id in self.sides_left]
-        if self.turn is None or self.turn.side not in self.order:
+    def _next_among(self, playing: set[str]) -> list[str]:
+        left = [side.id for side in self.sides if side.id in playing]
+        if self.turn is None:
+            return [side for side in self.order if side in left and not self.joined_late][:1] or left
+        if self.turn.side not in self.order:
             return left
-        if waiting := [side for side in left if side not in self.order]:
-            return waiting
         place = self.order.index(self.turn.side)
-        return [side for side in self.order[place + 1 :] + self.order[:place] if side in left][:1]
+        later, earlier = (
+            [side for side in part if side in left] for part in (self.order[place + 1 :], self.order[:place])
+        )
+        return later[:1] or [side for side in left if side not in self.order] or earlier[:1]
+
+    def may_follow(self) -> list[str]:
+        """The sides whose turn may come next. A side with no tank left is passed over."""
+        return self._next_among(self.sides_left)
+
+    def is_in_turn(self, side: str) -> bool:
+        """The players may see a call on a side's last tank otherwise, and so let it play, or pass it over."""
+        surely_left = {tank.side for tank in self.standing if not tank.may_be_wrecked_or_not}
+        playing = (
+            {side} if any(t.side == side and t.call and not t.call.confirmed for t in self.tanks.values()) else set()
+        )
+        due = self._next_among(surely_left | playing | (self.sides_left & {side}))
+        return not due or side in due or not self.may_follow()

@@ -14,9 +14,12 @@ from referee.rules import damage
 from referee.rules.actions import moves_in, shots_in
 from referee.rules.corrections import PhotoCorrections
 from referee.rules.ending import outcome_of
+from referee.rules.flicks import with_flicks_whole
 from referee.rules.fouls import Ruler
 from referee.rules.opening import opening
 from referee.rules.position import Position
+from referee.rules.seating import order_of, seating_notes
+from referee.rules.sizes import with_tank_sizes
 from referee.rules.turns import Setting, played
 from referee.shapes import Marks, PageView, Reading
 
@@ -102,7 +105,7 @@ class Replay:
     def _set_up(self, marks: Marks, setting: Setting) -> None:
         assert setting.reading.page is not None
         self._map = _merged(self._map or Marks(), marks)
-        self.position = opening(self._map, setting.reading.page.warp.size_mm).position
+        self.position = opening(self._map, setting.reading.page.warp.size_mm, setting.rules).position
         self.position.old_ink = _ink_of(self._map)
         self._map_corrections.append(setting.corrections)
         for corrections in self._map_corrections:
@@ -110,6 +113,7 @@ class Replay:
         self.position.sides = [
             msgspec.structs.replace(side, name=self._side_names.get(side.id, side.name)) for side in self.position.sides
         ]
+        self.position.order = order_of(self.position.sides, setting.rules)
 
     def _play(self, photo: Photo, setting: Setting) -> None:
         marks, position, rules = setting.reading.marks, self.position, setting.rules
@@ -119,7 +123,7 @@ class Replay:
             return
         early = [blot for blot in marks.blots if damage.is_awaited(blot, position)]
         moves, strokes = moves_in(marks, position, rules)
-        firings = shots_in(strokes, moves, position)
+        firings = shots_in(strokes, moves, position, rules)
         if (
             position.turn is None
             and not position.joined_late
@@ -151,7 +155,7 @@ class Replay:
             turn.flags = [flag for flag in turn.flags if flag not in turn.dismissed_flags]
 
     def record(self, rules: HouseRules, corrections: Sequence[Correction]) -> Record:
-        position, outcome = self.position, outcome_of(self.position)
+        position, outcome = self.position, outcome_of(self.position, rules)
         due = position.may_follow() if position.turn is None or position.turn.fired else [position.turn.side]
         return Record(
             house_rules=rules,
@@ -162,7 +166,8 @@ class Replay:
             ],
             photos=self.photos,
             outcome=outcome,
-            next_side=due[0] if len(due) == 1 and outcome is None and position.is_game else None,
+            notes=seating_notes(position.sides, rules),
+            next_side=due[0] if len(due) == 1 and outcome is None and position.is_game and rules.take_turns else None,
             final_sheet_only=position.joined_late and sum(photo.page is not None for photo in self.photos) == 1,
             unmatched_corrections=[correction for correction in corrections if correction not in self.matched],
         )
@@ -173,6 +178,9 @@ def _looks_like_a5(game: Record) -> bool:
     page = next((photo.page for photo in game.photos if photo.page), None)
     if page is None or page.scale.source != "paper" or tuple(sorted(page.size_mm)) != A4_MM:
         return False
+    rules = game.house_rules
+    if rules.move_by_flick or rules.max_dash_mm > HouseRules().max_dash_mm:
+        return False  # long marks are then to be expected
     dashes = [
         [d for t in game.turns if t.side == side.id for move in t.moves for d in move.dashes_mm] for side in game.sides
     ]
@@ -189,6 +197,7 @@ def replay(
 ) -> Record:
     """Rules on a whole game. The same readings, corrections and rules always give the same record."""
     rules = house_rules or HouseRules()
+    readings = with_flicks_whole([with_tank_sizes(reading, rules) for reading in readings], rules)
     game = Replay(readings, corrections, rules, 1.0, side_names).record(rules, corrections)
     if _looks_like_a5(game):
         game = Replay(readings, corrections, rules, A5_SHARE, side_names).record(rules, corrections)

@@ -14,6 +14,7 @@ from referee.shapes import Outline, Stroke
 from referee.warp import Warp
 
 NEAR_MISS_MM = 3.0  # nearer than this, a miss is worth showing
+VACATED = "a vacated circle"  # which has no id
 EDGE_SHOWN_MM = 14.0  # how much of the stroke to each side of a contact goes in the record
 
 
@@ -101,19 +102,20 @@ def discounted(contact: Contact, doubt: str) -> Contact:
     )
 
 
-def _meet_tank(stroke: Stroke, tank: Tank, rules: HouseRules) -> Contact | None:
-    if tank.state == "destroyed" and not tank.may_be_wrecked_or_not:
+def _meet_tank(stroke: Stroke, tank: Tank, rules: HouseRules, is_friend: bool) -> Contact | None:
+    if tank.state == "destroyed" and (is_friend or not tank.may_be_wrecked_or_not):
         return rock_contact(stroke, tank.circle, rules) if rules.wrecks_block else None
     rules_here = rules
     if tank.state == "disabled" and rules.second_graze_destroys:
         rules_here = HouseRules(any_touch_destroys=True, max_skip_mm=rules.max_skip_mm)
     contact = tank_contact(stroke, tank.circle, rules_here)
+    if tank.state == "destroyed" and rules.wrecks_block and contact.result != "missed":
+        return doubted(rock_contact(stroke, tank.circle, rules), contact.result, f"{tank.id} may be no wreck")
     if tank.state == "destroyed":
         return discounted(contact, f"{tank.id} may have survived the earlier shot")
     if not tank.redrawn and (contact.result != "missed" or contact.distance_mm < NEAR_MISS_MM):
-        return doubted(
-            contact, "disabled" if contact.result == "missed" else "missed", f"{tank.id} was not drawn again"
-        )
+        touch: Verdict = "destroyed" if rules_here.any_touch_destroys else "disabled"
+        return doubted(contact, touch if contact.result == "missed" else "missed", f"{tank.id} was not drawn again")
     if contact.result != "missed" and tank.other_end is not None:
         return doubted(contact, "missed", f"{tank.id} may stand at the other end of its trail")
     if contact.result != "missed" and tank.may_be_wrecked_or_not:
@@ -124,11 +126,12 @@ def _meet_tank(stroke: Stroke, tank: Tank, rules: HouseRules) -> Contact | None:
 def meetings_of(stroke: Stroke, shooter: Tank | None, position: Position, rules: HouseRules) -> list[Meeting]:
     """The tank that fired is never hit. Wrecks and vacated circles stop nothing."""
     meetings = [Meeting(name, rock_contact(stroke, rock, rules), False) for name, rock in position.rocks.items()]
+    for circle in position.vacated if rules.vacated_block else ():
+        meetings.append(Meeting(VACATED, rock_contact(stroke, circle, rules), False))
     for tank in position.tanks.values():
-        spared = shooter is not None and (
-            tank.id == shooter.id or (tank.side == shooter.side and not rules.friendly_fire)
-        )
-        if not spared and (contact := _meet_tank(stroke, tank, rules)):
+        is_friend = shooter is not None and tank.side == shooter.side and not rules.friendly_fire
+        spared = (shooter is not None and tank.id == shooter.id) or (is_friend and tank.state != "destroyed")
+        if not spared and (contact := _meet_tank(stroke, tank, rules, is_friend)):
             meetings.append(Meeting(tank.id, contact, True))
             if tank.other_end is not None and (there := tank_contact(stroke, tank.other_end, rules)).result != "missed":
                 meetings.append(
@@ -159,7 +162,10 @@ def _mm(distance_mm: float) -> str:
 
 
 def _described(meeting: Meeting) -> str:
-    contact, name = meeting.contact, meeting.target if meeting.is_tank else f"rock {meeting.target}"
+    contact, name = (
+        meeting.contact,
+        meeting.target if meeting.is_tank or meeting.target == VACATED else f"rock {meeting.target}",
+    )
     distance = _mm(contact.distance_mm)
     if contact.result == "missed":
         if contact.measure == "gap":

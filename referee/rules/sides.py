@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from referee.curves import Array
+from referee.house_rules import HouseRules
 from referee.record import Side
 from referee.shapes import Circle, Colour
 
@@ -31,6 +32,10 @@ def hue_of(colour: Colour) -> Array:
 
 def hue_distance(first: Colour, second: Colour) -> float:
     return float(np.linalg.norm(hue_of(first) - hue_of(second)))
+
+
+def alike(first: Circle, second: Circle) -> bool:
+    return first.style == second.style and hue_distance(first.colour, second.colour) < DIFFERENT_HUE
 
 
 def _colour_of(circles: Sequence[Circle]) -> Colour:
@@ -72,7 +77,9 @@ def _by_end(circles: list[Circle], size_mm: tuple[float, float]) -> dict[str, li
     return best[1]
 
 
-def sides_of(homes: Sequence[Circle], size_mm: tuple[float, float]) -> list[tuple[Side, list[Circle]]]:
+def sides_of(
+    homes: Sequence[Circle], size_mm: tuple[float, float], rules: HouseRules
+) -> list[tuple[Side, list[Circle]]]:
     """The sides, each with the circles where its tanks began."""
     styles = [group for style in ("open", "filled") if (group := [circle for circle in homes if circle.style == style])]
     groups = [group for circles in styles for group in _by_colour(circles, len(homes) <= 4)]

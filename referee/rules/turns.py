@@ -8,7 +8,7 @@ from referee.record import Flag, Shot, TankState, Turn, points
 from referee.rules import damage
 from referee.rules.actions import Firing, Moving
 from referee.rules.corrections import PhotoCorrections
-from referee.rules.fouls import Ruler, move_record, path_of, rock_flags, trail_flags
+from referee.rules.fouls import Ruler, move_record, path_of, trail_flags
 from referee.rules.position import Call, Position, Tank, TurnSoFar
 from referee.rules.shot import NEAR_MISS_MM, Effect, Ruling, meetings_of, rule_on, shot_record
 from referee.shapes import Reading, Stroke
@@ -98,12 +98,7 @@ class Playing:
             position.turns_span_photos |= not self.turns
             return self.turns[-1] if self.turns else self._listed(Turn(number=current.number, side=side))
         turn = self._listed(Turn(number=current.number + 1 if current else 1, side=side))
-        if current and side is not None and due and side not in due:
-            name = position.name_of(side)
-            if current.side != side:
-                message = f"{name} played in {position.name_of(due[0])}'s turn."
-            else:
-                message = f"{name} moved after its shot." if has_moved else f"{name} fired twice."
+        if side is not None and (message := self._objection(side, has_moved)):
             marks = [m.trail.start.centre_mm for m in self.moves if m.trail.start and self._side_of(m) == side]
             at = (marks or [firing.stroke.path_mm[0] for firing in self.firings])[0]
             turn.flags.append(Flag(kind="out_of_turn", tank=None, sure=True, message=message, path_mm=points(at[None])))
@@ -111,6 +106,20 @@ class Playing:
         if side is not None and side not in position.order:
             position.order.append(side)
         return turn
+
+    def _objection(self, side: str, has_moved: bool) -> str | None:
+        """Why this side may not begin a turn now."""
+        position, rules, current = self.position, self.setting.rules, self.position.turn
+        name = position.name_of(side)
+        if not rules.take_turns:
+            return None
+        if current and current.side and not current.fired and not rules.firing_optional:
+            return f"{name} played before {position.name_of(current.side)} had fired."
+        if position.is_in_turn(side):
+            return None
+        if current is None or current.side != side:
+            return f"{name} played in {position.name_of(position.may_follow()[0])}'s turn."
+        return f"{name} moved after its shot." if has_moved else f"{name} fired twice."
 
     def _listed(self, turn: Turn) -> Turn:
         self.turns.append(turn)
@@ -135,7 +144,7 @@ class Playing:
     def _use(self, tank_id: str, turn: Turn, moving: bool) -> Tank:
         before = self.position.tanks[tank_id]
         if self.setting.rules.follow_players:
-            turn.flags += damage.used(before, self.position, moving)
+            turn.flags += damage.used(before, self.position, moving or self.setting.rules.any_touch_destroys)
         self.surprises += before.state != self.position.tanks[tank_id].state
         return self.position.tanks[tank_id]
 
@@ -149,10 +158,7 @@ class Playing:
                 Flag(kind="disabled_tank_moved", tank=tank.id, sure=True, message=message, path_mm=path_of(trail))
             )
         earlier = position.turn.dashes.get(tank.id, 0)
-        if move.flicked:
-            turn.flags += rock_flags(tank.id, trail, position)
-        else:
-            turn.flags += trail_flags(tank.id, trail, earlier, position, setting.rules, setting.ruler)
+        turn.flags += trail_flags(tank.id, trail, earlier, position, setting.rules, setting.ruler)
         position.turn.dashes[tank.id] = earlier + len(trail.dashes)
         turn.moves.append(move_record(tank.id, trail, setting.ruler))
         position.vacated += [tank.circle] * tank.redrawn
