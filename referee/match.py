@@ -51,7 +51,10 @@ class Match:
                 yield self._read(waiting[0], waiting[1].result)
 
     def _prepare(self, source: Source, is_first: bool) -> Prepared:
-        return prepare(source, self.hints.corners_px if is_first else None, thorough=is_first, lens=self.hints.lens)
+        prepared = prepare(source, self.hints.corners_px if is_first else None, thorough=is_first, lens=self.hints.lens)
+        if self.sheet and not self.sheet.camera_is_still:
+            _ = prepared.rough_corners_px  # found now, while the photo before is still being read
+        return prepared
 
     def _read(
         self, source: Source, prepared: Callable[[], Prepared], lenient: bool = False, close_up: bool = False

@@ -16,6 +16,7 @@ PLACEMENT_MM = 20.0  # how far off a first guess may be as a whole
 CURL_MM, CURL_REACH = 0.9, 0.33  # how far paper bends, and over what share of the sheet
 RIPPLE_MM = 0.2  # creases and cockles, from one knot to the next
 PROJECTIVE_TERMS = 8
+HALVE_ABOVE_PX = 2.4  # of blur
 
 
 def _prior_precision() -> Array:
@@ -48,7 +49,7 @@ def _basis(shares: Array) -> Array:
 
 def softened(dark: Array, blur_mm: float, px_per_mm: float = PX_PER_MM) -> tuple[Array, float]:
     """A blurred copy, no larger than it need be, and its pixels per mm."""
-    while blur_mm * px_per_mm > 2.4:
+    while blur_mm * px_per_mm > HALVE_ABOVE_PX:
         dark, px_per_mm = cv2.pyrDown(dark), px_per_mm / 2
     return cv2.GaussianBlur(dark, (0, 0), blur_mm * px_per_mm * (1 if px_per_mm == PX_PER_MM else 0.9)), px_per_mm
 
@@ -76,13 +77,19 @@ class Anchor:
         self.dark, self.size_mm = dark, size_mm
         self._levels: dict[float, _Level | None] = {}
 
+    @cached_property
+    def halved(self) -> Array:
+        half: Array = cv2.pyrDown(self.dark)
+        return half
+
     def level(self, blur_mm: float) -> _Level | None:
         if blur_mm not in self._levels:
             self._levels[blur_mm] = self._steepest(blur_mm)
         return self._levels[blur_mm]
 
     def _steepest(self, blur_mm: float) -> _Level | None:
-        soft, px_per_mm = softened(self.dark, blur_mm)
+        is_fine = blur_mm * PX_PER_MM <= HALVE_ABOVE_PX
+        soft, px_per_mm = softened(self.dark, blur_mm) if is_fine else softened(self.halved, blur_mm, PX_PER_MM / 2)
         slope_x, slope_y = (cv2.Sobel(soft, -1, *order, scale=px_per_mm / 8) for order in ((1, 0), (0, 1)))
         steepness = cv2.magnitude(slope_x, slope_y).ravel()
         steep = np.flatnonzero(steepness > max(0.012 / blur_mm * min(1, 0.5 / blur_mm), 0.06 * float(steepness.max())))

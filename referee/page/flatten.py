@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from referee.curves import Array
-from referee.page.light import PAPER_LEVEL, PX_PER_MM, darkness, levelled
+from referee.page.light import PAPER_LEVEL, PX_PER_MM, WIDEST_INK_MM, darkness, levelled
 from referee.warp import Warp
 
 MAP_STEP_PX = 8  # the warp is smooth, so it is worked out on a coarse grid and stretched
@@ -56,22 +56,35 @@ def flat_shape(size_mm: tuple[float, float], px_per_mm: float = PX_PER_MM) -> tu
     return round(size_mm[1] * px_per_mm), round(size_mm[0] * px_per_mm)
 
 
-def deskewed(photo: Pyramid, warp: Warp, px_per_mm: float = PX_PER_MM) -> tuple[Array, Array]:
+def deskewed(photo: Pyramid, warp: Warp, px_per_mm: float = PX_PER_MM, quickly: bool = False) -> tuple[Array, Array]:
     """The page as it was lit, and which of its pixels lie in the photo."""
     rows, columns = flat_shape(warp.size_mm, px_per_mm)
     image, scale = photo.at(warp.px_per_mm() / px_per_mm)
     xs, ys = (rescaled(np.arange(-1, count // MAP_STEP_PX + 2), MAP_STEP_PX) / px_per_mm for count in (columns, rows))
     coarse = rescaled(np.clip(warp.grid_to_px(xs, ys), -3e4, 3e4), scale).astype(np.float32)
     places = cv2.resize(coarse, None, fx=MAP_STEP_PX, fy=MAP_STEP_PX)[MAP_STEP_PX:, MAP_STEP_PX:][:rows, :columns]
-    page = cv2.remap(image, places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    interpolation = cv2.INTER_LINEAR if quickly else cv2.INTER_CUBIC
+    page = cv2.remap(image, places, None, interpolation, borderMode=cv2.BORDER_REPLICATE)
     return page, cv2.inRange(places, (-0.5, -0.5), (image.shape[1] - 0.5, image.shape[0] - 0.5)) > 0
+
+
+def _without_edges(in_view: Array, px_per_mm: float) -> None:
+    margin = max(1, round(EDGE_MARGIN_MM * px_per_mm))
+    in_view[:margin] = in_view[-margin:] = in_view[:, :margin] = in_view[:, -margin:] = False
 
 
 def flattened(photo: Pyramid, warp: Warp, has_edges: bool) -> Flat:
     page, in_view = deskewed(photo, warp)
     if has_edges:
-        margin = round(EDGE_MARGIN_MM * PX_PER_MM)
-        in_view[:margin] = in_view[-margin:] = in_view[:, :margin] = in_view[:, -margin:] = False
+        _without_edges(in_view, PX_PER_MM)
     level = np.full_like(page, PAPER_LEVEL)
     cv2.copyTo(levelled(page), in_view.view(np.uint8), level)
     return Flat(level, in_view)
+
+
+def sketched(photo: Pyramid, warp: Warp, has_edges: bool, px_per_mm: float) -> tuple[Array, Array]:
+    """Darkness and where it is in view: all that alignment needs, at a fraction of the cost of `flattened`."""
+    page, in_view = deskewed(photo, warp, px_per_mm, quickly=True)
+    if has_edges:
+        _without_edges(in_view, px_per_mm)
+    return darkness(page, round(WIDEST_INK_MM * px_per_mm)) * in_view, in_view

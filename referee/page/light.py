@@ -8,6 +8,7 @@ from referee.curves import Array
 PX_PER_MM = 4.0  # the flat page: about what a 1080p webcam sees, and enough to find every mark
 PAPER_LEVEL = 200  # where bare paper sits in a levelled picture, with room above for noise and glare
 BLACK_OFFSET = 8.0  # keeps the logarithm of the darkest ink from amplifying noise
+WIDEST_INK_MM = 9.0
 LOG_LEVELS = np.log((np.arange(256) + BLACK_OFFSET) / (PAPER_LEVEL + BLACK_OFFSET)).astype(np.float32)
 
 
@@ -20,7 +21,7 @@ def levelled(image: Array) -> Array:
     return level
 
 
-def darkness(page: Array, widest_px: int = 36) -> Array:
+def darkness(page: Array, widest_px: int = round(WIDEST_INK_MM * PX_PER_MM)) -> Array:
     """0 for paper to 1 for black. Anything broader than `widest_px`, such as a shadow, counts as paper."""
     blue, green, red = cv2.split(page)
     grey = cv2.addWeighted(cv2.min(cv2.min(blue, green), red), 0.5, green, 0.5, 0)

@@ -65,6 +65,19 @@ def _exact_side(image: Array, start: Array, end: Array, reach: int) -> Array:
     return line if agreeing.mean() > 0.45 else np.cross([*start, 1], [*end, 1])
 
 
+def rough_corners(photo: Array) -> Array | None:
+    """Clockwise, and within a few mm if a whole sheet is in view: a start for aligning by the ink."""
+    colour = LOG_LEVELS[cv2.resize(photo, (NETWORK_SIDE_PX,) * 2, interpolation=cv2.INTER_AREA)]
+    paper, _ = _paper_and_edge(colour, thorough=False)
+    contours, _ = cv2.findContours((paper > 0.5).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    hull = cv2.convexHull(max(contours, key=cv2.contourArea)) if contours else []
+    if len(hull) < 4 or len(quad := cv2.approxPolyN(hull.astype(np.float32), 4).reshape(-1, 2)) != 4:
+        return None
+    quad = quad[np.argsort(np.arctan2(*(quad - quad.mean(axis=0)).T[::-1]))]
+    corners: Array = (quad + 0.5) * photo.shape[1::-1] / NETWORK_SIDE_PX - 0.5
+    return corners
+
+
 def find_outline(photo: Array, thorough: bool = True) -> Outline:
     small = shrunk(photo, EDGE_SIDE_PX)
     colour = LOG_LEVELS[cv2.resize(small, (NETWORK_SIDE_PX,) * 2, interpolation=cv2.INTER_AREA)]

@@ -1,31 +1,37 @@
 """Where a later photo lies on the sheet: guess, refine, and keep the guess under which the old ink is all there."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from referee.curves import Array
+from referee.marks.changes import gained_ink
 from referee.marks.layers import Layer
 from referee.marks.segment import grown, segment
 from referee.page import search
 from referee.page.align import COARSE_TO_FINE_MM, Anchor, aligned, softened
-from referee.page.flatten import Flat, Pyramid, deskewed, flattened
-from referee.page.light import PX_PER_MM, darkness
+from referee.page.flatten import Pyramid, deskewed, flattened, sketched
+from referee.page.light import PX_PER_MM
 from referee.seeing.framing import Hints, first_frame
+from referee.seeing.prepared import Prepared
 from referee.seeing.sheet import Sheet
 from referee.warp import Warp, projected
 
 CONVINCING = 0.88  # a fit this good ends the search
 LEAST_INK_PX = 60  # with less there is nothing to align by
+COARSE_PX_PER_MM = PX_PER_MM / 2
+STILL_MM = 8.0  # a page that has moved no further lies under a fixed camera
+UNALIGNED_ERROR_MM = 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class Placement:
     warp: Warp
-    flat: Flat
     fit: float  # up to 1, if all the old ink in view is where it should be
+    error_mm: Callable[[Array], float] = lambda _: UNALIGNED_ERROR_MM
+    camera_is_still: bool = False
 
 
 def _likeness(first: Array, second: Array) -> float:
@@ -33,18 +39,18 @@ def _likeness(first: Array, second: Array) -> float:
     return float((first * second).sum() / np.sqrt((first * first).sum() * (second * second).sum() + 1e-9))
 
 
-def _fit(known: Array, dark: Array, in_view: Array, ink: Array) -> float:
+def _fit(known: Array, dark: Array, in_view: Array, ink: Array, px_per_mm: float) -> float:
     """The share of the old ink in view that has darkness on it, above what lies just beside it."""
-    places = np.flatnonzero((ink & in_view)[::2])
-    if len(places) < LEAST_INK_PX / 2:
+    places = np.flatnonzero(ink & in_view)
+    if len(places) < LEAST_INK_PX * (px_per_mm / PX_PER_MM) ** 2:
         return 0.0
-    old, now = known[::2].ravel()[places], cv2.dilate(dark, np.ones((3, 3), np.uint8))[::2].ravel()[places]
+    old, now = known.ravel()[places], cv2.dilate(dark, np.ones((3, 3), np.uint8)).ravel()[places]
     strong = old > 0.5 * np.median(old)
     gain = np.clip(np.percentile(now / np.maximum(old, 0.02), 60), 0.45, 1.0)
     found = float((now[strong] > 0.55 * gain * old[strong]).mean())
-    beside = grown(ink[::2, ::2], 1.25) & in_view[::2, ::2]
-    shape = _likeness(known[::2, ::2][beside], dark[::2, ::2][beside])
-    return found * min(1.0, 0.3 + shape) * min(1.0, 0.8 + len(places) / float(ink[::2].sum()))
+    beside = np.flatnonzero(grown(ink, 2.5 * px_per_mm / PX_PER_MM) & in_view)[::3]
+    shape = _likeness(known.ravel()[beside], dark.ravel()[beside])
+    return found * min(1.0, 0.3 + shape) * min(1.0, 0.8 + len(places) / float(ink.sum()))
 
 
 def _is_sane(warp: Warp, photo: Pyramid) -> bool:
@@ -63,40 +69,49 @@ def _is_sane(warp: Warp, photo: Pyramid) -> bool:
     )
 
 
-def _refined(photo: Pyramid, sheet: Sheet, warp: Warp, passes: int) -> Placement:
-    flat = flattened(photo, warp, sheet.has_edges)
-    best = Placement(warp, flat, 0.0)
-    for _ in range(passes):
-        warp = aligned(sheet.anchor, flat.dark, flat.in_view, warp).warp
+def _refined(photo: Pyramid, sheet: Sheet, warp: Warp) -> Placement:
+    """Coarsely, for as long as that helps; then finely, without the new ink, which pulls on the old ink beside it."""
+    known, ink = sheet.anchor.halved, sheet.ink[::2, ::2]
+    dark, in_view = sketched(photo, warp, sheet.has_edges, COARSE_PX_PER_MM)
+    rows, columns = np.minimum(dark.shape, ink.shape)
+    best = Placement(warp, 0.0)
+    for _ in range(3):
+        warp = aligned(sheet.anchor, dark, in_view, warp, COARSE_TO_FINE_MM[:-1]).warp
         if not _is_sane(warp, photo):
             break
-        flat = flattened(photo, warp, sheet.has_edges)
-        fit = _fit(sheet.anchor.dark, flat.dark, flat.in_view, sheet.ink)
-        improved, best = (
-            fit > best.fit + 0.02,
-            max(best, Placement(warp, flat, fit), key=lambda placement: placement.fit),
-        )
+        fine, fine_view = sketched(photo, warp, sheet.has_edges, PX_PER_MM)
+        dark, in_view = cv2.pyrDown(fine), np.ascontiguousarray(fine_view[::2, ::2])
+        fit = _fit(*(image[:rows, :columns] for image in (known, dark, in_view, ink)), COARSE_PX_PER_MM)
+        improved = fit > best.fit + 0.02
+        if fit > best.fit:
+            best, best_sketch = Placement(warp, fit), (fine, fine_view)
         if fit > 0.97 or fit < 0.3 or not improved:
             break
-    return best
+    if best.fit < 0.3:
+        return best
+    fine, fine_view = best_sketch
+    usable = fine_view & ~grown(gained_ink(fine, sheet.anchor.dark, sheet.ink), 1.0)
+    alignment = aligned(sheet.anchor, fine, usable, best.warp, COARSE_TO_FINE_MM[-2:])
+    return Placement(alignment.warp, best.fit, alignment.error_mm)
 
 
-def _quick_guesses(photo: Pyramid, corners_px: Array | None, sheet: Sheet) -> list[Warp]:
-    """The camera has not moved, or the corners are the sheet's; the likeliest first."""
-    guesses = [sheet.page.warp]
-    if corners_px is not None and sheet.has_edges:
-        guesses += [
-            Warp.from_corners(sheet.page.warp.size_mm, np.roll(corners_px, turns, axis=0)) for turns in range(4)
-        ]
-    known, px_per_mm = softened(sheet.anchor.dark * sheet.ink, 2.0)
+def _ways_round(photo: Pyramid, corners_px: Array | None, sheet: Sheet) -> list[Warp]:
+    """If these are the sheet's corners."""
+    if corners_px is None or not sheet.has_edges:
+        return []
+    ways = (Warp.from_corners(sheet.page.warp.size_mm, np.roll(corners_px, turns, axis=0)) for turns in range(4))
+    return [warp for warp in ways if _is_sane(warp, photo)]
+
+
+def _likeliest_first(photo: Pyramid, guesses: list[Warp], sheet: Sheet) -> list[Warp]:
+    known, px_per_mm = softened(sheet.anchor.halved * sheet.ink[::2, ::2], 2.5, COARSE_PX_PER_MM)
 
     def promise(warp: Warp) -> float:
-        page, in_view = deskewed(photo, warp, px_per_mm)
-        dark = darkness(page, round(9 * px_per_mm)) * in_view
+        dark, _ = sketched(photo, warp, True, px_per_mm)
         rows, columns = np.minimum(dark.shape, known.shape) - 4
         return _likeness(known[4:rows, 4:columns], cv2.GaussianBlur(dark, (0, 0), 2 * px_per_mm)[4:rows, 4:columns])
 
-    return sorted((warp for warp in guesses if _is_sane(warp, photo)), key=promise, reverse=True)
+    return sorted(guesses, key=promise, reverse=True)
 
 
 def _searched_guesses(photo: Pyramid, corners_px: Array | None, sheet: Sheet) -> Iterator[Warp]:
@@ -130,20 +145,26 @@ def _searched_guesses(photo: Pyramid, corners_px: Array | None, sheet: Sheet) ->
         yield from (warp for fit, warp in ranked[:3] if fit > 0.25)
 
 
-def place(photo: Pyramid, corners_px: Array | None, sheet: Sheet) -> Placement:
-    quick = _quick_guesses(photo, corners_px, sheet)
+def place(prepared: Prepared, sheet: Sheet) -> Placement:
+    photo, last = prepared.photo, sheet.page.warp
     if sheet.ink.sum() < LEAST_INK_PX:  # a blank sheet: its corners, the nearest way round, are all there is
-        last = sheet.page.warp.corners_px
-        guesses = [warp for warp in quick if warp is not sheet.page.warp] or [sheet.page.warp]
-        warp = min(guesses, key=lambda warp: float(np.abs(warp.corners_px - last).sum()))
-        return Placement(warp, flattened(photo, warp, sheet.has_edges), 1.0)
-    best = _refined(photo, sheet, quick[0] if quick else sheet.page.warp, 3)
+        ways = _ways_round(photo, prepared.corners_px, sheet) or [last]
+        return Placement(min(ways, key=lambda warp: float(np.abs(warp.corners_px - last.corners_px).sum())), 1.0)
 
-    def others() -> Iterator[Warp]:
-        yield from quick[1:2]
-        yield from _searched_guesses(photo, corners_px, sheet)
+    def guesses() -> Iterator[Warp]:
+        """The cheapest first."""
+        unmoved = [last] if _is_sane(last, photo) else []
+        if sheet.camera_is_still:
+            yield from unmoved
+            unmoved = []
+        yield from _likeliest_first(photo, unmoved + _ways_round(photo, prepared.rough_corners_px, sheet), sheet)[:1]
+        yield from _likeliest_first(photo, unmoved + _ways_round(photo, prepared.corners_px, sheet), sheet)[:2]
+        yield from _searched_guesses(photo, prepared.corners_px, sheet)
 
-    remaining = others()
-    while best.fit < CONVINCING and (warp_or_none := next(remaining, None)):
-        best = max(best, _refined(photo, sheet, warp_or_none, 3), key=lambda placement: placement.fit)
-    return best
+    best = Placement(last, 0.0)
+    for guess in guesses():
+        best = max(best, _refined(photo, sheet, guess), key=lambda placement: placement.fit)
+        if best.fit >= CONVINCING:
+            break
+    moved_mm = np.abs(best.warp.corners_px - last.corners_px).max() / best.warp.px_per_mm()
+    return replace(best, camera_is_still=moved_mm < STILL_MM)

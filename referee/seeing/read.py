@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import count
 
+import cv2
 import numpy as np
 
 from referee.curves import Array
 from referee.errors import UnusablePhoto
-from referee.lens.model import Lens
-from referee.lens.straighten import Straightened, straightened
 from referee.marks.blots import new_ink_in
 from referee.marks.changes import changed_cells
 from referee.marks.find import find_marks, with_nearby
@@ -18,17 +17,17 @@ from referee.marks.layers import Layer
 from referee.marks.segment import Layers, grown, patches, segment, segment_changes
 from referee.marks.strokes import Surroundings
 from referee.page import quality
-from referee.page.align import COARSE_TO_FINE_MM, Anchor, aligned
-from referee.page.flatten import Flat, Pyramid, flattened
-from referee.page.outline import find_outline
-from referee.photos.source import Picture, Source
-from referee.seeing.framing import Hints, clockwise, first_frame
-from referee.seeing.placing import place
+from referee.page.align import Anchor
+from referee.page.flatten import Flat, flattened
+from referee.seeing.framing import Hints, first_frame
+from referee.seeing.placing import Placement, place
+from referee.seeing.prepared import Prepared as Prepared
+from referee.seeing.prepared import prepare as prepare
 from referee.seeing.sheet import Sheet, anchor_of, updated_pictures
 from referee.shapes import PageView, Reading
-from referee.warp import projected
 
 SAME_SHEET = 0.7  # the share of the old ink in plain view that must still be there
+WHOLE_SHEET = 0.9  # with this much in view, so are its edges
 SMALLEST_OBJECT_MM2 = 60.0  # anything less that seems to hide the paper is ink or a punched hole
 ANOTHER_SHEET = (
     "This is not the same sheet as the earlier photos, or too little of it shows. Photograph the whole sheet."
@@ -36,34 +35,6 @@ ANOTHER_SHEET = (
 COVERED = "A hand or something else covers part of the play. Move it away and take the photo again."
 
 Watcher = Callable[[Flat, Layers], None]  # shown each stage's pictures
-
-
-@dataclass(frozen=True, eq=False)
-class Prepared:
-    """All that can be done with a photo before its turn comes."""
-
-    source: Source
-    picture: Picture
-    straight: Straightened
-    photo: Pyramid  # of the straightened pixels
-    corners_px: Array | None
-
-
-def prepare(
-    source: Source,
-    given_corners_px: tuple[tuple[float, float], ...] | None = None,
-    thorough: bool = True,
-    lens: Lens | None = None,
-) -> Prepared:
-    picture = source.load()
-    quality.check_exposure(picture.pixels)
-    straight = straightened(picture.pixels, lens)
-    if given_corners_px:
-        given = projected(clockwise(given_corners_px), np.linalg.inv(picture.to_full_size))
-        corners: Array | None = straight.from_photo(given)
-    else:
-        corners = find_outline(straight.pixels, thorough).corners_px
-    return Prepared(source, picture, straight, Pyramid(straight.pixels), corners)
 
 
 def hidden_in(layers: Layers) -> Array:
@@ -124,13 +95,14 @@ class Compared:
     flat: Flat
     layers: Layers
     clear: Array
-    alignment_error_mm: Callable[[Array], float]
+    placement: Placement
 
 
 def compare(prepared: Prepared, sheet: Sheet, watcher: Watcher | None = None) -> Compared:
-    placement = place(prepared.photo, prepared.corners_px, sheet)
-    flat, page = placement.flat, PageView(placement.warp, prepared.corners_px is not None, sheet.page.scale)
-    before = Flat(np.where(flat.in_view[..., None], sheet.look, flat.image), flat.in_view)
+    placement = place(prepared, sheet)
+    flat = flattened(prepared.photo, placement.warp, sheet.has_edges)
+    page = PageView(placement.warp, sheet.has_edges and bool(flat.in_view.mean() > WHOLE_SHEET), sheet.page.scale)
+    before = Flat(cv2.copyTo(sheet.look, flat.in_view.view(np.uint8), flat.image.copy()), flat.in_view)
     layers = segment_changes(flat.image, before.image, sheet.ink, changed_cells(flat, before, sheet.ink))
     hidden = hidden_in(layers) & flat.in_view
     clear = flat.in_view & ~grown(hidden, 1.5)
@@ -147,10 +119,7 @@ def compare(prepared: Prepared, sheet: Sheet, watcher: Watcher | None = None) ->
         raise UnusablePhoto(blurred if blurred and smudged else COVERED if is_covered else ANOTHER_SHEET)
     if blurred or quality.covers_play(hidden & sheet.seen, sheet.ink):
         raise UnusablePhoto(blurred or COVERED)
-    # Once more without the new ink, which pulls on the old ink beside it.
-    usable = clear & ~grown(layers[Layer.NEW_INK] > 0.3, 1.0)
-    alignment = aligned(sheet.anchor, flat.dark, usable, page.warp, COARSE_TO_FINE_MM[-1:])
-    return Compared(replace(page, warp=alignment.warp), flat, layers, clear, alignment.error_mm)
+    return Compared(page, flat, layers, clear, placement)
 
 
 def read_next(prepared: Prepared, now: Compared, sheet: Sheet) -> tuple[Reading, Sheet]:
@@ -159,13 +128,22 @@ def read_next(prepared: Prepared, now: Compared, sheet: Sheet) -> tuple[Reading,
     around = Surroundings(now.flat, grown(sheet.ink, 0.25), ~clear | ~sheet.seen, sheet.has_edges)
     marks = find_marks(layers, gauge, around, sheet.outlines, ids, False)
     strokes = tuple(
-        with_nearby(stroke, sheet.outlines, marks.blots, gauge, now.alignment_error_mm) for stroke in marks.strokes
+        with_nearby(stroke, sheet.outlines, marks.blots, gauge, now.placement.error_mm) for stroke in marks.strokes
     )
     ink, new_ink = (layers[Layer.INK] > 0.4) & clear, layers[Layer.NEW_INK] > 0.5
-    look, all_ink, seen, anchor = updated_pictures(
-        sheet, flattened(prepared.photo, page.warp, sheet.has_edges), ink, new_ink, clear
-    )
+    look, all_ink, seen, anchor = updated_pictures(sheet, now.flat, ink, new_ink, clear)
     outlines = sheet.outlines + marks.circles + marks.rocks
-    after = Sheet(page, sheet.has_edges, look, all_ink, seen, anchor, outlines, sheet.strokes + strokes, next(ids))
+    after = Sheet(
+        page,
+        sheet.has_edges,
+        look,
+        all_ink,
+        seen,
+        anchor,
+        outlines,
+        sheet.strokes + strokes,
+        next(ids),
+        now.placement.camera_is_still,
+    )
     boxes = new_ink_in(layers, ~grown(sheet.ink, 0.5))
     return replace(reading_of(prepared, page), marks=replace(marks, strokes=strokes), new_ink=boxes), after

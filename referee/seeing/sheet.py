@@ -29,6 +29,7 @@ class Sheet:
     outlines: tuple[Outline, ...] = ()
     strokes: tuple[Stroke, ...] = ()
     next_id: int = 1
+    camera_is_still: bool = False
 
 
 def anchor_of(flat: Flat, ink: Array, clear: Array) -> Array:

@@ -1,0 +1,54 @@
+"""All that can be done with a photo before its turn comes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from referee.curves import Array
+from referee.lens.model import Lens
+from referee.lens.straighten import Straightened, straightened
+from referee.page import quality
+from referee.page.flatten import Pyramid
+from referee.page.outline import find_outline, rough_corners
+from referee.photos.source import Picture, Source
+from referee.seeing.framing import clockwise
+from referee.warp import projected
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """The sheet is looked for only when asked: under a fixed camera, the ink alone places a photo."""
+
+    source: Source
+    picture: Picture
+    straight: Straightened
+    photo: Pyramid  # of the straightened pixels
+    given_corners_px: Array | None = None
+    thorough: bool = True
+
+    @cached_property
+    def corners_px(self) -> Array | None:
+        if self.given_corners_px is not None:
+            return self.given_corners_px
+        return find_outline(self.straight.pixels, self.thorough).corners_px
+
+    @cached_property
+    def rough_corners_px(self) -> Array | None:
+        small, scale = self.photo.at(max(self.photo.size_px) / 600)
+        corners = rough_corners(small)
+        return None if corners is None else (corners + 0.5) / scale - 0.5
+
+
+def prepare(
+    source: Source,
+    given_corners_px: tuple[tuple[float, float], ...] | None = None,
+    thorough: bool = True,
+    lens: Lens | None = None,
+) -> Prepared:
+    picture = source.load()
+    quality.check_exposure(picture.pixels)
+    straight, corners = straightened(picture.pixels, lens), None
+    if given_corners_px:
+        corners = straight.from_photo(projected(clockwise(given_corners_px), np.linalg.inv(picture.to_full_size)))
+    return Prepared(source, picture, straight, Pyramid(straight.pixels), corners, thorough)
