@@ -1,4 +1,4 @@
-"""Runs the three small networks in referee/models. docs/networks.md says what each does and how it was trained."""
+"""Runs the small networks in referee/models. docs/networks.md says what each does and how it was trained."""
 
 import threading
 from functools import cache
@@ -10,7 +10,7 @@ import numpy as np
 
 from referee.curves import Array
 
-Name = Literal["page", "marks", "gauge"]
+Name = Literal["page", "marks", "gauge", "board"]
 
 
 @cache
