@@ -24,12 +24,16 @@ def score(
     from referee.api import photos_of
     from referee.cli.running import Run
     from referee.report.account import story
+    from referee.sequence.video import is_video, read_video
 
     check_exist(paths, files_only=len(paths) > 1)
     check_exist(close_up or [], files_only=True)
     name, photos = photos_of(paths[0] if len(paths) == 1 else paths)
     run = Run(table, out, debug, name)
-    run.read(photos)
+    if len(paths) == 1 and is_video(paths[0]):
+        read_video(paths[0], run.match)
+    else:
+        run.read(photos)
     for path in close_up or []:
         run.match.add(path, close_up=True)
     record = run.match.record(table.house_rules)

@@ -1,0 +1,1 @@
+"""Which pictures count, and in what order."""
