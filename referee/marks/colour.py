@@ -2,18 +2,28 @@
 
 import numpy as np
 
+from referee.curves import normals, ring_resampled, smoothed
 from referee.marks.segment import at_points
-from referee.marks.strokes import ink_colour
 from referee.page.flatten import Flat
 from referee.page.light import PAPER_LEVEL
 from referee.shapes import Colour, Outline, Style
 
+ACROSS_LINE_MM, ACROSS_PAPER_MM = np.arange(-1, 0.6, 0.25), np.arange(1, 2.6, 0.25)  # outward from the ink's edge
+FULL_INK = 0.85  # only the hue can be measured; the ink is taken to absorb this much where it absorbs most
 FILLED_DARKNESS = 0.2
 
 
 def outline_colour(flat: Flat, outline: Outline) -> Colour:
-    rim = outline.centre_mm + (outline.points_mm - outline.centre_mm) * (1 - 0.6 / outline.diameter_mm)
-    return ink_colour(flat, rim)
+    """Summed across the line, against the paper beside it: cameras smear colour far wider than a pen's line."""
+    ring = ring_resampled(outline.points_mm, 0.5)
+    out = normals(smoothed(ring, 2, closed=True), closed=True)
+    line, paper = (
+        at_points(flat.image, ring[:, None] + offsets[:, None] * out[:, None]).mean(axis=1)
+        for offsets in (ACROSS_LINE_MM, ACROSS_PAPER_MM)
+    )
+    absorbed = np.maximum(np.median(1 - line / np.maximum(paper, 1), axis=0), 1e-3)
+    blue, green, red = (1 - FULL_INK * absorbed / absorbed.max()).tolist()
+    return red, green, blue
 
 
 def style_within(flat: Flat, outline: Outline) -> Style:

@@ -9,8 +9,8 @@ import shapely
 from referee.house_rules import HouseRules
 from referee.rules.damage import blotted, scribbled_near
 from referee.rules.flicks import flicks_among
+from referee.rules.hues import alike
 from referee.rules.position import Position, Tank
-from referee.rules.sides import alike
 from referee.rules.trails import Trail, trails_of
 from referee.shapes import Circle, Dash, Marks, Stroke
 

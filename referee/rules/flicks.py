@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from referee.house_rules import HouseRules
-from referee.rules.sides import alike
+from referee.rules.hues import alike
 from referee.rules.trails import Trail, trails_of
 from referee.shapes import Circle, Dash, Reading, Stroke
 

@@ -9,8 +9,9 @@ from referee.curves import Array, unit
 from referee.house_rules import HouseRules
 from referee.rules.damage import blotted, smoked_tank
 from referee.rules.flicks import flicks_among
+from referee.rules.hues import DIFFERENT_HUE, alike, hue_distance
 from referee.rules.position import Call, Position
-from referee.rules.sides import alike, sides_of
+from referee.rules.sides import sides_of
 from referee.rules.trails import Trail, trails_of
 from referee.shapes import Circle, Marks, Stroke, Style
 
@@ -52,10 +53,13 @@ def _journeys(circles: Sequence[Circle], trails: Sequence[Trail]) -> list[list[C
 def _advance(journey: list[Circle], journeys: list[list[Circle]], marks: Marks, size_mm: tuple[float, float]) -> Array:
     """The way that this tank's side attacks."""
 
+    kin = [_style(other, marks) == _style(journey, marks) for other in journeys]
+    same_pen = [hue_distance(other[0].colour, journey[0].colour) < DIFFERENT_HUE for other in journeys]
+    if sum(k and not pen for k, pen in zip(kin, same_pen, strict=True)) >= max(2, len(journeys) / 5):
+        kin = [k and pen for k, pen in zip(kin, same_pen, strict=True)]  # several sides draw in this style
+
     def centres(same: bool) -> list[Array]:
-        return [
-            c.centre_mm for other in journeys if (_style(other, marks) == _style(journey, marks)) == same for c in other
-        ]
+        return [c.centre_mm for other, is_kin in zip(journeys, kin, strict=True) if is_kin == same for c in other]
 
     axis: Array = np.eye(2)[int(size_mm[1] >= size_mm[0])]
     if not centres(False):
