@@ -18,6 +18,7 @@ FORMAT = 1
 Point = tuple[float, float]
 Verdict = Literal["destroyed", "disabled", "blocked", "missed"]
 TankState = Literal["alive", "disabled", "destroyed"]
+OrderedBy = Literal["given", "name", "time", "ink"]
 FlagKind = Literal[
     "long_dash", "long_gap", "too_many_dashes", "disabled_tank_moved",
     "through_rock", "bad_origin", "out_of_turn", "played_differently",
@@ -202,6 +203,7 @@ class Record(Struct, kw_only=True):
     outcome: Outcome | None = None
     next_side: str | None = None  # whose mark is awaited
     final_sheet_only: bool = False
+    ordered_by: OrderedBy = "given"  # what put the photos in this order
     notes: list[str] = []
     unmatched_corrections: list[Correction] = []
 
