@@ -1,17 +1,22 @@
 """A file's bytes, whether it lies on disk or in a zip. Nothing is ever unpacked to the name that a zip gives."""
 
 import io
+import shutil
 import stat
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import IO
 
 from referee.errors import UnusablePhoto
 from referee.photos import limits
 
 ENCRYPTED, UTF8_NAMES = 0x1, 0x800  # a zip member's flags
+BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # Python unpacks the others without any limit
 BYTES_PER_ENTRY = 400  # generous, for one file's line in a zip's directory
 
 
@@ -51,11 +56,27 @@ class File:
     def read(self) -> bytes:
         if not self.members:
             return file_bytes(self.path)
+        with self._member() as (stream, size):
+            limits.check_bytes(size)
+            return stream.read(size + 1)  # bounded, even if the stated size is a lie
+
+    def unpack_to(self, path: Path) -> None:
+        with self._member() as (stream, _), path.open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+
+    @contextmanager
+    def _member(self) -> Iterator[tuple[IO[bytes], int]]:
         archive = File(self.path, self.members[:-1]).zip()
         try:
-            return _unpacked(archive, archive.getinfo(self.members[-1]))
+            member = archive.getinfo(self.members[-1])
+            if member.flag_bits & ENCRYPTED:
+                raise UnusablePhoto("The zip is locked with a password. Unpack it first.")
+            if member.compress_type not in BOUNDED_METHODS:
+                raise UnusablePhoto("The zip is compressed in an unusual way. Unpack it first.")
+            with archive.open(member) as stream:
+                yield stream, member.file_size
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError, KeyError, NotImplementedError) as error:
-            raise UnusablePhoto(f"The zip is damaged at this file ({error}). Download it again.") from None
+            raise UnusablePhoto(f"This file cannot be unpacked ({error}). Download the zip again.") from None
 
     def read_shared(self) -> bytes:
         """For a file of many pages, each of which asks for all of it."""
@@ -68,16 +89,6 @@ class File:
 @lru_cache(maxsize=1)
 def _last_read(file: File, _stamp: object) -> bytes:
     return file.read()
-
-
-def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    limits.check_bytes(member.file_size)
-    if member.flag_bits & ENCRYPTED:
-        raise UnusablePhoto("The zip is locked with a password. Unpack it first.")
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others unpack without a bound
-        raise UnusablePhoto("The zip is compressed in an unusual way. Unpack it first.")
-    with archive.open(member) as stream:
-        return stream.read(member.file_size + 1)  # bounded, even if the stated size is a lie
 
 
 class _Rationed(io.FileIO):
