@@ -97,12 +97,16 @@ class View:
         points: Array = cv2.perspectiveTransform(lifted.reshape(1, -1, 2), self.homography)[0]
         return points
 
+    def _straight(self, points_px: Array) -> Array:
+        """Where a lens with no distortion would have put these pixels."""
+        return points_px
+
     def page_map(self) -> Array:
         """The page position under every pixel, in mm."""
         width, height = self.size_px
         step = max(2, max(width, height) // 240)
         xs, ys = ((np.arange(-1, size // step + 2) + 0.5) * step - 0.5 for size in (width, height))
-        pixels = np.stack(np.meshgrid(xs, ys), axis=-1)
+        pixels = self._straight(np.stack(np.meshgrid(xs, ys), axis=-1))
         lifted = points = cv2.perspectiveTransform(pixels, np.linalg.inv(self.homography))
         for _ in range(3):
             points = lifted - self._displacement(points)
