@@ -36,10 +36,11 @@ def points(values: Array) -> list[Point]:
 class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A person's word. It names a photo by its content and a place by its pixels, so it outlives renumbering.
 
-    verdict: the stroke through `at_px` had the verdict `value`, on the tank at `tank_px` or else the nearest.
+    verdict: the stroke through `at_px` had the verdict `value`, on the tank at `tank_px` or else the nearest;
+    or, with `none`, it was no shot.
     flag: the flag of kind `value` at `at_px` is dismissed.
-    tank: after this photo the circle at `at_px` is alive, disabled or destroyed, is `none` (no tank),
-    or belongs to the side `value`.
+    tank: after this photo the circle at `at_px` is alive, disabled or destroyed, is `none` (no tank, or
+    no rock), is a `rock`, or belongs to the side `value`.
     """
 
     photo: str

@@ -11,7 +11,7 @@ from referee.curves import Array, heading
 from referee.record import Correction, Flag, Hit, TankState, Verdict
 from referee.rules.position import Call, Position
 from referee.rules.shot import Effect, Ruling
-from referee.shapes import Circle, Stroke
+from referee.shapes import Circle, Marks, Rock, Stroke
 from referee.warp import Warp
 
 REACH_MM = 5.0  # how near a correction must point to what it corrects
@@ -30,6 +30,18 @@ class PhotoCorrections:
 
     def _of_kind(self, kind: str) -> Iterator[tuple[Correction, shapely.Point]]:
         return ((c, shapely.Point(self._place(c.at_px))) for c in self._corrections if c.kind == kind)
+
+    def without_struck(self, marks: Marks) -> Marks:
+        """A verdict of `none` says that the stroke was no shot: a slip of the pen, say."""
+        struck = set()
+        for correction, at in self._of_kind("verdict"):
+            distances = {stroke: stroke.line.distance(at) for stroke in marks.strokes}
+            if correction.value == "none" and min(distances.values(), default=np.inf) < REACH_MM:
+                struck.add(min(distances, key=distances.__getitem__))
+        self.matched |= {
+            c for c, at in self._of_kind("verdict") if any(stroke.line.distance(at) < REACH_MM / 3 for stroke in struck)
+        }
+        return replace(marks, strokes=tuple(stroke for stroke in marks.strokes if stroke not in struck))
 
     def overruled(self, ruling: Ruling, strokes: Sequence[Stroke]) -> Effect | None:
         """The person's verdict on this stroke, one of the photo's `strokes`; the latest counts."""
@@ -100,6 +112,12 @@ def _fix_tank(position: Position, at_mm: Array, value: str) -> bool:
         position.update(replace(added, state=tank.state if tank else "alive", decided_by="person"))
     elif tank and value == "none":
         del position.tanks[tank.id]
+    elif tank and value == "rock":
+        circle = position.tanks.pop(tank.id).circle
+        position.add_rock(Rock(circle.id, circle.points_mm, circle.errors_mm))
+    elif value == "none" and (under := [rock for rock in position.rocks.values() if rock.distance_mm(at_mm) < 1]):
+        others = [rock for rock in position.rocks.values() if rock is not under[0]]
+        position.rocks = {f"R{number}": rock for number, rock in enumerate(others, 1)}
     elif tank and value in get_args(TankState):
         state = cast(TankState, value)
         position.update(

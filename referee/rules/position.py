@@ -78,7 +78,7 @@ class Position:
         return self.update(Tank(f"{letter}{number}", side, circle))
 
     def add_rock(self, rock: Rock) -> None:
-        self.rocks[f"R{len(self.rocks) + 1}"] = rock
+        self.rocks = {**self.rocks, f"R{len(self.rocks) + 1}": rock}  # copies of a position share the old one
 
     def side_called(self, side_id: str) -> Side | None:
         """The side with this id. "open" and "filled" are made if the map was read without them."""

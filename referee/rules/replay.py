@@ -121,6 +121,7 @@ class Replay:
         if self._map is None or not position.is_game:
             self._set_up(marks, setting)
             return
+        marks = setting.corrections.without_struck(marks)
         early = [blot for blot in marks.blots if damage.is_awaited(blot, position)]
         moves, strokes = moves_in(marks, position, rules)
         firings = shots_in(strokes, moves, position, rules)
