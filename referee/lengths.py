@@ -26,4 +26,6 @@ def length_mm(text: str) -> float:
         number = float(found["whole"] or 0) + float(found["over"]) / float(found["under"])
     else:
         raise ValueError(f'needs its unit, as "{plain}in"')
-    return round(number * next(mm for units, mm in MM_PER_UNIT.items() if re.fullmatch(units, found["unit"] or "mm")), 4)
+    return round(
+        number * next(mm for units, mm in MM_PER_UNIT.items() if re.fullmatch(units, found["unit"] or "mm")), 4
+    )

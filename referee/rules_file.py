@@ -48,7 +48,7 @@ class Rule:
         """As TOML."""
         if isinstance(value, float):
             return f'"{value:g} mm"'
-        return json.dumps(AUTO if value is None else value, ensure_ascii=False)
+        return json.dumps(AUTO if value in (None, ()) else value, ensure_ascii=False)
 
     def value_of(self, given: Any) -> Any:
         """Raises ValueError with what is wrong."""
@@ -141,13 +141,17 @@ def _values_in(path: Path) -> dict[str, Any]:
     return values
 
 
-def house_rules_from(path: Path | None, flags: Mapping[str, Any] | None = None) -> HouseRules:
-    """The file's rules, and over them the `flags`, by field; None stands for a flag that was not given."""
+def given_rules(path: Path | None, flags: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """The file's rules, and over them the `flags`, all by field; None stands for a flag that was not given."""
     values = _values_in(path) if path else {}
     for field, given in (flags or {}).items():
         if given is not None:
             values[field] = _checked(_BY_KEY[field], given, _BY_KEY[field].flag)
-    rules = HouseRules(**values)
+    return values
+
+
+def rules_with(given: Mapping[str, Any], base: HouseRules | None = None) -> HouseRules:
+    rules = structs.replace(base or HouseRules(), **given)
     if rules.min_tank_mm and rules.max_tank_mm and rules.min_tank_mm >= rules.max_tank_mm:
         raise BadRequest(f"min_tank ({rules.min_tank_mm:g} mm) must be less than max_tank ({rules.max_tank_mm:g} mm).")
     if rules.sides and len(rules.turn_order) > rules.sides:
@@ -159,6 +163,4 @@ def house_rules_from(path: Path | None, flags: Mapping[str, Any] | None = None) 
 
 def as_toml(rules: HouseRules) -> str:
     """Every rule, with its meaning."""
-    return "\n".join(
-        f"# {rule.meaning}\n{rule.key} = {rule.written(getattr(rules, rule.field))}\n" for rule in RULES
-    )
+    return "\n".join(f"# {rule.meaning}\n{rule.key} = {rule.written(getattr(rules, rule.field))}\n" for rule in RULES)

@@ -2,39 +2,116 @@
 
 import functools
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
 
 from referee.cli.options import Corners, Paper, pixels_from
+from referee.house_rules import HouseRules
+from referee.rules_file import RULES, Rule, as_toml, given_rules, rules_with
 
 if TYPE_CHECKING:
-    from referee.house_rules import HouseRules
+    from referee.lens.model import Lens
     from referee.seeing.framing import Hints
+
+ProfileName = Annotated[
+    str | None, Option("--profile", metavar="NAME", help="The camera's lens profile, from `referee calibrate lens`.")
+]
+RulesFile = Annotated[
+    Path | None,
+    Option("--rules", metavar="FILE", help="House rules, in TOML. Each is also a flag: see `referee rules --help`."),
+]
 
 
 @dataclass(frozen=True)
 class Table:
     hints: "Hints"
-    house_rules: "HouseRules | None" = None  # None if the user gave none
+    given_rules: Mapping[str, Any] = field(default_factory=dict)  # by field of HouseRules
+
+    @property
+    def house_rules(self) -> HouseRules | None:
+        """None if the user gave none."""
+        return self.rules_over(None)
+
+    def rules_over(self, kept: HouseRules | None) -> HouseRules | None:
+        """The rules that a game has kept, but for those that the user has now given."""
+        return rules_with(self.given_rules, kept) if self.given_rules else kept
 
 
-def _table(paper: Paper = None, corners: Corners = None) -> Table:
+def lens_called(profile: str | None) -> "Lens | None":
+    if profile is None:
+        return None
+    from referee.lens.profiles import load
+
+    return load(profile).lens
+
+
+def _flag(rule: Rule, hidden: bool) -> inspect.Parameter:
+    meaning = f"{rule.meaning} Default: {rule.written(rule.default).strip(chr(34))}."
+    kind: Any = bool | None if rule.kind is bool else str | None
+    if rule.kind is bool:
+        option = Option(f"{rule.flag}/--no-{rule.flag[2:]}", help=meaning, hidden=hidden)
+    else:
+        metavar = "|".join(rule.choices) or {float: "LENGTH", int: "N"}.get(rule.kind, "SIDE,...")
+        option = Option(rule.flag, metavar=metavar, help=meaning, hidden=hidden)
+    return inspect.Parameter(
+        rule.field, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, option]
+    )
+
+
+def _with_options(
+    command: Callable[..., None], name: str, make: Callable[..., Any], hidden: bool
+) -> Callable[..., None]:
+    """Replaces the command's parameter `name` with the options of `make`, and a flag for each house rule."""
+    shared = [p for p in inspect.signature(make).parameters.values() if p.kind is not p.VAR_KEYWORD]
+    shared += [_flag(rule, hidden) for rule in RULES]
+    own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != name]
+
+    @functools.wraps(command)
+    def with_options(**given: Any) -> None:
+        made = make(**{parameter.name: given.pop(parameter.name) for parameter in shared})
+        command(**{name: made}, **given)
+
+    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*own, *shared)]
+    vars(with_options)["__signature__"] = inspect.Signature(parameters)
+    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_options
+
+
+def _house_rules(rules_file: RulesFile = None, **flags: Any) -> HouseRules:
+    return rules_with(given_rules(rules_file, flags))
+
+
+def _table(
+    paper: Paper = None,
+    corners: Corners = None,
+    profile: ProfileName = None,
+    rules_file: RulesFile = None,
+    **flags: Any,
+) -> Table:
+    rules_with(given := given_rules(rules_file, flags))  # so that rules at odds stop the command before its work
     from referee.api import hints_from
 
-    return Table(hints_from(paper, pixels_from(corners, 4, "--corners")))
+    hints = hints_from(paper, pixels_from(corners, 4, "--corners"))
+    return Table(replace(hints, lens=lens_called(profile)), given)
 
 
 def at_a_table(command: Callable[..., None]) -> Callable[..., None]:
     """Replaces a command's `table` parameter with the options that make one."""
-    shared = inspect.signature(_table).parameters
-    own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != "table"]
+    return _with_options(command, "table", _table, hidden=True)
 
-    @functools.wraps(command)
-    def with_options(**given: Any) -> None:
-        command(table=_table(**{name: given.pop(name) for name in shared}), **given)
 
-    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*own, *shared.values())]
-    vars(with_options)["__signature__"] = inspect.Signature(parameters)
-    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_options
+def _print_rules(house_rules: HouseRules) -> None:
+    """Print the house rules, as a file to edit and pass to --rules.
+
+    `score`, `judge`, `scan` and `live` take these flags too, and a flag wins over the file. A LENGTH is in
+    millimetres, or has its unit: 6.5, "6,5 mm", 1/4in.
+    """
+    typer.echo(as_toml(house_rules), nl=False)
+
+
+rules = _with_options(_print_rules, "house_rules", _house_rules, hidden=False)

@@ -8,6 +8,7 @@ import numpy as np
 
 from referee.curves import Array
 from referee.lens.model import Lens
+from referee.photos.source import Source
 from referee.warp import Warp
 
 MAP_STEP_PX = 8  # the bending is smooth, so it is worked out on a coarse grid and stretched
@@ -60,3 +61,8 @@ def straightened(pixels: Array, lens: Lens | None) -> Straightened:
     places, origin = _places(fitted)
     straight = cv2.remap(pixels, places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
     return Straightened(straight, fitted, origin)
+
+
+def seen_through(source: Source, lens: Lens | None) -> Source:
+    """For a reader that never reports the photo's own pixels."""
+    return Source(source.name, lambda: straightened(source.load().pixels, lens).pixels) if lens else source

@@ -130,10 +130,10 @@ def _groups(homes: _Homes, rules: HouseRules) -> list[Group]:
     if rules.sides_by in ("any", "style"):
         groups = [g for style in ("open", "filled") if (g := [i for i in groups[0] if homes.styles[i] == style])]
     for _ in range(MOST_SIDES):
-        if len(groups) < (rules.sides or MOST_SIDES) and (more := _parted(homes, groups, rules)):
-            groups = _without_strays(homes, more)
-        else:
+        more = _without_strays(homes, _parted(homes, groups, rules) or [])
+        if not 0 < len(more) <= (rules.sides or MOST_SIDES):
             break
+        groups = more
     return _settled(homes, groups, rules) if rules.sides_by in ("any", "colour") else groups
 
 

@@ -1,0 +1,132 @@
+"""`calibrate sheets`, `lens`, `profiles` and `check`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from referee.cli.options import check_exist, prepare_out
+from referee.cli.table import Table, at_a_table
+from referee.errors import BadRequest, UnusablePhoto
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from referee.setup_check import SetUp
+
+app = typer.Typer(no_args_is_help=True, help="Check a set-up, or fit a camera's lens. Neither is needed to play.")
+NOT_WORTH_IT_MM = 0.25  # less than paper's own curl
+
+
+@app.command()
+def sheets(
+    paper: Annotated[str | None, Option(metavar="A4|Letter", help="Only for this paper.")] = None,
+    out: Annotated[Path, Option(metavar="FOLDER", help="Where to write them.")] = Path(),
+) -> None:
+    """Write the sheets to print: a board for `lens`, and a practice sheet for `check`."""
+    from referee.lens.sheets import PAPERS_MM, check_sheet, lens_sheet
+    from referee.store import write_atomically
+
+    wanted = {name: size for name, size in PAPERS_MM.items() if paper is None or paper.lower() == name.lower()}
+    if not wanted:
+        raise BadRequest(f"--paper takes A4 or Letter here; got {paper!r}. Either sheet may be scaled to other paper.")
+    prepare_out(out)
+    for name, size in wanted.items():
+        for kind, sheet in (("lens", lens_sheet), ("check", check_sheet)):
+            write_atomically(path := out / f"referee-{kind}-{name}.pdf", sheet(size))
+            typer.echo(path)
+
+
+@app.command()
+def lens(
+    paths: Annotated[
+        list[Path], Argument(metavar="PATH...", help="Photos of the lens sheet, their folder, or a film.")
+    ],
+    name: Annotated[str, Option("--name", metavar="NAME", help="The profile's name, or a .json file to write.")],
+    replace: Annotated[bool, Option("--replace", help="Write over a profile of that name.")] = False,
+) -> None:
+    """Fit a lens, and save it as a profile for --profile."""
+    import shlex
+
+    from referee.cli.running import with_progress
+    from referee.lens import profiles
+    from referee.lens.fit import CannotFit, fit_lens
+    from referee.lens.footage import files_in, sightings_in
+
+    check_exist(paths)
+    if profiles.path_of(name).exists() and not replace:
+        raise BadRequest(f"{profiles.path_of(name)} already exists. Give --replace, or another name.")
+    files, sightings, all_read = files_in(paths), [], True
+    for path in with_progress(files, len(files), "Finding the board"):
+        try:
+            sightings += (found := sightings_in(path))
+            if not found:
+                typer.echo(f"{path.name}: left out, as too little of the lens sheet shows.", err=True)
+        except UnusablePhoto as problem:
+            typer.echo(f"{path.name}: {problem}", err=True)
+            all_read = False
+    try:
+        fitted = fit_lens(sightings)
+    except CannotFit as problem:
+        typer.echo(f"No profile was saved. {problem}", err=True)
+        raise typer.Exit(1) from None
+    before, after = round(fitted.before_mm, 3), round(fitted.after_mm, 3)
+    saved = profiles.save(name, profiles.Profile(lens=fitted.lens, before_mm=before, after_mm=after))
+    for note in fitted.notes:
+        typer.echo(note, err=True)
+    typer.echo(f"Fitted from {fitted.used} pictures, which reach {fitted.coverage:.0%} of the frame.")
+    typer.echo(f"Error on the sheet: {before:.2f} mm without the profile, {after:.2f} mm with it.")
+    if before < NOT_WORTH_IT_MM:
+        typer.echo("This lens hardly bends, so the profile will change little.")
+    typer.echo(f"Saved {saved}. Use it with --profile {shlex.quote(name)}")
+    if not all_read:
+        raise typer.Exit(1)
+
+
+@app.command("profiles")
+def list_profiles() -> None:
+    """List the saved profiles."""
+    from referee.lens import profiles
+
+    typer.echo(f"{'Profiles' if profiles.names() else 'There are no profiles'} in {profiles.folder()}", err=True)
+    for name in profiles.names():
+        try:
+            width, height = profiles.load(name).lens.size_px
+            typer.echo(f"{name}: {width} by {height} pixels")
+        except BadRequest as problem:
+            typer.echo(f"{name}: {problem}")
+
+
+def _check_lines(found: "SetUp") -> "Iterator[str]":
+    yield f"{found.file}: {f'{found.grade}. ' if found.grade else ''}{found.summary}"
+    if (seen := found.conditions) and found.grade != "unusable":
+        yield (
+            f"  {seen.px_per_mm:.1f} pixels per mm, blur {seen.blur_mm:.2f} mm,"
+            f" paper at {seen.paper_level} of 255, noise {seen.noise:.1%}."
+        )
+    yield from [f"  - {advice.message}" for advice in found.advice] or ["  Nothing needs to change."]
+
+
+@app.command()
+@at_a_table
+def check(
+    table: Table,
+    photos: Annotated[
+        list[Path], Argument(metavar="PHOTO...", help="A sheet with a few tanks on it, where you will play.")
+    ],
+    as_json: Annotated[bool, Option("--json", help="Print the measurements, one line per photo.")] = False,
+) -> None:
+    """Say how fine a call this camera, light and pen can make, and what would improve it."""
+    import msgspec
+
+    from referee.setup_check import check_setup
+
+    check_exist(photos, files_only=True)
+    all_usable = True
+    for photo in photos:
+        found = check_setup(photo, table.hints)
+        typer.echo(msgspec.json.encode(found) if as_json else "\n".join(_check_lines(found)))
+        all_usable &= found.grade != "unusable"
+    if not all_usable:
+        raise typer.Exit(1)
