@@ -5,7 +5,9 @@ A game that is one file, such as a video or a zip, keeps the same files beside i
 
 import os
 import secrets
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,6 +21,7 @@ from referee.record import Correction, Point, Record
 
 FORMAT = 1
 CORRECTIONS, SETTINGS, RECORD = "corrections.json", "settings.json", "record.json"
+LIVE, TAKEN_BACK = "live.json", ".taken-back"
 
 
 class _Versioned(Struct, frozen=True, kw_only=True):
@@ -34,6 +37,13 @@ class Settings(_Versioned, frozen=True, kw_only=True):
     corners_px: tuple[Point, ...] | None = None
     lens: Lens | None = None
     in_order: bool = False  # the photos are one game, and their names are its playing order
+
+
+class LiveNotes(_Versioned, frozen=True, kw_only=True):
+    """What a live game needs to resume, but not to be scored."""
+
+    started: bool = False  # the players have said that the map is right
+    photos_before_correction: tuple[int, ...] = ()  # so that undo knows which came last
 
 
 class _Corrections(_Versioned, frozen=True, kw_only=True):
@@ -101,6 +111,48 @@ def read_settings(game: Path) -> Settings:
 
 def write_settings(game: Path, settings: Settings) -> None:
     _write(kept_with(game, SETTINGS), settings)
+
+
+def read_live_notes(game: Path) -> LiveNotes:
+    return _read(game / LIVE, LiveNotes)
+
+
+def write_live_notes(game: Path, notes: LiveNotes) -> None:
+    _write(game / LIVE, notes)
+
+
+def take_back(photo: Path) -> None:
+    """Out of the game, but not deleted."""
+    try:
+        (photo.parent / TAKEN_BACK).mkdir(exist_ok=True)
+        photo.replace(photo.parent / TAKEN_BACK / f"{photo.stem}-{secrets.token_hex(3)}{photo.suffix}")
+    except OSError as error:
+        raise BadRequest(f"{photo}: cannot be moved: {error.strerror}.") from None
+
+
+@contextmanager
+def sole_use_of(folder: Path) -> Iterator[None]:
+    """The system drops the lock with the process, however that ends."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        file = (folder / ".lock").open("ab")
+    except OSError as error:
+        raise BadRequest(f"{folder}: games cannot be kept here: {error.strerror}.") from None
+    with file:
+        try:
+            if sys.platform == "win32":
+                import msvcrt
+
+                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
+
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            raise BadRequest(f"{folder}: another `referee live` is using it. Stop that, or name another.") from None
+        except OSError:
+            pass  # some network drives have no locks
+        yield
 
 
 def write_record(game: Path, record: Record) -> None:

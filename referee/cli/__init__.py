@@ -6,13 +6,18 @@ import sys
 import typer
 
 from referee import __version__
-from referee.cli import grid, score, tanks
+from referee.cli import calibrate, correct, grid, live, score, table, tanks
 from referee.errors import BadRequest
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(score.score)
+app.command()(correct.correct)
 app.command()(tanks.judge)
 app.command()(tanks.scan)
+app.command()(live.live)
+app.command("rules")(table.rules)
+app.command()(correct.schema)
+app.add_typer(calibrate.app, name="calibrate")
 app.add_typer(grid.app, name="grid")
 
 

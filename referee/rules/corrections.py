@@ -38,7 +38,8 @@ class PhotoCorrections:
             distances = {stroke: stroke.line.distance(at) for stroke in marks.strokes}
             if correction.value == "none" and min(distances.values(), default=np.inf) < REACH_MM:
                 struck.add(min(distances, key=distances.__getitem__))
-        self.matched |= {
+                self.matched.add(correction)
+        self.matched |= {  # and so do earlier verdicts on it
             c for c, at in self._of_kind("verdict") if any(stroke.line.distance(at) < REACH_MM / 3 for stroke in struck)
         }
         return replace(marks, strokes=tuple(stroke for stroke in marks.strokes if stroke not in struck))

@@ -1,6 +1,6 @@
 """Decides what a picture from a running camera does to the game, by reading it on trial.
 
-Only pictures that add something are kept, and the rest leave no trace: so the kept ones, read again, give the same game.
+Only pictures that add something are kept. The rest leave no trace, so the kept ones, read again, give the same game.
 """
 
 import copy
@@ -18,6 +18,7 @@ from referee.sequence.watcher import Moment, Watcher
 from referee.shapes import Reading
 
 AS_MUCH_SEEN = 0.98
+NO_SHEET = "No sheet with tanks on it can be seen. Get the whole sheet in view."
 UNDER_SOMETHING = "The new stroke runs under something on the page. Move it away."
 
 
@@ -99,7 +100,11 @@ def tried(
     fresh = branch(match, empty=True)
     if fresh.add(source).problem:
         return following or Trial("refused", fresh)
-    if following and (len(fresh.record(rules).sides) < 2 or not _sees_as_much(fresh, match)):
+    has_sides = len(fresh.record(rules).sides) > 1
+    if not has_sides and fresh.sheet and not fresh.sheet.has_edges:  # a face, or the ceiling
+        fresh.readings[-1] = replace(fresh.readings[-1], page=None, problem=NO_SHEET)
+        return following or Trial("refused", fresh)
+    if following and (not has_sides or not _sees_as_much(fresh, match)):
         return following
     if following and following.kind == "refused" and moment and moment.news:
         return following  # it is the same sheet, badly seen

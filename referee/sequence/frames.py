@@ -10,6 +10,7 @@ import numpy as np
 from referee.curves import Array
 from referee.page.outline import shrunk
 
+FRAME_GAP_S = 0.06  # frames closer together than this tell nothing more
 GLANCE_PX = 240  # a pixel is then about 2 mm of the page, so a trembling hand-held camera still counts as still
 WORK_PX = 960  # enough to see a pencil line
 CHANGED_LEVEL = 0.09  # of the paper's brightness: above noise and flicker, below any hand

@@ -18,6 +18,7 @@ FAINTEST_INK = 0.06  # the fading tail of a pencil stroke, at this scale
 STILL_THERE = 0.35  # the share of its darkness that old ink keeps, however blurred or lit
 SAME_PAGE = 0.55  # the share of the old ink that must be found again
 SURELY_IN_PLACE = 0.9
+MOVED_SHARE, RELIT_SHARE = 0.04, 0.12  # of the frame, and of the paper's brightness
 
 
 def square(side_mm: float) -> Array:
@@ -106,6 +107,11 @@ class KnownPage:
         if not len(self._ink_places):
             return 1.0
         return float(np.median(self._crispness_of(frame, scene) / np.maximum(self._crispness, 0.02)))
+
+    def is_seen_otherwise(self, scene: Scene) -> bool:
+        """From elsewhere, or in another light."""
+        relit = cv2.norm(scene.tone, self.scene.tone, cv2.NORM_L1 | cv2.NORM_RELATIVE) > RELIT_SHARE
+        return bool(relit or np.abs(scene.quad - self.scene.quad).max() > MOVED_SHARE)
 
     def vanished(self, scene: Scene) -> Array:
         gone: Array = self.scene.ink & scene.in_view & (scene.dark_nearby < STILL_THERE * self.scene.dark)

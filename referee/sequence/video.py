@@ -13,13 +13,13 @@ from typing import Any
 import cv2
 
 from referee.match import Match
+from referee.photos.folders import VIDEO_SUFFIXES
 from referee.photos.source import Source, printable
 from referee.sequence.follow import Trial, tried
 from referee.sequence.frames import Frame
 from referee.sequence.watcher import Moment, Watcher
 from referee.shapes import Reading
 
-VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".3gp", ".mts", ".wmv", ".y4m"}
 USUAL_FPS = 30.0  # for a stream that states no times
 CUT_SHORT_SHARE = 0.9  # of the stated length; containers overstate it a little
 NOT_A_VIDEO = "This cannot be opened as a video. Copy it from the camera again, or save it as MP4."

@@ -12,7 +12,7 @@ import numpy as np
 
 from referee.curves import Array
 from referee.page.outline import find_outline
-from referee.sequence.frames import Frame
+from referee.sequence.frames import FRAME_GAP_S, Frame
 from referee.sequence.news import News, news_of
 from referee.sequence.scene import KnownPage, Scene
 from referee.sequence.stills import as_jpeg, combined
@@ -20,14 +20,12 @@ from referee.warp import UNIT_SQUARE
 
 Status = Literal["moving", "ready", "hand", "object", "blurred", "no_page", "unreadable"]
 
-FRAME_GAP_S = 0.06  # frames closer together than this tell nothing more
 STILL_S, STILL_FRAMES = 0.18, 3
 LOOK_AGAIN_S = 1.0  # a thin line can appear without any motion that a glance would catch
 LOOK_AGAIN_SOON_S = 0.18  # while the focus hunts
 SEARCH_AFTER_S = 2.0  # of unbroken motion, which may be all round a page that is held up somewhere else
 RETRY_S, LONGEST_RETRY_S = 2.0, 30.0  # after a refusal, while nothing moves
 SHARP_ENOUGH, STILL_FOCUSING = 0.72, 1.15
-MOVED_SHARE = 0.04  # of the frame
 MIDDLE = 0.2 + 0.6 * UNIT_SQUARE
 
 # How long the picture must stay still, with this in the way, before the reader is asked anyway.
@@ -50,7 +48,7 @@ class Watcher:
     def __init__(self) -> None:
         self.status: Status = "no_page"
         self.quad: Array | None = None  # where the page was last seen, in shares of the frame
-        self.follows_the_camera = False  # whether a page that has only moved counts as new, as it does in setting up
+        self.follows_the_camera = False  # in setting up, a page that is only moved or lit anew counts as new
         self._page: KnownPage | None = None
         self._recent: deque[Frame] = deque(maxlen=STILL_FRAMES)
         self._region: Array | None = None
@@ -151,7 +149,7 @@ class Watcher:
             self.status = "no_page"
             return self._after("other page" if has_sheet else "lost", still_s, None)
         news = news_of(self._page, scene)
-        has_moved = self.follows_the_camera and np.abs(scene.quad - self._page.scene.quad).max() > MOVED_SHARE
+        has_moved = self.follows_the_camera and self._page.is_seen_otherwise(scene)
         sharpness = self._page.sharpness(frame, scene)
         if news.hand_in_play:
             self.status = "hand"
