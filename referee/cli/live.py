@@ -30,4 +30,4 @@ def live(
     """Referee at the table, by webcam or phone, in the browser."""
     from referee.live.serve import Options, serve
 
-    serve(folder, table.hints, table.house_rules, Options(camera, lan, address, port, new, browser))
+    serve(folder, table.hints, table.given_rules, Options(camera, lan, address, port, new, browser))

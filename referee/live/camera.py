@@ -117,7 +117,8 @@ class Camera:
                 time.sleep(RETRY_S)
                 self._capture = self._opened()
             elif (now_s := time.monotonic()) - kept_s >= FRAME_GAP_S:
-                if (pixels := self._capture.retrieve()[1]) is not None:
+                is_read, pixels = self._capture.retrieve()
+                if is_read:
                     self._latest, kept_s = (now_s, pixels), now_s
                     self._arrived.set()
         self._capture.release()

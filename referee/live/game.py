@@ -2,26 +2,29 @@
 
 import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace as changed
 
 from referee import store
 from referee.errors import BadRequest
-from referee.house_rules import HouseRules
 from referee.match import Match
 from referee.photos.folders import photos_in
 from referee.photos.formats import is_pdf, opened
 from referee.photos.source import Source, as_source
 from referee.record import Correction, Record, point
+from referee.rules_file import rules_with
 from referee.seeing.framing import Hints
 from referee.sequence.follow import Trial, branch, tried
 from referee.sequence.watcher import Moment
 from referee.setup_check import SetUp, check_setup
 from referee.shapes import Reading
+
+GivenRules = Mapping[str, Any]  # by field of HouseRules
 
 QUICK_UNDOS = 3  # each holds the sheet's pictures; further back, the photos are read again
 SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "HEIF": ".heic"}
@@ -65,13 +68,12 @@ def _suffix(content: bytes) -> str:
 
 
 class LiveGame:
-    def __init__(self, folder: Path, hints: Hints, rules: HouseRules | None, names: dict[str, str]) -> None:
-        """What is given here overrides what the folder holds."""
-        self.folder, kept = folder, store.read_settings(folder)
+    def __init__(self, folder: Path, hints: Hints, rules: GivenRules, last: store.Settings | None = None) -> None:
+        """What is given here overrides what the folder holds, or what a new game takes over from the `last`."""
+        self.folder, kept = folder, changed(last, corners_px=None) if last else store.read_settings(folder)
         self.settings = changed(
             kept,
-            side_names=names or kept.side_names,
-            house_rules=rules or kept.house_rules,
+            house_rules=rules_with(rules, kept.house_rules),
             paper_mm=hints.paper_mm or kept.paper_mm,
             corners_px=hints.corners_px or kept.corners_px,
             lens=hints.lens or kept.lens,

@@ -17,11 +17,11 @@ from starlette.types import ASGIApp
 
 from referee import store
 from referee.errors import BadRequest
-from referee.house_rules import HouseRules
 from referee.live.app import make_app
 from referee.live.camera import Camera
 from referee.live.certificate import self_signed
 from referee.live.disputes import Disputes
+from referee.live.game import GivenRules
 from referee.live.guard import LOOPBACK, Access
 from referee.live.network import lan_addresses, listening
 from referee.live.session import Session, home_of
@@ -100,7 +100,7 @@ def _resume(session: Session, camera: Camera | None) -> None:
         camera.start(session)
 
 
-def serve(folder: Path, hints: Hints, rules: HouseRules | None, options: Options) -> None:
+def serve(folder: Path, hints: Hints, rules: GivenRules, options: Options) -> None:
     if options.address and not options.lan:
         raise BadRequest("--address is for phones, so it needs --lan.")
     addresses = _addresses(options.address) if options.lan else []
@@ -118,7 +118,7 @@ def serve(folder: Path, hints: Hints, rules: HouseRules | None, options: Options
             access = Access(LOOPBACK | set(addresses), token, links)
         stack.enter_context(store.sole_use_of(home_of(folder)))
         session = Session(folder, hints, rules, options.new)
-        app = make_app(session, Disputes(hints, rules), access)
+        app = make_app(session, Disputes(hints, session.game.settings.house_rules), access)
         url = f"http://127.0.0.1:{_port(plain)}/{query}"
         print(f"The referee is at {url}\nThe game is kept in {session.game.folder}. Stop with Ctrl-C.")
         if options.lan:

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from referee import store
 from referee.errors import BadRequest, UnusablePhoto
-from referee.house_rules import HouseRules
-from referee.live.game import LiveGame, latest_game, next_game
+from referee.live.game import GivenRules, LiveGame, latest_game, next_game
 from referee.live.view import View, game_view
 from referee.photos.decode import decoded
 from referee.seeing.framing import Hints
@@ -36,10 +35,10 @@ def home_of(folder: Path) -> Path:
 class Session:
     """Changes take turns. Looking never waits for them."""
 
-    def __init__(self, folder: Path, hints: Hints, rules: HouseRules | None, new: bool = False) -> None:
+    def __init__(self, folder: Path, hints: Hints, rules: GivenRules, new: bool = False) -> None:
         self._home, self._hints, self._rules = home_of(folder), hints, rules
         resumed = None if new else folder.absolute() if self._home != folder else latest_game(folder)
-        self.game = LiveGame(resumed or next_game(self._home), hints, rules, {})
+        self.game = LiveGame(resumed or next_game(self._home), hints, rules)
         self.run = secrets.token_hex(4)  # tells a page that the server has started again
         self.is_closed = False
         self.last_frame: Frame | None = None
@@ -170,8 +169,6 @@ class Session:
     def new_game(self) -> str:
         with self._change():
             if self.game.now.readings:
-                settings = self.game.settings
-                rules = self._rules or settings.house_rules
-                self.game = LiveGame(next_game(self._home), self._hints, rules, settings.side_names)
+                self.game = LiveGame(next_game(self._home), self._hints, self._rules, self.game.settings)
             self._watch_afresh()
             return ""
