@@ -10,7 +10,7 @@ from calibration.simulator.ink import Line, Mark
 from referee.curves import normals
 
 SLIVER_MM = 0.2
-NUDGES_MM = np.arange(0.02, 1.01, 0.02)
+NUDGES_MM = np.arange(0.05, 1.01, 0.05)
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,21 @@ def answer(stroke: Line, targets: list[Mark], rocks: list[Mark], shift_mm: float
 
 def margin_mm(stroke: Line, targets: list[Mark], rocks: list[Mark]) -> float:
     """How far the stroke can move sideways, or its tail in or out, with no change of answer; 1 mm at most."""
-    truth, tail = answer(stroke, targets, rocks), shapely.Point(stroke.path_mm[-1])
+    tail = shapely.Point(stroke.path_mm[-1])
     at_tail = [mark.body.exterior.distance(tail) for mark in targets + rocks]
     at_tail += [0.0 for tank in targets if tank.body.contains(tail)]
+    line = shapely.LineString(stroke.path_mm)
+    targets, rocks = ([mark for mark in marks if mark.body.dwithin(line, 2)] for marks in (targets, rocks))
+    truth = answer(stroke, targets, rocks)
     changed = (n for n in NUDGES_MM if any(answer(stroke, targets, rocks, side * n) != truth for side in (1, -1)))
-    return float(min([next(changed, 1.02) - 0.02, *at_tail]))
+    return float(min([next(changed, 1.05) - 0.05, *at_tail]))
+
+
+def depths_mm(stroke: Line, target: Mark) -> tuple[float, float]:
+    """How far a target that the stroke passes reaches past its near edge, and past its far edge."""
+    edge = shapely.get_coordinates(target.body.exterior.segmentize(0.1))
+    nearest = np.linalg.norm(edge[:, None] - stroke.path_mm, axis=2).argmin(axis=1)
+    offsets = ((edge - stroke.path_mm[nearest]) * normals(stroke.path_mm)[nearest]).sum(axis=1)
+    offsets *= -1 if offsets.max() > -offsets.min() else 1
+    half = stroke.widths_mm[nearest] / 2
+    return float((offsets + half).max()), float((offsets - half).max())

@@ -67,7 +67,7 @@ def whirl(rng: Rng, radius_mm: float, turns: float) -> Array:
 def tank(rng: Rng, pen: Pen, at_mm: Array, diameter_mm: float, fill: str | None, sloppiness: float = 0.8) -> Mark:
     outline = loop(rng, diameter_mm - pen.width_mm, sloppiness)
     paths = [outline]
-    spacing = pen.width_mm * pick(rng, [rng.uniform(0.5, 1.1), rng.uniform(0.9, 2.0)])
+    spacing = pen.width_mm * pick(rng, [rng.uniform(0.35, 0.7), rng.uniform(0.5, 1.1), rng.uniform(0.9, 2.0)])
     spacing = min(spacing, diameter_mm / 5.5)
     around = np.arctan2(outline[:, 1], outline[:, 0])
     if fill == "zigzag":
@@ -93,7 +93,7 @@ def rock(rng: Rng, pen: Pen, at_mm: Array, diameter_mm: float, fill: str) -> Mar
     if rng.random() < 0.25:  # billowed like a cloud
         billows = angles * rng.integers(5, 12) / 2 + 0.4 * wander(rng, len(angles), 25)
         radii += rng.uniform(0.1, 0.35) * (np.abs(np.sin(billows)) - 0.6)
-    stretch = log_uniform(rng, 1, 1.65)
+    stretch = log_uniform(rng, 1, 1.8)
     path = heading(angles) * np.maximum(radii, 0.4)[:, None] * diameter_mm / 2 * (stretch, 1 / stretch)
     if rng.random() < 0.3:
         path[:, 1] += rng.normal(0, 0.7) * path[:, 0] ** 2 / diameter_mm
@@ -105,8 +105,8 @@ def rock(rng: Rng, pen: Pen, at_mm: Array, diameter_mm: float, fill: str) -> Mar
         spacing = rng.uniform(0.9, 3.0) if fill == "hatched" else pen.width_mm * rng.uniform(0.5, 1.8)
         for _ in range(1 + (rng.random() < 0.15)):
             paths += hatching(rng, area.buffer(-rng.uniform(0.1, 0.6)), spacing, joined=rng.random() < 0.6)
-    elif rng.random() < 0.4:  # cracks and dimples
-        for _ in range(rng.integers(1, 4)):
+    elif rng.random() < 0.55:  # cracks and dimples
+        for _ in range(rng.integers(1, 6)):
             crack = np.cumsum(rng.normal(0, rng.uniform(0.5, 2.5), (rng.integers(2, 5), 2)), axis=0)
             crack = shaky(rng, crack + rng.normal(0, diameter_mm / 6, 2))
             if area.contains(shapely.LineString(crack)):
@@ -147,7 +147,7 @@ def flick(rng: Rng, pen: Pen, length_mm: float) -> Mark:
 
 
 def scribble(rng: Rng, pen: Pen, at_mm: Array, diameter_mm: float) -> Mark:
-    radius = diameter_mm / 2 * rng.uniform(1.15, 1.8)
+    radius = diameter_mm / 2 * rng.uniform(1.1, 1.9)
     if rng.random() < 0.45:
         path = whirl(rng, radius * 1.1, rng.uniform(5, 13))
         paths = [path[i : i + 61] for i in range(0, len(path) - 1, 60)]

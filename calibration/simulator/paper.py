@@ -10,7 +10,14 @@ from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pi
 from calibration.simulator.ink import Canvas, InkedPage, random_pen
 from referee.curves import Array, heading
 
-RULING_COLOURS = [(0.9, 0.62, 0.35), (0.85, 0.45, 0.35), (0.5, 0.5, 0.5), (0.75, 0.7, 0.35), (0.8, 0.45, 0.55)]
+RULING_COLOURS = [
+    (0.9, 0.62, 0.35),
+    (0.85, 0.45, 0.35),
+    (0.5, 0.5, 0.5),
+    (0.75, 0.7, 0.35),
+    (0.8, 0.45, 0.55),
+    (0.68, 0.38, 0.36),
+]
 PERIODS_MM = {"ruled": (6.0, 7.1, 8.0, 8.7), "squared": (5.0, 5.0, 5.0, 4.0, 6.35), "dotted": (5.0,)}
 
 
@@ -52,27 +59,30 @@ def blank_sheet(rng: Rng, canvas: Canvas, stationery: Stationery, loose: bool = 
         grey *= 1 + rng.normal(0, 0.05) * np.tanh(fold * 3) * np.exp(-np.abs(fold) / rng.uniform(2, 25))
     sheet = cv2.merge([grey.astype(np.float32)] * 3)
     if stationery.ruling != "plain":
-        period, width = stationery.period_mm, rng.uniform(0.1, 0.36)
+        period, width = stationery.period_mm, rng.uniform(0.1, 0.42)
         shift = rng.uniform(0, period)
         lines, uprights = (_bar((axis + shift) % period - period / 2, width, canvas) for axis in (down, across))
         if stationery.ruling == "squared":
             lines = np.maximum(lines, uprights)
         elif stationery.ruling == "dotted":
             lines = cv2.dilate(lines * uprights, np.ones((2, 2), np.uint8))
-        strength = log_uniform(rng, 0.25, 1.1)
+        strength = pick(rng, [log_uniform(rng, 0.25, 1.1)] * 2 + [rng.uniform(0.9, 1.45)])
         sheet *= 1 - tinted(lines * np.ones_like(grey), (1 - np.array(pick(rng, RULING_COLOURS))) * strength)
         if rng.random() < (0.35 if loose else 0.8):
             margin = _bar(across - (float(across.mean()) + rng.uniform(-25, 25) if loose else 30), width * 1.3, canvas)
             sheet *= 1 - tinted(
                 margin * np.ones_like(grey), np.array([rng.uniform(0.3, 0.7), 0.7, 0.12]) * min(1, strength * 1.3)
             )
-    if stationery.punched:
+    if stationery.punched and (not loose or rng.random() < 0.4):
         holes = [extent * rng.uniform(0, 1, 2)] if loose else [np.array([11, extent[1] * t]) for t in (0.12, 0.5, 0.88)]
-        colour, radius = rng.uniform(0.08, 0.85) * np.array([rng.uniform(0.5, 1), 0.85, 1]), rng.uniform(2.6, 4)
+        # A hole over a black table is a filled tank to the eye. Only its place and its roundness tell it from one.
+        colour = rng.uniform(0.35 if loose else 0.08, 1) * np.array([rng.uniform(0.5, 1), rng.uniform(0.85, 1), 1])
+        size, shade = round(rng.uniform(2.6, 4) * canvas.px_per_mm), colour * rng.uniform(0.35, 1)
+        lit = np.rint(heading(any_angle(rng)) * rng.uniform(0.1, 0.4) * canvas.px_per_mm).astype(int)
         for hole in holes:
-            centre, size = np.rint(hole * canvas.px_per_mm).astype(int).tolist(), round(radius * canvas.px_per_mm)
-            cv2.circle(sheet, centre, size, (colour * rng.uniform(0.6, 1)).tolist(), -1)
-            cv2.circle(sheet, (centre[0] + 1, centre[1] + 1), max(1, size - 2), colour.tolist(), -1)
+            centre = np.rint(hole * canvas.px_per_mm).astype(int)
+            cv2.circle(sheet, centre.tolist(), size, shade.tolist(), -1)
+            cv2.circle(sheet, (centre + lit).tolist(), max(1, size - 1 - int(np.abs(lit).max())), colour.tolist(), -1)
     if stationery.shows_through:
         sheet *= _from_the_back(rng, canvas.shape, extent)
     result: Array = sheet

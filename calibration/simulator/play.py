@@ -87,7 +87,7 @@ class Game:
         players = players or {"open": (pens[0], None), "filled": (pens[1], pick(rng, handwriting.FILLS))}
         self._habits = {
             side: Habits(
-                pen, fill, tank_mm * rng.uniform(0.9, 1.1), rng.uniform(0.4, 1.2), rng.uniform(1.2, 3.4), crosses_out
+                pen, fill, tank_mm * rng.uniform(0.9, 1.1), rng.uniform(0.4, 1.45), rng.uniform(1.2, 3.4), crosses_out
             )
             for side, (pen, fill) in players.items()
         }

@@ -1,5 +1,6 @@
 """One stroke against one tank or rock."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -12,6 +13,8 @@ from referee.record import Verdict
 from referee.shapes import Outline, Stroke
 
 SURE_ERRORS = 3.0  # a call is sure when it would take an error this many standard deviations to change it
+# What turns the gauge's own estimate into the error that is really made; calibration/uncertainty.py fits them.
+ERROR_GAIN, ERROR_FLOOR_MM = 1.0, 0.0
 Measure = Literal["gap", "overlap", "beyond", "tail"]
 
 
@@ -43,6 +46,11 @@ class Contact:
     @property
     def nearest(self) -> Alternative:
         return min(self.alternatives, key=lambda alternative: alternative.margin_mm)
+
+
+def edge_error_mm(stroke_error_mm: float, outline_error_mm: float) -> float:
+    """Of the distance between two measured edges."""
+    return math.hypot(ERROR_GAIN * stroke_error_mm, ERROR_GAIN * outline_error_mm, ERROR_FLOOR_MM)
 
 
 class _Passage:
@@ -80,7 +88,7 @@ class _Passage:
 
     def error_mm(self, at: int | None = None) -> float:
         at = self.tip if at is None else at
-        return float(np.hypot(self.stroke.errors_mm[self.index[at]], self.outline.errors_mm[at]))
+        return edge_error_mm(self.stroke.errors_mm[self.index[at]], self.outline.errors_mm[at])
 
     def span(self, distance_mm: float) -> Array:
         tip = self.outline.points_mm[self.tip]

@@ -1,0 +1,103 @@
+"""Renders sample_scans/: two short games and a dispute, each with its right answers.
+
+uv run python -m calibration.samples
+"""
+
+import json
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from calibration.simulator.answers import margin_mm
+from calibration.simulator.ink import random_pen
+from calibration.simulator.paper import Stationery
+from calibration.simulator.photograph import Studio
+from calibration.simulator.play import Game, Turn
+from referee.curves import Array
+
+FOLDER = Path(__file__).parent.parent / "sample_scans"
+STREAM = 4  # apart from training and from the measurements
+CLEAR_MM = 0.3
+
+
+def _margin_mm(game: Game, turn: Turn) -> float:
+    return margin_mm(turn.shot.stroke, turn.shot.targets, game.rocks) if turn.shot else np.inf
+
+
+def _verdicts(game: Game) -> set[str]:
+    return {turn.shot.verdict for turn in game.turns if turn.shot}
+
+
+def _first_game(pens: list[tuple[str, str]], turns: int, tanks: int, wanted: Callable[[Game], bool]) -> Game:
+    """The first simulated game with the story wanted and no hairline call."""
+    for seed in count():
+        rng = np.random.default_rng([STREAM, turns, seed])
+        game = Game(rng, turns, tanks, 0.1, (random_pen(rng, *pens[0]), random_pen(rng, *pens[1])))
+        redrawn = all(tank.redrawn for turn in game.turns for tank in turn.tanks)
+        if redrawn and wanted(game) and all(_margin_mm(game, turn) >= CLEAR_MM for turn in game.turns):
+            break
+    return game
+
+
+def _save(pixels: Array, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 82])[1].tobytes())
+
+
+def _answer(game: Game, turn: Turn) -> dict[str, object]:
+    return {
+        "side": turn.side,
+        "verdict": turn.shot and turn.shot.verdict,
+        "margin_mm": turn.shot and round(_margin_mm(game, turn), 2),
+        "dashes_mm": [np.round(move.dashes_mm, 1).tolist() for move in turn.moves],
+        "flags": sorted(turn.flags),
+    }
+
+
+def write_game(name: str, game: Game, stationery: Stationery, device: str) -> dict[str, object]:
+    studio = Studio(np.random.default_rng([STREAM, len(name)]), game.size_mm, stationery, device)
+    for number, turn in enumerate(game.turns):
+        studio.page.add(turn.marks)
+        _save(studio.snap().pixels, FOLDER / name / f"{number:02}.jpg")
+    return {"winner": game.winner, "turns": [_answer(game, turn) for turn in game.turns[1:]]}
+
+
+def write_dispute(game: Game) -> dict[str, object]:
+    studio = Studio(np.random.default_rng(STREAM), game.size_mm, Stationery("squared"), "chat")
+    last = game.turns[-1]
+    assert last.shot is not None
+    shown = [mark for mark in last.marks if mark.kind not in ("smoke", "scribble")]
+    studio.page.add([mark for turn in game.turns[:-1] for mark in turn.marks] + shown)
+    snapshot, path = studio.snap(), last.shot.stroke.path_mm
+    _save(snapshot.pixels, FOLDER / "dispute.jpg")
+    return _answer(game, last) | {"at_px": np.rint(snapshot.view.to_px(path[len(path) // 2])[0]).astype(int).tolist()}
+
+
+def _ends_in_a_graze(game: Game) -> bool:
+    shot = game.turns[-1].shot
+    return (
+        shot is not None
+        and shot.verdict == "disabled"
+        and "disabled" not in {t.shot and t.shot.verdict for t in game.turns[:-1]}
+    )
+
+
+if __name__ == "__main__":
+    webcam = _first_game(
+        [("ballpoint", "blue"), ("gel", "black")],
+        9,
+        2,
+        lambda game: (
+            bool(game.winner) and len(_verdicts(game)) == 4 and any("long_dash" in t.flags for t in game.turns)
+        ),
+    )
+    phone = _first_game([("pencil", "")] * 2, 6, 2, lambda game: bool(game.winner) and len(game.turns) > 5)
+    answers = {
+        "webcam": write_game("webcam", webcam, Stationery(), "webcam"),
+        "phone": write_game("phone", phone, Stationery("ruled", 8.0), "chat"),
+        "dispute.jpg": write_dispute(_first_game([("felt", "green"), ("felt", "red")], 5, 4, _ends_in_a_graze)),
+    }
+    (FOLDER / "answers.json").write_text(json.dumps(answers, indent=1) + "\n")
