@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from referee.api import judge, read, scan, score
+    from referee.api import judge, read, scan, score, score_all
     from referee.errors import BadRequest
     from referee.house_rules import HouseRules
     from referee.match import Match
     from referee.record import Correction, Record
 
-__all__ = ["BadRequest", "Correction", "HouseRules", "Match", "Record", "judge", "read", "scan", "score"]
+__all__ = ["BadRequest", "Correction", "HouseRules", "Match", "Record", "judge", "read", "scan", "score", "score_all"]
 __version__ = "0.1.0"
 
 _HOMES = {

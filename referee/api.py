@@ -1,18 +1,24 @@
 """What the commands do, as functions. A photo is a path, or an array as OpenCV gives it."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
 
 from referee.errors import BadRequest
 from referee.house_rules import HouseRules
 from referee.match import Match
 from referee.page.size import parse_paper
-from referee.photos.folders import photos_in
-from referee.photos.source import PhotoLike, printable
+from referee.photos.source import PhotoLike
 from referee.record import Correction, Point, Record
 from referee.rules.lone_photo import rule_on_photo
 from referee.seeing.framing import Hints, clockwise
+
+if TYPE_CHECKING:
+    from referee.batch import reading
+    from referee.batch.scoring import Request
 
 Game = str | os.PathLike[str] | Iterable[PhotoLike]
 
@@ -22,24 +28,32 @@ def hints_from(paper: str | None, corners: Sequence[Point] | None) -> Hints:
     return Hints(parse_paper(paper) if paper else None, given)
 
 
-def photos_of(game: Game) -> tuple[str, list[PhotoLike]]:
-    """A game's name and its photos in order."""
-    if not isinstance(game, str | os.PathLike):
-        return "", list(game)
-    path = Path(game)
-    if not path.exists():
-        raise BadRequest(f"{path}: no such file or folder.")
-    photos: list[PhotoLike] = [*photos_in(path)] if path.is_dir() else [path]
-    if not photos:
-        raise BadRequest(f"{path}: there are no photos in this folder.")
-    return printable(path.resolve().name), photos
+def _request(paper: str | None, corners: Sequence[Point] | None, house_rules: HouseRules | None) -> "Request":
+    from referee.batch.scoring import Request
+
+    return Request(hints_from(paper, corners), msgspec.structs.asdict(house_rules) if house_rules else {})
+
+
+def _game_at(path: Path, request: "Request") -> "reading.Game":
+    from referee.batch.reading import Reader
+    from referee.batch.run import one_game_or_piles
+    from referee.photos.piles import piles_in
+
+    found = one_game_or_piles(piles_in([path]), request, Reader(), jobs=1)
+    if isinstance(found, list):
+        raise BadRequest(f"{path} holds {len(found)} games. Use score_all.")
+    return found
 
 
 def read(game: Game, *, paper: str | None = None, corners: Sequence[Point] | None = None) -> Match:
-    """Reads a folder or a sequence of photos. The match can then be ruled on as often as wanted."""
-    name, photos = photos_of(game)
-    match = Match(hints_from(paper, corners), name=name)
-    for _ in match.add_each(photos):
+    """Reads one game. The match can then be ruled on as often as wanted.
+
+    A folder, PDF, zip or video is put in order as `referee score` does it; a sequence of photos is taken as given.
+    """
+    if isinstance(game, str | os.PathLike):
+        return _game_at(Path(game), _request(paper, corners, None)).match
+    match = Match(hints_from(paper, corners))
+    for _ in match.add_each(game):
         pass
     return match
 
@@ -52,8 +66,30 @@ def score(
     house_rules: HouseRules | None = None,
     corrections: Sequence[Correction] = (),
 ) -> Record:
-    """The story of a whole game: the map, then a photo after each turn."""
-    return read(game, paper=paper, corners=corners).record(house_rules, corrections)
+    """The story of a whole game: the map, then a photo after each turn. Corrections kept with it are applied first."""
+    if not isinstance(game, str | os.PathLike):
+        return read(game, paper=paper, corners=corners).record(house_rules, corrections)
+    from referee.batch.scoring import record_of
+
+    request = _request(paper, corners, house_rules)
+    return record_of(_game_at(Path(game), request), request, more=tuple(corrections))
+
+
+def score_all(
+    *paths: str | os.PathLike[str],
+    paper: str | None = None,
+    house_rules: HouseRules | None = None,
+    jobs: int | None = 1,
+) -> Iterator[Record]:
+    """Every game under these paths. With `jobs` over 1, or None for every core, call it under a `__main__` guard."""
+    from referee.batch.reading import Reader
+    from referee.batch.run import Job, scored_by
+    from referee.batch.workers import Workers
+    from referee.photos.piles import piles_in
+
+    piles, job = piles_in([*map(Path, paths)]) if paths else [], Job(_request(paper, None, house_rules))
+    with Workers(jobs) as workers:
+        yield from (scored.record for scored in scored_by(workers, piles, job, Reader()))
 
 
 def judged(match: Match, house_rules: HouseRules | None, shot: int | None, at: Point | None) -> Record:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from referee import store
 from referee.batch import remembered
@@ -10,6 +11,7 @@ from referee.errors import BadRequest
 from referee.house_rules import HouseRules
 from referee.photos.piles import Pile
 from referee.record import Correction, Photo, Record
+from referee.rules_file import rules_with
 from referee.seeing.framing import Hints
 
 
@@ -18,9 +20,9 @@ class Request:
     """What the user asked of every game. It overrides what is stored with one."""
 
     hints: Hints = field(default_factory=Hints)
-    house_rules: HouseRules | None = None
+    given_rules: Mapping[str, Any] = field(default_factory=dict)  # by field of HouseRules
     keep_order: bool = False
-    use_cache: bool = False
+    use_cache: bool = False  # for readings; how a pile divides into games is always kept
     refresh: bool = False  # read again even what is cached
 
 
@@ -52,13 +54,12 @@ def with_settings(pile: Pile, request: Request) -> tuple[Pile, Hints]:
 def read_pile(pile: Pile, request: Request, reader: Reader | None = None) -> Game | list[Pile]:
     pile, hints = with_settings(pile, request)
     reader = replace(reader or Reader(), hints=hints)
-    if not request.use_cache:
-        return reader.read(pile)
     key = remembered.key_of(pile, hints)  # taken first, so that a photo changed meanwhile is read again
-    if not request.refresh and (known := remembered.recall(key, pile, hints)):
+    known = None if request.refresh else remembered.recall(key, pile, hints)
+    if isinstance(known, list) or (known and request.use_cache):
         return known
     result = reader.read(pile)
-    if not isinstance(result, Game) or not result.has_fault:
+    if not isinstance(result, Game) or (request.use_cache and not result.has_fault):
         remembered.remember(key, pile, result)
     return result
 
@@ -78,7 +79,8 @@ def record_of(
 ) -> Record:
     settings = _settings(game.pile)
     names = {**settings.side_names, **(players or {})}
-    record = game.match.record(request.house_rules or settings.house_rules, [*corrections_of(game), *more], names)
+    rules = rules_with(request.given_rules, settings.house_rules)
+    record = game.match.record(rules, [*corrections_of(game), *more], names)
     record.name, record.ordered_by = game.pile.name, game.pile.ordered_by
     return record
 

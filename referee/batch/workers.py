@@ -41,8 +41,8 @@ def _start_worker() -> None:
 class Workers:
     """No process is started until there is work for one; with a count of 1, none is."""
 
-    def __init__(self, count: int) -> None:
-        self.count = min(count, MOST_WORKERS)
+    def __init__(self, count: int | None = None) -> None:
+        self.count = min(count or usable_cores(), MOST_WORKERS)
         self._pool: ProcessPoolExecutor | None = None
         self._others = set(multiprocessing.active_children())
 

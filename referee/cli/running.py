@@ -1,6 +1,5 @@
 """What every command does around the reading itself: progress, pictures, output and exit status."""
 
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -8,6 +7,7 @@ from typing import TypeVar
 import typer
 
 from referee.cli.options import prepare_out
+from referee.cli.progress import Progress
 from referee.cli.table import Table
 from referee.errors import BadRequest
 from referee.match import Match
@@ -18,18 +18,10 @@ T = TypeVar("T")
 
 
 def with_progress(steps: Iterable[T], total: int, doing: str) -> Iterator[T]:
-    """A bar on a terminal; in a log, a line now and then."""
-    if sys.stderr.isatty():
-        from rich.console import Console
-        from rich.markup import escape
-        from rich.progress import track
-
-        yield from track(steps, escape(doing), total, console=Console(stderr=True), transient=True)
-        return
-    for done, step in enumerate(steps, 1):
-        if total > 2 and (done == total or done % max(5, total // 10) == 0):
-            typer.echo(f"{doing}: {done} of {total}", err=True)
-        yield step
+    with Progress() as progress:
+        for done, step in enumerate(steps, 1):
+            progress(doing, done, total)
+            yield step
 
 
 class Run:
@@ -54,12 +46,15 @@ class Run:
                 typer.echo(f"{photo.file}: {photo.problem}", err=True)
         typer.echo(record.to_json().encode() if as_json else "\n".join(lines))
         if self.out is not None:
+            from referee.batch.output import mark_as_output
             from referee.report.pictures import write_pictures
 
             try:
                 written = write_pictures(self.match, record, self.out, lone=lone, debug=self._debug)
             except OSError as error:
                 raise BadRequest(f"{self.out}: cannot write the pictures: {error.strerror}.") from None
+            for folder in {path.parent for path in written} | ({self.out / "debug"} if self._debug else set()):
+                mark_as_output(folder)
             shown = written if len(written) <= 3 else dict.fromkeys(path.parent for path in written)
             typer.echo("".join(f"Wrote {path}\n" for path in shown), err=True, nl=False)
         if not record.all_read:

@@ -1,40 +1,59 @@
 """`score`."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from referee.cli.options import Debug, Json, Out, check_exist
+from referee.cli.options import Debug, Json, check_exist, prepare_out
 from referee.cli.table import Table, at_a_table
+
+Games = Annotated[
+    list[Path], Argument(metavar="PATH...", help="Folders, photos, PDFs, zips or videos: one game, or many.")
+]
+CloseUps = Annotated[list[Path] | None, Option(metavar="PHOTO", help="A close-up of an unsure call. Repeatable.")]
+KeepOrder = Annotated[
+    bool, Option("--keep-order", help="Take each folder as one game in the order of its names, whatever the ink says.")
+]
+
+
+class CsvStyle(StrEnum):
+    comma = "comma"
+    semicolon = "semicolon"
 
 
 @at_a_table
 def score(
     table: Table,
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="A folder of photos, or the photos in order.")],
-    close_up: Annotated[
-        list[Path] | None, Option(metavar="PHOTO", help="A close-up of an unsure call. Repeatable.")
-    ] = None,
+    paths: Games,
     as_json: Json = False,
-    out: Out = None,
+    out: Annotated[Path | None, Option(metavar="FOLDER", help="Write reports, evidence cards and tables here.")] = None,
+    names: Annotated[
+        Path | None, Option(metavar="CSV", help="The players' names. Default: players.csv under --out.")
+    ] = None,
+    names_encoding: Annotated[
+        str | None, Option(metavar="NAME", help="That file's encoding, such as cp1250, if it is guessed wrongly.")
+    ] = None,
+    csv: Annotated[
+        CsvStyle | None, Option(help="The tables' separator. Default: as in the names file, or as Excel expects here.")
+    ] = None,
+    close_up: CloseUps = None,
+    keep_order: KeepOrder = False,
+    jobs: Annotated[int | None, Option(min=1, metavar="N", help="Games at a time. Default: one for each core.")] = None,
+    fresh: Annotated[bool, Option("--fresh", help="Read again the games that an earlier run finished.")] = False,
     debug: Debug = False,
 ) -> None:
-    """Tell the story of a game, from a photo of the map and one after each turn."""
-    from referee.api import photos_of
-    from referee.cli.running import Run
-    from referee.report.account import story
-    from referee.sequence.video import is_video, read_video
+    """Score a game from a photo of the map and one after each turn, or a whole folder of games."""
+    from referee.batch.run import Job
+    from referee.batch.scoring import Request
+    from referee.cli.scoring import Scoring, names_from
+    from referee.photos.piles import piles_in
 
-    check_exist(paths, files_only=len(paths) > 1)
     check_exist(close_up or [], files_only=True)
-    name, photos = photos_of(paths[0] if len(paths) == 1 else paths)
-    run = Run(table, out, debug, name)
-    if len(paths) == 1 and is_video(paths[0]):
-        read_video(paths[0], run.match)
-    else:
-        run.read(photos)
-    for path in close_up or []:
-        run.match.add(path, close_up=True)
-    record = run.match.record(table.house_rules)
-    run.report(record, story(record), as_json)
+    piles = piles_in(paths)
+    prepare_out(out, debug)
+    request = Request(table.hints, table.given_rules, keep_order, refresh=fresh)
+    job = Job(request, names_from(names, out, names_encoding), out)
+    delimiter = {CsvStyle.comma: ",", CsvStyle.semicolon: ";", None: None}[csv]
+    Scoring(job, as_json, delimiter, jobs).run(piles, close_up or [], debug)

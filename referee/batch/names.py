@@ -1,0 +1,164 @@
+"""Who played: one CSV for a whole batch, a row for each side of each game, as any spreadsheet saves it."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from referee.errors import BadRequest
+from referee.photos.files import printable
+from referee.record import Side
+
+MAX_BYTES = 5 * 2**20
+COLUMNS = {"game": ("game", "games", "folder"), "side": ("side", "sides"), "player": ("player", "name", "playername")}
+DELIMITERS = ",;\t|"
+EXCEL_CODE_PAGES = (
+    "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "cp874", "cp932",
+    "gb18030", "cp949", "big5", "mac_roman",
+)  # fmt: skip
+SAVE_AGAIN = 'Save it as "CSV UTF-8".'
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    game: str
+    side: str
+    player: str
+
+
+def folded(text: str) -> str:
+    """Without what a keyboard or a file system changes unasked."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("\\", "/").split())
+
+
+def _as_number(game: str) -> float | None:
+    """A spreadsheet saves the game 007 as 7."""
+    return float(game.replace(",", ".")) if re.fullmatch(r"\d+([.,]0+)?", game) else None
+
+
+@dataclass(frozen=True)
+class Names:
+    rows: Sequence[Row] = ()
+    path: Path | None = None
+    delimiter: str | None = None
+    warnings: list[str] = field(default_factory=list)
+
+    def rows_for(self, game: str, sides: Iterable[Side]) -> dict[str, Row]:
+        """By side id."""
+        key = folded(game)
+        rows = [row for row in self.rows if folded(row.game) == key]
+        if not rows and (number := _as_number(key)) is not None:
+            rows = [row for row in self.rows if _as_number(row.game) == number]
+        by_side, found = {folded(row.side): row for row in rows}, {}
+        for side in sides:
+            if row := by_side.get(folded(side.id)) or by_side.get(folded(side.name)):
+                found[side.id] = row
+        return found
+
+    def unused(self, used_lines: set[int]) -> list[str]:
+        return [
+            f"{self.path}, line {row.line}: no game {row.game!r} with a side {row.side!r} was scored,"
+            f" so {row.player} is left out."
+            for row in self.rows
+            if row.line not in used_lines
+        ]
+
+
+def _encoding_of(content: bytes) -> str:
+    import chardet
+
+    try:
+        if b"\0" not in content:
+            content.decode()
+            return "utf-8-sig"
+    except UnicodeDecodeError:
+        # Short names in another alphabet would be outweighed by the English round them.
+        content = b" ".join(re.findall(rb"[\x80-\xff][\x40-\xff]?[\x80-\xff]{2}[\x40-\xff]*", content)) or content
+    allowed = (*EXCEL_CODE_PAGES, "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+    return chardet.detect(content, include_encodings=allowed)["encoding"] or "utf-8"
+
+
+def _text_of(path: Path, encoding: str | None) -> tuple[str, str]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise BadRequest(f"{path}: over {MAX_BYTES // 2**20} MB, which is too large for a list of names.")
+        if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+            raise BadRequest(f"{path}: this is a workbook, not a CSV file. {SAVE_AGAIN}")
+        encoding = encoding or _encoding_of(content)
+        return content.decode(encoding).lstrip("\ufeff"), encoding
+    except OSError as error:
+        raise BadRequest(f"{path}: cannot be read: {error.strerror}.") from None
+    except LookupError:
+        raise BadRequest(f"--names-encoding: {encoding!r} is not a text encoding. Try cp1252.") from None
+    except UnicodeError:
+        raise BadRequest(f"{path}: this is not text in {encoding}. {SAVE_AGAIN}") from None
+
+
+def _cleaned(cell: str) -> str:
+    """Less the apostrophe that keeps text from being taken for a formula or a number."""
+    text = " ".join("".join(c for c in cell if c not in "\ufeff\u200b\x1a\0").split())
+    if formula := re.fullmatch(r'="(.*)"', text):
+        return printable(formula[1])
+    return printable(text[1:] if re.match(r"'(?![a-z]\b|[st]-)", text) else text)
+
+
+def _table(path: Path, text: str, delimiter: str) -> list[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    try:
+        return [(reader.line_num, cells) for cells in reader]
+    except csv.Error as error:
+        raise BadRequest(f"{path}, line {reader.line_num}: {error}.") from None
+
+
+def _places(cells: list[str]) -> list[int] | None:
+    """Of the columns, if this is the header."""
+    titles = [re.sub(r"[\W_]", "", folded(cell)) for cell in cells]
+    found = [next((titles.index(title) for title in known if title in titles), -1) for known in COLUMNS.values()]
+    return None if -1 in found else found
+
+
+def _rows(path: Path, lines: list[tuple[int, list[str]]], places: list[int], width: int) -> list[Row]:
+    rows: dict[tuple[str, str], Row] = {}
+    for line, cells in lines:
+        if _places(cells) or (cells and cells[0].startswith("#") and not any(cells[1:])):
+            continue
+        if any("\n" in cell.strip() and len(cell.split("\n")[-1].split(",")) >= width > 1 for cell in cells):
+            raise BadRequest(f"{path}, up to line {line}: a quotation mark is never closed.")
+        if any(map(_cleaned, cells[width:])):
+            raise BadRequest(
+                f"{path}, line {line}: more cells than the header has. Put quotes round a name with commas."
+            )
+        row = Row(line, *(_cleaned(cells[place]) if place < len(cells) else "" for place in places))
+        if row.player:
+            earlier = rows.setdefault((folded(row.game), folded(row.side)), row)
+            if folded(earlier.player) != folded(row.player):
+                raise BadRequest(
+                    f"{path}, lines {earlier.line} and {line}: {earlier.player} and {row.player} both play the side"
+                    f" {row.side!r} in {row.game!r}. Delete one row."
+                )
+    return [*rows.values()]
+
+
+def read_names(path: Path, encoding: str | None = None) -> Names:
+    text, used = _text_of(path, encoding)
+    if not text.strip():
+        return Names(path=path)
+    for delimiter in DELIMITERS:
+        lines = _table(path, text, delimiter)
+        for number, (_, cells) in enumerate(lines):
+            if places := _places(cells):
+                rows, warnings = _rows(path, lines[number + 1 :], places, len(cells)), []
+                example = next((row.player for row in rows if not row.player.isascii()), None)
+                if example and not encoding and not used.lower().startswith("utf"):
+                    warnings.append(
+                        f"{path} does not state its encoding, and was read as {used}. If {example!r} is misspelt,"
+                        ' save the file as "CSV UTF-8" or give --names-encoding.'
+                    )
+                return Names(rows, path, delimiter, warnings)
+    raise BadRequest(f"{path}: no row names the columns game, side and player. Keep the first row of the template.")

@@ -1,0 +1,124 @@
+"""`correct` and `schema`."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from referee.cli.score import Games, KeepOrder
+from referee.cli.table import Table, at_a_table
+from referee.errors import BadRequest
+
+if TYPE_CHECKING:
+    from referee.batch.reading import Game
+    from referee.batch.scoring import Request
+    from referee.photos.piles import Pile
+
+MOST_GAMES_NAMED = 12
+
+
+class Verdict(StrEnum):
+    destroyed = "destroyed"
+    disabled = "disabled"
+    blocked = "blocked"
+    missed = "missed"
+
+
+class State(StrEnum):
+    alive = "alive"
+    disabled = "disabled"
+    destroyed = "destroyed"
+    none = "none"
+
+
+def _called(piles: "list[Pile]", name: str) -> "list[Pile]":
+    """A game's name starts with whatever folders lay between it and the path that was scored."""
+    from referee.batch.names import folded
+
+    def by_tail(wanted: str) -> "list[Pile]":
+        exact = [pile for pile in piles if folded(pile.name) == wanted]
+        tails = [(pile, f"/{folded(pile.name)}") for pile in piles]
+        return exact or [pile for pile, own in tails if own.endswith(f"/{wanted}") or f"/{wanted}".endswith(own)]
+
+    return by_tail(folded(name)) or by_tail(folded(name).rpartition(" (")[0])
+
+
+def _the_game(piles: "list[Pile]", name: str | None, request: "Request") -> "Game":
+    from referee.batch.reading import Game, Reader
+    from referee.batch.run import one_game_or_piles
+    from referee.cli.progress import Progress
+
+    with Progress() as progress:
+        while True:
+            chosen = piles if name is None else _called(piles, name)
+            if len(chosen) != 1:
+                names = ", ".join(repr(pile.name) for pile in piles[:MOST_GAMES_NAMED])
+                raise BadRequest(f"Say which game with --game: {names}{', ...' * (len(piles) > MOST_GAMES_NAMED)}.")
+            if isinstance(found := one_game_or_piles(chosen, request, Reader(progress=progress), None), Game):
+                return found
+            piles = found
+
+
+@at_a_table
+def correct(
+    table: Table,
+    paths: Games,
+    turn: Annotated[int | None, Option(min=0, metavar="N", help="The turn, as `score` numbers it.")] = None,
+    verdict: Annotated[Verdict | None, Option(help="What that turn's shot really did.")] = None,
+    tank: Annotated[str | None, Option(metavar="ID", help="The tank meant, such as F3.")] = None,
+    state: Annotated[State | None, Option(help="What --tank is after --turn, or at the end; none if no tank.")] = None,
+    dismiss: Annotated[str | None, Option(metavar="FLAG", help="Drop that turn's flag, such as long_dash.")] = None,
+    undo: Annotated[bool, Option("--undo", help="Take back the game's latest correction.")] = False,
+    game: Annotated[str | None, Option(metavar="NAME", help="Which game, if there are several.")] = None,
+    keep_order: KeepOrder = False,
+) -> None:
+    """Overrule a call. The correction is kept with the game's photos, and holds whenever it is scored again."""
+    if (verdict is not None) + (state is not None) + (dismiss is not None) + undo != 1:
+        raise BadRequest("Give one of --verdict, --state, --dismiss and --undo, as in: --turn 7 --verdict missed.")
+    if turn is None and (verdict or dismiss is not None):
+        raise BadRequest("Say which turn, with --turn N.")
+    if state and tank is None:
+        raise BadRequest("Say which tank, with --tank ID.")
+    from referee import store
+    from referee.batch import amend
+    from referee.batch.scoring import Request, corrections_of, record_of
+    from referee.photos.piles import piles_in
+    from referee.report.account import photo_lines, result
+
+    request = Request(table.hints, table.given_rules, keep_order, use_cache=True)
+    piles = piles_in(paths)
+    own = [pile for pile in piles if [pile.home] == paths and not pile.shares_home]  # other games may lie below it
+    found = _the_game(own if own and game is None else piles, game, request)
+    home, record = found.pile.home, record_of(found, request)
+    stored = store.read_corrections(home)
+    if undo:
+        if not (changed := corrections_of(found)[-1:]):
+            raise BadRequest(f"{record.name} has no correction to take back.")
+        del stored[len(stored) - 1 - stored[::-1].index(changed[0])]
+    elif state and tank:
+        changed = [amend.for_tank(record, turn, tank, state.value)]
+    elif verdict:
+        changed = [amend.for_verdict(record, turn or 0, verdict.value, tank)]
+    else:
+        changed = amend.for_flags(record, turn or 0, dismiss or "")
+    if not undo and changed[0] in record_of(found, request, more=tuple(changed)).unmatched_corrections:
+        raise BadRequest(
+            f"Nothing was changed: in turn {turn}, the stroke passes near {f'no tank {tank}' if tank else 'no tank'}."
+            " To set a tank's state outright, use --tank ID --state STATE."
+            if verdict
+            else "Nothing was changed: the correction matches nothing on the page."
+        )
+    store.write_corrections(home, stored if undo else stored + changed)
+    record = record_of(found, request)
+    for photo in (photo for photo in record.photos if photo.id == changed[0].photo and not state):
+        typer.echo("\n".join(photo_lines(record, photo)))
+    typer.echo(result(record))
+    typer.echo(f"Wrote {store.kept_with(home, store.CORRECTIONS)}. Score again to update any reports.", err=True)
+
+
+def schema() -> None:
+    """Print the JSON Schema of the record that --json prints."""
+    from referee.schema import record_schema
+
+    typer.echo(record_schema().encode(), nl=False)

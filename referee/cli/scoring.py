@@ -1,0 +1,164 @@
+"""What `score` prints and writes, for one game or a batch, and its exit status."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+import typer
+
+from referee import store
+from referee.batch.names import Names, read_names
+from referee.batch.reading import Game, Reader
+from referee.batch.run import Job, Scored, finished, one_game_or_piles, scored_by
+from referee.cli.progress import Progress
+from referee.errors import BadRequest
+from referee.match import Match
+from referee.photos.folders import natural_key
+from referee.photos.piles import Pile
+from referee.report.account import counted, story
+from referee.report.standings import standings
+from referee.report.summary import ORDERS, GameSummary
+from referee.seeing.read import Watcher
+
+PLAYERS = "players.csv"
+INTERRUPTED = 130
+MOST_CHECKS_LISTED = 20
+
+
+def names_from(given: Path | None, out: Path | None, encoding: str | None) -> Names:
+    path = given or (out / PLAYERS if out and (out / PLAYERS).exists() else None)
+    return read_names(path, encoding) if path else Names()
+
+
+def _say(text: str) -> None:
+    typer.echo(text, err=True)
+
+
+def _game_line(game: GameSummary) -> str:
+    facts = [f"tanks left: {game.tanks_left}"] if game.status != "no game" else []
+    facts += ["final sheet only"] if game.final_sheet_only else [counted(game.photos, "photo")]
+    order = "" if game.photos == 1 else " as given" if game.ordered_by == "given" else f" by {game.ordered_by}"
+    return f"{game.name}: {game.result} ({'; '.join(facts)}{order})"
+
+
+def _batch_lines(games: Sequence[GameSummary]) -> Iterator[str]:
+    if table := standings(games):
+        yield "\n      Points  Won  Drawn  Lost  Unfinished  Player"
+        for r in table:
+            yield f"{r.place:4}  {r.points:6g}  {r.won:3}  {r.drawn:5}  {r.lost:4}  {r.unfinished:10}  {r.player}"
+    checks = [f"  {g.name}, {c.where}: {c.what}" for g in games for c in g.checks if c.kind != "close"]
+    if checks:
+        yield "\nTo check:"
+        yield from checks[:MOST_CHECKS_LISTED]
+    if len(checks) > MOST_CHECKS_LISTED:
+        yield f"  and {len(checks) - MOST_CHECKS_LISTED} more, which the index under --out lists."
+    over, final = sum(g.status in ("won", "drawn") for g in games), sum(g.final_sheet_only for g in games)
+    yield f"\n{counted(len(games), 'game')}: {over} finished, {final} read from the final sheet only."
+
+
+class Scoring:
+    def __init__(self, job: Job, as_json: bool, delimiter: str | None, jobs: int | None) -> None:
+        self._job, self._as_json, self._delimiter, self._jobs = job, as_json, delimiter, jobs
+        self._progress = Progress()
+        self._games: list[GameSummary] = []
+        self._links: dict[str, str] = {}
+        self._name_lines: set[int] = set()
+        self._photos_by_home: defaultdict[Path, set[str]] = defaultdict(set)
+        self._all_well = True
+
+    def run(self, piles: list[Pile], close_ups: Sequence[Path], debug: bool) -> None:
+        reader = Reader(progress=self._progress, watcher_for=self._stage_writer if debug else None)
+        with self._progress:
+            found = piles if len(piles) > 1 else one_game_or_piles(piles, self._job.request, reader, self._jobs)
+            if isinstance(found, Game):
+                self._one(found, close_ups, debug)
+            elif close_ups or debug or self._job.request.hints.corners_px:
+                option = "--close-up" if close_ups else "--debug" if debug else "--corners"
+                raise BadRequest(f"{option} is for one game, and there are {len(found)} here.")
+            else:
+                self._many(found, reader)
+        self._conclude(is_batch=not isinstance(found, Game))
+        raise typer.Exit(0 if self._all_well else 1)
+
+    def _stage_writer(self, match: Match) -> Watcher:
+        from referee.report.pictures import write_stages
+
+        out = self._job.out
+        assert out is not None
+        return lambda flat, layers: write_stages(out, len(match.readings), flat, layers)
+
+    def _one(self, game: Game, close_ups: Sequence[Path], debug: bool) -> None:
+        for path in close_ups:
+            game.match.add(path, close_up=True)
+        scored = finished(game, self._job, is_alone=True)
+        if debug and self._job.out:
+            from referee.batch.output import mark_as_output
+            from referee.report.pictures import write_pictures
+
+            write_pictures(game.match, scored.record, self._job.out, debug=True)
+            mark_as_output(self._job.out / "debug")
+        order = f"{len(game.pile.entries)} photos, {ORDERS[game.pile.ordered_by]}."
+        self._take(scored, "", [*([order] if len(game.pile.entries) > 1 else []), *story(scored.record)])
+
+    def _many(self, piles: list[Pile], reader: Reader) -> None:
+        from referee.batch.workers import Workers
+
+        try:
+            with Workers(self._jobs) as workers:
+                for scored in scored_by(workers, piles, self._job, reader):
+                    self._take(scored, f"{scored.record.name}: ", [_game_line(scored.summary)])
+        except KeyboardInterrupt:
+            self._progress.clear()
+            _say("\nStopped. Run the same command again to go on: finished games are not read again.")
+            raise typer.Exit(INTERRUPTED) from None
+
+    def _take(self, scored: Scored, prefix: str, lines: list[str]) -> None:
+        record = scored.record
+        self._progress.clear()
+        for photo in (photo for photo in record.photos if photo.problem):
+            _say(f"{prefix}{photo.file}: {photo.problem}")
+        if scored.trouble:
+            _say(f"{prefix}{scored.trouble}")
+        typer.echo(record.to_json().encode() if self._as_json else "\n".join(lines))
+        self._games.append(scored.summary)
+        self._name_lines |= scored.name_lines
+        self._all_well &= record.all_read and not scored.trouble
+        if scored.report:
+            self._links[record.name] = quote(scored.report)
+        if scored.home:
+            self._photos_by_home[scored.home] |= {photo.id for photo in record.photos}
+
+    def _warnings(self, games: Sequence[GameSummary], is_batch: bool) -> Iterator[str]:
+        names = self._job.names
+        yield from names.warnings
+        if is_batch or not self._name_lines:  # one game may well be scored with the names of many
+            yield from names.unused(self._name_lines)[: None if is_batch else 1]
+        nameless = [g.name for g in games if g.status != "no game" and not all(side.player for side in g.sides)]
+        if names.rows and nameless and is_batch:
+            yield f"{names.path} does not name every side of: {', '.join(nameless)}."
+        for home, photos in self._photos_by_home.items():
+            for lost in (c for c in store.read_corrections(home) if c.photo not in photos):
+                yield f"{home}: a correction ({lost.kind} {lost.value}) is for a photo that is gone ({lost.photo})."
+
+    def _conclude(self, is_batch: bool) -> None:
+        games = sorted(self._games, key=lambda game: natural_key(game.name + ".game"))
+        if is_batch and not self._as_json:
+            typer.echo("\n".join(_batch_lines(games)))
+        for warning in (warnings := [*self._warnings(games, is_batch)]):
+            _say(warning)
+        if (out := self._job.out) is None:
+            return
+        from referee.batch import output
+        from referee.report.spreadsheets import local_delimiter
+
+        names = self._job.names
+        delimiter = self._delimiter or (names.delimiter if names.delimiter in (",", ";") else local_delimiter()) or ","
+        if is_batch:
+            output.write_index(out, games, self._links, warnings)
+        output.write_tables(out, games, delimiter, is_batch)
+        if names.path is None or (names.path == out / PLAYERS and not names.rows):  # nothing of the user's is in it
+            output.write_template(out, games, delimiter)
+            _say(f"Wrote {out / PLAYERS}: fill in the players, save it, and run this again.")
+        if is_batch or self._links:
+            _say(f"Wrote {out / (output.INDEX if is_batch else output.REPORT)}")

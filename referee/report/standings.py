@@ -1,0 +1,61 @@
+"""The table of players."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from referee.report.summary import GameSummary, SideSummary
+
+POINTS_FOR_A_DRAW = 0.5
+
+
+@dataclass
+class Standing:
+    player: str
+    place: int = 0
+    won: int = 0
+    drawn: int = 0
+    lost: int = 0
+    unfinished: int = 0
+    shots: int = 0
+    hits: int = 0
+
+    @property
+    def played(self) -> int:
+        return self.won + self.drawn + self.lost
+
+    @property
+    def points(self) -> float:
+        return self.won + POINTS_FOR_A_DRAW * self.drawn
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.hits / self.shots if self.shots else None
+
+    def count(self, game: GameSummary, side: SideSummary) -> None:
+        self.shots, self.hits = self.shots + side.shots, self.hits + side.hits
+        if game.winner == side.id:
+            self.won += 1
+        elif game.status == "unfinished":
+            self.unfinished += 1
+        elif game.status == "drawn" and (side.tanks_left or not any(other.tanks_left for other in game.sides)):
+            self.drawn += 1
+        else:
+            self.lost += 1
+
+
+def _person(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
+def standings(games: Iterable[GameSummary]) -> list[Standing]:
+    """By points, then by fewer losses. Sides with no name, and games against oneself, are left out."""
+    table: dict[str, Standing] = {}
+    for game in games:
+        if game.status != "no game" and len({_person(side.player) for side in game.sides}) > 1:
+            for side in (side for side in game.sides if side.player):
+                table.setdefault(_person(side.player), Standing(side.player)).count(game, side)
+    ranked = sorted(table.values(), key=lambda row: (-row.points, row.lost, _person(row.player)))
+    for row in ranked:
+        row.place = 1 + sum((-other.points, other.lost) < (-row.points, row.lost) for other in ranked)
+    return ranked

@@ -1,0 +1,196 @@
+"""What a batch keeps of each game once its record has been let go: a few lines of a table."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from referee.record import OrderedBy, Photo, Record, Shot, Turn
+from referee.report.account import headline
+
+Status = Literal["won", "drawn", "unfinished", "no game"]
+ORDERS: dict[OrderedBy, str] = {
+    "given": "in the order given",
+    "name": "in the order of their names",
+    "time": "in the order they were taken",
+    "ink": "in the order that the ink grew, which is not that of their names or times",
+}
+
+
+@dataclass(frozen=True)
+class SideSummary:
+    id: str
+    label: str  # what the referee calls it
+    player: str  # empty if not known
+    looks: str
+    colour: str
+    tanks: int
+    tanks_left: int
+    disabled: int
+    shots: int
+    hits: int  # shots that hit an enemy
+    fouls: int
+
+    @property
+    def name(self) -> str:
+        return self.player or self.label
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.hits / self.shots if self.shots else None
+
+
+@dataclass(frozen=True)
+class ShotSummary:
+    turn: int
+    photo: str
+    side: str | None
+    shooter: str | None
+    verdict: str | None
+    hits: str
+    sure: bool
+    margin_mm: float | None
+    error_mm: float
+    decided_by: str
+    flags: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Check:
+    """Something for a person to look at. A `close` call is unsure, but no tank's fate hangs on it."""
+
+    kind: Literal["unread", "call", "dispute", "correction", "close"]
+    step: int | None  # the photo's place in the game
+    where: str
+    what: str
+
+
+@dataclass(frozen=True)
+class GameSummary:
+    name: str
+    status: Status
+    winner: str | None
+    sure: bool
+    final_sheet_only: bool
+    photos: int
+    turns: int
+    ordered_by: OrderedBy
+    sides: tuple[SideSummary, ...]
+    shots: tuple[ShotSummary, ...]
+    checks: tuple[Check, ...]
+
+    def side(self, side_id: str | None) -> SideSummary | None:
+        return next((side for side in self.sides if side.id == side_id), None)
+
+    def count(self, *kinds: str) -> int:
+        return sum(check.kind in kinds for check in self.checks)
+
+    @property
+    def tanks_left(self) -> str:
+        return ", ".join(f"{side.name} {side.tanks_left}" for side in self.sides)
+
+    @property
+    def result(self) -> str:
+        if winner := self.side(self.winner):
+            return f"{winner.name} {'wins' if self.sure else 'probably wins'}"
+        if self.status == "no game":
+            return "Not read" if self.count("unread") == self.photos else "No game found"
+        return "Unfinished" if self.status == "unfinished" else "A draw" if self.sure else "Probably a draw"
+
+
+def _hit_an_enemy(turn: Turn, shot: Shot, photo: Photo) -> bool:
+    own = {tank.id for tank in photo.tanks if tank.side == turn.side}
+    return any(hit.tank not in own for hit in shot.hits)
+
+
+def _looks(record: Record, side_id: str) -> str:
+    """Enough to tell, with the paper in hand, which side is meant."""
+    from referee.rules.sides import colour_name
+
+    side = next(side for side in record.sides if side.id == side_id)
+    red, green, blue = (int(side.colour[i : i + 2], 16) / 255 for i in (1, 3, 5))
+    return f"{side.style} circles in {colour_name((red, green, blue))}"
+
+
+def _sides(record: Record, players: Mapping[str, str], labels: Mapping[str, str]) -> Iterator[SideSummary]:
+    for side in record.sides:
+        turns = [(turn, photo) for photo in record.photos for turn in photo.turns if turn.side == side.id]
+        states = Counter(tank.state for tank in record.photos[-1].tanks if tank.side == side.id)
+        yield SideSummary(
+            id=side.id,
+            label=labels.get(side.id, side.name),
+            player=players.get(side.id, ""),
+            looks=_looks(record, side.id),
+            colour=side.colour,
+            tanks=states.total(),
+            tanks_left=states["alive"] + states["disabled"],
+            disabled=states["disabled"],
+            shots=sum(turn.shot is not None for turn, _ in turns),
+            hits=sum(_hit_an_enemy(turn, turn.shot, photo) for turn, photo in turns if turn.shot),
+            fouls=sum(flag.sure and flag.kind != "played_differently" for turn, _ in turns for flag in turn.flags),
+        )
+
+
+def _shots(record: Record) -> Iterator[ShotSummary]:
+    for photo in record.photos:
+        for turn in photo.turns:
+            if shot := turn.shot:
+                yield ShotSummary(
+                    turn=turn.number,
+                    photo=photo_label(photo),
+                    side=turn.side,
+                    shooter=shot.shooter,
+                    verdict=shot.verdict,
+                    hits=", ".join(f"{hit.tank} {hit.result}" for hit in shot.hits),
+                    sure=shot.sure,
+                    margin_mm=shot.margin_mm,
+                    error_mm=shot.error_mm,
+                    decided_by=shot.decided_by,
+                    flags=", ".join(flag.kind for flag in turn.flags),
+                    reason=shot.reason,
+                )
+
+
+def photo_label(photo: Photo) -> str:
+    return photo.file if photo.time_s is None else f"{photo.file} at {photo.time_s:.1f} s"
+
+
+def _checks(record: Record) -> Iterator[Check]:
+    for step, photo in enumerate(record.photos):
+        if photo.problem:
+            yield Check("unread", step, photo_label(photo), photo.problem)
+        for turn in photo.turns:
+            if (shot := turn.shot) and not shot.sure and shot.decided_by != "person":
+                said = headline(shot)
+                what = f"{said[0].upper()}{said[1:]}. {shot.reason}"
+                yield Check("call" if shot.needs_look else "close", step, f"Turn {turn.number}", what)
+        for flag in (*photo.flags, *(flag for turn in photo.turns for flag in turn.flags)):
+            if flag.kind == "played_differently":
+                yield Check("dispute", step, photo_label(photo), flag.message)
+    for correction in record.unmatched_corrections:
+        what = f"The correction ({correction.kind} {correction.value}) no longer matches anything."
+        yield Check("correction", None, f"Photo {correction.photo}", what)
+
+
+def summary_of(
+    record: Record, players: Mapping[str, str] | None = None, labels: Mapping[str, str] | None = None
+) -> GameSummary:
+    """`players` and `labels` are by side id: the names that people gave, and those that the referee would."""
+    outcome = record.outcome
+    status: Status = (
+        "no game" if len(record.sides) < 2 else "unfinished" if not outcome else "won" if outcome.winner else "drawn"
+    )
+    return GameSummary(
+        name=record.name,
+        status=status,
+        winner=outcome.winner if outcome else None,
+        sure=outcome.sure if outcome else True,
+        final_sheet_only=record.final_sheet_only,
+        photos=len(record.photos),
+        turns=len({turn.number for turn in record.turns}),
+        ordered_by=record.ordered_by,
+        sides=tuple(_sides(record, players or {}, labels or {})),
+        shots=tuple(_shots(record)),
+        checks=tuple(_checks(record)),
+    )

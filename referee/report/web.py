@@ -1,0 +1,98 @@
+"""The HTML reports. Each is one file that asks for no other, and whatever users wrote in it is escaped."""
+
+import base64
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from referee.record import Photo, Point, Record
+from referee.report.account import counted, headline, photo_lines
+from referee.report.gallery import Card, Gallery
+from referee.report.standings import standings
+from referee.report.summary import ORDERS, GameSummary, photo_label
+
+
+@dataclass(frozen=True)
+class Step:
+    """One photo of the game."""
+
+    photo: Photo
+    label: str  # on its button
+    tone: str
+    picture: str | None
+    cards: list[Card]
+    lines: list[str]  # for a photo with no turn in it
+
+
+def _points(path: Iterable[Point]) -> str:
+    return " ".join(f"{x:.1f},{y:.1f}" for x, y in path)
+
+
+def _own_file(name: str) -> str:
+    return resources.files("referee.report").joinpath("templates", name).read_text(encoding="utf-8")
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("referee.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    script = _own_file("stepper.js")
+    environment.globals |= {
+        "style": Markup(_own_file("report.css")),
+        "script": Markup(script),
+        "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        "orders": ORDERS,
+    }
+    environment.filters |= {
+        "points": _points,
+        "counted": counted,
+        "headline": headline,
+        "photo_label": photo_label,
+        "percent": lambda share: "\u2013" if share is None else f"{share:.0%}",
+    }
+    return environment
+
+
+def _label_and_tone(photo: Photo) -> tuple[str, str]:
+    if photo.problem:
+        return "!", "unread"
+    if not photo.turns:
+        return {"map": "Map", "close_up": "Close-up", "turn": "\u00b7"}[photo.role], ""
+    first, last = photo.turns[0].number, photo.turns[-1].number
+    shots = [turn.shot for turn in photo.turns if turn.shot]
+    doubtful = any(shot.needs_look and shot.decided_by != "person" for shot in shots)
+    tone = "unsure" if doubtful else "hit" if any(shot.hits for shot in shots) else ""
+    return str(first) if first == last else f"{first}\u2013{last}", tone
+
+
+def _steps(record: Record, gallery: Gallery) -> Iterable[Step]:
+    for number, photo in enumerate(record.photos):
+        # A shot's card goes with its turn, even when it was cut from a later close-up.
+        shots = {f"turn-{turn.number:02}-shot" for turn in photo.turns if turn.shot}
+        cards = [card for card in gallery.cards if card.name in shots or card.step == number]
+        lines = photo.notes if photo.turns else [*photo_lines(record, photo)]
+        yield Step(photo, *_label_and_tone(photo), gallery.pages.get(number), cards, lines)
+
+
+def game_page(record: Record, game: GameSummary, gallery: Gallery, command: str, index: str | None = None) -> bytes:
+    """`command` corrects this game, given a turn and a verdict. `index` is the link back to its batch."""
+    page = _templates().get_template("game.html")
+    return page.render(
+        record=record, game=game, steps=[*_steps(record, gallery)], command=command, index=index
+    ).encode()
+
+
+def index_page(games: Sequence[GameSummary], links: Mapping[str, str], warnings: Sequence[str]) -> bytes:
+    """`links` lead to the games' reports, by name."""
+    page = _templates().get_template("index.html")
+    return page.render(games=games, standings=standings(games), links=links, warnings=warnings).encode()
