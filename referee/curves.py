@@ -61,7 +61,9 @@ def normals(path: Array, *, closed: bool = False) -> Array:
 
 
 def heading(angle: float | Array) -> Array:
-    return np.stack([np.cos(angle), np.sin(angle)], axis=-1)
+    ways = np.empty((*np.shape(angle), 2))
+    ways[..., 0], ways[..., 1] = np.cos(angle), np.sin(angle)
+    return ways
 
 
 def rotated(points: Array, angle: float) -> Array:

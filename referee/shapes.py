@@ -36,14 +36,14 @@ class Outline:
     def centre_mm(self) -> Array:
         return np.array(self.area.centroid.coords[0])
 
-    @property
+    @cached_property
     def diameter_mm(self) -> float:
         return float(2 * np.sqrt(self.area.area / np.pi))
 
     def distance_mm(self, point_mm: Array) -> float:
         """From the edge; negative inside."""
         point = shapely.Point(point_mm)
-        return float(self.area.exterior.distance(point)) * (-1 if self.area.contains(point) else 1)
+        return float(self.area.distance(point)) or -float(self.area.exterior.distance(point))
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +91,11 @@ class Stroke:
     @cached_property
     def line(self) -> shapely.LineString:
         return shapely.LineString(self.path_mm)
+
+    @cached_property
+    def rough_line(self) -> shapely.LineString:
+        """Good to a few hundredths of a mm, and far quicker to measure against."""
+        return shapely.LineString(np.vstack([self.path_mm[:-1:15], self.path_mm[-1]]))
 
     @cached_property
     def edges_mm(self) -> tuple[Array, Array]:

@@ -6,19 +6,21 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from referee.curves import Array
+from referee.curves import Array, resampled
 from referee.marks.blots import blots_in
 from referee.marks.bodies import circles_in, rocks_in, sorted_by_size
 from referee.marks.colour import outline_colour, style_within
 from referee.marks.dashes import dashes_in
 from referee.marks.gauge import Gauge
 from referee.marks.layers import Layer
-from referee.marks.segment import Layers
+from referee.marks.segment import Layers, at_points
+from referee.marks.stationery import is_printed, is_punched
 from referee.marks.strokes import Surroundings, measured_stroke
 from referee.marks.tracing import trace_lines
-from referee.shapes import Blot, Circle, Marks, Outline, Stroke
+from referee.shapes import Blot, Circle, Dash, Marks, Outline, Stroke
 
 NEAR_MM = 2.5  # an outline this close to a stroke is located again in the stroke's own photo
+SAME_LINE_MM = 0.35
 SCRIBBLED_ERROR_MM = 0.05  # added to the alignment's error where a scribble hides the outline
 # How far a line may be lost and found again. With no earlier photo, every other line is there to be strayed onto.
 GAP_AMONG_NEW_INK_MM, GAP_AMONG_ALL_INK_MM = 14.0, 3.5
@@ -34,7 +36,7 @@ def with_nearby(
     """The stroke, with the earlier outlines beside it as they lie in its own photo."""
     nearby = {}
     for outline in known:
-        if outline.area.distance(stroke.line) < NEAR_MM:
+        if outline.area.distance(stroke.rough_line) < NEAR_MM:
             error = alignment_error_mm(shapely.get_coordinates(shapely.shortest_line(outline.area, stroke.line))[0])
             if any(blot.kind == "scribble" and blot.area.contains(outline.area.centroid) for blot in blots):
                 errors = np.sqrt(outline.errors_mm**2 + error**2 + SCRIBBLED_ERROR_MM**2)
@@ -42,6 +44,19 @@ def with_nearby(
             else:
                 nearby[outline.id] = gauge.relocated(outline, error)
     return replace(stroke, nearby=nearby)
+
+
+def _is_shot(line_mm: Array, layers: Layers) -> bool:
+    """Rather than a row of dashes, or the side of a rock."""
+    points = resampled(line_mm, 0.5)
+    shot, dash, rock = (at_points(layers[layer], points).mean() for layer in (Layer.SHOT, Layer.DASH, Layer.ROCK_EDGE))
+    return bool(shot > max(dash, rock))
+
+
+def _is_part_of(dash: Dash, strokes: Sequence[Stroke]) -> bool:
+    """Between two skips, a piece of a shot looks like a dash."""
+    ends = shapely.points(dash.path_mm[[0, -1]])
+    return any(shapely.distance(stroke.line, ends).max() < SAME_LINE_MM for stroke in strokes)
 
 
 def find_marks(
@@ -53,6 +68,8 @@ def find_marks(
     for rough in rough_circles:
         if all(outline.area.intersection(rough.area).area < 0.6 * rough.area.area for outline in known):
             circle = gauge.measured(rough)
+            if around.has_edges and is_punched(circle, around.flat):
+                continue
             circles.append(replace(circle, id=next(ids), colour=outline_colour(around.flat, circle)))
     rocks = tuple(
         replace(rock, id=next(ids), style=style_within(around.flat, rock), colour=outline_colour(around.flat, rock))
@@ -60,5 +77,7 @@ def find_marks(
     )
     obscured = around.out_of_sight | (layers[Layer.SCRIBBLE] > 0.5) | (around.other_ink & (not is_first))
     lines = trace_lines(layers[Layer.SHOT], obscured, GAP_AMONG_ALL_INK_MM if is_first else GAP_AMONG_NEW_INK_MM)
+    lines = [line for line in lines if _is_shot(line, layers) and not is_printed(line, around.flat, around.has_edges)]
     strokes = tuple(stroke for line in lines if (stroke := measured_stroke(next(ids), line, gauge, around)))
-    return Marks(tuple(circles), rocks, strokes, dashes_in(layers[Layer.DASH]), blots_in(layers))
+    dashes = tuple(dash for dash in dashes_in(layers[Layer.DASH]) if not _is_part_of(dash, strokes))
+    return Marks(tuple(circles), rocks, strokes, dashes, blots_in(layers))

@@ -1,5 +1,6 @@
 """Whose each new mark is: trails become moves and strokes become shots. Their order comes later."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -142,11 +143,14 @@ def firing_of(stroke: Stroke, owners: Mapping[Circle, str | None], costs: Mappin
     readings: list[tuple[float, Firing]] = []
     for way in (stroke, stroke.reversed()):
         backwards = COST_OF_BACKWARDS * float(np.clip(-way.fade / (2 * CLEAR_FADE), 0, 1))
+        furthest = FURTHEST_ORIGIN_MM + way.ends[0].overrun_mm
         if way.ends[0].cut_off:
             readings.append((backwards + 3, Firing(None, way, None, 0)))
         elif way.fade > CLEAR_FADE and way.length_mm > LONGEST_DASH_MM:
             readings.append((FURTHEST_ORIGIN_MM, Firing(None, way, None, FURTHEST_ORIGIN_MM)))
         for circle, tank in owners.items():
+            if math.dist(circle.centre_mm, way.path_mm[0]) > furthest + circle.diameter_mm:
+                continue
             if (gap := _gap_mm(way, circle)) < FURTHEST_ORIGIN_MM:
                 ahead = (circle.centre_mm - way.path_mm[0]) @ way.tangents[0] > circle.diameter_mm / 4
                 readings.append((gap + backwards + costs[circle] + 2 * ahead, Firing(tank, way, circle, gap)))

@@ -144,6 +144,11 @@ def rock_contact(stroke: Stroke, rock: Outline, rules: HouseRules) -> Contact:
     return _touch(stroke, rock, rules, "blocked")[0]
 
 
+def _exit_mm(passage: _Passage, centre_mm: float) -> float:
+    """Where the stroke's line leaves the outline."""
+    return max(centre_mm, float(passage.along[passage.in_line].max()))
+
+
 def tank_contact(stroke: Stroke, tank: Outline, rules: HouseRules) -> Contact:
     """Destroyed if the tank shows on both sides of the stroke, disabled if only touched."""
     contact, passage = _touch(stroke, tank, rules, "destroyed" if rules.any_touch_destroys else "disabled")
@@ -153,7 +158,8 @@ def tank_contact(stroke: Stroke, tank: Outline, rules: HouseRules) -> Contact:
     if spare < 0:
         doubt = "a sliver of the tank shows beyond the stroke" if passage.beyond_mm > 0 else None
         return replace(contact, alternatives=(*contact.alternatives, Alternative("destroyed", -spare, error, doubt)))
-    past_centre = stroke.length_mm - float(passage.along.min() + passage.along.max()) / 2
+    centre_mm = float(passage.along.min() + passage.along.max()) / 2
+    past_centre = stroke.length_mm - (centre_mm if rules.past_centre_destroys else _exit_mm(passage, centre_mm))
     if past_centre < 0 and passage.outline.area.contains(shapely.Point(stroke.path_mm[-1])):
         further = Alternative("destroyed", -past_centre, tail_error, _tail_doubt(stroke, -past_centre))
         span = np.array([stroke.path_mm[-1], stroke.path_mm[-1] - stroke.tangents[-1] * past_centre])

@@ -123,12 +123,22 @@ def _meet_tank(stroke: Stroke, tank: Tank, rules: HouseRules, is_friend: bool) -
     return contact
 
 
+def _reach_mm(stroke: Stroke, targets: Sequence[Outline]) -> float:
+    """Nothing further from the stroke can bear on the call, or be its nearest miss."""
+    nearest = min((float(target.area.distance(stroke.rough_line)) for target in targets), default=np.inf)
+    return np.inf if stroke.ends[1].cut_off else max(nearest, stroke.ends[1].overrun_mm) + 2 * NEAR_MISS_MM
+
+
 def meetings_of(stroke: Stroke, shooter: Tank | None, position: Position, rules: HouseRules) -> list[Meeting]:
     """The tank that fired is never hit. Wrecks and vacated circles stop nothing."""
-    meetings = [Meeting(name, rock_contact(stroke, rock, rules), False) for name, rock in position.rocks.items()]
+    reach = _reach_mm(stroke, [tank.circle for tank in position.standing if not shooter or tank.side != shooter.side])
+    rocks = {name: rock for name, rock in position.rocks.items() if rock.area.distance(stroke.rough_line) < reach}
+    meetings = [Meeting(name, rock_contact(stroke, rock, rules), False) for name, rock in rocks.items()]
     for circle in position.vacated if rules.vacated_block else ():
         meetings.append(Meeting(VACATED, rock_contact(stroke, circle, rules), False))
     for tank in position.tanks.values():
+        if tank.other_end is None and tank.circle.area.distance(stroke.rough_line) > reach:
+            continue
         is_friend = shooter is not None and tank.side == shooter.side and not rules.friendly_fire
         spared = (shooter is not None and tank.id == shooter.id) or (is_friend and tank.state != "destroyed")
         if not spared and (contact := _meet_tank(stroke, tank, rules, is_friend)):
@@ -174,7 +184,7 @@ def _described(meeting: Meeting) -> str:
     if contact.measure == "beyond":
         return f"goes through {name}, and {distance} of {name} shows on its far side"
     if contact.measure == "tail":
-        return f"ends inside {name}, {distance} short of its centre"
+        return f"ends inside {name}, {distance} short of destroying it"
     if contact.result != "disabled":
         return f"runs {distance} into {name}" if contact.beyond_mm < 1 else f"runs into {name}"
     shows = f"only {_mm(contact.beyond_mm)}" if contact.beyond_mm > 0 else "none"
