@@ -112,7 +112,7 @@ def _table_in(path: Path) -> dict[str, Any]:
     text = content.decode(json.detect_encoding(content), errors="replace")
     if len(content) > LARGEST_FILE_BYTES or "\0" in text:
         raise BadRequest(f"{path}: this is no file of house rules. `referee rules` prints one to start from.")
-    lines = text.splitlines()
+    lines = text.replace("\xa0", " ").splitlines()  # as pasted from a web page
     try:
         return tomllib.loads("\n".join([*lines, ""]))
     except tomllib.TOMLDecodeError as error:

@@ -11,7 +11,7 @@ from referee.errors import UnusablePhoto
 from referee.lens.straighten import OTHER_CAMERA
 from referee.match import Match
 from referee.photos.source import PhotoLike, as_source
-from referee.rules.contact import SURE_ERRORS
+from referee.rules.contact import SURE_ERRORS, edge_error_mm
 from referee.seeing.framing import Hints
 from referee.shapes import Marks, Reading
 
@@ -55,7 +55,7 @@ def call_error_mm(marks: Marks) -> float | None:
         return None
     tank = float(np.median(np.concatenate([circle.errors_mm for circle in marks.circles])))
     strokes = [stroke.errors_mm for stroke in marks.strokes]
-    return float(np.hypot(tank, np.median(np.concatenate(strokes)) if strokes else STROKE_PER_TANK_ERROR * tank))
+    return edge_error_mm(float(np.median(np.concatenate(strokes))) if strokes else STROKE_PER_TANK_ERROR * tank, tank)
 
 
 def _on_the_camera(seen: Conditions) -> Iterator[Advice]:

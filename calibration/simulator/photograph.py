@@ -46,6 +46,7 @@ class Studio:
         self.page = InkedPage(rng, canvas, blank_sheet(rng, canvas, stationery))
         self._top = table.tabletop(rng, self._size_px[::-1], table.any_colour(rng) * 0.88)
         self._mount = camera.random_view(rng, self._size_px, sheet_mm) if device in ("webcam", "720p") else None
+        self.shadowed_share = 0.5  # of the photos
         self.optics = replace(camera.random_optics(rng), blur_px=rng.uniform(0.6, 1.0), noise=rng.uniform(0.004, 0.015))
 
     def _view(self) -> View:
@@ -63,7 +64,7 @@ class Studio:
         for at_mm, add in ((pen_mm, table.with_pen), (hand_mm, table.with_hand)):
             if at_mm is not None:
                 scene, _ = add(rng, scene, view.to_px(at_mm)[0], view.px_per_mm)
-        exposure = camera.lit(rng, scene, view.px_per_mm, shadows=int(rng.random() < 0.5))
+        exposure = camera.lit(rng, scene, view.px_per_mm, shadows=int(rng.random() < self.shadowed_share))
         return Snapshot(camera.developed(rng, exposure, self.optics), view)
 
 

@@ -84,7 +84,7 @@ def _coverage(sightings: Sequence[Sighting]) -> float:
 def _check_enough(sightings: Sequence[Sighting]) -> None:
     if len(sightings) < LEAST_SIGHTINGS:
         raise CannotFit(
-            f"The lens sheet shows in {len(sightings)} usable pictures, and {LEAST_SIGHTINGS} are needed; ten are better."
+            f"The lens sheet shows in {len(sightings)} usable pictures, and {LEAST_SIGHTINGS} are needed."
             " Print it with `referee calibrate sheets`, and move it between pictures."
         )
     if (coverage := _coverage(sightings)) < LEAST_COVERAGE:
