@@ -6,37 +6,42 @@ import cv2
 import numpy as np
 
 from referee.curves import Array
-from referee.sequence.glance import BARE, FAINT, GLANCE_PX_PER_MM, PLAIN, Glance, points_where
+from referee.sequence.glance import BARE, FAINT, GLANCE_PX_PER_MM, PLAIN, Glance
 from referee.sequence.sheets import SheetPhotos
 from referee.warp import fitted_homography
 
-NEAR = np.ones((5, 5), np.uint8)  # in cells of 1 mm: ink this close is the same ink
+# Ink is looked for twice: loosely, which no slip in the alignment can fool, and then closely, which alone tells a
+# shot from the earlier one that it runs beside.
+LOOSELY, CLOSELY = np.ones((7, 7), np.uint8), np.ones((2, 2), np.uint8)
+CLOSE_WEIGHT = 0.3
 TELLING_MM = 15.0  # of line: less is no reason to doubt the order that names or times give
 PART_OF_THE_SHEET = 0.5
 
 
-def _cells(sheet: SheetPhotos, number: int, glance: Glance) -> tuple[Array, Array]:
-    """Per square mm of the sheet: where this photo plainly has ink; and 1 near any, -1 if bare, 0 if unseen."""
-    columns, rows = np.ceil(sheet.target.glance.size_mm).astype(int).tolist()
+def _laid(sheet: SheetPhotos, number: int, glance: Glance) -> tuple[Array, Array, Array]:
+    """In the sheet's frame: the middles of this photo's plain lines, all of its ink, and where it saw the paper."""
+    rows, columns = sheet.target.glance.shape
 
-    def carried(points: Array) -> Array:
+    def carried(points_px: Array) -> Array:
+        points_mm = points_px / GLANCE_PX_PER_MM
         for mapping in sheet.ways[number]:
-            points = mapping(points)
-        return points
+            points_mm = mapping(points_mm)
+        return points_mm * GLANCE_PX_PER_MM
 
     def drawn(mask: Array) -> Array:
-        places = np.round(carried(points_where(mask))).astype(int)
+        places = np.round(carried(np.argwhere(mask)[:, ::-1])).astype(int)
         places = places[((places >= 0) & (places < (columns, rows))).all(axis=1)]
-        cells = np.zeros((rows, columns), np.uint8)
-        cells[places[:, 1], places[:, 0]] = 1
-        return cells
+        picture = np.zeros((rows, columns), np.uint8)
+        picture[places[:, 1], places[:, 0]] = 1
+        return picture
 
     levels = glance.levels
-    lattice = np.stack(np.meshgrid(*[np.linspace(0, 1, 5)] * 2), axis=-1).reshape(-1, 2) * glance.size_mm
-    to_cells = fitted_homography(lattice * GLANCE_PX_PER_MM, carried(lattice))
-    seen = cv2.warpPerspective((levels >= BARE).view(np.uint8), to_cells, (columns, rows), flags=cv2.INTER_NEAREST)
-    says = np.where(cv2.dilate(drawn(levels >= FAINT), NEAR), 1, -cv2.erode(seen, NEAR).astype(np.int8))
-    return drawn(levels == PLAIN).ravel(), says.astype(np.int8).ravel()
+    depth = cv2.distanceTransform((levels == PLAIN).view(np.uint8), cv2.DIST_L2, 3)
+    middles = (depth > 0) & (depth >= cv2.dilate(depth, np.ones((3, 3), np.uint8)) - 0.1)
+    lattice = np.stack(np.meshgrid(*[np.linspace(0, 1, 5)] * 2), axis=-1).reshape(-1, 2) * levels.shape[::-1]
+    to_sheet = fitted_homography(lattice, carried(lattice))
+    seen = cv2.warpPerspective((levels >= BARE).view(np.uint8), to_sheet, (columns, rows), flags=cv2.INTER_NEAREST)
+    return drawn(middles), drawn(levels >= FAINT), cv2.erode(seen, np.ones((9, 9), np.uint8))
 
 
 class Growth:
@@ -44,21 +49,50 @@ class Growth:
 
     def __init__(self, sheet: SheetPhotos, glances: Mapping[int, Glance]) -> None:
         self.numbers = sorted(sheet.ways)
-        plain, says = map(np.array, zip(*(_cells(sheet, n, glances[n]) for n in self.numbers), strict=True))
-        self._is_part = (says != 0).mean(axis=1) < PART_OF_THE_SHEET
-        telling = plain.any(axis=0) & (says < 0).any(axis=0)
-        self._says = says[:, telling].astype(np.int16)
-        # A line falls in other cells from photo to photo; this keeps its weight at its length.
-        self._weights = plain[:, telling].sum(axis=0) / (self._says > 0).sum(axis=0)
+        laid = [_laid(sheet, number, glances[number]) for number in self.numbers]
+        self._is_part = [seen.mean() < PART_OF_THE_SHEET for _, _, seen in laid]
+        claims = np.sum([middles for middles, _, _ in laid], axis=0)
+        inked = claims > 0
+        # Per photo and place: 1 if there is ink, -1 if there is none, 0 if it cannot say.
+        loose, close = (
+            np.array([np.where(cv2.dilate(ink, reach)[inked], 1, -seen[inked].astype(np.int8)) for _, ink, seen in laid])
+            for reach in (LOOSELY, CLOSELY)
+        )
+        # A line falls on other pixels from photo to photo; this keeps its weight near its length.
+        lengths_mm = claims[inked] / np.maximum((loose > 0).sum(axis=0), 1) / GLANCE_PX_PER_MM
+        self._loose = _Evidence(loose, lengths_mm)
+        self._both = _Evidence(np.hstack([loose, close]), np.concatenate([lengths_mm, CLOSE_WEIGHT * lengths_mm]))
 
-    def _costs_of_places(self, photo: int, others: list[int]) -> Array:
+    def order(self) -> list[int]:
+        """The photos' numbers. They stay in order unless the ink says otherwise."""
+        claimed = list(range(len(self.numbers)))
+        if self._loose.improved(claimed, TELLING_MM) == claimed:
+            return self.numbers
+        fullness = self._both.says @ self._both.weights_mm
+        order = self._both.improved(sorted((i for i in claimed if not self._is_part[i]), key=fullness.__getitem__))
+        for photo in (i for i in claimed if self._is_part[i]):
+            # A close-up goes as late as it can, so that it is never the first to show a mark.
+            costs = self._loose.costs_of_places(photo, order)
+            order.insert(int(np.flatnonzero(costs <= costs.min() + TELLING_MM)[-1]), photo)
+        return [self.numbers[photo] for photo in order]
+
+
+class _Evidence:
+    """What each photo says of each place. Places of which all say the same are counted together."""
+
+    def __init__(self, says: Array, weights_mm: Array) -> None:
+        telling = (says < 0).any(axis=0)
+        self.says, kinds = np.unique(says[:, telling].astype(np.int16), axis=1, return_inverse=True)
+        self.weights_mm = np.bincount(kinds.ravel(), weights_mm[telling], self.says.shape[1])
+
+    def costs_of_places(self, photo: int, others: list[int]) -> Array:
         """For each place among the others, up to a constant."""
-        totals = np.cumsum(np.pad(self._says[others], ((1, 0), (0, 0))), axis=0)
+        totals = np.cumsum(np.pad(self.says[others], ((1, 0), (0, 0))), axis=0)
         before, after = np.minimum.accumulate(totals), np.minimum.accumulate(totals[::-1])[::-1]
-        costs: Array = np.minimum(before, after + self._says[photo]) @ self._weights
+        costs: Array = np.minimum(before, after + self.says[photo]) @ self.weights_mm
         return costs
 
-    def _improved(self, order: list[int], least_gain_mm: float) -> list[int]:
+    def improved(self, order: list[int], least_gain_mm: float = 0.01) -> list[int]:
         """Moves one photo at a time, for as long as that helps."""
         order, moved = list(order), True
         while moved:
@@ -66,21 +100,8 @@ class Growth:
             for photo in list(order):
                 place = order.index(photo)
                 order.remove(photo)
-                costs = self._costs_of_places(photo, order)
+                costs = self.costs_of_places(photo, order)
                 if costs[place] - costs.min() > least_gain_mm:
                     place, moved = int(costs.argmin()), True
                 order.insert(place, photo)
         return order
-
-    def order(self) -> list[int]:
-        """The photos' numbers. They stay in order unless the ink says otherwise."""
-        claimed = list(range(len(self.numbers)))
-        if self._improved(claimed, TELLING_MM) == claimed:
-            return self.numbers
-        fullness = self._says @ self._weights
-        order = self._improved(sorted((i for i in claimed if not self._is_part[i]), key=lambda i: fullness[i]), 0.01)
-        for photo in (i for i in claimed if self._is_part[i]):
-            # A close-up goes as late as it can, so that it is never the first to show a mark.
-            costs = self._costs_of_places(photo, order)
-            order.insert(int(np.flatnonzero(costs <= costs.min() + TELLING_MM)[-1]), photo)
-        return [self.numbers[photo] for photo in order]
