@@ -7,12 +7,13 @@ import cv2
 import numpy as np
 
 from calibration.simulator.camera import View
-from calibration.simulator.chance import Rng, any_angle, pick, wander
-from calibration.simulator.handwriting import loop, shaky
+from calibration.simulator.chance import Rng, pick, wander
+from calibration.simulator.handwriting import shaky
 from calibration.simulator.ink import InkedPage, Mark, Pen, drawn, random_pen
 from calibration.simulator.paper import Stationery
 from calibration.simulator.photograph import Snapshot, Studio
-from referee.curves import Array, heading, normals, resampled, rotated
+from calibration.simulator.symbols import symbol_paths
+from referee.curves import Array, resampled, rotated
 from referee.grid import rules
 from referee.grid.board import CRATER, FREE, SIDES, Board, Cell, Side, enemy_of
 from referee.grid.rules import Action
@@ -38,27 +39,6 @@ def random_hand(rng: Rng, shape: tuple[int, int]) -> Hand:
     mark_pen = pick(rng, [line_pen, random_pen(rng, "pencil"), random_pen(rng)])
     cell_mm, angle = largest_mm * rng.uniform(0.6, 1), pick(rng, [0.02, 0.02, 0.25]) * rng.normal()
     return Hand(line_pen, mark_pen, cell_mm, rng.random() < 0.5, rng.uniform(0.1, 1), angle)
-
-
-def _stroke(rng: Rng, start: Array, end: Array, bow: float) -> Array:
-    path = np.linspace(start, end, 24)
-    bowed: Array = path + normals(path) * (np.linspace(-1, 1, 24)[:, None] ** 2 - 0.4) * rng.normal(0, bow)
-    return bowed
-
-
-def symbol_paths(rng: Rng, symbol: str, size_mm: float, sloppiness: float) -> list[Array]:
-    """An X, an O or a crater about the origin."""
-    if symbol == "O":
-        paths = [loop(rng, size_mm, sloppiness)]
-    else:
-        count = pick(rng, [3, 4]) if symbol == CRATER else 2
-        first, paths = any_angle(rng) if symbol == CRATER else np.pi / 4, []
-        for angle in first + np.pi * (np.arange(count) + rng.normal(0, 0.04 + 0.06 * sloppiness, count)) / count:
-            middle = rng.normal(0, 0.035 * sloppiness * size_mm, 2)
-            start, end = middle + np.outer([-1, 1] * rng.uniform(0.43, 0.65, 2), heading(angle)) * size_mm
-            paths.append(_stroke(rng, start, end, 0.05 * sloppiness * size_mm))
-    squeeze = np.array([1 - 0.3 * sloppiness * rng.random(), 1])
-    return [shaky(rng, path * squeeze) for path in paths]
 
 
 class PaperBoard:
@@ -100,7 +80,7 @@ class PaperBoard:
         middle = np.array([self._xs[cell.column : cell.column + 2].mean(), self._ys[cell.row : cell.row + 2].mean()])
         middle += rng.normal(0, 0.07 * hand.sloppiness * hand.cell_mm, 2)
         size_mm = hand.cell_mm * rng.uniform(0.42, 0.6 + 0.25 * hand.sloppiness)
-        paths = symbol_paths(rng, symbol, size_mm, hand.sloppiness)
+        paths = [shaky(rng, path * size_mm) for path in symbol_paths(rng, symbol, hand.sloppiness)]
         return drawn(rng, "other", hand.mark_pen, [self._on_sheet(path + middle) for path in paths])
 
     def _rub_out(self, mark: Mark) -> None:

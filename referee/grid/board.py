@@ -34,6 +34,12 @@ class Cell(NamedTuple):
     def distance_to(self, other: "Cell") -> int:
         return abs(self.row - other.row) + abs(self.column - other.column)
 
+    def turned(self, quarters: int, shape: tuple[int, int]) -> "Cell":
+        """Where it goes when a board of this shape is turned anticlockwise."""
+        if quarters % 4 == 0:
+            return self
+        return Cell(shape[1] - 1 - self.column, self.row).turned(quarters - 1, (shape[1], shape[0]))
+
 
 @dataclass(frozen=True)
 class Board:

@@ -99,17 +99,3 @@ def rule_on(before: Board, now: Board, due: Side | None, unseen_photos: int = 0)
     if unseen_photos:
         return Ruling(f"The turns since the last readable photo cannot be told. {_listed_changes(before, now)}", None)
     return Ruling(f"{_broken_rule(before, now)} {_listed_changes(before, now)}", False)
-
-
-def rule_from_any_end(
-    before: Board, seen: Board, due: Side | None, unseen_photos: int = 0
-) -> tuple[int, Ruling] | None:
-    """The quarter turns that set `seen` the way up of `before`, and the ruling; None if its size is another."""
-    options = [
-        (quarters, rule_on(before, now, due, unseen_photos), len(changed_cells(before, now)))
-        for quarters in (0, 2, 1, 3)
-        if (now := seen.turned(quarters)).shape == before.shape
-    ]
-    # One legal turn gets the benefit of the doubt; otherwise the likeliest way up is the one that changes least.
-    options.sort(key=lambda option: (not (option[1].legal and option[1].turns <= 1), option[2]))
-    return options[0][:2] if options else None

@@ -10,13 +10,13 @@ from scipy.sparse.csgraph import connected_components
 
 from referee.curves import Array, unit
 from referee.grid.reader.lines import Line
+from referee.warp import projected
 
-SHORTFALL = 0.12  # of its length: a line may stop this far before one that it was meant to meet
-LEAST_CROSSED = 0.7  # the share of the other family that a line must meet
-USUAL_LENGTH = (0.55, 1.8)  # against its family: shorter is part of a mark, longer is a margin or a crease
-NARROWEST_GAP = 0.5  # of the usual gap: two lines nearer than this do not both belong
+SHORTFALL = 0.15  # of its length: a line may stop this far before one that it was meant to meet
+LEAST_CROSSED = 0.6  # the share of the other family that a line must meet
+SHORTEST_LINE = 0.45  # against its family: any shorter is part of a mark
+NARROWEST_GAP = 0.45  # of the usual gap: two lines nearer than this do not both belong
 WIDEST_GAP = 1.8  # of the usual gap: any wider, and a line has been missed
-FAINTEST_LINE = 0.4  # against its family, which one pen drew
 SMALLEST_CELL_PX = 16
 
 
@@ -31,16 +31,37 @@ class Lattice:
         return self.across + self.down
 
     @cached_property
-    def cell_px(self) -> float:
-        return float(np.sqrt(np.median(_gaps(self.nodes_px)) * np.median(_gaps(self.nodes_px.swapaxes(0, 1)))))
+    def cell_px(self) -> Array:
+        """The usual width and height."""
+        return np.array([_usual(_gaps(self.nodes_px.swapaxes(0, 1))), _usual(_gaps(self.nodes_px))])
+
+    @cached_property
+    def nodes_in_cells(self) -> Array:
+        """Where each crossing belongs on a perfect board, leaving room for any line that was missed."""
+        places = []
+        for gaps in (_gaps(self.nodes_px.swapaxes(0, 1)), _gaps(self.nodes_px)):
+            shares = gaps / _usual(gaps)
+            places.append(np.cumsum([0, *np.where(shares > WIDEST_GAP, np.rint(shares), 1)]))
+        return np.stack(np.meshgrid(*places), axis=-1).astype(float)
 
     @property
-    def firm_px(self) -> float:
-        return sum(line.firm_px for line in self.lines)
+    def lacks_a_line(self) -> bool:
+        return bool(self.nodes_in_cells[-1, -1].sum() > len(self.lines) - 2)
 
-    def is_like(self, other: "Lattice") -> bool:
-        same_count = self.nodes_px.shape == other.nodes_px.shape
-        return same_count and bool(np.abs(self.nodes_px - other.nodes_px).max() < 0.3 * self.cell_px)
+    @property
+    def firmness(self) -> float:
+        return float(np.mean([line.firmness for line in self.lines]))
+
+    def mapped(self, homography: Array) -> "Lattice":
+        across, down = (
+            [Line(projected(line.path_px, homography), line.firmness) for line in family]
+            for family in (self.across, self.down)
+        )
+        return Lattice(across, down, projected(self.nodes_px, homography))
+
+
+def _usual(gaps: Array) -> float:
+    return float(np.sort(gaps)[len(gaps) // 2])
 
 
 def _gaps(nodes_px: Array) -> Array:
@@ -69,9 +90,7 @@ def _of_usual_length(lines: list[Line], members: Array) -> Array:
     # Weighted by length, so that a crowd of short strokes does not set the standard; never the longest alone.
     ordered = np.sort(lengths)
     usual = ordered[min(int(np.searchsorted(np.cumsum(ordered), ordered.sum() / 2)), len(ordered) - 2)]
-    kept: Array = members[
-        (lengths > USUAL_LENGTH[0] * usual) & ((lengths < USUAL_LENGTH[1] * usual) | (len(lengths) < 3))
-    ]
+    kept: Array = members[lengths > SHORTEST_LINE * usual]
     return kept
 
 
@@ -90,20 +109,19 @@ def _all_crossing(meets: Array, rows: Array, columns: Array, least: float) -> tu
 
 
 def _evenly_spaced(lines: list[Line], nodes_px: Array, axis: int) -> list[int] | None:
-    """The family in order, less any line that was drawn twice or does not belong; None if one is missing."""
-    darkest = sorted(line.darkness for line in lines)[-2]
-    order = [i for i in np.argsort(nodes_px[..., axis].mean(axis=1)) if lines[i].darkness > FAINTEST_LINE * darkest]
+    """The family in order, less any line that was drawn twice or does not belong."""
+    order = np.argsort(nodes_px[..., axis].mean(axis=1)).tolist()
     while True:
         gaps = _gaps(nodes_px[order])
-        usual, narrowest = np.sort(gaps)[len(gaps) // 2], int(gaps.argmin())
-        if gaps[narrowest] >= NARROWEST_GAP * usual:
-            return order if gaps.max() < WIDEST_GAP * usual and usual > SMALLEST_CELL_PX else None
+        narrowest = int(gaps.argmin())
+        if gaps[narrowest] >= NARROWEST_GAP * _usual(gaps):
+            return list(order) if _usual(gaps) > SMALLEST_CELL_PX else None
         pair = order[narrowest : narrowest + 2]
-        order.remove(min(pair, key=lambda i: lines[i].darkness * lines[i].length_px))
+        order.remove(min(pair, key=lambda i: lines[i].firmness * lines[i].length_px))
 
 
 def _lattice_of(across: list[Line], down: list[Line]) -> Lattice | None:
-    nodes = _meetings(across, down, 1.0)
+    nodes = _meetings(across, down, 1.5)
     if np.isnan(nodes).any():
         return None
     rows, columns = _evenly_spaced(across, nodes, 1), _evenly_spaced(down, nodes.swapaxes(0, 1), 0)

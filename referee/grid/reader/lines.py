@@ -1,54 +1,38 @@
-"""The long lines of a picture, followed through waves, crossings and short gaps."""
+"""The board's lines, followed through waves, crossings and short gaps in what the network sees of them."""
 
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.ndimage import map_coordinates
-from skimage.morphology import skeletonize
 
 from referee.curves import Array, rotated, smoothed
+from referee.grid.reader.planes import Plane, sampled
 
-COARSENING = 2  # lines are followed at half size; the lengths below are in those pixels
-SHORTEST_LINE_PX = 30  # three of the smallest cells that can be read
-GAP_COST = 2.5  # per pixel, where ink earns 1: a line is carried over a gap only by much more ink beyond it
-CLIMB_COST = 0.55  # per pixel sideways, so that the arms of an X earn next to nothing
-OWN_BAND_PX = 3  # ink this near a line is that line
-DENSEST_INK = 0.25  # centre lines fill more than this share of an area only in the texture of a table
+# Lengths are in the pixels of the half-size planes.
+SHORTEST_LINE_PX = 20  # two of the smallest cells that the network knows
+OWN_BAND_PX = 3  # anything this near a line is that line
+CLIMB_COST = 0.35  # per pixel sideways, where a pixel of line earns 1 and a pixel of gap costs 1
 FADED_SHARE = 0.5  # of its own darkness: a line has ended where it stays fainter
-MOST_LINES = 120  # each way; more is the paper's own ruling, or noise
+MOST_LINES = 60  # each way
+THROUGH_MARKS = 0.12  # a line that runs over the middles of marks for this much of its length strikes them out
 
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    path_px: Array
-    darkness: float
-    firm_px: float  # the length that is nearly this dark, less the length that is not
+    path_px: Array  # in the picture
+    firmness: float  # how sure the network is of it, from 0 to 1
 
     @property
     def length_px(self) -> float:
         return float(np.linalg.norm(self.path_px[-1] - self.path_px[0]))
 
 
-def _centre_lines(ink: Array) -> Array:
-    """Thinned, so that a marker's line and a ballpoint's are followed alike."""
-    rows, columns = (side // COARSENING for side in ink.shape)
-    coarse = cv2.resize(ink[: rows * COARSENING, : columns * COARSENING].astype(np.float32), (columns, rows)) > 0.2
-    thin = skeletonize(coarse).astype(np.float32)
-    thin[cv2.blur(thin, (41, 41)) > DENSEST_INK] = 0
-    centre_lines: Array = thin
-    return centre_lines
-
-
-def _slant(thin: Array) -> float | None:
-    """The angle, within 45 degrees of level, that the straight stretches share."""
-    wide = cv2.dilate(thin.astype(np.uint8), np.ones((2, 2), np.uint8))
-    found = cv2.HoughLinesP(wide, 1, np.pi / 90, 25, minLineLength=SHORTEST_LINE_PX, maxLineGap=3)
-    if found is None:
-        return None
-    ends = found.reshape(-1, 2, 2).astype(float)
-    steps = (ends[:, 1] - ends[:, 0]) @ np.array([1, 1j])
-    return float(np.angle((np.abs(steps) ** 1.5 * np.exp(4j * np.angle(steps))).sum()) / 4)
+def _slant(chance: Array) -> float:
+    """The angle, within 45 degrees of level, that the lines share."""
+    soft = cv2.GaussianBlur(chance, (0, 0), 1.2)
+    slopes = cv2.Sobel(soft, -1, 1, 0) + 1j * cv2.Sobel(soft, -1, 0, 1)
+    slopes = slopes[np.abs(slopes) > 0.1]
+    return float(np.angle((slopes**4 / np.abs(slopes) ** 2).sum()) / 4)
 
 
 def _best_scores(gain: Array) -> Array:
@@ -61,68 +45,67 @@ def _best_scores(gain: Array) -> Array:
     return scores[1:, 1:-1]
 
 
-def _path_back(scores: Array, taken: Array, x: int, y: int) -> tuple[Array, float]:
-    """The best path to a point, back to its start or to a line already found, and what it earned on the way."""
-    path, total = [], scores[x, y]
-    while x > 0 and 0 < y < scores.shape[1] - 1 and scores[x, y] > 0 and not taken[x, y]:
+def _path_back(scores: Array, x: int, y: int) -> Array:
+    path = []
+    while x >= 0 and 0 < y < scores.shape[1] - 1 and scores[x, y] > 0:
         path.append((x, y))
         x -= 1
         above, level, below = scores[x, y - 1 : y + 2].tolist()
         if max(above, below) - CLIMB_COST > level:
             y += -1 if above > below else 1
-    return np.array(path[::-1]), float(total - scores[x, y])
+    return np.array(path[::-1], int).reshape(-1, 2)
 
 
-def _level_paths(thin: Array) -> list[Array]:
-    """The lines that run from left to right, best first. `thin` holds the darkness of centre lines, by (x, y)."""
-    near = cv2.dilate(thin, np.ones((3, 3), np.uint8))
-    # Where a drawn line and a printed one run together and part again, the darker is followed.
-    against_rivals = near / np.maximum(cv2.dilate(near, np.ones((1, 4 * OWN_BAND_PX + 1), np.uint8)), 1e-3)
-    scores = _best_scores(np.where(near > 0, 2 * against_rivals - 1.1 + 0.1 * (thin > 0), -GAP_COST).astype(np.float32))
-    is_end = (scores >= cv2.dilate(scores, np.ones((7, 7), np.uint8))) & (scores > 0.7 * SHORTEST_LINE_PX)
-    taken, paths = np.zeros(thin.shape, bool), list[Array]()
-    for x, y in np.argwhere(is_end)[np.argsort(-scores[is_end])][: 6 * MOST_LINES].tolist():
-        path, earned = _path_back(scores, taken, x, y)
-        if len(path) >= SHORTEST_LINE_PX and earned > 0.4 * len(path):
-            paths.append(path)
-            for offset in range(-OWN_BAND_PX, OWN_BAND_PX + 1):
-                taken[path[:, 0], np.clip(path[:, 1] + offset, 0, thin.shape[1] - 1)] = True
-    return paths
+def _level_paths(gain: Array) -> list[Array]:
+    """The lines that run from left to right, by (x, y). Each round takes the best that do not share a stretch."""
+    gain, paths = gain.copy(), list[Array]()
+    band = np.arange(-OWN_BAND_PX, OWN_BAND_PX + 1)
+    for _ in range(3):
+        scores, taken, found = _best_scores(gain), np.zeros(gain.shape, bool), len(paths)
+        is_end = (scores >= cv2.dilate(scores, np.ones((9, 9), np.uint8))) & (scores > 0.6 * SHORTEST_LINE_PX)
+        for x, y in np.argwhere(is_end)[np.argsort(-scores[is_end])][: 4 * MOST_LINES].tolist():
+            if taken[x, y]:
+                continue
+            path = _path_back(scores, x, y)
+            if len(path) >= SHORTEST_LINE_PX and not taken[path[:, 0], path[:, 1]].any():
+                paths.append(path)
+                taken[path[:, :1], np.clip(path[:, 1:] + band, 0, gain.shape[1] - 1)] = True
+        if len(paths) == found:
+            break
+        gain[taken] = -2
+    return paths[:MOST_LINES]
 
 
-def sampled(image: Array, points_px: Array) -> Array:
-    values: Array = map_coordinates(image, [points_px[..., 1], points_px[..., 0]], order=1)
-    return values
-
-
-def _trimmed(path_px: Array, darknesses: Array) -> Line:
+def _trimmed(path_px: Array, dark: Array) -> Array:
     """Without the ends where the path ran on along something fainter, such as a printed rule."""
-    is_firm = darknesses > FADED_SHARE * np.percentile(darknesses, 70)
+    darknesses = sampled(dark, path_px)
+    is_firm = darknesses > FADED_SHARE * np.percentile(darknesses, 60)
     tally = np.concatenate([[0], np.cumsum(np.where(is_firm, 1, -1))])
     stop = int((tally - np.minimum.accumulate(tally)).argmax())
-    start = int(tally[: stop + 1].argmin())
-    firm_px = float(tally[stop] - tally[start]) * COARSENING
-    return Line(path_px[start:stop], float(np.median(darknesses[start : stop + 1])), firm_px)
+    return path_px[int(tally[: stop + 1].argmin()) : stop]
 
 
-def long_lines(dark: Array, least_darkness: float) -> tuple[list[Line], list[Line]]:
+def long_lines(answers: Array, dark: Array, least_chance: float) -> tuple[list[Line], list[Line]]:
     """The lines that run across, each from the left, and those that run down, each from the top."""
-    thin = _centre_lines(dark > least_darkness)
-    if (slant := _slant(thin)) is None:
+    chance = answers[Plane.LINE]
+    points = np.argwhere(chance > least_chance)[:, ::-1].astype(float)
+    if len(points) < 4 * SHORTEST_LINE_PX:
         return [], []
-    points = rotated(np.argwhere(thin)[:, ::-1].astype(float), -slant)
-    origin = points.min(axis=0) - OWN_BAND_PX
-    places = np.rint(points - origin).astype(int)
-    upright = np.zeros(places.max(axis=0) + OWN_BAND_PX + 1, np.float32)
-    darkest_near = cv2.dilate(dark, np.ones((5, 5), np.uint8))
-    upright[places[:, 0], places[:, 1]] = sampled(darkest_near, np.argwhere(thin)[:, ::-1] * COARSENING + 0.5)
-    across, down = _level_paths(upright), [path[:, ::-1] for path in _level_paths(np.ascontiguousarray(upright.T))]
-    if max(len(across), len(down)) > MOST_LINES:
-        return [], []
+    slant = _slant(chance)
+    level = rotated(points, -slant)
+    origin = level.min(axis=0) - OWN_BAND_PX
+    size = np.ceil(level.max(axis=0) - origin).astype(int) + OWN_BAND_PX
+    to_plane = np.column_stack([rotated(np.eye(2), slant).T, rotated(origin, slant)])
+    upright = cv2.warpAffine(chance, to_plane, size.tolist(), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    gain = np.minimum(upright / least_chance - 1, 0.8) + 0.2 * upright
+    middles = answers[Plane.X : Plane.OTHER].sum(axis=0)
 
     def lines_along(paths: list[Array]) -> list[Line]:
-        paths_px = ((rotated(smoothed(path + origin, 1.5), slant) + 0.5) * COARSENING - 0.5 for path in paths)
-        lines = (_trimmed(path, sampled(darkest_near, path)) for path in paths_px)
-        return [line for line in lines if len(line.path_px) >= SHORTEST_LINE_PX]
+        paths_px = (rotated(smoothed(path + origin, 1.5), slant) * 2 + 0.5 for path in paths)
+        firm = (_trimmed(path, dark) for path in paths_px)
+        clear = (
+            path for path in firm if len(path) >= SHORTEST_LINE_PX and sampled(middles, path).mean() < THROUGH_MARKS
+        )
+        return [Line(path, float(sampled(chance, path).mean())) for path in clear]
 
-    return lines_along(across), lines_along(down)
+    return lines_along(_level_paths(gain.T)), lines_along([path[:, ::-1] for path in _level_paths(gain)])

@@ -5,10 +5,12 @@ from enum import IntEnum
 import cv2
 import numpy as np
 
+from referee import networks
 from referee.curves import Array
 
 WIDEST_STROKE_PX = 13  # anything broader is a shadow or the table
 NEIGHBOURHOOD_PX = 72  # ink is shown against the darkest within about a cell, so that no pen is too pale
+STRIDE_PX = 16  # the network's coarsest step, which a picture's sides must be multiples of
 PAPER_GRAIN = 0.04  # keeps bare paper from being stretched into ink
 
 
@@ -39,3 +41,22 @@ def shown(image: Array) -> Array:
     darkest = cv2.resize(cv2.blur(cv2.dilate(blocks, np.ones(reach, np.uint8)), reach), grey.shape[::-1])
     relative = ink / (np.maximum(darkest, 0) + PAPER_GRAIN)[..., None]
     return np.dstack([np.clip(relative, -1, 2), 2 * np.sqrt(np.maximum(grey, 0))])
+
+
+def answers_for(image: Array, ways: int = 1) -> Array:
+    """The chance of each plane, by (plane, y, x), averaged over up to four quarter turns of the picture."""
+    height, width = image.shape[:2]
+    padded = cv2.copyMakeBorder(image, 0, -height % STRIDE_PX, 0, -width % STRIDE_PX, cv2.BORDER_REPLICATE)
+    planes = shown(padded).transpose(2, 0, 1)
+    views = (
+        np.rot90(networks.chances(networks.run("board", np.rot90(planes, turns, (1, 2)))), -turns, (1, 2))
+        for turns in range(ways)
+    )
+    return np.ascontiguousarray(np.mean(list(views), axis=0)[:, : height // 2, : width // 2])
+
+
+def sampled(plane: Array, points_px: Array) -> Array:
+    """A half-size plane, at points of the picture."""
+    places = ((points_px - 0.5) / 2).astype(np.float32).reshape(1, -1, 2)
+    values: Array = cv2.remap(plane, places, None, cv2.INTER_LINEAR).reshape(points_px.shape[:-1])
+    return values

@@ -1,152 +1,89 @@
 """One photo, read as a board."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-
 import cv2
 import numpy as np
 
 from referee.curves import Array
 from referee.errors import UnusablePhoto
-from referee.grid.board import FEWEST_CELLS, FREE, Board, Cell
-from referee.grid.reader import layout
-from referee.grid.reader.cells import Ink, ink_by_cell
-from referee.grid.reader.ghosts import without_ghosts
-from referee.grid.reader.lattice import Lattice, lattices_among
-from referee.grid.reader.lines import long_lines, sampled
-from referee.grid.reader.straighten import CELL_PX, Straightened, straightened
-from referee.page.flatten import Flat, flattened
+from referee.grid.board import FREE
+from referee.grid.reader.cover import is_covered
+from referee.grid.reader.layout import overhangs
+from referee.grid.reader.position import FIRM_LINE, LONGEST_OVERHANG_CELLS, Reading
+from referee.grid.reader.search import looked_at_closely, readings_in
+from referee.page import quality, size
+from referee.page.flatten import Pyramid
+from referee.page.outline import find_outline
 from referee.photos.source import Source
-from referee.seeing.framing import Hints, first_frame, whole_picture
-from referee.seeing.read import Prepared, prepare
-from referee.warp import Warp
+from referee.warp import UNIT_SQUARE, Warp
 
-# Lines are sought at each of these. One lies between a board's lines and the paper's ruling, whatever the pen.
-DARKNESS_LADDER = (0.5, 0.39, 0.3, 0.23, 0.17, 0.125, 0.09, 0.06)
-FRAME_MM = 280.0  # a picture with no sheet in it is read at about the size of one
-SMALLEST_DOUBT_PX = 0.4 * CELL_PX  # smaller ink that is no symbol is a slip of the pen
+SMALLEST_SIDE_PX = 96  # three cells need far fewer pixels than a game of Tanks
+RIVAL_SHARE = 0.4  # of the best board's marks: another board with fewer is a doodle
 NO_BOARD = (
     "No board can be seen. Photograph all of it, sharply and from above; "
     "on lined paper, its lines must be darker than the printed ones."
 )
-PARTLY_SEEN = "Part of the board is covered, or its lines are too faint there. Clear it and take the photo again."
+COVERED = "A hand or something else covers part of the board. Move it away and take the photo again."
+LINE_MISSING = "One of the board's lines is missing or too faint. Draw it again, and take another photo."
+UNCLEAR = "Most of the marks are not clearly X, O or *. Hold the camera still and closer, and take the photo again."
 SEVERAL_BOARDS = "There is more than one board in the picture. Move closer, or crop it to the one in play."
 
 
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """A position, and what it was read from."""
-
-    board: Board
-    view: Straightened
-    marks: dict[Cell, Ink]
-    doubts: list[Cell]  # cells with ink that is no symbol
-    is_whole: bool
-
-    @property
-    def merit(self) -> float:
-        """On the true lines the marks fall whole into cells; wrong lines cut them up or leave them out."""
-        rows, columns = self.board.shape
-        return len(self.marks) - 1.5 * len(self.doubts) - (not self.is_whole) + 0.5 * (1 - 1 / (rows * columns))
+def _loaded(source: Source) -> Array:
+    pixels = source.load().pixels
+    if SMALLEST_SIDE_PX <= (longest := max(pixels.shape[:2])) < quality.SMALLEST_SIDE_PX:
+        zoom = -(-quality.SMALLEST_SIDE_PX // longest)
+        pixels = cv2.resize(pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+    quality.check_exposure(pixels)
+    return pixels
 
 
-def _is_doubtful(ink: Ink, has_marked_neighbour: bool) -> bool:
-    is_spill = ink.touches_line and has_marked_neighbour and ink.size_px < 0.7 * CELL_PX
-    return ink.size_px > SMALLEST_DOUBT_PX and not is_spill
+def _frames(pixels: Array) -> list[Warp]:
+    """The deskewed sheet, and the whole picture too: what passes for a sheet may be only the board's box."""
+    width, height = pixels.shape[1::-1]
+    frames = [Warp.from_corners((width, height), UNIT_SQUARE * (width, height) - 0.5)]
+    if (corners := find_outline(pixels, False).corners_px) is not None:
+        corners = np.roll(corners, -int(corners.sum(axis=1).argmin()), axis=0)
+        frames.insert(0, Warp.from_corners((width, width * size.proportions(corners, (width, height))), corners))
+    return frames
 
 
-def _reading_of(view: Straightened) -> Reading | None:
-    line_darkness = float(np.median(sampled(view.dark, np.vstack(view.across + view.down))))
-    inks = without_ghosts(ink_by_cell(view), line_darkness)
-    marked = [cell for cell, ink in inks.items() if ink.symbol]
-    rows, columns = layout.extent(view, marked)
-    if min(len(rows), len(columns)) < FEWEST_CELLS:
-        return None
-    marks, doubts = {}, []
-    for cell, ink in inks.items():
-        if cell.row in rows and cell.column in columns:
-            place = Cell(cell.row - rows.start, cell.column - columns.start)
-            is_ruled_in = 0 < cell.row < len(view.across) and 0 < cell.column < len(view.down)
-            if ink.symbol:
-                marks[place] = ink
-            elif _is_doubtful(ink, any(cell.distance_to(other) == 1 for other in marked)) and (
-                is_ruled_in or _is_near(view, ink)
-            ):
-                doubts.append(place)
-    board = Board((FREE * len(columns),) * len(rows)).changed({cell: ink.symbol or FREE for cell, ink in marks.items()})
-    is_whole = layout.unseen_sides(view, line_darkness) < 2 and layout.overhangs(view).max() < layout.LONGEST_OVERHANG
-    r = Reading(board, view, marks, doubts, bool(is_whole))
-    object.__setattr__(r, "dbg", (ink_by_cell(view), line_darkness))  # DBG
-    return r
+def _is_a_board(reading: Reading) -> bool:
+    """Printed squares have no marks in them, and run on."""
+    lattice = reading.layout.lattice
+    is_bare_board = lattice.firmness > FIRM_LINE and overhangs(lattice).max() < LONGEST_OVERHANG_CELLS
+    return reading.support > 1 or bool(is_bare_board and reading.support >= 0)
 
 
-def _is_near(view: Straightened, ink: Ink) -> bool:
-    """Beyond an open edge there may be writing, or the edge of the sheet."""
-    nodes = view.nodes_px.reshape(-1, 2)
-    return bool(np.abs(nodes - ink.centre_px).max(axis=1).min() < 0.75 * CELL_PX) and ink.size_px < 1.1 * CELL_PX
+def _lie_apart(first: Reading, second: Reading) -> bool:
+    outlines = [cv2.convexHull(reading.outline_in_photo_px) for reading in (first, second)]
+    return bool(cv2.intersectConvexConvex(*outlines)[0] < 0.1 * min(map(cv2.contourArea, outlines)))
 
 
-def _lattices_on(flat: Flat) -> list[Lattice]:
-    """Each different one, as traced where its lines came out longest."""
-    dark, found = cv2.GaussianBlur(flat.dark, (0, 0), 0.7), list[Lattice]()
-    for least_darkness in DARKNESS_LADDER:
-        for lattice in lattices_among(*long_lines(dark, least_darkness)):
-            twin = next((i for i, other in enumerate(found) if lattice.is_like(other)), None)
-            if twin is None:
-                found.append(lattice)
-            elif lattice.firm_px > found[twin].firm_px:
-                found[twin] = lattice
-    return found
-
-
-def _frames(prepared: Prepared) -> Iterator[tuple[Warp, bool]]:
-    if prepared.corners_px is not None:
-        yield first_frame(prepared.photo, prepared.corners_px, Hints()).warp, True
-    yield whole_picture(prepared.photo, FRAME_MM), False
-
-
-def _lie_apart(first: Array, second: Array) -> bool:
-    hulls = (cv2.convexHull(nodes.reshape(-1, 2).astype(np.float32)) for nodes in (first, second))
-    return bool(cv2.intersectConvexConvex(*hulls)[0] <= 0)
-
-
-def _best_in_frame(prepared: Prepared, warp: Warp, has_edges: bool) -> Reading | None:
-    flat = flattened(prepared.photo, warp, has_edges)
-    options = [
-        (reading, lattice)
-        for lattice in _lattices_on(flat)
-        if (reading := _reading_of(straightened(prepared.photo, warp, flat.in_view, lattice)))
-    ]
-    _best_in_frame.log.append((flat, options))  # DBG
-    if not options:
-        return None
-    best, its_lattice = max(options, key=lambda option: option[0].merit)
-    for other, lattice in options:
-        if len(other.marks) > max(1, len(best.marks) / 2) and _lie_apart(lattice.nodes_px, its_lattice.nodes_px):
-            raise UnusablePhoto(SEVERAL_BOARDS)
-    return best
-
-
-def _problem_with(reading: Reading) -> str | None:
-    if len(reading.doubts) > max(2, len(reading.marks)):
-        return NO_BOARD
-    if not reading.is_whole:
-        return PARTLY_SEEN
-    if reading.doubts:
-        return (
-            f"What is in {', '.join(map(str, reading.doubts))} (a1 is the photo's top left) is not clearly X, O or *. "
-            "Rub it out or draw it afresh, and take the photo again."
-        )
-    return None
+def _the_one_meant(readings: list[Reading], middle_px: tuple[float, float]) -> Reading:
+    """Of several boards on a page, the one that the camera points at."""
+    boards: list[Reading] = []
+    for reading in readings:
+        if all(_lie_apart(reading, other) for other in boards):
+            boards.append(reading)
+    rivals = [boards[0], *(other for other in boards[1:] if other.support > max(1, RIVAL_SHARE * boards[0].support))]
+    aimed_at = [board for board in rivals if cv2.pointPolygonTest(board.outline_in_photo_px, middle_px, False) > 0]
+    if len(rivals) > 1 and not aimed_at:
+        raise UnusablePhoto(SEVERAL_BOARDS)
+    return (aimed_at or rivals)[0]
 
 
 def read_board(source: Source) -> Reading:
-    """Raises UnusablePhoto rather than guess."""
-    prepared, problems = prepare(source), []
-    _best_in_frame.log = []  # DBG
-    for warp, has_edges in _frames(prepared):
-        if reading := _best_in_frame(prepared, warp, has_edges):
-            if (problem := _problem_with(reading)) is None:
-                return reading
-            problems.append(problem)
-    raise UnusablePhoto(problems[0] if problems else NO_BOARD)
+    """Raises UnusablePhoto if there is no whole board to read. Doubts about single cells are in the reading."""
+    pixels = _loaded(source)
+    readings = list(filter(_is_a_board, readings_in(Pyramid(pixels), _frames(pixels))))
+    if not readings:
+        raise UnusablePhoto(NO_BOARD)
+    reading = looked_at_closely(_the_one_meant(readings, (pixels.shape[1] / 2, pixels.shape[0] / 2)))
+    if is_covered(reading):
+        raise UnusablePhoto(COVERED)
+    if reading.layout.lattice.lacks_a_line:
+        raise UnusablePhoto(LINE_MISSING)
+    sure_marks = sum(reading.board[cell] != FREE and cell not in reading.alternatives for cell in reading.board)
+    if len(reading.alternatives) > max(4, sure_marks):
+        raise UnusablePhoto(UNCLEAR)
+    return reading

@@ -11,9 +11,9 @@ from referee.grid.terminal.screen import last_screen, screen
 from referee.grid.terminal.session import Session
 
 
-def play(board: Board) -> None:
+def play(board: Board, news: str = "") -> None:
     """However the game ends, its last position stays on the screen."""
-    console, session = Console(), Session(board)
+    console, session = Console(), Session(board, news)
     with (
         suppress(KeyboardInterrupt),
         keyboard() as keys,

@@ -35,7 +35,7 @@ CURSOR_STEPS = {Key.UP: (-1, 0), Key.DOWN: (1, 0), Key.LEFT: (0, -1), Key.RIGHT:
 class Session:
     """The board changes only when a turn is complete, so cancelling never has anything to undo."""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Board, news: str = "") -> None:
         self.board = board
         self.side: Side = SIDES[0]
         self.step = Step.WHO_STARTS
@@ -43,7 +43,7 @@ class Session:
         self.cursor = board.centre
         self.lifted: Cell | None = None
         self.landing: Cell | None = None
-        self.news = ""
+        self.news = news
         self.refusal = ""
         self.outcome = rules.outcome_of(board)
         self._left = False
