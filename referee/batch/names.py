@@ -11,6 +11,7 @@ from pathlib import Path
 from referee.errors import BadRequest
 from referee.photos.files import printable
 from referee.record import Side
+from referee.report.spreadsheets import needs_guarding
 
 MAX_BYTES = 5 * 2**20
 COLUMNS = {"game": ("game", "games", "folder"), "side": ("side", "sides"), "player": ("player", "name", "playername")}
@@ -105,7 +106,7 @@ def _cleaned(cell: str) -> str:
     text = " ".join("".join(c for c in cell if c not in "\ufeff\u200b\x1a\0").split())
     if formula := re.fullmatch(r'="(.*)"', text):
         return printable(formula[1])
-    return printable(text[1:] if re.match(r"'(?![a-z]\b|[st]-)", text) else text)
+    return printable(text[1:] if text[:1] == "'" and needs_guarding(text[1:]) else text)
 
 
 def _table(path: Path, text: str, delimiter: str) -> list[tuple[int, list[str]]]:
@@ -123,12 +124,12 @@ def _places(cells: list[str]) -> list[int] | None:
     return None if -1 in found else found
 
 
-def _rows(path: Path, lines: list[tuple[int, list[str]]], places: list[int], width: int) -> list[Row]:
+def _rows(path: Path, lines: list[tuple[int, list[str]]], places: list[int], width: int, delimiter: str) -> list[Row]:
     rows: dict[tuple[str, str], Row] = {}
     for line, cells in lines:
         if _places(cells) or (cells and cells[0].startswith("#") and not any(cells[1:])):
             continue
-        if any("\n" in cell.strip() and len(cell.split("\n")[-1].split(",")) >= width > 1 for cell in cells):
+        if any(cell.partition("\n")[2].count(delimiter) >= max(places) for cell in cells):
             raise BadRequest(f"{path}, up to line {line}: a quotation mark is never closed.")
         if any(map(_cleaned, cells[width:])):
             raise BadRequest(
@@ -153,7 +154,7 @@ def read_names(path: Path, encoding: str | None = None) -> Names:
         lines = _table(path, text, delimiter)
         for number, (_, cells) in enumerate(lines):
             if places := _places(cells):
-                rows, warnings = _rows(path, lines[number + 1 :], places, len(cells)), []
+                rows, warnings = _rows(path, lines[number + 1 :], places, len(cells), delimiter), []
                 example = next((row.player for row in rows if not row.player.isascii()), None)
                 if example and not encoding and not used.lower().startswith("utf"):
                     warnings.append(

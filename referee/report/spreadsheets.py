@@ -32,9 +32,13 @@ def local_delimiter() -> str:
         locale.setlocale(locale.LC_NUMERIC, before)
 
 
+def needs_guarding(text: str) -> bool:
+    return bool(NOT_KEPT_AS_TEXT.fullmatch(text) and not UNHARMED_NUMBER.fullmatch(text))
+
+
 def _written(cell: Cell, delimiter: str) -> str:
     if isinstance(cell, str):
-        return f"'{cell}" if NOT_KEPT_AS_TEXT.fullmatch(cell) and not UNHARMED_NUMBER.fullmatch(cell) else cell
+        return f"'{cell}" if needs_guarding(cell) else cell
     if isinstance(cell, bool):
         return "yes" if cell else "no"
     if isinstance(cell, float):

@@ -55,7 +55,9 @@ class Growth:
         inked = claims > 0
         # Per photo and place: 1 if there is ink, -1 if there is none, 0 if it cannot say.
         loose, close = (
-            np.array([np.where(cv2.dilate(ink, reach)[inked], 1, -seen[inked].astype(np.int8)) for _, ink, seen in laid])
+            np.array(
+                [np.where(cv2.dilate(ink, reach)[inked], 1, -seen[inked].astype(np.int8)) for _, ink, seen in laid]
+            )
             for reach in (LOOSELY, CLOSELY)
         )
         # A line falls on other pixels from photo to photo; this keeps its weight near its length.

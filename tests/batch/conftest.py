@@ -1,0 +1,69 @@
+import sys
+from dataclasses import dataclass, replace
+
+import pytest
+from PIL import Image
+
+from referee import cli
+from referee.errors import UnusablePhoto
+from referee.match import Match
+from referee.photos.source import as_source
+from referee.shapes import Reading
+from tests.shapes import readings
+
+
+@dataclass
+class Ran:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def referee(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["referee", *map(str, words)])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return Ran(stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+class Shoebox:
+    """Real files, whose marks are given instead of seen."""
+
+    def __init__(self, root):
+        self.root, self.known, self.read = root, {}, []
+
+    def add(self, name, *photos):
+        (folder := self.root / name).mkdir(parents=True)
+        place = Image.Exif()
+        place.get_ifd(0x8825)[28] = b"SECRET PLACE"
+        for number, reading in enumerate(readings(*photos)):
+            path = folder / f"{number}.jpg"
+            Image.new("RGB", (32, 32), "white").save(path, exif=place, comment=f"{name} {number}")
+            self.known[as_source(path).id()] = reading
+        return folder
+
+    def see(self, match, sources):
+        for source in sources:
+            self.read.append(source.name)
+            try:
+                reading = self.known[source.load().id]
+            except UnusablePhoto as refusal:
+                reading = Reading("", "", problem=str(refusal))
+            if isinstance(reading, BaseException):
+                raise reading
+            match.sources.append(source)
+            match.readings.append(replace(reading, photo_id=source.id(), file=source.name))
+            yield match.readings[-1]
+
+
+@pytest.fixture
+def shoebox(tmp_path, monkeypatch):
+    box = Shoebox(tmp_path / "box")
+    monkeypatch.setattr(Match, "add_each", lambda match, sources: box.see(match, sources))
+    return box

@@ -1,0 +1,46 @@
+"""Ordering and splitting, from pixels."""
+
+import json
+
+import cv2
+import numpy as np
+import pytest
+
+from calibration.simulator.ink import Pen
+from calibration.simulator.paper import Stationery
+from calibration.simulator.photograph import photographed
+from calibration.simulator.play import Game
+from referee.photos.source import Source
+
+PEN = Pen(0.6, (0.1, 0.1, 0.1))
+
+
+@pytest.fixture(scope="module")
+def games():
+    def photos(seed, count):
+        rng = np.random.default_rng(seed)
+        snapshots = photographed(rng, Game(rng, count - 1, 3, 0, (PEN, PEN)), Stationery(), "webcam")
+        return [cv2.imencode(".jpg", snapshot.pixels)[1].tobytes() for snapshot in snapshots]
+
+    return photos(1, 3), photos(2, 1)
+
+
+def scored(referee, folder, photos):
+    for name, photo in photos.items():
+        (folder / f"{name}.jpg").write_bytes(photo)
+    ran = referee("score", folder, "--json", "--jobs", 1)
+    assert ran.code == 0, ran.err
+    records = map(json.loads, ran.out.splitlines())
+    return [("".join(photo["file"][0] for photo in record["photos"]), record["ordered_by"]) for record in records]
+
+
+def test_photos_in_order_are_decoded_once(referee, games, tmp_path, monkeypatch):
+    loaded, load = [], Source.load
+    monkeypatch.setattr(Source, "load", lambda source: loaded.append(source.name) or load(source))
+    assert scored(referee, tmp_path, dict(zip("abc", games[0], strict=True))) == [("abc", "name")]
+    assert loaded == ["a.jpg", "b.jpg", "c.jpg"]
+
+
+def test_two_swapped_photos_are_noticed_and_another_games_sheet_is_split_off(referee, games, tmp_path):
+    assert scored(referee, tmp_path, dict(zip("acb", games[0], strict=True))) == [("acb", "ink")]
+    assert scored(referee, tmp_path, {"d": games[1][0]}) == [("acb", "ink"), ("d", "name")]

@@ -1,0 +1,35 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.batch.games import open_wins, unsure_and_unfinished
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+NAME = "<img src=x onerror=alert(1)> #1?"
+
+
+@pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not installed, so the report is not tried in a browser")
+def test_from_the_index_to_a_call_and_through_the_turns(referee, shoebox, tmp_path):
+    shoebox.add("a", *open_wins())
+    shoebox.add(NAME, *unsure_and_unfinished())
+    referee("score", shoebox.root, "--out", "out", "--jobs", 1)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-background-networking"])
+        page, complaints = browser.new_page(viewport={"width": 390, "height": 800}), []
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda complaint: complaints.append(complaint))
+        page.goto((tmp_path / "out" / "index.html").as_uri())
+        page.get_by_role("link", name=NAME).first.click()
+        step = page.locator(".step:visible")
+        expect(step).to_contain_text("probably F1 disabled")
+        expect(step.locator(".card")).to_have_count(2)
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        page.keyboard.press("ArrowLeft")
+        expect(step).to_contain_text("The map")
+        page.get_by_label("Marks").uncheck()
+        expect(step.locator("svg")).to_be_hidden()
+        page.get_by_label("Next photo").click()
+        expect(step).to_contain_text("Long dash")
+        browser.close()
+    assert complaints == []
