@@ -18,7 +18,7 @@ from referee.sequence.follow import Trial
 from referee.sequence.frames import Frame
 from referee.sequence.watcher import Moment, Watcher
 
-CAMERA_LOST_S = 3.0  # with no frame
+CAMERA_LOST_S = 5.0  # with no frame
 NOTHING_NEW = "Nothing new on the page."
 log = logging.getLogger(__name__)
 

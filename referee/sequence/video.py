@@ -74,6 +74,7 @@ class _Viewing:
 
     def take(self, moment: Moment | None) -> None:
         if moment is None:
+            self.unread = None if self.watcher.status == "ready" else self.unread
             return
         source = Source(self.name, lambda: moment.jpeg, time_s=round(moment.time_s, 3))
         trial, match = tried(self.match, source, moment), self.match
@@ -83,7 +84,7 @@ class _Viewing:
             match.readings[:], match.sheet = trial.match.readings, trial.match.sheet
         if trial.kind != "refused":
             self.unread = None
-        elif moment.news or not match.readings:
+        elif moment.news or moment.shows_other_sheet or not match.readings:
             self.unread = trial
 
     def report(self, problem: str, time_s: float | None = None) -> None:

@@ -5,7 +5,7 @@ same, so that a mistake of its own delays a call and never loses one.
 """
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -29,7 +29,18 @@ SHARP_ENOUGH, STILL_FOCUSING = 0.72, 1.15
 MIDDLE = 0.2 + 0.6 * UNIT_SQUARE
 
 # How long the picture must stay still, with this in the way, before the reader is asked anyway.
-PATIENCE_S = {"thumb": 0.5, "missing ink": 1.2, "blur": 1.5, "object": 2.0, "hand": 4.0, "other page": 0.5, "lost": 2.0}
+PATIENCE_S = {
+    "thumb": 0.5,
+    "missing ink": 1.2,
+    "blur": 1.5,
+    "object": 2.0,
+    "hand": 4.0,
+    "no map": 1.0,
+    "other sheet": 0.5,
+    "bare paper": 2.0,  # its edges are out of view
+    "no paper": 8.0,  # probably the players' faces, between showings of a sheet that they hold up
+}
+SOME_PAPER = 0.25  # of the frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +51,7 @@ class Moment:
     pixels: Array
     jpeg: bytes  # what is saved, and so what must be ruled from
     news: News | None  # None if the page was not recognised
+    shows_other_sheet: bool = False
 
 
 class Watcher:
@@ -81,7 +93,7 @@ class Watcher:
         """The present picture, whatever is in the way."""
         if not self._recent:
             return None
-        scene, _ = self._find(self._recent[-1]) if self._page else (None, False)
+        scene = self._find(self._recent[-1])[0] if self._page else None
         return self._moment(news_of(self._page, scene) if self._page and scene else None)
 
     def last_chance(self) -> Moment | None:
@@ -118,36 +130,42 @@ class Watcher:
         self._still_since_s = self._look_again_s = frame.time_s
         if frame.time_s - self._searched_s > SEARCH_AFTER_S:
             self._searched_s = frame.time_s
-            outline = self._outline(frame)
+            outline, _ = self._outline(frame)
             if outline is not None and (self.quad is None or np.abs(outline.mean(0) - self.quad.mean(0)).max() > 0.05):
                 self._region = frame.region(outline)
 
     @staticmethod
-    def _outline(frame: Frame) -> Array | None:
-        corners = find_outline(frame.work, thorough=False).corners_px
-        return None if corners is None else (corners + 0.5) / frame.work.shape[1::-1]
+    def _outline(frame: Frame) -> tuple[Array | None, str]:
+        """The corners of whatever sheet is in view, and which obstacle it is if it is not the known page."""
+        found = find_outline(frame.work, thorough=False)
+        if found.corners_px is None:
+            return None, "bare paper" if found.paper.mean() > SOME_PAPER else "no paper"
+        return (found.corners_px + 0.5) / frame.work.shape[1::-1], "other sheet"
 
-    def _find(self, frame: Frame) -> tuple[Scene | None, bool]:
-        """The known page, and whether there is any sheet in view at all."""
+    def _find(self, frame: Frame) -> tuple[Scene | None, str]:
+        """The known page, or else what is there in its stead."""
         assert self._page is not None and self.quad is not None
-        scene = self._page.found_in(frame, self.quad)
+        scene, instead = self._page.found_in(frame, self.quad), ""
         if scene is None:
-            if (outline := self._outline(frame)) is None:
-                return None, False
+            outline, instead = self._outline(frame)
+            if outline is None:
+                return None, instead
             last = self.quad
             turned = sorted((np.roll(outline, i, axis=0) for i in range(4)), key=lambda q: np.abs(q - last).sum())
             scene = next(filter(None, (self._page.found_in(frame, guess) for guess in turned)), None)
         if scene:
             self._move_to(scene.quad)
-        return scene, True
+        return scene, instead
 
     def _look(self, frame: Frame, still_s: float) -> Moment | None:
         if self._page is None:
-            return self._moment(None)
-        scene, has_sheet = self._find(frame)
+            self.status = "no_page"
+            return self._after("no map", still_s, None) if self._outline(frame)[1] == "no paper" else self._moment(None)
+        scene, instead = self._find(frame)
         if scene is None:
             self.status = "no_page"
-            return self._after("other page" if has_sheet else "lost", still_s, None)
+            moment = self._after(instead, still_s, None)
+            return moment and replace(moment, shows_other_sheet=instead == "other sheet")
         news = news_of(self._page, scene)
         has_moved = self.follows_the_camera and self._page.is_seen_otherwise(scene)
         sharpness = self._page.sharpness(frame, scene)

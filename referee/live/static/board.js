@@ -10,7 +10,22 @@ const STATES = ["alive", "disabled", "destroyed"];
 const sheet = byId("board");
 let game = null;
 
-export const sideClass = (sides, id) => `side-${sides.findIndex((side) => side.id === id)}`;
+function inkOf({ colour }) {
+  const [red, green, blue] = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
+  const [most, least] = [Math.max(red, green, blue), Math.min(red, green, blue)];
+  if (most - least < 25) return "grey";
+  if (green === most) return "green";
+  if (green === least && Math.min(red, blue) > (most + least) / 2) return "purple";
+  return blue === most ? "blue" : "red";
+}
+
+// A side is shown in its own ink's colour, unless the sides share a pen.
+export function sideClass(sides, id) {
+  const inks = sides.map(inkOf);
+  const colours = new Set(inks).size === inks.length ? inks : ["blue", "orange", "purple", "green"];
+  return `side-${colours[sides.findIndex((side) => side.id === id)]}`;
+}
+
 export const sideName = (sides, id) => sides.find((side) => side.id === id)?.name ?? "Someone";
 export const tanksOf = ({ board }, side) => board?.tanks.filter((tank) => tank.side === side.id) ?? [];
 

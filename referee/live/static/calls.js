@@ -48,7 +48,7 @@ function askForVerdict(game, call) {
     `Turn ${call.turn}: what did the shot do?`,
     call.targets.map((id) => {
       const name = html("strong", {}, `${owner(id)}'s ${id}`);
-      return html("div", { class: "row" }, name, rule("Destroyed", "destroyed", id), rule("Disabled", "disabled", id));
+      return html("div", { class: "row target" }, name, rule("Destroyed", "destroyed", id), rule("Disabled", "disabled", id));
     }),
     html("div", { class: "row" }, rule("Missed", "missed"), rule("Blocked", "blocked"), rule("It was no shot", "none")),
     html("p", { class: "quiet" }, "Later turns are worked out again. Undo takes this back."),
@@ -87,7 +87,7 @@ export function showHistory(game, selected, select) {
         "span",
         {},
         call.kind !== "move" && html("strong", {}, `${call.title} `),
-        html("span", { class: "quiet" }, call.detail, call.decided_by === "person" && " Decided by the players."),
+        html("span", { class: "quiet" }, call.decided_by === "person" && "(by the players) ", call.detail),
       ),
     );
     return html("li", {}, entry);

@@ -36,7 +36,7 @@ export function toast(text, isBad = false) {
 export function openDialog(title, ...children) {
   const dialog = byId("dialog");
   const close = button("Close", closeDialog, "close");
-  dialog.replaceChildren(html("div", {}, html("h2", { id: "dialog-title" }, title), ...children, close));
+  dialog.replaceChildren(html("div", {}, html("h2", { id: "dialog-title", tabindex: -1, autofocus: "" }, title), ...children, close));
   dialog.onclick = (event) => event.target === dialog && closeDialog();
   if (!dialog.open) dialog.showModal();
 }

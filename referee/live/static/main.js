@@ -11,13 +11,14 @@ import { showSetUp } from "./setup.js";
 import { announce, startSound } from "./sound.js";
 
 const LONG_RESULT = 22;
+const WIDE = matchMedia("(min-width: 1101px)");
 const STATUSES = {
   ready: ["Watching the page", "good"],
   moving: ["Waiting for stillness", "busy"],
   hand: ["Waiting for hands to leave", "busy"],
   blurred: ["Waiting for the camera to focus", "busy"],
   object: ["Something is lying on the ink. Move it away.", "bad"],
-  no_page: ["The sheet is not in view", "bad"],
+  no_page: ["Waiting to see the sheet", ""],
   unreadable: ["The page cannot be read", "bad"],
   no_camera: ["No camera: send a photo after each turn", ""],
 };
@@ -36,6 +37,10 @@ function showView() {
   const view = location.hash === "#settle" ? "settle" : !game || game.setting_up ? "setup" : "play";
   document.body.dataset.view = view;
   byId("rule-now").textContent = view === "setup" ? "Look again" : "Rule now";
+  // In play the camera needs little room, and on a wide screen there is some beside the buttons.
+  const [camera, setUp] = [byId("camera-panel"), byId("setup")];
+  const home = view === "play" && WIDE.matches ? byId("tools") : setUp.parentNode;
+  if (camera.parentNode !== home) home.insertBefore(camera, home === setUp.parentNode ? setUp : null);
 }
 
 // A shot, or else a foul, matters more than the move before it.
@@ -109,6 +114,7 @@ for (const id of ["new-game", "play-again"]) byId(id).addEventListener("click", 
 byId("phones").addEventListener("click", showPhones);
 onPhoto(byId("photo"), (photo) => act("photo", photo));
 addEventListener("hashchange", showView);
+WIDE.addEventListener("change", showView);
 // The token is in a cookie by now, and need not stay on show.
 if (location.search) history.replaceState(null, "", location.pathname + location.hash);
 showView();

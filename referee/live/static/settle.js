@@ -41,7 +41,9 @@ onPhoto(byId("settle-photo"), async (file) => {
   }
   const { strokes } = photo;
   toast("");
-  byId("settle-help").hidden = panel.hidden = true;
+  byId("settle-help").hidden = true;
+  const title = strokes.length ? "Tap a stroke" : "No shot found";
+  drawCall(panel, { kind: "", sure: true, title, detail: "Its call and its card will be here." }, {});
   byId("settle-hint").textContent = strokes.length
     ? `${counted(strokes.length, "stroke")} found. Tap the one in dispute.`
     : "No shot can be traced. Try from closer, with the tank that fired in view.";

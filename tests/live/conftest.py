@@ -1,0 +1,28 @@
+import pytest
+from starlette.testclient import TestClient
+
+from calibration.simulator.film import Film
+from referee.live.app import make_app
+from referee.live.disputes import Disputes
+from referee.live.guard import Access
+from referee.live.session import Session
+from referee.seeing.framing import Hints
+
+
+@pytest.fixture(scope="session")
+def film():
+    return Film()
+
+
+@pytest.fixture(scope="session")
+def connect():
+    """A referee on a folder, and a client that talks to it without a socket."""
+
+    def connected(folder, access=None, rules=None):
+        session = Session(folder, Hints(), rules or {})
+        session.resume()
+        client = TestClient(make_app(session, Disputes(Hints(), None), access or Access()), "http://localhost:8765")
+        client.session = session
+        return client
+
+    return connected

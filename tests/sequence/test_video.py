@@ -1,0 +1,48 @@
+import cv2
+import pytest
+
+from calibration.simulator.film import BLOCKED, FIRST_KILL, MAP, MOVED, VERDICTS, WON, Film, Take, drawing
+from referee.match import Match
+from referee.sequence.video import read_video
+
+
+@pytest.fixture(scope="module")
+def film():
+    return Film()
+
+
+def watched(film, script, path):
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 5, film.size_px)
+    for _, pixels in film.frames(script, fps=5):
+        writer.write(pixels)
+    writer.release()
+    read_video(path, match := Match())
+    return match
+
+
+def test_scores_a_filmed_game_from_the_frames_that_add_to_it(film, tmp_path):
+    script = [(Take(MAP), 0.6)]
+    for step in (MOVED, FIRST_KILL, BLOCKED):
+        script += [*drawing(step), (Take(step), 0.6)]
+    script += [(Take(BLOCKED, pen_mm=(130, 150)), 0.6), *drawing(WON), (Take(WON), 0.2)]  # it ends at once
+    match = watched(film, script, tmp_path / "game.avi")
+    record = match.record()
+    assert [photo.time_s for photo in record.photos] == [0.2, 1.2, 2.2, 3.2, 4.6]
+    assert [shot.verdict for shot in record.shots] == VERDICTS
+    assert [turn.number for turn in record.turns] == [1, 1, 2, 3]  # the first stays open while the hand is lifted
+    assert record.all_read and record.outcome.winner == "open"
+    assert [source.load().id for source in match.sources] == [photo.id for photo in record.photos]
+
+
+def test_a_stroke_under_a_pen_is_called_once_when_the_pen_is_gone(film, tmp_path):
+    script = [(Take(MAP), 0.4), (Take(MOVED), 1.4), (Take(FIRST_KILL, pen_mm=(150, 62)), 2.6), (Take(FIRST_KILL), 0.6)]
+    record = watched(film, script, tmp_path / "game.avi").record()
+    assert [shot.verdict for shot in record.shots] == ["destroyed"]
+    assert record.all_read
+
+
+@pytest.mark.parametrize("content", [b"", b"not a film" * 100])
+def test_a_file_that_is_no_video_is_a_problem(tmp_path, content):
+    (path := tmp_path / "game.mp4").write_bytes(content)
+    read_video(path, match := Match())
+    assert [(reading.file, "video" in reading.problem) for reading in match.readings] == [("game.mp4", True)]

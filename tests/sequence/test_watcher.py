@@ -1,0 +1,119 @@
+"""The watcher alone: each moment that it picks is taken as read."""
+
+import cv2
+import numpy as np
+import pytest
+
+from calibration.simulator.film import FIRST_KILL, MAP, MOVED, SHEET_MM, Film, Take, drawing
+from calibration.simulator.paper import Stationery
+from referee.sequence.frames import Frame
+from referee.sequence.stills import combined
+from referee.sequence.watcher import PATIENCE_S, Watcher
+from referee.warp import UNIT_SQUARE
+
+CLEAR_OF_THE_SHOT, ACROSS_THE_SHOT = (130, 150), (150, 62)
+
+
+@pytest.fixture(scope="module")
+def film():
+    return Film(stationery=Stationery("ruled", 8.0))
+
+
+def corners(film, take):
+    return np.array([film.to_px(corner, take) for corner in UNIT_SQUARE * SHEET_MM])
+
+
+def watching(film, step):
+    watcher = Watcher()
+    watcher.know(film.frame(Take(step)), corners(film, Take(step)), SHEET_MM)
+    return watcher
+
+
+def chosen(film, step, script, fps=10):
+    """The times of the moments picked."""
+    watcher, times = watching(film, step), []
+    takes = [take for take, seconds in script for _ in range(round(seconds * fps))]
+    for take, (time_s, pixels) in zip(takes, film.frames(script, fps), strict=True):
+        if watcher.wants(time_s) and (moment := watcher.see(Frame.of(pixels, time_s))):
+            times.append(round(moment.time_s, 2))
+            watcher.know(moment.pixels, corners(film, take), SHEET_MM, moment.news)
+    return times
+
+
+@pytest.mark.parametrize("fps", [5, 10, 30])
+def test_picks_one_moment_just_after_the_hand_leaves(film, fps):
+    (time_s,) = chosen(film, MOVED, [*drawing(FIRST_KILL), (Take(FIRST_KILL), 1.6)], fps)
+    assert 0.4 < time_s <= 0.7
+
+
+def test_a_hand_lifted_between_moving_and_firing_gives_two_moments(film):
+    script = [*drawing(MOVED), (Take(MOVED), 0.5), *drawing(FIRST_KILL), (Take(FIRST_KILL), 0.5)]
+    assert chosen(film, MAP, script) == [0.6, 1.5]
+
+
+@pytest.mark.parametrize(
+    "nuisance",
+    [
+        Take(MOVED, hand_mm=(170, 110)),
+        Take(MOVED, pen_mm=(150, 100)),
+        Take(MOVED, shadow_mm=(170, 110)),
+        Take(MOVED, blur_px=2.5),
+        Take(MOVED, slide_mm=(9, -5), turn_degrees=2),
+    ],
+    ids=["hand", "pen", "shadow", "blur", "slide"],
+)
+def test_nothing_but_ink_is_new(film, nuisance):
+    assert chosen(film, MOVED, [(Take(MOVED), 0.4), (nuisance, 2.5), (Take(MOVED), 0.6)]) == []
+
+
+@pytest.mark.parametrize(
+    "in_the_way",
+    [Take(FIRST_KILL, hand_mm=(170, 110)), Take(FIRST_KILL, pen_mm=ACROSS_THE_SHOT), Take(FIRST_KILL, blur_px=2.5)],
+    ids=["hand", "pen", "blur"],
+)
+def test_waits_while_the_new_stroke_cannot_be_seen_whole(film, in_the_way):
+    assert chosen(film, MOVED, [(in_the_way, 1.2), (Take(FIRST_KILL), 0.8)]) in ([1.3], [1.4], [1.5])
+
+
+@pytest.mark.parametrize(
+    "harmless",
+    [
+        Take(FIRST_KILL, pen_mm=CLEAR_OF_THE_SHOT),
+        Take(FIRST_KILL, shadow_mm=(170, 80)),
+        Take(FIRST_KILL, slide_mm=(-12, 4), turn_degrees=-2),
+        Take(FIRST_KILL, turn_degrees=180),
+        Take(FIRST_KILL, is_held=True),
+    ],
+    ids=["pen", "shadow", "slide", "turned round", "held"],
+)
+def test_does_not_wait_for_what_hides_nothing(film, harmless):
+    (time_s,) = chosen(film, MOVED, [*drawing(FIRST_KILL), (harmless, 1.0), (Take(FIRST_KILL), 0.6)])
+    assert time_s <= 1.0
+
+
+def test_a_sheet_that_trembles_in_the_hands_is_still_enough(film):
+    jitter = np.random.default_rng(0).normal(0, 0.35, (14, 2))
+    script = [(Take(FIRST_KILL, slide_mm=(x, y), is_held=True), 0.1) for x, y in jitter]
+    assert len(chosen(film, MOVED, script)) == 1
+
+
+def test_what_stays_in_the_way_is_left_to_the_reader_in_the_end(film):
+    (time_s,) = chosen(film, MOVED, [(Take(FIRST_KILL, pen_mm=ACROSS_THE_SHOT), 2.4)])
+    assert time_s >= PATIENCE_S["object"]
+
+
+def test_a_refused_picture_is_offered_again_ever_more_seldom(film):
+    watcher, times = watching(film, MOVED), []
+    for time_s, pixels in film.frames([(Take(FIRST_KILL), 8)], fps=4):
+        if watcher.see(Frame.of(pixels, time_s)):
+            times.append(time_s)
+            watcher.refused()
+    assert times == [0.25, 2.25, 6.25]
+
+
+def test_combining_frames_lowers_the_noise_and_leaves_out_a_blurred_one(film):
+    rng, clean = np.random.default_rng(0), film.frame(Take(MAP))
+    noisy = [np.clip(clean + rng.normal(0, 4, clean.shape), 0, 255).astype(np.uint8) for _ in range(2)]
+    frames = [Frame.of(pixels, 0) for pixels in (*noisy, film.frame(Take(MAP, blur_px=3)))]
+    picture = combined(frames, corners(film, Take(MAP)) / film.size_px)
+    assert cv2.norm(picture, clean) < 0.8 * cv2.norm(noisy[0], clean)
