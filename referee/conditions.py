@@ -4,10 +4,9 @@ import cv2
 import numpy as np
 from msgspec import Struct
 
-from referee.curves import normals, ring_resampled
-from referee.marks.segment import at_points, grown
+from referee.curves import normals, ring_resampled, smoothed
+from referee.marks.segment import at_points
 from referee.page.flatten import Flat, Pyramid, deskewed, flattened, rescaled
-from referee.page.quality import blur_mm
 from referee.photos.source import Picture
 from referee.shapes import Marks, PageView
 from referee.warp import UNIT_SQUARE, Warp
@@ -15,7 +14,8 @@ from referee.warp import UNIT_SQUARE, Warp
 USABLE_FRAME = 0.94  # the sheet needs some table round it
 BURNT_LEVEL = 251
 DEEP_SHADOW = 0.5  # of the paper's level where it is well lit
-BARE_DARKNESS = 0.12  # anything darker is ink or ruling
+PROFILE_STEP_MM, MOST_PROFILES = 0.1, 20
+HEIGHT_PER_SLOPE = 2.0  # in blurs: 1.65 for a hairline, 2.5 for a broad band
 EDGE_REACH_MM, EDGE_STEP_MM = 14.0, 0.25
 
 
@@ -76,6 +76,22 @@ def _noise(photo: Pyramid, warp: Warp) -> float:
     return float(np.percentile(grains, 15)) if grains else 0.0
 
 
+def _blur_mm(photo: Pyramid, warp: Warp, marks: Marks) -> float:
+    """The height of the tanks' outer edges over their steepest slope, which a pen's width hardly changes."""
+    if not marks.circles:
+        return 0.0
+    image, scale = photo.at(warp.px_per_mm() * PROFILE_STEP_MM)
+    outward_mm, blurs = np.arange(-1.2, 2.0, PROFILE_STEP_MM), []
+    for circle in marks.circles[:MOST_PROFILES]:
+        ring = ring_resampled(circle.points_mm, 0.5)
+        across = ring[:, None] + outward_mm[:, None] * normals(smoothed(ring, 2, closed=True), closed=True)[:, None]
+        places = rescaled(warp.to_px(across), scale).astype(np.float32)
+        profile = cv2.remap(image, places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE).mean(axis=(0, 2))
+        slope = max(float(np.diff(profile).max()) / PROFILE_STEP_MM, 1.0)
+        blurs.append((np.median(profile[-5:]) - profile.min()) / slope / HEIGHT_PER_SLOPE)
+    return float(np.median(blurs))
+
+
 def _ink_mm(flat: Flat, marks: Marks) -> float | None:
     """Darkness summed across a line, which blur does not change."""
     inward_mm, weights = np.arange(-0.75, 1.5, 0.125), []
@@ -102,7 +118,7 @@ def conditions_of(picture: Picture, page: PageView, marks: Marks) -> Conditions:
         room_if_turned=round(_room(warp, photo.size_px[::-1]), 2),
         slant=round(_slant(warp), 2),
         bow_mm=round(float(_bow_mm(photo, warp)), 1) if page.edges_found else 0.0,
-        blur_mm=round(blur_mm(flat.dark, grown(flat.dark > BARE_DARKNESS, 0.75) & flat.in_view), 2),
+        blur_mm=round(_blur_mm(photo, warp, marks), 2),
         paper_level=int(np.median(white)),
         noise=round(_noise(photo, warp), 3),
         burnt_share=round(float((lit[..., 1][inner] >= BURNT_LEVEL).mean()), 3),
