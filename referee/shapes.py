@@ -16,6 +16,8 @@ Style = Literal["open", "filled"]
 ScaleSource = Literal["paper", "ruling", "tanks", "user"]
 InkKind = Literal["shot", "dash", "tank", "scribble", "smoke", "cross", "other"]
 Colour = tuple[float, float, float]  # the share of red, green and blue light that the ink lets through
+LONGEST_DASH_MM = 25.0  # a stroke up to this long may be a stretched dash, if it lies in a trail
+SAME_LINE_MM = 0.4
 BLACK: Colour = (0.1, 0.1, 0.1)
 
 
@@ -92,6 +94,9 @@ class Stroke:
     def line(self) -> shapely.LineString:
         return shapely.LineString(self.path_mm)
 
+    def runs_over(self, dash: "Dash") -> bool:
+        return bool(shapely.distance(self.rough_line, shapely.points(dash.path_mm[[0, -1]])).max() < SAME_LINE_MM)
+
     @cached_property
     def rough_line(self) -> shapely.LineString:
         """Good to a few hundredths of a mm, and far quicker to measure against."""
@@ -123,7 +128,7 @@ class Dash:
     error_mm: float = 0.3
     confidence: float = 1.0
 
-    @property
+    @cached_property
     def length_mm(self) -> float:
         return length(self.path_mm)
 

@@ -1,13 +1,12 @@
 """Circles and rocks, roughly outlined. The gauge measures them afterwards."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 
-from referee.curves import Array, normals, ring_resampled, smoothed
+from referee.curves import Array, normals, ring_resampled, smoothed, unit
 from referee.marks.layers import Layer
-from referee.marks.segment import Layers, Patch, disc, patches
+from referee.marks.segment import Layers, Patch, at_points, disc, grown, patches
+from referee.page.flatten import Flat
 from referee.page.light import PX_PER_MM
 from referee.shapes import Circle, Rock
 
@@ -15,7 +14,9 @@ SMALLEST_TANK_MM = 2.2
 SMALLEST_ROCK_MM2 = 45.0
 CLEARLY_LARGER = 1.8  # than this game's tanks: then a circle is a rock
 LARGEST_TANK_MM = 12.0
-ROCK_GAP_MM = 1.5  # half the widest gap in an outline that still counts as closed
+SOLID = 0.6  # of darkness
+STAIN = 0.5  # a spot less dark than this, against the paler side's tanks, was not drawn
+ROCK_GAP_MM = 2.0  # half the widest gap in an outline that still counts as closed
 
 
 def _edge(patch: Patch) -> tuple[Array, Array]:
@@ -39,53 +40,94 @@ def _discs(body: Patch, core: Array) -> list[Patch]:
     return [Patch(body.window, labels == number) for number in range(1, len(cores) + 1)]
 
 
-def circles_in(layers: Layers) -> list[Circle]:
+def _solid_discs(layers: Layers, flat: Flat) -> Array:
+    """Ink so dense that it shows no pen strokes. Punched holes are told from it later."""
+    fresh = (flat.dark > SOLID) & (layers[Layer.HIDDEN] < 0.5) & layers.was_blank
+    discs = np.zeros(fresh.shape, bool)
+    for patch in patches(cv2.morphologyEx(fresh.view(np.uint8), cv2.MORPH_OPEN, disc(1.0)).view(bool), 7.0):
+        other = max(patch.values(layers[layer]).mean() for layer in (Layer.ROCK, Layer.SCRIBBLE))
+        _, radius = cv2.minEnclosingCircle(patch.contour_mm().astype(np.float32))
+        if other < 0.3 and 2 * radius < LARGEST_TANK_MM and patch.area_mm2 > 0.62 * np.pi * radius**2:
+            discs[patch.window] |= patch.mask
+    return discs
+
+
+def circles_in(layers: Layers, flat: Flat) -> list[Circle]:
+    solid = _solid_discs(layers, flat)
     opened, filled, core = layers[Layer.OPEN_TANK], layers[Layer.FILLED_TANK], layers[Layer.TANK_CORE]
     least_mm2, circles = np.pi * SMALLEST_TANK_MM**2 / 4, []
-    for body in patches(opened + filled > 0.4, least_mm2):
-        for patch in _discs(body, core):
+    for body in patches((opened + filled > 0.4) | solid, least_mm2):
+        is_solid = body.values(solid).mean() > 0.7
+        parts = _discs(body, core)
+        for patch in [body] if is_solid and (len(parts) < 2 or body.values(filled).mean() < 0.7) else parts:
             if patch.area_mm2 >= least_mm2:
-                is_filled = patch.values(filled).sum() > patch.values(opened).sum()
-                confidence = float(np.percentile(patch.values(core), 90))
+                is_filled = is_solid or patch.values(filled).sum() > patch.values(opened).sum()
+                confidence = max(float(np.percentile(patch.values(core), 90)), 0.8 * is_solid)
                 circles.append(Circle(0, *_edge(patch), "filled" if is_filled else "open", confidence=confidence))
     return circles
 
 
-def rocks_in(layers: Layers) -> list[Rock]:
-    edge, area = layers[Layer.ROCK_EDGE], layers[Layer.ROCK]
-    walls = ((edge > 0.4) | (area > 0.5)).astype(np.uint8)
-    if not walls.any():
+def _rim(circle: Circle, flat: Flat) -> Array:
+    """How dark the ink is at each point round a circle."""
+    inward = np.array([-0.2, 0.1, 0.4, 0.7])[:, None] * unit(circle.centre_mm - circle.points_mm)[:, None]
+    darkest: Array = at_points(flat.dark, circle.points_mm[:, None] + inward).max(axis=1)
+    return darkest
+
+
+def _is_ringed(rim: Array) -> bool:
+    return bool((rim > 0.4 * np.percentile(rim, 75)).mean() > 0.85)
+
+
+def _enclosed(layers: Layers, flat: Flat) -> list[Patch]:
+    """What the network takes for rock or tank, but only as far as ink encloses it."""
+    rock = layers[Layer.ROCK]
+    if np.count_nonzero(rock > 0.3) < SMALLEST_ROCK_MM2 * PX_PER_MM**2 / 4:
         return []
-    # A large empty rock is known by its outline: whatever that encloses, gaps and all, is rock.
-    thick = cv2.dilate(walls, disc(ROCK_GAP_MM))
-    contours, nesting = cv2.findContours(thick, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    for contour, (_, _, _, parent) in zip(contours, nesting[0], strict=True):
-        if parent >= 0:
-            hole = cv2.drawContours(np.zeros_like(walls), [contour], 0, 1, -1)
-            if area[hole > 0].mean() > 0.1:  # not the open ground between rocks that stand in a ring
-                walls |= cv2.dilate(hole, disc(ROCK_GAP_MM))
-    solid = cv2.drawContours(walls, cv2.findContours(walls, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 1, -1)
-    bodies = patches(cv2.morphologyEx(solid, cv2.MORPH_OPEN, disc(0.6)) > 0, SMALLEST_ROCK_MM2)
-    return [Rock(0, *_edge(body)) for body in bodies if body.values(area).mean() > 0.3]
+    body = rock + layers[Layer.OPEN_TANK] + layers[Layer.FILLED_TANK]
+    walls = (layers[Layer.NEW_INK] > 0.5) | (layers[Layer.ROCK_EDGE] > 0.5) | (rock > 0.95)
+    inside, outside = np.zeros(rock.shape, bool), np.zeros(rock.shape, bool)
+    for cell in patches(~grown(walls, ROCK_GAP_MM)):
+        (inside if cell.values(body).mean() > 0.3 else outside)[cell.window] |= cell.mask
+    inked = (layers[Layer.NEW_INK] > 0.5) & grown(body > 0.35, 1.0)
+    solid = (((body > 0.35) & ~grown(outside, ROCK_GAP_MM)) | grown(inside, ROCK_GAP_MM) | inked).view(np.uint8)
+    solid = cv2.morphologyEx(solid, cv2.MORPH_CLOSE, disc(0.25))
+    cv2.drawContours(solid, cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 1, -1)
+    shapes = patches(cv2.morphologyEx(solid, cv2.MORPH_OPEN, disc(0.8)).view(bool), SMALLEST_ROCK_MM2)
+    return [shape for shape in shapes if shape.values(rock).mean() > 0.1 and _is_outlined(shape, flat)]
 
 
-def sorted_by_size(
-    circles: list[Circle], rocks: list[Rock], known_tanks_mm: list[float]
-) -> tuple[list[Circle], list[Rock]]:
-    """A rock is clearly larger than this game's tanks, whatever it looks like by itself."""
-    sizes = known_tanks_mm or [circle.diameter_mm for circle in circles if circle.confidence > 0.5]
-    limit = max(LARGEST_TANK_MM, CLEARLY_LARGER * float(np.median(sizes or [LARGEST_TANK_MM])))
-    tanks = []
+def _is_outlined(shape: Patch, flat: Flat) -> bool:
+    rim = _rim(Circle(0, *_edge(shape)), flat)
+    return bool((rim > max(0.06, 0.35 * np.percentile(rim, 85))).mean() > 0.55)
+
+
+def _without(shape: Patch, circles: list[Circle]) -> list[Patch]:
+    mask = shape.mask.astype(np.uint8)
     for circle in circles:
-        same = next((rock for rock in rocks if rock.distance_mm(circle.centre_mm) < 0), None)
-        if circle.diameter_mm > limit:
-            rocks = rocks if same else [*rocks, Rock(0, circle.points_mm, circle.errors_mm)]
-        elif same is None:
-            tanks.append(circle)
-        elif same.diameter_mm < 1.25 * circle.diameter_mm:  # one mark, taken for both
-            if not sizes or circle.diameter_mm < 1.45 * np.median(sizes):
-                tanks.append(replace(circle, confidence=max(circle.confidence, 0.5)))
-                rocks = [rock for rock in rocks if rock is not same]
-        elif circle.confidence > 0.9:
-            tanks.append(circle)
+        rim = circle.centre_mm + (circle.points_mm - circle.centre_mm) * (1 + 0.5 / circle.diameter_mm)
+        cv2.fillPoly(mask, [np.rint(rim * PX_PER_MM - shape.origin_px).astype(np.int32)], 0)
+    rest = patches(cv2.morphologyEx(mask, cv2.MORPH_OPEN, disc(0.8)).view(bool), SMALLEST_ROCK_MM2)
+    return [part.within(shape) for part in rest]
+
+
+def bodies_in(layers: Layers, flat: Flat, known_tanks_mm: list[float]) -> tuple[list[Circle], list[Rock]]:
+    """A rock is clearly larger than this game's tanks, whatever it looks like by itself."""
+    rims = {circle: _rim(circle, flat) for circle in circles_in(layers, flat)}
+    sure = [circle for circle, rim in rims.items() if circle.confidence > 0.7 and _is_ringed(rim)]
+    usual_mm = float(np.median(known_tanks_mm or [circle.diameter_mm for circle in sure] or [np.nan]))
+    limit_mm = np.fmax(LARGEST_TANK_MM, CLEARLY_LARGER * usual_mm) if usual_mm > 0 else 2 * LARGEST_TANK_MM
+    palest = STAIN * float(np.percentile([np.median(rims[circle]) for circle in sure] or [0], 25))
+    tanks = [circle for circle, rim in rims.items() if circle.diameter_mm <= limit_mm and np.median(rim) > palest]
+    rocks = [Rock(0, circle.points_mm, circle.errors_mm) for circle in rims if circle.diameter_mm > limit_mm]
+    for shape in _enclosed(layers, flat):
+        whole = Rock(0, *_edge(shape))
+        within = [circle for circle in tanks if whole.distance_mm(circle.centre_mm) < 0]
+        if whole.diameter_mm < 1.45 * usual_mm or (within and whole.diameter_mm < 1.2 * within[0].diameter_mm):
+            if not within and known_tanks_mm:
+                tanks.append(Circle(0, whole.points_mm, whole.errors_mm, confidence=0.4))
+            continue
+        kept = [circle for circle in within if circle in sure and circle.confidence > 0.9]
+        parts = [Rock(0, *_edge(part)) for part in (_without(shape, kept) if kept else [shape])]
+        tanks = [circle for circle in tanks if circle in kept or circle not in within or not parts]
+        rocks = [rock for rock in rocks if whole.distance_mm(rock.centre_mm) > 0] + parts
     return tanks, rocks

@@ -1,17 +1,24 @@
 """Dashes, each measured along its curve."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from referee.curves import Array, heading, length, runs, unit
+from referee.curves import Array, heading, length, normals, runs, unit
 from referee.marks.layers import DASH_TRIM_MM
 from referee.marks.segment import at_points, patches
+from referee.marks.strokes import Surroundings
 from referee.shapes import Dash
 
 ONE_LINE_MM = 0.55  # pixels further than this from a fitted curve belong to another dash
-SHORTEST_MM = 1.3
-FAINT, CLEAR = 0.35, 0.6
+SHORTEST_MM = 1.8
+USUAL_DASH_MM = (3.0, 7.5)
+LEAST_GAP_MM = 0.9  # between two dashes, as people draw them
+WIDEST_CROSSING_MM = 3.5
+IN_LINE = 0.87  # the cosine of 30 degrees
+FAINT, CLEAR = 0.35, 0.5  # chances
+BARE, UNBROKEN = 0.3, 0.72  # shares of a dash's own darkness
 
 
 class _Curve:
@@ -46,25 +53,72 @@ def _untangled(points_mm: Array) -> Iterator[Array]:
         free &= np.abs(across[:, way] - across[band, way].mean()) > 0.6
 
 
-def _dash(curve: _Curve, chance: Array) -> Dash | None:
+def _darkness_along(path_mm: Array, dark: Array) -> Array:
+    across = np.array([-0.25, 0, 0.25])[:, None] * normals(path_mm)[:, None]
+    darkest: Array = at_points(dark, path_mm[:, None] + across).max(axis=1)
+    return darkest
+
+
+def _pieces(curve: _Curve, chance: Array, dark: Array) -> Iterator[Dash]:
     path = curve.path(0.6)
-    profile = at_points(chance, path)
-    stretches = runs(profile > max(FAINT * 0.8, 0.5 * float(np.percentile(profile, 80))))
-    if not stretches or stretches[-1][1] - stretches[0][0] < 8:
+    profile, darkness = at_points(chance, path), _darkness_along(path, dark)
+    on_line = profile > max(FAINT * 0.8, 0.5 * float(np.percentile(profile, 80)))
+    if not on_line.any():
+        return
+    for start, stop in runs(on_line & (darkness > BARE * np.median(darkness[on_line]))):
+        if stop - start >= 10:
+            core = path[start:stop]
+            ends = core[[0, -1]] + DASH_TRIM_MM * unit(core[[0, -1]] - core[[4, -5]])
+            vague_mm = 0.05 * float((np.abs(profile[max(0, start - 12) : stop + 12] - 0.5) < 0.3).sum())
+            whole = np.vstack([ends[0], core[2:-2:5], ends[1]])
+            yield Dash(whole, 0.2 + 0.2 * vague_mm, float(np.median(profile[start:stop])))
+
+
+def _joined(first: Dash, second: Dash, around: Surroundings) -> Dash | None:
+    """Two pieces as one dash, if they are in line and the ink runs on from one to the other."""
+    apart = np.linalg.norm(first.path_mm[[0, -1], None] - second.path_mm[[0, -1]], axis=2)
+    leaves, enters = np.unravel_index(apart.argmin(), apart.shape)
+    head, tail = first.path_mm[:: 1 if leaves else -1], second.path_mm[:: -1 if enters else 1]
+    before, after = head[-min(len(head), 10)], tail[min(len(tail) - 1, 9)]
+    way, gap = unit(after - before), tail[0] - head[-1]
+    if min(unit(head[-1] - before) @ way, unit(after - tail[0]) @ way) < IN_LINE or gap @ way < -1.2:
         return None
-    kept = slice(stretches[0][0], stretches[-1][1])
-    core = path[kept]
-    ends = core[[0, -1]] + DASH_TRIM_MM * unit(core[[0, -1]] - core[[4, -5]])
-    whole, confidence = np.vstack([ends[0], core[2:-2:5], ends[1]]), float(np.median(profile[kept]))
-    vague_mm = 0.05 * float((np.abs(profile - 0.5) < 0.3).sum())
-    return Dash(whole, 0.2 + 0.2 * vague_mm, confidence) if length(whole) > SHORTEST_MM else None
+    if abs(gap @ (way[::-1] * (1, -1))) > ONE_LINE_MM or apart.min() > WIDEST_CROSSING_MM:
+        return None
+    bridge = np.linspace(head[-1] - 0.4 * way, tail[0] + 0.4 * way + max(0, -gap @ way) * way, 12)
+    usual = min(float(np.median(_darkness_along(path, around.flat.dark))) for path in (head, tail))
+    if _darkness_along(bridge, around.flat.dark).min() < UNBROKEN * usual:
+        return None
+    whole = np.vstack([head[:-1], tail[1:]])
+    whole = whole[np.maximum.accumulate(along := whole @ way) <= along] if gap @ way < 0 else whole
+    # Another line may fill a true gap. Then the pieces are one only if they are too short or too close to be two.
+    if gap @ way > LEAST_GAP_MM and length(whole) > USUAL_DASH_MM[1]:
+        beside = bridge[:, None] + np.array([-1.0, 1.0])[:, None] * (way[::-1] * (1, -1))
+        is_crossed = (at_points(around.flat.dark, beside) > 0.5 * usual).any()
+        if is_crossed and min(first.length_mm, second.length_mm) > USUAL_DASH_MM[0]:
+            return None
+    return Dash(whole, max(first.error_mm, second.error_mm), max(first.confidence, second.confidence))
 
 
-def dashes_in(chance: Array) -> tuple[Dash, ...]:
-    dashes = []
+def _mended(pieces: list[Dash], around: Surroundings) -> list[Dash]:
+    """A dash that crosses other ink is often found in pieces."""
+    dashes: list[Dash] = []
+    for piece in pieces:
+        for other in list(dashes):
+            apart = math.dist(piece.path_mm.mean(axis=0), other.path_mm.mean(axis=0))
+            near = apart < (piece.length_mm + other.length_mm) * 0.6 + WIDEST_CROSSING_MM
+            if near and (whole := _joined(other, piece, around)):
+                dashes.remove(other)
+                piece = whole
+        dashes.append(piece)
+    return dashes
+
+
+def dashes_in(chance: Array, around: Surroundings) -> list[Dash]:
+    pieces = []
     for patch in patches(chance > FAINT, 0.3):
-        if patch.values(chance).max() > CLEAR and patch.area_mm2 < 60:
+        if patch.area_mm2 < 60:
             whole = _Curve(patch.points_mm)
             curves = [whole] if whole.misfit_mm < ONE_LINE_MM else map(_Curve, _untangled(patch.points_mm))
-            dashes += [dash for curve in curves if (dash := _dash(curve, chance))]
-    return tuple(dashes)
+            pieces += [piece for curve in curves for piece in _pieces(curve, chance, around.flat.dark)]
+    return [dash for dash in _mended(pieces, around) if dash.length_mm > SHORTEST_MM and dash.confidence > CLEAR]

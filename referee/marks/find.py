@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import shapely
 
-from referee.curves import Array, resampled
+from referee.curves import Array, length, resampled
 from referee.marks.blots import blots_in
-from referee.marks.bodies import circles_in, rocks_in, sorted_by_size
+from referee.marks.bodies import bodies_in
 from referee.marks.colour import outline_colour, style_within
 from referee.marks.dashes import dashes_in
 from referee.marks.gauge import Gauge
@@ -17,10 +18,12 @@ from referee.marks.segment import Layers, at_points
 from referee.marks.stationery import is_printed, is_punched
 from referee.marks.strokes import Surroundings, measured_stroke
 from referee.marks.tracing import trace_lines
-from referee.shapes import Blot, Circle, Dash, Marks, Outline, Stroke
+from referee.page.light import PX_PER_MM
+from referee.shapes import LONGEST_DASH_MM, Blot, Circle, Dash, Marks, Outline, Stroke
 
 NEAR_MM = 2.5  # an outline this close to a stroke is located again in the stroke's own photo
-SAME_LINE_MM = 0.35
+DASHED = 0.3  # a short line with this much dash to its shot is a trail
+LONGEST_TRAIL_MM = 60.0
 SCRIBBLED_ERROR_MM = 0.05  # added to the alignment's error where a scribble hides the outline
 # How far a line may be lost and found again. With no earlier photo, every other line is there to be strayed onto.
 GAP_AMONG_NEW_INK_MM, GAP_AMONG_ALL_INK_MM = 14.0, 3.5
@@ -47,23 +50,29 @@ def with_nearby(
 
 
 def _is_shot(line_mm: Array, layers: Layers) -> bool:
-    """Rather than a row of dashes, or the side of a rock."""
+    """Rather than a row of stretched dashes, or the side of a rock."""
     points = resampled(line_mm, 0.5)
     shot, dash, rock = (at_points(layers[layer], points).mean() for layer in (Layer.SHOT, Layer.DASH, Layer.ROCK_EDGE))
-    return bool(shot > max(dash, rock))
+    return bool(shot > rock and dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM else 1))
 
 
-def _is_part_of(dash: Dash, strokes: Sequence[Stroke]) -> bool:
-    """Between two skips, a piece of a shot looks like a dash."""
-    ends = shapely.points(dash.path_mm[[0, -1]])
-    return any(shapely.distance(stroke.line, ends).max() < SAME_LINE_MM for stroke in strokes)
+def _dashes(layers: Layers, strokes: Sequence[Stroke], around: Surroundings) -> Iterator[Dash]:
+    """The middle of a stretched dash looks like a shot, and the piece of a shot between two skips like a dash."""
+    long = [stroke for stroke in strokes if stroke.length_mm >= LONGEST_DASH_MM]
+    paths = [np.rint(stroke.path_mm[::3] * PX_PER_MM).astype(np.int32) for stroke in long]
+    rest = cv2.polylines(layers[Layer.SHOT].copy(), paths, False, 0, 6)
+    for dash in dashes_in(np.minimum(layers[Layer.DASH] + rest, 1), around):
+        own, crossed = (at_points(layers[layer], dash.path_mm).mean() for layer in (Layer.DASH, Layer.CROSS))
+        under = [stroke for stroke in strokes if stroke.runs_over(dash)]
+        if own > max(0.15, crossed) and dash.length_mm < LONGEST_DASH_MM and not set(under) & set(long):
+            yield replace(dash, confidence=0.0) if under else dash
 
 
 def find_marks(
     layers: Layers, gauge: Gauge, around: Surroundings, known: Sequence[Outline], ids: Iterator[int], is_first: bool
 ) -> Marks:
     tank_sizes = [outline.diameter_mm for outline in known if isinstance(outline, Circle)]
-    rough_circles, rough_rocks = sorted_by_size(circles_in(layers), rocks_in(layers), tank_sizes)
+    rough_circles, rough_rocks = bodies_in(layers, around.flat, tank_sizes)
     circles = []
     for rough in rough_circles:
         if all(outline.area.intersection(rough.area).area < 0.6 * rough.area.area for outline in known):
@@ -79,5 +88,5 @@ def find_marks(
     lines = trace_lines(layers[Layer.SHOT], obscured, GAP_AMONG_ALL_INK_MM if is_first else GAP_AMONG_NEW_INK_MM)
     lines = [line for line in lines if _is_shot(line, layers) and not is_printed(line, around.flat, around.has_edges)]
     strokes = tuple(stroke for line in lines if (stroke := measured_stroke(next(ids), line, gauge, around)))
-    dashes = tuple(dash for dash in dashes_in(layers[Layer.DASH]) if not _is_part_of(dash, strokes))
+    dashes = tuple(_dashes(layers, strokes, around))
     return Marks(tuple(circles), rocks, strokes, dashes, blots_in(layers))

@@ -39,6 +39,11 @@ class Layers:
         self._comparable = comparable
         self._layers = {layer: self._layers[layer] for layer in (Layer.INK, Layer.HIDDEN) if layer in self._layers}
 
+    @property
+    def was_blank(self) -> Array:
+        blank: Array = np.ones(self._shape, bool) if self._comparable is None else self._comparable
+        return blank if self._old_ink is None else blank & ~self._old_ink
+
     def __getitem__(self, layer: Layer) -> Array:
         if layer not in self._layers:
             chances = np.zeros(self._shape, np.float32)
@@ -101,6 +106,14 @@ class Patch:
     @property
     def area_mm2(self) -> float:
         return float(self.mask.sum()) / PX_PER_MM**2
+
+    def within(self, outer: "Patch") -> "Patch":
+        """This patch of `outer`'s window, as a patch of the page."""
+        rows, columns = (
+            slice(own.start + base.start, own.stop + base.start)
+            for own, base in zip(self.window, outer.window, strict=True)
+        )
+        return Patch((rows, columns), self.mask)
 
     def values(self, layer: Array) -> Array:
         values: Array = layer[self.window][self.mask]

@@ -13,9 +13,8 @@ from referee.rules.flicks import flicks_among
 from referee.rules.hues import alike
 from referee.rules.position import Position, Tank
 from referee.rules.trails import Trail, trails_of
-from referee.shapes import Circle, Dash, Marks, Stroke
+from referee.shapes import LONGEST_DASH_MM, Circle, Dash, Marks, Stroke
 
-LONGEST_DASH_MM = 25.0  # a stroke up to this long may be a stretched dash, if it lies in a trail
 FURTHEST_ORIGIN_MM = 20.0  # a line that starts further than this from every circle, and does not fade, is no shot
 FURTHEST_LEAP_MM = 70.0  # how far a crossed-out tank may have gone when its trail cannot be seen
 CLEAR_FADE = 0.25
@@ -73,7 +72,10 @@ def moves_in(marks: Marks, position: Position, rules: HouseRules) -> tuple[list[
     flicks = flicks_among(marks.strokes, owners, marks.circles, rules)
     moves, spent, longest = list[Moving](), list[Stroke](), max(LONGEST_DASH_MM, 1.5 * rules.max_dash_mm)
     short = [stroke for stroke in marks.strokes if stroke.length_mm < longest and stroke not in flicks]
-    dashes = [*marks.dashes, *(Dash(stroke.path_mm, 0.5, 0.0) for stroke in short)]
+    dashes = [
+        *marks.dashes,
+        *(Dash(stroke.path_mm, 0.5, 0.0) for stroke in short if not any(map(stroke.runs_over, marks.dashes))),
+    ]
     capacity = {circle: 1 + (circle in marks.circles) for circle in costs}
     trails = [way for trail in trails_of(dashes, costs, capacity) for way in (trail, trail.reversed())]
     trails += flicks.values()
@@ -89,10 +91,7 @@ def moves_in(marks: Marks, position: Position, rules: HouseRules) -> tuple[list[
             moves.append(move)
             owners[move.to] = tank_id
             spent += [stroke for stroke, flick in flicks.items() if flick is trail]
-            middles = [shapely.LineString(dash.path_mm).centroid for dash in trail.dashes]
-            spent += [
-                stroke for stroke in short if any(stroke.line.centroid.distance(middle) < 0.01 for middle in middles)
-            ]
+            spent += [stroke for stroke in short if any(map(stroke.runs_over, trail.dashes))]
     moves = _with_stray_circles(
         moves, [circle for circle in marks.circles if circle not in owners], trails, marks, position
     )

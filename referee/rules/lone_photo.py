@@ -9,7 +9,7 @@ from msgspec import structs
 from referee.errors import BadRequest
 from referee.house_rules import HouseRules
 from referee.record import Record, Turn, points
-from referee.rules.actions import LONGEST_DASH_MM, Firing, firing_of
+from referee.rules.actions import Firing, firing_of
 from referee.rules.contact import tank_contact
 from referee.rules.fouls import Ruler, move_record, trail_flags
 from referee.rules.opening import Opening, opening
@@ -18,7 +18,7 @@ from referee.rules.replay import replay
 from referee.rules.shot import Meeting, discounted, doubted, meetings_of, rule_on, shot_record
 from referee.rules.sizes import with_tank_sizes
 from referee.rules.trails import Trail
-from referee.shapes import Reading, Stroke
+from referee.shapes import LONGEST_DASH_MM, Reading, Stroke
 
 POINTING_MM = 5.0  # how near a stroke the user must point
 UNDER_A_SCRIBBLE_MM = 0.6  # a stroke that seems to miss a wreck by less may have touched the tank

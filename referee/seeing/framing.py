@@ -79,7 +79,8 @@ def whole_picture(photo: Pyramid, length_mm: float) -> Warp:
 
 def _tanks_at(photo: Pyramid, length_mm: float) -> tuple[float, float]:
     """How much tank shows if the picture is this long, and how large the middle one is."""
-    circles = circles_in(segment(flattened(photo, whole_picture(photo, length_mm), False).image))
+    flat = flattened(photo, whole_picture(photo, length_mm), False)
+    circles = circles_in(segment(flat.image), flat)
     sure = [circle for circle in circles if circle.confidence > 0.6]
     return sum(circle.confidence**2 for circle in sure), float(
         np.median([circle.diameter_mm for circle in sure] or [0])

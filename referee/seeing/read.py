@@ -10,6 +10,7 @@ import numpy as np
 from referee.curves import Array
 from referee.errors import UnusablePhoto
 from referee.marks.blots import new_ink_in
+from referee.marks.bodies import SOLID
 from referee.marks.changes import changed_cells
 from referee.marks.find import find_marks, with_nearby
 from referee.marks.gauge import Gauge
@@ -65,7 +66,7 @@ def read_first(
     hidden = hidden_in(layers)
     clear = flat.in_view & ~grown(hidden, 1.5)
     layers.limit_new_to(clear)
-    ink = (layers[Layer.INK] > 0.5) & clear
+    ink = ((layers[Layer.INK] > 0.5) | (flat.dark > SOLID)) & clear
     if watcher:
         watcher(flat, layers)
     problem = _sharpness_problem(page, flat, ink | (flat.dark > 0.15) & clear)
@@ -110,7 +111,9 @@ def compare(prepared: Prepared, sheet: Sheet, watcher: Watcher | None = None) ->
     if watcher:
         watcher(flat, layers)
     expected = sheet.ink & clear
-    found = float((expected & grown(layers[Layer.INK] > 0.3, 0.5)).sum() / max(expected.sum(), 1))
+    found = float(
+        (expected & grown((layers[Layer.INK] > 0.3) | (flat.dark > SOLID), 0.5)).sum() / max(expected.sum(), 1)
+    )
     blurred = _sharpness_problem(page, flat, expected)
     if sheet.ink.any() and (placement.fit < 0.4 or found < SAME_SHEET or expected.sum() < 0.02 * sheet.ink.sum()):
         # Blur fades the ink but leaves a smudge where it was; another sheet has nothing there.
@@ -131,6 +134,7 @@ def read_next(prepared: Prepared, now: Compared, sheet: Sheet) -> tuple[Reading,
         with_nearby(stroke, sheet.outlines, marks.blots, gauge, now.placement.error_mm) for stroke in marks.strokes
     )
     ink, new_ink = (layers[Layer.INK] > 0.4) & clear, layers[Layer.NEW_INK] > 0.5
+    new_ink |= (now.flat.dark > SOLID) & layers.was_blank
     look, all_ink, seen, anchor = updated_pictures(sheet, now.flat, ink, new_ink, clear)
     outlines = sheet.outlines + marks.circles + marks.rocks
     after = Sheet(
