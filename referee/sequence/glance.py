@@ -71,4 +71,4 @@ def glance_at(source: Source, hints: Hints) -> Glance | None:
     ink = cv2.dilate(layers[Layer.INK], np.ones((step, step), np.uint8))[::step, ::step]
     levels = seen[::step, ::step] * (BARE + (ink > FAINT_INK) + (ink > PLAIN_INK))
     is_whole = page.edges_found or page.scale.error <= SCAN_SCALE_ERROR
-    return Glance.of(levels, is_whole, len(circles_in(layers)) >= FEWEST_TANKS)
+    return Glance.of(levels, is_whole, len(circles_in(layers, flat)) >= FEWEST_TANKS)
