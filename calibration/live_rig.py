@@ -17,7 +17,9 @@ BROWSERS = "chromium", "chromium-browser", "google-chrome"
 
 
 def chromium_path() -> str | None:
-    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
+    if named := os.environ.get("CHROMIUM"):
+        return shutil.which(named) or named
+    return next(filter(None, map(shutil.which, BROWSERS)), None)
 
 
 class Server:

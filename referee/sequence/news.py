@@ -41,8 +41,8 @@ def _opened(mask: Array, side_mm: float) -> Array:
     return opened
 
 
-def _solid(known: Scene, now: Scene) -> Array:
-    """Where the paper has turned a colour that no plain shadow gives."""
+def _solid(known: Scene, now: Scene) -> tuple[Array, Array]:
+    """Where the paper has turned a colour that no plain shadow gives, and where it is as dark as ink."""
     half = now.dark.shape[1] // 2, now.dark.shape[0] // 2
     new, old = (cv2.resize(scene.tone, half).astype(np.float32) + 6 for scene in (now, known))
     change = cv2.log(new / old)
@@ -51,12 +51,15 @@ def _solid(known: Scene, now: Scene) -> Array:
     blue, green, red = (plane - shift for plane, shift in zip(cv2.split(change), usual, strict=True))
     lightest, darkest = cv2.max(cv2.max(blue, green), red), cv2.min(cv2.min(blue, green), red)
     solid = ((lightest - darkest > OTHER_HUE) & (darkest < -0.1)) | (lightest < np.log(DARKER_THAN_SHADE))
-    full = cv2.resize(solid.view(np.uint8), now.dark.shape[::-1], interpolation=cv2.INTER_NEAREST).view(bool)
-    return _opened(full & both, 2)
+    solid, inky = (
+        cv2.resize(mask.view(np.uint8), now.dark.shape[::-1], interpolation=cv2.INTER_NEAREST).view(bool)
+        for mask in (solid, darkest < np.log(DARKER_THAN_SHADE))
+    )
+    return _opened(solid & both, 2), inky
 
 
 def _objects_and_blots(page: KnownPage, now: Scene, vanished: Array) -> tuple[Array, Array]:
-    solid = _solid(page.scene, now)
+    solid, inky = _solid(page.scene, now)
     objects, blots = np.zeros_like(solid), np.zeros_like(solid)
     if not solid.any():
         return objects, blots
@@ -67,7 +70,7 @@ def _objects_and_blots(page: KnownPage, now: Scene, vanished: Array) -> tuple[Ar
         part = whole & solid[window]
         under = np.count_nonzero(part & page.scene.ink[window])
         if lengths_mm[label] < LONGEST_BLOT_MM * 1.4 and now.in_view[window][whole].all():
-            blots[window] |= part
+            blots[window] |= part & inky[window]
         elif under < 10 * PX_PER_MM or np.count_nonzero(part & vanished[window]) > 0.25 * under:
             objects[window] |= part  # otherwise the ink shows through it: a deep or a coloured shadow
     return objects, blots

@@ -47,9 +47,13 @@ class Scene:
         return max(FAINTEST_INK, 3.5 * float(np.median(bare))) if len(bare) else 1.0
 
     @cached_property
+    def darkest(self) -> float:
+        return float(np.percentile(self.dark[::2, ::2], 99.8))
+
+    @cached_property
     def ink(self) -> Array:
         """The stronger lines, which leaves out most ruling."""
-        ink: Array = self.dark > max(1.5 * self.noise_floor, 0.4 * float(np.percentile(self.dark[::2, ::2], 99.8)))
+        ink: Array = self.dark > max(1.5 * self.noise_floor, 0.4 * self.darkest)
         return ink
 
     @cached_property
@@ -112,6 +116,12 @@ class KnownPage:
         """From elsewhere, or in another light."""
         relit = cv2.norm(scene.tone, self.scene.tone, cv2.NORM_L1 | cv2.NORM_RELATIVE) > RELIT_SHARE
         return bool(relit or np.abs(scene.quad - self.scene.quad).max() > MOVED_SHARE)
+
+    def is_washed_out(self, frame: Frame, guess: Array) -> bool:
+        """There is paper where the page was, but no line on it: the focus is far off."""
+        scene = scene_of(frame, guess, self.shape)
+        is_paper = cv2.norm(scene.tone, self.scene.tone, cv2.NORM_L1 | cv2.NORM_RELATIVE) < 2 * RELIT_SHARE
+        return bool(is_paper and scene.darkest < 0.6 * self.scene.darkest)
 
     def vanished(self, scene: Scene) -> Array:
         gone: Array = self.scene.ink & scene.in_view & (scene.dark_nearby < STILL_THERE * self.scene.dark)

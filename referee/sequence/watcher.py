@@ -34,6 +34,7 @@ PATIENCE_S = {
     "missing ink": 1.2,
     "blur": 1.5,
     "object": 2.0,
+    "no focus": 3.0,
     "hand": 4.0,
     "no map": 1.0,
     "other sheet": 0.5,
@@ -147,6 +148,8 @@ class Watcher:
         assert self._page is not None and self.quad is not None
         scene, instead = self._page.found_in(frame, self.quad), ""
         if scene is None:
+            if self._page.is_washed_out(frame, self.quad):
+                return None, "no focus"
             outline, instead = self._outline(frame)
             if outline is None:
                 return None, instead
@@ -163,7 +166,9 @@ class Watcher:
             return self._after("no map", still_s, None) if self._outline(frame)[1] == "no paper" else self._moment(None)
         scene, instead = self._find(frame)
         if scene is None:
-            self.status = "no_page"
+            self.status = "blurred" if instead == "no focus" else "no_page"
+            if instead == "no focus":
+                self._look_again_s = frame.time_s + LOOK_AGAIN_SOON_S
             moment = self._after(instead, still_s, None)
             return moment and replace(moment, shows_other_sheet=instead == "other sheet")
         news = news_of(self._page, scene)
