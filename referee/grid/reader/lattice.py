@@ -1,7 +1,7 @@
 """Which lines make up a board: two families, evenly spaced, in which each line crosses all of the other."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,8 @@ LEAST_CROSSED = 0.6  # the share of the other family that a line must meet
 SHORTEST_LINE = 0.45  # against its family: any shorter is part of a mark
 NARROWEST_GAP = 0.45  # of the usual gap: two lines nearer than this do not both belong
 WIDEST_GAP = 1.8  # of the usual gap: any wider, and a line has been missed
+UNREACHED_CELLS = 0.4  # an outer line that the others stop this far short of is a margin or the edge of the sheet
+FAINTEST_OUTER_LINE = 0.4  # against its family, which one pen drew
 SMALLEST_CELL_PX = 16
 
 
@@ -52,9 +54,27 @@ class Lattice:
     def firmness(self) -> float:
         return float(np.mean([line.firmness for line in self.lines]))
 
+    @cached_property
+    def overhangs(self) -> Array:
+        """How far the lines run on past the last that they cross, in cells, as [[top, left], [bottom, right]]."""
+        reaches = np.empty((2, 2))
+        for axis, (family, nodes) in enumerate(
+            ((self.down, self.nodes_px), (self.across, self.nodes_px.swapaxes(0, 1)))
+        ):
+            for end, outward in ((0, nodes[0] - nodes[-1]), (-1, nodes[-1] - nodes[0])):
+                beyond = np.array([line.path_px[end] for line in family]) - nodes[end]
+                reaches[end, axis] = np.median((beyond * unit(outward)).sum(axis=1)) / self.cell_px[1 - axis]
+        return reaches
+
+    def without(self, end: int, axis: int) -> "Lattice":
+        """Less one of its outer lines."""
+        kept = slice(None, -1) if end else slice(1, None)
+        rows, columns = (slice(None), kept) if axis else (kept, slice(None))
+        return Lattice(self.across[rows], self.down[columns], self.nodes_px[rows, columns])
+
     def mapped(self, homography: Array) -> "Lattice":
         across, down = (
-            [Line(projected(line.path_px, homography), line.firmness) for line in family]
+            [replace(line, path_px=projected(line.path_px, homography)) for line in family]
             for family in (self.across, self.down)
         )
         return Lattice(across, down, projected(self.nodes_px, homography))
@@ -70,10 +90,10 @@ def _gaps(nodes_px: Array) -> Array:
     return gaps
 
 
-def _extended(line: Line, share: float) -> shapely.LineString:
+def _extended(line: Line, share: float) -> object:
     path, third = line.path_px, len(line.path_px) // 3
     before, beyond = share * line.length_px * unit(path[[0, -1]] - path[[third, -third]])
-    return shapely.LineString([path[0] + before, *path[:-1:3], path[-1], path[-1] + beyond])
+    return shapely.linestrings(np.vstack([path[0] + before, path[:-1:5], path[-1], path[-1] + beyond]))
 
 
 def _meetings(across: list[Line], down: list[Line], share: float) -> Array:
@@ -120,6 +140,15 @@ def _evenly_spaced(lines: list[Line], nodes_px: Array, axis: int) -> list[int] |
         order.remove(min(pair, key=lambda i: lines[i].firmness * lines[i].length_px))
 
 
+def _without_strangers(lattice: Lattice) -> Lattice:
+    for end, axis in np.ndindex(2, 2):
+        family = (lattice.across, lattice.down)[axis]
+        is_faint = family[-end].darkness < FAINTEST_OUTER_LINE * np.median([line.darkness for line in family])
+        if len(family) > 2 and (is_faint or lattice.overhangs[end, axis] < -UNREACHED_CELLS):
+            return _without_strangers(lattice.without(end, axis))
+    return lattice
+
+
 def _lattice_of(across: list[Line], down: list[Line]) -> Lattice | None:
     nodes = _meetings(across, down, 1.5)
     if np.isnan(nodes).any():
@@ -127,7 +156,9 @@ def _lattice_of(across: list[Line], down: list[Line]) -> Lattice | None:
     rows, columns = _evenly_spaced(across, nodes, 1), _evenly_spaced(down, nodes.swapaxes(0, 1), 0)
     if rows is None or columns is None:
         return None
-    return Lattice([across[i] for i in rows], [down[i] for i in columns], nodes[np.ix_(rows, columns)])
+    return _without_strangers(
+        Lattice([across[i] for i in rows], [down[i] for i in columns], nodes[np.ix_(rows, columns)])
+    )
 
 
 def lattices_among(across: list[Line], down: list[Line]) -> Iterator[Lattice]:

@@ -31,20 +31,10 @@ def place_of(lattice: Lattice, point_px: Array) -> Array:
     return np.array([row, _index_among([line.path_px[:, ::-1] for line in lattice.down], y, x, width)])
 
 
-def overhangs(lattice: Lattice) -> Array:
-    """In cells, as [[top, left], [bottom, right]]."""
-    nodes, (width, height) = lattice.nodes_px, lattice.cell_px
-    tops, bottoms = (np.array([line.path_px[end, 1] for line in lattice.down]) for end in (0, -1))
-    lefts, rights = (np.array([line.path_px[end, 0] for line in lattice.across]) for end in (0, -1))
-    first = np.median(nodes[0, :, 1] - tops), np.median(nodes[:, 0, 0] - lefts)
-    last = np.median(bottoms - nodes[-1, :, 1]), np.median(rights - nodes[:, -1, 0])
-    return np.array([first, last]) / (height, width)
-
-
 @dataclass(frozen=True, eq=False)
 class Layout:
     lattice: Lattice
-    is_open: Array  # as `overhangs`
+    is_open: Array  # as the lattice's overhangs
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -53,7 +43,7 @@ class Layout:
 
     def cell_at(self, place: Array) -> Cell | None:
         last = np.subtract(self.lattice.nodes_px.shape[:2], 1)
-        reach = self.is_open * (np.maximum(overhangs(self.lattice), 1) + STRAY_CELLS)
+        reach = self.is_open * (np.maximum(self.lattice.overhangs, 1) + STRAY_CELLS)
         if (place < -reach[0]).any() or (place > last + reach[1]).any():
             return None
         row, column = np.clip(np.floor(place) + self.is_open[0], 0, np.subtract(self.shape, 1)).astype(int).tolist()
@@ -63,7 +53,7 @@ class Layout:
     def corners_px(self) -> Array:
         """Of every cell, by (row, column). An open edge is closed about where its lines end."""
         corners = self.lattice.nodes_px
-        reach = np.clip(overhangs(self.lattice), 0.7, 1.5) * self.lattice.cell_px[::-1]
+        reach = np.clip(self.lattice.overhangs, 0.7, 1.5) * self.lattice.cell_px[::-1]
         for end, axis in np.argwhere(self.is_open):
             outward = np.eye(2)[1 - axis] * reach[end, axis] * (1 if end else -1)
             rim = np.take(corners, [-end], axis) + outward
@@ -76,7 +66,7 @@ def layout_of(lattice: Lattice, marked_places: Sequence[Array]) -> Layout:
     places = np.reshape(marked_places, (-1, 2))
     beyond = np.stack([-places, places - (counts - 1)], axis=1)
     beyond = beyond[beyond.max(axis=(1, 2), initial=0) < 1 + STRAY_CELLS]
-    has_mark, reach = (beyond > 0.1).any(axis=0), overhangs(lattice)
+    has_mark, reach = (beyond > 0.1).any(axis=0), lattice.overhangs
     looks_boxed = len(beyond) >= TELLING_MARKS and not has_mark.any()
     like_the_rest = np.median(reach) > (SURELY_OPEN if looks_boxed else USUALLY_OPEN)
     is_open = (reach > SURELY_OPEN) | (reach > LEAST_OPEN) & (has_mark | like_the_rest) | has_mark & like_the_rest

@@ -21,6 +21,7 @@ THROUGH_MARKS = 0.12  # a line that runs over the middles of marks for this much
 class Line:
     path_px: Array  # in the picture
     firmness: float  # how sure the network is of it, from 0 to 1
+    darkness: float
 
     @property
     def length_px(self) -> float:
@@ -45,13 +46,16 @@ def _best_scores(gain: Array) -> Array:
     return scores[1:, 1:-1]
 
 
-def _path_back(scores: Array, x: int, y: int) -> Array:
-    path = []
-    while x >= 0 and 0 < y < scores.shape[1] - 1 and scores[x, y] > 0:
+def _path_back(scores: Array, taken: Array, x: int, y: int) -> Array:
+    """The best path to a point; none if it runs into a line already found."""
+    path, score, last_row = [], scores.item, scores.shape[1] - 1
+    while x >= 0 and 0 < y < last_row and score(x, y) > 0:
+        if taken.item(x, y):
+            return np.empty((0, 2), int)
         path.append((x, y))
         x -= 1
-        above, level, below = scores[x, y - 1 : y + 2].tolist()
-        if max(above, below) - CLIMB_COST > level:
+        above, level, below = score(x, y - 1), score(x, y) + CLIMB_COST, score(x, y + 1)
+        if above > level or below > level:
             y += -1 if above > below else 1
     return np.array(path[::-1], int).reshape(-1, 2)
 
@@ -60,14 +64,11 @@ def _level_paths(gain: Array) -> list[Array]:
     """The lines that run from left to right, by (x, y). Each round takes the best that do not share a stretch."""
     gain, paths = gain.copy(), list[Array]()
     band = np.arange(-OWN_BAND_PX, OWN_BAND_PX + 1)
-    for _ in range(3):
+    for _ in range(2):
         scores, taken, found = _best_scores(gain), np.zeros(gain.shape, bool), len(paths)
         is_end = (scores >= cv2.dilate(scores, np.ones((9, 9), np.uint8))) & (scores > 0.6 * SHORTEST_LINE_PX)
         for x, y in np.argwhere(is_end)[np.argsort(-scores[is_end])][: 4 * MOST_LINES].tolist():
-            if taken[x, y]:
-                continue
-            path = _path_back(scores, x, y)
-            if len(path) >= SHORTEST_LINE_PX and not taken[path[:, 0], path[:, 1]].any():
+            if len(path := _path_back(scores, taken, x, y)) >= SHORTEST_LINE_PX:
                 paths.append(path)
                 taken[path[:, :1], np.clip(path[:, 1:] + band, 0, gain.shape[1] - 1)] = True
         if len(paths) == found:
@@ -106,6 +107,6 @@ def long_lines(answers: Array, dark: Array, least_chance: float) -> tuple[list[L
         clear = (
             path for path in firm if len(path) >= SHORTEST_LINE_PX and sampled(middles, path).mean() < THROUGH_MARKS
         )
-        return [Line(path, float(sampled(chance, path).mean())) for path in clear]
+        return [Line(path, float(sampled(chance, path).mean()), float(sampled(dark, path).mean())) for path in clear]
 
     return lines_along(_level_paths(gain.T)), lines_along([path[:, ::-1] for path in _level_paths(gain)])

@@ -13,7 +13,8 @@ from referee.grid.reader.view import CELL_PX, View
 SYMBOLS = ("X", "O", CRATER)  # in the order of their planes
 FAINTEST_DISC = 0.15  # below this chance, the network has seen nothing
 NEAREST_MARKS_PX = 0.45 * CELL_PX  # two peaks nearer than this are one mark
-MARK_REACH_PX = round(0.45 * CELL_PX)
+MARK_REACH_PX = 0.55 * CELL_PX
+FEWEST_STROKE_PIXELS = CELL_PX  # even the smallest mark covers this many
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +22,11 @@ class Mark:
     centre_px: Array
     presence: float  # the chance that anything is drawn here
     shares: Array  # of that chance: X, O, a crater, anything else
-    darkness: float
+    ink: Array  # the share of blue, green and red that its strokes absorb
+
+    @property
+    def darkness(self) -> float:
+        return float(self.ink.mean())
 
     @property
     def ranked(self) -> list[str]:
@@ -37,12 +42,21 @@ class Mark:
         return self.presence * float(self.shares[:-1].max())
 
 
-def _darkness(dark: Array, ink: Array, centre_px: Array) -> float:
-    """The middle value along the strokes, which neither a printed rule nor a blot can sway."""
-    x, y = np.rint(centre_px).astype(int)
-    window = tuple(slice(max(0, middle - MARK_REACH_PX), middle + MARK_REACH_PX + 1) for middle in (y, x))
-    strokes = ink[window] >= 0.6 * ink[window].max()
-    return float(np.median(dark[window][strokes]))
+def _ink_of(centre_px: Array, centres_px: Array, colours: Array, strokes: Array, off_lines: Array) -> Array:
+    """The middle value along a mark's strokes, which neither a printed rule nor a blot can sway."""
+    low = np.maximum(centre_px - MARK_REACH_PX, 0).astype(int)
+    high = np.minimum(centre_px + MARK_REACH_PX + 1, strokes.shape[::-1]).astype(int)
+    pixels = np.mgrid[low[0] : high[0], low[1] : high[1]].reshape(2, -1).T
+    away = np.hypot(*(pixels - centre_px).T)
+    near = centres_px[np.abs(centres_px - centre_px).max(axis=1) < 2 * MARK_REACH_PX]
+    is_own = away <= np.minimum(np.linalg.norm(pixels[:, None] - near, axis=2).min(axis=1) + 0.01, MARK_REACH_PX)
+    (xs, ys), away = pixels[is_own].T, away[is_own]
+    likeness = strokes[ys, xs] * off_lines[ys, xs]
+    if (chosen := likeness > 0.5).sum() < FEWEST_STROKE_PIXELS:  # too faint for the network to trace
+        likeness = colours[ys, xs].mean(axis=1) * (off_lines[ys, xs] > 0.8) * (away < 0.6 * MARK_REACH_PX)
+        chosen = np.argsort(-likeness)[: 3 * FEWEST_STROKE_PIXELS]
+    ink: Array = np.maximum(np.percentile(colours[ys, xs][chosen], 45, axis=0), 1e-3)
+    return ink
 
 
 def marks_in(view: View) -> list[Mark]:
@@ -50,13 +64,15 @@ def marks_in(view: View) -> list[Mark]:
     discs = np.stack([cv2.GaussianBlur(plane, (0, 0), 1.0) for plane in answers[Plane.X :]])
     presence = discs.sum(axis=0)
     is_peak = (presence >= cv2.dilate(presence, np.ones((5, 5), np.uint8))) & (presence > FAINTEST_DISC)
-    dark = cv2.dilate(absorbed(view.image).mean(axis=2), np.ones((3, 3), np.uint8))
-    off_lines = 1 - cv2.dilate(answers[Plane.LINE], np.ones((2, 2), np.uint8))
-    ink = cv2.resize(answers[Plane.MARK_INK] * off_lines, dark.shape[::-1])
-    marks: list[Mark] = []
-    for y, x in np.argwhere(is_peak)[np.argsort(-presence[is_peak])]:
-        centre = np.array([x, y]) * 2 + 0.5
-        if all(np.hypot(*(centre - other.centre_px)) > NEAREST_MARKS_PX for other in marks):
-            shares = discs[:, y, x] / presence[y, x]
-            marks.append(Mark(centre, min(1.0, float(presence[y, x])), shares, _darkness(dark, ink, centre)))
+    centres = np.empty((0, 2))
+    for centre in np.argwhere(is_peak)[np.argsort(-presence[is_peak]), ::-1] * 2 + 0.5:
+        if (np.hypot(*(centres - centre).T) > NEAREST_MARKS_PX).all():
+            centres = np.vstack([centres, centre])
+    colours = cv2.dilate(absorbed(view.image), np.ones((3, 3), np.uint8))
+    strokes, lines = (cv2.resize(answers[plane], view.size_px) for plane in (Plane.MARK_INK, Plane.LINE))
+    off_lines = 1 - cv2.dilate(lines, np.ones((3, 3), np.uint8))
+    marks = []
+    for centre, (x, y) in zip(centres, (centres // 2).astype(int), strict=True):
+        ink = _ink_of(centre, centres, colours, strokes, off_lines)
+        marks.append(Mark(centre, min(1.0, float(presence[y, x])), discs[:, y, x] / presence[y, x], ink))
     return marks

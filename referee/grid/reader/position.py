@@ -9,15 +9,16 @@ from referee.curves import Array
 from referee.grid.board import FREE, Board, Cell
 from referee.grid.reader import ghosts
 from referee.grid.reader.lattice import Lattice
-from referee.grid.reader.layout import Layout, layout_of, overhangs, place_of
+from referee.grid.reader.layout import Layout, layout_of, place_of
 from referee.grid.reader.marks import Mark, marks_in
 from referee.grid.reader.view import View
 
 PRESENT = 0.4  # the chance from which a mark is taken to be there
 SURELY_PRESENT = 0.6
 SURE_SYMBOL = 0.75  # its share among the symbols
-FIRM_LINE = 0.7
+FIRM_LINES = 0.7  # the network's mean chance along them
 ON_A_LINE_CELLS = 0.1  # a mark whose middle is this near a line is in neither cell
+USUAL_OVERHANG_CELLS = 1.6
 LONGEST_OVERHANG_CELLS = 1.9  # lines that run further have lost a crossing line, or are the paper's own
 
 
@@ -35,17 +36,15 @@ class Reading:
         """Among readings with the same marks, the one with firm lines, and then the one with more."""
         lattice = self.layout.lattice
         lines = sum(line.firmness - 0.6 for line in lattice.lines)
-        unexplained = lattice.lacks_a_line + (overhangs(lattice) > LONGEST_OVERHANG_CELLS).sum()
+        unexplained = lattice.lacks_a_line + (lattice.overhangs > LONGEST_OVERHANG_CELLS).sum()
         return float(self.support + 2 * lattice.firmness + np.tanh(lines / 8) - 0.7 * unexplained)
 
     @property
     def is_clean(self) -> bool:
         """Whether another look at the same lines could add nothing."""
         lattice, marks = self.layout.lattice, sum(symbol != FREE for symbol in "".join(self.board.rows))
-        is_whole = not lattice.lacks_a_line and overhangs(lattice).max() < LONGEST_OVERHANG_CELLS
-        return bool(
-            is_whole and min(line.firmness for line in lattice.lines) > FIRM_LINE and self.support > 0.7 * marks
-        )
+        is_whole = not lattice.lacks_a_line and lattice.overhangs.max() < USUAL_OVERHANG_CELLS
+        return bool(is_whole and lattice.firmness > FIRM_LINES and self.support > 0.7 * marks)
 
     @cached_property
     def outline_in_photo_px(self) -> Array:

@@ -7,8 +7,7 @@ from referee.curves import Array
 from referee.errors import UnusablePhoto
 from referee.grid.board import FREE
 from referee.grid.reader.cover import is_covered
-from referee.grid.reader.layout import overhangs
-from referee.grid.reader.position import FIRM_LINE, LONGEST_OVERHANG_CELLS, Reading
+from referee.grid.reader.position import FIRM_LINES, LONGEST_OVERHANG_CELLS, Reading
 from referee.grid.reader.search import looked_at_closely, readings_in
 from referee.page import quality, size
 from referee.page.flatten import Pyramid
@@ -50,7 +49,7 @@ def _frames(pixels: Array) -> list[Warp]:
 def _is_a_board(reading: Reading) -> bool:
     """Printed squares have no marks in them, and run on."""
     lattice = reading.layout.lattice
-    is_bare_board = lattice.firmness > FIRM_LINE and overhangs(lattice).max() < LONGEST_OVERHANG_CELLS
+    is_bare_board = lattice.firmness > FIRM_LINES and lattice.overhangs.max() < LONGEST_OVERHANG_CELLS
     return reading.support > 1 or bool(is_bare_board and reading.support >= 0)
 
 

@@ -1,6 +1,6 @@
 """Every board that a photo might show: sought at several sizes, then straightened and traced again."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -15,15 +15,16 @@ FRAME_SIZES_PX = (176, 280, 448, 720)  # the network knows cells over a threefol
 FINEST_FRAME_PX = 1200  # for tiny cells; tried only if nothing else shows a board
 LEAST_CHANCES = (0.45, 0.2)  # lines are traced at both: one leaves out printed rules, the other keeps a faint line
 SMALLEST_CELL_IN_PHOTO_PX = 12
-MOST_SEEDS = 6
+MOST_SEEDS = 4  # from one view
+CONVINCING_SUPPORT = 1.5  # two marks
+MANY_CROSSINGS = 40  # a board this large is looked at two ways up, not four
 MOST_RETRACINGS = 3
 SAME_PLACE_CELLS = 0.3
 UPRIGHT_CELLS = 0.35  # a view suits a lattice whose cells are this near the size and slant intended
 
 
-def _lattices_in(view: View) -> Iterator[Lattice]:
-    for least_chance in LEAST_CHANCES:
-        yield from lattices_among(*long_lines(view.answers, view.dark, least_chance))
+def _lattices_in(view: View, least_chance: float) -> list[Lattice]:
+    return list(lattices_among(*long_lines(view.answers, view.dark, least_chance)))
 
 
 def _is_part_of(part: Lattice, whole: Lattice) -> bool:
@@ -45,9 +46,15 @@ def _suits(view: View, lattice: Lattice) -> bool:
 def _readings_from(view: View, seed: Lattice, retracings: int = MOST_RETRACINGS) -> list[Reading]:
     """A seed may be only part of a board. The view of it shows more, and so on until the board is whole."""
     board_view = view_of_board(view, seed)
-    lattices = list(_lattices_in(board_view))
-    readings = [reading_of(board_view, lattice) for lattice in lattices if _suits(board_view, lattice)]
-    others = [lattice for lattice in lattices if not _suits(board_view, lattice)]
+    readings, others = list[Reading](), list[Lattice]()
+    for least_chance in LEAST_CHANCES:
+        for lattice in _lattices_in(board_view, least_chance):
+            if _suits(board_view, lattice):
+                readings.append(reading_of(board_view, lattice))
+            else:
+                others.append(lattice)
+        if any(reading.is_clean for reading in readings):
+            return readings
     if others and retracings > 1:
         readings += _readings_from(board_view, max(others, key=_promise), retracings - 1)
     return readings
@@ -57,33 +64,39 @@ def _promise(lattice: Lattice) -> float:
     return float(lattice.firmness * len(lattice.lines) ** 0.25)
 
 
-def _readings_in(views: Iterable[View]) -> list[Reading]:
-    seeds = [(view, lattice) for view in views for lattice in _lattices_in(view)]
-    readings, tried, settled = list[Reading](), list[Lattice](), list[Lattice]()
-    for view, seed in sorted(seeds, key=lambda seed: -_promise(seed[1])):
-        in_photo = seed.mapped(view.to_photo)
-        is_old = any(_is_part_of(in_photo, other) for other in settled)
-        is_old |= any(_is_part_of(in_photo, other) and _is_part_of(other, in_photo) for other in tried)
-        if is_old or len(tried) == MOST_SEEDS or in_photo.cell_px.min() < SMALLEST_CELL_IN_PHOTO_PX:
-            continue
-        tried.append(in_photo)
-        readings += (found := _readings_from(view, seed))
-        settled += [reading.layout.lattice.mapped(reading.view.to_photo) for reading in found if reading.is_clean]
-    return readings
+def _views(photo: Pyramid, frames: list[Warp]) -> Iterator[View]:
+    """From coarse to fine, which is from cheap to dear."""
+    for frame in frames:
+        yield from (view_of_frame(photo, frame, size) for size in FRAME_SIZES_PX)
+    yield view_of_frame(photo, frames[0], FINEST_FRAME_PX)
+
+
+def _is_new(seed: Lattice, tried: list[Lattice], readings: list[Reading]) -> bool:
+    settled = (reading.layout.lattice.mapped(reading.view.to_photo) for reading in readings if reading.is_clean)
+    is_tried = any(_is_part_of(seed, other) and _is_part_of(other, seed) for other in tried)
+    return not is_tried and not any(_is_part_of(seed, other) for other in settled)
 
 
 def readings_in(photo: Pyramid, frames: list[Warp]) -> list[Reading]:
-    """Best first. The first frame is the likeliest."""
-    usual = [(frame, size) for frame in frames for size in FRAME_SIZES_PX[: None if frame is frames[0] else -1]]
-    finer = [(frame, FRAME_SIZES_PX[-1]) for frame in frames[1:]] + [(frames[0], FINEST_FRAME_PX)]
-    readings = _readings_in(view_of_frame(photo, *each) for each in usual)
-    if not any(reading.support > 1 for reading in readings):
-        readings += _readings_in(view_of_frame(photo, *each) for each in finer)
-    return sorted(readings, key=lambda reading: -reading.merit)
+    """Best first. The search ends with the first view that shows a board beyond doubt."""
+    readings, tried = list[Reading](), list[Lattice]()
+    for view in _views(photo, frames):
+        if max(view.size_px) == FINEST_FRAME_PX and any(reading.support > 1 for reading in readings):
+            break
+        seeds = [lattice for least_chance in LEAST_CHANCES for lattice in _lattices_in(view, least_chance)]
+        for seed in sorted(seeds, key=_promise, reverse=True)[:MOST_SEEDS]:
+            in_photo = seed.mapped(view.to_photo)
+            if in_photo.cell_px.min() > SMALLEST_CELL_IN_PHOTO_PX and _is_new(in_photo, tried, readings):
+                tried.append(in_photo)
+                readings += _readings_from(view, seed)
+        readings.sort(key=lambda reading: -reading.merit)
+        if readings and readings[0].is_clean and readings[0].support > CONVINCING_SUPPORT:
+            break
+    return readings
 
 
 def looked_at_closely(reading: Reading) -> Reading:
-    """The same lines, in the view that suits them best, with the marks read all four ways up."""
+    """The same lines, in the view that suits them best, with the marks read several ways up."""
     lattice = reading.layout.lattice
-    view = view_of_board(reading.view, lattice, ways=4)
+    view = view_of_board(reading.view, lattice, ways=4 if lattice.nodes_px[..., 0].size < MANY_CROSSINGS else 2)
     return reading_of(view, lattice.mapped(np.linalg.inv(view.to_photo) @ reading.view.to_photo))
