@@ -95,7 +95,12 @@ class Stroke:
         return shapely.LineString(self.path_mm)
 
     def runs_over(self, dash: "Dash") -> bool:
-        return bool(shapely.distance(self.rough_line, shapely.points(dash.path_mm[[0, -1]])).max() < SAME_LINE_MM)
+        """Whether the shorter of the two lies wholly along the other."""
+        line, path = self.rough_line, dash.path_mm
+        if dash.length_mm > self.length_mm:
+            line, path = shapely.LineString(dash.path_mm), self.path_mm
+        inner = path[[len(path) // 8, -1 - len(path) // 8]]
+        return bool(shapely.distance(line, shapely.points(inner)).max() < SAME_LINE_MM)
 
     @cached_property
     def rough_line(self) -> shapely.LineString:

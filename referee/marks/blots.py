@@ -1,14 +1,17 @@
 """Scribbles, smoke and crosses; and a box round every new mark, whatever it is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+import cv2
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
-from referee.curves import Array
+from referee.curves import Array, unit
 from referee.marks.layers import Layer
-from referee.marks.segment import Layers, Patch, grown, patches
-from referee.shapes import Blot, InkBox, InkKind
+from referee.marks.segment import Layers, Patch, at_points, grown, patches
+from referee.page.light import PX_PER_MM
+from referee.shapes import Blot, Circle, InkBox, InkKind, Outline, Stroke
 
 LEAST_BLOT_MM2: dict[InkKind, tuple[Layer, float]] = {
     "scribble": (Layer.SCRIBBLE, 12.0),
@@ -19,6 +22,8 @@ KINDS: dict[Layer, InkKind] = {
     Layer.SHOT: "shot", Layer.DASH: "dash", Layer.OPEN_TANK: "tank", Layer.FILLED_TANK: "tank",
     Layer.SCRIBBLE: "scribble", Layer.SMOKE: "smoke", Layer.CROSS: "cross",
 }  # fmt: skip
+SPOKES = 36
+ALL_ROUND, ALL_OVER, CROSSED = 0.55, 0.5, 0.13  # shares of the spokes, and of the bare paper in a circle
 LEAST_MARK_MM2 = 0.9  # less is a speck, or the fringe of older ink
 
 
@@ -28,14 +33,65 @@ def _gathered(mask: Array, within_mm: float) -> Iterator[Patch]:
         yield Patch(near.window, near.mask & mask[near.window])
 
 
-def blots_in(layers: Layers) -> tuple[Blot, ...]:
-    blots = []
+def _named(layers: Layers) -> Iterator[Blot]:
+    """By their looks alone."""
     for kind, (layer, least_mm2) in LEAST_BLOT_MM2.items():
         for patch in _gathered(layers[layer] > 0.5, 0.5 if kind == "scribble" else 2):
             if patch.area_mm2 >= least_mm2:
                 confidence = float(np.percentile(patch.values(layers[layer]), 70))
-                blots.append(Blot(kind, shapely.MultiPoint(patch.points_mm).convex_hull, confidence))
-    return tuple(blots)
+                yield Blot(kind, shapely.multipoints(patch.contour_mm(every_part=True)).convex_hull, confidence)
+
+
+def _written_over(circle: Circle, fresh: Array, was_blank: Array) -> Blot | None:
+    """A scribble gains ink all round a circle, or all over it; a cross only in a few directions."""
+    spokes = (circle.points_mm - circle.centre_mm)[np.linspace(0, len(circle.points_mm) - 1, SPOKES).astype(int)]
+    within = circle.centre_mm + spokes[:, None] * np.linspace(0.15, 0.8, 8)[:, None]
+    beyond = circle.centre_mm + spokes[:, None] + unit(spokes)[:, None] * np.linspace(0.4, 1.9, 7)[:, None]
+    all_round = float(at_points(fresh, beyond).any(axis=1).mean())
+    bare = at_points(was_blank, within) > 0
+    all_over = float(at_points(fresh, within)[bare].mean()) if bare.mean() > 0.4 else 0.0
+    if all_round > ALL_ROUND or (all_over > ALL_OVER and all_round > ALL_ROUND / 2):
+        return Blot("scribble", circle.area.buffer(1.9, quad_segs=3), min(1.0, 0.3 + max(all_round, all_over)))
+    return Blot("cross", circle.area.buffer(0.5, quad_segs=3), 0.7) if all_over > CROSSED else None
+
+
+def _squiggles(fresh: Array, layers: Layers) -> Iterator[Blot]:
+    """Smoke is a patch of line too crowded to be a dash."""
+    for patch in _gathered(fresh, 0.5):
+        if patch.area_mm2 >= LEAST_BLOT_MM2["smoke"][1] * 0.6:
+            outline = patch.contour_mm(every_part=True)
+            width, extent = sorted(cv2.minAreaRect(outline.astype(np.float32))[1])
+            hull, lines = shapely.multipoints(outline).convex_hull, (Layer.DASH, Layer.SHOT, Layer.ROCK_EDGE)
+            lined = sum(float(patch.values(layers[layer]).mean()) for layer in lines)
+            said = float(patch.values(layers[Layer.SMOKE]).mean())
+            if width > 1.6 and 4 < extent < 25 and patch.area_mm2 > 0.28 * hull.area and lined < 0.3 + said:
+                yield Blot("smoke", hull, min(0.85, 0.6 + said))
+
+
+def blots_in(layers: Layers, old: Sequence[Circle], new: Sequence[Outline], strokes: Sequence[Stroke]) -> list[Blot]:
+    """History tells a wreck from a loosely filled tank, so `old` circles are also judged by the ink that they gain."""
+    blots = list(_named(layers))
+    if not old:
+        return blots
+    fresh = (layers[Layer.NEW_INK] > 0.5).view(np.uint8)
+    for stroke in strokes:
+        cv2.polylines(fresh, [_pixels(stroke.rough_line)], False, 0, round(stroke.half_widths_mm.max() * 8 + 3))
+    for outline in new:
+        cv2.fillPoly(fresh, [_pixels(outline.area.buffer(0.6, quad_segs=2))], 0)
+    for circle in old:
+        if blot := _written_over(circle, fresh, layers.was_blank):
+            blots = [b for b in blots if b.kind != blot.kind or not blot.area.contains(b.area.centroid)] + [blot]
+    scribbles = [blot.area for blot in blots if blot.kind == "scribble"]
+    for area in [circle.area for circle in old] + [scribble.buffer(1.5, quad_segs=2) for scribble in scribbles]:
+        cv2.fillPoly(fresh, [_pixels(area)], 0)
+    for smoke in _squiggles(fresh.view(bool), layers):
+        if not any(blot.kind == "smoke" and blot.area.intersects(smoke.area) for blot in blots):
+            blots.append(smoke)
+    return blots
+
+
+def _pixels(shape: BaseGeometry) -> Array:
+    return np.rint(shapely.get_coordinates(shape) * PX_PER_MM).astype(np.int32)
 
 
 def new_ink_in(layers: Layers, was_bare: Array) -> tuple[InkBox, ...]:

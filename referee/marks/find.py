@@ -14,6 +14,7 @@ from referee.marks.colour import outline_colour, style_within
 from referee.marks.dashes import dashes_in
 from referee.marks.gauge import Gauge
 from referee.marks.layers import Layer
+from referee.marks.merging import merged
 from referee.marks.segment import Layers, at_points
 from referee.marks.stationery import is_printed, is_punched
 from referee.marks.strokes import Surroundings, measured_stroke
@@ -24,6 +25,7 @@ from referee.shapes import LONGEST_DASH_MM, Blot, Circle, Dash, Marks, Outline, 
 NEAR_MM = 2.5  # an outline this close to a stroke is located again in the stroke's own photo
 DASHED = 0.3  # a short line with this much dash to its shot is a trail
 LONGEST_TRAIL_MM = 60.0
+SCRAP_MM = 2.8
 SCRIBBLED_ERROR_MM = 0.05  # added to the alignment's error where a scribble hides the outline
 # How far a line may be lost and found again. With no earlier photo, every other line is there to be strayed onto.
 GAP_AMONG_NEW_INK_MM, GAP_AMONG_ALL_INK_MM = 14.0, 3.5
@@ -68,6 +70,14 @@ def _dashes(layers: Layers, strokes: Sequence[Stroke], around: Surroundings) -> 
             yield replace(dash, confidence=0.0) if under else dash
 
 
+def _is_scrap(dash: Dash, blots: Sequence[Blot], old: Sequence[Circle]) -> bool:
+    """Of a squiggle, or of a cross where its arm sticks out of the circle."""
+    line = shapely.LineString(dash.path_mm)
+    if any(b.kind == "smoke" and b.area.buffer(0.3).intersection(line).length > 0.7 * line.length for b in blots):
+        return dash.length_mm < 4 or dash.confidence < 0.9
+    return dash.length_mm < SCRAP_MM and any(circle.area.distance(line) < 0.5 for circle in old)
+
+
 def find_marks(
     layers: Layers, gauge: Gauge, around: Surroundings, known: Sequence[Outline], ids: Iterator[int], is_first: bool
 ) -> Marks:
@@ -86,7 +96,10 @@ def find_marks(
     )
     obscured = around.out_of_sight | (layers[Layer.SCRIBBLE] > 0.5) | (around.other_ink & (not is_first))
     lines = trace_lines(layers[Layer.SHOT], obscured, GAP_AMONG_ALL_INK_MM if is_first else GAP_AMONG_NEW_INK_MM)
+    lines = merged(lines, 0.0 if is_first else 2 * GAP_AMONG_NEW_INK_MM)
     lines = [line for line in lines if _is_shot(line, layers) and not is_printed(line, around.flat, around.has_edges)]
     strokes = tuple(stroke for line in lines if (stroke := measured_stroke(next(ids), line, gauge, around)))
-    dashes = tuple(_dashes(layers, strokes, around))
-    return Marks(tuple(circles), rocks, strokes, dashes, blots_in(layers))
+    old = [outline for outline in known if isinstance(outline, Circle)]
+    blots = blots_in(layers, old, [*circles, *rocks], [s for s in strokes if s.length_mm >= LONGEST_DASH_MM])
+    dashes = tuple(dash for dash in _dashes(layers, strokes, around) if not _is_scrap(dash, blots, old))
+    return Marks(tuple(circles), rocks, strokes, dashes, tuple(blots))

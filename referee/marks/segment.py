@@ -1,6 +1,7 @@
 """Asks the marks network what each pixel of a flat page is."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -39,7 +40,7 @@ class Layers:
         self._comparable = comparable
         self._layers = {layer: self._layers[layer] for layer in (Layer.INK, Layer.HIDDEN) if layer in self._layers}
 
-    @property
+    @cached_property
     def was_blank(self) -> Array:
         blank: Array = np.ones(self._shape, bool) if self._comparable is None else self._comparable
         return blank if self._old_ink is None else blank & ~self._old_ink
@@ -119,9 +120,11 @@ class Patch:
         values: Array = layer[self.window][self.mask]
         return values
 
-    def contour_mm(self) -> Array:
+    def contour_mm(self, every_part: bool = False) -> Array:
         contours, _ = cv2.findContours(self.mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
-        contour: Array = (max(contours, key=len)[:, 0] + self.origin_px) / PX_PER_MM
+        contour: Array = (
+            (np.vstack(contours) if every_part else max(contours, key=len))[:, 0] + self.origin_px
+        ) / PX_PER_MM
         return contour
 
 

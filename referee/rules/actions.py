@@ -17,6 +17,7 @@ from referee.shapes import LONGEST_DASH_MM, Circle, Dash, Marks, Stroke
 
 FURTHEST_ORIGIN_MM = 20.0  # a line that starts further than this from every circle, and does not fade, is no shot
 FURTHEST_LEAP_MM = 70.0  # how far a crossed-out tank may have gone when its trail cannot be seen
+WHOLE_DASH_MM = 3.0
 CLEAR_FADE = 0.25
 # What counts against a reading of a stroke's origin, in mm of distance from the edge.
 COST_OF_BACKWARDS = 12.0
@@ -53,7 +54,8 @@ def _undrawn(tank: str, trail: Trail, marks: Marks) -> Moving | None:
     if scribble := scribbled_near(shapely.Point(end), marks.blots, 4):  # drawn and destroyed since the last photo
         return Moving(tank, trail, _shifted(trail.start, scribble.centre_mm), redrawn=False)
     first = trail.dashes[0]
-    convincing = len(trail.dashes) > 1 or (first.confidence > 0.85 and first.length_mm > 3)
+    whole = [dash for dash in trail.dashes if dash.length_mm > WHOLE_DASH_MM]
+    convincing = len(whole) > 1 or (whole == list(trail.dashes) and first.confidence > 0.85)
     if convincing and trail.start.distance_mm(first.path_mm[0]) < 5:
         return Moving(tank, trail, _shifted(trail.start, end), redrawn=False)
     return None
@@ -176,11 +178,12 @@ def shots_in(strokes: Sequence[Stroke], moves: Sequence[Moving], position: Posit
                 + COST_OF_ANOTHERS_TURN * (tank.side not in due)
                 + 2 * COST_OF_ANOTHERS_TURN * (circle is not places[-1])
             )
-    firings = (firing_of(stroke, owners, costs) for stroke in strokes)
-    near_mm = max(2.5, rules.max_origin_mm)
-    # A scrap of line that starts at no tank is a stray mark.
-    return [
-        f
-        for f in firings
-        if f and ((f.origin and f.gap_mm < near_mm and f.tank) or f.stroke.length_mm > LONGEST_DASH_MM)
-    ]
+    firings = [firing for stroke in strokes if (firing := firing_of(stroke, owners, costs))]
+    long = [firing for firing in firings if firing.stroke.length_mm > LONGEST_DASH_MM]
+
+    def is_short_shot(firing: Firing) -> bool:
+        """Otherwise it is a stray mark. Beside a plain shot, it must also fade as a flick does."""
+        from_a_tank = firing.tank is not None and firing.gap_mm < max(2.5, rules.max_origin_mm)
+        return from_a_tank and (not long or firing.stroke.fade > CLEAR_FADE / 2)
+
+    return [firing for firing in firings if firing in long or is_short_shot(firing)]

@@ -3,10 +3,13 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+import numpy as np
+import shapely
+
 from referee.house_rules import HouseRules
 from referee.rules.hues import alike
 from referee.rules.trails import Trail, trails_of
-from referee.shapes import Circle, Dash, Reading, Stroke
+from referee.shapes import Circle, Dash, Marks, Reading, Stroke, StrokeEnd
 
 LANDING_MM = 4.0  # how far short of the new circle a flick's faint tail may seem to end
 PLAINLY_BACKWARDS = -0.25  # a stroke that fades this much toward its start ran the other way
@@ -39,27 +42,49 @@ def flicks_among(
     return flicks
 
 
-def _drawn_late(earlier: Reading, later: Reading, old: Collection[Circle], rules: HouseRules) -> tuple[Circle, ...]:
-    """The circles that nothing in the later photo leads to, at the end of a stroke in the earlier one."""
-    circles = later.marks.circles
-    trails = trails_of(later.marks.dashes, dict.fromkeys(circles, 0.2), dict.fromkeys(circles, 1))
+def _unreached(marks: Marks, old: Collection[Circle], rules: HouseRules) -> list[Circle]:
+    """The new circles that no trail and no flick leads to."""
+    circles = marks.circles
+    trails = trails_of(marks.dashes, dict.fromkeys(circles, 0.2), dict.fromkeys(circles, 1))
     reached = {end for trail in trails if len(trail.dashes) > 1 for end in (trail.start, trail.end)}
-    reached |= {flick.end for flick in flicks_among(later.marks.strokes, old, circles, rules).values()}
-    ways = [way for stroke in earlier.marks.strokes for way in (stroke, stroke.reversed())]
-    return tuple(c for c in circles if c not in reached and any(_lands_in(way, c) for way in ways))
+    reached |= {flick.end for flick in flicks_among(marks.strokes, old, circles, rules).values()}
+    return [circle for circle in circles if circle not in reached]
+
+
+def _part(stroke: Stroke, kept: slice, ends: tuple[StrokeEnd, StrokeEnd]) -> Stroke:
+    path, widths, errors = stroke.path_mm[kept], stroke.half_widths_mm[kept], stroke.errors_mm[kept]
+    return replace(stroke, path_mm=path, half_widths_mm=widths, errors_mm=errors, inked=stroke.inked[kept], ends=ends)
+
+
+def _cut_at(marks: Marks, circle: Circle, old: Collection[Circle]) -> Marks:
+    """A flick and a shot straight on from where it landed look like one line through the new circle."""
+    for stroke in marks.strokes:
+        for way in sorted((stroke, stroke.reversed()), key=lambda way: -way.fade):
+            inside = np.flatnonzero(shapely.contains_xy(circle.area, *way.path_mm.T))
+            from_its_like = any(c.distance_mm(way.path_mm[0]) < LANDING_MM and alike(c, circle) for c in old)
+            if from_its_like and len(inside) and 2 < inside[0] <= inside[-1] < len(way.path_mm) - 3:
+                flick = _part(way, slice(inside[0]), (way.ends[0], StrokeEnd()))
+                shot = _part(way, slice(inside[-1], None), (StrokeEnd(), way.ends[1]))
+                parts = [replace(part, fade=max(way.fade, 0)) for part in (flick, shot)]
+                return replace(marks, strokes=(*(other for other in marks.strokes if other is not stroke), *parts))
+    return marks
 
 
 def with_flicks_whole(readings: Sequence[Reading], rules: HouseRules) -> list[Reading]:
-    """A photo may catch a flick before its tank is redrawn. The circle then counts as drawn with the flick."""
+    """Each flick as a stroke of its own, in one photo with its circle: a photo may catch it before that is drawn."""
     whole, last, old = list(readings), None, list[Circle]()
     for i, reading in enumerate(readings if rules.move_by_flick else ()):
         if reading.page is None or reading.close_up:
             continue
-        if last is not None and (late := _drawn_late(whole[last], reading, old, rules)):
-            then, now = whole[last].marks, reading.marks
-            whole[last] = replace(whole[last], marks=replace(then, circles=then.circles + late))
-            whole[i] = replace(reading, marks=replace(now, circles=tuple(c for c in now.circles if c not in late)))
+        marks = reading.marks
+        for circle in _unreached(marks, old, rules) if old else ():
+            marks = _cut_at(marks, circle, old)
+        for circle in _unreached(marks, old, rules) if last is not None else ():
+            assert last is not None
+            then = whole[last].marks
+            if any(_lands_in(way, circle) for stroke in then.strokes for way in (stroke, stroke.reversed())):
+                whole[last] = replace(whole[last], marks=replace(then, circles=(*then.circles, circle)))
+                marks = replace(marks, circles=tuple(other for other in marks.circles if other is not circle))
+        whole[i], last = replace(reading, marks=marks), i if marks.strokes or marks.dashes else last
         old += reading.marks.circles
-        if reading.marks.strokes or reading.marks.dashes:
-            last = i
     return whole
