@@ -13,7 +13,7 @@ SAME_SHEET_SEARCHED = 0.7  # a search tries many more ways, so chance does bette
 AS_GOOD_MM = 15  # less than any turn adds
 GUESSES_FITTED = 5
 TRUSTED_COUNT = 3  # photos that agree by their corners have the right corners
-SEARCHED_BY_FEATURES, SEARCHED_BY_SWEEPING = 8, 3  # sheets; more would make a large folder's time grow as its square
+MANY_SHEETS, FEW_SHEETS = 8, 2  # to search; all would make a large folder's time grow as its square
 
 
 @dataclass(eq=False)
@@ -77,11 +77,13 @@ def _merge_by_search(stray: SheetPhotos, sheets: list[SheetPhotos]) -> None:
     number = min(stray.ways)
     others = [sheet for sheet in sheets if sheet is not stray]
     others.sort(key=lambda sheet: (not sheet.is_trusted, sheet.distance(number)))
-    count = SEARCHED_BY_SWEEPING if stray.target.glance.is_whole else SEARCHED_BY_FEATURES
-    tries = chain(((s, False) for s in others[:count]), ((s, True) for s in others[:SEARCHED_BY_SWEEPING]))
-    for sheet, sweeping in tries:
+    glance = stray.target.glance
+    # Sweeping takes seconds. Two whole sheets that differ are nearly always two games, so they are spared it.
+    swept = [sheet for sheet in others if not (glance.is_whole and sheet.target.glance.is_whole)][:FEW_SHEETS]
+    matched = others[: FEW_SHEETS if glance.is_whole else MANY_SHEETS]
+    for sheet, sweeping in chain(((sheet, False) for sheet in matched), ((sheet, True) for sheet in swept)):
         if mapping := next(_ways_on_to(stray, sheet, sweeping), None):
-            if stray.target.glance.is_whole > sheet.target.glance.is_whole:  # a close-up makes a poor frame
+            if glance.is_whole > sheet.target.glance.is_whole:  # a close-up makes a poor frame
                 stray, sheet, mapping = sheet, stray, mapping.inverse(sheet.target.glance.size_mm)
             sheet.absorb(stray, mapping)
             sheets.remove(stray)

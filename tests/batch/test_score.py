@@ -85,7 +85,7 @@ def test_the_template_filled_in_gives_standings(referee, shoebox, tmp_path):
     assert "line 8: no game 'gone'" in ran.err and (out / "players.csv").read_text("utf-16") == filled_in
     table = [(r["player"], r["won"], r["lost"], r["unfinished"]) for r in rows(out / "standings.csv", ";")]
     assert table == [("Zoë", "2", "0", "1"), ("'+2", "0", "0", "1"), ("<b>@x", "0", "2", "0")]
-    assert [(g["result"], g["hits_1"], g["shots_2"]) for g in rows(out / "games.csv", ";")][0] == ("won", "2", "1")
+    assert next((g["result"], g["hits_1"], g["shots_2"]) for g in rows(out / "games.csv", ";")) == ("won", "2", "1")
     unsure = rows(out / "shots.csv", ";")[3]
     assert (unsure["game"], unsure["sure"], unsure["margin_mm"]) == ("'=1+1", "no", "0,02")
     index = (out / "index.html").read_text("utf-8")
