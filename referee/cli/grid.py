@@ -13,6 +13,7 @@ from referee.errors import BadRequest, UnusablePhoto
 
 if TYPE_CHECKING:
     from referee.grid.board import Board
+    from referee.grid.check import Checked
 
 app = typer.Typer(no_args_is_help=True, help="TANK! 3.x, the grid edition.")
 
@@ -56,10 +57,27 @@ def play(
     run(board, news)
 
 
+def _draw(game: "Checked", out: Path, is_alone: bool) -> None:
+    from referee.batch.output import mark_as_output, slug_of
+    from referee.grid.picture import write_pictures
+
+    folder = out / "boards" if is_alone else out / "boards" / slug_of(game.record.name)
+    try:
+        if not folder.exists():
+            folder.mkdir(parents=True)
+            mark_as_output(folder)
+        written = list(write_pictures(game.evidence, game.steps, game.record.photos, folder))
+    except OSError as error:
+        raise BadRequest(f"{out}: cannot write the pictures: {error.strerror}.") from None
+    if written:
+        typer.echo(f"Wrote {written[0] if len(written) == 1 else folder}", err=True)
+
+
 @app.command()
 def check(
     paths: Annotated[
-        list[Path], Argument(metavar="PATH...", help="One photo, a game's photos in order, or a folder of them.")
+        list[Path],
+        Argument(metavar="PATH...", help="One photo, a game's photos in order, or a folder, PDF or zip of them."),
     ],
     as_json: Annotated[bool, Option("--json", help="Print the record instead of the account.")] = False,
     out: Annotated[Path | None, Option(metavar="FOLDER", help="Draw the reading of each photo here.")] = None,
@@ -70,28 +88,18 @@ def check(
     from referee.grid.account import story
     from referee.grid.check import check as checked_game
     from referee.grid.photos import games_in
-    from referee.grid.picture import write_pictures
-    from referee.lens.straighten import seen_through
 
-    check_exist(paths)
-    lens, all_read = lens_called(profile), True
-    games = [(name, [seen_through(photo, lens) for photo in photos]) for name, photos in games_in(paths)]
+    games, all_read = games_in(paths), True
     prepare_out(out)
-    for number, (name, photos) in enumerate(games, 1):
-        game = checked_game(with_progress(photos, len(photos), f"Reading {name or 'photos'}"), name, out is not None)
+    for name, photos in games:
+        game = checked_game(with_progress(photos, len(photos), f"Reading {name}"), name, out is not None)
         for photo in game.record.photos:
             if photo.problem:
                 typer.echo(f"{photo.file}: {photo.problem}", err=True)
         heading = [f"== {name} =="] if len(games) > 1 else []
         typer.echo(game.record.to_json().encode() if as_json else "\n".join([*heading, *story(game.record)]))
         if out is not None:
-            folder = out / f"game-{number}" if len(games) > 1 else out
-            try:
-                written = list(write_pictures(game.evidence, game.steps, game.record.photos, folder))
-            except OSError as error:
-                raise BadRequest(f"{out}: cannot write the pictures: {error.strerror}.") from None
-            if written:
-                typer.echo(f"Wrote {written[0] if len(written) == 1 else written[0].parent}", err=True)
+            _draw(game, out, is_alone=len(games) == 1)
         all_read &= game.record.all_read
     if not all_read:
         raise typer.Exit(1)

@@ -1,20 +1,21 @@
 """Which photos make a game, and in what order. Marks are rubbed out in this game, so ink says nothing of order."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from referee.errors import BadRequest
-from referee.photos.folders import photos_in
-from referee.photos.source import Source, as_source, printable
+from referee.photos.piles import Pile, piles_in
+from referee.photos.source import Source
 from referee.sequence.order import by_capture_time
+
+VIDEO = "The grid edition is checked from photos, not from a video. Take a photo after each turn."
+
+
+def _in_order(pile: Pile) -> list[Source]:
+    sources = [(replace(entry, problem=VIDEO) if pile.is_video else entry).source() for entry in pile.entries]
+    return (by_capture_time(sources) if pile.ordered_by == "name" else None) or sources
 
 
 def games_in(paths: Sequence[Path]) -> list[tuple[str, list[Source]]]:
-    """Each folder is a game; the files named are one more."""
-    games = []
-    for folder in filter(Path.is_dir, paths):
-        if not (sources := [as_source(path) for path in photos_in(folder)]):
-            raise BadRequest(f"{folder}: there are no photos in this folder.")
-        games.append((printable(folder.resolve().name), by_capture_time(sources) or sources))
-    files = [as_source(path) for path in paths if not path.is_dir()]
-    return [*games, ("", files)] if files else games
+    """The name and the photos of each folder, PDF or zip, and of the photos that are named one by one."""
+    return [(pile.name, _in_order(pile)) for pile in piles_in(paths)]

@@ -99,10 +99,10 @@ def picture(evidence: Evidence, step: Step, before: Board | None, photo: GridPho
 
 
 def write_pictures(
-    evidence: Sequence[Evidence | None], steps: Sequence[Step | str], photos: Sequence[GridPhoto], out: Path
+    evidence: Sequence[Evidence | None], steps: Sequence[Step | str], photos: Sequence[GridPhoto], folder: Path
 ) -> Iterator[Path]:
     before = None
     for number, (shown, step, photo) in enumerate(zip(evidence, steps, photos, strict=True)):
         if shown and isinstance(step, Step):
-            yield save(picture(shown, step, before, photo), out / "boards" / f"board-{number:03}.jpg")
+            yield save(picture(shown, step, before, photo), folder / f"board-{number:03}.jpg")
             before = step.seen.board
