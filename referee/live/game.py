@@ -107,7 +107,8 @@ class LiveGame:
         if is_setting_up and self._check is None and match.readings:
             self._check = check_setup(match.sources[0], match.hints, match.readings[0])
         can_undo = bool(self._corrections) or len(match.readings) > 1 or self._notes.started
-        return Snapshot(record, tuple(match.readings), tuple(match.sources), is_setting_up, can_undo, self._check)
+        check = self._check if is_setting_up else None
+        return Snapshot(record, tuple(match.readings), tuple(match.sources), is_setting_up, can_undo, check)
 
     def _publish(self) -> None:
         self._corrections = store.read_corrections(self.folder)  # `referee correct` may have added one

@@ -14,12 +14,13 @@ from referee.house_rules import HouseRules
 from referee.match import Match
 from referee.photos.source import Source
 from referee.record import Correction
+from referee.sequence.news import News
 from referee.sequence.watcher import Moment, Watcher
-from referee.shapes import Reading
+from referee.shapes import Marks, Reading
 
 AS_MUCH_SEEN = 0.98
 NO_SHEET = "No sheet with tanks on it can be seen. Get the whole sheet in view."
-UNDER_SOMETHING = "The new stroke runs under something on the page. Move it away."
+UNDER_SOMETHING = "The new ink runs under something on the page. Move it away."
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +56,20 @@ def branch(match: Match, empty: bool = False) -> Match:
     return other
 
 
+def _is_cut_short(marks: Marks, news: News) -> bool:
+    """Half a stroke would get a wrong call now, and its other half another when the pen is picked up."""
+    if any(news.covers(stroke.path_mm[[0, -1]]) for stroke in marks.strokes):
+        return True
+    cut_off = any(end.cut_off for stroke in marks.strokes for end in stroke.ends)
+    return news.ink_runs_under and (cut_off or any(news.covers(dash.path_mm) for dash in marks.dashes))
+
+
 def _next_picture(
-    match: Match, source: Source, ink_runs_under: bool, rules: HouseRules | None, corrections: Sequence[Correction]
+    match: Match, source: Source, news: News | None, rules: HouseRules | None, corrections: Sequence[Correction]
 ) -> Trial:
     tried = branch(match)
     reading = tried.add(source)
-    if ink_runs_under and any(end.cut_off for stroke in reading.marks.strokes for end in stroke.ends):
+    if news and _is_cut_short(reading.marks, news):
         reading = tried.readings[-1] = replace(reading, page=None, problem=UNDER_SOMETHING)
     if reading.problem:
         return Trial("refused", tried)
@@ -90,9 +99,7 @@ def tried(
     is_game = before is not None and len(before.sides) > 1
     following = None
     if before and is_game:
-        following = _next_picture(
-            match, source, bool(moment and moment.news and moment.news.ink_runs_under), rules, corrections
-        )
+        following = _next_picture(match, source, moment.news if moment else None, rules, corrections)
         if before.turns or (following.is_kept and following.match.record(rules, corrections).turns):
             return following
         if following.reading.close_up or following.reading.problem == UNDER_SOMETHING:

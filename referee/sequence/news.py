@@ -27,6 +27,10 @@ class News:
     ink_runs_under: bool  # anything, a pen too
     ink_is_missing: bool  # under something of the paper's own colour, or in glare
 
+    def covers(self, points_mm: Array) -> bool:
+        x, y = np.clip(np.rint(points_mm * PX_PER_MM).astype(int), 0, np.subtract(self.cover.shape[::-1], 1)).T
+        return bool(self.cover[y, x].any())
+
 
 def _parts(mask: Array) -> tuple[Array, Array, Array]:
     """Labels, and for each label its length in mm and its box."""
@@ -92,7 +96,7 @@ def news_of(page: KnownPage, now: Scene) -> News:
     known, vanished = page.scene, page.vanished(now)
     objects, blots = _objects_and_blots(page, now, vanished)
     cover = near(objects, FRINGE_MM)
-    darker = now.dark > 1.3 * known.dark_nearby + now.noise_floor
+    darker = now.dark > 1.3 * known.dark_nearby + now.noise_floor + np.maximum(known.doubt, now.doubt)
     ink = _marks((darker | blots) & known.in_view & ~cover)
     hand = _opened(objects, HAND_MM / 1.4) if objects.any() else objects  # a square fits a slanting finger badly
     one_tank = max(COVERING_SHARE * np.count_nonzero(known.ink), 15 * PX_PER_MM)

@@ -62,6 +62,14 @@ class Scene:
         return nearby
 
     @cached_property
+    def doubt(self) -> Array:
+        """How wrong `dark` may be. At the edge of a shadow, the paper's own brightness is ill defined."""
+        green = np.ascontiguousarray(self.tone[..., 1])
+        step = cv2.morphologyEx(green, cv2.MORPH_GRADIENT, square(WIDEST_LINE_MM))
+        doubt: Array = cv2.divide(step, cv2.max(green, 24), scale=0.5, dtype=cv2.CV_32F).clip(0.02, 0.15) - 0.02
+        return doubt
+
+    @cached_property
     def for_tracking(self) -> Array:
         soft: Array = cv2.convertScaleAbs(cv2.GaussianBlur(self.dark, (5, 5), 1.0), alpha=600)
         return soft
