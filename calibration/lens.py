@@ -76,6 +76,6 @@ def measure(degrees: float, k: float, count: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--games", type=int, default=3)
+    parser.add_argument("--games", type=int, default=2)
     for webcam in WEBCAMS:
         measure(*webcam, parser.parse_args().games)

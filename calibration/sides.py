@@ -49,8 +49,8 @@ def trial(seed: int, sides: int, turns: int) -> Counter[str]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--maps", type=int, default=16, help="for each number of sides")
-    parser.add_argument("--games", type=int, default=2, help="how many of those are played for 12 turns")
+    parser.add_argument("--maps", type=int, default=12, help="for each number of sides")
+    parser.add_argument("--games", type=int, default=1, help="how many of those are played for 12 turns")
     args = parser.parse_args()
     for sides in (2, 3, 4):
         seen = sum((trial(1000 * sides + i, sides, 12 * (i < args.games)) for i in range(args.maps)), Counter[str]())

@@ -25,7 +25,7 @@ class Sheet:
         self.studio = Studio(self.rng, A4_MM, Stationery(), device)
         self.studio.shadowed_share = 0
         # The top of the sheet is on the camera's left, and tanks are numbered from the sheet's right or top.
-        self.view = random_view(self.rng, CAMERAS[device], A4_MM, turn=-np.pi / 2)
+        self.view = random_view(self.rng, CAMERAS[device], A4_MM, turn=-np.pi / 2, curl_mm=0.05)
 
     def _drawn(self, mark):
         self.studio.page.add([mark])

@@ -64,6 +64,8 @@ def test_a_game_by_house_rules_from_a_file_and_a_flag(referee, tmp_path):
     (photos := tmp_path / "game").mkdir()
     sheet, felt = Sheet(photos, seed=4, device="webcam"), pen("black", 0.9)
     top, bottom = sheet.tank(felt, 70, 40), sheet.tank(felt, 140, 255, "spiral")
+    sheet.rock(felt, 165, 90, radii_mm=(14, 10))
+    sheet.rock(felt, 45, 200, radii_mm=(10, 14))
     sheet.snap()
     sheet.flick(top, (90, 115))
     sheet.graze(sheet.tank(felt, 91, 118), bottom)

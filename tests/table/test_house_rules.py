@@ -140,6 +140,11 @@ def test_a_flick_and_the_shot_after_it_are_one_turn_wherever_a_photo_falls(split
     assert [vacated.at_mm for vacated in record.photos[-1].vacated] == [(50, 30)]
 
 
+def test_a_flick_and_a_shot_in_one_line_are_parted_at_the_new_circle():
+    record = game(opposed(), [open_fires(), circle(50, 102)], rules=FLICK)
+    assert (len(record.turns), round(record.turns[0].moves[0].dashes_mm[0]), verdict(record)) == (1, 66, "destroyed")
+
+
 def test_a_flick_that_lands_where_a_shot_ended_leaves_that_shot_alone():
     photos = opposed(), [stroke((50, 33), (100, 150))], [stroke((150, 257), (102, 154)), circle(101, 151, "filled")]
     record = game(*photos, rules=FLICK)
