@@ -30,11 +30,8 @@ def folder() -> Path:
 @cache
 def _program() -> str:
     """Differs after any change to the referee's code or networks."""
-    digest = hashlib.sha256()
-    for path in sorted(Path(referee.__file__).parent.rglob("*")):
-        if path.suffix in (".py", ".onnx"):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
+    files = sorted(path for path in Path(referee.__file__).parent.rglob("*") if path.suffix in (".py", ".onnx"))
+    return hashlib.sha256(ascii([(path, path.stat().st_mtime_ns) for path in files]).encode()).hexdigest()
 
 
 def key_of(*inputs: object) -> str:

@@ -3,13 +3,13 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from referee.errors import BadRequest
 from referee.photos.files import printable
+from referee.photos.folders import folded
 from referee.record import Side
 from referee.report.spreadsheets import needs_guarding
 
@@ -31,11 +31,6 @@ class Row:
     player: str
 
 
-def folded(text: str) -> str:
-    """Without what a keyboard or a file system changes unasked."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("\\", "/").split())
-
-
 def _as_number(game: str) -> float | None:
     """A spreadsheet saves the game 007 as 7."""
     return float(game.replace(",", ".")) if re.fullmatch(r"\d+([.,]0+)?", game) else None
@@ -54,7 +49,7 @@ class Names:
         rows = [row for row in self.rows if folded(row.game) == key]
         if not rows and (number := _as_number(key)) is not None:
             rows = [row for row in self.rows if _as_number(row.game) == number]
-        by_side, found = {folded(row.side): row for row in rows}, {}
+        by_side, found = {folded(row.side).rstrip("."): row for row in rows}, {}
         for side in sides:
             if row := by_side.get(folded(side.id)) or by_side.get(folded(side.name)):
                 found[side.id] = row
@@ -73,7 +68,7 @@ def _encoding_of(content: bytes) -> str:
     import chardet
 
     try:
-        if b"\0" not in content:
+        if content.count(0) < len(content) / 10:  # or it is UTF-16
             content.decode()
             return "utf-8-sig"
     except UnicodeDecodeError:
@@ -117,11 +112,14 @@ def _table(path: Path, text: str, delimiter: str) -> list[tuple[int, list[str]]]
         raise BadRequest(f"{path}, line {reader.line_num}: {error}.") from None
 
 
+def _found(cells: list[str]) -> list[int]:
+    titles = [re.sub(r"[\W_]", "", folded(cell)) for cell in cells]
+    return [next((titles.index(title) for title in known if title in titles), -1) for known in COLUMNS.values()]
+
+
 def _places(cells: list[str]) -> list[int] | None:
     """Of the columns, if this is the header."""
-    titles = [re.sub(r"[\W_]", "", folded(cell)) for cell in cells]
-    found = [next((titles.index(title) for title in known if title in titles), -1) for known in COLUMNS.values()]
-    return None if -1 in found else found
+    return None if -1 in (found := _found(cells)) else found
 
 
 def _rows(path: Path, lines: list[tuple[int, list[str]]], places: list[int], width: int, delimiter: str) -> list[Row]:
@@ -162,4 +160,7 @@ def read_names(path: Path, encoding: str | None = None) -> Names:
                         ' save the file as "CSV UTF-8" or give --names-encoding.'
                     )
                 return Names(rows, path, delimiter, warnings)
-    raise BadRequest(f"{path}: no row names the columns game, side and player. Keep the first row of the template.")
+    headers = (_found(cells) for delimiter in DELIMITERS for _, cells in _table(path, text, delimiter))
+    nearest = min(headers, key=lambda places: places.count(-1))
+    missing = " or ".join(title for title, place in zip(COLUMNS, nearest, strict=True) if place < 0)
+    raise BadRequest(f"{path}: no column is headed {missing}. The header must have game, side and player.")

@@ -34,7 +34,7 @@ class State(StrEnum):
 
 def _called(piles: "list[Pile]", name: str) -> "list[Pile]":
     """A game's name starts with whatever folders lay between it and the path that was scored."""
-    from referee.batch.names import folded
+    from referee.photos.folders import folded
 
     def by_tail(wanted: str) -> "list[Pile]":
         exact = [pile for pile in piles if folded(pile.name) == wanted]

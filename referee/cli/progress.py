@@ -49,6 +49,7 @@ class Progress:
                 progress.TimeElapsedColumn(),
                 console=Console(stderr=True),
                 transient=True,
+                refresh_per_second=4,
                 redirect_stdout=False,
             )
             self._bar.add_task("")

@@ -39,7 +39,7 @@ def _game_line(game: GameSummary) -> str:
     facts = [f"tanks left: {game.tanks_left}"] if game.status != "no game" else []
     facts += ["final sheet only"] if game.final_sheet_only else [counted(game.photos, "photo")]
     order = "" if game.photos == 1 else " as given" if game.ordered_by == "given" else f" by {game.ordered_by}"
-    return f"{game.name}: {game.result} ({'; '.join(facts)}{order})"
+    return f"{game.name}: {game.result}; {'; '.join(facts)}{order}."
 
 
 def _batch_lines(games: Sequence[GameSummary]) -> Iterator[str]:

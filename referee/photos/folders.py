@@ -14,6 +14,7 @@ VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mts", ".3gp
 RAW_SUFFIXES = {".dng", ".cr2", ".cr3", ".nef", ".arw", ".raf", ".orf", ".rw2"}
 REFUSED_SUFFIXES = {".jxl", ".rar", ".7z"}  # plainly meant to be scored, so passing them over would lose a game
 SYSTEM_FOLDERS = {"__macosx", "@eadir", "$recycle.bin", "system volume information"}
+PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u2013\u2014\\", "''--/")
 OUTPUT_MARKER = ".made-by-referee"  # in a folder of pictures that are not photos
 
 
@@ -30,6 +31,11 @@ def natural_key(name: str) -> list[tuple[int, int | str]]:
     """Puts "shot 9" before "shot 10", and "004" before "004 copy"."""
     parts = re.split(r"(\d+)", unicodedata.normalize("NFKC", stem_of(name)).casefold())
     return [(1, int(part)) if part.isdecimal() else (0, part) for part in parts]
+
+
+def folded(name: str) -> str:
+    """Without what a keyboard, a word processor or a file system changes unasked."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().translate(PLAIN_PUNCTUATION).split())
 
 
 def is_hidden(name: str) -> bool:

@@ -16,6 +16,7 @@ from referee.photos import limits
 FORMATS = ("JPEG", "PNG", "BMP", "GIF", "WEBP", "TIFF", "AVIF")  # some of Pillow's others run outside programs
 HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+DAMAGED = "The file is damaged or cut short. Copy it from the camera again."
 NOT_PICTURES = {
     b"<": "This is a web page, not a picture. Download the photo itself.",
     b"PK\3\4": "This is a zip, where one photo is wanted. Use `referee score` for a whole game.",
@@ -23,8 +24,8 @@ NOT_PICTURES = {
     b"7z\xbc\xaf": "7z archives are not read. Unpack it, or send a zip.",
     b"\xff\x0a": "JPEG XL is not read. Export the photo as JPEG.",
     b"\0\0\0\x0cJXL ": "JPEG XL is not read. Export the photo as JPEG.",
-    b"\xff\xd8\xff": "The file is damaged or cut short. Copy it from the camera again.",
-    b"\x89PNG": "The file is damaged or cut short. Copy it from the camera again.",
+    b"\xff\xd8\xff": DAMAGED,
+    b"\x89PNG": DAMAGED,
 }
 DNG_VERSION_TAG, SUBFILE_TYPE_TAG = 50706, 254
 
@@ -51,8 +52,7 @@ def damage_reported() -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, LookupError, struct.error) as error:
-        cause = " ".join(str(error).split())
-        raise UnusablePhoto(f"The file is damaged or cut short ({cause}). Copy it from the camera again.") from None
+        raise UnusablePhoto(DAMAGED) from error
 
 
 def _why_not_a_picture(data: bytes) -> str:

@@ -1,9 +1,9 @@
 """The table of players."""
 
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from referee.photos.folders import folded
 from referee.report.summary import GameSummary, SideSummary
 
 POINTS_FOR_A_DRAW = 0.5
@@ -44,18 +44,14 @@ class Standing:
             self.lost += 1
 
 
-def _person(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold()
-
-
 def standings(games: Iterable[GameSummary]) -> list[Standing]:
     """By points, then by fewer losses. Sides with no name, and games against oneself, are left out."""
     table: dict[str, Standing] = {}
     for game in games:
-        if game.status != "no game" and len({_person(side.player) for side in game.sides}) > 1:
+        if game.status != "no game" and len({folded(side.player) for side in game.sides}) > 1:
             for side in (side for side in game.sides if side.player):
-                table.setdefault(_person(side.player), Standing(side.player)).count(game, side)
-    ranked = sorted(table.values(), key=lambda row: (-row.points, row.lost, _person(row.player)))
+                table.setdefault(folded(side.player), Standing(side.player)).count(game, side)
+    ranked = sorted(table.values(), key=lambda row: (-row.points, row.lost, folded(row.player)))
     for row in ranked:
         row.place = 1 + sum((-other.points, other.lost) < (-row.points, row.lost) for other in ranked)
     return ranked

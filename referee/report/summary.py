@@ -88,7 +88,7 @@ class GameSummary:
 
     @property
     def tanks_left(self) -> str:
-        return ", ".join(f"{side.name} {side.tanks_left}" for side in self.sides)
+        return ", ".join(f"{side.name} ({side.tanks_left})" for side in self.sides)
 
     @property
     def result(self) -> str:

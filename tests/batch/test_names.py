@@ -22,7 +22,7 @@ def players(names, game="g"):
 @pytest.mark.parametrize(
     "text",
     [
-        'game,side,player\r\ng,open,"Red, A"\r\ng,filled,Zoë\r\n',
+        'game,side,player\r\ng,open.,"Red,\0 A"\r\ng,filled,Zoë\r\n',
         "\ufeffsep=;\ngame;side;player;;\ng;open;Red, A;;\n;;;;\ng;filled;Zoë;;",
         "Club night, week 2\n\nPlayer \t Side\tGame\rRed,\u00a0A\tOPEN\tG \rZoë\tred\tg\r",
     ],
@@ -60,7 +60,7 @@ def test_text_goes_through_a_table_unchanged(tmp_path, text):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("a,b\n1,2", "no row names the columns"),
+        ("game;side;who\ng;open;A", "no column is headed player\\."),
         (b"PK\3\4", "workbook"),
         ("game,side,player\ng,open,A\ng,open,B", "lines 2 and 3"),
         ("game,side,player\ng,open,Red, A", "line 2: more cells"),
