@@ -95,8 +95,10 @@ def rock(rng: Rng, pen: Pen, at_mm: Array, diameter_mm: float, fill: str) -> Mar
         radii += rng.uniform(0.1, 0.35) * (np.abs(np.sin(billows)) - 0.6)
     stretch = log_uniform(rng, 1, 1.8)
     path = heading(angles) * np.maximum(radii, 0.4)[:, None] * diameter_mm / 2 * (stretch, 1 / stretch)
-    if rng.random() < 0.3:
-        path[:, 1] += rng.normal(0, 0.7) * path[:, 0] ** 2 / diameter_mm
+    if rng.random() < 0.25:  # waisted like a peanut
+        path[:, 1] *= 1 - rng.uniform(0.2, 0.55) * np.exp(-((4 * path[:, 0] / diameter_mm) ** 2))
+    if rng.random() < 0.4:
+        path[:, 1] += rng.normal(0, 0.8) * path[:, 0] ** 2 / diameter_mm
     if rng.random() < 0.4:
         path = path[np.linspace(0, len(path) - 1, rng.integers(7, 24)).astype(int)]
     outline = shaky(rng, rotated(path, any_angle(rng)), rng.uniform(0.02, 0.12))

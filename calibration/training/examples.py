@@ -13,6 +13,7 @@ from calibration.simulator import doodles
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
 from calibration.simulator.ink import Mark
 from calibration.simulator.play import Game
+from calibration.simulator.skirmish import EXTENT_MM, skirmish
 from calibration.training.gauge_examples import gauge_examples
 from calibration.training.mark_examples import mark_example
 from calibration.training.page_examples import page_example
@@ -26,6 +27,10 @@ TRAINING_STREAM = 1  # keeps these games apart from those that measure the refer
 def _turned(mark: Mark, angle: float) -> Mark:
     """Shots mostly run along the page, but the networks must know them at every angle."""
     return Mark(mark.kind, mark.pen, [replace(line, path_mm=rotated(line.path_mm, angle)) for line in mark.lines])
+
+
+def _zoom(rng: Rng) -> float:
+    return pick(rng, [1.0, rng.uniform(0.9, 1.1), log_uniform(rng, 0.7, 1.5)])
 
 
 def _game_window(rng: Rng, game: Game, angle: float) -> Window:
@@ -43,7 +48,7 @@ def _game_window(rng: Rng, game: Game, angle: float) -> Window:
     centre = subject[pick(rng, [0, -1, int(rng.integers(len(subject)))])] + rng.uniform(-20, 20, 2)
     if old and rng.random() < 0.1:
         old, new = old + new, []
-    return window_on(rng, old, new, centre, pick(rng, [1.0, rng.uniform(0.9, 1.1), log_uniform(rng, 0.7, 1.5)]))
+    return window_on(rng, old, new, centre, _zoom(rng))
 
 
 def _other_window(rng: Rng) -> Window:
@@ -52,14 +57,18 @@ def _other_window(rng: Rng) -> Window:
     return window_on(rng, marks[:split], marks[split:], rng.uniform(25, 65, 2), log_uniform(rng, 0.75, 1.5))
 
 
-def write_examples(folder: Path, names: list[str], seed: int) -> None:
-    """Inputs and answers for these networks, channels last, from one fresh game."""
+def write_examples(folder: Path, names: list[str], crowded: bool, seed: int) -> None:
+    """Inputs and answers for these networks, channels last, from one fresh game or some `crowded` scenes."""
     rng = np.random.default_rng([TRAINING_STREAM, seed])
-    game = Game(rng, turns=int(rng.integers(6, 22)), untidy=rng.uniform(0.05, 0.35))
-    angles, windows = (any_angle(rng), any_angle(rng)), []
-    if names != ["page"]:
-        windows = [_game_window(rng, game, angles[i % 2]) for i in range(21)] + [_other_window(rng) for _ in range(4)]
-    marks = [mark for turn in game.turns for mark in turn.marks]
+    windows, marks = [], []
+    if crowded:
+        windows = [window_on(rng, *skirmish(rng), np.full(2, EXTENT_MM / 2), _zoom(rng)) for _ in range(25)]
+    else:
+        game = Game(rng, turns=int(rng.integers(6, 22)), untidy=rng.uniform(0.05, 0.35))
+        angles, marks = (any_angle(rng), any_angle(rng)), [mark for turn in game.turns for mark in turn.marks]
+        if names != ["page"]:
+            windows = [_game_window(rng, game, angles[i % 2]) for i in range(21)]
+            windows += [_other_window(rng) for _ in range(4)]
     examples = {
         "marks": (mark_example(window) for window in windows),
         "gauge": (example for window in windows for example in gauge_examples(rng, window)),
@@ -75,6 +84,7 @@ def write_examples(folder: Path, names: list[str], seed: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="+", choices=["marks", "gauge", "page"])
+    parser.add_argument("--crowded", action="store_true", help="crowded scenes in place of whole games")
     parser.add_argument("--folder", type=Path, default=Path("checkpoints/examples"))
     parser.add_argument("--games", type=int, default=400)
     parser.add_argument("--first-seed", type=int, default=0)
@@ -83,5 +93,5 @@ if __name__ == "__main__":
     args.folder.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(args.jobs, initializer=cv2.setNumThreads, initargs=(1,)) as pool:
         seeds = range(args.first_seed, args.first_seed + args.games)
-        for done, _ in enumerate(pool.map(partial(write_examples, args.folder, args.names), seeds), 1):
+        for done, _ in enumerate(pool.map(partial(write_examples, args.folder, args.names, args.crowded), seeds), 1):
             print(f"{done} of {args.games} games", end="\r", flush=True)

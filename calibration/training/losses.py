@@ -5,7 +5,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from calibration.training import gauge_examples as truth
+from referee.marks.layers import Layer
 from referee.page.light import BLACK_OFFSET, PAPER_LEVEL
+
+RARE_WEIGHT = 2.5  # without it, scribbles, smoke and crosses are never said at all
 
 
 def _recoloured(images: Tensor) -> Tensor:
@@ -38,7 +41,10 @@ def _segmentation_loss(planes: Tensor, answers: Tensor) -> Tensor:
     said = logits.sigmoid()
     shared, total = ((part.sum((0, 2, 3)).view(-1, 4).sum(1)) for part in (said * wanted, said**2 + wanted**2))
     dice = 1 - (2 * shared + 20) / (total + 20)
-    return 12 * functional.binary_cross_entropy_with_logits(logits, wanted) + dice.mean()
+    weights = torch.ones(logits.shape[1] // 4, device=logits.device)
+    weights[Layer.SCRIBBLE : Layer.HIDDEN] = RARE_WEIGHT
+    weights = weights.repeat_interleave(4).view(-1, 1, 1)
+    return 12 * functional.binary_cross_entropy_with_logits(logits, wanted, pos_weight=weights) + dice.mean()
 
 
 def _gauge_loss(said: Tensor, answers: Tensor, is_stroke: Tensor) -> Tensor:

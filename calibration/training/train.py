@@ -98,7 +98,7 @@ def train(
         optimiser.step()
         network.zero_grad()
         losses.append(loss.detach())
-        if step % 300 == 0:
+        if step % 100 == 0:
             examples.look_for_more()
         if progress >= (saves + 1) / SAVES:
             _save(name, network, examples, out)

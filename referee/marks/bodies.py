@@ -84,13 +84,13 @@ def _enclosed(layers: Layers, flat: Flat) -> list[Patch]:
     if np.count_nonzero(rock > 0.3) < SMALLEST_ROCK_MM2 * PX_PER_MM**2 / 4:
         return []
     body = rock + layers[Layer.OPEN_TANK] + layers[Layer.FILLED_TANK]
-    walls = (layers[Layer.NEW_INK] > 0.5) | (layers[Layer.ROCK_EDGE] > 0.5) | (rock > 0.95)
+    drawn = (layers[Layer.NEW_INK] > 0.5) & ~grown(layers[Layer.SHOT] + layers[Layer.DASH] > 0.5, 0.5)
+    walls = drawn | (layers[Layer.ROCK_EDGE] > 0.5) | (rock > 0.95)
     inside, outside = np.zeros(rock.shape, bool), np.zeros(rock.shape, bool)
     for cell in patches(~grown(walls, ROCK_GAP_MM)):
         (inside if cell.values(body).mean() > 0.3 else outside)[cell.window] |= cell.mask
-    inked = (layers[Layer.NEW_INK] > 0.5) & grown(body > 0.35, 1.0)
+    inked = drawn & grown(body > 0.5, 0.25)
     solid = (((body > 0.35) & ~grown(outside, ROCK_GAP_MM)) | grown(inside, ROCK_GAP_MM) | inked).view(np.uint8)
-    solid = cv2.morphologyEx(solid, cv2.MORPH_CLOSE, disc(0.25))
     cv2.drawContours(solid, cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 1, -1)
     shapes = patches(cv2.morphologyEx(solid, cv2.MORPH_OPEN, disc(0.8)).view(bool), SMALLEST_ROCK_MM2)
     return [shape for shape in shapes if shape.values(rock).mean() > 0.1 and _is_outlined(shape, flat)]

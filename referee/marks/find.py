@@ -12,13 +12,14 @@ from referee.marks.blots import blots_in
 from referee.marks.bodies import bodies_in
 from referee.marks.colour import outline_colour, style_within
 from referee.marks.dashes import dashes_in
+from referee.marks.erasing import without_strokes
 from referee.marks.gauge import Gauge
 from referee.marks.layers import Layer
 from referee.marks.merging import merged
 from referee.marks.segment import Layers, at_points
 from referee.marks.stationery import is_printed, is_punched
 from referee.marks.strokes import Surroundings, measured_stroke
-from referee.marks.tracing import trace_lines
+from referee.marks.tracing import PLAIN_INK, trace_lines
 from referee.page.light import PX_PER_MM
 from referee.shapes import LONGEST_DASH_MM, Blot, Circle, Dash, Marks, Outline, Stroke
 
@@ -58,6 +59,18 @@ def _is_shot(line_mm: Array, layers: Layers) -> bool:
     return bool(shot > rock and dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM else 1))
 
 
+def _shot_lines(layers: Layers, around: Surroundings, is_first: bool) -> list[Array]:
+    """Beside a tank or a rock the network loses faith in a shot, so plain ink carries the line on."""
+    chance = cv2.max(layers[Layer.SHOT], cv2.min(layers[Layer.NEW_INK] * (PLAIN_INK / 0.7), PLAIN_INK))
+    obscured = around.out_of_sight | (layers[Layer.SCRIBBLE] > 0.5) | around.other_ink
+    if is_first:
+        obscured |= layers[Layer.OPEN_TANK] > 0.5
+    lines = trace_lines(chance, obscured, GAP_AMONG_ALL_INK_MM if is_first else GAP_AMONG_NEW_INK_MM)
+    lines = [line for line in lines if _is_shot(line, layers)]
+    lines = merged(lines, 2 * (GAP_AMONG_ALL_INK_MM if is_first else GAP_AMONG_NEW_INK_MM))
+    return [line for line in lines if not is_printed(line, around.flat, around.has_edges)]
+
+
 def _dashes(layers: Layers, strokes: Sequence[Stroke], around: Surroundings) -> Iterator[Dash]:
     """The middle of a stretched dash looks like a shot, and the piece of a shot between two skips like a dash."""
     long = [stroke for stroke in strokes if stroke.length_mm >= LONGEST_DASH_MM]
@@ -81,8 +94,12 @@ def _is_scrap(dash: Dash, blots: Sequence[Blot], old: Sequence[Circle]) -> bool:
 def find_marks(
     layers: Layers, gauge: Gauge, around: Surroundings, known: Sequence[Outline], ids: Iterator[int], is_first: bool
 ) -> Marks:
+    lines = _shot_lines(layers, around, is_first)
+    strokes = tuple(stroke for line in lines if (stroke := measured_stroke(next(ids), line, gauge, around)))
+    long = [stroke for stroke in strokes if stroke.length_mm >= LONGEST_DASH_MM]
+    tidy = without_strokes(layers, around.flat, long) if is_first and long else layers
     tank_sizes = [outline.diameter_mm for outline in known if isinstance(outline, Circle)]
-    rough_circles, rough_rocks = bodies_in(layers, around.flat, tank_sizes)
+    rough_circles, rough_rocks = bodies_in(tidy, around.flat, tank_sizes)
     circles = []
     for rough in rough_circles:
         if all(outline.area.intersection(rough.area).area < 0.6 * rough.area.area for outline in known):
@@ -94,12 +111,7 @@ def find_marks(
         replace(rock, id=next(ids), style=style_within(around.flat, rock), colour=outline_colour(around.flat, rock))
         for rock in map(gauge.measured, rough_rocks)
     )
-    obscured = around.out_of_sight | (layers[Layer.SCRIBBLE] > 0.5) | (around.other_ink & (not is_first))
-    lines = trace_lines(layers[Layer.SHOT], obscured, GAP_AMONG_ALL_INK_MM if is_first else GAP_AMONG_NEW_INK_MM)
-    lines = merged(lines, 0.0 if is_first else 2 * GAP_AMONG_NEW_INK_MM)
-    lines = [line for line in lines if _is_shot(line, layers) and not is_printed(line, around.flat, around.has_edges)]
-    strokes = tuple(stroke for line in lines if (stroke := measured_stroke(next(ids), line, gauge, around)))
     old = [outline for outline in known if isinstance(outline, Circle)]
-    blots = blots_in(layers, old, [*circles, *rocks], [s for s in strokes if s.length_mm >= LONGEST_DASH_MM])
+    blots = blots_in(tidy, old, [*circles, *rocks], long)
     dashes = tuple(dash for dash in _dashes(layers, strokes, around) if not _is_scrap(dash, blots, old))
     return Marks(tuple(circles), rocks, strokes, dashes, tuple(blots))

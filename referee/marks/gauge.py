@@ -17,6 +17,7 @@ AnyOutline = TypeVar("AnyOutline", bound=Outline)
 WRAP_COLUMNS = 24
 ERROR_PER_SPREAD = 1.3  # the network states a mean absolute error; this makes it a standard deviation
 LEAST_ERROR_MM = 0.025  # what no simulation knows about real ink
+STRAY_MM = 0.55  # ink that lies further out than this from a rough outline belongs to something else
 ALIKE_COLUMNS = 12  # neighbouring columns share their errors
 
 
@@ -68,8 +69,10 @@ class Gauge:
 
     def measured(self, rough: AnyOutline) -> AnyOutline:
         ring, out, gauged = self.around(rough.points_mm)
-        edge = ring + out * np.clip(gauged.offsets_mm, -1.5, 1.5)[:, None]
-        return replace(rough, points_mm=edge, errors_mm=np.hypot(gauged.offset_errors_mm, LEAST_ERROR_MM))
+        usual = float(np.clip(np.median(gauged.offsets_mm), -1, 1))
+        offsets = np.clip(gauged.offsets_mm, usual - 2 * STRAY_MM, usual + STRAY_MM)
+        errors = np.sqrt(gauged.offset_errors_mm**2 + LEAST_ERROR_MM**2 + (gauged.offsets_mm - offsets) ** 2 / 4)
+        return replace(rough, points_mm=ring + out * offsets[:, None], errors_mm=errors)
 
     def relocated(self, known: AnyOutline, alignment_error_mm: float) -> AnyOutline:
         """An outline from an earlier photo, moved to where this photo shows it; or measured anew, if far sharper."""

@@ -30,13 +30,12 @@ def _as_one(first: Array, second: Array, widest_gap_mm: float) -> Array | None:
 
 
 def merged(lines: list[Array], widest_gap_mm: float) -> list[Array]:
-    """With no gap allowed, only doubles are dropped."""
     kept: list[Array] = []
     for line in sorted(lines, key=length, reverse=True):
         for i, longer in enumerate(kept):
             if _share_along(line, longer) > 0.9:
                 break
-            if widest_gap_mm and (whole := _as_one(longer, line, widest_gap_mm)) is not None:
+            if (whole := _as_one(longer, line, widest_gap_mm)) is not None:
                 kept[i] = whole
                 break
         else:

@@ -35,6 +35,14 @@ class Layers:
         self._said.append((region, networks.run("marks", planes)))
         self._layers = {}
 
+    def with_other_picture(self, now: Array, cells: Array) -> "Layers":
+        """These layers, but read again in `cells` from a retouched picture."""
+        other = Layers(now, self._pictures[1] if self._pictures[1:] else None, self._old_ink)
+        other._said, other._comparable = list(self._said), self._comparable
+        for region in regions_over(cells, now.shape, 2 * CONTEXT_PX):
+            other.read(region)
+        return other
+
     def limit_new_to(self, comparable: Array) -> None:
         """Ink is new only where bare paper was seen before."""
         self._comparable = comparable
@@ -67,7 +75,7 @@ def segment(page: Array) -> Layers:
     return layers
 
 
-def _widened(cells: Array, by: int) -> Array:
+def widened(cells: Array, by: int) -> Array:
     wider: Array = cv2.dilate(cells.view(np.uint8), np.ones((2 * by + 1,) * 2, np.uint8)) > 0
     return wider
 
@@ -75,7 +83,7 @@ def _widened(cells: Array, by: int) -> Array:
 def segment_changes(now: Array, before: Array, old_ink: Array, changed: Array) -> Layers:
     """Reads round the `changed` cells, and follows whatever leads out of them, such as a shot's faint tail."""
     layers, done = Layers(now, before, old_ink), np.zeros_like(changed)
-    wanted = _widened(changed, REACH_CELLS)
+    wanted = widened(changed, REACH_CELLS)
     for _ in range(MOST_ROUNDS):
         for region in regions_over(wanted, now.shape, CONTEXT_PX):
             layers.read(region)
@@ -84,7 +92,7 @@ def segment_changes(now: Array, before: Array, old_ink: Array, changed: Array) -
         loose_ends = cells_of(cv2.dilate(new.view(np.uint8), np.ones((9, 9), np.uint8)) > 0) & ~done
         if not loose_ends.any():
             break
-        wanted = _widened(loose_ends, FOLLOW_CELLS) & ~done
+        wanted = widened(loose_ends, FOLLOW_CELLS) & ~done
     return layers
 
 

@@ -57,8 +57,13 @@ def _end(path: Array, within: Array, around: Surroundings) -> StrokeEnd:
 
 
 def _fade(path: Array, flat: Flat) -> float:
-    profiles = at_points(flat.dark, path[:, None] + np.linspace(-0.5, 0.5, 5)[:, None] * normals(path)[:, None])
-    weight, count = profiles.mean(axis=1), max(3, min(len(path) // 3, round(16 / ALONG_MM)))
+    """Judged where the stroke runs alone."""
+    across = np.array([-1.4, 1.4, *np.linspace(-0.6, 0.6, 7)])[:, None] * normals(path)[:, None]
+    profiles = at_points(flat.dark, path[:, None] + across)
+    weight = profiles[:, 2:].mean(axis=1)
+    alone = (profiles[:, :2].max(axis=1) < 0.12) & (at_points(flat.in_view, path + across[:, 0]) > 0)
+    weight = weight[alone] if alone.mean() > 0.3 else weight
+    count = max(3, min(len(weight) // 3, round(14 / ALONG_MM)))
     first, last = (max(float(np.percentile(part, 30)), 0.01) for part in (weight[:count], weight[-count:]))
     return (first - last) / (first + last)
 

@@ -12,7 +12,9 @@ from referee.page.light import PX_PER_MM
 STEP_MM = 1.5
 ACROSS_MM = np.linspace(-1.75, 1.75, 29)
 BEAM = 10
-ON_LINE = 0.3
+ON_LINE = 0.27
+PLAIN_INK = 0.32  # the chance given to any ink: enough to steer by, but it earns a line nothing
+GIVE_UP = 5.0  # this far below its best, a line has ended
 # Per step, how freely a stroke's offset (mm), heading (radians) and curvature (per mm) change.
 DRIFT = np.diag([0.012, 0.002, 0.00012]) ** 2
 AT_SEED = np.diag([0.15, 0.08, 0.004]) ** 2
@@ -84,7 +86,10 @@ def _follow(chance: Array, obscured: Array, start: _Track, longest_gap_mm: float
                 if (surprise := offset**2 / spread) < 12:
                     gain = covariance[0] / spread
                     score = (
-                        track.score + REWARD * min(1, strength + 0.2) - 0.35 * surprise - 0.1 * np.log(spread / 0.007)
+                        track.score
+                        + REWARD * min(1, 3 * (strength - PLAIN_INK))
+                        - 0.35 * surprise
+                        - 0.1 * np.log(spread / 0.007)
                     )
                     at, angle = places[i] + sideways[i] * gain[0] * offset, angles[i] + gain[1] * offset
                     narrowed = covariance - gain[:, None] * covariance[0]
@@ -95,7 +100,7 @@ def _follow(chance: Array, obscured: Array, start: _Track, longest_gap_mm: float
             if place not in places_taken and len(beam) < BEAM and (not beam or child.score > beam[0].score - 5):
                 beam.append(child)
                 places_taken.add(place)
-        if not beam:
+        if not beam or beam[0].score < best.score - GIVE_UP:
             break
         best = max(best, beam[0], key=lambda track: track.score)
     return best
@@ -145,7 +150,7 @@ def trace_lines(chance: Array, obscured: Array, longest_gap_mm: float) -> list[A
         if length(path) < 2 * STEP_MM:
             continue
         dense, pixels = resampled(path, 0.5), [np.rint(path * PX_PER_MM * 8).astype(np.int32)]
-        own_mm = 0.5 * float(((at_points(claimed, dense) == 0) * at_points(chance, dense)).sum())
+        own_mm = 0.5 * float(((at_points(claimed, dense) == 0) * (at_points(chance, dense) > PLAIN_INK + 0.1)).sum())
         cv2.polylines(tried, pixels, False, 1, 4, shift=3)
         if own_mm > max(2.5, min(0.15 * length(path), 12)):
             cv2.polylines(claimed, pixels, False, 1, 3, shift=3)

@@ -21,6 +21,8 @@ WHOLE_DASH_MM = 3.0
 CLEAR_FADE = 0.25
 # What counts against a reading of a stroke's origin, in mm of distance from the edge.
 COST_OF_BACKWARDS = 12.0
+COST_OF_PASSING = 4.0  # a stroke that begins behind a tank more likely ended there
+USUAL_GAP_MM = 1.5
 COST_OF_CANNOT_FIRE = 4.0
 COST_OF_ANOTHERS_TURN = 0.8
 CLEARLY_BETTER = 1.0
@@ -154,7 +156,8 @@ def firing_of(stroke: Stroke, owners: Mapping[Circle, str | None], costs: Mappin
                 continue
             if (gap := _gap_mm(way, circle)) < FURTHEST_ORIGIN_MM:
                 ahead = (circle.centre_mm - way.path_mm[0]) @ way.tangents[0] > circle.diameter_mm / 4
-                readings.append((gap + backwards + costs[circle] + 2 * ahead, Firing(tank, way, circle, gap)))
+                astray = gap + min(max(gap - USUAL_GAP_MM, 0), 3) + COST_OF_PASSING * ahead
+                readings.append((astray + backwards + costs[circle], Firing(tank, way, circle, gap)))
     readings.sort(key=lambda reading: reading[0])
     if not readings or readings[0][0] > FURTHEST_ORIGIN_MM:
         return None
