@@ -20,7 +20,7 @@ from referee.curves import Array
 
 FOLDER = Path(__file__).parent.parent / "sample_scans"
 STREAM = 4  # apart from training and from the measurements
-CLEAR_MM = 0.3
+CLEAR_MM = 0.25
 
 
 def _margin_mm(game: Game, turn: Turn) -> float:
@@ -57,11 +57,14 @@ def _answer(game: Game, turn: Turn) -> dict[str, object]:
     }
 
 
-def write_game(name: str, game: Game, stationery: Stationery, device: str) -> dict[str, object]:
+def write_game(name: str, game: Game, stationery: Stationery, device: str, finished: str = "") -> dict[str, object]:
     studio = Studio(np.random.default_rng([STREAM, len(name)]), game.size_mm, stationery, device)
     for number, turn in enumerate(game.turns):
         studio.page.add(turn.marks)
         _save(studio.snap().pixels, FOLDER / name / f"{number:02}.jpg")
+    if finished:
+        studio.page.add(game.last_touches())
+        _save(studio.snap().pixels, FOLDER / finished)
     return {"winner": game.winner, "turns": [_answer(game, turn) for turn in game.turns[1:]]}
 
 
@@ -88,15 +91,15 @@ def _ends_in_a_graze(game: Game) -> bool:
 if __name__ == "__main__":
     webcam = _first_game(
         [("ballpoint", "blue"), ("gel", "black")],
-        9,
+        10,
         2,
         lambda game: (
-            bool(game.winner) and len(_verdicts(game)) == 4 and any("long_dash" in t.flags for t in game.turns)
+            bool(game.winner) and len(_verdicts(game)) >= 3 and any("long_dash" in t.flags for t in game.turns)
         ),
     )
-    phone = _first_game([("pencil", "")] * 2, 6, 2, lambda game: bool(game.winner) and len(game.turns) > 5)
+    phone = _first_game([("pencil", "")] * 2, 8, 2, lambda game: bool(game.winner) and len(game.turns) > 4)
     answers = {
-        "webcam": write_game("webcam", webcam, Stationery(), "webcam"),
+        "webcam": write_game("webcam", webcam, Stationery(), "webcam", "finished.jpg"),
         "phone": write_game("phone", phone, Stationery("ruled", 8.0), "chat"),
         "dispute.jpg": write_dispute(_first_game([("felt", "green"), ("felt", "red")], 5, 4, _ends_in_a_graze)),
     }

@@ -1,5 +1,6 @@
 """Read, then replay: the one path that every command takes."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -8,11 +9,14 @@ from referee.house_rules import HouseRules
 from referee.photos.source import PhotoLike, Source, as_source
 from referee.record import Correction, Record
 from referee.rules.replay import replay
-from referee.seeing.close_up import is_close_up, read_close_up
 from referee.seeing.framing import Hints
-from referee.seeing.read import Prepared, Watcher, compare, prepare, read_first, read_next
+from referee.seeing.laying import Laid, lay_first, lay_next
+from referee.seeing.prepared import Prepared, prepare
+from referee.seeing.read import Watcher, read
 from referee.seeing.sheet import Sheet
 from referee.shapes import Reading
+
+PHOTOS_AHEAD = 2
 
 
 class Match:
@@ -32,44 +36,63 @@ class Match:
         shots again; a photo of a small part of the sheet with no new play in it is taken for one unasked.
         """
         source = as_source(photo, len(self.sources))
-        return self._read(source, lambda: self._prepare(source, self.sheet is None), lenient, close_up)
+        laid = self._lay(lambda: self._prepare(source, self.sheet), self.sheet, lenient, close_up)
+        return self._read(source, laid, close_up)
 
     def add_each(self, photos: Iterable[PhotoLike]) -> Iterator[Reading]:
-        """As `add`, but each photo is decoded while the one before it is being read."""
-        with ThreadPoolExecutor(1) as ahead:
-            waiting: tuple[Source, Future[Prepared]] | None = None
+        """As `add`, but while one photo is being measured, the next is laid on the sheet and a third decoded."""
+        sheet = self.sheet  # as it will be after the last photo laid
+
+        def lay(prepared: Future[Prepared]) -> Laid | str:
+            nonlocal sheet
+            laid = self._lay(prepared.result, sheet)
+            sheet = sheet if isinstance(laid, str) else laid.sheet
+            return laid
+
+        decoder, layer, waiting = (
+            ThreadPoolExecutor(1),
+            ThreadPoolExecutor(1),
+            deque[tuple[Source, Future[Laid | str]]](),
+        )
+        try:
             for number, photo in enumerate(photos, len(self.sources)):
                 source = as_source(photo, number)
-                if self.sheet is None:  # until there is a map, any photo may turn out to be it
-                    yield self.add(source)
-                    continue
-                following = source, ahead.submit(self._prepare, source, False)
-                if waiting:
-                    yield self._read(waiting[0], waiting[1].result)
-                waiting = following
-            if waiting:
-                yield self._read(waiting[0], waiting[1].result)
+                waiting.append((source, layer.submit(lay, decoder.submit(self._prepare, source, sheet))))
+                if len(waiting) > PHOTOS_AHEAD:
+                    source, laid = waiting.popleft()
+                    yield self._read(source, laid.result())
+            while waiting:
+                source, laid = waiting.popleft()
+                yield self._read(source, laid.result())
+        finally:
+            for pool in (layer, decoder):
+                pool.shutdown(cancel_futures=True)
 
-    def _prepare(self, source: Source, is_first: bool) -> Prepared:
-        prepared = prepare(source, self.hints.corners_px if is_first else None, thorough=is_first, lens=self.hints.lens)
-        if self.sheet and not self.sheet.camera_is_still:
-            _ = prepared.rough_corners_px  # found now, while the photo before is still being read
+    def _prepare(self, source: Source, sheet: Sheet | None) -> Prepared:
+        prepared = prepare(source, lens=self.hints.lens)
+        if sheet and not sheet.camera_is_still:
+            _ = prepared.rough_corners_px  # found now, while the photo before is still being laid
         return prepared
 
-    def _read(
-        self, source: Source, prepared: Callable[[], Prepared], lenient: bool = False, close_up: bool = False
-    ) -> Reading:
+    def _lay(
+        self, prepared: Callable[[], Prepared], sheet: Sheet | None, lenient: bool = False, close_up: bool = False
+    ) -> Laid | str:
+        """Or why the photo cannot even be looked at."""
         try:
-            if self.sheet is None:
-                reading, self.sheet = read_first(prepared(), self.hints, lenient, self.watcher)
-            else:
-                now = compare(photo := prepared(), self.sheet, self.watcher)
-                if close_up or is_close_up(now, self.sheet):
-                    reading = read_close_up(photo, now, self.sheet)
-                else:
-                    reading, self.sheet = read_next(photo, now, self.sheet)
+            if sheet is None:
+                return lay_first(prepared().with_corners(self.hints.corners_px), self.hints, lenient)
+            return lay_next(prepared(), sheet, close_up)
         except UnusablePhoto as refusal:
-            reading = Reading(source.id(), source.name, problem=str(refusal), time_s=source.time_s, close_up=close_up)
+            return str(refusal)
+
+    def _read(self, source: Source, laid: Laid | str, close_up: bool = False) -> Reading:
+        if self.watcher and isinstance(laid, Laid):
+            self.watcher(laid.flat, laid.layers)
+        if isinstance(laid, Laid) and not laid.problem:
+            reading, self.sheet = read(laid, self.sheet)
+        else:
+            problem = laid if isinstance(laid, str) else laid.problem
+            reading = Reading(source.id(), source.name, problem=problem, time_s=source.time_s, close_up=close_up)
         self.sources.append(source)
         self.readings.append(reading)
         return reading

@@ -112,13 +112,17 @@ def other_sheet(rng: Rng, extent_mm: float) -> list[Mark]:
     pens = [random_pen(rng) for _ in range(rng.integers(1, 3))]
     is_diagram = rng.random() < 0.55
     if rng.random() < 0.4:  # a marker, or any pen seen from close by
-        widest = 1.1 if is_diagram else 3.0
+        widest = 1.3 if is_diagram else 3.6
         pens = [Pen(rng.uniform(0.6, widest), pen.colour, pen.opacity * rng.uniform(0.6, 1), pen.grain) for pen in pens]
     marks = (_diagram if is_diagram else _noughts_and_crosses)(rng, pens, extent_mm)
-    if rng.random() < 0.1:
-        crayon = Pen(rng.uniform(1.5, 5), random_pen(rng).colour, rng.uniform(0.2, 0.6), 0.3)
+    if rng.random() < 0.25:
+        crayon = Pen(
+            rng.uniform(1.5, 5), tuple(rng.permutation([0.1, rng.uniform(0.3, 0.9), 0.85])), rng.uniform(0.3, 0.8), 0.3
+        )
         patch = shapely.Point(rng.uniform(0, extent_mm, 2)).buffer(rng.uniform(20, 50))
-        marks.insert(0, drawn(rng, "other", crayon, handwriting.hatching(rng, patch, crayon.width_mm * 0.9)))
+        marks.insert(
+            0, drawn(rng, "other", crayon, handwriting.hatching(rng, patch, crayon.width_mm * rng.uniform(0.6, 1.4)))
+        )
     for _ in range(rng.integers(0, 4)):
         text = word(rng, random_pen(rng), rng.uniform(0, extent_mm, 2), any_angle(rng))
         marks.insert(rng.integers(len(marks) + 1), text)

@@ -109,6 +109,16 @@ class Game:
         left = self._sides_left
         return left.pop() if len(left) == 1 else None
 
+    def last_touches(self) -> list[Mark]:
+        """A scribble on every wreck that has none yet, as players leave a finished sheet."""
+        done = [mark.points_mm.mean(axis=0) for turn in self.turns for mark in turn.marks if mark.kind == "scribble"]
+        wrecks = [tank for tank in self._tanks if tank.state == "destroyed"]
+        return [
+            handwriting.scribble(self._rng, tank.mark.pen, tank.mark.centre_mm, self._habits[tank.side].tank_mm)
+            for tank in wrecks
+            if all(np.hypot(*(at - tank.mark.centre_mm)) > 3 for at in done)
+        ]
+
     def _awkward(self) -> bool:
         return self._rng.random() < self._untidy
 

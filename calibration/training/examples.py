@@ -57,11 +57,13 @@ def _other_window(rng: Rng) -> Window:
     return window_on(rng, marks[:split], marks[split:], rng.uniform(25, 65, 2), log_uniform(rng, 0.75, 1.5))
 
 
-def write_examples(folder: Path, names: list[str], crowded: bool, seed: int) -> None:
-    """Inputs and answers for these networks, channels last, from one fresh game or some `crowded` scenes."""
+def write_examples(folder: Path, names: list[str], scenes: str, seed: int) -> None:
+    """Inputs and answers for these networks, channels last, from one fresh game, or from crowded scenes or other sheets."""
     rng = np.random.default_rng([TRAINING_STREAM, seed])
     windows, marks = [], []
-    if crowded:
+    if scenes == "other":
+        windows = [_other_window(rng) for _ in range(25)]
+    elif scenes == "crowded":
         windows = [window_on(rng, *skirmish(rng), np.full(2, EXTENT_MM / 2), _zoom(rng)) for _ in range(25)]
     else:
         game = Game(rng, turns=int(rng.integers(6, 22)), untidy=rng.uniform(0.05, 0.35))
@@ -84,7 +86,7 @@ def write_examples(folder: Path, names: list[str], crowded: bool, seed: int) -> 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="+", choices=["marks", "gauge", "page"])
-    parser.add_argument("--crowded", action="store_true", help="crowded scenes in place of whole games")
+    parser.add_argument("--scenes", choices=["game", "crowded", "other"], default="game")
     parser.add_argument("--folder", type=Path, default=Path("checkpoints/examples"))
     parser.add_argument("--games", type=int, default=400)
     parser.add_argument("--first-seed", type=int, default=0)
@@ -93,5 +95,5 @@ if __name__ == "__main__":
     args.folder.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(args.jobs, initializer=cv2.setNumThreads, initargs=(1,)) as pool:
         seeds = range(args.first_seed, args.first_seed + args.games)
-        for done, _ in enumerate(pool.map(partial(write_examples, args.folder, args.names, args.crowded), seeds), 1):
+        for done, _ in enumerate(pool.map(partial(write_examples, args.folder, args.names, args.scenes), seeds), 1):
             print(f"{done} of {args.games} games", end="\r", flush=True)

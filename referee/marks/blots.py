@@ -24,6 +24,7 @@ KINDS: dict[Layer, InkKind] = {
 }  # fmt: skip
 SPOKES = 36
 ALL_ROUND, ALL_OVER, CROSSED = 0.55, 0.5, 0.13  # shares of the spokes, and of the bare paper in a circle
+RIM_MM = 5.0  # a mark that keeps this near the edge is the table, showing where the sheet is not square
 LEAST_MARK_MM2 = 0.9  # less is a speck, or the fringe of older ink
 
 
@@ -94,10 +95,12 @@ def _pixels(shape: BaseGeometry) -> Array:
     return np.rint(shapely.get_coordinates(shape) * PX_PER_MM).astype(np.int32)
 
 
-def new_ink_in(layers: Layers, was_bare: Array) -> tuple[InkBox, ...]:
-    boxes, new = [], layers[Layer.NEW_INK]
+def new_ink_in(layers: Layers, was_bare: Array, has_edges: bool) -> tuple[InkBox, ...]:
+    boxes, new, size_mm = [], layers[Layer.NEW_INK], np.divide(was_bare.shape[::-1], PX_PER_MM)
     for patch in _gathered(new > 0.4, 1.0):
         fresh = Patch(patch.window, patch.mask & was_bare[patch.window])
+        if has_edges and np.minimum(patch.points_mm, size_mm - patch.points_mm).min(axis=1).max() < RIM_MM:
+            continue
         if fresh.area_mm2 >= LEAST_MARK_MM2 and np.percentile(fresh.values(new), 80) > 0.7:
             share, kind = max((float(patch.values(layers[layer]).mean()), kind) for layer, kind in KINDS.items())
             (left, top), (right, bottom) = (

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from referee.curves import Array
+from referee.curves import Array, heading
 from referee.errors import UnusablePhoto
 from referee.page.light import PX_PER_MM
 from referee.page.outline import shrunk
@@ -12,6 +12,7 @@ SMALLEST_SIDE_PX = 320
 DARKEST_PAPER = 28  # of 255; below this, ink is lost in the sensor's noise
 COARSEST_PX_PER_MM = 1.5  # a dash's gap is then three pixels
 WORST_BLUR_MM = 0.75  # a dash's gap then closes, and a graze looks like a hit
+HEIGHT_PER_SLOPE = 1.7  # in blurs, for a line
 HAND_MM = 8.0  # half the width of anything thicker than a pen
 
 
@@ -24,15 +25,18 @@ def check_exposure(pixels: Array) -> None:
 
 
 def blur_mm(dark: Array, ink: Array) -> float:
-    """How blurred the ink is: a sharp edge loses much of its slope when blurred again, and a soft one little."""
-    extra_px, slopes = 2.0, []
-    for image in (cv2.GaussianBlur(dark, (0, 0), 0.7), cv2.GaussianBlur(dark, (0, 0), np.hypot(0.7, extra_px))):
-        slopes.append(cv2.magnitude(cv2.Sobel(image, -1, 1, 0), cv2.Sobel(image, -1, 0, 1))[ink])
-    if len(slopes[0]) < 100:
+    """The height of the ink's edges over their steepest slope, which a pen's width hardly changes."""
+    places = np.flatnonzero(ink[::2])
+    if len(places) < 50:
         return 0.0
-    ratio = np.percentile(slopes[0], 90) / max(np.percentile(slopes[1], 90), 1e-6)
-    # A thin line's steepest slope falls with the square of the blur.
-    return float(np.sqrt(max(extra_px**2 / max(ratio - 1, 0.02) - 1.0, 0)) / PX_PER_MM)
+    rows, columns = np.divmod(places[:: max(1, len(places) // 400)], ink.shape[1])
+    rays = heading(np.arange(4) * np.pi / 4)[:, None] * np.arange(-8, 9)[:, None]
+    points = (np.column_stack([columns, 2 * rows])[:, None, None] + rays).reshape(-1, 17, 2).astype(np.float32)
+    profiles = cv2.blur(cv2.remap(dark, points, None, cv2.INTER_LINEAR), (2, 1)).reshape(len(rows), 4, 17)
+    heights, slopes = np.ptp(profiles, axis=2).max(axis=1), np.abs(np.diff(profiles)).max(axis=(1, 2))
+    strong = heights >= np.median(heights)
+    blur_px = np.median(heights[strong] / np.maximum(slopes[strong], 1e-4)) / HEIGHT_PER_SLOPE
+    return float(np.sqrt(max(blur_px**2 - 0.5, 0)) / PX_PER_MM)  # less what the sampling itself adds
 
 
 def sharpness_problem(px_per_mm: float, blur: float) -> str | None:

@@ -8,22 +8,14 @@ import shapely
 from referee.curves import Array, runs
 from referee.marks.find import NEAR_MM
 from referee.marks.gauge import Gauge
-from referee.marks.layers import Layer
 from referee.marks.segment import at_points, grown
 from referee.marks.strokes import Surroundings, measured_stroke
-from referee.seeing.read import Compared, Prepared, reading_of
+from referee.seeing.laying import Laid
 from referee.seeing.sheet import Sheet
-from referee.shapes import Marks, Outline, Reading, Stroke
+from referee.shapes import Outline, Stroke
 
-PART_OF_THE_SHEET = 0.45  # a photo that shows less than this, and no new play, is a close-up
 SHORTEST_PIECE = 50  # points of a stroke, 10 mm
 CUT_POINTS = 15  # dropped where a stroke leaves the close-up
-
-
-def is_close_up(now: Compared, sheet: Sheet) -> bool:
-    if now.page.edges_found or now.flat.in_view.sum() > PART_OF_THE_SHEET * sheet.seen.sum():
-        return False
-    return sum(int((now.layers[layer] > 0.6).sum()) for layer in (Layer.SHOT, Layer.DASH)) < 20
 
 
 def _spliced(old: Stroke, new: Stroke, cut_start: bool, cut_end: bool) -> Stroke:
@@ -47,8 +39,8 @@ def _best_of_both(known: Outline, fresh: Outline, visible: Array) -> Outline:
     return replace(known, points_mm=points, errors_mm=np.where(shown, fresh.errors_mm, known.errors_mm[nearest] + 0.1))
 
 
-def read_close_up(prepared: Prepared, now: Compared, sheet: Sheet) -> Reading:
-    gauge, visible = Gauge(prepared.photo, now.page.warp, None), ~grown(~now.clear, 2.5)
+def measured_again(now: Laid, sheet: Sheet) -> tuple[Stroke, ...]:
+    gauge, visible = Gauge(now.prepared.photo, now.page.warp, None), ~grown(~now.clear, 2.5)
     around, strokes = Surroundings(now.flat, sheet.ink, ~now.clear, sheet.has_edges), []
     for stroke in sheet.strokes:
         start, stop = max(runs(at_points(visible, stroke.path_mm) > 0), key=lambda run: run[1] - run[0], default=(0, 0))
@@ -60,4 +52,4 @@ def read_close_up(prepared: Prepared, now: Compared, sheet: Sheet) -> Reading:
             nearby = {old.id: _best_of_both(old, gauge.measured(gauge.measured(old)), visible) for old in beside}
             closer = _spliced(stroke, fresh, start > 0, stop < len(stroke.path_mm))
             strokes.append(replace(closer, nearby={**stroke.nearby, **nearby}))
-    return replace(reading_of(prepared, now.page), marks=Marks(strokes=tuple(strokes)), close_up=True)
+    return tuple(strokes)

@@ -1,6 +1,6 @@
 """All that can be done with a photo before its turn comes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -25,13 +25,19 @@ class Prepared:
     straight: Straightened
     photo: Pyramid  # of the straightened pixels
     given_corners_px: Array | None = None
-    thorough: bool = True
+
+    def with_corners(self, corners_px: tuple[tuple[float, float], ...] | None) -> "Prepared":
+        """As the user gives them: in the photo at full size."""
+        if not corners_px:
+            return self
+        given = projected(clockwise(corners_px), np.linalg.inv(self.picture.to_full_size))
+        return replace(self, given_corners_px=self.straight.from_photo(given))
 
     @cached_property
     def corners_px(self) -> Array | None:
         if self.given_corners_px is not None:
             return self.given_corners_px
-        return find_outline(self.straight.pixels, self.thorough).corners_px
+        return find_outline(self.straight.pixels).corners_px
 
     @cached_property
     def rough_corners_px(self) -> Array | None:
@@ -40,15 +46,8 @@ class Prepared:
         return None if corners is None else (corners + 0.5) / scale - 0.5
 
 
-def prepare(
-    source: Source,
-    given_corners_px: tuple[tuple[float, float], ...] | None = None,
-    thorough: bool = True,
-    lens: Lens | None = None,
-) -> Prepared:
+def prepare(source: Source, lens: Lens | None = None) -> Prepared:
     picture = source.load()
     quality.check_exposure(picture.pixels)
-    straight, corners = straightened(picture.pixels, lens), None
-    if given_corners_px:
-        corners = straight.from_photo(projected(clockwise(given_corners_px), np.linalg.inv(picture.to_full_size)))
-    return Prepared(source, picture, straight, Pyramid(straight.pixels), corners, thorough)
+    straight = straightened(picture.pixels, lens)
+    return Prepared(source, picture, straight, Pyramid(straight.pixels))

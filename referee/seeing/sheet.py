@@ -1,19 +1,21 @@
 """What has been seen of one sheet so far."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from referee.curves import Array
-from referee.marks.segment import grown
+from referee.marks.bodies import SOLID
+from referee.marks.layers import Layer
+from referee.marks.segment import Layers, grown
 from referee.page.align import Anchor
 from referee.page.flatten import Flat
 from referee.shapes import Outline, PageView, Stroke
 
-FAINTEST_INK = (
-    0.2  # off the ink, darkness is capped here, so that ruling helps alignment and a shadow's corner does not lead it
-)
+# Off the ink, darkness is capped, so that ruling helps alignment and a shadow's corner does not lead it.
+FAINTEST_INK = 0.2
+PALE_INK = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,28 +34,34 @@ class Sheet:
     camera_is_still: bool = False
 
 
+def inked(layers: Layers, flat: Flat) -> Array:
+    """The network is shy of pale ink, and of ink too dense to show a pen's strokes."""
+    chance = layers[Layer.INK]
+    ink: Array = (chance > 0.5) | ((chance > 0.1) & (flat.dark > PALE_INK)) | (flat.dark > SOLID)
+    return ink
+
+
 def anchor_of(flat: Flat, ink: Array, clear: Array) -> Array:
-    dark: Array = np.where(grown(ink, 0.75), flat.dark, np.minimum(flat.dark, FAINTEST_INK)) * clear
-    return dark
+    dark = cv2.copyTo(flat.dark, grown(ink, 0.75).view(np.uint8), cv2.min(flat.dark, FAINTEST_INK))
+    anchor: Array = cv2.copyTo(dark, clear.view(np.uint8), np.zeros_like(dark))
+    return anchor
 
 
-def updated_pictures(
-    sheet: Sheet, flat: Flat, ink: Array, new_ink: Array, clear: Array
-) -> tuple[Array, Array, Array, Anchor]:
-    """The sheet's look, ink, seen and anchor, after one more photo."""
+def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
+    """The sheet's pictures after one more photo."""
+    ink = inked(layers, flat) & clear
+    new_ink = (layers[Layer.NEW_INK] > 0.5) | ((flat.dark > SOLID) & layers.was_blank)
     # Old ink that glare has washed out is still there, and must not come back as new.
-    washed_out = cv2.blur((sheet.ink & ~grown(ink, 0.75)).astype(np.float32), (13, 13)) > 0.06
-    fresh = clear & ~grown(washed_out & sheet.ink, 1.5)
-    weight = np.where(sheet.seen, cv2.blur(cv2.erode(fresh.astype(np.float32), np.ones((5, 5))), (5, 5)), clear).astype(
-        np.float32
-    )
-    weight[grown(new_ink, 1.0) & clear] = 1
+    washed_out = cv2.blur((sheet.ink & ~grown(ink, 0.75)).view(np.uint8) * np.uint8(255), (13, 13)) > 15
+    beside_new = grown(new_ink, 0.75)
+    fresh = clear & (~grown(washed_out & sheet.ink, 1.5) | beside_new)
+    weight = cv2.blur(cv2.erode(fresh.view(np.uint8), np.ones((5, 5), np.uint8)).astype(np.float32), (5, 5))
+    weight[clear & (beside_new | ~sheet.seen)] = 1
     look = cv2.blendLinear(flat.image, sheet.look, weight, 1 - weight)
-    settled = (grown(sheet.ink, 1.0) & ~grown(new_ink, 0.75)) | ~clear
-    anchor = np.where(settled, sheet.anchor.dark, anchor_of(flat, ink, clear))
-    return (
-        look,
-        sheet.ink | new_ink | (ink & clear & ~sheet.seen),
-        sheet.seen | clear,
-        Anchor(anchor, sheet.anchor.size_mm),
+    settled = (grown(sheet.ink, 1.0) & ~beside_new) | ~clear
+    anchor = Anchor(
+        cv2.copyTo(sheet.anchor.dark, settled.view(np.uint8), anchor_of(flat, ink, clear)), sheet.anchor.size_mm
+    )
+    return replace(
+        sheet, look=look, ink=sheet.ink | new_ink | (ink & ~sheet.seen), seen=sheet.seen | clear, anchor=anchor
     )

@@ -10,12 +10,13 @@ from referee.curves import Array
 from referee.errors import UnusablePhoto
 from referee.marks.bodies import circles_in
 from referee.marks.layers import Layer
+from referee.marks.objects import hidden_in
 from referee.marks.segment import grown, segment
 from referee.page.flatten import flattened
 from referee.page.light import PX_PER_MM
 from referee.photos.source import Source
 from referee.seeing.framing import Hints, first_frame
-from referee.seeing.read import hidden_in, prepare
+from referee.seeing.prepared import prepare
 
 GLANCE_PX_PER_MM = 2
 PLAIN_INK, FAINT_INK = 0.6, 0.2  # ink between the two proves neither that a mark is there nor that it is not

@@ -14,7 +14,7 @@ from referee.page.flatten import Flat
 from referee.page.light import PX_PER_MM
 from referee.photos.formats import capture_time
 from referee.photos.source import Source
-from referee.seeing.read import ANOTHER_SHEET
+from referee.seeing.laying import ANOTHER_SHEET
 from referee.seeing.sheet import Sheet
 from referee.shapes import Reading
 

@@ -1,0 +1,111 @@
+"""A photo laid on the sheet so far: where it lies, what it hides, and what each of its pixels is."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from referee.curves import Array
+from referee.marks.bodies import SOLID
+from referee.marks.changes import changed_cells
+from referee.marks.layers import Layer
+from referee.marks.objects import hidden_in
+from referee.marks.segment import Layers, grown, segment, segment_changes
+from referee.page import quality
+from referee.page.align import Anchor
+from referee.page.flatten import Flat, flattened
+from referee.seeing.framing import Hints, first_frame
+from referee.seeing.placing import Placement, place
+from referee.seeing.prepared import Prepared
+from referee.seeing.sheet import Sheet, anchor_of, inked, with_photo
+from referee.shapes import PageView
+
+SAME_SHEET = 0.7  # the share of the old ink in plain view that must still be there
+WHOLE_SHEET = 0.9  # with this much in view, so are its edges
+PART_OF_THE_SHEET = 0.45  # a photo that shows less than this, and no new play, is a close-up
+KNOWN_SCALE = 0.2  # with a larger error, limits in mm mean little
+ANOTHER_SHEET = (
+    "This is not the same sheet as the earlier photos, or too little of it shows. Photograph the whole sheet."
+)
+COVERED = "A hand or something else covers part of the play. Move it away and take the photo again."
+NO_SHEET = "No sheet and no ink can be seen. Point the camera at the paper."
+
+
+@dataclass(frozen=True, eq=False)
+class Laid:
+    prepared: Prepared
+    page: PageView
+    placement: Placement
+    flat: Flat
+    layers: Layers
+    clear: Array  # in view, and under nothing
+    sheet: Sheet | None  # its pictures with this photo in them; the marks are added when they are measured
+    problem: str | None = None
+    warning: str | None = None
+    is_close_up: bool = False
+
+
+def _sharpness_problem(page: PageView, flat: Flat, ink: Array) -> str | None:
+    blur_mm = quality.blur_mm(flat.dark, ink)
+    if page.scale.error < KNOWN_SCALE:
+        return quality.sharpness_problem(page.warp.px_per_mm(), blur_mm)
+    return quality.sharpness_problem(np.inf, blur_mm / 2)
+
+
+def lay_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Laid:
+    """A `lenient` reading, which nothing will be ruled from, warns where another would refuse."""
+    page = first_frame(prepared.photo, prepared.corners_px, hints)
+    flat = flattened(prepared.photo, page.warp, page.edges_found)
+    layers = segment(flat.image)
+    hidden = hidden_in(layers)
+    clear = flat.in_view & ~grown(hidden, 1.5)
+    layers.limit_new_to(clear)
+    ink = inked(layers, flat) & clear
+    problem = _sharpness_problem(page, flat, ink | (flat.dark > 0.15) & clear)
+    if page.edges_found and quality.covers_play(hidden, ink):
+        problem = problem or COVERED
+    if not page.edges_found and not ink.any():
+        problem = problem or NO_SHEET
+    laid = Laid(prepared, page, Placement(page.warp, 1.0), flat, layers, clear, None)
+    if problem and not lenient:
+        return replace(laid, problem=problem)
+    anchor = Anchor(anchor_of(flat, ink, clear), page.warp.size_mm)
+    return replace(laid, sheet=Sheet(page, page.edges_found, flat.image, ink, clear, anchor), warning=problem)
+
+
+def _problem(laid: Laid, sheet: Sheet, hidden: Array) -> str | None:
+    flat, fit, expected = laid.flat, laid.placement.fit, sheet.ink & laid.clear
+    there = grown((laid.layers[Layer.INK] > 0.15) | (flat.dark > SOLID), 0.5)
+    known, in_view, found = map(np.count_nonzero, (sheet.ink, expected, expected & there))
+    blurred = _sharpness_problem(laid.page, flat, expected)
+    if known and (fit < 0.4 or found < SAME_SHEET * in_view or in_view < 0.02 * known):
+        # Blur fades the ink but leaves a smudge where it was; another sheet has nothing there.
+        smudged = in_view and np.median(flat.dark[expected]) > 2 * np.median(np.abs(flat.dark[laid.clear])) + 0.01
+        is_covered = fit > 0.25 and quality.covers_play(hidden, sheet.ink)
+        return blurred if blurred and smudged else COVERED if is_covered else ANOTHER_SHEET
+    return blurred or (COVERED if quality.covers_play(hidden & sheet.seen, sheet.ink) else None)
+
+
+def _looks_like_a_close_up(laid: Laid, sheet: Sheet) -> bool:
+    if laid.page.edges_found or np.count_nonzero(laid.flat.in_view) > PART_OF_THE_SHEET * np.count_nonzero(sheet.seen):
+        return False
+    return sum(int((laid.layers[layer] > 0.6).sum()) for layer in (Layer.SHOT, Layer.DASH)) < 20
+
+
+def lay_next(prepared: Prepared, sheet: Sheet, close_up: bool = False) -> Laid:
+    placement = place(prepared, sheet)
+    flat = flattened(prepared.photo, placement.warp, sheet.has_edges)
+    is_whole = sheet.has_edges and np.count_nonzero(flat.in_view) > WHOLE_SHEET * flat.in_view.size
+    page = PageView(placement.warp, is_whole, sheet.page.scale)
+    before = Flat(cv2.copyTo(sheet.look, flat.in_view.view(np.uint8), flat.image.copy()), flat.in_view)
+    layers = segment_changes(flat.image, before.image, sheet.ink, changed_cells(flat, before, sheet.ink))
+    hidden = hidden_in(layers) & flat.in_view
+    clear = flat.in_view & ~grown(hidden, 1.5)
+    layers.limit_new_to(clear & ~grown(~sheet.seen, 0.75))
+    laid = Laid(prepared, page, placement, flat, layers, clear, sheet)
+    if problem := _problem(laid, sheet, hidden):
+        return replace(laid, problem=problem)
+    if close_up or _looks_like_a_close_up(laid, sheet):
+        return replace(laid, is_close_up=True)
+    after = with_photo(sheet, flat, layers, clear)
+    return replace(laid, sheet=replace(after, page=page, camera_is_still=placement.camera_is_still))
