@@ -119,10 +119,10 @@ class Session:
         finally:
             self._frames_in_hand, self._camera_seen_s = max(0, self._frames_in_hand - 1), time.monotonic()
 
-    def _rule(self, moment: Moment, is_asked_for: bool = False) -> Trial | None:
+    def _rule(self, moment: Moment) -> Trial | None:
         self._busy = "Reading the page"
         try:
-            trial = self.game.offer(moment.jpeg, None if is_asked_for else moment)
+            trial = self.game.offer(moment.jpeg, moment)
         except BadRequest as error:  # a full disk, say: the ink stays on the page, and is tried again
             self._problem = str(error)
         except Exception:
@@ -150,7 +150,7 @@ class Session:
         with self._change():
             if not self.has_camera or not (moment := self._watcher.now()):
                 raise BadRequest("No camera is on. Turn one on, or send a photo.")
-            if not (trial := self._rule(moment, is_asked_for=True)):
+            if not (trial := self._rule(moment)):
                 raise BadRequest(self._problem)
             return self._said_of(trial)
 

@@ -58,7 +58,7 @@ def branch(match: Match, empty: bool = False) -> Match:
 
 def _is_cut_short(marks: Marks, news: News) -> bool:
     """Half a stroke would get a wrong call now, and its other half another when the pen is picked up."""
-    if any(news.covers(stroke.path_mm[[0, -1]]) for stroke in marks.strokes):
+    if any(news.covers(stroke.path_mm) for stroke in marks.strokes):
         return True
     cut_off = any(end.cut_off for stroke in marks.strokes for end in stroke.ends)
     return news.ink_runs_under and (cut_off or any(news.covers(dash.path_mm) for dash in marks.dashes))

@@ -1,6 +1,6 @@
 """A rough, quick view of the page: where it now lies, and what is on it that was not there before."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
@@ -98,18 +98,12 @@ class KnownPage:
 
     def __init__(self, frame: Frame, quad: Array, size_mm: tuple[float, float]) -> None:
         self.shape = round(size_mm[1] * PX_PER_MM), round(size_mm[0] * PX_PER_MM)
-        self.scene = scene_of(frame, quad, self.shape)
+        self.pixels, self.scene = frame.pixels, scene_of(frame, quad, self.shape)
+        self.cover = np.zeros(self.shape, bool)  # what lay on it then
         self._landmarks = landmarks(self.scene.for_tracking)
         places = np.argwhere(self.scene.ink)[:, ::-1]
         self._ink_places = places[:: max(1, len(places) // 400)]
         self._crispness = self._crispness_of(frame, self.scene)
-
-    def keep_from(self, earlier: "KnownPage", hidden: Array) -> None:
-        """What lies under a pen is remembered, so that it is not new when the pen is picked up."""
-        if earlier.shape == self.shape == hidden.shape:
-            old, now = earlier.scene, self.scene
-            dark, tone = np.where(hidden, old.dark, now.dark), np.where(hidden[..., None], old.tone, now.tone)
-            self.scene = replace(now, dark=dark, tone=tone)
 
     def _crispness_of(self, frame: Frame, scene: Scene) -> Array:
         return crispness(frame, projected(self._ink_places, scene.to_work))
@@ -120,10 +114,14 @@ class KnownPage:
             return 1.0
         return float(np.median(self._crispness_of(frame, scene) / np.maximum(self._crispness, 0.02)))
 
+    def has_moved(self, scene: Scene) -> bool:
+        """By more than a flick slides it."""
+        return bool(np.abs(scene.quad - self.scene.quad).max() > MOVED_SHARE)
+
     def is_seen_otherwise(self, scene: Scene) -> bool:
         """From elsewhere, or in another light."""
         relit = cv2.norm(scene.tone, self.scene.tone, cv2.NORM_L1 | cv2.NORM_RELATIVE) > RELIT_SHARE
-        return bool(relit or np.abs(scene.quad - self.scene.quad).max() > MOVED_SHARE)
+        return bool(relit) or self.has_moved(scene)
 
     def is_washed_out(self, frame: Frame, guess: Array) -> bool:
         """There is paper where the page was, but no line on it: the focus is far off."""

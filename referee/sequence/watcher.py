@@ -13,6 +13,7 @@ import numpy as np
 from referee.curves import Array
 from referee.page.outline import find_outline
 from referee.sequence.frames import FRAME_GAP_S, Frame
+from referee.sequence.mending import mended
 from referee.sequence.news import News, news_of
 from referee.sequence.scene import KnownPage, Scene
 from referee.sequence.stills import as_jpeg, combined
@@ -22,7 +23,7 @@ Status = Literal["moving", "ready", "hand", "object", "blurred", "no_page", "unr
 
 STILL_S, STILL_FRAMES = 0.18, 3
 LOOK_AGAIN_S = 1.0  # a thin line can appear without any motion that a glance would catch
-LOOK_AGAIN_SOON_S = 0.18  # while the focus hunts
+LOOK_AGAIN_SOON_S = 0.18  # while something is in the way
 SEARCH_AFTER_S = 2.0  # of unbroken motion, which may be all round a page that is held up somewhere else
 RETRY_S, LONGEST_RETRY_S = 2.0, 30.0  # after a refusal, while nothing moves
 SHARP_ENOUGH, STILL_FOCUSING = 0.72, 1.15
@@ -30,12 +31,12 @@ MIDDLE = 0.2 + 0.6 * UNIT_SQUARE
 
 # How long the picture must stay still, with this in the way, before the reader is asked anyway.
 PATIENCE_S = {
-    "thumb": 0.5,
+    "holding": 0.4,
     "missing ink": 1.2,
     "blur": 1.5,
     "object": 2.0,
     "no focus": 3.0,
-    "hand": 4.0,
+    "hand": 3.0,
     "no map": 1.0,
     "other sheet": 0.5,
     "bare paper": 2.0,  # its edges are out of view
@@ -92,25 +93,24 @@ class Watcher:
 
     def now(self) -> Moment | None:
         """The present picture, whatever is in the way."""
-        if not self._recent:
-            return None
-        scene = self._find(self._recent[-1])[0] if self._page else None
-        return self._moment(news_of(self._page, scene) if self._page and scene else None)
+        return self._moment(None) if self._recent else None
 
     def last_chance(self) -> Moment | None:
         """At the end of a film there is no more waiting."""
         if not self._recent or self.status in ("ready", "unreadable"):
             return None
-        moment = self.now()
-        return moment if moment and (self._page is None or (moment.news and moment.news.has_ink)) else None
+        if self._page is None:
+            return self._moment(None)
+        scene, _ = self._find(self._recent[-1])
+        return self._moment(news) if scene and (news := news_of(self._page, scene)).has_ink else None
 
     def know(self, pixels: Array, corners_px: Array, size_mm: tuple[float, float], news: News | None = None) -> None:
         """This picture has been read: from now on, only what differs from it is new."""
         self._move_to((corners_px + 0.5) / pixels.shape[1::-1])
         assert self.quad is not None
         page = KnownPage(Frame.of(pixels, 0), self.quad, size_mm)
-        if self._page and news:
-            page.keep_from(self._page, news.cover)
+        if news and news.cover.shape == page.shape:
+            page.cover = news.cover
         self._page, self.status = page, "ready"
 
     def refused(self) -> None:
@@ -167,8 +167,6 @@ class Watcher:
         scene, instead = self._find(frame)
         if scene is None:
             self.status = "blurred" if instead == "no focus" else "no_page"
-            if instead == "no focus":
-                self._look_again_s = frame.time_s + LOOK_AGAIN_SOON_S
             moment = self._after(instead, still_s, None)
             return moment and replace(moment, shows_other_sheet=instead == "other sheet")
         news = news_of(self._page, scene)
@@ -176,21 +174,22 @@ class Watcher:
         sharpness = self._page.sharpness(frame, scene)
         if news.hand_in_play:
             self.status = "hand"
-            return self._after("hand", still_s, news) if news.has_ink else None
+            return self._after("hand", still_s, news) if news.has_ink else self._wait(still_s)
         if sharpness < SHARP_ENOUGH:  # which may be hiding a faint line
-            self.status, self._look_again_s = "blurred", frame.time_s + LOOK_AGAIN_SOON_S
-            if still_s > PATIENCE_S["blur"]:
-                self._look_again_s = frame.time_s + LOOK_AGAIN_S
-            return self._after("blur", still_s, news) if news.has_ink or has_moved else None
+            self.status = "blurred"
+            return self._after("blur", still_s, news) if news.has_ink or has_moved else self._wait(still_s)
         if not news.has_ink and not has_moved:
             self.status = "ready"
             return None
+        if news.has_hand and not news.is_held:
+            self.status = "hand"
+            return self._after("hand", still_s, news)
         if news.ink_runs_under or news.ink_is_missing:
             self.status = "object"
             return self._after("object" if news.ink_runs_under else "missing ink", still_s, news)
         if news.has_hand:
             self.status = "hand"
-            return self._after("thumb", still_s, news)
+            return self._after("holding", still_s, news)
         if still_s < PATIENCE_S["blur"] and sharpness > STILL_FOCUSING * self._page.sharpness(self._recent[0], scene):
             self.status, self._look_again_s = "blurred", frame.time_s
             return None
@@ -200,8 +199,17 @@ class Watcher:
         if still_s >= PATIENCE_S[obstacle]:
             return self._moment(news)
         self._look_again_s = min(self._look_again_s, self._still_since_s + PATIENCE_S[obstacle])
+        return self._wait(still_s)
+
+    def _wait(self, still_s: float) -> Moment | None:
+        """The tip of a pen can leave, or the focus return, with too little motion to notice."""
+        soon_s = max(LOOK_AGAIN_SOON_S, still_s / 5)
+        self._look_again_s = min(self._look_again_s, self._still_since_s + still_s + soon_s)
         return None
 
     def _moment(self, news: News | None) -> Moment:
         pixels = combined(self._recent, MIDDLE if self.quad is None else self.quad)
+        if self._page and self.quad is not None and news and news.cover.any():
+            scene = self._page.found_in(Frame.of(pixels, 0), self.quad)
+            pixels = mended(pixels, scene, self._page, news.cover) if scene else pixels
         return Moment(self._recent[-1].time_s, pixels, as_jpeg(pixels), news)

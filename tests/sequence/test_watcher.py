@@ -91,6 +91,27 @@ def test_does_not_wait_for_what_hides_nothing(film, harmless):
     assert time_s <= 1.0
 
 
+def test_waits_for_a_hand_that_lingers_at_the_edge_unless_it_stays(film):
+    lingering = Take(FIRST_KILL, hand_mm=(290, 200))
+    assert chosen(film, MOVED, [(lingering, 1.8), (Take(FIRST_KILL), 0.4)]) == [2.0]
+    assert len(chosen(film, MOVED, [(lingering, 3.4)])) == 1
+
+
+def test_the_tip_of_a_pen_on_a_tank_is_no_shadow(film):
+    watcher, frame = watching(film, MOVED), film.frame(Take(FIRST_KILL))
+    ends = (np.rint(film.to_px(at_mm, Take(MAP))).astype(int).tolist() for at_mm in ((-20, 150), (40, 160)))
+    cv2.line(frame, *ends, (60, 20, 12), round(6 * film.px_per_mm))
+    assert not any(watcher.see(Frame.of(frame, tenth / 10)) for tenth in range(10))
+    assert watcher.status == "hand"
+
+
+def test_a_pen_is_left_out_of_the_picture_that_is_ruled_from(film):
+    watcher, with_pen = watching(film, MOVED), Take(FIRST_KILL, pen_mm=CLEAR_OF_THE_SHOT)
+    (moment,) = filter(None, (watcher.see(Frame.of(pixels, t)) for t, pixels in film.frames([(with_pen, 0.3)])))
+    off = cv2.blur(cv2.absdiff(moment.pixels, film.frame(Take(FIRST_KILL))), (5, 5))
+    assert off.max() < 20
+
+
 def test_a_sheet_that_trembles_in_the_hands_is_still_enough(film):
     jitter = np.random.default_rng(0).normal(0, 0.35, (14, 2))
     script = [(Take(FIRST_KILL, slide_mm=(x, y), is_held=True), 0.1) for x, y in jitter]
