@@ -95,7 +95,7 @@ def _looks_like_a_close_up(laid: Laid, sheet: Sheet) -> bool:
 def lay_next(prepared: Prepared, sheet: Sheet, close_up: bool = False) -> Laid:
     placement = place(prepared, sheet)
     flat = flattened(prepared.photo, placement.warp, sheet.has_edges)
-    is_whole = sheet.has_edges and np.count_nonzero(flat.in_view) > WHOLE_SHEET * flat.in_view.size
+    is_whole = sheet.has_edges and int(np.count_nonzero(flat.in_view)) > WHOLE_SHEET * flat.in_view.size
     page = PageView(placement.warp, is_whole, sheet.page.scale)
     before = Flat(cv2.copyTo(sheet.look, flat.in_view.view(np.uint8), flat.image.copy()), flat.in_view)
     layers = segment_changes(flat.image, before.image, sheet.ink, changed_cells(flat, before, sheet.ink))

@@ -167,4 +167,4 @@ def place(prepared: Prepared, sheet: Sheet) -> Placement:
         if best.fit >= CONVINCING:
             break
     moved_mm = np.abs(best.warp.corners_px - last.corners_px).max() / best.warp.px_per_mm()
-    return replace(best, camera_is_still=moved_mm < STILL_MM)
+    return replace(best, camera_is_still=bool(moved_mm < STILL_MM))
