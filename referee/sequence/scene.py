@@ -18,6 +18,7 @@ FAINTEST_INK = 0.06  # the fading tail of a pencil stroke, at this scale
 STILL_THERE = 0.35  # the share of its darkness that old ink keeps, however blurred or lit
 SAME_PAGE = 0.55  # the share of the old ink that must be found again
 SURELY_IN_PLACE = 0.9
+PEN_MM2 = 250
 MOVED_SHARE, RELIT_SHARE = 0.04, 0.12  # of the frame, and of the paper's brightness
 
 
@@ -119,9 +120,10 @@ class KnownPage:
         return bool(np.abs(scene.quad - self.scene.quad).max() > MOVED_SHARE)
 
     def is_seen_otherwise(self, scene: Scene) -> bool:
-        """From elsewhere, or in another light."""
+        """From elsewhere, in another light, or with a pen gone that lay on it."""
         relit = cv2.norm(scene.tone, self.scene.tone, cv2.NORM_L1 | cv2.NORM_RELATIVE) > RELIT_SHARE
-        return bool(relit) or self.has_moved(scene)
+        lighter = (scene.tone[..., 1] > 1.5 * self.scene.tone[..., 1]) & scene.in_view
+        return bool(relit or np.count_nonzero(lighter) > PEN_MM2 * PX_PER_MM**2) or self.has_moved(scene)
 
     def is_washed_out(self, frame: Frame, guess: Array) -> bool:
         """There is paper where the page was, but no line on it: the focus is far off."""

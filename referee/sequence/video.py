@@ -82,6 +82,7 @@ class _Viewing:
         if trial.is_kept:
             match.sources[:] = [*trial.match.sources[:-1], replace(source, content=self._spool.kept(moment.jpeg))]
             match.readings[:], match.sheet = trial.match.readings, trial.match.sheet
+            self.watcher.follows_the_camera = trial.kind == "map"
         if trial.kind != "refused":
             self.unread = None
         elif moment.news or moment.shows_other_sheet or not match.readings:
