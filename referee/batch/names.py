@@ -13,6 +13,7 @@ from referee.photos.folders import folded
 from referee.record import Side
 from referee.report.spreadsheets import needs_guarding
 
+PLAYERS = "players.csv"  # under the output folder
 MAX_BYTES = 5 * 2**20
 COLUMNS = {"game": ("game", "games", "folder"), "side": ("side", "sides"), "player": ("player", "name", "playername")}
 DELIMITERS = ",;\t|"

@@ -13,6 +13,7 @@ from pathlib import Path
 import msgspec
 
 from referee.batch import cache
+from referee.batch.names import PLAYERS
 from referee.batch.reading import Game
 from referee.errors import BadRequest
 from referee.photos.folders import OUTPUT_MARKER
@@ -23,9 +24,9 @@ from referee.report.gallery import Gallery, gallery_of
 from referee.report.summary import GameSummary
 from referee.store import write_atomically
 
-REPORT, INDEX, PLAYERS, GAMES = "report.html", "index.html", "players.csv", "games"
+REPORT, INDEX, GAMES = "report.html", "index.html", "games"
 GALLERY = ".pictures.json"  # so that a second run, with names filled in, draws nothing again
-OWN_PICTURE = re.compile(r"(turn|page)-\d+.*\.jpg")
+OWN_PICTURE = re.compile(r"(turn|page|shot|trail)-\d+.*\.jpg")
 LONGEST_SLUG = 40
 
 
@@ -36,8 +37,8 @@ def slug_of(name: str) -> str:
 
 
 def mark_as_output(folder: Path) -> None:
-    """So that its pictures are never taken for a game, if it lies among the photos."""
-    if folder.is_dir() and not (folder / OUTPUT_MARKER).exists():
+    """So that its pictures are never taken for a game, if it lies among the photos. Not if any is the user's."""
+    if folder.is_dir() and all(OWN_PICTURE.fullmatch(path.name) for path in folder.iterdir()):
         write_atomically(folder / OUTPUT_MARKER, b"")
 
 
@@ -59,8 +60,8 @@ def _gallery(game: Game, record: Record, folder: Path, is_alone: bool) -> Galler
         if (own / OUTPUT_MARKER).exists():  # a card of a call that is no longer made would mislead
             for stale in (path for path in own.iterdir() if OWN_PICTURE.fullmatch(path.name)):
                 stale.unlink()
-        elif not own.exists():
-            own.mkdir(parents=True)
+        else:
+            own.mkdir(parents=True, exist_ok=True)
             mark_as_output(own)
     gallery = gallery_of(game.match, record, folder, with_overlays=is_alone)
     gallery.key = key

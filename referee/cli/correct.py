@@ -37,9 +37,9 @@ def _called(piles: "list[Pile]", name: str) -> "list[Pile]":
     from referee.photos.folders import folded
 
     def by_tail(wanted: str) -> "list[Pile]":
-        exact = [pile for pile in piles if folded(pile.name) == wanted]
-        tails = [(pile, f"/{folded(pile.name)}") for pile in piles]
-        return exact or [pile for pile, own in tails if own.endswith(f"/{wanted}") or f"/{wanted}".endswith(own)]
+        shorter = [pile for pile in piles if f"/{wanted}".endswith(f"/{folded(pile.name)}")]
+        longer = [pile for pile in piles if folded(pile.name).endswith(f"/{wanted}")]
+        return [max(shorter, key=lambda pile: len(pile.name))] if shorter else longer
 
     return by_tail(folded(name)) or by_tail(folded(name).rpartition(" (")[0])
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 import typer
 
 from referee import store
-from referee.batch.names import Names, read_names
+from referee.batch.names import PLAYERS, Names, read_names
 from referee.batch.reading import Game, Reader
 from referee.batch.run import Job, Scored, finished, one_game_or_piles, scored_by
 from referee.cli.progress import Progress
@@ -21,7 +21,6 @@ from referee.report.standings import standings
 from referee.report.summary import ORDERS, GameSummary
 from referee.seeing.read import Watcher
 
-PLAYERS = "players.csv"
 INTERRUPTED = 130
 MOST_CHECKS_LISTED = 20
 
@@ -142,7 +141,7 @@ class Scoring:
                 yield f"{home}: a correction ({lost.kind} {lost.value}) is for a photo that is gone ({lost.photo})."
 
     def _conclude(self, is_batch: bool) -> None:
-        games = sorted(self._games, key=lambda game: natural_key(game.name + ".game"))
+        games = sorted(self._games, key=lambda game: natural_key(game.name))
         if is_batch and not self._as_json:
             typer.echo("\n".join(_batch_lines(games)))
         for warning in (warnings := [*self._warnings(games, is_batch)]):

@@ -24,7 +24,7 @@ def suffix_of(name: str) -> str:
 
 def stem_of(name: str) -> str:
     """Less only a suffix that is one: "game 1.2" is whole."""
-    return PurePosixPath(name).stem if re.fullmatch(r"\.\d?[a-z][a-z\d]*", suffix_of(name)) else name
+    return re.sub(r"(?<=.)\.\d?[A-Za-z][A-Za-z\d]*$", "", name)
 
 
 def natural_key(name: str) -> list[tuple[int, int | str]]:
