@@ -137,19 +137,17 @@ def aligned(
     usable: Array,
     warp: Warp,
     blurs_mm: tuple[float, ...] = COARSE_TO_FINE_MM,
-    bends: bool = True,
 ) -> Alignment:
     """Robust Gauss-Newton on darkness. `dark` and `usable` are the photo as flattened by `warp`, at any scale."""
     given_px_per_mm = PX_PER_MM / round(len(anchor.dark) / len(dark))
-    count = len(PRIOR_PRECISION) if bends else PROJECTIVE_TERMS
-    terms, prior = np.zeros(len(PRIOR_PRECISION)), PRIOR_PRECISION[:count, :count]
+    terms = np.zeros(len(PRIOR_PRECISION))
     precision, mask = PRIOR_PRECISION.copy(), usable.view(np.uint8)
     for blur_mm in blurs_mm:
         if (level := anchor.level(blur_mm)) is None:
             continue
         soft, px_per_mm = softened(dark, blur_mm, given_px_per_mm)
-        jacobian, sizes = level.jacobian[:, :count], level.values + np.median(level.values)
-        for _ in range(8 if bends else 14):
+        jacobian, sizes = level.jacobian, level.values + np.median(level.values)
+        for _ in range(8):
             places = level.points_mm + (level.basis @ terms.astype(np.float32)).T
             seen, counts = _sampled(soft, places * px_per_mm), _sampled(mask, places * given_px_per_mm) > 0
             if counts.sum() < 20:
@@ -162,10 +160,10 @@ def aligned(
             weights /= (spread * sizes) ** 2
             roots = np.sqrt(weights).astype(np.float32)
             weighted = jacobian * roots[:, None]
-            precision[:count, :count] = weighted.T @ weighted + prior
-            pull = (residual * roots).astype(np.float32) @ weighted + prior @ terms[:count]
-            step = np.linalg.solve(precision[:count, :count], -pull)
-            terms[:count] += step
-            if np.abs(level.basis[:, ::20, :count] @ step).max() < 0.06 * blur_mm:
+            precision = weighted.T @ weighted + PRIOR_PRECISION
+            pull = (residual * roots).astype(np.float32) @ weighted + PRIOR_PRECISION @ terms
+            step = np.linalg.solve(precision, -pull)
+            terms += step
+            if np.abs(level.basis[:, ::20] @ step).max() < 0.06 * blur_mm:
                 break
     return Alignment(_bent(warp, terms), precision)

@@ -1,6 +1,7 @@
 """First guesses at how two pictures of one sheet lie, from their ink alone. Each is a homography, old mm to new mm."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import cv2
 import numpy as np
@@ -12,7 +13,7 @@ from referee.page.light import PX_PER_MM
 SWEEP_SIDE_PX = 56
 SWEEP_ANGLES = np.arange(0, 360, 10)
 SWEEP_ZOOMS = 1.17 ** np.arange(-5, 6)
-SWEEP_GUESSES = 14
+SWEEP_GUESSES = 60
 
 
 def by_features(old_ink: Array, new_ink: Array) -> Iterator[Array]:
@@ -45,6 +46,15 @@ def _inked_box(ink: Array) -> tuple[Array, float]:
     points = np.argwhere(ink[::2, ::2] > 0.5)[:, ::-1] * 2
     low, high = np.percentile(points, [0.5, 99.5], axis=0)
     return (low + high) / 2, max(float(np.hypot(*(high - low))), 40.0)
+
+
+def by_nudging(unmoved: Array, old_ink: Array) -> Iterator[Array]:
+    """A hand-held camera is most often a little turned and shifted from where it was."""
+    middle, reach = (value / PX_PER_MM for value in _inked_box(old_ink))
+    for angle, x, y in product((0, -12, 12), *[(0, -0.08, 0.08)] * 2):
+        nudge = np.vstack([cv2.getRotationMatrix2D(np.ravel(middle).tolist(), angle, 1), [0, 0, 1]])
+        nudge[:2, 2] += np.multiply((x, y), reach)
+        yield unmoved @ nudge
 
 
 def by_sweeping(old_ink: Array, new_ink: Array, new_view: Array) -> Iterator[Array]:
@@ -93,7 +103,7 @@ def by_sweeping(old_ink: Array, new_ink: Array, new_view: Array) -> Iterator[Arr
     taken: list[tuple[float, float]] = []
     in_mm = np.diag([PX_PER_MM, PX_PER_MM, 1])
     for _, angle, zoom, matrix in peaks:
-        if all(abs((angle - a + 180) % 360 - 180) > 10 or abs(np.log(zoom / z)) > 0.2 for a, z in taken):
+        if all(abs((angle - a + 180) % 360 - 180) > 5 or abs(np.log(zoom / z)) > 0.2 for a, z in taken):
             taken.append((float(angle), zoom))
             yield np.linalg.inv(in_mm) @ matrix @ in_mm
             if len(taken) == SWEEP_GUESSES:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 import cv2
 import numpy as np
@@ -11,12 +12,13 @@ from referee.marks.changes import gained_ink
 from referee.marks.layers import Layer
 from referee.marks.segment import grown, segment
 from referee.page import search
-from referee.page.align import COARSE_TO_FINE_MM, Anchor, aligned, softened
-from referee.page.flatten import Pyramid, deskewed, flattened, sketched
+from referee.page.align import COARSE_TO_FINE_MM, aligned, softened
+from referee.page.chamfer import Chamfer
+from referee.page.flatten import Pyramid, flattened, sketched
 from referee.page.light import PX_PER_MM
 from referee.seeing.framing import Hints, first_frame
 from referee.seeing.prepared import Prepared
-from referee.seeing.sheet import Sheet
+from referee.seeing.sheet import Sheet, inked
 from referee.warp import Warp, projected
 
 CONVINCING = 0.88  # a fit this good ends the search
@@ -119,30 +121,24 @@ def _searched_guesses(photo: Pyramid, corners_px: Array | None, sheet: Sheet) ->
     own = first_frame(photo, corners_px, Hints()).warp
     flat = flattened(photo, own, corners_px is not None)
     layers = segment(flat.image)
-    ink, view = layers[Layer.INK] * flat.in_view, flat.in_view & (layers[Layer.HIDDEN] < 0.5)
-    size_mm, known = sheet.page.warp.size_mm, sheet.ink.astype(np.float32)
-    drawn, anchor = Pyramid(np.dstack([ink, view.astype(np.float32)])), Anchor(known, size_mm)
-    in_px = np.diag([PX_PER_MM, PX_PER_MM, 1])
+    ink, view = (inked(layers, flat) & flat.in_view).astype(np.float32), flat.in_view & (layers[Layer.HIDDEN] < 0.5)
+    if np.count_nonzero(ink) < LEAST_INK_PX:
+        return
+    known, chamfer = sheet.ink.astype(np.float32), Chamfer(sheet.ink.astype(np.float32), sheet.seen, ink, view)
+    hardly_moved = search.by_nudging(np.linalg.solve(own.homography, sheet.page.warp.homography), known)
+    given: list[Warp] = []
+    for guesses in (chain(search.by_features(known, ink), hardly_moved), search.by_sweeping(known, ink, view)):
+        ranked = sorted(map(chamfer.polished, guesses), key=lambda found: -found[0])
+        warps = (Warp(sheet.page.warp.size_mm, own.homography @ homography) for fit, homography in ranked if fit > 0.4)
+        fresh = (warp for warp in warps if _is_sane(warp, photo) and not any(_is_same(warp, other) for other in given))
+        for warp in islice(fresh, 3):
+            given.append(warp)
+            yield warp
 
-    def polished(homography: Array) -> tuple[float, Warp] | None:
-        """Straightened on the two maps of ink, which hold no ruling and no shadows."""
-        warp, fit = Warp(size_mm, in_px @ homography), 0.0
-        for blurs_mm in ((6.0, 3.0), COARSE_TO_FINE_MM[:2], ()):
-            if not _is_sane(warp, drawn):
-                return None
-            both, in_view = deskewed(drawn, warp)
-            dark, usable = np.ascontiguousarray(both[..., 0]) * in_view, in_view & (both[..., 1] > 0.5)
-            if blurs_mm:
-                warp = aligned(anchor, dark, usable, warp, blurs_mm, bends=False).warp.flat()
-        near = grown(sheet.ink[::4, ::4], 0.5) & usable[::4, ::4]
-        if near.sum() > 20:
-            old, new = (cv2.GaussianBlur(image, (0, 0), 1.2 * PX_PER_MM)[::4, ::4][near] for image in (known, dark))
-            fit = _likeness(old, new) * min(1.0, 0.6 + float((sheet.ink & usable).sum() / sheet.ink.sum()))
-        return fit, warp.followed_by(own.homography @ np.linalg.inv(in_px))
 
-    for guesses in (search.by_features(known, ink), search.by_sweeping(known, ink, view)):
-        ranked = sorted(filter(None, map(polished, guesses)), key=lambda found: -found[0])
-        yield from (warp for fit, warp in ranked[:3] if fit > 0.25)
+def _is_same(first: Warp, second: Warp) -> bool:
+    middle = first.lattice(3) / 2 + np.divide(first.size_mm, 4)
+    return bool(np.abs(first.to_px(middle) - second.to_px(middle)).max() < 2 * first.px_per_mm())
 
 
 def place(prepared: Prepared, sheet: Sheet) -> Placement:
@@ -158,7 +154,7 @@ def place(prepared: Prepared, sheet: Sheet) -> Placement:
             yield from unmoved
             unmoved = []
         yield from _likeliest_first(photo, unmoved + _ways_round(photo, prepared.rough_corners_px, sheet), sheet)[:1]
-        yield from _likeliest_first(photo, unmoved + _ways_round(photo, prepared.corners_px, sheet), sheet)[:2]
+        yield from _likeliest_first(photo, _ways_round(photo, prepared.corners_px, sheet), sheet)[:2]
         yield from _searched_guesses(photo, prepared.corners_px, sheet)
 
     best = Placement(last, 0.0)
