@@ -21,6 +21,7 @@ from referee.curves import Array
 FOLDER = Path(__file__).parent.parent / "sample_scans"
 STREAM = 4  # apart from training and from the measurements
 CLEAR_MM = 0.25
+TANK_MM = (6.0, 8.0)
 
 
 def _margin_mm(game: Game, turn: Turn) -> float:
@@ -33,9 +34,15 @@ def _verdicts(game: Game) -> set[str]:
 
 def _first_game(pens: list[tuple[str, str]], turns: int, tanks: int, wanted: Callable[[Game], bool]) -> Game:
     """The first simulated game with the story wanted and no hairline call."""
-    for seed in count():
+
+    def played(seed: int, turns_played: int) -> Game:
         rng = np.random.default_rng([STREAM, turns, seed])
-        game = Game(rng, turns, tanks, 0.1, (random_pen(rng, *pens[0]), random_pen(rng, *pens[1])))
+        return Game(rng, turns_played, tanks, 0.05, (random_pen(rng, *pens[0]), random_pen(rng, *pens[1])))
+
+    for seed in count():
+        if not TANK_MM[0] < 2 * np.sqrt(played(seed, 0).turns[0].tanks[0].mark.body.area / np.pi) < TANK_MM[1]:
+            continue
+        game = played(seed, turns)
         redrawn = all(tank.redrawn for turn in game.turns for tank in turn.tanks)
         if redrawn and wanted(game) and all(_margin_mm(game, turn) >= CLEAR_MM for turn in game.turns):
             break

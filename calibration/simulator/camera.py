@@ -29,8 +29,8 @@ def random_optics(rng: Rng) -> Optics:
     )
 
 
-def lit(rng: Rng, scene: Array, px_per_mm: float, shadows: int) -> Array:
-    """The scene under uneven, tinted light, with the shadows of hands and phones."""
+def lit(rng: Rng, scene: Array, px_per_mm: float, shadows: int, second_lamp: float = 0.0) -> Array:
+    """The scene under uneven, tinted light, with the shadows of hands and phones. A second lamp colours those."""
     shrink = max(1.0, px_per_mm / 2)
     shape = (int(scene.shape[0] / shrink), int(scene.shape[1] / shrink))
     scale = px_per_mm / shrink
@@ -47,8 +47,8 @@ def lit(rng: Rng, scene: Array, px_per_mm: float, shadows: int) -> Array:
             shade = cv2.resize(coarse, shape[::-1])
         size = int(log_uniform(rng, 0.6, 20) * scale) | 1
         shade = cv2.blur(cv2.blur(shade, (size, size)), (size, size))
-        tint = rng.normal(0, 0.07, 3) + np.array([1, 0, -0.7]) * rng.normal(0, 0.5) * (rng.random() < 0.2)  # two lamps
-        light *= 1 - tinted(shade, np.clip(rng.uniform(0.15, 0.62) * (1 + tint), 0, 0.8))
+        depth, tint = rng.uniform(0.15, 0.62), rng.normal(0, 0.07, 3) + np.array([1, 0, -0.7]) * second_lamp
+        light *= 1 - tinted(shade, np.clip(depth * (1 + tint), 0, 0.8))
     warmth = rng.normal(0, 0.09)
     light *= (rng.uniform(0.55, 0.95) * np.exp(np.array([-warmth, rng.normal(0, 0.02), warmth * 0.6]))).astype(
         np.float32

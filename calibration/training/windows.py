@@ -46,7 +46,7 @@ def _photograph(rng: Rng, scene: Array, px_per_mm: float, optics: camera.Optics)
     from_scene = (to_photo @ np.diag([1 / OVERSAMPLING, 1 / OVERSAMPLING, 1]))[:2]
     size = np.ptp(corners, axis=0).astype(int) + 2
     seen = cv2.warpAffine(soft, from_scene, size.tolist(), borderMode=cv2.BORDER_REPLICATE)
-    exposure = camera.lit(rng, seen, px_per_mm, pick(rng, [0, 0, 1, 1, 2]))
+    exposure = camera.lit(rng, seen, px_per_mm, pick(rng, [0, 0, 1, 1, 2]), rng.normal(0, 0.4) * (rng.random() < 0.2))
     if rng.random() < 0.3:  # haze or sheen lifts the blacks
         sheen = np.clip(rng.uniform(0, 0.22) + 0.06 * clouds(rng, seen.shape, 60 * px_per_mm), 0, 1)
         exposure += (exposure.max() - exposure) * tinted(sheen, np.ones(3))

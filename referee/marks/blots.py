@@ -22,6 +22,8 @@ KINDS: dict[Layer, InkKind] = {
     Layer.SHOT: "shot", Layer.DASH: "dash", Layer.OPEN_TANK: "tank", Layer.FILLED_TANK: "tank",
     Layer.SCRIBBLE: "scribble", Layer.SMOKE: "smoke", Layer.CROSS: "cross",
 }  # fmt: skip
+NAMED = 0.65  # training favours these rare layers, so even odds show as more than a half
+WRECK_SIZE = 1.15  # a scribble is at least this much wider than the usual tank
 SPOKES = 36
 ALL_ROUND, ALL_OVER, CROSSED = 0.55, 0.5, 0.13  # shares of the spokes, and of the bare paper in a circle
 RIM_MM = 5.0  # a mark that keeps this near the edge is the table, showing where the sheet is not square
@@ -37,10 +39,24 @@ def _gathered(mask: Array, within_mm: float) -> Iterator[Patch]:
 def _named(layers: Layers) -> Iterator[Blot]:
     """By their looks alone."""
     for kind, (layer, least_mm2) in LEAST_BLOT_MM2.items():
-        for patch in _gathered(layers[layer] > 0.5, 0.5 if kind == "scribble" else 2):
+        for patch in _gathered(layers[layer] > NAMED, 0.5 if kind == "scribble" else 2):
             if patch.area_mm2 >= least_mm2:
                 confidence = float(np.percentile(patch.values(layers[layer]), 70))
                 yield Blot(kind, shapely.multipoints(patch.contour_mm(every_part=True)).convex_hull, confidence)
+
+
+def _has_a_cause(blot: Blot, old: Sequence[Circle], new: Sequence[Outline], strokes: Sequence[Stroke]) -> bool:
+    """A loosely filled tank looks like a wreck, and a word like smoke; but no shot has come near them."""
+    circles = [*old, *(outline for outline in new if isinstance(outline, Circle))]
+    near_mm = min((float(blot.area.distance(stroke.rough_line)) for stroke in strokes), default=np.inf)
+    if blot.kind == "scribble":
+        usual_mm2 = np.median([circle.area.area for circle in circles] or [0])
+        is_shot = near_mm < 0.5 or any(blot.area.contains(circle.area.centroid) for circle in old)
+        return is_shot and bool(blot.area.area > WRECK_SIZE**2 * usual_mm2)
+    if blot.kind == "smoke":
+        on_a_body = any(blot.area.intersection(body.area).area > 0.4 * blot.area.area for body in [*old, *new])
+        return not on_a_body and (bool(old) or near_mm < 12)
+    return not old or any(blot.area.intersects(circle.area) for circle in old)
 
 
 def _written_over(circle: Circle, fresh: Array, was_blank: Array) -> Blot | None:
@@ -71,7 +87,7 @@ def _squiggles(fresh: Array, layers: Layers) -> Iterator[Blot]:
 
 def blots_in(layers: Layers, old: Sequence[Circle], new: Sequence[Outline], strokes: Sequence[Stroke]) -> list[Blot]:
     """History tells a wreck from a loosely filled tank, so `old` circles are also judged by the ink that they gain."""
-    blots = list(_named(layers))
+    blots = [blot for blot in _named(layers) if _has_a_cause(blot, old, new, strokes)]
     if not old:
         return blots
     fresh = (layers[Layer.NEW_INK] > 0.5).view(np.uint8)

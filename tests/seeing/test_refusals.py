@@ -1,0 +1,55 @@
+import copy
+
+import cv2
+import numpy as np
+import pytest
+
+import referee
+from calibration.simulator import table
+from tests import samples
+
+
+def blurred(pixels):
+    return cv2.GaussianBlur(pixels, (0, 0), 6)
+
+
+def dark(pixels):
+    return pixels // 14
+
+
+def with_a_hand(pixels):
+    middle = np.divide(pixels.shape[1::-1], 2)
+    scene, _ = table.with_hand(np.random.default_rng(1), pixels.astype(np.float32) / 255, middle, 4.5)
+    return cv2.convertScaleAbs(scene, alpha=255)
+
+
+def another_sheet(_):
+    return samples.pixels("phone", 1)
+
+
+@pytest.fixture(scope="module")
+def mapped():
+    match = referee.Match()
+    match.add(samples.photos("webcam")[0])
+    return match
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"), [(blurred, "blurred"), (dark, "dark"), (with_a_hand, "hand"), (another_sheet, "same sheet")]
+)
+def test_an_unusable_photo_gets_a_reason_and_the_game_goes_on(mapped, spoil, reason):
+    match = copy.copy(mapped)
+    match.readings, match.sources = list(mapped.readings), list(mapped.sources)
+    match.add(spoil(samples.pixels("webcam", 1)))
+    match.add(samples.photos("webcam")[1])
+    _, refused, following = match.record().photos
+    assert reason in refused.problem
+    assert (refused.page, refused.turns) == (None, [])
+    assert following.turns[0].shot.verdict == samples.ANSWERS["webcam"]["turns"][0]["verdict"]
+
+
+def test_a_bare_table_is_no_sheet():
+    top = table.tabletop(np.random.default_rng(3), (900, 1200))
+    (photo,) = referee.scan(cv2.convertScaleAbs(top, alpha=220)).photos
+    assert not photo.page.edges_found
+    assert not photo.tanks
