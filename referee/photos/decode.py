@@ -20,6 +20,8 @@ REDUCED_JPEG = {
     4: cv2.IMREAD_REDUCED_COLOR_4,
     8: cv2.IMREAD_REDUCED_COLOR_8,
 }
+DARKEST_INK = 70  # of 255: black ink on white paper, as a camera sees it
+SAMPLE_STEP_PX = 13
 END_OF_JPEG = b"\xff\xd9"
 # For each EXIF orientation: whether to swap rows with columns, and then the axis to flip (-1 for both).
 UPRIGHTING = {2: (False, 1), 3: (False, -1), 4: (False, 0), 5: (True, None), 6: (True, 1), 7: (True, -1), 8: (True, 0)}
@@ -86,6 +88,15 @@ def _picture(data: bytes, page: int) -> tuple[Array, float]:
     return _upright(_any_picture(image) if pixels is None else pixels, image), float(shrink)
 
 
+def _as_real_ink(pixels: Array) -> Array:
+    """A black-and-white scan says only where ink is. Left jet black, old marks would seem to have been drawn again."""
+    sample = pixels[::SAMPLE_STEP_PX, ::SAMPLE_STEP_PX, 1]
+    if (sample > 250).mean() < 0.5 or (sample < 16).sum() <= 0.5 * (sample < 128).sum():
+        return pixels
+    lifted: Array = cv2.convertScaleAbs(pixels, alpha=1 - DARKEST_INK / 255, beta=DARKEST_INK)
+    return lifted
+
+
 def pages_of(data: bytes) -> list[int]:
     """Just the first, for all but a PDF or a TIFF."""
     if formats.is_pdf(data):
@@ -107,8 +118,9 @@ def decoded(data: bytes, page: int | None = None) -> tuple[Array, float]:
         if formats.is_pdf(data):
             from referee.photos import pdf
 
-            return pdf.rendered(data, page), 1.0
-        return _picture(data, page)
+            return _as_real_ink(pdf.rendered(data, page)), 1.0
+        pixels, reduction = _picture(data, page)
+    return _as_real_ink(pixels), reduction
 
 
 def from_array(pixels: Array) -> Array:

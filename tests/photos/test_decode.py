@@ -21,7 +21,7 @@ UNDONE_BY = {2: 2, 3: 3, 4: 4, 5: 5, 6: 8, 7: 7, 8: 6}
 def page():
     """Paper with one dark corner, so that every turn and flip of it differs."""
     pixels = np.full((96, 64, 3), 255, np.uint8)
-    pixels[:32, :16] = (0, 0, 120)
+    pixels[:32, :16] = (30, 30, 120)
     return Image.fromarray(pixels)
 
 
@@ -32,7 +32,7 @@ def saved(image, kind, **options):
 
 def assert_is_the_page(pixels):
     assert pixels.shape == (96, 64, 3) and pixels.dtype == np.uint8
-    assert pixels[4:28, 2:12].mean() < 70 and pixels[40:].min() > 215 and pixels[:, 24:].min() > 215
+    assert pixels[4:28, 2:12].mean() < 90 and pixels[40:].min() > 215 and pixels[:, 24:].min() > 215
 
 
 def exif(tags=(), **details):
@@ -70,10 +70,16 @@ def test_transparent_paper_is_white():
     assert_is_the_page(decoded(saved(Image.fromarray(ink), "PNG"))[0])
 
 
+def test_a_black_and_white_scan_is_given_the_darkness_of_real_ink():
+    scan = page().convert("1", dither=Image.Dither.NONE)
+    for kind in ("TIFF", "PDF"):
+        assert decoded(saved(scan, kind))[0].min() == decode.DARKEST_INK
+
+
 def test_colours_come_as_opencv_has_them():
     for kind in ("JPEG", "PNG", "PDF"):
         blue, _, red = decoded(saved(page(), kind))[0][8, 4].tolist()
-        assert blue > 100 > 20 > red
+        assert blue > 100 > 50 > red
 
 
 def test_a_motion_photos_film_is_ignored():
