@@ -14,7 +14,7 @@ from referee.warp import projected
 
 SHORTFALL = 0.15  # of its length: a line may stop this far before one that it was meant to meet
 LEAST_CROSSED = 0.6  # the share of the other family that a line must meet
-SHORTEST_LINE = 0.45  # against its family: any shorter is part of a mark
+USUAL_LENGTH = (0.45, 1.5)  # against its family: shorter is part of a mark, longer is a margin or a crease
 NARROWEST_GAP = 0.45  # of the usual gap: two lines nearer than this do not both belong
 WIDEST_GAP = 1.8  # of the usual gap: any wider, and a line has been missed
 UNREACHED_CELLS = 0.4  # an outer line that the others stop this far short of is a margin or the edge of the sheet
@@ -110,7 +110,8 @@ def _of_usual_length(lines: list[Line], members: Array) -> Array:
     # Weighted by length, so that a crowd of short strokes does not set the standard; never the longest alone.
     ordered = np.sort(lengths)
     usual = ordered[min(int(np.searchsorted(np.cumsum(ordered), ordered.sum() / 2)), len(ordered) - 2)]
-    kept: Array = members[lengths > SHORTEST_LINE * usual]
+    longest = USUAL_LENGTH[1] * usual if (lengths > USUAL_LENGTH[0] * usual).sum() > 2 else np.inf
+    kept: Array = members[(lengths > USUAL_LENGTH[0] * usual) & (lengths < longest)]
     return kept
 
 

@@ -12,7 +12,6 @@ from referee.grid.reader.planes import Plane, sampled
 SHORTEST_LINE_PX = 20  # two of the smallest cells that the network knows
 OWN_BAND_PX = 3  # anything this near a line is that line
 CLIMB_COST = 0.35  # per pixel sideways, where a pixel of line earns 1 and a pixel of gap costs 1
-FADED_SHARE = 0.5  # of its own darkness: a line has ended where it stays fainter
 MOST_LINES = 60  # each way
 THROUGH_MARKS = 0.12  # a line that runs over the middles of marks for this much of its length strikes them out
 
@@ -77,17 +76,20 @@ def _level_paths(gain: Array) -> list[Array]:
     return paths[:MOST_LINES]
 
 
-def _trimmed(path_px: Array, dark: Array) -> Array:
+def _trimmed(path_px: Array, dark: Array, faded_share: float) -> Array:
     """Without the ends where the path ran on along something fainter, such as a printed rule."""
     darknesses = sampled(dark, path_px)
-    is_firm = darknesses > FADED_SHARE * np.percentile(darknesses, 60)
+    is_firm = darknesses > faded_share * np.percentile(darknesses, 60)
     tally = np.concatenate([[0], np.cumsum(np.where(is_firm, 1, -1))])
     stop = int((tally - np.minimum.accumulate(tally)).argmax())
     return path_px[int(tally[: stop + 1].argmin()) : stop]
 
 
 def long_lines(answers: Array, dark: Array, least_chance: float) -> tuple[list[Line], list[Line]]:
-    """The lines that run across, each from the left, and those that run down, each from the top."""
+    """The lines that run across, each from the left, and those that run down, each from the top.
+
+    `least_chance` also serves as the share of a line's own darkness below which it has ended.
+    """
     chance = answers[Plane.LINE]
     points = np.argwhere(chance > least_chance)[:, ::-1].astype(float)
     if len(points) < 4 * SHORTEST_LINE_PX:
@@ -103,7 +105,7 @@ def long_lines(answers: Array, dark: Array, least_chance: float) -> tuple[list[L
 
     def lines_along(paths: list[Array]) -> list[Line]:
         paths_px = (rotated(smoothed(path + origin, 1.5), slant) * 2 + 0.5 for path in paths)
-        firm = (_trimmed(path, dark) for path in paths_px)
+        firm = (_trimmed(path, dark, least_chance) for path in paths_px)
         clear = (
             path for path in firm if len(path) >= SHORTEST_LINE_PX and sampled(middles, path).mean() < THROUGH_MARKS
         )

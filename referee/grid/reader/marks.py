@@ -55,7 +55,9 @@ def _ink_of(centre_px: Array, centres_px: Array, colours: Array, strokes: Array,
     if (chosen := likeness > 0.5).sum() < FEWEST_STROKE_PIXELS:  # too faint for the network to trace
         likeness = colours[ys, xs].mean(axis=1) * (off_lines[ys, xs] > 0.8) * (away < 0.6 * MARK_REACH_PX)
         chosen = np.argsort(-likeness)[: 3 * FEWEST_STROKE_PIXELS]
-    ink: Array = np.maximum(np.percentile(colours[ys, xs][chosen], 45, axis=0), 1e-3)
+    bare = (strokes[ys, xs] < 0.2) & (off_lines[ys, xs] > 0.8)
+    ground = np.percentile(colours[ys, xs][bare], 45, axis=0) if bare.any() else 0  # grain, fine squares, smears
+    ink: Array = np.maximum(np.percentile(colours[ys, xs][chosen], 45, axis=0) - ground, 1e-3)
     return ink
 
 

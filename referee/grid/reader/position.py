@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from referee.curves import Array
-from referee.grid.board import FREE, Board, Cell
+from referee.grid.board import CRATER, FREE, SIDES, Board, Cell
 from referee.grid.reader import ghosts
 from referee.grid.reader.lattice import Lattice
 from referee.grid.reader.layout import Layout, layout_of, place_of
@@ -89,6 +89,10 @@ def reading_of(view: View, lattice: Lattice) -> Reading:
             support += mark.chance * (-0.5 if _is_on_a_line(places[mark], lattice) else 1)
         elif strengths[mark] < ghosts.GHOST_SHARE and mark.chance > PRESENT:
             rubbed_out.append(cell)
+    craters = [cell for cell, symbol in symbols.items() if symbol == CRATER]
+    if all(alternatives.get(cell) in SIDES for cell in craters):  # with no clear crater about, a tank is likelier
+        for cell in craters:
+            symbols[cell], alternatives[cell] = alternatives[cell], CRATER
     rows, columns = layout.shape
     board = Board((FREE * columns,) * rows).changed(symbols)
     return Reading(board, dict(sorted(alternatives.items())), rubbed_out, support, view, layout)

@@ -43,6 +43,10 @@ def _suits(view: View, lattice: Lattice) -> bool:
     return bool(room_px > 1.4 * CELL_PX and max(abs(np.log(size)), abs(along[1] / along[0])) < UPRIGHT_CELLS)
 
 
+def _carried(lattice: Lattice, source: View, target: View) -> Lattice:
+    return lattice.mapped(np.linalg.inv(target.to_photo) @ source.to_photo)
+
+
 def _readings_from(view: View, seed: Lattice, retracings: int = MOST_RETRACINGS) -> list[Reading]:
     """A seed may be only part of a board. The view of it shows more, and so on until the board is whole."""
     board_view = view_of_board(view, seed)
@@ -55,6 +59,8 @@ def _readings_from(view: View, seed: Lattice, retracings: int = MOST_RETRACINGS)
                 others.append(lattice)
         if any(reading.is_clean for reading in readings):
             return readings
+    if not readings:  # faint lines may have shown better at the size where they were found
+        readings.append(reading_of(board_view, _carried(seed, view, board_view)))
     if others and retracings > 1:
         readings += _readings_from(board_view, max(others, key=_promise), retracings - 1)
     return readings
@@ -99,4 +105,4 @@ def looked_at_closely(reading: Reading) -> Reading:
     """The same lines, in the view that suits them best, with the marks read several ways up."""
     lattice = reading.layout.lattice
     view = view_of_board(reading.view, lattice, ways=4 if lattice.nodes_px[..., 0].size < MANY_CROSSINGS else 2)
-    return reading_of(view, lattice.mapped(np.linalg.inv(view.to_photo) @ reading.view.to_photo))
+    return reading_of(view, _carried(lattice, reading.view, view))
