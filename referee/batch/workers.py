@@ -14,7 +14,8 @@ from typing import Self, TypeVar
 
 import cv2
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 AHEAD_PER_WORKER = 4  # results wait their turn, so this bounds the memory that one slow game can cost
 MOST_WORKERS = 61  # on Windows
 BYTES_PER_WORKER = 800 * 2**20

@@ -7,6 +7,7 @@ from typing import Literal
 
 from referee.record import OrderedBy, Photo, Record, Shot, Turn
 from referee.report.account import headline
+from referee.rules.hues import colour_name
 
 Status = Literal["won", "drawn", "unfinished", "no game"]
 ORDERS: dict[OrderedBy, str] = {
@@ -106,8 +107,6 @@ def _hit_an_enemy(turn: Turn, shot: Shot, photo: Photo) -> bool:
 
 def _looks(record: Record, side_id: str) -> str:
     """Enough to tell, with the paper in hand, which side is meant."""
-    from referee.rules.sides import colour_name
-
     side = next(side for side in record.sides if side.id == side_id)
     red, green, blue = (int(side.colour[i : i + 2], 16) / 255 for i in (1, 3, 5))
     return f"{side.style} circles in {colour_name((red, green, blue))}"
