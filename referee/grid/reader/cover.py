@@ -12,7 +12,6 @@ from referee.grid.reader.position import Reading
 UNLIKE_PAPER_HUE = 0.22  # in the logarithm of one colour against another
 UNLIKE_PAPER_LIGHT = 0.6  # in the logarithm of brightness
 SEEN_LINE = 0.25  # the least chance at which a line shows
-HIDDEN_SIDES = 2.0  # this many cells' worth of line, hidden, could hide a mark too
 
 
 def _unlike_paper(reading: Reading) -> Array:
@@ -33,8 +32,9 @@ def _sides(reading: Reading) -> Iterator[Array]:
             yield from np.linspace(line[:-1], line[1:], 10, axis=1)
 
 
-def is_covered(reading: Reading) -> bool:
+def hidden_sides(reading: Reading) -> float:
+    """How many cells' worth of line lie under something."""
     points = np.array(list(_sides(reading)))
     near_line = cv2.dilate(reading.view.answers[Plane.LINE], np.ones((7, 7), np.uint8))
     hidden = (sampled(near_line, points) < SEEN_LINE) & (sampled(_unlike_paper(reading), points) > 0.5)
-    return bool(hidden.mean(axis=1).sum() >= HIDDEN_SIDES)
+    return float(hidden.mean(axis=1).sum())

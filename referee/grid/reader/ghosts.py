@@ -18,7 +18,7 @@ CLEAR_MARK = 0.5  # the chance above which a mark may set the standard
 def _firm(marks: Sequence[Mark]) -> float:
     """The upper end of their darkness, but not one mark that was gone over twice."""
     ordered = sorted((mark.darkness for mark in marks), reverse=True)
-    return max(ordered[min(max(1, len(ordered) // 8), len(ordered) - 1)], 0.7 * ordered[0]) if ordered else 0.0
+    return max(ordered[min(max(1, len(ordered) // 8), len(ordered) - 1)], 0.85 * ordered[0]) if ordered else 0.0
 
 
 def _are_alike(first: Mark, second: Mark) -> bool:

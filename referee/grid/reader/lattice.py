@@ -19,6 +19,8 @@ NARROWEST_GAP = 0.45  # of the usual gap: two lines nearer than this do not both
 WIDEST_GAP = 1.8  # of the usual gap: any wider, and a line has been missed
 UNREACHED_CELLS = 0.4  # an outer line that the others stop this far short of is a margin or the edge of the sheet
 FAINTEST_OUTER_LINE = 0.4  # against its family, which one pen drew
+GAP_BETWEEN_BOARDS = 1.3  # of the usual gap: if every line also breaks there, these are two boards in a row
+BROKEN_LINE = 0.1  # the chance below which there is no line
 SMALLEST_CELL_PX = 16
 
 
@@ -162,6 +164,36 @@ def _lattice_of(across: list[Line], down: list[Line]) -> Lattice | None:
     )
 
 
+def _parted_at_break(line: Line, ends_px: Array) -> tuple[Line, Line] | None:
+    start, stop = np.linalg.norm(line.path_px - ends_px[:, None], axis=2).argmin(axis=1)
+    broken = start + np.flatnonzero(line.chances[start:stop] < BROKEN_LINE)
+    if len(broken) < 2 or broken[0] < 2 or broken[-1] > len(line.chances) - 3:
+        return None
+    return line.part(slice(broken[0])), line.part(slice(broken[-1], None))
+
+
+def _separate_boards(lattice: Lattice) -> list[Lattice]:
+    """Boards drawn side by side have lines that continue each other."""
+    for axis, nodes in enumerate((lattice.nodes_px, lattice.nodes_px.swapaxes(0, 1))):
+        family, crossing = (lattice.down, lattice.across) if axis else (lattice.across, lattice.down)
+        gaps = _gaps(nodes)
+        for cut in range(2, len(family) - 1):
+            if gaps[cut - 1] < GAP_BETWEEN_BOARDS * _usual(gaps):
+                continue
+            halves = [_parted_at_break(line, nodes[cut - 1 : cut + 1, i]) for i, line in enumerate(crossing)]
+            if not all(halves):
+                continue
+            boards = []
+            for side, kept in enumerate((slice(cut), slice(cut, None))):
+                own = [half[side] for half in halves if half]
+                if axis:
+                    boards += _separate_boards(Lattice(own, family[kept], lattice.nodes_px[:, kept]))
+                else:
+                    boards += _separate_boards(Lattice(family[kept], own, lattice.nodes_px[kept]))
+            return boards
+    return [lattice]
+
+
 def lattices_among(across: list[Line], down: list[Line]) -> Iterator[Lattice]:
     if min(len(across), len(down)) < 2:
         return
@@ -178,4 +210,4 @@ def lattices_among(across: list[Line], down: list[Line]) -> Iterator[Lattice]:
         if min(len(rows), len(columns)) >= 2 and (
             lattice := _lattice_of([across[i] for i in rows], [down[i] for i in columns])
         ):
-            yield lattice
+            yield from _separate_boards(lattice)

@@ -19,8 +19,15 @@ THROUGH_MARKS = 0.12  # a line that runs over the middles of marks for this much
 @dataclass(frozen=True, eq=False)
 class Line:
     path_px: Array  # in the picture
-    firmness: float  # how sure the network is of it, from 0 to 1
+    chances: Array  # how sure the network is of each point
     darkness: float
+
+    @property
+    def firmness(self) -> float:
+        return float(self.chances.mean())
+
+    def part(self, points: slice) -> "Line":
+        return Line(self.path_px[points], self.chances[points], self.darkness)
 
     @property
     def length_px(self) -> float:
@@ -109,6 +116,6 @@ def long_lines(answers: Array, dark: Array, least_chance: float) -> tuple[list[L
         clear = (
             path for path in firm if len(path) >= SHORTEST_LINE_PX and sampled(middles, path).mean() < THROUGH_MARKS
         )
-        return [Line(path, float(sampled(chance, path).mean()), float(sampled(dark, path).mean())) for path in clear]
+        return [Line(path, sampled(chance, path), float(sampled(dark, path).mean())) for path in clear]
 
     return lines_along(_level_paths(gain.T)), lines_along([path[:, ::-1] for path in _level_paths(gain)])

@@ -6,7 +6,7 @@ import numpy as np
 from referee.curves import Array
 from referee.errors import UnusablePhoto
 from referee.grid.board import FREE
-from referee.grid.reader.cover import is_covered
+from referee.grid.reader.cover import hidden_sides
 from referee.grid.reader.position import FIRM_LINES, LONGEST_OVERHANG_CELLS, Reading
 from referee.grid.reader.search import looked_at_closely, readings_in
 from referee.page import quality, size
@@ -16,6 +16,7 @@ from referee.photos.source import Source
 from referee.warp import UNIT_SQUARE, Warp
 
 SMALLEST_SIDE_PX = 96  # three cells need far fewer pixels than a game of Tanks
+MOST_HIDDEN_SIDES = 1.8  # of cells; whatever hides more line than this could hide a mark too
 RIVAL_SHARE = 0.4  # of the best board's marks: another board with fewer is a doodle
 NO_BOARD = (
     "No board can be seen. Photograph all of it, sharply and from above; "
@@ -53,6 +54,13 @@ def _is_a_board(reading: Reading) -> bool:
     return reading.support > 1 or bool(is_bare_board and reading.support >= 0)
 
 
+def _lacks_a_line(reading: Reading) -> bool:
+    """Two lines give one gap, which may be narrow by chance; more say how wide an outer cell should be."""
+    lattice = reading.layout.lattice
+    runs_on = (lattice.overhangs > LONGEST_OVERHANG_CELLS) & (np.array(lattice.nodes_px.shape[:2]) > 2)
+    return lattice.lacks_a_line or bool(runs_on.any())
+
+
 def _lie_apart(first: Reading, second: Reading) -> bool:
     outlines = [cv2.convexHull(reading.outline_in_photo_px) for reading in (first, second)]
     return bool(cv2.intersectConvexConvex(*outlines)[0] < 0.1 * min(map(cv2.contourArea, outlines)))
@@ -78,9 +86,10 @@ def read_board(source: Source) -> Reading:
     if not readings:
         raise UnusablePhoto(NO_BOARD)
     reading = looked_at_closely(_the_one_meant(readings, (pixels.shape[1] / 2, pixels.shape[0] / 2)))
-    if is_covered(reading):
+    lacks_a_line = _lacks_a_line(reading)
+    if hidden_sides(reading) > (0.5 if lacks_a_line else MOST_HIDDEN_SIDES):
         raise UnusablePhoto(COVERED)
-    if reading.layout.lattice.lacks_a_line:
+    if lacks_a_line:
         raise UnusablePhoto(LINE_MISSING)
     sure_marks = sum(reading.board[cell] != FREE and cell not in reading.alternatives for cell in reading.board)
     if len(reading.alternatives) > max(4, sure_marks):
