@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from referee.curves import Array, unit
+from referee.curves import Array, heading, unit
 from referee.marks.layers import Layer
 from referee.marks.segment import Layers, Patch, at_points, grown, patches
 from referee.page.light import PX_PER_MM
@@ -23,7 +23,7 @@ KINDS: dict[Layer, InkKind] = {
     Layer.SCRIBBLE: "scribble", Layer.SMOKE: "smoke", Layer.CROSS: "cross",
 }  # fmt: skip
 NAMED = 0.65  # training favours these rare layers, so even odds show as more than a half
-WRECK_SIZE = 1.15  # a scribble is at least this much wider than the usual tank
+WRECK_SIZE = (1.15, 2.6)  # a scribble is this much wider than the usual tank
 SPOKES = 36
 ALL_ROUND, ALL_OVER, CROSSED = 0.55, 0.5, 0.13  # shares of the spokes, and of the bare paper in a circle
 RIM_MM = 5.0  # a mark that keeps this near the edge is the table, showing where the sheet is not square
@@ -45,16 +45,24 @@ def _named(layers: Layers) -> Iterator[Blot]:
                 yield Blot(kind, shapely.multipoints(patch.contour_mm(every_part=True)).convex_hull, confidence)
 
 
-def _has_a_cause(blot: Blot, old: Sequence[Circle], new: Sequence[Outline], strokes: Sequence[Stroke]) -> bool:
+def _has_a_cause(
+    blot: Blot, old: Sequence[Circle], new: Sequence[Circle], rocks: Sequence[Outline], strokes: Sequence[Stroke]
+) -> bool:
     """A loosely filled tank looks like a wreck, and a word like smoke; but no shot has come near them."""
-    circles = [*old, *(outline for outline in new if isinstance(outline, Circle))]
+    circles = [*old, *new]
     near_mm = min((float(blot.area.distance(stroke.rough_line)) for stroke in strokes), default=np.inf)
     if blot.kind == "scribble":
         usual_mm2 = np.median([circle.area.area for circle in circles] or [0])
         is_shot = near_mm < 0.5 or any(blot.area.contains(circle.area.centroid) for circle in old)
-        return is_shot and bool(blot.area.area > WRECK_SIZE**2 * usual_mm2)
+        on_a_rock = any(r.area.intersects(blot.area) and r.area.area > 1.4 * blot.area.area for r in rocks)
+        is_wreck_sized = WRECK_SIZE[0] ** 2 * usual_mm2 < blot.area.area < WRECK_SIZE[1] ** 2 * usual_mm2
+        return (
+            is_shot
+            and bool(is_wreck_sized)
+            and not (on_a_rock and not any(c.area.intersects(blot.area) for c in circles))
+        )
     if blot.kind == "smoke":
-        on_a_body = any(blot.area.intersection(body.area).area > 0.4 * blot.area.area for body in [*old, *new])
+        on_a_body = any(blot.area.intersection(body.area).area > 0.4 * blot.area.area for body in [*circles, *rocks])
         return not on_a_body and (bool(old) or near_mm < 12)
     return not old or any(blot.area.intersects(circle.area) for circle in old)
 
@@ -85,15 +93,17 @@ def _squiggles(fresh: Array, layers: Layers) -> Iterator[Blot]:
                 yield Blot("smoke", hull, min(0.85, 0.6 + said))
 
 
-def blots_in(layers: Layers, old: Sequence[Circle], new: Sequence[Outline], strokes: Sequence[Stroke]) -> list[Blot]:
+def blots_in(
+    layers: Layers, old: Sequence[Circle], new: Sequence[Circle], rocks: Sequence[Outline], strokes: Sequence[Stroke]
+) -> list[Blot]:
     """History tells a wreck from a loosely filled tank, so `old` circles are also judged by the ink that they gain."""
-    blots = [blot for blot in _named(layers) if _has_a_cause(blot, old, new, strokes)]
+    blots = [blot for blot in _named(layers) if _has_a_cause(blot, old, new, rocks, strokes)]
     if not old:
         return blots
     fresh = (layers[Layer.NEW_INK] > 0.5).view(np.uint8)
     for stroke in strokes:
         cv2.polylines(fresh, [_pixels(stroke.rough_line)], False, 0, round(stroke.half_widths_mm.max() * 8 + 3))
-    for outline in new:
+    for outline in [*new, *rocks]:
         cv2.fillPoly(fresh, [_pixels(outline.area.buffer(0.6, quad_segs=2))], 0)
     for circle in old:
         if blot := _written_over(circle, fresh, layers.was_blank):
@@ -105,6 +115,15 @@ def blots_in(layers: Layers, old: Sequence[Circle], new: Sequence[Outline], stro
         if not any(blot.kind == "smoke" and blot.area.intersects(smoke.area) for blot in blots):
             blots.append(smoke)
     return blots
+
+
+def wrecks_under(blots: Sequence[Blot], circles: Sequence[Circle]) -> Iterator[Circle]:
+    """A guess at each circle that a scribble hides altogether."""
+    for blot in blots:
+        if blot.kind == "scribble" and circles and not any(blot.area.contains(c.area.centroid) for c in circles):
+            radius_mm = float(np.median([circle.diameter_mm for circle in circles])) / 2
+            ring = blot.centre_mm + radius_mm * heading(np.linspace(0, 2 * np.pi, 60, endpoint=False))
+            yield Circle(0, ring, np.full(len(ring), 0.6), "filled", confidence=0.6)
 
 
 def _pixels(shape: BaseGeometry) -> Array:

@@ -16,7 +16,8 @@ CLEARLY_LARGER = 1.8  # than this game's tanks: then a circle is a rock
 LARGEST_TANK_MM = 12.0
 SOLID = 0.6  # of darkness
 STAIN = 0.5  # a spot less dark than this, against the paler side's tanks, was not drawn
-ROCK_GAP_MM = 2.0  # half the widest gap in an outline that still counts as closed
+LARGEST_ROCK_MM2 = 4000.0
+ROCK_GAPS_MM = (0.6, 2.5)  # half the gap that counts as closed: in a narrow rock, and in a roomy one
 
 
 def _edge(patch: Patch) -> tuple[Array, Array]:
@@ -78,22 +79,42 @@ def _is_ringed(rim: Array) -> bool:
     return bool((rim > 0.4 * np.percentile(rim, 75)).mean() > 0.85)
 
 
-def _enclosed(layers: Layers, flat: Flat) -> list[Patch]:
-    """What the network takes for rock or tank, but only as far as ink encloses it."""
+def _is_rock_floor(cell: Patch, gap_mm: float, layers: Layers, body: Array, is_first: bool) -> bool:
+    """Whether a piece of paper that ink walls in lies inside a rock."""
+    if (said := float(cell.values(body).mean())) > 0.3:
+        return True
+    rows, columns = cell.window
+    at_the_border = min(rows.start, columns.start, len(body) - rows.stop, body.shape[1] - columns.stop) < 2
+    if at_the_border or not 4 < cell.area_mm2 < LARGEST_ROCK_MM2:
+        return False
+    ring = _edge(cell)[0]
+    out = normals(smoothed(ring, 3, closed=True), closed=True)
+    wall, beyond = (ring + out * (gap_mm + further_mm) for further_mm in (0.2, 2.5))
+    hint = said + float(at_points(layers[Layer.ROCK_EDGE], wall).mean())
+    # The open ground between rocks that stand in a ring is walled in too.
+    return hint > (0.06 if is_first else 0.3) and bool(at_points(body, beyond).mean() < 0.4)
+
+
+def _enclosed(layers: Layers, flat: Flat, is_first: bool) -> list[Patch]:
+    """Whatever ink encloses, gaps and all. The network only says which of it is rock or tank."""
     rock = layers[Layer.ROCK]
-    if np.count_nonzero(rock > 0.3) < SMALLEST_ROCK_MM2 * PX_PER_MM**2 / 4:
+    if not is_first and np.count_nonzero(rock > 0.3) < SMALLEST_ROCK_MM2 * PX_PER_MM**2 / 4:
         return []
     body = rock + layers[Layer.OPEN_TANK] + layers[Layer.FILLED_TANK]
-    drawn = (layers[Layer.NEW_INK] > 0.5) & ~grown(layers[Layer.SHOT] + layers[Layer.DASH] > 0.5, 0.5)
+    drawn = (layers[Layer.NEW_INK] > 0.3) & ~(grown(layers[Layer.DASH] > 0.5, 0.5) & (body < 0.2))
     walls = drawn | (layers[Layer.ROCK_EDGE] > 0.5) | (rock > 0.95)
-    inside, outside = np.zeros(rock.shape, bool), np.zeros(rock.shape, bool)
-    for cell in patches(~grown(walls, ROCK_GAP_MM)):
-        (inside if cell.values(body).mean() > 0.3 else outside)[cell.window] |= cell.mask
-    inked = drawn & grown(body > 0.5, 0.25)
-    solid = (((body > 0.35) & ~grown(outside, ROCK_GAP_MM)) | grown(inside, ROCK_GAP_MM) | inked).view(np.uint8)
+    room_mm = cv2.distanceTransform((~walls).view(np.uint8), cv2.DIST_L2, 5) / PX_PER_MM
+    floor = np.zeros(rock.shape, bool)
+    for gap_mm in ROCK_GAPS_MM:
+        inside, outside = np.zeros(rock.shape, bool), np.zeros(rock.shape, bool)
+        for cell in patches(room_mm > gap_mm):
+            (inside if _is_rock_floor(cell, gap_mm, layers, body, is_first) else outside)[cell.window] |= cell.mask
+        floor |= grown(inside, gap_mm)
+    said = (body > 0.35) & ~grown(outside, ROCK_GAPS_MM[-1]) & (grown(floor, 1.0) | (body > 0.7))
+    solid = (floor | said | (drawn & (grown(floor, 0.5) | (body > 0.35)))).view(np.uint8)
     cv2.drawContours(solid, cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 1, -1)
     shapes = patches(cv2.morphologyEx(solid, cv2.MORPH_OPEN, disc(0.8)).view(bool), SMALLEST_ROCK_MM2)
-    return [shape for shape in shapes if shape.values(rock).mean() > 0.1 and _is_outlined(shape, flat)]
+    return [shape for shape in shapes if _is_outlined(shape, flat)]
 
 
 def _is_outlined(shape: Patch, flat: Flat) -> bool:
@@ -119,11 +140,11 @@ def bodies_in(layers: Layers, flat: Flat, known_tanks_mm: list[float]) -> tuple[
     palest = STAIN * float(np.percentile([np.median(rims[circle]) for circle in sure] or [0], 25))
     tanks = [circle for circle, rim in rims.items() if circle.diameter_mm <= limit_mm and np.median(rim) > palest]
     rocks = [Rock(0, circle.points_mm, circle.errors_mm) for circle in rims if circle.diameter_mm > limit_mm]
-    for shape in _enclosed(layers, flat):
+    for shape in _enclosed(layers, flat, not known_tanks_mm):
         whole = Rock(0, *_edge(shape))
         within = [circle for circle in tanks if whole.distance_mm(circle.centre_mm) < 0]
         if whole.diameter_mm < 1.45 * usual_mm or (within and whole.diameter_mm < 1.2 * within[0].diameter_mm):
-            if not within and known_tanks_mm:
+            if not within and shape.values(layers[Layer.OPEN_TANK] + layers[Layer.ROCK]).mean() > 0.2:
                 tanks.append(Circle(0, whole.points_mm, whole.errors_mm, confidence=0.4))
             continue
         kept = [circle for circle in within if circle in sure and circle.confidence > 0.9]

@@ -6,6 +6,7 @@ import numpy as np
 from referee.curves import Array
 from referee.marks.regions import CELL_PX
 from referee.page.flatten import Flat
+from referee.page.light import PAPER_LEVEL, darkness
 
 SLIP = np.ones((3, 3), np.uint8)  # ink that has moved by a pixel is the same ink
 SHARE_OF_INK = 0.3  # a new mark is at least this dark somewhere, against this sheet's usual ink
@@ -33,6 +34,17 @@ def gained_ink(dark: Array, earlier_dark: Array, old_ink: Array) -> Array:
     step = max(float(np.clip(SHARE_OF_INK * inks[0], *STEP_LIMITS)), NOISE_ERRORS * noise)
     gained: Array = cv2.scaleAdd(cv2.dilate(before, SLIP), -1.2 * contrast, now) > step
     return gained
+
+
+def marked_cells(page: Array) -> Array:
+    """Cells of a levelled page that hold anything but bare paper."""
+    dark = cv2.blur(darkness(page), (2, 2))
+    low, middle = np.percentile(dark[::7, ::7], [16, 50])
+    inked = dark > middle + max(STEP_LIMITS[0] * 1.5, NOISE_ERRORS * (middle - low))
+    fine = _per_cell(inked.view(np.uint8) * np.uint8(255)) >= LEAST_CHANGED_PX * 255 // CELL_PX**2
+    shift = np.log((_per_cell(page) + 8.0) / (PAPER_LEVEL + 8.0))
+    marked: Array = fine | (np.abs(shift).max(axis=2) > BROAD_STEP) | (np.ptp(shift, axis=2) > TINT_STEP)
+    return marked
 
 
 def changed_cells(now: Flat, before: Flat, old_ink: Array) -> Array:

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 import shapely
 
-from referee.curves import Array, length, resampled
-from referee.marks.blots import blots_in
+from referee.curves import Array, heading, length, resampled
+from referee.marks.blots import blots_in, wrecks_under
 from referee.marks.bodies import bodies_in
 from referee.marks.colour import outline_colour, style_within
 from referee.marks.dashes import dashes_in
@@ -91,12 +91,25 @@ def _is_scrap(dash: Dash, blots: Sequence[Blot], old: Sequence[Circle]) -> bool:
     return dash.length_mm < SCRAP_MM and any(circle.area.distance(line) < 0.5 for circle in old)
 
 
+def _is_plainly_fired(stroke: Stroke, layers: Layers, is_first: bool) -> bool:
+    """On a page with no history, a line of middling length may be the side of a rock."""
+    if stroke.length_mm < LONGEST_DASH_MM or not is_first or stroke.length_mm > LONGEST_TRAIL_MM:
+        return stroke.length_mm >= LONGEST_DASH_MM
+    round_ends = stroke.path_mm[[0, -1], None] + 2.5 * heading(np.arange(12) * np.pi / 6)
+    at_a_tank = max(at_points(layers[layer], round_ends).max() for layer in (Layer.OPEN_TANK, Layer.FILLED_TANK)) > 0.6
+    return at_a_tank or any(end.cut_off for end in stroke.ends)
+
+
+def _is_side_of(rock: Outline, stroke: Stroke) -> bool:
+    return bool(rock.area.buffer(0.8).intersection(stroke.rough_line).length > 0.75 * stroke.length_mm)
+
+
 def find_marks(
     layers: Layers, gauge: Gauge, around: Surroundings, known: Sequence[Outline], ids: Iterator[int], is_first: bool
 ) -> Marks:
     lines = _shot_lines(layers, around, is_first)
     strokes = tuple(stroke for line in lines if (stroke := measured_stroke(next(ids), line, gauge, around)))
-    long = [stroke for stroke in strokes if stroke.length_mm >= LONGEST_DASH_MM]
+    long = [stroke for stroke in strokes if _is_plainly_fired(stroke, layers, is_first)]
     tidy = without_strokes(layers, around.flat, long) if is_first and long else layers
     tank_sizes = [outline.diameter_mm for outline in known if isinstance(outline, Circle)]
     rough_circles, rough_rocks = bodies_in(tidy, around.flat, tank_sizes)
@@ -107,11 +120,17 @@ def find_marks(
             if around.has_edges and is_punched(circle, around.flat):
                 continue
             circles.append(replace(circle, id=next(ids), colour=outline_colour(around.flat, circle)))
+    old = [outline for outline in known if isinstance(outline, Circle)]
+    blots = blots_in(tidy, old, circles, rough_rocks, long)
+    scribbles = [blot.area for blot in blots if blot.kind == "scribble"]
     rocks = tuple(
         replace(rock, id=next(ids), style=style_within(around.flat, rock), colour=outline_colour(around.flat, rock))
         for rock in map(gauge.measured, rough_rocks)
+        if all(area.intersection(rock.area).area < 0.6 * rock.area.area for area in scribbles)
     )
-    old = [outline for outline in known if isinstance(outline, Circle)]
-    blots = blots_in(tidy, old, [*circles, *rocks], long)
-    dashes = tuple(dash for dash in _dashes(layers, strokes, around) if not _is_scrap(dash, blots, old))
-    return Marks(tuple(circles), rocks, strokes, dashes, tuple(blots))
+    circles += [replace(wreck, id=next(ids)) for wreck in wrecks_under(blots, [*old, *circles])]
+    strokes = tuple(s for s in strokes if s in long or not any(_is_side_of(rock, s) for rock in rocks))
+    dashes = [dash for dash in _dashes(layers, strokes, around) if not _is_scrap(dash, blots, old)]
+    if is_first:
+        dashes = [dash for dash in dashes if not is_printed(dash.path_mm, around.flat, around.has_edges)]
+    return Marks(tuple(circles), rocks, strokes, tuple(dashes), tuple(blots))

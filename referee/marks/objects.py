@@ -9,6 +9,7 @@ from referee.marks.segment import Layers, disc, patches
 
 SMALLEST_OBJECT_MM2 = 60.0  # anything less that seems to hide the paper is ink or a punched hole
 THINNEST_OBJECT_MM = 2.5
+PLAINLY_HIDDEN = 0.8
 PARTLY_HIDDEN = 0.15  # a clear pen's barrel looks like two new lines, but not all the way along
 
 
@@ -18,7 +19,8 @@ def hidden_in(layers: Layers) -> Array:
     if np.count_nonzero(said) < SMALLEST_OBJECT_MM2:
         return hidden
     for patch in patches(said, SMALLEST_OBJECT_MM2):
-        hidden[patch.window] |= patch.mask
+        if np.percentile(patch.values(layers[Layer.HIDDEN]), 80) > PLAINLY_HIDDEN:
+            hidden[patch.window] |= patch.mask
     lines = (layers[Layer.NEW_INK] > 0.4) & (
         layers[Layer.ROCK] + layers[Layer.FILLED_TANK] + layers[Layer.SCRIBBLE] < 0.5
     )

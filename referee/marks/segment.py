@@ -8,12 +8,14 @@ import numpy as np
 
 from referee import networks
 from referee.curves import Array
+from referee.marks.changes import marked_cells
 from referee.marks.layers import Layer
 from referee.marks.regions import CELL_PX, Region, Window, cells_of, regions_over
 from referee.page.light import LOG_LEVELS, PX_PER_MM
 
-CONTEXT_PX, WHOLE_PAGE_CONTEXT_PX = 24, 96  # shown to the network round each region
+CONTEXT_PX, WHOLE_PAGE_CONTEXT_PX = 24, 32  # shown to the network round each region
 REACH_CELLS = 1  # read this far round a change
+ROUND_MARKS_CELLS = 2
 FOLLOW_CELLS = 4  # and this much further, where new ink or a hand runs out of what was read
 MOST_ROUNDS = 8
 
@@ -68,9 +70,9 @@ class Layers:
 
 
 def segment(page: Array) -> Layers:
-    """A levelled flat page with no history: everything on it is new."""
+    """A levelled flat page with no history: everything on it is new. Plain, bare paper is not read."""
     layers = Layers(page, None)
-    for region in regions_over(cells_of(np.ones(page.shape[:2], bool)), page.shape, WHOLE_PAGE_CONTEXT_PX):
+    for region in regions_over(widened(marked_cells(page), ROUND_MARKS_CELLS), page.shape, WHOLE_PAGE_CONTEXT_PX):
         layers.read(region)
     return layers
 

@@ -60,5 +60,10 @@ def is_printed(line_mm: Array, flat: Flat, has_edges: bool) -> bool:
     for beyond in (line_mm[0] - steps * way, line_mm[-1] + steps * way):
         beyond = beyond[at_points(flat.in_view, beyond) > 0]
         leaves = len(beyond) < len(steps) / 2
-        goes_on.append(has_edges if leaves else np.percentile(_ridge(flat, beyond, way), 35) > max(0.55 * own, 0.03))
+        goes_on.append(
+            has_edges
+            if leaves
+            else np.percentile(_ridge(flat, beyond, way), 35 if length(line_mm) > FOLLOWED_MM else 15)
+            > max(0.55 * own, 0.03)
+        )
     return all(goes_on)

@@ -1,12 +1,13 @@
 """Whose each new mark is: trails become moves and strokes become shots. Their order comes later."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
 
+from referee.curves import runs
 from referee.house_rules import HouseRules
 from referee.rules.damage import blotted, scribbled_near
 from referee.rules.flicks import flicks_among
@@ -63,6 +64,13 @@ def _undrawn(tank: str, trail: Trail, marks: Marks) -> Moving | None:
     return None
 
 
+def _as_dash(stroke: Stroke, circles: Iterable[Circle]) -> Dash:
+    """A line seems to run on through any dark circle that it meets."""
+    inside = np.any([shapely.contains_xy(circle.area, stroke.path_mm) for circle in circles], axis=0)
+    start, stop = max(runs(~np.atleast_1d(inside)), key=lambda run: run[1] - run[0], default=(0, 0))
+    return Dash(stroke.path_mm[start:stop] if stop - start > 5 else stroke.path_mm, 0.5, 0.0)
+
+
 def moves_in(marks: Marks, position: Position, rules: HouseRules) -> tuple[list[Moving], list[Stroke]]:
     """The moves, each tank's in order, and the strokes that are no part of one."""
     owners, costs = {}, dict.fromkeys(marks.circles, 0.2)
@@ -75,11 +83,9 @@ def moves_in(marks: Marks, position: Position, rules: HouseRules) -> tuple[list[
             )
     flicks = flicks_among(marks.strokes, owners, marks.circles, rules)
     moves, spent, longest = list[Moving](), list[Stroke](), max(LONGEST_DASH_MM, 1.5 * rules.max_dash_mm)
-    short = [stroke for stroke in marks.strokes if stroke.length_mm < longest and stroke not in flicks]
-    dashes = [
-        *marks.dashes,
-        *(Dash(stroke.path_mm, 0.5, 0.0) for stroke in short if not any(map(stroke.runs_over, marks.dashes))),
-    ]
+    as_dashes = {s: _as_dash(s, costs) for s in marks.strokes if s.length_mm < 2 * longest and s not in flicks}
+    short = [stroke for stroke, dash in as_dashes.items() if dash.length_mm < longest]
+    dashes = [*marks.dashes, *(as_dashes[stroke] for stroke in short if not any(map(stroke.runs_over, marks.dashes)))]
     capacity = {circle: 1 + (circle in marks.circles) for circle in costs}
     trails = [way for trail in trails_of(dashes, costs, capacity) for way in (trail, trail.reversed())]
     trails += flicks.values()

@@ -23,6 +23,7 @@ from referee.shapes import PageView
 SAME_SHEET = 0.7  # the share of the old ink in plain view that must still be there
 WHOLE_SHEET = 0.9  # with this much in view, so are its edges
 PART_OF_THE_SHEET = 0.45  # a photo that shows less than this, and no new play, is a close-up
+FAINTEST_SMUDGE = 0.08
 KNOWN_SCALE = 0.2  # with a larger error, limits in mm mean little
 ANOTHER_SHEET = (
     "This is not the same sheet as the earlier photos, or too little of it shows. Photograph the whole sheet."
@@ -79,8 +80,9 @@ def _problem(laid: Laid, sheet: Sheet, hidden: Array) -> str | None:
     known, in_view, found = map(np.count_nonzero, (sheet.ink, expected, expected & there))
     blurred = _sharpness_problem(laid.page, flat, expected)
     if known and (fit < 0.4 or found < SAME_SHEET * in_view or in_view < 0.02 * known):
-        # Blur fades the ink but leaves a smudge where it was; another sheet has nothing there.
-        smudged = in_view and np.median(flat.dark[expected]) > 2 * np.median(np.abs(flat.dark[laid.clear])) + 0.01
+        # Where the old ink cannot be found, the blur is judged on whatever ink there is.
+        blurred = _sharpness_problem(laid.page, flat, (flat.dark > FAINTEST_SMUDGE) & laid.clear)
+        smudged = np.count_nonzero(flat.dark > FAINTEST_SMUDGE) > 0.05 * known
         is_covered = fit > 0.25 and quality.covers_play(hidden, sheet.ink)
         return blurred if blurred and smudged else COVERED if is_covered else ANOTHER_SHEET
     return blurred or (COVERED if quality.covers_play(hidden & sheet.seen, sheet.ink) else None)

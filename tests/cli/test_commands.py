@@ -29,8 +29,8 @@ def test_the_readmes_command_tells_the_story_and_writes_nothing_beside_the_photo
 def test_judge_writes_pages_cards_and_each_stages_picture(tmp_path):
     done = in_process("judge", *samples.photos("webcam")[:2], "--json", "--out", tmp_path, "--debug")
     assert [photo["role"] for photo in json.loads(done.stdout)["photos"]] == ["map", "turn"]
-    assert len(list((tmp_path / "pages").iterdir())) == 2
-    assert len(list((tmp_path / "debug").iterdir())) == 10
+    assert len(list(tmp_path.glob("pages/*.jpg"))) == 2
+    assert len(list(tmp_path.glob("debug/*.jpg"))) == 10
     with Image.open(tmp_path / "cards" / "turn-01-shot.jpg") as card:
         assert card.width == 1080
 
