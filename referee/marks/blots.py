@@ -24,6 +24,8 @@ KINDS: dict[Layer, InkKind] = {
 }  # fmt: skip
 NAMED = 0.65  # training favours these rare layers, so even odds show as more than a half
 WRECK_SIZE = (1.15, 2.6)  # a scribble is this much wider than the usual tank
+RUN_THROUGH_MM = 3.0  # a stroke that only starts at a tank covers less of it
+SMOKE_REACH_MM = 6.0
 SPOKES = 36
 ALL_ROUND, ALL_OVER, CROSSED = 0.55, 0.5, 0.13  # shares of the spokes, and of the bare paper in a circle
 RIM_MM = 5.0  # a mark that keeps this near the edge is the table, showing where the sheet is not square
@@ -53,7 +55,8 @@ def _has_a_cause(
     near_mm = min((float(blot.area.distance(stroke.rough_line)) for stroke in strokes), default=np.inf)
     if blot.kind == "scribble":
         usual_mm2 = np.median([circle.area.area for circle in circles] or [0])
-        is_shot = near_mm < 0.5 or any(blot.area.contains(circle.area.centroid) for circle in old)
+        run_through = any(blot.area.intersection(stroke.rough_line).length > RUN_THROUGH_MM for stroke in strokes)
+        is_shot = run_through or any(blot.area.contains(circle.area.centroid) for circle in old)
         on_a_rock = any(r.area.intersects(blot.area) and r.area.area > 1.4 * blot.area.area for r in rocks)
         is_wreck_sized = WRECK_SIZE[0] ** 2 * usual_mm2 < blot.area.area < WRECK_SIZE[1] ** 2 * usual_mm2
         return (
@@ -63,7 +66,8 @@ def _has_a_cause(
         )
     if blot.kind == "smoke":
         on_a_body = any(blot.area.intersection(body.area).area > 0.4 * blot.area.area for body in [*circles, *rocks])
-        return not on_a_body and (bool(old) or near_mm < 12)
+        is_beside = any(blot.area.distance(circle.area) < SMOKE_REACH_MM for circle in circles)
+        return is_beside and not on_a_body and (bool(old) or near_mm < 2 * SMOKE_REACH_MM)
     return not old or any(blot.area.intersects(circle.area) for circle in old)
 
 
@@ -104,7 +108,7 @@ def blots_in(
     for stroke in strokes:
         cv2.polylines(fresh, [_pixels(stroke.rough_line)], False, 0, round(stroke.half_widths_mm.max() * 8 + 3))
     for outline in [*new, *rocks]:
-        cv2.fillPoly(fresh, [_pixels(outline.area.buffer(0.6, quad_segs=2))], 0)
+        cv2.fillPoly(fresh, [_pixels(outline.area.buffer(0.9, quad_segs=2))], 0)
     for circle in old:
         if blot := _written_over(circle, fresh, layers.was_blank):
             blots = [b for b in blots if b.kind != blot.kind or not blot.area.contains(b.area.centroid)] + [blot]
@@ -112,7 +116,8 @@ def blots_in(
     for area in [circle.area for circle in old] + [scribble.buffer(1.5, quad_segs=2) for scribble in scribbles]:
         cv2.fillPoly(fresh, [_pixels(area)], 0)
     for smoke in _squiggles(fresh.view(bool), layers):
-        if not any(blot.kind == "smoke" and blot.area.intersects(smoke.area) for blot in blots):
+        is_known = any(blot.kind == "smoke" and blot.area.intersects(smoke.area) for blot in blots)
+        if not is_known and _has_a_cause(smoke, old, new, rocks, strokes):
             blots.append(smoke)
     return blots
 

@@ -14,7 +14,7 @@ from referee.shapes import Dash
 ONE_LINE_MM = 0.55  # pixels further than this from a fitted curve belong to another dash
 SHORTEST_MM = 1.8
 USUAL_DASH_MM = (3.0, 7.5)
-LEAST_GAP_MM = 0.9  # between two dashes, as people draw them
+LEAST_GAP_MM = 1.05  # between two dashes, as people draw them
 WIDEST_CROSSING_MM = 3.5
 IN_LINE = 0.87  # the cosine of 30 degrees
 FAINT, CLEAR = 0.35, 0.5  # chances

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import shapely
 
-from referee.curves import Array, heading, length, resampled
+from referee.curves import Array, heading, length, resampled, unit
 from referee.marks.blots import blots_in, wrecks_under
 from referee.marks.bodies import bodies_in
 from referee.marks.colour import outline_colour, style_within
@@ -59,6 +59,19 @@ def _is_shot(line_mm: Array, layers: Layers) -> bool:
     return bool(shot > rock and dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM else 1))
 
 
+def _run_on(line_mm: Array, layers: Layers) -> Array:
+    """The scrap of tail beyond a scribble is too short to look like a shot."""
+    way = unit(line_mm[-1] - line_mm[-min(len(line_mm), 8)])
+    ahead = line_mm[-1] + np.arange(0, 24, 0.5)[:, None] * way
+    band = ahead[:, None] + np.linspace(-0.5, 0.5, 5)[:, None] * way[::-1] * (1, -1)
+    scribbled = at_points(layers[Layer.SCRIBBLE], ahead) > 0.4
+    if not scribbled[:6].any() or scribbled[-8:].any():
+        return line_mm
+    out = int(np.flatnonzero(scribbled)[-1]) + 1
+    inked = np.append(at_points(layers[Layer.NEW_INK], band[out:]).max(axis=1) > 0.3, False)
+    return np.vstack([line_mm, ahead[out + inked.argmin() - 1]]) if inked.argmin() >= 6 else line_mm
+
+
 def _shot_lines(layers: Layers, around: Surroundings, is_first: bool) -> list[Array]:
     """Beside a tank or a rock the network loses faith in a shot, so plain ink carries the line on."""
     chance = cv2.max(layers[Layer.SHOT], cv2.min(layers[Layer.NEW_INK] * (PLAIN_INK / 0.7), PLAIN_INK))
@@ -67,7 +80,8 @@ def _shot_lines(layers: Layers, around: Surroundings, is_first: bool) -> list[Ar
         obscured |= layers[Layer.OPEN_TANK] > 0.5
     lines = trace_lines(chance, obscured, GAP_AMONG_ALL_INK_MM if is_first else GAP_AMONG_NEW_INK_MM)
     lines = [line for line in lines if _is_shot(line, layers)]
-    lines = merged(lines, 2 * (GAP_AMONG_ALL_INK_MM if is_first else GAP_AMONG_NEW_INK_MM))
+    lines = merged(lines, 2 * GAP_AMONG_ALL_INK_MM if is_first else 3 * GAP_AMONG_NEW_INK_MM)
+    lines = [_run_on(_run_on(line[::-1], layers)[::-1], layers) for line in lines]
     return [line for line in lines if not is_printed(line, around.flat, around.has_edges)]
 
 
@@ -79,7 +93,7 @@ def _dashes(layers: Layers, strokes: Sequence[Stroke], around: Surroundings) -> 
     for dash in dashes_in(np.minimum(layers[Layer.DASH] + rest, 1), around):
         own, crossed = (at_points(layers[layer], dash.path_mm).mean() for layer in (Layer.DASH, Layer.CROSS))
         under = [stroke for stroke in strokes if stroke.runs_over(dash)]
-        if own > max(0.15, crossed) and dash.length_mm < LONGEST_DASH_MM and not set(under) & set(long):
+        if own > max(0.5 if set(under) & set(long) else 0.15, crossed) and dash.length_mm < LONGEST_DASH_MM:
             yield replace(dash, confidence=0.0) if under else dash
 
 
@@ -87,7 +101,7 @@ def _is_scrap(dash: Dash, blots: Sequence[Blot], old: Sequence[Circle]) -> bool:
     """Of a squiggle, or of a cross where its arm sticks out of the circle."""
     line = shapely.LineString(dash.path_mm)
     if any(b.kind == "smoke" and b.area.buffer(0.3).intersection(line).length > 0.7 * line.length for b in blots):
-        return dash.length_mm < 4 or dash.confidence < 0.9
+        return dash.length_mm < SCRAP_MM or dash.confidence < 0.7
     return dash.length_mm < SCRAP_MM and any(circle.area.distance(line) < 0.5 for circle in old)
 
 

@@ -6,6 +6,7 @@ import shapely
 from referee.curves import Array, length, resampled, unit
 
 SAME_LINE_MM = 0.6
+STRAYING_MM = 8.0
 ONE_CURVE_MM = 0.45  # the furthest that a flick strays from a cubic
 
 
@@ -21,12 +22,23 @@ def _as_one(first: Array, second: Array, widest_gap_mm: float) -> Array | None:
         first, second = second, first
     if (second[0] - first[-1]) @ way > widest_gap_mm or unit(second[-1] - second[0]) @ way < 0.8:
         return None
-    way, points = unit(second[-1] - first[0]), np.vstack([first, second])
-    along, across = points @ way, points @ (way[::-1] * (1, -1))
-    misfit = np.abs(across - np.polynomial.Polynomial.fit(along, across, 3)(along))
-    if np.percentile(misfit, 96) > ONE_CURVE_MM:
+    way = unit(second[-1] - first[0])
+    aside, lost = way[::-1] * (1, -1), sorted((first[-1] @ way, second[0] @ way))
+    # Where each half was lost, it may have strayed onto the ink that hid it.
+    head, tail = (
+        part[trusted] if trusted.sum() >= 4 else part
+        for part, trusted in (
+            (first, first @ way < lost[0] - STRAYING_MM),
+            (second, second @ way > lost[1] + STRAYING_MM),
+        )
+    )
+    points = np.vstack([head, tail])
+    curve = np.polynomial.Polynomial.fit(points @ way, points @ aside, 3)
+    misfits = [np.abs(part @ aside - curve(part @ way)) for part in (points, np.vstack([first, second]))]
+    if np.percentile(misfits[0], 96) > ONE_CURVE_MM or misfits[1].max() > 4 * ONE_CURVE_MM:
         return None
-    return resampled(np.vstack([first, second[second @ way > first[-1] @ way + 1]]), 1.5)
+    tail, between = tail[tail @ way > head[-1] @ way + 1], np.arange(head[-1] @ way + 1.5, tail[0] @ way - 1, 1.5)
+    return resampled(np.vstack([head, np.outer(between, way) + np.outer(curve(between), aside), tail]), 1.5)
 
 
 def merged(lines: list[Array], widest_gap_mm: float) -> list[Array]:

@@ -162,7 +162,8 @@ class Playing:
         position.turn.dashes[tank.id] = earlier + len(trail.dashes)
         turn.moves.append(move_record(tank.id, trail, setting.ruler))
         position.vacated += [tank.circle] * tank.redrawn
-        position.update(replace(tank, circle=move.to, redrawn=move.redrawn, other_end=None))
+        call = None if tank.state == "alive" else tank.call  # no later mark answers a shot at its old place
+        position.update(replace(tank, circle=move.to, redrawn=move.redrawn, other_end=None, call=call))
 
     def _fire(self, firing: Firing, turn: Turn) -> None:
         position, setting = self.position, self.setting

@@ -15,6 +15,8 @@ from referee.photos.source import Picture, Source
 from referee.seeing.framing import clockwise
 from referee.warp import projected
 
+ENOUGH_DIAGONAL_PX = 1500  # about 4 px/mm on A4; twice that moves a margin by only some 0.02 mm
+
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
@@ -47,7 +49,15 @@ class Prepared:
 
 
 def prepare(source: Source, lens: Lens | None = None) -> Prepared:
-    picture = source.load()
+    """A large photo is read at half size, unless the sheet is small in it."""
+    prepared = _prepared(source, source.load(thrifty=True), lens)
+    if prepared.picture.reduction == 1 or (corners := prepared.rough_corners_px) is None:
+        return prepared
+    is_enough = np.linalg.norm(corners[:2] - corners[2:], axis=1).mean() >= ENOUGH_DIAGONAL_PX
+    return prepared if is_enough else _prepared(source, source.load(), lens)
+
+
+def _prepared(source: Source, picture: Picture, lens: Lens | None) -> Prepared:
     quality.check_exposure(picture.pixels)
     straight = straightened(picture.pixels, lens)
     return Prepared(source, picture, straight, Pyramid(straight.pixels))
