@@ -1,8 +1,10 @@
+from pathlib import Path
+
 import pytest
 
 from referee.house_rules import HouseRules
 from referee.lengths import length_mm
-from referee.rules_file import as_toml, given_rules, rules_with
+from referee.rules_file import RULES, as_toml, given_rules, rules_with
 
 
 @pytest.mark.parametrize(
@@ -72,3 +74,10 @@ def test_a_flag_wins_over_the_file(referee, tmp_path):
 def test_wrong_rules_stop_a_command_before_its_work(referee, words, said):
     status, _, warning = referee("scan", "photo.jpg", *words)
     assert (status, said in warning) == (2, True)
+
+
+def test_the_manual_lists_every_rule_and_its_example_is_valid(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "house-rules.md").read_text(encoding="utf-8")
+    assert [rule.key for rule in RULES if f"| `{rule.key}` |" not in manual] == []
+    (path := tmp_path / "example.toml").write_text(manual.split("```toml")[1].split("```")[0])
+    assert rules_with(given_rules(path)).max_dash_mm == 6.5
