@@ -4,11 +4,12 @@ import cv2
 import numpy as np
 
 from referee.curves import Array
-from referee.marks.regions import CELL_PX
+from referee.marks.regions import CELL_PX, cells_of
 from referee.page.flatten import Flat
 from referee.page.light import PAPER_LEVEL, darkness
 
 SLIP = np.ones((3, 3), np.uint8)  # ink that has moved by a pixel is the same ink
+REACH = np.ones((13, 13), np.uint8)  # read this far round a change
 SHARE_OF_INK = 0.3  # a new mark is at least this dark somewhere, against this sheet's usual ink
 STEP_LIMITS = (0.035, 0.11)  # of darkness, for the faintest pencil and the blackest felt
 NOISE_ERRORS = 4.0
@@ -22,6 +23,10 @@ def _per_cell(image: Array) -> Array:
     padded = cv2.copyMakeBorder(image, 0, -rows % CELL_PX, 0, -columns % CELL_PX, cv2.BORDER_REPLICATE)
     means: Array = cv2.resize(padded, None, fx=1 / CELL_PX, fy=1 / CELL_PX, interpolation=cv2.INTER_AREA)
     return means
+
+
+def _per_pixel(cells: Array, shape: tuple[int, ...]) -> Array:
+    return cells.repeat(CELL_PX, axis=0).repeat(CELL_PX, axis=1)[: shape[0], : shape[1]]
 
 
 def gained_ink(dark: Array, earlier_dark: Array, old_ink: Array) -> Array:
@@ -52,6 +57,7 @@ def changed_cells(now: Flat, before: Flat, old_ink: Array) -> Array:
     differs = gained_ink(now.dark, before.dark, old_ink)
     differs |= old_ink & (cv2.dilate(now.dark, SLIP) < 0.4 * before.dark)
     fine = _per_cell((differs & now.in_view).view(np.uint8) * np.uint8(255)) >= LEAST_CHANGED_PX * 255 // CELL_PX**2
+    fine = cells_of(cv2.dilate((differs & _per_pixel(fine, differs.shape)).view(np.uint8), REACH).view(bool))
     shift = np.log((_per_cell(now.image) + 8.0) / (_per_cell(before.image) + 8.0))
     broad = (np.abs(shift).max(axis=2) > BROAD_STEP) | (np.ptp(shift, axis=2) > TINT_STEP)
     changed: Array = fine | broad

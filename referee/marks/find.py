@@ -9,11 +9,12 @@ import shapely
 
 from referee.curves import Array, heading, length, resampled, unit
 from referee.marks.blots import blots_in, wrecks_under
-from referee.marks.bodies import bodies_in
+from referee.marks.bodies import LARGEST_TANK_MM, bodies_in, circles_in
 from referee.marks.colour import outline_colour, style_within
 from referee.marks.dashes import dashes_in
 from referee.marks.erasing import without_strokes
 from referee.marks.gauge import Gauge
+from referee.marks.grazes import measured_beside
 from referee.marks.layers import Layer
 from referee.marks.merging import merged
 from referee.marks.segment import Layers, at_points
@@ -127,10 +128,14 @@ def find_marks(
     tidy = without_strokes(layers, around.flat, long) if is_first and long else layers
     tank_sizes = [outline.diameter_mm for outline in known if isinstance(outline, Circle)]
     rough_circles, rough_rocks = bodies_in(tidy, around.flat, tank_sizes)
+    if tidy is not layers:  # painting a stroke out can also wipe out the side of a circle
+        found = [*rough_circles, *rough_rocks]
+        lost = (c for c in circles_in(layers, around.flat) if c.confidence > 0.7 and c.diameter_mm < LARGEST_TANK_MM)
+        rough_circles += [c for c in lost if all(other.distance_mm(c.centre_mm) > 0 for other in found)]
     circles = []
     for rough in rough_circles:
         if all(outline.area.intersection(rough.area).area < 0.6 * rough.area.area for outline in known):
-            circle = gauge.measured(rough)
+            circle = measured_beside(rough, long, gauge)
             if around.has_edges and is_punched(circle, around.flat):
                 continue
             circles.append(replace(circle, id=next(ids), colour=outline_colour(around.flat, circle)))

@@ -14,9 +14,8 @@ from referee.marks.regions import CELL_PX, Region, Window, cells_of, regions_ove
 from referee.page.light import LOG_LEVELS, PX_PER_MM
 
 CONTEXT_PX, WHOLE_PAGE_CONTEXT_PX = 24, 32  # shown to the network round each region
-REACH_CELLS = 1  # read this far round a change
 ROUND_MARKS_CELLS = 2
-FOLLOW_CELLS = 4  # and this much further, where new ink or a hand runs out of what was read
+FOLLOW_CELLS = 3  # read this much further, where new ink or a hand runs out of what was read
 MOST_ROUNDS = 8
 
 
@@ -85,13 +84,13 @@ def widened(cells: Array, by: int) -> Array:
 def segment_changes(now: Array, before: Array, old_ink: Array, changed: Array) -> Layers:
     """Reads round the `changed` cells, and follows whatever leads out of them, such as a shot's faint tail."""
     layers, done = Layers(now, before, old_ink), np.zeros_like(changed)
-    wanted = widened(changed, REACH_CELLS)
+    wanted = changed
     for _ in range(MOST_ROUNDS):
         for region in regions_over(wanted, now.shape, CONTEXT_PX):
             layers.read(region)
             done[tuple(slice(span.start // CELL_PX, -(-span.stop // CELL_PX)) for span in region.own)] = True
         new = (layers[Layer.NEW_INK] > 0.5) | (layers[Layer.SHOT] > 0.3) | (layers[Layer.HIDDEN] > 0.5)
-        loose_ends = cells_of(cv2.dilate(new.view(np.uint8), np.ones((9, 9), np.uint8)) > 0) & ~done
+        loose_ends = cells_of(cv2.dilate(new.view(np.uint8), np.ones((7, 7), np.uint8)) > 0) & ~done
         if not loose_ends.any():
             break
         wanted = widened(loose_ends, FOLLOW_CELLS) & ~done

@@ -11,7 +11,7 @@ from referee.curves import runs
 from referee.house_rules import HouseRules
 from referee.rules.damage import blotted, scribbled_near
 from referee.rules.flicks import flicks_among
-from referee.rules.hues import alike
+from referee.rules.hues import DIFFERENT_HUE, alike, hue_distance
 from referee.rules.position import Position, Tank
 from referee.rules.trails import Trail, trails_of
 from referee.shapes import LONGEST_DASH_MM, Circle, Dash, Marks, Stroke
@@ -24,6 +24,7 @@ CLEAR_FADE = 0.25
 COST_OF_BACKWARDS = 12.0
 COST_OF_PASSING = 4.0  # a stroke that begins behind a tank more likely ended there
 USUAL_GAP_MM = 1.5
+COST_OF_ANOTHER_PEN = 4.0
 COST_OF_CANNOT_FIRE = 4.0
 COST_OF_ANOTHERS_TURN = 0.8
 CLEARLY_BETTER = 1.0
@@ -163,6 +164,7 @@ def firing_of(stroke: Stroke, owners: Mapping[Circle, str | None], costs: Mappin
             if (gap := _gap_mm(way, circle)) < FURTHEST_ORIGIN_MM:
                 ahead = (circle.centre_mm - way.path_mm[0]) @ way.tangents[0] > circle.diameter_mm / 4
                 astray = gap + min(max(gap - USUAL_GAP_MM, 0), 3) + COST_OF_PASSING * ahead
+                astray += COST_OF_ANOTHER_PEN * (hue_distance(stroke.colour, circle.colour) > 1.5 * DIFFERENT_HUE)
                 readings.append((astray + backwards + costs[circle], Firing(tank, way, circle, gap)))
     readings.sort(key=lambda reading: reading[0])
     if not readings or readings[0][0] > FURTHEST_ORIGIN_MM:

@@ -1,11 +1,13 @@
 """Ruling from one photo, where nothing says what was drawn first."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 import shapely
 from msgspec import structs
 
+from referee.curves import unit
 from referee.errors import BadRequest
 from referee.house_rules import HouseRules
 from referee.record import Record, Turn, points
@@ -21,6 +23,7 @@ from referee.rules.trails import Trail
 from referee.shapes import LONGEST_DASH_MM, Reading, Stroke
 
 POINTING_MM = 5.0  # how near a stroke the user must point
+UNSEEN_TANK_MM = 5.0
 UNDER_A_SCRIBBLE_MM = 0.6  # a stroke that seems to miss a wreck by less may have touched the tank
 
 
@@ -62,6 +65,14 @@ def _with_what_is_unknown(
     return meetings
 
 
+def _loose_ends(page: Opening) -> Iterator[shapely.Point]:
+    """Where a tank would stand if a trail's missing circle were there after all."""
+    for trail in (way for trail in page.loose_trails for way in (trail, trail.reversed())):
+        if trail.start is not None and trail.end is None and len(trail.dashes) > 1:
+            last = trail.dashes[-1].path_mm
+            yield shapely.Point(last[-1] + unit(last[-1] - last[0]) * (trail.start.diameter_mm / 2 + 1))
+
+
 def _shot_turn(number: int, firing: Firing, page: Opening, reading: Reading, rules: HouseRules, latest: bool) -> Turn:
     assert reading.page is not None
     shooter = page.position.tanks[firing.tank] if firing.tank else None
@@ -70,6 +81,8 @@ def _shot_turn(number: int, firing: Firing, page: Opening, reading: Reading, rul
         doubts.append("the stroke cannot be traced back to a tank")
     if firing.stroke.ends[0].cut_off and firing.stroke.fade < 0.1:
         doubts.append("the photo does not show which way the stroke ran")
+    if any(firing.stroke.rough_line.distance(end) < UNSEEN_TANK_MM for end in _loose_ends(page)):
+        doubts.append("a trail ends beside the stroke, and no circle can be seen there")
     ruling = rule_on(firing.stroke, _with_what_is_unknown(firing, shooter, page, rules, latest), rules, doubts)
     shot = shot_record(ruling, shooter, reading.page.warp, reading.photo_id)
     wrecks = {tank.id for tank in page.position.tanks.values() if tank.state == "destroyed"}

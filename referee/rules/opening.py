@@ -13,9 +13,10 @@ from referee.rules.hues import DIFFERENT_HUE, alike, hue_distance
 from referee.rules.position import Call, Position
 from referee.rules.sides import sides_of
 from referee.rules.trails import Trail, trails_of
-from referee.shapes import Circle, Marks, Stroke, Style
+from referee.shapes import LONGEST_DASH_MM, Circle, Marks, Stroke, Style
 
 SURE_CIRCLE = 0.5  # a fainter circle counts only if a trail leads to it
+CONVINCING = 1.5  # of the evidence for which way a trail runs
 COST_OF_ENDING = 1.0
 FLICK_EVIDENCE = 30.0  # a flick fades the way that it went, which outweighs where it leads
 
@@ -50,6 +51,16 @@ def _journeys(circles: Sequence[Circle], trails: Sequence[Trail]) -> list[list[C
     return journeys
 
 
+def _lines_of_fire(marks: Marks) -> Array | None:
+    """With one side in view, its shots point to the enemy, and the others come from there."""
+    ways = []
+    for stroke in (stroke for stroke in marks.strokes if stroke.length_mm > LONGEST_DASH_MM):
+        for way in (stroke, stroke.reversed()):
+            if way.ends[1].cut_off and not way.ends[0].cut_off:
+                ways.append(unit(way.path_mm[-1] - way.path_mm[0]))
+    return np.mean(ways, axis=0) if ways else None
+
+
 def _advance(journey: list[Circle], journeys: list[list[Circle]], marks: Marks, size_mm: tuple[float, float]) -> Array:
     """The way that this tank's side attacks."""
 
@@ -62,8 +73,14 @@ def _advance(journey: list[Circle], journeys: list[list[Circle]], marks: Marks, 
         return [c.centre_mm for other, is_kin in zip(journeys, kin, strict=True) if is_kin == same for c in other]
 
     axis: Array = np.eye(2)[int(size_mm[1] >= size_mm[0])]
+    if not centres(False) and (lines := _lines_of_fire(marks)) is not None:
+        return lines
     if not centres(False):
-        return axis * float(np.sign((np.divide(size_mm, 2) - np.mean([c.centre_mm for c in journey], axis=0)) @ axis))
+        return (
+            0.3
+            * axis
+            * float(np.sign((np.divide(size_mm, 2) - np.mean([c.centre_mm for c in journey], axis=0)) @ axis))
+        )
     toward = unit(np.mean(centres(False), axis=0) - np.mean(centres(True), axis=0))
     return unit(toward + 3 * np.eye(2)[np.abs(toward).argmax()] * np.sign(toward))
 
@@ -73,13 +90,21 @@ def _style(journey: list[Circle], marks: Marks) -> Style:
     return "filled" if np.mean([circle.style == "filled" for circle in clean]) > 0.5 else "open"
 
 
+def is_crossed_out(circle: Circle, marks: Marks) -> bool:
+    """On a filled circle, a cross is too easily imagined."""
+    return circle.style == "open" and blotted(circle, marks.blots, "cross")
+
+
 def _forward_evidence(journey: list[Circle], advance: Array, marks: Marks) -> float:
-    """Positive if the tank went from the first circle to the last; 1 or more is convincing."""
+    """Positive if the tank went from the first circle to the last."""
 
     def finality(circle: Circle) -> float:
-        wrecked, crossed = (blotted(circle, marks.blots, kind) for kind in ("scribble", "cross"))
+        wrecked, crossed = blotted(circle, marks.blots, "scribble"), is_crossed_out(circle, marks)
+        smoking = any(blot.kind == "smoke" and blot.area.distance(circle.area) < 3 for blot in marks.blots)
         fired = any(abs(circle.distance_mm(s.path_mm[0 if s.fade >= 0 else -1])) < 2.5 for s in marks.strokes)
-        return float(3 * wrecked - 2 * (crossed and not wrecked) + 0.2 * fired + circle.centre_mm @ advance / 12)
+        return float(
+            3 * wrecked + smoking - 2 * (crossed and not wrecked) + 0.2 * fired + circle.centre_mm @ advance / 12
+        )
 
     return finality(journey[-1]) - finality(journey[0])
 
@@ -105,7 +130,7 @@ def opening(marks: Marks, size_mm: tuple[float, float], rules: HouseRules) -> Op
             if flick.start in journey and flick.end in journey:
                 forward += FLICK_EVIDENCE * np.sign(journey.index(flick.end) - journey.index(flick.start))
         ordered = journey if forward >= 0 else journey[::-1]
-        if blotted(ordered[-1], marks.blots, "cross") and not blotted(ordered[-1], marks.blots, "scribble"):
+        if is_crossed_out(ordered[-1], marks) and not blotted(ordered[-1], marks.blots, "scribble"):
             position.vacated += ordered  # its trail was lost, or leads out of the photo
         else:
             homes[replace(ordered[0], style=_style(journey, marks))] = ordered, abs(forward)
@@ -121,7 +146,7 @@ def opening(marks: Marks, size_mm: tuple[float, float], rules: HouseRules) -> Op
             owners |= dict.fromkeys(journey, tank.id)
             if blotted(journey[-1], marks.blots, "scribble"):
                 position.update(replace(tank, state="destroyed", decided_by="players"))
-            elif len(journey) > 1 and conviction < 1:
+            elif len(journey) > 1 and conviction < CONVINCING:
                 position.update(replace(tank, other_end=journey[0]))
             for trail in trails:
                 if trail.start in journey and trail.end in journey:

@@ -93,7 +93,7 @@ def _refined(photo: Pyramid, sheet: Sheet, warp: Warp) -> Placement:
         return best
     fine, fine_view = best_sketch
     usable = fine_view & ~grown(gained_ink(fine, sheet.anchor.dark, sheet.ink), 1.0)
-    alignment = aligned(sheet.anchor, fine, usable, best.warp, COARSE_TO_FINE_MM[-2:])
+    alignment = aligned(sheet.anchor, fine, usable, best.warp, COARSE_TO_FINE_MM[-1:])
     return Placement(alignment.warp, best.fit, alignment.error_mm)
 
 
