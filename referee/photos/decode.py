@@ -10,9 +10,8 @@ from referee.curves import Array
 from referee.errors import UnusablePhoto
 from referee.photos import formats, limits
 
-# The gauge samples every 0.1 mm, which is what 12 MP give on a sheet that fills the frame. Halving a picture
-# of more than this leaves it about that.
-WORKING_PIXELS = 30_000_000
+WORKING_PIXELS = 30_000_000  # halving a larger picture leaves the gauge its 10 px/mm, if the sheet fills the frame
+THRIFTY_PIXELS = 8_500_000  # a JPEG over this is worth decoding at half size, in a quarter of the time
 CAMERA_FORMATS = ("JPEG", "MPO", "HEIF", "AVIF")
 REDUCED_JPEG = {
     1: cv2.IMREAD_COLOR,
@@ -31,13 +30,13 @@ def _shrink_for(image: Image.Image) -> int:
     return 1 << max(0, math.ceil(math.log2(image.width * image.height / WORKING_PIXELS) / 2))
 
 
-def _whole_jpeg(image: Image.Image, data: bytes) -> Array | None:
+def _whole_jpeg(image: Image.Image, data: bytes, shrink: int) -> Array | None:
     """OpenCV takes less than half of Pillow's time, but would pass half a file, so it gets only whole ones."""
     if image.format not in ("JPEG", "MPO") or image.mode not in ("RGB", "L"):
         return None
     if data.find(END_OF_JPEG, image.fp.tell()) < 0:  # type: ignore[attr-defined]
         return None
-    flags = REDUCED_JPEG[_shrink_for(image)] | cv2.IMREAD_IGNORE_ORIENTATION
+    flags = REDUCED_JPEG[shrink] | cv2.IMREAD_IGNORE_ORIENTATION
     pixels: Array | None = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
     return pixels
 
@@ -77,15 +76,17 @@ def _upright(pixels: Array, image: Image.Image) -> Array:
     return pixels if axis is None else cv2.flip(pixels, axis)
 
 
-def _picture(data: bytes, page: int) -> tuple[Array, float]:
+def _picture(data: bytes, page: int, thrifty: bool) -> tuple[Array, float]:
     image = formats.opened(data)
     if page:
         image.seek(page)
     limit = limits.MAX_CAMERA_PIXELS if image.format in CAMERA_FORMATS else limits.MAX_OTHER_PIXELS
     limits.check_pixels(image.width * image.height, limit)
     shrink = _shrink_for(image)
-    pixels = _whole_jpeg(image, data)
-    return _upright(_any_picture(image) if pixels is None else pixels, image), float(shrink)
+    jpeg_shrink = 2 * shrink if thrifty and image.width * image.height > THRIFTY_PIXELS * shrink**2 else shrink
+    if (pixels := _whole_jpeg(image, data, jpeg_shrink)) is not None:
+        return _upright(pixels, image), float(jpeg_shrink)
+    return _upright(_any_picture(image), image), float(shrink)
 
 
 def _as_real_ink(pixels: Array) -> Array:
@@ -106,7 +107,7 @@ def pages_of(data: bytes) -> list[int]:
     return formats.tiff_pages(data) if data.startswith(formats.TIFF_STARTS) else [0]
 
 
-def decoded(data: bytes, page: int | None = None) -> tuple[Array, float]:
+def decoded(data: bytes, page: int | None = None, thrifty: bool = False) -> tuple[Array, float]:
     """The pixels, and how many of the photo's own each of them spans."""
     if page is None:
         if len(pages := pages_of(data)) != 1:
@@ -119,7 +120,7 @@ def decoded(data: bytes, page: int | None = None) -> tuple[Array, float]:
             from referee.photos import pdf
 
             return _as_real_ink(pdf.rendered(data, page)), 1.0
-        pixels, reduction = _picture(data, page)
+        pixels, reduction = _picture(data, page, thrifty)
     return _as_real_ink(pixels), reduction
 
 

@@ -53,9 +53,12 @@ class Source:
         except UnusablePhoto:
             return self._id_of(self.name.encode(errors="replace"))
 
-    def load(self) -> Picture:
+    def load(self, thrifty: bool = False) -> Picture:
+        """If `thrifty`, a large JPEG comes at half the size."""
         content = self.content()
-        pixels, reduction = decoded(content, self.page) if isinstance(content, bytes) else (from_array(content), 1.0)
+        pixels, reduction = (
+            decoded(content, self.page, thrifty) if isinstance(content, bytes) else (from_array(content), 1.0)
+        )
         return Picture(self._id_of(content), pixels, reduction)
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 import cv2
 import numpy as np
 
+from referee.curves import Array
 from referee.errors import UnusablePhoto
 from referee.marks.layers import Layer
 from referee.marks.segment import Layers
@@ -18,7 +19,7 @@ from referee.seeing.laying import ANOTHER_SHEET
 from referee.seeing.sheet import Sheet
 from referee.shapes import Reading
 
-LOST_MM = 15  # of line, gone from a photo that brings less than this of its own: it was taken earlier
+LOST_MM = 15  # of line: less than any turn adds
 LOST_SHARE = 0.15  # of all the ink, gone from any photo
 MOST_LOST_IN_A_ROW = 2  # refused as blurred or covered; more, and they are probably of another sheet
 
@@ -44,25 +45,27 @@ def by_capture_time(sources: Sequence[Source]) -> list[Source] | None:
     return [sources[number] for number in sorted(range(len(sources)), key=keys.__getitem__)]
 
 
-def _length_mm(mask: np.ndarray) -> int:
+def _length_mm(mask: Array) -> int:
     """Counted in square millimetres touched, so that thick and thin lines are alike."""
     step = round(PX_PER_MM)
     return int(np.count_nonzero(cv2.dilate(mask.view(np.uint8), np.ones((step, step), np.uint8))[::step, ::step]))
 
 
-def _has_lost_ink(sheet: Sheet, flat: Flat, layers: Layers) -> bool:
+def _has_lost_ink(sheet: Sheet, older_ink: Array | None, flat: Flat, layers: Layers) -> bool:
+    """The first photo out of order lacks the latest turn. Older ink is not asked for, as some of it was shadow."""
     present = cv2.dilate((layers[Layer.INK] > 0.2).view(np.uint8), np.ones((9, 9), np.uint8)).view(bool)
-    lost_mm = _length_mm(sheet.ink & flat.in_view & ~present & (layers[Layer.HIDDEN] < 0.3))
-    if lost_mm < LOST_MM:
+    lost = sheet.ink & flat.in_view & ~present & (layers[Layer.HIDDEN] < 0.3)
+    if (lost_mm := _length_mm(lost)) < LOST_MM:
         return False
-    return _length_mm(layers[Layer.NEW_INK] > 0.5) < max(LOST_MM, lost_mm / 4) or lost_mm > LOST_SHARE * _length_mm(
-        sheet.ink
-    )
+    latest_mm = lost_mm if older_ink is None else _length_mm(lost & ~older_ink)
+    new_mm = _length_mm(layers[Layer.NEW_INK] > 0.5)
+    return latest_mm > max(LOST_MM, new_mm) or lost_mm > LOST_SHARE * _length_mm(sheet.ink)
 
 
 def read_while_ink_grows(match: Match, readings: Iterator[Reading]) -> bool:
     """Draws the match's `readings`, and stops after the first that speaks against their order. True if none does."""
     shown: list[tuple[Flat, Layers]] = []
+    older_ink: Array | None = None  # as it was before the latest turn
     other_watcher, sheet, refused = match.watcher, match.sheet, 0
 
     def watch(flat: Flat, layers: Layers) -> None:
@@ -77,8 +80,10 @@ def read_while_ink_grows(match: Match, readings: Iterator[Reading]) -> bool:
                 refused = refused + 1 if reading.problem else 0
                 if reading.problem == ANOTHER_SHEET or refused > MOST_LOST_IN_A_ROW:
                     return False
-                if not reading.problem and _has_lost_ink(sheet, *shown[0]):
+                if not reading.problem and _has_lost_ink(sheet, older_ink, *shown[0]):
                     return False
+                if not reading.problem and _length_mm(shown[0][1][Layer.NEW_INK] > 0.5) >= LOST_MM:
+                    older_ink = sheet.ink
             sheet = match.sheet
             shown.clear()
         return True

@@ -36,7 +36,7 @@ def scored(referee, folder, photos):
 
 def test_photos_in_order_are_decoded_once(referee, games, tmp_path, monkeypatch):
     loaded, load = [], Source.load
-    monkeypatch.setattr(Source, "load", lambda source: loaded.append(source.name) or load(source))
+    monkeypatch.setattr(Source, "load", lambda source, **how: loaded.append(source.name) or load(source, **how))
     assert scored(referee, tmp_path, dict(zip("abc", games[0], strict=True))) == [("abc", "name")]
     assert loaded == ["a.jpg", "b.jpg", "c.jpg"]
 

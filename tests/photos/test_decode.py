@@ -12,7 +12,9 @@ from referee.errors import UnusablePhoto
 from referee.photos import decode, limits
 from referee.photos.decode import decoded, pages_of
 from referee.photos.formats import capture_time
-from referee.photos.source import as_source
+from referee.photos.source import Source, as_source
+from referee.seeing.prepared import Prepared, prepare
+from referee.warp import UNIT_SQUARE
 
 pillow_heif.register_heif_opener()
 UNDONE_BY = {2: 2, 3: 3, 4: 4, 5: 5, 6: 8, 7: 7, 8: 6}
@@ -93,6 +95,15 @@ def test_a_huge_photo_is_reduced_and_says_by_how_much(kind, mode, monkeypatch):
     pixels, reduction = decoded(saved(huge, kind))
     assert_is_the_page(pixels)
     assert reduction == 4
+
+
+@pytest.mark.parametrize(("sheet_px", "reduction"), [(1200, 2), (600, 1)])
+def test_a_large_jpeg_is_read_at_half_size_unless_the_sheet_is_small_in_it(sheet_px, reduction, monkeypatch):
+    monkeypatch.setattr(decode, "THRIFTY_PIXELS", 100_000)
+    monkeypatch.setattr(Prepared, "rough_corners_px", UNIT_SQUARE * sheet_px)
+    data = saved(page().resize((640, 960)), "JPEG")
+    picture = prepare(Source("a", lambda: data)).picture
+    assert (picture.reduction, picture.pixels.shape[0]) == (reduction, 960 // reduction)
 
 
 def test_a_scan_in_a_pdf_keeps_its_own_size():
