@@ -75,6 +75,13 @@ def _rim(circle: Circle, flat: Flat) -> Array:
     return darkest
 
 
+def stands_clear(circle: Circle, flat: Flat) -> bool:
+    """Rather than being the inner turn of something larger."""
+    outward = np.array([0.7, 1.1, 1.5, 1.9])[:, None] * unit(circle.points_mm - circle.centre_mm)[:, None]
+    around = at_points(flat.dark, circle.points_mm[:, None] + outward).max(axis=1)
+    return bool((around > 0.6 * np.median(_rim(circle, flat))).mean() < 0.6)
+
+
 def _is_ringed(rim: Array) -> bool:
     return bool((rim > 0.4 * np.percentile(rim, 75)).mean() > 0.85)
 

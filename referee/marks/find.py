@@ -25,6 +25,7 @@ from referee.page.light import PX_PER_MM
 from referee.shapes import LONGEST_DASH_MM, Blot, Circle, Dash, Marks, Outline, Stroke
 
 NEAR_MM = 2.5  # an outline this close to a stroke is located again in the stroke's own photo
+LEAST_SHOT = 0.25  # the mean chance along a line
 DASHED = 0.3  # a short line with this much dash to its shot is a trail
 LONGEST_TRAIL_MM = 60.0
 SCRAP_MM = 2.8
@@ -57,7 +58,7 @@ def _is_shot(line_mm: Array, layers: Layers) -> bool:
     """Rather than a row of stretched dashes, or the side of a rock."""
     points = resampled(line_mm, 0.5)
     shot, dash, rock = (at_points(layers[layer], points).mean() for layer in (Layer.SHOT, Layer.DASH, Layer.ROCK_EDGE))
-    return bool(shot > rock and dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM else 1))
+    return bool(shot > max(rock, LEAST_SHOT) and dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM else 1))
 
 
 def _run_on(line_mm: Array, layers: Layers) -> Array:

@@ -67,7 +67,7 @@ def _with_what_is_unknown(
 
 def _loose_ends(page: Opening) -> Iterator[shapely.Point]:
     """Where a tank would stand if a trail's missing circle were there after all."""
-    for trail in (way for trail in page.loose_trails for way in (trail, trail.reversed())):
+    for trail in (way for loose in page.loose_trails for way in (loose, loose.reversed())):
         if trail.start is not None and trail.end is None and len(trail.dashes) > 1:
             last = trail.dashes[-1].path_mm
             yield shapely.Point(last[-1] + unit(last[-1] - last[0]) * (trail.start.diameter_mm / 2 + 1))

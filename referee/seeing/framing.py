@@ -8,7 +8,7 @@ import numpy as np
 from referee.curves import Array
 from referee.errors import BadRequest
 from referee.lens.model import Lens
-from referee.marks.bodies import circles_in
+from referee.marks.bodies import circles_in, stands_clear
 from referee.marks.segment import segment
 from referee.page import size
 from referee.page.flatten import Pyramid, flattened
@@ -17,7 +17,7 @@ from referee.shapes import PageView, Scale
 from referee.warp import UNIT_SQUARE, Warp
 
 USUAL_TANK_MM = 6.5
-PLAUSIBLE_TANK_MM = (3.5, 10.0)  # for the middle one of a game's tanks
+PLAUSIBLE_TANK_MM = (4.0, 10.0)  # for the middle one of a game's tanks
 FRAME_LENGTHS_MM = (297.0, 190.0, 120.0, 75.0, 45.0)  # from a whole sheet to a tight close-up
 LONGEST_FRAME_MM = 450.0
 SCAN_SHAPE = 0.012  # a picture this near a paper's shape is a scan of the whole sheet
@@ -81,7 +81,7 @@ def _tanks_at(photo: Pyramid, length_mm: float) -> tuple[float, float]:
     """How much tank shows if the picture is this long, and how large the middle one is."""
     flat = flattened(photo, whole_picture(photo, length_mm), False)
     circles = circles_in(segment(flat.image), flat)
-    sure = [circle for circle in circles if circle.confidence > 0.6]
+    sure = [circle for circle in circles if circle.confidence > 0.6 and stands_clear(circle, flat)]
     return sum(circle.confidence**2 for circle in sure), float(
         np.median([circle.diameter_mm for circle in sure] or [0])
     )
