@@ -13,6 +13,7 @@ REACH = np.ones((13, 13), np.uint8)  # read this far round a change
 SHARE_OF_INK = 0.3  # a new mark is at least this dark somewhere, against this sheet's usual ink
 STEP_LIMITS = (0.035, 0.11)  # of darkness, for the faintest pencil and the blackest felt
 NOISE_ERRORS = 4.0
+RIM_PX = 10  # the sheet's own edge shows here
 LEAST_CHANGED_PX = 3  # in one cell
 BROAD_STEP = 0.22  # in log colour: a hand, glare or a deep shadow
 TINT_STEP = 0.1  # skin may be as light as shaded paper, but it is never as grey
@@ -46,6 +47,7 @@ def marked_cells(page: Array) -> Array:
     dark = cv2.blur(darkness(page), (2, 2))
     low, middle = np.percentile(dark[::7, ::7], [16, 50])
     inked = dark > middle + max(STEP_LIMITS[0] * 1.5, NOISE_ERRORS * (middle - low))
+    inked[:RIM_PX] = inked[-RIM_PX:] = inked[:, :RIM_PX] = inked[:, -RIM_PX:] = False
     fine = _per_cell(inked.view(np.uint8) * np.uint8(255)) >= LEAST_CHANGED_PX * 255 // CELL_PX**2
     shift = np.log((_per_cell(page) + 8.0) / (PAPER_LEVEL + 8.0))
     marked: Array = fine | (np.abs(shift).max(axis=2) > BROAD_STEP) | (np.ptp(shift, axis=2) > TINT_STEP)

@@ -29,9 +29,18 @@ LEAST_SHOT = 0.25  # the mean chance along a line
 DASHED = 0.3  # a short line with this much dash to its shot is a trail
 LONGEST_TRAIL_MM = 60.0
 SCRAP_MM = 2.8
+PLAIN_MM = 1.6
 SCRIBBLED_ERROR_MM = 0.05  # added to the alignment's error where a scribble hides the outline
 # How far a line may be lost and found again. With no earlier photo, every other line is there to be strayed onto.
 GAP_AMONG_NEW_INK_MM, GAP_AMONG_ALL_INK_MM = 14.0, 3.5
+
+
+def _is_plain_to_see(stroke: Stroke, outline: Outline) -> bool:
+    """Whether no fraction of a millimetre can matter: it passes well clear, runs well through, or starts there."""
+    line = stroke.rough_line
+    if abs(stroke.fade) > 0.2 and outline.distance_mm(stroke.path_mm[0 if stroke.fade > 0 else -1]) < NEAR_MM:
+        return outline.diameter_mm < LARGEST_TANK_MM and outline.area.intersection(line).length < PLAIN_MM
+    return bool(outline.area.distance(line) > PLAIN_MM or outline.area.buffer(-PLAIN_MM, quad_segs=1).intersects(line))
 
 
 def with_nearby(
@@ -49,6 +58,8 @@ def with_nearby(
             if any(blot.kind == "scribble" and blot.area.contains(outline.area.centroid) for blot in blots):
                 errors = np.sqrt(outline.errors_mm**2 + error**2 + SCRIBBLED_ERROR_MM**2)
                 nearby[outline.id] = replace(outline, errors_mm=errors)
+            elif _is_plain_to_see(stroke, outline):
+                nearby[outline.id] = replace(outline, errors_mm=np.hypot(outline.errors_mm, error + SCRIBBLED_ERROR_MM))
             else:
                 nearby[outline.id] = gauge.relocated(outline, error)
     return replace(stroke, nearby=nearby)

@@ -1,6 +1,5 @@
 """Rectangles of a flat page for the marks network to read. Its time goes by area, and a turn touches little."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +9,11 @@ from referee.curves import Array
 CELL_PX = 16
 BLOCK_PX = 32  # the network halves its picture five times
 LARGEST_PX = 1280 * 1280  # a larger area is read in pieces, to bound the memory
+WORTH_HALVING_PX = 320 * 320
 COST_OF_A_RUN_PX = 5000  # starting the network takes as long as reading this many pixels
 
 Window = tuple[slice, slice]
+Box = tuple[int, int, int, int]  # top, bottom, left and right, in cells
 
 
 @dataclass(frozen=True)
@@ -45,27 +46,28 @@ def _costs_of_first_rows(wanted: Array, context_px: int) -> Array:
     return costs
 
 
-def _boxes(wanted: Array, top: int, left: int, context_px: int) -> Iterator[tuple[int, int, int, int]]:
-    """Top, bottom, left and right, in cells. A box is cut in two for as long as that leaves less to read."""
+def _boxes(wanted: Array, top: int, left: int, context_px: int) -> tuple[int, list[Box]]:
+    """The cost of reading some boxes, and the boxes. One is cut in two for as long as that leaves less to read."""
     rows, columns = np.flatnonzero(wanted.any(axis=1)), np.flatnonzero(wanted.any(axis=0))
     wanted = wanted[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
     top, left = top + int(rows[0]), left + int(columns[0])
     whole = int(_shown_px(len(wanted), context_px) * _shown_px(wanted.shape[1], context_px)) + COST_OF_A_RUN_PX
-    cuts = []
+    uncut, cuts = (whole, [(top, top + len(wanted), left, left + wanted.shape[1])]), []
     for axis, cells in enumerate((wanted, wanted.T)):
         if len(cells) > 1:
             costs = _costs_of_first_rows(cells, context_px)[:-1] + _costs_of_first_rows(cells[::-1], context_px)[-2::-1]
             cuts.append((int(costs.min()), axis, int(costs.argmin()) + 1))
     cost, axis, at = min(cuts, default=(whole, 0, 0))
     if cost >= whole:
-        if whole <= LARGEST_PX:
-            yield top, top + len(wanted), left, left + wanted.shape[1]
-            return
-        axis = int(np.argmax(wanted.shape))
+        if whole < WORTH_HALVING_PX:
+            return uncut
+        axis = int(np.argmax(wanted.shape))  # one cut gains nothing, but the cuts after it may
         at = wanted.shape[axis] // 2
     first, second = np.split(wanted, [at], axis)
-    yield from _boxes(first, top, left, context_px)
-    yield from _boxes(second, top + at * (axis == 0), left + at * (axis == 1), context_px)
+    first_cost, first_boxes = _boxes(first, top, left, context_px)
+    second_cost, second_boxes = _boxes(second, top + at * (axis == 0), left + at * (axis == 1), context_px)
+    is_better = first_cost + second_cost < whole or whole > LARGEST_PX
+    return (first_cost + second_cost, first_boxes + second_boxes) if is_better else uncut
 
 
 def cells_of(mask: Array) -> Array:
@@ -88,7 +90,7 @@ def regions_over(wanted: Array, shape: tuple[int, ...], context_px: int) -> list
         return own, slice(start, start + shown)
 
     regions = []
-    for top, bottom, left, right in _boxes(wanted, 0, 0, context_px) if wanted.any() else ():
+    for top, bottom, left, right in _boxes(wanted, 0, 0, context_px)[1] if wanted.any() else ():
         rows, columns = span(top, bottom, shape[0]), span(left, right, shape[1])
         regions.append(Region((rows[0], columns[0]), (rows[1], columns[1])))
     return regions

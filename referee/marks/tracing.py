@@ -11,7 +11,7 @@ from referee.page.light import PX_PER_MM
 
 STEP_MM = 1.5
 ACROSS_MM = np.linspace(-1.75, 1.75, 29)
-BEAM = 10
+BEAM, BEAM_DEPTH = 8, 3.5
 ON_LINE = 0.27
 PLAIN_INK = 0.32  # the chance given to any ink: enough to steer by, but it earns a line nothing
 GIVE_UP = 5.0  # this far below its best, a line has ended
@@ -97,7 +97,11 @@ def _follow(chance: Array, obscured: Array, start: _Track, longest_gap_mm: float
         beam, places_taken = [], set()
         for child in sorted(children, key=lambda child: -child.score):
             place = (*np.rint(child.at * 4).tolist(), round(child.angle * 60))
-            if place not in places_taken and len(beam) < BEAM and (not beam or child.score > beam[0].score - 5):
+            if (
+                place not in places_taken
+                and len(beam) < BEAM
+                and (not beam or child.score > beam[0].score - BEAM_DEPTH)
+            ):
                 beam.append(child)
                 places_taken.add(place)
         if not beam or beam[0].score < best.score - GIVE_UP:

@@ -1,0 +1,70 @@
+import cv2
+import numpy as np
+import pytest
+
+from referee.curves import length
+from referee.marks.dashes import dashes_in
+from referee.marks.merging import merged
+from referee.marks.stationery import is_printed, is_punched
+from referee.marks.strokes import Surroundings
+from referee.marks.tracing import trace_lines
+from referee.page.flatten import Flat
+from referee.page.light import PAPER_LEVEL, PX_PER_MM
+from referee.shapes import Circle
+
+SHAPE = (800, 560)
+NOWHERE = np.zeros(SHAPE, bool)
+
+
+def drawn(*paths_mm, width_px=2):
+    image = np.zeros(SHAPE, np.uint8)
+    paths = [np.rint(np.array(path) * PX_PER_MM * 16).astype(np.int32) for path in paths_mm]
+    return cv2.polylines(image, paths, False, 255, width_px, cv2.LINE_AA, 4).astype(np.float32) / 255
+
+
+def page(*paths_mm):
+    grey = (PAPER_LEVEL * (1 - 0.7 * drawn(*paths_mm))).astype(np.uint8)
+    return Flat(cv2.merge([grey] * 3), ~NOWHERE)
+
+
+def arc(start, end, bow_mm=3.0, part=slice(None)):
+    share = np.linspace(0, 1, 100)[:, None]
+    return (np.multiply(start, 1 - share) + np.multiply(end, share) + 4 * share * (1 - share) * (bow_mm, 0))[part]
+
+
+def ring(centre, radius=3.0):
+    angles = np.linspace(0, 2 * np.pi, 60)
+    return np.column_stack([np.cos(angles), np.sin(angles)]) * radius + centre
+
+
+def test_strokes_that_cross_at_a_shallow_angle_keep_their_own_ends():
+    lines = trace_lines(drawn(arc((50, 20), (75, 180)), arc((75, 20), (50, 180))), NOWHERE, 3.5)
+    ends = sorted(tuple(line[np.argsort(line[:, 1])][[0, -1], 0]) for line in lines)
+    assert np.allclose(ends, [(50, 75), (75, 50)], atol=1)
+
+
+def test_halves_of_one_stroke_are_joined_and_neighbours_are_not():
+    first, second = (arc((40, 20), (60, 180), part=part) for part in (slice(45), slice(55, None)))
+    (whole,) = merged([first, second[::-1]], 30)
+    assert length(whole) == pytest.approx(161, abs=2)
+    assert len(merged([first, second + np.array([4, 0])], 30)) == 2
+
+
+def test_a_dash_cut_by_an_older_line_is_one_dash_and_a_true_gap_is_a_gap():
+    flat = page([(20, 50), (32, 50)], [(34.5, 50), (39.5, 50)], [(26, 30), (26, 70)])
+    said = drawn([(20.5, 50), (25.4, 50)], [(26.6, 50), (31.5, 50)], [(35, 50), (39, 50)], width_px=1)
+    dashes = dashes_in(said, Surroundings(flat, NOWHERE, NOWHERE, True))
+    assert sorted(dash.length_mm for dash in dashes) == pytest.approx([5, 12], abs=0.6)
+
+
+def test_a_margin_is_printed_and_a_shot_along_it_is_not():
+    margin, shot = arc((30, 0), (30, 200), 0), arc((60, 50), (60, 150), 0)
+    flat = page(margin, shot)
+    assert is_printed(margin[30:60], flat, True)
+    assert not is_printed(shot, flat, True)
+
+
+def test_punched_holes_are_told_from_a_tank_near_the_edge():
+    places = [(12, 60), (12, 140), (128, 50)]
+    flat = page(*map(ring, places))
+    assert [is_punched(Circle(0, ring(at, 3.2)[:-1], np.zeros(59)), flat) for at in places] == [True, True, False]

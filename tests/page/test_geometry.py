@@ -1,0 +1,51 @@
+import cv2
+import numpy as np
+import pytest
+
+from calibration.simulator.camera import random_view
+from referee.errors import BadRequest
+from referee.page import quality, size
+from referee.page.chamfer import Chamfer
+from referee.warp import projected
+
+
+@pytest.mark.parametrize("name", ["A4", "Letter"])
+@pytest.mark.parametrize("seed", range(6))
+def test_a4_is_told_from_letter_through_the_perspective(name, seed):
+    view = random_view(np.random.default_rng(seed), (3024, 4032), size.PAPERS_MM[name], fill=0.85, tilt=0.45)
+    assert size.standard_paper(size.proportions(view.corners_px, view.size_px)) == name
+
+
+def test_any_other_shape_is_accepted_and_says_what_was_assumed():
+    (short, long), scale = size.assumed_size(1.05)
+    assert long / short == pytest.approx(1.05, abs=0.01)
+    assert scale.error > 0.1
+    assert "Not a standard shape" in scale.note
+
+
+def test_paper_is_given_by_name_or_size():
+    assert size.parse_paper("a5") == (148, 210)
+    assert size.parse_paper("11 x 8,5in") == pytest.approx(size.PAPERS_MM["Letter"])
+    with pytest.raises(BadRequest, match="foolscap"):
+        size.parse_paper("foolscap")
+
+
+@pytest.mark.parametrize("width_px", [2, 14])
+def test_blur_is_measured_whatever_the_pen(width_px):
+    ink = cv2.circle(np.zeros((300, 300), np.float32), (150, 150), 100, 0.8, width_px)
+    sharp, soft = (quality.blur_mm(cv2.GaussianBlur(ink, (0, 0), sigma), ink > 0) for sigma in (0.8, 5))
+    assert sharp < quality.WORST_BLUR_MM / 2 < quality.WORST_BLUR_MM < soft
+
+
+def test_old_ink_is_found_again_among_as_much_new():
+    old = np.zeros((600, 600), np.float32)
+    for x1, y1, x2, y2 in np.random.default_rng(2).integers(100, 500, (5, 4)).tolist():
+        cv2.line(old, (x1, y1), (x2, y2), 1, 2)
+    moved = np.vstack([cv2.getRotationMatrix2D((300, 300), 6, 1.04), [0, 0, 1]])
+    new = cv2.warpPerspective(old, moved, (600, 600))
+    for x, y in np.random.default_rng(3).integers(100, 500, (8, 2)).tolist():
+        cv2.circle(new, (x, y), 25, 1, 2)
+    fit, found = Chamfer(old, old >= 0, new, new >= 0).polished(np.eye(3))
+    points_mm = np.array([[50.0, 50], [100, 90]])
+    assert fit > 0.7
+    assert np.allclose(projected(points_mm, found), projected(points_mm * 4, moved) / 4, atol=0.6)
