@@ -63,7 +63,7 @@ class Examples:
                 crop = self._crop(pair[1], side)
                 pair = [part[crop] for part in pair]
             if self._name != "gauge":
-                turns, mirror = self._rng.integers(4), self._rng.choice([1, -1])
+                turns, mirror = int(self._rng.integers(4)), self._rng.choice([1, -1])
                 pair = [np.rot90(part, turns)[::mirror] for part in pair]
             chosen.append(pair)
         return [torch.from_numpy(np.stack(parts)).to(DEVICE) for parts in zip(*chosen, strict=True)]

@@ -44,7 +44,7 @@ def _named(layers: Layers) -> Iterator[Blot]:
         for patch in _gathered(layers[layer] > NAMED, 0.5 if kind == "scribble" else 2):
             if patch.area_mm2 >= least_mm2:
                 confidence = float(np.percentile(patch.values(layers[layer]), 70))
-                yield Blot(kind, shapely.multipoints(patch.contour_mm(every_part=True)).convex_hull, confidence)
+                yield Blot(kind, shapely.LineString(patch.contour_mm(every_part=True)).convex_hull, confidence)
 
 
 def _has_a_cause(
@@ -90,7 +90,7 @@ def _squiggles(fresh: Array, layers: Layers) -> Iterator[Blot]:
         if patch.area_mm2 >= LEAST_BLOT_MM2["smoke"][1] * 0.6:
             outline = patch.contour_mm(every_part=True)
             width, extent = sorted(cv2.minAreaRect(outline.astype(np.float32))[1])
-            hull, lines = shapely.multipoints(outline).convex_hull, (Layer.DASH, Layer.SHOT, Layer.ROCK_EDGE)
+            hull, lines = shapely.LineString(outline).convex_hull, (Layer.DASH, Layer.SHOT, Layer.ROCK_EDGE)
             lined = sum(float(patch.values(layers[layer]).mean()) for layer in lines)
             said = float(patch.values(layers[Layer.SMOKE]).mean())
             if width > 1.6 and 4 < extent < 25 and patch.area_mm2 > 0.28 * hull.area and lined < 0.3 + said:

@@ -33,7 +33,7 @@ def measured_beside(rough: Circle, strokes: Sequence[Stroke], gauge: Gauge) -> C
     if not passing:
         return circle
     lines = shapely.multilinestrings(passing)
-    confused = shapely.distance(lines, shapely.points(circle.points_mm)) < CONFUSED_MM
+    confused = np.asarray(shapely.distance(lines, shapely.points(circle.points_mm))) < CONFUSED_MM
     if not 0.15 < confused.mean() < 0.55:  # a stroke that only starts here, or crosses squarely, hides too little
         return circle
     carried = _carried_across(circle, confused)

@@ -74,9 +74,8 @@ def cells_of(mask: Array) -> Array:
     """Which cells hold any of a mask."""
     rows, columns = mask.shape
     padded = np.pad(mask, ((0, -rows % CELL_PX), (0, -columns % CELL_PX)))
-    bands = padded.reshape(-1, CELL_PX, padded.shape[1]).any(axis=1)
-    cells: Array = bands.reshape(len(bands), -1, CELL_PX).any(axis=2)
-    return cells
+    bands = np.asarray(padded.reshape(-1, CELL_PX, padded.shape[1]).any(axis=1))
+    return np.asarray(bands.reshape(len(bands), -1, CELL_PX).any(axis=2))
 
 
 def regions_over(wanted: Array, shape: tuple[int, ...], context_px: int) -> list[Region]:

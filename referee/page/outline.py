@@ -70,7 +70,7 @@ def rough_corners(photo: Array) -> Array | None:
     colour = LOG_LEVELS[cv2.resize(photo, (NETWORK_SIDE_PX,) * 2, interpolation=cv2.INTER_AREA)]
     paper, _ = _paper_and_edge(colour, thorough=False)
     contours, _ = cv2.findContours((paper > 0.5).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    hull = cv2.convexHull(max(contours, key=cv2.contourArea)) if contours else []
+    hull = cv2.convexHull(max(contours, key=cv2.contourArea)) if contours else np.zeros(0)
     if len(hull) < 4 or len(quad := cv2.approxPolyN(hull.astype(np.float32), 4).reshape(-1, 2)) != 4:
         return None
     quad = quad[np.argsort(np.arctan2(*(quad - quad.mean(axis=0)).T[::-1]))]

@@ -76,14 +76,14 @@ def _refined(photo: Pyramid, sheet: Sheet, warp: Warp) -> Placement:
     known, ink = sheet.anchor.halved, sheet.ink[::2, ::2]
     dark, in_view = sketched(photo, warp, sheet.has_edges, COARSE_PX_PER_MM)
     rows, columns = np.minimum(dark.shape, ink.shape)
-    best = Placement(warp, 0.0)
+    both, best = np.s_[:rows, :columns], Placement(warp, 0.0)
     for _ in range(3):
         warp = aligned(sheet.anchor, dark, in_view, warp, COARSE_TO_FINE_MM[:-1]).warp
         if not _is_sane(warp, photo):
             break
         fine, fine_view = sketched(photo, warp, sheet.has_edges, PX_PER_MM)
         dark, in_view = cv2.pyrDown(fine), np.ascontiguousarray(fine_view[::2, ::2])
-        fit = _fit(*(image[:rows, :columns] for image in (known, dark, in_view, ink)), COARSE_PX_PER_MM)
+        fit = _fit(known[both], dark[both], in_view[both], ink[both], COARSE_PX_PER_MM)
         improved = fit > best.fit + 0.02
         if fit > best.fit:
             best, best_sketch = Placement(warp, fit), (fine, fine_view)
