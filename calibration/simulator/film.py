@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from calibration.simulator import camera, handwriting, table
-from calibration.simulator.ink import Canvas, InkedPage, Line, Mark, Pen
+from calibration.simulator.ink import Canvas, InkedPage, Line, Mark, Pen, drawn
 from calibration.simulator.paper import Stationery, blank_sheet
-from referee.curves import Array, resampled, unit
+from referee.curves import Array, heading, resampled, unit
 
 SHEET_MM, PAGE_PX_PER_MM, TANK_MM = (297.0, 210.0), 6, 8.0
 BLUE, BLACK = Pen(0.6, (0.55, 0.2, 0.12)), Pen(0.6, (0.12, 0.12, 0.12))
@@ -44,7 +44,9 @@ def steps() -> list[list[Mark]]:
 
     opens, filleds = [tank((40, 60), None), tank((38, 160), None)], [tank((240, y), "spiral") for y in (50, 150)]
     places = (150, 105), (105, 28), (175, 186), (90, 122), (200, 88)
-    rocks = [handwriting.rock(rng, BLUE, np.array(at, float), 25, "empty") for at in places]
+    around = np.linspace(0, 2 * np.pi, 160)
+    shapes = (heading(around) * (12 + 1.2 * np.sin(3 * around + i) + np.sin(2 * around))[:, None] for i in range(5))
+    rocks = [drawn(rng, "rock", BLUE, [shape + at]) for shape, at in zip(shapes, places, strict=True)]
     first, second = trail(opens[0], (1, 0.3), [5, 5, 5]), trail(filleds[1], (-1, 0.25), [5, 13, 5])
     wreck = handwriting.scribble(rng, BLACK, filleds[0].centre_mm, TANK_MM)
     return [

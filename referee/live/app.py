@@ -116,7 +116,7 @@ def _add_looking(app: FastAPI, session: Session) -> None:
     @app.get("/api/preview")
     def preview() -> Response:
         frame = session.last_frame
-        return _picture(pictures.jpeg(shrunk(frame.work, PREVIEW_PX), 70) if frame else None, {})
+        return _picture(pictures.jpeg(shrunk(frame.work, PREVIEW_PX), 70), {}) if frame else Response(status_code=204)
 
 
 def _add_playing(app: FastAPI, session: Session) -> None:
