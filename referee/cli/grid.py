@@ -88,8 +88,10 @@ def check(
     from referee.grid.account import story
     from referee.grid.check import check as checked_game
     from referee.grid.photos import games_in
+    from referee.lens.straighten import seen_through
 
-    games, all_read = games_in(paths), True
+    lens, all_read = lens_called(profile), True
+    games = [(name, [seen_through(photo, lens) for photo in photos]) for name, photos in games_in(paths)]
     prepare_out(out)
     for name, photos in games:
         game = checked_game(with_progress(photos, len(photos), f"Reading {name}"), name, out is not None)
