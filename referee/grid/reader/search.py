@@ -18,7 +18,7 @@ SMALLEST_CELL_IN_PHOTO_PX = 12
 MOST_SEEDS = 4  # from one view
 CONVINCING_SUPPORT = 1.5  # two marks
 MANY_CROSSINGS = 40  # a board this large is looked at two ways up, not four
-MOST_RETRACINGS = 3
+MOST_RETRACINGS = 4
 SAME_PLACE_CELLS = 0.3
 UPRIGHT_CELLS = 0.35  # a view suits a lattice whose cells are this near the size and slant intended
 
@@ -59,7 +59,8 @@ def _readings_from(view: View, seed: Lattice, retracings: int = MOST_RETRACINGS)
                 others.append(lattice)
         if any(reading.is_clean for reading in readings):
             return readings
-    if not readings:  # faint lines may have shown better at the size where they were found
+    # Faint lines may have shown better at the size where they were found. But not so if the view shows more of them.
+    if not readings and all(len(lattice.lines) <= len(seed.lines) for lattice in others):
         readings.append(reading_of(board_view, _carried(seed, view, board_view)))
     if others and retracings > 1:
         readings += _readings_from(board_view, max(others, key=_promise), retracings - 1)
