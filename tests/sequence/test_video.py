@@ -41,6 +41,18 @@ def test_a_stroke_under_a_pen_is_called_once_when_the_pen_is_gone(film, tmp_path
     assert record.all_read
 
 
+def test_a_sheet_held_up_by_its_edges_after_each_turn(film, tmp_path):
+    script = []
+    for step, x_mm, degrees in ((MAP, 0, 0), (FIRST_KILL, 30, -3)):
+        script += [
+            (Take(step, slide_mm=(x_mm + i % 2 / 2, 0), turn_degrees=degrees, is_held=True), 0.2) for i in range(5)
+        ]
+        script += [(Take(step, slide_mm=(0, 400)), 0.8)]  # out of sight, to be drawn on
+    record = watched(film, script, tmp_path / "game.avi").record()
+    assert [shot.verdict for shot in record.shots] == ["destroyed"]
+    assert record.all_read and not any(turn.flags for turn in record.turns)
+
+
 @pytest.mark.parametrize("content", [b"", b"not a film" * 100])
 def test_a_file_that_is_no_video_is_a_problem(tmp_path, content):
     (path := tmp_path / "game.mp4").write_bytes(content)
