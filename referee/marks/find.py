@@ -17,22 +17,24 @@ from referee.marks.gauge import Gauge
 from referee.marks.grazes import measured_beside
 from referee.marks.layers import Layer
 from referee.marks.merging import merged
-from referee.marks.segment import Layers, at_points
-from referee.marks.stationery import is_printed, is_punched
-from referee.marks.strokes import Surroundings, measured_stroke
+from referee.marks.segment import Layers, at_points, grown
+from referee.marks.stationery import is_printed, is_punched, keeps_to_the_edge
+from referee.marks.strips import ALONG_MM
+from referee.marks.strokes import Surroundings, fade_of, measured_stroke
 from referee.marks.tracing import PLAIN_INK, trace_lines
 from referee.page.light import PX_PER_MM
 from referee.shapes import LONGEST_DASH_MM, Blot, Circle, Dash, Marks, Outline, Stroke
 
 NEAR_MM = 2.5  # an outline this close to a stroke is located again in the stroke's own photo
 LEAST_SHOT = 0.25  # the mean chance along a line
+FADING = 0.25
 DASHED = 0.3  # a short line with this much dash to its shot is a trail
 LONGEST_TRAIL_MM = 60.0
 SCRAP_MM = 2.8
 PLAIN_MM = 1.6
 SCRIBBLED_ERROR_MM = 0.05  # added to the alignment's error where a scribble hides the outline
 # How far a line may be lost and found again. With no earlier photo, every other line is there to be strayed onto.
-GAP_AMONG_NEW_INK_MM, GAP_AMONG_ALL_INK_MM = 14.0, 3.5
+GAP_AMONG_NEW_INK_MM, GAP_AMONG_ALL_INK_MM = 9.0, 3.5
 
 
 def _is_plain_to_see(stroke: Stroke, outline: Outline) -> bool:
@@ -65,11 +67,15 @@ def with_nearby(
     return replace(stroke, nearby=nearby)
 
 
-def _is_shot(line_mm: Array, layers: Layers) -> bool:
-    """Rather than a row of stretched dashes, or the side of a rock."""
-    points = resampled(line_mm, 0.5)
+def _is_shot(line_mm: Array, layers: Layers, around: Surroundings) -> bool:
+    """Rather than a row of stretched dashes, the side of a rock, or the sheet's own edge."""
+    points = resampled(line_mm, ALONG_MM)
     shot, dash, rock = (at_points(layers[layer], points).mean() for layer in (Layer.SHOT, Layer.DASH, Layer.ROCK_EDGE))
-    return bool(shot > max(rock, LEAST_SHOT) and dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM else 1))
+    if shot < max(rock, LEAST_SHOT) or (around.has_edges and keeps_to_the_edge(points, around.flat)):
+        return False
+    if dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM else 1):
+        return True
+    return length(line_mm) > LONGEST_DASH_MM and abs(fade_of(points, around.flat)) > FADING  # a shot that skips
 
 
 def _run_on(line_mm: Array, layers: Layers) -> Array:
@@ -92,8 +98,10 @@ def _shot_lines(layers: Layers, around: Surroundings, is_first: bool) -> list[Ar
     if is_first:
         obscured |= layers[Layer.OPEN_TANK] > 0.5
     lines = trace_lines(chance, obscured, GAP_AMONG_ALL_INK_MM if is_first else GAP_AMONG_NEW_INK_MM)
-    lines = [line for line in lines if _is_shot(line, layers)]
-    lines = merged(lines, 2 * GAP_AMONG_ALL_INK_MM if is_first else 3 * GAP_AMONG_NEW_INK_MM)
+    lines = [line for line in lines if _is_shot(line, layers, around)]
+    lines = merged(
+        lines, grown(obscured | (chance > 0.2), 0.5), 2 * GAP_AMONG_ALL_INK_MM if is_first else 4 * GAP_AMONG_NEW_INK_MM
+    )
     lines = [_run_on(_run_on(line[::-1], layers)[::-1], layers) for line in lines]
     return [line for line in lines if not is_printed(line, around.flat, around.has_edges)]
 

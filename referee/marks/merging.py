@@ -4,9 +4,13 @@ import numpy as np
 import shapely
 
 from referee.curves import Array, length, resampled, unit
+from referee.marks.segment import at_points
+from referee.marks.tracing import STEP_MM
 
 SAME_LINE_MM = 0.6
 STRAYING_MM = 8.0
+LONGEST_SKIP_MM = 5.0
+TIGHTEST_BEND = 0.012  # per mm
 ONE_CURVE_MM = 0.45  # the furthest that a flick strays from a cubic
 
 
@@ -14,7 +18,7 @@ def _share_along(line: Array, other: Array) -> float:
     return float((shapely.distance(shapely.LineString(other), shapely.points(line)) < SAME_LINE_MM).mean())
 
 
-def _as_one(first: Array, second: Array, widest_gap_mm: float) -> Array | None:
+def _as_one(first: Array, second: Array, covered: Array, widest_gap_mm: float) -> Array | None:
     """If a single smooth curve runs through both."""
     way = unit(first[-1] - first[0])
     second = second if (second[-1] - second[0]) @ way > 0 else second[::-1]
@@ -37,17 +41,25 @@ def _as_one(first: Array, second: Array, widest_gap_mm: float) -> Array | None:
     misfits = [np.abs(part @ aside - curve(part @ way)) for part in (points, np.vstack([first, second]))]
     if np.percentile(misfits[0], 96) > ONE_CURVE_MM or misfits[1].max() > 4 * ONE_CURVE_MM:
         return None
-    tail, between = tail[tail @ way > head[-1] @ way + 1], np.arange(head[-1] @ way + 1.5, tail[0] @ way - 1, 1.5)
-    return resampled(np.vstack([head, np.outer(between, way) + np.outer(curve(between), aside), tail]), 1.5)
+    tail, between = (
+        tail[tail @ way > head[-1] @ way + 1],
+        np.arange(head[-1] @ way + STEP_MM, tail[0] @ way - 1, STEP_MM),
+    )
+    bridge = np.outer(between, way) + np.outer(curve(between), aside)
+    if len(bridge) and STEP_MM * (at_points(covered, bridge) == 0).sum() > LONGEST_SKIP_MM:
+        return None
+    is_gentle = np.abs(curve.deriv(2)(points @ way)).max() < TIGHTEST_BEND
+    return resampled(np.vstack([head, bridge, tail]), STEP_MM) if is_gentle else None
 
 
-def merged(lines: list[Array], widest_gap_mm: float) -> list[Array]:
+def merged(lines: list[Array], covered: Array, widest_gap_mm: float) -> list[Array]:
+    """`covered` is where there is ink, or where none could be seen."""
     kept: list[Array] = []
     for line in sorted(lines, key=length, reverse=True):
         for i, longer in enumerate(kept):
             if _share_along(line, longer) > 0.9:
                 break
-            if (whole := _as_one(longer, line, widest_gap_mm)) is not None:
+            if (whole := _as_one(longer, line, covered, widest_gap_mm)) is not None:
                 kept[i] = whole
                 break
         else:

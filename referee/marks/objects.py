@@ -5,12 +5,40 @@ import numpy as np
 
 from referee.curves import Array
 from referee.marks.layers import Layer
-from referee.marks.segment import Layers, disc, patches
+from referee.marks.regions import cells_of
+from referee.marks.segment import Layers, Patch, disc, patches, widened
+from referee.page.flatten import Flat
+from referee.page.light import PAPER_LEVEL, PX_PER_MM
 
 SMALLEST_OBJECT_MM2 = 60.0  # anything less that seems to hide the paper is ink or a punched hole
 THINNEST_OBJECT_MM = 2.5
 PLAINLY_HIDDEN = 0.8
+GREY, DEEPEST_SHADOW = 0.25, -1.3  # in log colour
+SHARP_STEP = 0.15  # of the paper's level, within a millimetre
 PARTLY_HIDDEN = 0.15  # a clear pen's barrel looks like two new lines, but not all the way along
+
+
+def with_shadows_lifted(layers: Layers, flat: Flat) -> Layers:
+    """A deep shadow may be taken for a thing. Where the thing is grey and broad, it is read again in even light."""
+    shade = np.zeros(flat.in_view.shape, bool)
+    for patch in patches(layers[Layer.HIDDEN] > 0.4, SMALLEST_OBJECT_MM2):
+        levels = np.log(np.median(patch.values(flat.image), axis=0) + 8) - np.log(PAPER_LEVEL + 8)
+        if np.ptp(levels) < GREY and levels.mean() > DEEPEST_SHADOW and not _is_sharp_edged(patch, flat):
+            shade[patch.window] |= patch.mask
+    if not shade.any():
+        return layers
+    paper = cv2.morphologyEx(
+        cv2.blur(flat.image, (3, 3)), cv2.MORPH_CLOSE, np.ones((round(14 * PX_PER_MM),) * 2, np.uint8)
+    )
+    even = cv2.divide(flat.image, cv2.max(paper, 8), scale=PAPER_LEVEL)
+    return layers.with_other_picture(even, widened(cells_of(shade), 2))
+
+
+def _is_sharp_edged(patch: Patch, flat: Flat) -> bool:
+    grey = cv2.blur(flat.image[patch.window][..., 1], (3, 3))
+    steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+    rim = patch.mask & ~cv2.erode(patch.mask.astype(np.uint8), np.ones((7, 7), np.uint8)).view(bool)
+    return bool(rim.any() and np.median(steps[rim]) > SHARP_STEP * PAPER_LEVEL)
 
 
 def hidden_in(layers: Layers) -> Array:

@@ -13,6 +13,7 @@ HOLE_INSET_MM = 18.0  # punches put a hole's middle 9 to 13 mm from the edge
 HOLE_ROUNDNESS = 0.07  # the spread of the radius, as a share of it
 HOLES_ALIKE = 0.7
 LEAST_HOLE_SPACING_MM = 18.0
+BOWED_EDGE_MM = 8.0
 FOLLOWED_MM = 24.0  # how far beyond each end a line is looked for
 STRAIGHT_MM, STRAIGHT_SHARE = 0.3, 0.004  # curl bends a printed line this much, and by this share of its length
 SQUARE_ON = 0.03  # radians off the sheet's own axes
@@ -38,6 +39,12 @@ def is_punched(circle: Circle, flat: Flat) -> bool:
         if (np.abs(others[:, None] + mirrored - extent_mm) < 6).any():
             return True
     return False
+
+
+def keeps_to_the_edge(line_mm: Array, flat: Flat) -> bool:
+    """Curl or a lens bows the sheet's edge, and the table then shows as a line just inside the flat page."""
+    size_mm = np.divide(flat.in_view.shape[::-1], PX_PER_MM)
+    return bool((np.minimum(line_mm, size_mm - line_mm).min(axis=1) < BOWED_EDGE_MM).mean() > 0.75)
 
 
 def _ridge(flat: Flat, points_mm: Array, way: Array) -> Array:

@@ -56,7 +56,7 @@ def _end(path: Array, within: Array, around: Surroundings) -> StrokeEnd:
     return StrokeEnd(0.25 + 0.4 * vague, overrun, cut_off)
 
 
-def _fade(path: Array, flat: Flat) -> float:
+def fade_of(path: Array, flat: Flat) -> float:
     """Judged where the stroke runs alone."""
     across = np.array([-1.4, 1.4, *np.linspace(-0.6, 0.6, 7)])[:, None] * normals(path)[:, None]
     profiles = at_points(flat.dark, path[:, None] + across)
@@ -99,4 +99,6 @@ def measured_stroke(stroke_id: int, rough: Array, gauge: Gauge, around: Surround
         inked[first:last] = first == 0 or last == len(inked)  # a faint end is no skip
     ends = _end(path[::-1], gauged.within[: start + 25], around), _end(path, gauged.within[max(0, stop - 25) :], around)
     colour = ink_colour(around.flat, path)
-    return Stroke(stroke_id, path, np.maximum(half_widths, 0.04), errors, inked, _fade(path, around.flat), ends, colour)
+    return Stroke(
+        stroke_id, path, np.maximum(half_widths, 0.04), errors, inked, fade_of(path, around.flat), ends, colour
+    )

@@ -9,7 +9,7 @@ from referee.curves import Array
 from referee.marks.bodies import SOLID
 from referee.marks.changes import changed_cells
 from referee.marks.layers import Layer
-from referee.marks.objects import hidden_in
+from referee.marks.objects import hidden_in, with_shadows_lifted
 from referee.marks.segment import Layers, grown, segment, segment_changes
 from referee.page import quality
 from referee.page.align import Anchor
@@ -57,7 +57,7 @@ def lay_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Laid:
     """A `lenient` reading, which nothing will be ruled from, warns where another would refuse."""
     page = first_frame(prepared.photo, prepared.corners_px, hints)
     flat = flattened(prepared.photo, page.warp, page.edges_found)
-    layers = segment(flat.image)
+    layers = with_shadows_lifted(segment(flat.image), flat)
     hidden = hidden_in(layers)
     clear = flat.in_view & ~grown(hidden, 1.5)
     layers.limit_new_to(clear)
