@@ -15,13 +15,13 @@ from referee.page.flatten import Flat
 from referee.page.light import PX_PER_MM
 from referee.photos.formats import capture_time
 from referee.photos.source import Source
-from referee.seeing.laying import ANOTHER_SHEET
+from referee.seeing.laying import ANOTHER_SHEET, COVERED
 from referee.seeing.sheet import Sheet
 from referee.shapes import Reading
 
 LOST_MM = 15  # of line: less than any turn adds
 LOST_SHARE = 0.15  # of all the ink, gone from any photo
-MOST_LOST_IN_A_ROW = 2  # refused as blurred or covered; more, and they are probably of another sheet
+MOST_LOST_IN_A_ROW = 2  # refused as blurred; more, and they are probably of another sheet
 
 
 def by_capture_time(sources: Sequence[Source]) -> list[Source] | None:
@@ -78,7 +78,8 @@ def read_while_ink_grows(match: Match, readings: Iterator[Reading]) -> bool:
         for reading in readings:
             if sheet and shown:
                 refused = refused + 1 if reading.problem else 0
-                if reading.problem == ANOTHER_SHEET or refused > MOST_LOST_IN_A_ROW:
+                # Ink that is not yet drawn can look like ink that something covers.
+                if reading.problem in (ANOTHER_SHEET, COVERED) or refused > MOST_LOST_IN_A_ROW:
                     return False
                 if not reading.problem and _has_lost_ink(sheet, older_ink, *shown[0]):
                     return False

@@ -10,7 +10,9 @@ from calibration.simulator.ink import Pen
 from calibration.simulator.paper import Stationery
 from calibration.simulator.photograph import photographed
 from calibration.simulator.play import Game
+from referee.match import Match
 from referee.photos.source import Source
+from referee.sequence.order import read_while_ink_grows
 
 PEN = Pen(0.6, (0.1, 0.1, 0.1))
 
@@ -34,6 +36,12 @@ def scored(referee, folder, photos):
     return [("".join(photo["file"][0] for photo in record["photos"]), record["ordered_by"]) for record in records]
 
 
+def test_a_photo_that_lacks_the_latest_turn_speaks_against_the_order(games):
+    match = Match()
+    photos = [Source("", lambda number=number: games[0][number]) for number in (0, 1, 0, 2)]
+    assert not read_while_ink_grows(match, match.add_each(photos)) and len(match.readings) == 3
+
+
 def test_photos_in_order_are_decoded_once(referee, games, tmp_path, monkeypatch):
     loaded, load = [], Source.load
     monkeypatch.setattr(Source, "load", lambda source, **how: loaded.append(source.name) or load(source, **how))
@@ -42,5 +50,5 @@ def test_photos_in_order_are_decoded_once(referee, games, tmp_path, monkeypatch)
 
 
 def test_two_swapped_photos_are_noticed_and_another_games_sheet_is_split_off(referee, games, tmp_path):
-    assert scored(referee, tmp_path, dict(zip("acb", games[0], strict=True))) == [("acb", "ink")]
-    assert scored(referee, tmp_path, {"d": games[1][0]}) == [("acb", "ink"), ("d", "name")]
+    photos = dict(zip("acbd", games[0] + games[1], strict=True))
+    assert scored(referee, tmp_path, photos) == [("acb", "ink"), ("d", "name")]
