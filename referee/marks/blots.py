@@ -54,7 +54,7 @@ def _has_a_cause(
     circles = [*old, *new]
     near_mm = min((float(blot.area.distance(stroke.rough_line)) for stroke in strokes), default=np.inf)
     if blot.kind == "scribble":
-        usual_mm2 = np.median([circle.area.area for circle in circles] or [0])
+        usual_mm2 = np.percentile([circle.area.area for circle in circles] or [0], 40)
         run_through = any(blot.area.intersection(stroke.rough_line).length > RUN_THROUGH_MM for stroke in strokes)
         is_shot = run_through or any(blot.area.contains(circle.area.centroid) for circle in old)
         on_a_rock = any(r.area.intersects(blot.area) and r.area.area > 1.4 * blot.area.area for r in rocks)
@@ -141,7 +141,7 @@ def new_ink_in(layers: Layers, was_bare: Array, has_edges: bool) -> tuple[InkBox
         fresh = Patch(patch.window, patch.mask & was_bare[patch.window])
         if has_edges and np.minimum(patch.points_mm, size_mm - patch.points_mm).min(axis=1).max() < RIM_MM:
             continue
-        if fresh.area_mm2 >= LEAST_MARK_MM2 and np.percentile(fresh.values(new), 80) > 0.7:
+        if fresh.area_mm2 >= LEAST_MARK_MM2 and np.percentile(fresh.values(new), 80) > 0.55:
             share, kind = max((float(patch.values(layers[layer]).mean()), kind) for layer, kind in KINDS.items())
             (left, top), (right, bottom) = (
                 (patch.points_mm.min(axis=0) - 0.25).tolist(),

@@ -1,5 +1,7 @@
 """Circles and rocks, roughly outlined. The gauge measures them afterwards."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -53,12 +55,16 @@ def _solid_discs(layers: Layers, flat: Flat) -> Array:
     return discs
 
 
-def circles_in(layers: Layers, flat: Flat) -> list[Circle]:
+def circles_in(layers: Layers, flat: Flat, is_first: bool = True) -> list[Circle]:
     solid = _solid_discs(layers, flat)
     opened, filled, core = layers[Layer.OPEN_TANK], layers[Layer.FILLED_TANK], layers[Layer.TANK_CORE]
     least_mm2, circles = np.pi * SMALLEST_TANK_MM**2 / 4, []
-    for body in patches((opened + filled > 0.4) | solid, least_mm2):
-        is_solid = body.values(solid).mean() > 0.7
+    # With no history, a tank filled in loops may be taken for a scribble.
+    looped = layers[Layer.SCRIBBLE] > 0.5 if is_first else np.zeros_like(solid)
+    for body in patches((opened + filled > 0.4) | solid | looped, least_mm2):
+        is_solid = bool(
+            body.values(solid).mean() > 0.7 or (body.values(looped).mean() > 0.7 and body.values(opened).mean() < 0.3)
+        )
         parts = _discs(body, core)
         for patch in [body] if is_solid and (len(parts) < 2 or body.values(filled).mean() < 0.7) else parts:
             if patch.area_mm2 >= least_mm2:
@@ -138,21 +144,32 @@ def _without(shape: Patch, circles: list[Circle]) -> list[Patch]:
     return [part.within(shape) for part in rest]
 
 
+def _as_tank(shape: Rock, flat: Flat) -> Circle:
+    """The network did not see a tank here, so it is sure only if it is round."""
+    circle = Circle(0, shape.points_mm, shape.errors_mm)
+    inner = circle.centre_mm + (circle.points_mm - circle.centre_mm)[:, None] * np.linspace(0, 0.6, 5)[:, None]
+    is_filled = at_points(flat.dark, inner).mean() > 0.4 * np.median(_rim(circle, flat))
+    is_round = 4 * np.pi * shape.area.area > 0.85 * shape.area.length**2
+    return replace(circle, style="filled" if is_filled else "open", confidence=0.55 if is_round else 0.4)
+
+
 def bodies_in(layers: Layers, flat: Flat, known_tanks_mm: list[float]) -> tuple[list[Circle], list[Rock]]:
     """A rock is clearly larger than this game's tanks, whatever it looks like by itself."""
-    rims = {circle: _rim(circle, flat) for circle in circles_in(layers, flat)}
+    rims = {circle: _rim(circle, flat) for circle in circles_in(layers, flat, not known_tanks_mm)}
     sure = [circle for circle, rim in rims.items() if circle.confidence > 0.7 and _is_ringed(rim)]
     usual_mm = float(np.median(known_tanks_mm or [circle.diameter_mm for circle in sure] or [np.nan]))
     limit_mm = np.fmax(LARGEST_TANK_MM, CLEARLY_LARGER * usual_mm) if usual_mm > 0 else 2 * LARGEST_TANK_MM
+    largest_mm = max(known_tanks_mm or [circle.diameter_mm for circle in sure], default=0.0)
+    tank_like_mm = np.clip(1.15 * largest_mm, 1.45 * usual_mm, CLEARLY_LARGER * usual_mm)
     palest = STAIN * float(np.percentile([np.median(rims[circle]) for circle in sure] or [0], 25))
     tanks = [circle for circle, rim in rims.items() if circle.diameter_mm <= limit_mm and np.median(rim) > palest]
     rocks = [Rock(0, circle.points_mm, circle.errors_mm) for circle in rims if circle.diameter_mm > limit_mm]
     for shape in _enclosed(layers, flat, not known_tanks_mm):
         whole = Rock(0, *_edge(shape))
         within = [circle for circle in tanks if whole.distance_mm(circle.centre_mm) < 0]
-        if whole.diameter_mm < 1.45 * usual_mm or (within and whole.diameter_mm < 1.2 * within[0].diameter_mm):
+        if whole.diameter_mm < tank_like_mm or (within and whole.diameter_mm < 1.2 * within[0].diameter_mm):
             if not within and shape.values(layers[Layer.OPEN_TANK] + layers[Layer.ROCK]).mean() > 0.2:
-                tanks.append(Circle(0, whole.points_mm, whole.errors_mm, confidence=0.4))
+                tanks.append(_as_tank(whole, flat))
             continue
         kept = [circle for circle in within if circle in sure and circle.confidence > 0.9]
         parts = [Rock(0, *_edge(part)) for part in (_without(shape, kept) if kept else [shape])]

@@ -12,7 +12,7 @@ from referee.marks.strokes import Surroundings
 from referee.shapes import Dash
 
 ONE_LINE_MM = 0.55  # pixels further than this from a fitted curve belong to another dash
-SHORTEST_MM = 1.8
+SHORTEST_MM = 2.25
 USUAL_DASH_MM = (3.0, 7.5)
 LEAST_GAP_MM = 1.05  # between two dashes, as people draw them
 WIDEST_CROSSING_MM = 3.5

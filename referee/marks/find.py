@@ -28,6 +28,7 @@ from referee.shapes import LONGEST_DASH_MM, Blot, Circle, Dash, Marks, Outline, 
 NEAR_MM = 2.5  # an outline this close to a stroke is located again in the stroke's own photo
 LEAST_SHOT = 0.25  # the mean chance along a line
 FADING = 0.25
+RETRACED = 0.9  # a line with this much of itself on old ink is that ink, seen with more contrast
 DASHED = 0.3  # a short line with this much dash to its shot is a trail
 LONGEST_TRAIL_MM = 60.0
 SCRAP_MM = 2.8
@@ -102,6 +103,7 @@ def _shot_lines(layers: Layers, around: Surroundings, is_first: bool) -> list[Ar
     lines = merged(
         lines, grown(obscured | (chance > 0.2), 0.5), 2 * GAP_AMONG_ALL_INK_MM if is_first else 4 * GAP_AMONG_NEW_INK_MM
     )
+    lines = [line for line in lines if is_first or at_points(around.other_ink, line).mean() < RETRACED]
     lines = [_run_on(_run_on(line[::-1], layers)[::-1], layers) for line in lines]
     return [line for line in lines if not is_printed(line, around.flat, around.has_edges)]
 
@@ -115,7 +117,8 @@ def _dashes(layers: Layers, strokes: Sequence[Stroke], around: Surroundings) -> 
         own, crossed = (at_points(layers[layer], dash.path_mm).mean() for layer in (Layer.DASH, Layer.CROSS))
         under = [stroke for stroke in strokes if stroke.runs_over(dash)]
         if own > max(0.5 if set(under) & set(long) else 0.15, crossed) and dash.length_mm < LONGEST_DASH_MM:
-            yield replace(dash, confidence=0.0) if under else dash
+            shared_mm = dash.length_mm if set(under) & set(long) else 0  # its ends are then anyone's guess
+            yield Dash(dash.path_mm, max(dash.error_mm, shared_mm / 2), 0.0) if under else dash
 
 
 def _is_scrap(dash: Dash, blots: Sequence[Blot], old: Sequence[Circle]) -> bool:

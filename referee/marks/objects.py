@@ -6,7 +6,7 @@ import numpy as np
 from referee.curves import Array
 from referee.marks.layers import Layer
 from referee.marks.regions import cells_of
-from referee.marks.segment import Layers, Patch, disc, patches, widened
+from referee.marks.segment import Layers, Patch, disc, grown, patches, widened
 from referee.page.flatten import Flat
 from referee.page.light import PAPER_LEVEL, PX_PER_MM
 
@@ -15,6 +15,7 @@ THINNEST_OBJECT_MM = 2.5
 PLAINLY_HIDDEN = 0.8
 GREY, DEEPEST_SHADOW = 0.25, -1.3  # in log colour
 SHARP_STEP = 0.15  # of the paper's level, within a millimetre
+SHOWS_THROUGH = 0.6  # a correlation
 PARTLY_HIDDEN = 0.15  # a clear pen's barrel looks like two new lines, but not all the way along
 
 
@@ -41,6 +42,16 @@ def _is_sharp_edged(patch: Patch, flat: Flat) -> bool:
     return bool(rim.any() and np.median(steps[rim]) > SHARP_STEP * PAPER_LEVEL)
 
 
+def without_see_through(hidden: Array, dark: Array, earlier_dark: Array) -> Array:
+    """Whatever the old ink shows through is a shadow, or is that ink itself."""
+    solid = hidden.copy()
+    for patch in patches(grown(hidden, 1.0)) if hidden.any() else ():
+        now, before = patch.values(dark), patch.values(earlier_dark)
+        if np.count_nonzero(before > 0.2) > 30 and np.corrcoef(now + 1e-4 * before, before)[0, 1] > SHOWS_THROUGH:
+            solid[patch.window] &= ~patch.mask
+    return solid
+
+
 def hidden_in(layers: Layers) -> Array:
     said = layers[Layer.HIDDEN] > 0.5
     hidden = np.zeros(said.shape, bool)
@@ -49,9 +60,7 @@ def hidden_in(layers: Layers) -> Array:
     for patch in patches(said, SMALLEST_OBJECT_MM2):
         if np.percentile(patch.values(layers[Layer.HIDDEN]), 80) > PLAINLY_HIDDEN:
             hidden[patch.window] |= patch.mask
-    lines = (layers[Layer.NEW_INK] > 0.4) & (
-        layers[Layer.ROCK] + layers[Layer.FILLED_TANK] + layers[Layer.SCRIBBLE] < 0.5
-    )
+    lines = (layers[Layer.INK] > 0.4) & (layers[Layer.ROCK] + layers[Layer.FILLED_TANK] + layers[Layer.SCRIBBLE] < 0.5)
     solid = cv2.morphologyEx((lines | (layers[Layer.HIDDEN] > 0.3)).view(np.uint8), cv2.MORPH_CLOSE, disc(1.5))
     for patch in patches(
         cv2.morphologyEx(solid, cv2.MORPH_OPEN, disc(THINNEST_OBJECT_MM / 2)).view(bool), SMALLEST_OBJECT_MM2

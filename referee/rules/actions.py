@@ -59,7 +59,9 @@ def _undrawn(tank: str, trail: Trail, marks: Marks) -> Moving | None:
         return Moving(tank, trail, _shifted(trail.start, scribble.centre_mm), redrawn=False)
     first = trail.dashes[0]
     whole = [dash for dash in trail.dashes if dash.length_mm > WHOLE_DASH_MM]
-    convincing = len(whole) > 1 or (whole == list(trail.dashes) and first.confidence > 0.85)
+    convincing = len(whole) > 1 or (
+        whole == list(trail.dashes) and first.confidence > 0.85 and trail.start not in marks.circles
+    )
     if convincing and trail.start.distance_mm(first.path_mm[0]) < 5:
         return Moving(tank, trail, _shifted(trail.start, end), redrawn=False)
     return None

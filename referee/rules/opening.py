@@ -35,7 +35,8 @@ def _same_tank(trail: Trail, marks: Marks) -> bool:
     if trail.start is None or trail.end is None:
         return False
     hidden = any(blotted(circle, marks.blots, "scribble") for circle in (trail.start, trail.end))
-    return trail.start.style == trail.end.style or hidden or len(trail.dashes) >= 2
+    is_usual = trail.dashes[0].length_mm < 8
+    return trail.start.style == trail.end.style or (hidden and is_usual) or len(trail.dashes) >= 2
 
 
 def _journeys(circles: Sequence[Circle], trails: Sequence[Trail]) -> list[list[Circle]]:

@@ -9,7 +9,7 @@ from referee.curves import Array
 from referee.marks.bodies import SOLID
 from referee.marks.changes import changed_cells
 from referee.marks.layers import Layer
-from referee.marks.objects import hidden_in, with_shadows_lifted
+from referee.marks.objects import hidden_in, with_shadows_lifted, without_see_through
 from referee.marks.segment import Layers, grown, segment, segment_changes
 from referee.page import quality
 from referee.page.align import Anchor
@@ -20,7 +20,8 @@ from referee.seeing.prepared import Prepared
 from referee.seeing.sheet import Sheet, anchor_of, inked, with_photo
 from referee.shapes import PageView
 
-SAME_SHEET = 0.7  # the share of the old ink in plain view that must still be there
+SAME_SHEET = (0.7, 0.88)  # the share of the old ink in plain view that must still be there; and after a weak fit
+WEAK_FIT = 0.75
 WHOLE_SHEET = 0.9  # with this much in view, so are its edges
 PART_OF_THE_SHEET = 0.45  # a photo that shows less than this, and no new play, is a close-up
 FAINTEST_SMUDGE = 0.08
@@ -41,6 +42,7 @@ class Laid:
     layers: Layers
     clear: Array  # in view, and under nothing
     sheet: Sheet | None  # its pictures with this photo in them; the marks are added when they are measured
+    earlier: Flat | None = None
     problem: str | None = None
     warning: str | None = None
     is_close_up: bool = False
@@ -79,7 +81,7 @@ def _problem(laid: Laid, sheet: Sheet, hidden: Array) -> str | None:
     there = grown((laid.layers[Layer.INK] > 0.15) | (flat.dark > SOLID), 0.5)
     known, in_view, found = map(np.count_nonzero, (sheet.ink, expected, expected & there))
     blurred = _sharpness_problem(laid.page, flat, expected)
-    if known and (fit < 0.4 or found < SAME_SHEET * in_view or in_view < 0.02 * known):
+    if known and (fit < 0.4 or found < SAME_SHEET[int(fit < WEAK_FIT)] * in_view or in_view < 0.02 * known):
         # Where the old ink cannot be found, the blur is judged on whatever ink there is.
         blurred = _sharpness_problem(laid.page, flat, (flat.dark > FAINTEST_SMUDGE) & laid.clear)
         smudged = np.count_nonzero(flat.dark > FAINTEST_SMUDGE) > 0.05 * known
@@ -101,10 +103,10 @@ def lay_next(prepared: Prepared, sheet: Sheet, close_up: bool = False) -> Laid:
     page = PageView(placement.warp, is_whole, sheet.page.scale)
     before = Flat(cv2.copyTo(sheet.look, flat.in_view.view(np.uint8), flat.image.copy()), flat.in_view)
     layers = segment_changes(flat.image, before.image, sheet.ink, changed_cells(flat, before, sheet.ink))
-    hidden = hidden_in(layers) & flat.in_view
+    hidden = without_see_through(hidden_in(layers) & flat.in_view, flat.dark, before.dark)
     clear = flat.in_view & ~grown(hidden, 1.5)
     layers.limit_new_to(clear & ~grown(~sheet.seen, 0.75))
-    laid = Laid(prepared, page, placement, flat, layers, clear, sheet)
+    laid = Laid(prepared, page, placement, flat, layers, clear, sheet, before)
     if problem := _problem(laid, sheet, hidden):
         return replace(laid, problem=problem)
     if close_up or _looks_like_a_close_up(laid, sheet):

@@ -4,6 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
 
+import cv2
+import numpy as np
+
+from referee.curves import Array
 from referee.marks.blots import new_ink_in
 from referee.marks.find import find_marks, with_nearby
 from referee.marks.gauge import Gauge
@@ -25,6 +29,13 @@ def _reading(laid: Laid, marks: Marks, new_ink: tuple[InkBox, ...] = ()) -> Read
     return Reading(picture.id, source.name, page, marks, new_ink, None, warnings, source.time_s, laid.is_close_up)
 
 
+def _was_bare(laid: Laid, before: Sheet) -> Array:
+    """Where nothing nearly as dark lay close by, so that a slip in the alignment makes no new ink."""
+    assert laid.earlier is not None
+    bare: Array = cv2.dilate(laid.earlier.dark, np.ones((9, 9), np.uint8)) < 0.6 * laid.flat.dark
+    return bare & ~grown(~(laid.clear & before.seen), 1.5)
+
+
 def read(laid: Laid, before: Sheet | None) -> tuple[Reading, Sheet]:
     assert laid.sheet is not None
     page, layers, clear, has_edges = laid.page, laid.layers, laid.clear, laid.sheet.has_edges
@@ -42,5 +53,5 @@ def read(laid: Laid, before: Sheet | None) -> tuple[Reading, Sheet]:
     outlines = before.outlines + marks.circles + marks.rocks
     after = replace(laid.sheet, outlines=outlines, strokes=before.strokes + strokes, next_id=next(ids))
     return _reading(
-        laid, replace(marks, strokes=strokes), new_ink_in(layers, ~grown(before.ink, 0.5), has_edges)
+        laid, replace(marks, strokes=strokes), new_ink_in(layers, _was_bare(laid, before), has_edges)
     ), after
