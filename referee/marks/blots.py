@@ -28,6 +28,7 @@ RUN_THROUGH_MM = 3.0  # a stroke that only starts at a tank covers less of it
 SMOKE_REACH_MM = 6.0
 SPOKES = 36
 ALL_ROUND, ALL_OVER, CROSSED = 0.55, 0.5, 0.13  # shares of the spokes, and of the bare paper in a circle
+FRINGE_MM = 20.0  # a smaller mark that touches a pen or the frame is most likely a part of it
 RIM_MM = 5.0  # a mark that keeps this near the edge is the table, showing where the sheet is not square
 LEAST_MARK_MM2 = 0.9  # less is a speck, or the fringe of older ink
 
@@ -135,11 +136,18 @@ def _pixels(shape: BaseGeometry) -> Array:
     return np.rint(shapely.get_coordinates(shape) * PX_PER_MM).astype(np.int32)
 
 
-def new_ink_in(layers: Layers, was_bare: Array, has_edges: bool) -> tuple[InkBox, ...]:
+def _round_about(patch: Patch) -> Array:
+    points: Array = patch.contour_mm()[::3, None] + np.array([[1.0, 0], [-1, 0], [0, 1], [0, -1]])
+    return points
+
+
+def new_ink_in(layers: Layers, was_bare: Array, clear: Array, has_edges: bool) -> tuple[InkBox, ...]:
     boxes, new, size_mm = [], layers[Layer.NEW_INK], np.divide(was_bare.shape[::-1], PX_PER_MM)
     for patch in _gathered(new > 0.4, 1.0):
         fresh = Patch(patch.window, patch.mask & was_bare[patch.window])
         if has_edges and np.minimum(patch.points_mm, size_mm - patch.points_mm).min(axis=1).max() < RIM_MM:
+            continue
+        if np.ptp(patch.points_mm, axis=0).max() < FRINGE_MM and not at_points(clear, _round_about(patch)).all():
             continue
         if fresh.area_mm2 >= LEAST_MARK_MM2 and np.percentile(fresh.values(new), 80) > 0.55:
             share, kind = max((float(patch.values(layers[layer]).mean()), kind) for layer, kind in KINDS.items())

@@ -42,6 +42,15 @@ def _is_sharp_edged(patch: Patch, flat: Flat) -> bool:
     return bool(rim.any() and np.median(steps[rim]) > SHARP_STEP * PAPER_LEVEL)
 
 
+def solid_among(hidden: Array, flat: Flat, ink: Array) -> Array:
+    """A patch with a soft edge that hides no ink may be only coloured light."""
+    solid = np.zeros_like(hidden)
+    for patch in patches(hidden):
+        if patch.values(ink).sum() > 30 or _is_sharp_edged(patch, flat):
+            solid[patch.window] |= patch.mask
+    return solid
+
+
 def without_see_through(hidden: Array, dark: Array, earlier_dark: Array) -> Array:
     """Whatever the old ink shows through is a shadow, or is that ink itself."""
     solid = hidden.copy()

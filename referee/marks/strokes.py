@@ -15,6 +15,7 @@ from referee.shapes import Colour, Stroke, StrokeEnd
 LOOK_BEYOND_MM = 10.0  # past each end of the rough line, for a faint tail
 SWAY_MM, SWAY_REACH_MM = 0.12, 7.0  # how a flick strays from a plain curve
 LONGEST_OVERRUN_MM = 60.0
+BARE, BARE_MM = 0.05, 2.0  # paper is no darker than this; and so long a stretch of it ends a tail
 AT_PAGE_EDGE_MM = 7.0
 
 
@@ -68,6 +69,15 @@ def fade_of(path: Array, flat: Flat) -> float:
     return (first - last) / (first + last)
 
 
+def _reach(outward: Array, within: Array, around: Surroundings) -> int:
+    """How many of these points the stroke covers. Other ink beyond a stretch of bare paper is not its tail."""
+    across = np.array([-0.25, 0, 0.25])[:, None] * normals(outward)[:, None]
+    bare = at_points(around.flat.dark, outward[:, None] + across).max(axis=1) < BARE
+    stranded = (np.cumsum(bare) * ALONG_MM > BARE_MM) & (at_points(around.flat.dark, outward) > 4 * BARE)
+    stranded &= at_points(around.other_ink, outward) > 0
+    return int(np.cumsum(np.where(stranded, 0, within) - 0.5).argmax()) + 1
+
+
 def measured_stroke(stroke_id: int, rough: Array, gauge: Gauge, around: Surroundings) -> Stroke | None:
     path = smoothed(resampled(rough, ALONG_MM), 12)
     for _ in range(3):
@@ -76,8 +86,8 @@ def measured_stroke(stroke_id: int, rough: Array, gauge: Gauge, around: Surround
         # The rough line is trusted but for its last few mm; from there the gauge says where the ink ends.
         trusted = min(round(4 / ALONG_MM), (len(path) - 2 * lead) // 2 - 1)
         inner = lead + trusted
-        start = inner - int(np.cumsum(gauged.within[:inner][::-1] - 0.5).argmax()) - 1
-        stop = len(path) - inner + int(np.cumsum(gauged.within[-inner:] - 0.5).argmax()) + 1
+        start = inner - _reach(path[:inner][::-1], gauged.within[:inner][::-1], around)
+        stop = len(path) - inner + _reach(path[-inner:], gauged.within[-inner:], around)
         kept = slice(start, stop)
         if stop - start < 8 or gauged.within[kept].mean() < 0.3:
             return None

@@ -9,7 +9,7 @@ from referee.curves import Array
 from referee.marks.bodies import SOLID
 from referee.marks.changes import changed_cells
 from referee.marks.layers import Layer
-from referee.marks.objects import hidden_in, with_shadows_lifted, without_see_through
+from referee.marks.objects import hidden_in, solid_among, with_shadows_lifted, without_see_through
 from referee.marks.segment import Layers, grown, segment, segment_changes
 from referee.page import quality
 from referee.page.align import Anchor
@@ -87,7 +87,8 @@ def _problem(laid: Laid, sheet: Sheet, hidden: Array) -> str | None:
         smudged = np.count_nonzero(flat.dark > FAINTEST_SMUDGE) > 0.05 * known
         is_covered = fit > 0.25 and quality.covers_play(hidden, sheet.ink)
         return blurred if blurred and smudged else COVERED if is_covered else ANOTHER_SHEET
-    return blurred or (COVERED if quality.covers_play(hidden & sheet.seen, sheet.ink) else None)
+    is_covered = quality.covers_play(solid_among(hidden & sheet.seen, flat, sheet.ink), sheet.ink)
+    return blurred or (COVERED if is_covered else None)
 
 
 def _looks_like_a_close_up(laid: Laid, sheet: Sheet) -> bool:

@@ -43,7 +43,7 @@ def read(laid: Laid, before: Sheet | None) -> tuple[Reading, Sheet]:
         ids, around = count(1), Surroundings(laid.flat, laid.sheet.ink, ~clear, has_edges)
         marks = find_marks(layers, Gauge(laid.prepared.photo, page.warp, None), around, (), ids, True)
         after = replace(laid.sheet, outlines=marks.circles + marks.rocks, strokes=marks.strokes, next_id=next(ids))
-        return _reading(laid, marks, new_ink_in(layers, clear, has_edges)), after
+        return _reading(laid, marks, new_ink_in(layers, clear, clear, has_edges)), after
     if laid.is_close_up:
         return _reading(laid, Marks(strokes=measured_again(laid, before))), before
     gauge, ids = Gauge(laid.prepared.photo, page.warp, before.look), count(before.next_id)
@@ -53,5 +53,7 @@ def read(laid: Laid, before: Sheet | None) -> tuple[Reading, Sheet]:
     outlines = before.outlines + marks.circles + marks.rocks
     after = replace(laid.sheet, outlines=outlines, strokes=before.strokes + strokes, next_id=next(ids))
     return _reading(
-        laid, replace(marks, strokes=strokes), new_ink_in(layers, _was_bare(laid, before), has_edges)
+        laid,
+        replace(marks, strokes=strokes),
+        new_ink_in(layers, _was_bare(laid, before), clear & before.seen, has_edges),
     ), after

@@ -43,11 +43,12 @@ def test_strokes_that_cross_at_a_shallow_angle_keep_their_own_ends():
     assert np.allclose(ends, [(50, 75), (75, 50)], atol=1)
 
 
-def test_halves_of_one_stroke_are_joined_and_neighbours_are_not():
+def test_halves_of_one_stroke_are_joined_under_ink_but_not_across_bare_paper():
     first, second = (arc((40, 20), (60, 180), part=part) for part in (slice(45), slice(55, None)))
-    (whole,) = merged([first, second[::-1]], 30)
+    (whole,) = merged([first, second[::-1]], ~NOWHERE, 30)
     assert length(whole) == pytest.approx(161, abs=2)
-    assert len(merged([first, second + np.array([4, 0])], 30)) == 2
+    assert len(merged([first, second + np.array([4, 0])], ~NOWHERE, 30)) == 2
+    assert len(merged([first, second], NOWHERE, 30)) == 2
 
 
 def test_a_dash_cut_by_an_older_line_is_one_dash_and_a_true_gap_is_a_gap():
