@@ -34,6 +34,7 @@ class Trial:
     pen: str
     right: bool = False
     sure: bool = False
+    reason: str = "No shot was found."
     stated_mm: float = np.nan
     actual_mm: float = np.nan  # the measured distance less the true one
 
@@ -58,7 +59,7 @@ def trials(stream: int, seed: int) -> list[Trial]:
             found.append(Trial(device, pen))
             continue
         truth = answer(line, [other.target for other in duels], [])
-        trial = Trial(device, pen, shot.verdict == truth.verdict, shot.sure)
+        trial = Trial(device, pen, shot.verdict == truth.verdict, shot.sure, f"{shot.reason} It was {truth.verdict}.")
         overlap, beyond = depths_mm(line, duel.target)
         for contact in shot.contacts:
             true_mm = {"gap": -overlap, "overlap": overlap, "beyond": beyond}.get(contact.measure)
@@ -107,7 +108,7 @@ def summary(name: str, some: list[Trial]) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("step", choices=STREAMS)
-    parser.add_argument("--sheets", type=int, default=56, help="of 48 shots each")
+    parser.add_argument("--sheets", type=int, default=44, help="of 48 shots each")
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--plot", type=Path)
     args = parser.parse_args()
@@ -118,6 +119,9 @@ if __name__ == "__main__":
     for name in (*dict.fromkeys(DEVICES), *PEN_KINDS, "all"):
         if some := [trial for trial in shots if name in (trial.device, trial.pen, "all")]:
             print(summary(name, some))
+    for trial in shots:
+        if trial.sure and not trial.right:
+            print(f"Wrong and sure ({trial.device}, {trial.pen}): {trial.reason}")
     stated, actual = np.array([(t.stated_mm, t.actual_mm) for t in shots if np.isfinite(t.actual_mm)]).T
     if args.step == "fit":
         print(
