@@ -1,6 +1,6 @@
 """A sheet of short duels, all fired in one photo: many close calls for the price of two photos."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -37,9 +37,8 @@ def _duel(rng: Rng, middle_mm: Array, pens: tuple[Pen, Pen], tank_mm: float, fil
     # Most are put within half a millimetre of a change of verdict.
     wanted = pick(rng, [0, pens[side].width_mm + 0.2]) + rng.normal(0, pick(rng, [0.25, 0.25, 0.6]))
     nudge = away * (depths_mm(line, target)[0] - wanted)
-    for outline in target.lines:
-        outline.path_mm = outline.path_mm + nudge
-    return Duel(shooter, Mark(target.kind, target.pen, target.lines), shot)
+    lines = [replace(outline, path_mm=outline.path_mm + nudge) for outline in target.lines]
+    return Duel(shooter, Mark(target.kind, target.pen, lines), shot)
 
 
 def firing_range(rng: Rng, pens: tuple[Pen, Pen]) -> list[Duel]:

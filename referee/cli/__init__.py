@@ -38,6 +38,7 @@ def main() -> None:
     # The matrices are small, and idle BLAS threads spin on the cores that OpenCV needs.
     for name in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(name, "1")
+    sys.setswitchinterval(0.0005)  # the stages of reading hand Python's lock back and forth between short calls
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")  # a file name that the terminal cannot show is no reason to stop

@@ -151,10 +151,10 @@ def find_marks(
     tidy = without_strokes(layers, around.flat, long) if is_first and long else layers
     tank_sizes = [outline.diameter_mm for outline in known if isinstance(outline, Circle)]
     rough_circles, rough_rocks = bodies_in(tidy, around.flat, tank_sizes)
-    if tidy is not layers:  # painting a stroke out can also wipe out the side of a circle
-        found = [*rough_circles, *rough_rocks]
-        lost = (c for c in circles_in(layers, around.flat) if c.confidence > 0.7 and c.diameter_mm < LARGEST_TANK_MM)
-        rough_circles += [c for c in lost if all(other.distance_mm(c.centre_mm) > 0 for other in found)]
+    if tidy is not layers:  # painting a stroke out can also wipe out the side of a circle, or all beyond the stroke
+        plain = [c for c in circles_in(layers, around.flat) if c.confidence > 0.8 and c.diameter_mm < LARGEST_TANK_MM]
+        plain = [c for c in plain if all(rock.distance_mm(c.centre_mm) > 0 for rock in rough_rocks)]
+        rough_circles = plain + [c for c in rough_circles if all(p.distance_mm(c.centre_mm) > 0 for p in plain)]
     circles = []
     for rough in rough_circles:
         if all(outline.area.intersection(rough.area).area < 0.6 * rough.area.area for outline in known):

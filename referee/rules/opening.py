@@ -115,7 +115,9 @@ def opening(marks: Marks, size_mm: tuple[float, float], rules: HouseRules) -> Op
     position = Position()
     for rock in sorted(marks.rocks, key=lambda rock: tuple(rock.centre_mm[::-1])):
         position.add_rock(rock)
-    trails = trails_of(marks.dashes, dict.fromkeys(marks.circles, COST_OF_ENDING), dict.fromkeys(marks.circles, 2))
+    long = [stroke for stroke in marks.strokes if stroke.length_mm > LONGEST_DASH_MM]
+    dashes = [dash for dash in marks.dashes if dash.confidence or not any(s.runs_over(dash) for s in long)]
+    trails = trails_of(dashes, dict.fromkeys(marks.circles, COST_OF_ENDING), dict.fromkeys(marks.circles, 2))
     flicks = {
         stroke: trail
         for stroke, trail in flicks_among(marks.strokes, (), marks.circles, rules).items()

@@ -1,6 +1,7 @@
 """The real command, on a pseudo-terminal, judged by what an emulated screen shows."""
 
 import os
+import signal
 import subprocess
 import sys
 
@@ -24,12 +25,18 @@ UP, DOWN, RIGHT, LEFT, ENTER, ESCAPE = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D", "
 COMMAND = ["-m", "referee", "grid", "play"]
 
 
+def hear_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a test run in the background inherits it ignored
+
+
 class Terminal:
     def __init__(self, *words: str) -> None:
         self._screen = pyte.Screen(80, 24)
         self._stream = pyte.ByteStream(self._screen)
         environment = {**os.environ, "TERM": "xterm", "PYTHONUTF8": "1", "COLUMNS": "80", "LINES": "24"}
-        self.child = pexpect.spawn(sys.executable, [*COMMAND, *words], env=environment, dimensions=(24, 80))
+        self.child = pexpect.spawn(
+            sys.executable, [*COMMAND, *words], env=environment, dimensions=(24, 80), preexec_fn=hear_ctrl_c
+        )
         self.child.delaybeforesend = None
 
     def press(self, keys: str, until: str) -> None:

@@ -30,11 +30,11 @@ def near_miss():
     line.path_mm = (105, 73.3) + rotated(line.path_mm, np.pi / 2 - np.arctan2(*line.path_mm[290, ::-1]))
     target = handwriting.tank(rng, pen, TARGET_MM + np.array([3, 0]), 6.5, "spiral")
     nudge = np.array([depths_mm(line, target)[0] + GAP_MM, 0])
-    for part in target.lines:
-        part.path_mm = part.path_mm + nudge
+    target = Mark(target.kind, pen, [replace(part, path_mm=part.path_mm + nudge) for part in target.lines])
+    assert depths_mm(line, target)[0] == pytest.approx(-GAP_MM, abs=0.03)
     studio, photos = Studio(rng, A4_MM, Stationery(), "720p"), []
     studio.optics = Optics(blur_px=1.2, noise=0.02, quality=60)
-    for marks in ([*tanks, *rocks, Mark(target.kind, pen, target.lines)], [shot]):
+    for marks in ([*tanks, *rocks, target], [shot]):
         studio.page.add(marks)
         photos.append(studio.snap().pixels)
     view = random_view(rng, (1280, 720), A4_MM, turn=0.2, tilt=0.05)
