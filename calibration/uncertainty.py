@@ -12,6 +12,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import shapely
 
 from calibration.simulator.answers import answer, depths_mm
 from calibration.simulator.firing_range import firing_range
@@ -53,8 +54,12 @@ def trials(stream: int, seed: int) -> list[Trial]:
     shots, found = match.record().shots, []
     for duel in duels:
         line, reach_px = duel.shot.lines[0], SAME_PLACE_MM * snapshot.view.px_per_mm
-        start_px, target_px = snapshot.view.to_px(np.array([line.path_mm[0], duel.target.centre_mm]))
-        shot = next((shot for shot in shots if np.hypot(*(shot.path_px[0] - start_px)) < reach_px), None)
+        middle_px, target_px = snapshot.view.to_px(
+            np.array([line.path_mm[len(line.path_mm) // 3], duel.target.centre_mm])
+        )
+        shot = next(
+            (s for s in shots if shapely.LineString(s.path_px).distance(shapely.Point(middle_px)) < reach_px), None
+        )
         if shot is None:
             found.append(Trial(device, pen))
             continue

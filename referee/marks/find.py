@@ -68,13 +68,19 @@ def with_nearby(
     return replace(stroke, nearby=nearby)
 
 
+def _is_near_a_new_circle(line_mm: Array, layers: Layers) -> bool:
+    """As any part of a trail is."""
+    cores_mm = np.argwhere(layers[Layer.TANK_CORE][::4, ::4] > 0.4)[:, ::-1] * 4 / PX_PER_MM
+    return bool((np.hypot(*(cores_mm - line_mm.mean(axis=0)).T) < LONGEST_TRAIL_MM).any())
+
+
 def _is_shot(line_mm: Array, layers: Layers, around: Surroundings) -> bool:
     """Rather than a row of stretched dashes, the side of a rock, or the sheet's own edge."""
     points = resampled(line_mm, ALONG_MM)
     shot, dash, rock = (at_points(layers[layer], points).mean() for layer in (Layer.SHOT, Layer.DASH, Layer.ROCK_EDGE))
     if shot < max(rock, LEAST_SHOT) or (around.has_edges and keeps_to_the_edge(points, around.flat)):
         return False
-    if dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM else 1):
+    if dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM and _is_near_a_new_circle(points, layers) else 1):
         return True
     return length(line_mm) > LONGEST_DASH_MM and abs(fade_of(points, around.flat)) > FADING  # a shot that skips
 

@@ -9,8 +9,8 @@ from referee.page.flatten import Flat
 from referee.page.light import PX_PER_MM
 from referee.shapes import Circle
 
-HOLE_INSET_MM = 18.0  # punches put a hole's middle 9 to 13 mm from the edge
-HOLE_ROUNDNESS = 0.07  # the spread of the radius, as a share of it
+HOLE_INSET_MM = 16.5  # punches put a hole's middle 9 to 15 mm from the edge
+HOLE_ROUNDNESS = 0.032  # the spread of the radius, as a share of it; half that along the ends, where tanks stand
 HOLES_ALIKE = 0.7
 LEAST_HOLE_SPACING_MM = 18.0
 BOWED_EDGE_MM = 8.0
@@ -29,6 +29,8 @@ def is_punched(circle: Circle, flat: Flat) -> bool:
         extent_mm, width_mm = np.divide(dark.shape, PX_PER_MM)
         column, row = round(across * PX_PER_MM), round(along * PX_PER_MM)
         if min(across, width_mm - across) > HOLE_INSET_MM or min(row, len(dark) - 1 - row) < reach:
+            continue
+        if extent_mm < width_mm and radii.std() > HOLE_ROUNDNESS / 2 * radii.mean():
             continue
         band = np.ascontiguousarray(dark[:, max(0, column - reach - 6) : column + reach + 7])
         own = np.ascontiguousarray(dark[row - reach : row + reach + 1, max(0, column - reach) : column + reach + 1])
