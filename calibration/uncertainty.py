@@ -1,7 +1,7 @@
 """Fits the referee's stated error to its actual error on simulated close calls, and checks `sure` on fresh ones.
 
-uv run python -m calibration.uncertainty fit --plot docs/images/uncertainty.png
-uv run python -m calibration.uncertainty check
+uv run python -m calibration.uncertainty fit
+uv run python -m calibration.uncertainty check --plot docs/images/uncertainty.png
 """
 
 import argparse
@@ -63,7 +63,7 @@ def trials(stream: int, seed: int) -> list[Trial]:
         if shot is None:
             found.append(Trial(device, pen))
             continue
-        truth = answer(line, [other.target for other in duels], [])
+        truth = answer(line, [t for other in duels for t in (other.shooter, other.target) if t is not duel.shooter], [])
         trial = Trial(device, pen, shot.verdict == truth.verdict, shot.sure, f"{shot.reason} It was {truth.verdict}.")
         overlap, beyond = depths_mm(line, duel.target)
         for contact in shot.contacts:

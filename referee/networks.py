@@ -1,4 +1,4 @@
-"""Runs the small networks in referee/models. docs/networks.md says what each does and how it was trained."""
+"""Runs the small networks in referee/models. docs/design.md says what each does and how it was trained."""
 
 import threading
 from functools import cache

@@ -18,7 +18,7 @@ from calibration.training.gauge_examples import gauge_examples
 from calibration.training.mark_examples import mark_example
 from calibration.training.page_examples import page_example
 from calibration.training.windows import Window, window_on
-from referee.curves import Array, rotated
+from referee.curves import rotated
 
 TRAINING_STREAM = 1  # keeps these games apart from those that measure the referee
 

@@ -1,4 +1,4 @@
-"""Trains one network on the simulator's examples, on a GPU if there is one. See docs/networks.md."""
+"""Trains one network on the simulator's examples, on a GPU if there is one. See docs/design.md."""
 
 import argparse
 import copy

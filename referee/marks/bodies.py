@@ -16,6 +16,7 @@ SMALLEST_TANK_MM = 2.2
 SMALLEST_ROCK_MM2 = 45.0
 CLEARLY_LARGER = 1.8  # than this game's tanks: then a circle is a rock
 LARGEST_TANK_MM = 12.0
+STRAY_INK_ERROR_MM = 0.4
 SOLID = 0.6  # of darkness
 STAIN = 0.5  # a spot less dark than this, against the paler side's tanks, was not drawn
 LARGEST_ROCK_MM2 = 4000.0
@@ -86,6 +87,18 @@ def stands_clear(circle: Circle, flat: Flat) -> bool:
     outward = np.array([0.7, 1.1, 1.5, 1.9])[:, None] * unit(circle.points_mm - circle.centre_mm)[:, None]
     around = at_points(flat.dark, circle.points_mm[:, None] + outward).max(axis=1)
     return bool((around > 0.6 * np.median(_rim(circle, flat))).mean() < 0.6)
+
+
+def with_doubts(circle: Circle, layers: Layers, flat: Flat) -> Circle:
+    """Unexplained ink just outside the edge may be the circle's own, and the edge there is far less certain."""
+    outside = (
+        circle.points_mm[:, None] + np.array([0.45, 0.8])[:, None] * normals(circle.points_mm, closed=True)[:, None]
+    )
+    ink, shot, dash = (at_points(layers[layer], outside) for layer in (Layer.NEW_INK, Layer.SHOT, Layer.DASH))
+    is_dark = at_points(flat.dark, outside) > 0.5 * np.percentile(_rim(circle, flat), 30)
+    stray = (is_dark & (ink > 0.3)).any(axis=1) & ((shot + dash).max(axis=1) < 0.15)
+    doubt = np.minimum(1, 2 * smoothed(stray.astype(float), 3, closed=True))
+    return replace(circle, errors_mm=np.hypot(circle.errors_mm, STRAY_INK_ERROR_MM * doubt))
 
 
 def _is_ringed(rim: Array) -> bool:

@@ -9,7 +9,7 @@ import shapely
 
 from referee.curves import Array, heading, length, resampled, unit
 from referee.marks.blots import blots_in, wrecks_under
-from referee.marks.bodies import LARGEST_TANK_MM, bodies_in, circles_in
+from referee.marks.bodies import LARGEST_TANK_MM, bodies_in, circles_in, with_doubts
 from referee.marks.colour import outline_colour, style_within
 from referee.marks.dashes import dashes_in
 from referee.marks.erasing import without_strokes
@@ -167,6 +167,7 @@ def find_marks(
             circle = measured_beside(rough, long, gauge)
             if around.has_edges and is_punched(circle, around.flat):
                 continue
+            circle = with_doubts(circle, layers, around.flat)
             circles.append(replace(circle, id=next(ids), colour=outline_colour(around.flat, circle)))
     old = [outline for outline in known if isinstance(outline, Circle)]
     blots = blots_in(tidy, old, circles, rough_rocks, long)
