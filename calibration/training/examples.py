@@ -58,7 +58,7 @@ def _other_window(rng: Rng) -> Window:
 
 
 def write_examples(folder: Path, names: list[str], scenes: str, seed: int) -> None:
-    """Inputs and answers for these networks, channels last, from one fresh game, or from crowded scenes or other sheets."""
+    """Inputs and answers for these networks, channels last, from 25 fresh scenes of this kind."""
     rng = np.random.default_rng([TRAINING_STREAM, seed])
     windows, marks = [], []
     if scenes == "other":

@@ -14,6 +14,7 @@ from referee.shapes import Outline, Stroke
 
 SURE_ERRORS = 3.0  # a call is sure when it would take an error this many standard deviations to change it
 # What turns the gauge's own estimate into the error that is really made; calibration/uncertainty.py fits them.
+# The fitted gain is rounded up.
 ERROR_GAIN, ERROR_FLOOR_MM = 1.0, 0.0
 Measure = Literal["gap", "overlap", "beyond", "tail"]
 

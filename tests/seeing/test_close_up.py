@@ -27,7 +27,7 @@ def near_miss():
     shot = handwriting.flick(rng, pen, 160)
     line = shot.lines[0]
     line.pressure = np.linspace(1, 0.7, len(line.path_mm))
-    line.path_mm = (105, 73.3) + rotated(line.path_mm, np.pi / 2 - np.arctan2(*line.path_mm[290, ::-1]))
+    line.path_mm = np.array([105, 73.3]) + rotated(line.path_mm, np.pi / 2 - np.arctan2(*line.path_mm[290, ::-1]))
     target = handwriting.tank(rng, pen, TARGET_MM + np.array([3, 0]), 6.5, "spiral")
     nudge = np.array([depths_mm(line, target)[0] + GAP_MM, 0])
     target = Mark(target.kind, pen, [replace(part, path_mm=part.path_mm + nudge) for part in target.lines])
