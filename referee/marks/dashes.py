@@ -13,7 +13,7 @@ from referee.shapes import Dash
 
 ONE_LINE_MM = 0.55  # pixels further than this from a fitted curve belong to another dash
 SHORTEST_MM = 2.25
-USUAL_DASH_MM = (3.0, 7.5)
+USUAL_DASH_MM = (3.0, 7.0)
 LEAST_GAP_MM = 1.05  # between two dashes, as people draw them
 WIDEST_CROSSING_MM = 3.5
 IN_LINE = 0.87  # the cosine of 30 degrees
@@ -74,7 +74,7 @@ def _pieces(curve: _Curve, chance: Array, dark: Array) -> Iterator[Dash]:
             yield Dash(whole, 0.2 + 0.2 * vague_mm, float(np.median(profile[start:stop])))
 
 
-def _joined(first: Dash, second: Dash, around: Surroundings) -> Dash | None:
+def _joined(first: Dash, second: Dash, least_gap_mm: float, around: Surroundings) -> Dash | None:
     """Two pieces as one dash, if they are in line and the ink runs on from one to the other."""
     apart = np.linalg.norm(first.path_mm[[0, -1], None] - second.path_mm[[0, -1]], axis=2)
     leaves, enters = np.unravel_index(apart.argmin(), apart.shape)
@@ -91,23 +91,32 @@ def _joined(first: Dash, second: Dash, around: Surroundings) -> Dash | None:
         return None
     whole = np.vstack([head[:-1], tail[1:]])
     whole = whole[np.maximum.accumulate(along := whole @ way) <= along] if gap @ way < 0 else whole
-    # Another line may fill a true gap. Then the pieces are one only if they are too short or too close to be two.
-    if gap @ way > LEAST_GAP_MM and length(whole) > USUAL_DASH_MM[1]:
+    # Another line may fill a true gap. Then the pieces are one only if they are too close, or of odd lengths.
+    if gap @ way > least_gap_mm and length(whole) > USUAL_DASH_MM[1]:
         beside = bridge[:, None] + np.array([-1.0, 1.0])[:, None] * (way[::-1] * (1, -1))
         is_crossed = (at_points(around.flat.dark, beside) > 0.5 * usual).any()
-        if is_crossed and min(first.length_mm, second.length_mm) > USUAL_DASH_MM[0]:
+        if is_crossed and all(USUAL_DASH_MM[0] < piece.length_mm < USUAL_DASH_MM[1] for piece in (first, second)):
             return None
     return Dash(whole, max(first.error_mm, second.error_mm), max(first.confidence, second.confidence))
 
 
+def _least_gap_mm(pieces: list[Dash]) -> float:
+    """Much less than this hand's usual gap is no gap."""
+    if len(pieces) < 4:
+        return LEAST_GAP_MM
+    ends, owner = np.vstack([piece.path_mm[[0, -1]] for piece in pieces]), np.arange(2 * len(pieces)) // 2
+    apart = np.where(owner[:, None] == owner, np.inf, np.linalg.norm(ends[:, None] - ends, axis=2))
+    return float(np.clip(0.75 * np.percentile(apart.min(axis=1), 40), LEAST_GAP_MM, 1.7))
+
+
 def _mended(pieces: list[Dash], around: Surroundings) -> list[Dash]:
     """A dash that crosses other ink is often found in pieces."""
-    dashes: list[Dash] = []
+    dashes, least_gap_mm = list[Dash](), _least_gap_mm(pieces)
     for piece in pieces:
         for other in list(dashes):
             apart = math.dist(piece.path_mm.mean(axis=0), other.path_mm.mean(axis=0))
             near = apart < (piece.length_mm + other.length_mm) * 0.6 + WIDEST_CROSSING_MM
-            if near and (whole := _joined(other, piece, around)):
+            if near and (whole := _joined(other, piece, least_gap_mm, around)):
                 dashes.remove(other)
                 piece = whole
         dashes.append(piece)

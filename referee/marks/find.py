@@ -14,7 +14,6 @@ from referee.marks.colour import outline_colour, style_within
 from referee.marks.dashes import dashes_in
 from referee.marks.erasing import without_strokes
 from referee.marks.gauge import Gauge
-from referee.marks.grazes import measured_beside
 from referee.marks.layers import Layer
 from referee.marks.merging import merged
 from referee.marks.segment import Layers, at_points, grown
@@ -131,7 +130,7 @@ def _is_scrap(dash: Dash, blots: Sequence[Blot], old: Sequence[Circle]) -> bool:
     """Of a squiggle, or of a cross where its arm sticks out of the circle."""
     line = shapely.LineString(dash.path_mm)
     if any(b.kind == "smoke" and b.area.buffer(0.3).intersection(line).length > 0.7 * line.length for b in blots):
-        return dash.length_mm < SCRAP_MM or dash.confidence < 0.7
+        return dash.length_mm < SCRAP_MM
     return dash.length_mm < SCRAP_MM and any(circle.area.distance(line) < 0.5 for circle in old)
 
 
@@ -164,7 +163,7 @@ def find_marks(
     circles = []
     for rough in rough_circles:
         if all(outline.area.intersection(rough.area).area < 0.6 * rough.area.area for outline in known):
-            circle = measured_beside(rough, long, gauge)
+            circle = gauge.measured(rough)
             if around.has_edges and is_punched(circle, around.flat):
                 continue
             circle = with_doubts(circle, layers, around.flat)
