@@ -166,7 +166,7 @@ class Scene:
         pen.opacity = min(1.3, rival * rng.uniform(0.12, 0.68) / pen.weight)
         angle = self._angle + pick(rng, [0, rng.normal(0, 0.03), rng.normal(0, 0.03), rng.normal(0, 0.3)])
         places = np.arange(-0.75 * SIDE_PX, 0.75 * SIDE_PX, period) + rng.uniform(0, period)
-        for turn in pick(rng, [[0], [np.pi / 2], [0, np.pi / 2], [0, np.pi / 2]]):
+        for turn in pick(rng, [[0.0], [np.pi / 2], [0.0, np.pi / 2], [0.0, np.pi / 2]]):
             rules = rotated(np.array([[(-SIDE_PX, y), (SIDE_PX, y)] for y in places]), angle + turn) + SIDE_PX / 2
             pen.draw(list(rules))
         return pen.passed(rng, 0.4)

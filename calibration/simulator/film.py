@@ -113,7 +113,7 @@ class Film:
                 shade = table.hand_mask(rng, scene.shape, self.to_px(take.shadow_mm, take), self.px_per_mm)
                 light *= 1 - cv2.blur(shade, (21, 21))[..., None] * np.array([0.36, 0.42, 0.46], np.float32)
             scene = cv2.convertScaleAbs(light, alpha=255)
-        return cv2.GaussianBlur(scene, (0, 0), take.blur_px) if take.blur_px else scene
+        return np.asarray(cv2.GaussianBlur(scene, (0, 0), take.blur_px) if take.blur_px else scene)
 
     def frame(self, take: Take) -> Array:
         """With other noise each time."""

@@ -75,7 +75,7 @@ def _scenes(folder: Path, count: int) -> list[tuple[Array, Array]]:
 
 
 def _batch(rng: np.random.Generator, scenes: list[tuple[Array, Array]], size: int) -> tuple[Tensor, Tensor]:
-    inputs, answers = [], []
+    inputs, answers = list[Array](), list[Array]()
     for number in rng.integers(len(scenes), size=size):
         top, left = rng.integers((SIDE_PX - CROP_PX) // 2 + 1, size=2)
         for chosen, part, scale in zip((inputs, answers), scenes[number], (2, 1), strict=True):

@@ -137,8 +137,8 @@ class KnownPage:
 
     def _fit(self, scene: Scene) -> float:
         ink = self.scene.ink
-        expected = np.count_nonzero(ink & scene.in_view)
-        return (expected - np.count_nonzero(self.vanished(scene))) / max(expected, np.count_nonzero(ink) / 2, 1)
+        expected, lost, known = (int(np.count_nonzero(m)) for m in (ink & scene.in_view, self.vanished(scene), ink))
+        return (expected - lost) / max(expected, known / 2, 1)
 
     def found_in(self, frame: Frame, guess: Array) -> Scene | None:
         """The page, if it lies within a few centimetres of the guess."""

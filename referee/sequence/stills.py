@@ -17,7 +17,7 @@ LEAST_POINTS = 8
 
 def landmarks(grey: Array, mask: Array | None = None) -> Array:
     points = cv2.goodFeaturesToTrack(grey, 120, 0.04, 12, mask=mask, blockSize=5)
-    return np.empty((0, 2), np.float32) if points is None else points.reshape(-1, 2)  # type: ignore[no-any-return]
+    return np.empty((0, 2), np.float32) if points is None else np.asarray(points).reshape(-1, 2)
 
 
 def followed(before: Array, after: Array, points: Array, tolerance_px: float) -> Array | None:
