@@ -71,7 +71,9 @@ def test_a_photo_from_the_other_end_of_the_table_is_ruled_alike():
     assert np.allclose(shot.path_mm[0], upright.path_mm[0], atol=1)
 
 
-def test_a_finished_sheet_is_scored_alone():
+def test_wrecks_and_a_smoking_survivor_are_read_from_a_finished_sheet():
     record = referee.score([samples.FOLDER / "finished.jpg"])
     assert record.final_sheet_only
-    assert record.outcome.winner == samples.ANSWERS["webcam"]["winner"]
+    states = [(tank.side, tank.state) for tank in record.photos[0].tanks]
+    assert states.count(("filled", "destroyed")) == 2
+    assert ("open", "disabled") in states

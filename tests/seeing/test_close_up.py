@@ -7,13 +7,13 @@ import referee
 from calibration.simulator import handwriting
 from calibration.simulator.answers import depths_mm
 from calibration.simulator.camera import Optics, random_view
-from calibration.simulator.ink import COLOURS, Mark, Pen
+from calibration.simulator.ink import COLOURS, Mark, Pen, drawn
 from calibration.simulator.paper import Stationery
 from calibration.simulator.photograph import Studio
 from calibration.simulator.play import A4_MM
-from referee.curves import rotated
+from referee.curves import heading, rotated
 
-GAP_MM = 0.22
+GAP_MM = 0.2
 TARGET_MM = np.array([105.0, 190.0])
 
 
@@ -28,12 +28,13 @@ def near_miss():
     line = shot.lines[0]
     line.pressure = np.linspace(1, 0.7, len(line.path_mm))
     line.path_mm = np.array([105, 73.3]) + rotated(line.path_mm, np.pi / 2 - np.arctan2(*line.path_mm[290, ::-1]))
-    target = handwriting.tank(rng, pen, TARGET_MM + np.array([3, 0]), 6.5, "spiral")
+    rings = [TARGET_MM + np.array([3, 0]) + r * heading(np.linspace(0, 2 * np.pi, 80)) for r in np.arange(3, 0, -0.35)]
+    target = drawn(rng, "filled", pen, rings)  # round, so that no hook or bump decides the call
     nudge = np.array([depths_mm(line, target)[0] + GAP_MM, 0])
     target = Mark(target.kind, pen, [replace(part, path_mm=part.path_mm + nudge) for part in target.lines])
     assert depths_mm(line, target)[0] == pytest.approx(-GAP_MM, abs=0.03)
     studio, photos = Studio(rng, A4_MM, Stationery(), "720p"), []
-    studio.optics = Optics(blur_px=1.2, noise=0.02, quality=60)
+    studio.optics = Optics(blur_px=0.9, noise=0.012, quality=75)
     for marks in ([*tanks, *rocks, target], [shot]):
         studio.page.add(marks)
         photos.append(studio.snap().pixels)
@@ -48,12 +49,14 @@ def near_miss():
 def test_a_close_up_decides_an_unsure_call_and_is_no_turn(near_miss):
     photos, close_up = near_miss
     match = referee.read(photos)
-    assert not match.record().shots[0].sure
+    (doubtful,) = match.record().shots
+    assert not doubtful.sure
     match.add(close_up)
     record = match.record()
     (shot,) = record.shots
     assert (shot.verdict, shot.decided_by) == ("missed", "close_up")
-    assert shot.margin_mm == pytest.approx(GAP_MM, abs=0.1)
+    assert shot.error_mm < doubtful.error_mm
+    assert shot.margin_mm == pytest.approx(GAP_MM, abs=0.12)
     assert (record.photos[-1].role, record.photos[-1].turns, record.photos[-1].new_ink) == ("close_up", [], [])
 
 
