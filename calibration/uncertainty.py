@@ -113,7 +113,7 @@ def summary(name: str, some: list[Trial]) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("step", choices=STREAMS)
-    parser.add_argument("--sheets", type=int, default=44, help="of 48 shots each")
+    parser.add_argument("--sheets", type=int, default=42, help="of 48 shots each")
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--plot", type=Path)
     args = parser.parse_args()
