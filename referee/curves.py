@@ -9,7 +9,8 @@ Array = NDArray[Any]
 
 
 def distances_along(path: Array) -> Array:
-    along: Array = np.concatenate([[0.0], np.cumsum(np.hypot(*np.diff(path, axis=0).T))])
+    along, steps = np.zeros(len(path)), path[1:] - path[:-1]
+    np.cumsum(np.hypot(steps[:, 0], steps[:, 1]), out=along[1:])
     return along
 
 
@@ -47,17 +48,18 @@ def smoothed(values: Array, sigma: float, *, closed: bool = False) -> Array:
 
 
 def unit(vectors: Array) -> Array:
-    units: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    units: Array = vectors / np.maximum(np.hypot(vectors[..., :1], vectors[..., 1:]), 1e-12)
     return units
 
 
 def tangents(path: Array, *, closed: bool = False) -> Array:
-    return unit(np.roll(path, -1, axis=0) - np.roll(path, 1, axis=0) if closed else np.gradient(path, axis=0))
+    padded = np.concatenate([path[-1:], path, path[:1]] if closed else [path[:1], path, path[-1:]])
+    return unit(padded[2:] - padded[:-2])
 
 
 def normals(path: Array, *, closed: bool = False) -> Array:
-    along = tangents(path, closed=closed)
-    return np.column_stack([along[:, 1], -along[:, 0]])
+    turned: Array = tangents(path, closed=closed)[:, ::-1] * (1, -1)
+    return turned
 
 
 def heading(angle: float | Array) -> Array:

@@ -1,6 +1,7 @@
 """Where each point of the page falls in one photo."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,9 +13,8 @@ CURL_KNOTS = 9  # along each side: one about every 30 mm, as tight as paper bend
 
 
 def projected(points: Array, homography: Array) -> Array:
-    lifted = points @ homography[:, :2].T + homography[:, 2]
-    flat: Array = lifted[..., :2] / lifted[..., 2:]
-    return flat
+    lifted = homography[:, :2] @ points.reshape(-1, 2).T + homography[:, 2:]
+    return np.stack([lifted[0] / lifted[2], lifted[1] / lifted[2]], axis=-1).reshape(points.shape)
 
 
 def fitted_homography(source: Array, target: Array) -> Array:
@@ -30,9 +30,8 @@ def fitted_homography(source: Array, target: Array) -> Array:
 
 def knot_weights(shares: Array) -> Array:
     """How much each knot along a side counts, at places from 0 to 1 along it."""
-    weights = np.exp(
-        -0.5 * ((np.clip(shares, -0.1, 1.1)[..., None] * (CURL_KNOTS - 1) - np.arange(CURL_KNOTS)) / 0.8) ** 2
-    )
+    apart = np.clip(shares, -0.1, 1.1)[..., None] * (CURL_KNOTS - 1) - np.arange(CURL_KNOTS)
+    weights = np.exp(np.maximum(-0.5 * (apart / 0.8) ** 2, -18))  # tinier numbers only slow the arithmetic
     normalised: Array = weights / weights.sum(axis=-1, keepdims=True)
     return normalised
 
@@ -57,7 +56,7 @@ class Warp:
     def _displacement(self, points_mm: Array) -> Array:
         across, down = (knot_weights(points_mm[..., axis] / self.size_mm[axis]) for axis in (0, 1))
         rows = (down @ self.curl_mm.reshape(CURL_KNOTS, -1)).reshape(*down.shape, 2)
-        shift: Array = (rows * across[..., None]).sum(axis=-2)
+        shift: Array = (across[..., None, :] @ rows)[..., 0, :]
         return shift
 
     def _seen(self, lifted_mm: Array) -> Array:
@@ -95,7 +94,7 @@ class Warp:
         lens = self.lens and self.lens.scaled(float(homography[0, 0]))
         return replace(self, homography=homography @ self.homography, lens=lens)
 
-    @property
+    @cached_property
     def corners_px(self) -> Array:
         return self.flat().to_px(UNIT_SQUARE * self.size_mm)
 

@@ -42,6 +42,8 @@ def _gathered(mask: Array, within_mm: float) -> Iterator[Patch]:
 def _named(layers: Layers) -> Iterator[Blot]:
     """By their looks alone."""
     for kind, (layer, least_mm2) in LEAST_BLOT_MM2.items():
+        if not layers.has_any(layer, NAMED):
+            continue
         for patch in _gathered(layers[layer] > NAMED, 0.5 if kind == "scribble" else 2):
             if patch.area_mm2 >= least_mm2:
                 confidence = float(np.percentile(patch.values(layers[layer]), 70))
@@ -70,6 +72,13 @@ def _has_a_cause(
         is_beside = any(blot.area.distance(circle.area) < SMOKE_REACH_MM for circle in circles)
         return is_beside and not on_a_body and (bool(old) or near_mm < 2 * SMOKE_REACH_MM)
     return not old or any(blot.area.intersects(circle.area) for circle in old)
+
+
+def _has_any_near(circle: Circle, fresh: Array) -> bool:
+    left, top, right, bottom = (
+        max(0, round((edge + more) * PX_PER_MM)) for edge, more in zip(circle.area.bounds, (-2, -2, 2, 2), strict=True)
+    )
+    return bool(fresh[top:bottom, left:right].any())
 
 
 def _written_over(circle: Circle, fresh: Array, was_blank: Array) -> Blot | None:
@@ -111,7 +120,7 @@ def blots_in(
     for outline in [*new, *rocks]:
         cv2.fillPoly(fresh, [_pixels(outline.area.buffer(0.9, quad_segs=2))], 0)
     for circle in old:
-        if blot := _written_over(circle, fresh, layers.was_blank):
+        if _has_any_near(circle, fresh) and (blot := _written_over(circle, fresh, layers.was_blank)):
             blots = [b for b in blots if b.kind != blot.kind or not blot.area.contains(b.area.centroid)] + [blot]
     scribbles = [blot.area for blot in blots if blot.kind == "scribble"]
     for area in [circle.area for circle in old] + [scribble.buffer(1.5, quad_segs=2) for scribble in scribbles]:

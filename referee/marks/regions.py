@@ -70,12 +70,16 @@ def _boxes(wanted: Array, top: int, left: int, context_px: int) -> tuple[int, li
     return (first_cost + second_cost, first_boxes + second_boxes) if is_better else uncut
 
 
+def count_per_cell(mask: Array) -> Array:
+    rows, columns = mask.shape
+    padded = np.pad(mask.view(np.uint8), ((0, -rows % CELL_PX), (0, -columns % CELL_PX)))
+    bands = padded.reshape(-1, CELL_PX, padded.shape[1]).sum(axis=1, dtype=np.uint8)
+    return np.asarray(bands.reshape(len(bands), -1, CELL_PX).sum(axis=2, dtype=np.uint16))
+
+
 def cells_of(mask: Array) -> Array:
     """Which cells hold any of a mask."""
-    rows, columns = mask.shape
-    padded = np.pad(mask, ((0, -rows % CELL_PX), (0, -columns % CELL_PX)))
-    bands = np.asarray(padded.reshape(-1, CELL_PX, padded.shape[1]).any(axis=1))
-    return np.asarray(bands.reshape(len(bands), -1, CELL_PX).any(axis=2))
+    return count_per_cell(mask) > 0
 
 
 def regions_over(wanted: Array, shape: tuple[int, ...], context_px: int) -> list[Region]:

@@ -1,7 +1,7 @@
 """Asks the marks network what each pixel of a flat page is."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -17,6 +17,25 @@ CONTEXT_PX, WHOLE_PAGE_CONTEXT_PX = 24, 32  # shown to the network round each re
 ROUND_MARKS_CELLS = 2
 FOLLOW_CELLS = 3  # read this much further, where new ink or a hand runs out of what was read
 MOST_ROUNDS = 8
+NEGLIGIBLE = 0.03  # a chance
+
+
+class _Said:
+    """What the network said of one region."""
+
+    def __init__(self, region: Region, logits: Array) -> None:
+        self.region, self._logits = region, logits
+        self.peaks = networks.chances(logits.reshape(len(Layer), -1).max(axis=1)).tolist()
+
+    def __getitem__(self, layer: Layer) -> Array:
+        return networks.chances(networks.unpacked(self._logits[4 * layer : 4 * layer + 4])[self.region.own_within_shown])
+
+
+@lru_cache(maxsize=2)
+def _blank(shape: tuple[int, ...]) -> Array:
+    blank = np.zeros(shape, np.float32)
+    blank.flags.writeable = False
+    return blank
 
 
 class Layers:
@@ -25,7 +44,7 @@ class Layers:
     def __init__(self, now: Array, before: Array | None, old_ink: Array | None = None) -> None:
         self._pictures, self._old_ink = [now] if before is None else [now, before], old_ink
         self._shape = now.shape[:2]
-        self._said: list[tuple[Region, Array]] = []
+        self._said: list[_Said] = []
         self._layers: dict[Layer, Array] = {}
         self._comparable: Array | None = None
 
@@ -33,8 +52,9 @@ class Layers:
         planes = np.zeros((6, *(span.stop - span.start for span in region.shown)), np.float32)
         for i, plane in enumerate(plane for picture in self._pictures for plane in cv2.split(picture[region.shown])):
             planes[i, : plane.shape[0], : plane.shape[1]] = cv2.LUT(plane, LOG_LEVELS)
-        self._said.append((region, networks.run("marks", planes)))
-        self._layers = {}
+        self._said.append(said := _Said(region, networks.run("marks", planes)))
+        for layer, chances in self._layers.items():
+            self._paste(said, layer, chances)
 
     def with_other_picture(self, now: Array, cells: Array) -> "Layers":
         """These layers, but read again in `cells` from a retouched picture."""
@@ -47,25 +67,35 @@ class Layers:
     def limit_new_to(self, comparable: Array) -> None:
         """Ink is new only where bare paper was seen before."""
         self._comparable = comparable
-        self._layers = {layer: self._layers[layer] for layer in (Layer.INK, Layer.HIDDEN) if layer in self._layers}
+        for layer in self._layers.keys() - {Layer.INK, Layer.HIDDEN}:
+            for said in self._said:
+                self._layers[layer][said.region.own] *= comparable[said.region.own]
 
     @cached_property
     def was_blank(self) -> Array:
         blank: Array = np.ones(self._shape, bool) if self._comparable is None else self._comparable
         return blank if self._old_ink is None else blank & ~self._old_ink
 
+    def has_any(self, layer: Layer, chance: float) -> bool:
+        """False only if nothing read is this likely, which most layers of most photos are not."""
+        return any(said.peaks[layer] > chance for said in self._said)
+
     def __getitem__(self, layer: Layer) -> Array:
         if layer not in self._layers:
-            chances = np.zeros(self._shape, np.float32)
-            if layer == Layer.INK and self._old_ink is not None:
-                chances[:] = self._old_ink
-            for region, logits in self._said:
-                said = networks.unpacked(logits[4 * layer : 4 * layer + 4])[region.own_within_shown]
-                chances[region.own] = networks.chances(said)
-                if self._comparable is not None and layer not in (Layer.INK, Layer.HIDDEN):
-                    chances[region.own] *= self._comparable[region.own]
+            is_old = layer == Layer.INK and self._old_ink is not None
+            if not is_old and not self.has_any(layer, NEGLIGIBLE):
+                return _blank(self._shape)
+            chances = np.array(self._old_ink, np.float32) if is_old else np.zeros(self._shape, np.float32)
+            for said in self._said:
+                self._paste(said, layer, chances)
             self._layers[layer] = chances
         return self._layers[layer]
+
+    def _paste(self, said: _Said, layer: Layer, chances: Array) -> None:
+        own = said.region.own
+        chances[own] = said[layer] if said.peaks[layer] > NEGLIGIBLE else 0
+        if self._comparable is not None and layer not in (Layer.INK, Layer.HIDDEN):
+            chances[own] *= self._comparable[own]
 
 
 def segment(page: Array) -> Layers:
@@ -108,14 +138,15 @@ class Patch:
     def origin_px(self) -> Array:
         return np.array([self.window[1].start, self.window[0].start])
 
-    @property
+    @cached_property
     def points_mm(self) -> Array:
-        points: Array = (np.argwhere(self.mask)[:, ::-1] + self.origin_px) / PX_PER_MM
+        rows, columns = np.divmod(np.flatnonzero(self.mask), self.mask.shape[1])
+        points: Array = (np.column_stack([columns, rows]) + self.origin_px) / PX_PER_MM
         return points
 
     @property
     def area_mm2(self) -> float:
-        return float(self.mask.sum()) / PX_PER_MM**2
+        return int(np.count_nonzero(self.mask)) / PX_PER_MM**2
 
     def within(self, outer: "Patch") -> "Patch":
         """This patch of `outer`'s window, as a patch of the page."""
@@ -138,18 +169,23 @@ class Patch:
 
 
 def patches(mask: Array, least_mm2: float = 0.0) -> list[Patch]:
-    x, y, columns, rows = cv2.boundingRect(mask.view(np.uint8))
+    """From the top down. Masks are sparse, so following their contours is quicker than labelling every pixel."""
+    x, y, columns, rows = cv2.boundingRect(pixels := mask.view(np.uint8))
     if not columns:
         return []
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(mask[y : y + rows, x : x + columns].view(np.uint8))
-    found = []
-    for label, (left, top, width, height, area) in enumerate(boxes.tolist()):
-        if label and area >= least_mm2 * PX_PER_MM**2:
-            window = slice(y + top, y + top + height), slice(x + left, x + left + width)
-            found.append(Patch(window, labels[top : top + height, left : left + width] == label))
-    return found
+    crop, least_px, found = pixels[y : y + rows, x : x + columns], least_mm2 * PX_PER_MM**2, []
+    contours, family = cv2.findContours(crop, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE, offset=(x, y))
+    for contour, (*_, parent) in zip(contours, family.reshape(-1, 4).tolist(), strict=True):
+        left, top, width, height = cv2.boundingRect(contour)
+        if parent < 0 and width * height >= least_px:
+            window, (column, row) = (slice(top, top + height), slice(left, left + width)), contour.ravel()[:2].tolist()
+            flooded = pixels[window].copy()
+            if cv2.floodFill(flooded, None, (column - left, row - top), 2, flags=8)[0] >= least_px:
+                found.append(((row, column), Patch(window, flooded == 2)))
+    return [patch for _, patch in sorted(found, key=lambda pair: pair[0])]
 
 
+@cache
 def disc(radius_mm: float) -> Array:
     size = 2 * round(radius_mm * PX_PER_MM) + 1
     kernel: Array = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (size, size))
@@ -157,7 +193,11 @@ def disc(radius_mm: float) -> Array:
 
 
 def grown(mask: Array, by_mm: float) -> Array:
-    larger: Array = cv2.dilate(mask.view(np.uint8), disc(by_mm)).view(bool)
+    x, y, columns, rows = cv2.boundingRect(mask.view(np.uint8))
+    larger, reach = np.zeros(mask.shape, bool), len(disc(by_mm)) // 2
+    if columns:
+        window = np.s_[max(0, y - reach) : y + rows + reach, max(0, x - reach) : x + columns + reach]
+        larger[window] = cv2.dilate(mask[window].view(np.uint8), disc(by_mm)).view(bool)
     return larger
 
 

@@ -1,6 +1,9 @@
 """Follows long lines through crossings. A flick bends slowly, so the smoothest way on is the right one."""
 
-from dataclasses import dataclass
+import math
+from itertools import starmap
+from operator import attrgetter, mul
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -10,103 +13,116 @@ from referee.marks.segment import at_points
 from referee.page.light import PX_PER_MM
 
 STEP_MM = 1.5
-ACROSS_MM = np.linspace(-1.75, 1.75, 29)
+ACROSS_STEPS, ACROSS_STEP_MM = 14, 0.125  # looked at to each side of the line
 BEAM, BEAM_DEPTH = 8, 3.5
 ON_LINE = 0.27
 PLAIN_INK = 0.32  # the chance given to any ink: enough to steer by, but it earns a line nothing
 GIVE_UP = 5.0  # this far below its best, a line has ended
 # Per step, how freely a stroke's offset (mm), heading (radians) and curvature (per mm) change.
-DRIFT = np.diag([0.012, 0.002, 0.00012]) ** 2
-AT_SEED = np.diag([0.15, 0.08, 0.004]) ** 2
-ADVANCE = np.array([[1, STEP_MM, STEP_MM**2 / 2], [0, 1, STEP_MM], [0, 0, 1]])
+DRIFT = (0.012**2, 0.002**2, 0.00012**2)
+# A covariance of those three is kept as its upper triangle, row by row. At this size plain numbers beat arrays.
+Covariance = tuple[float, float, float, float, float, float]
+AT_SEED: Covariance = (0.15**2, 0, 0, 0.08**2, 0, 0.004**2)
+ON_THE_LINE: Covariance = (0.05**2, 0, 0, 0.027**2, 0, 0.0013**2)
 REWARD = 1.0  # for a step on ink, less the surprise at where the ink lay
 MOST_STEPS = 420
+_ACROSS_PX = PX_PER_MM * np.array([(1, i * ACROSS_STEP_MM) for i in range(-ACROSS_STEPS, ACROSS_STEPS + 1)], np.float32)
 
 
-@dataclass(frozen=True, eq=False)
-class _Track:
-    at: Array
+class _Track(NamedTuple):
+    x: float
+    y: float
     angle: float
     curvature: float
-    covariance: Array
+    covariance: Covariance
     score: float = 0.0
     lost_mm: float = 0.0
     earlier: "_Track | None" = None
 
     def path(self) -> Array:
-        points, track = [self.at], self.earlier
+        points, track = [(self.x, self.y)], self.earlier
         while track is not None:
-            points.append(track.at)
+            points.append((track.x, track.y))
             track = track.earlier
         return np.array(points[::-1])
+
+    def advanced(self) -> "_Track":
+        """One step on, by dead reckoning."""
+        oo, oh, oc, hh, hc, cc = self.covariance
+        step, half_square, turn = STEP_MM, STEP_MM**2 / 2, self.curvature * STEP_MM
+        with_o, with_h, with_c = (a + step * b + half_square * c for a, b, c in ((oo, oh, oc), (oh, hh, hc), (oc, hc, cc)))
+        covariance = (
+            with_o + step * with_h + half_square * with_c + DRIFT[0], with_h + step * with_c, with_c,
+            hh + 2 * step * hc + step**2 * cc + DRIFT[1], hc + step * cc,
+            cc + DRIFT[2],
+        )  # fmt: skip
+        x, y = self.x + step * math.cos(self.angle + turn / 2), self.y + step * math.sin(self.angle + turn / 2)
+        return _Track(x, y, self.angle + turn, self.curvature, covariance, self.score, self.lost_mm, self)
+
+    def onto(self, offset: float, error: float, strength: float) -> "_Track | None":
+        """Drawn toward a line that lies this far aside, unless that is too far to be its own."""
+        oo, oh, oc, hh, hc, cc = self.covariance
+        spread = oo + error**2
+        if (surprise := offset**2 / spread) >= 12:
+            return None
+        o, h, c = oo / spread, oh / spread, oc / spread
+        gained = REWARD * min(1, 3 * (strength - PLAIN_INK)) - 0.35 * surprise - 0.1 * math.log(spread / 0.007)
+        x, y = self.x - math.sin(self.angle) * o * offset, self.y + math.cos(self.angle) * o * offset
+        narrowed = (oo - o * oo, oh - o * oh, oc - o * oc, hh - h * oh, hc - h * oc, cc - c * oc)
+        angle, curvature = self.angle + h * offset, self.curvature + c * offset
+        return _Track(x, y, angle, curvature, narrowed, self.score + gained, 0, self.earlier)
 
 
 def _ridges(profile: list[float]) -> list[tuple[float, float, float]]:
     """Offset, error and strength of each line that a profile crosses. Merged lines make a broad, vague one."""
     found: list[tuple[float, float, float]] = []
-    step = float(ACROSS_MM[1] - ACROSS_MM[0])
-    for i in range(1, len(profile) - 1):
-        if profile[i] > ON_LINE and profile[i - 1] < profile[i] >= profile[i + 1]:
+    for i, peak in enumerate(profile[1:-1], 1):
+        if peak > ON_LINE and profile[i - 1] < peak >= profile[i + 1]:
             low = high = i
-            while low > 0 and 0.5 * profile[i] < profile[low - 1] <= profile[low] + 0.05:
+            while low > 0 and 0.5 * peak < profile[low - 1] <= profile[low] + 0.05:
                 low -= 1
-            while high < len(profile) - 1 and 0.5 * profile[i] < profile[high + 1] <= profile[high] + 0.05:
+            while high < len(profile) - 1 and 0.5 * peak < profile[high + 1] <= profile[high] + 0.05:
                 high += 1
-            mass = sum(profile[low : high + 1])
-            centre = sum(j * profile[j] for j in range(low, high + 1)) / mass
-            ridge = (
-                float(ACROSS_MM[0]) + centre * step,
-                0.07 + 0.6 * max(0.0, (high - low + 1) * step - 0.65),
-                profile[i],
-            )
-            if not found or abs(ridge[0] - found[-1][0]) > step:
-                found.append(ridge)
+            ridge = profile[low : high + 1]
+            offset = (sum(map(mul, ridge, range(low, high + 1))) / sum(ridge) - ACROSS_STEPS) * ACROSS_STEP_MM
+            if not found or abs(offset - found[-1][0]) > ACROSS_STEP_MM:
+                found.append((offset, 0.07 + 0.6 * max(0.0, len(ridge) * ACROSS_STEP_MM - 0.65), peak))
     return found
+
+
+def _profiles(chance: Array, tracks: list[_Track]) -> list[list[float]]:
+    """Across each track's head."""
+    frames = np.array([((t.x, t.y), (-math.sin(t.angle), math.cos(t.angle))) for t in tracks], np.float32)
+    profiles: list[list[float]] = cv2.remap(chance, _ACROSS_PX @ frames, None, cv2.INTER_LINEAR).tolist()
+    return profiles
+
+
+def _best_few(tracks: list[_Track]) -> list[_Track]:
+    beam: dict[tuple[int, int, int], _Track] = {}
+    tracks.sort(key=attrgetter("score"), reverse=True)
+    for track in tracks:
+        if len(beam) == BEAM or track.score <= tracks[0].score - BEAM_DEPTH:
+            break
+        beam.setdefault((round(track.x * 4), round(track.y * 4), round(track.angle * 60)), track)
+    return list(beam.values())
 
 
 def _follow(chance: Array, obscured: Array, start: _Track, longest_gap_mm: float) -> _Track:
     """A beam of Kalman filters, each choosing among the lines ahead of it."""
-    beam, best = [start], start
+    beam, best, (rows, columns) = [start], start, obscured.shape
     for _ in range(MOST_STEPS):
-        angles = np.array([track.angle + track.curvature * STEP_MM for track in beam])
-        places = np.array([track.at for track in beam]) + STEP_MM * heading(
-            (angles + [track.angle for track in beam]) / 2
-        )
-        sideways = heading(angles + np.pi / 2)
-        profiles = at_points(chance, places[:, None] + ACROSS_MM[:, None] * sideways[:, None]).tolist()
-        unseen, children = at_points(obscured, places).tolist(), []
-        for i, track in enumerate(beam):
-            covariance = ADVANCE @ track.covariance @ ADVANCE.T + DRIFT
-            lost = track.lost_mm + STEP_MM * (0.15 if unseen[i] else 1)
+        ahead, children = [track.advanced() for track in beam], []
+        for track, profile in zip(ahead, _profiles(chance, ahead), strict=True):
+            row, column = round(track.y * PX_PER_MM), round(track.x * PX_PER_MM)
+            is_unseen = 0 <= row < rows and 0 <= column < columns and obscured[row, column]
+            lost = track.lost_mm + STEP_MM * (0.15 if is_unseen else 1)
             if lost <= longest_gap_mm:
-                score = track.score - (0.1 if unseen[i] else 0.7)
-                children.append(_Track(places[i], angles[i], track.curvature, covariance, score, lost, track))
-            for offset, error, strength in _ridges(profiles[i]):
-                spread = covariance[0, 0] + error**2
-                if (surprise := offset**2 / spread) < 12:
-                    gain = covariance[0] / spread
-                    score = (
-                        track.score
-                        + REWARD * min(1, 3 * (strength - PLAIN_INK))
-                        - 0.35 * surprise
-                        - 0.1 * np.log(spread / 0.007)
-                    )
-                    at, angle = places[i] + sideways[i] * gain[0] * offset, angles[i] + gain[1] * offset
-                    narrowed = covariance - gain[:, None] * covariance[0]
-                    children.append(_Track(at, angle, track.curvature + gain[2] * offset, narrowed, score, 0, track))
-        beam, places_taken = [], set()
-        for child in sorted(children, key=lambda child: -child.score):
-            place = (*np.rint(child.at * 4).tolist(), round(child.angle * 60))
-            if (
-                place not in places_taken
-                and len(beam) < BEAM
-                and (not beam or child.score > beam[0].score - BEAM_DEPTH)
-            ):
-                beam.append(child)
-                places_taken.add(place)
+                children.append(track._replace(score=track.score - (0.1 if is_unseen else 0.7), lost_mm=lost))
+            children += filter(None, starmap(track.onto, _ridges(profile)))
+        beam = _best_few(children)
         if not beam or beam[0].score < best.score - GIVE_UP:
             break
-        best = max(best, beam[0], key=lambda track: track.score)
+        best = beam[0] if beam[0].score > best.score else best
     return best
 
 
@@ -114,12 +130,12 @@ def _turned_back(track: _Track, steps: int) -> _Track:
     """Facing the other way, from a few steps before the end, where the line is better known."""
     for _ in range(steps):
         track = track.earlier or track
-    return _Track(track.at, track.angle + np.pi, -track.curvature, AT_SEED / 9)
+    return _Track(track.x, track.y, track.angle + math.pi, -track.curvature, ON_THE_LINE)
 
 
 def trace_from(chance: Array, obscured: Array, seed_mm: Array, angle: float, longest_gap_mm: float) -> Array:
     """The whole line through a seed: a short way on to learn its heading, back to one end, then on to the other."""
-    ahead = _follow(chance, obscured, _Track(seed_mm, angle, 0, AT_SEED), longest_gap_mm)
+    ahead = _follow(chance, obscured, _Track(float(seed_mm[0]), float(seed_mm[1]), float(angle), 0, AT_SEED), longest_gap_mm)
     path = ahead.path()
     settled = min(len(path) - 1, 10)
     behind = _follow(chance, obscured, _turned_back(ahead, len(path) - 1 - settled), longest_gap_mm).path()
@@ -128,14 +144,15 @@ def trace_from(chance: Array, obscured: Array, seed_mm: Array, angle: float, lon
 
 def _seeds(chance: Array) -> tuple[Array, Array]:
     """Points on the lines with their headings, those on a clean, lone stretch first."""
-    points = np.argwhere(chance[::2] > 0.55)[:, ::-1] * (1, 2) / PX_PER_MM
+    points = np.column_stack(np.divmod(np.flatnonzero(chance[::2] > 0.55), chance.shape[1])[::-1]) * (1, 2) / PX_PER_MM
     points = points[:: max(1, len(points) // 4000)]
     if not len(points):
         return points, np.zeros(0)
     angles = np.linspace(0, np.pi, 36, endpoint=False)
     reach = np.array([-3, -2, -1, 1, 2, 3.0])
-    rays = (heading(angles)[:, None] * reach[:, None]).reshape(-1, 2)
-    support = at_points(chance, points[:, None] + rays).reshape(len(points), len(angles), -1).mean(axis=2)
+    rays = (heading(angles) * reach[:, None, None]).reshape(-1, 2)
+    around = points.astype(np.float32)[:, None] + rays.astype(np.float32)
+    support = at_points(chance, around).reshape(len(points), len(reach), -1).mean(axis=1)
     sharpened = support**4 @ heading(2 * angles)
     order = np.argsort(2 * support.mean(axis=1) - support.max(axis=1), kind="stable")
     return points[order], np.arctan2(sharpened[order, 1], sharpened[order, 0]) / 2
@@ -145,12 +162,12 @@ def trace_lines(chance: Array, obscured: Array, longest_gap_mm: float) -> list[A
     """Rough centre lines. Lines may share a stretch, but each must have some of its own."""
     claimed, tried = np.zeros(chance.shape, np.uint8), np.zeros(chance.shape, np.uint8)
     lines = []
-    for seed, angle in zip(*_seeds(chance), strict=True):
-        column, row = np.rint(seed * PX_PER_MM).astype(int)
+    seeds, angles = _seeds(chance)
+    for seed, angle, (column, row) in zip(seeds, angles, np.rint(seeds * PX_PER_MM).astype(int).tolist(), strict=True):
         if tried[row, column]:
             continue
         path = trace_from(chance, obscured, seed, angle, longest_gap_mm)
-        cv2.circle(tried, (int(column), int(row)), 5, 1, -1)
+        cv2.circle(tried, (column, row), 5, 1, -1)
         if length(path) < 2 * STEP_MM:
             continue
         dense, pixels = resampled(path, 0.5), [np.rint(path * PX_PER_MM * 8).astype(np.int32)]

@@ -1,14 +1,14 @@
 """Bends a roughly placed photo until its ink lies on the ink that was seen before."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
 
 from referee.curves import Array
 from referee.page.light import PX_PER_MM
-from referee.warp import CURL_KNOTS, Warp, knot_weights
+from referee.warp import CURL_KNOTS, Warp, knot_weights, projected
 
 COARSE_TO_FINE_MM = (3.0, 1.5, 0.7, 0.3)  # each blur draws ink together from about twice as far
 POINTS_PER_LEVEL = (700, 3000)  # at the coarsest blur and at the finest
@@ -32,19 +32,30 @@ PRIOR_PRECISION = _prior_precision()
 
 
 def _knots(shares: Array) -> Array:
-    across, down = knot_weights(shares[:, 0]), knot_weights(shares[:, 1])
-    weights: Array = (down[:, :, None] * across[:, None, :]).reshape(len(shares), -1)
+    across, down = knot_weights(shares.T).astype(np.float32)
+    weights: Array = np.einsum("pr,pc->prc", down, across).reshape(len(shares), -1)
     return weights
 
 
-def _basis(shares: Array) -> Array:
-    """(2, points, terms): how each term moves each point in x and in y."""
-    x, y = (2 * shares - 1).T
-    basis = np.zeros((2, len(x), len(PRIOR_PRECISION)), np.float32)
-    basis[0, :, :3] = basis[1, :, 3:6] = np.column_stack([np.ones(len(x)), x, y])
-    basis[0, :, 6:8], basis[1, :, 6:8] = np.column_stack([x * x, x * y]), np.column_stack([x * y, y * y])
-    basis[0, :, PROJECTIVE_TERMS : -(CURL_KNOTS**2)] = basis[1, :, -(CURL_KNOTS**2) :] = _knots(shares)
-    return basis
+class _Basis:
+    """How the fit's terms move some points: a perspective's eight, then each knot's in x, then each knot's in y."""
+
+    def __init__(self, shares: Array) -> None:
+        x, y = (2 * shares - 1).T
+        ones, zeros = np.ones(len(x)), np.zeros(len(x))
+        in_x, in_y = [ones, x, y, zeros, zeros, zeros, x * x, x * y], [zeros, zeros, zeros, ones, x, y, x * y, y * y]
+        self._projective, self._knots = np.array([in_x, in_y], np.float32), _knots(shares)
+
+    def moves(self, terms: Array) -> Array:
+        terms = terms.astype(np.float32)
+        bend = self._knots @ terms[PROJECTIVE_TERMS:].reshape(2, -1).T
+        moves: Array = (terms[:PROJECTIVE_TERMS] @ self._projective).T + bend
+        return moves
+
+    def along(self, ways: Array) -> Array:
+        """(points, terms): how far each term moves each point in its own one of these directions."""
+        projective = np.einsum("atp,pa->pt", self._projective, ways)
+        return np.hstack([projective, self._knots * ways[:, :1], self._knots * ways[:, 1:]])
 
 
 def softened(dark: Array, blur_mm: float, px_per_mm: float = PX_PER_MM) -> tuple[Array, float]:
@@ -65,7 +76,7 @@ class _Level:
 
     points_mm: Array
     values: Array
-    basis: Array
+    basis: _Basis
     jacobian: Array
     independence: float  # neighbouring points say the same thing; this is the share that counts
 
@@ -98,11 +109,11 @@ class Anchor:
         # Evenly through the running total, so that strong ink is sampled more densely than ruling.
         total = np.cumsum(np.minimum(steepness[steep], np.percentile(steepness[steep[::5]], 90)))
         count = max(POINTS_PER_LEVEL[0], round(POINTS_PER_LEVEL[1] * COARSE_TO_FINE_MM[-1] / blur_mm))
-        chosen = steep[np.unique(np.searchsorted(total, np.linspace(0, total[-1], count, endpoint=False)))]
+        picks = np.searchsorted(total, np.linspace(0, total[-1], count, endpoint=False, dtype=np.float32))
+        chosen = steep[picks[np.diff(picks, prepend=-1) > 0]]
         points = np.column_stack(np.unravel_index(chosen, soft.shape)[::-1]) / px_per_mm
-        slopes = np.array([slope_x.ravel()[chosen], slope_y.ravel()[chosen]])
-        basis = _basis(points / self.size_mm)
-        jacobian = basis[0] * slopes[0][:, None] + basis[1] * slopes[1][:, None]
+        basis = _Basis(points / self.size_mm)
+        jacobian = basis.along(np.column_stack([slope_x.ravel()[chosen], slope_y.ravel()[chosen]]))
         independence = min(1.0, len(steep) / len(chosen) / (4 * np.pi * (blur_mm * px_per_mm) ** 2 + 4))
         return _Level(points, soft.ravel()[chosen], basis, jacobian, independence)
 
@@ -117,17 +128,23 @@ class Alignment:
         return np.linalg.inv(self.precision)
 
     def error_mm(self, at_mm: Array) -> float:
-        basis = _basis(at_mm[None] / self.warp.size_mm)[:, 0]
+        basis = _Basis(np.array([at_mm, at_mm]) / self.warp.size_mm).along(np.eye(2))
         return float(np.sqrt(np.linalg.eigvalsh(basis @ self._covariance @ basis.T).max()))
+
+
+@cache
+def _curl_fitter() -> Array:
+    """From the shifts of a lattice twice as fine as the knots, to the knots' own."""
+    knots = _knots(Warp((1.0, 1.0), np.eye(3)).lattice(2 * CURL_KNOTS - 1)).astype(float)
+    return np.linalg.solve(knots.T @ knots + 1e-5 * np.eye(CURL_KNOTS**2), knots.T)
 
 
 def _bent(warp: Warp, terms: Array) -> Warp:
     """The warp that first moves each page point by the fitted field, and then applies `warp`."""
     points = warp.lattice(2 * CURL_KNOTS - 1)
-    pixels = warp.to_px(points + (_basis(points / warp.size_mm) @ terms).T)
+    pixels = warp.to_px(points + _Basis(points / warp.size_mm).moves(terms))
     plain = Warp.through(warp.size_mm, points, pixels)
-    knots = _knots(points / warp.size_mm)
-    curl = np.linalg.solve(knots.T @ knots + 1e-5 * np.eye(CURL_KNOTS**2), knots.T @ (plain.to_mm(pixels) - points))
+    curl = _curl_fitter() @ (projected(pixels, np.linalg.inv(plain.homography)) - points)
     return Warp(warp.size_mm, plain.homography, curl.reshape(CURL_KNOTS, CURL_KNOTS, 2))
 
 
@@ -147,8 +164,9 @@ def aligned(
             continue
         soft, px_per_mm = softened(dark, blur_mm, given_px_per_mm)
         jacobian, sizes = level.jacobian, level.values + np.median(level.values)
+        moves = level.basis.moves(terms)
         for _ in range(8):
-            places = level.points_mm + (level.basis @ terms.astype(np.float32)).T
+            places = level.points_mm + moves
             seen, counts = _sampled(soft, places * px_per_mm), _sampled(mask, places * given_px_per_mm) > 0
             if counts.sum() < 20:
                 break
@@ -162,8 +180,8 @@ def aligned(
             weighted = jacobian * roots[:, None]
             precision = weighted.T @ weighted + PRIOR_PRECISION
             pull = (residual * roots).astype(np.float32) @ weighted + PRIOR_PRECISION @ terms
-            step = np.linalg.solve(precision, -pull)
-            terms += step
-            if np.abs(level.basis[:, ::20] @ step).max() < 0.06 * blur_mm:
+            terms -= np.linalg.solve(precision, pull)
+            earlier, moves = moves, level.basis.moves(terms)
+            if np.abs(moves - earlier)[::20].max() < 0.06 * blur_mm:
                 break
     return Alignment(_bent(warp, terms), precision)

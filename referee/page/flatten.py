@@ -7,10 +7,12 @@ import cv2
 import numpy as np
 
 from referee.curves import Array
-from referee.page.light import PAPER_LEVEL, PX_PER_MM, WIDEST_INK_MM, darkness, levelled
+from referee.page.light import PAPER_LEVEL, PX_PER_MM, WIDEST_INK_MM, darkness, halved, ink_grey, levelled
 from referee.warp import Warp
 
 MAP_STEP_PX = 8  # the warp is smooth, so it is worked out on a coarse grid and stretched
+LEAST_LINEAR_STEP_PX = 0.7  # enlarged further, a photo needs cubic sampling
+SHARPENING = 0.5  # what comes nearest to cubic sampling, on ink
 EDGE_MARGIN_MM = 1.5  # a curled edge strays this far from the straight line between the corners
 
 
@@ -18,19 +20,21 @@ class Pyramid:
     """A photo at whatever resolution is wanted, without aliasing."""
 
     def __init__(self, pixels: Array) -> None:
-        self._levels = [pixels]
+        self._levels, self._greys = [pixels], dict[float, Array]()
         self.size_px: tuple[int, int] = pixels.shape[1], pixels.shape[0]
 
     def at(self, step_px: float) -> tuple[Array, float]:
         """The copy to sample every `step_px` of the photo, and its scale. `rescaled` finds a pixel in it."""
         level = max(0, int(np.log2(max(step_px, 1e-6) / 0.8)))
         while len(self._levels) <= level:
-            last = self._levels[-1]
-            even = last[: max(2, last.shape[0] // 2 * 2), : max(2, last.shape[1] // 2 * 2)]
-            self._levels.append(
-                cv2.resize(even, (max(1, even.shape[1] // 2), max(1, even.shape[0] // 2)), interpolation=cv2.INTER_AREA)
-            )
+            self._levels.append(halved(self._levels[-1]))
         return self._levels[level], 0.5**level
+
+    def grey_at(self, step_px: float) -> tuple[Array, float]:
+        image, scale = self.at(step_px)
+        if scale not in self._greys:
+            self._greys[scale] = ink_grey(image)
+        return self._greys[scale], scale
 
 
 def rescaled(points_px: Array, scale: float) -> Array:
@@ -47,8 +51,8 @@ class Flat:
 
     @cached_property
     def dark(self) -> Array:
-        inner = cv2.erode(self.in_view.astype(np.uint8), np.ones((5, 5), np.uint8))
-        dark: Array = darkness(self.image) * inner
+        dark = darkness(self.image)
+        np.copyto(dark, 0, where=~cv2.erode(self.in_view.view(np.uint8), np.ones((5, 5), np.uint8)).view(bool))
         return dark
 
 
@@ -56,16 +60,30 @@ def flat_shape(size_mm: tuple[float, float], px_per_mm: float = PX_PER_MM) -> tu
     return round(size_mm[1] * px_per_mm), round(size_mm[0] * px_per_mm)
 
 
-def deskewed(photo: Pyramid, warp: Warp, px_per_mm: float = PX_PER_MM, quickly: bool = False) -> tuple[Array, Array]:
-    """The page as it was lit, and which of its pixels lie in the photo."""
+def _places(warp: Warp, px_per_mm: float, image: Array, scale: float) -> tuple[Array, Array, Array]:
+    """The x and y in `image` of each pixel of the flat page, and which of them lie within it."""
     rows, columns = flat_shape(warp.size_mm, px_per_mm)
-    image, scale = photo.at(warp.px_per_mm() / px_per_mm)
     xs, ys = (rescaled(np.arange(-1, count // MAP_STEP_PX + 2), MAP_STEP_PX) / px_per_mm for count in (columns, rows))
     coarse = rescaled(np.clip(warp.grid_to_px(xs, ys), -3e4, 3e4), scale).astype(np.float32)
-    places = cv2.resize(coarse, None, fx=MAP_STEP_PX, fy=MAP_STEP_PX)[MAP_STEP_PX:, MAP_STEP_PX:][:rows, :columns]
-    interpolation = cv2.INTER_LINEAR if quickly else cv2.INTER_CUBIC
-    page = cv2.remap(image, places, None, interpolation, borderMode=cv2.BORDER_REPLICATE)
-    return page, cv2.inRange(places, (-0.5, -0.5), (image.shape[1] - 0.5, image.shape[0] - 0.5)) > 0
+    places, in_view = [], np.ones((rows, columns), bool)
+    for plane, extent in zip(cv2.split(coarse), image.shape[1::-1], strict=True):
+        places.append(cv2.resize(plane, None, fx=MAP_STEP_PX, fy=MAP_STEP_PX)[MAP_STEP_PX:, MAP_STEP_PX:][:rows, :columns])
+        if plane.min() < -0.5 or plane.max() > extent - 0.5:
+            in_view &= (places[-1] >= -0.5) & (places[-1] <= extent - 0.5)
+    return places[0], places[1], in_view
+
+
+def deskewed(photo: Pyramid, warp: Warp, px_per_mm: float = PX_PER_MM, quickly: bool = False) -> tuple[Array, Array]:
+    """The page as it was lit, and which of its pixels lie in the photo."""
+    step_px = warp.px_per_mm() / px_per_mm
+    image, scale = photo.at(step_px)
+    xs, ys, in_view = _places(warp, px_per_mm, image, scale)
+    if not quickly or step_px * scale < LEAST_LINEAR_STEP_PX:
+        return cv2.remap(image, xs, ys, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE), in_view
+    # Linear sampling of four channels, sharpened by as much as it blurs, takes a third of the time of cubic.
+    page = cv2.remap(cv2.cvtColor(image, cv2.COLOR_BGR2BGRA), xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    page, amount = cv2.cvtColor(page, cv2.COLOR_BGRA2BGR), SHARPENING / (step_px * scale) ** 2
+    return cv2.addWeighted(page, 1 + amount, cv2.GaussianBlur(page, (3, 3), 0), -amount, 0), in_view
 
 
 def _without_edges(in_view: Array, px_per_mm: float) -> None:
@@ -74,7 +92,7 @@ def _without_edges(in_view: Array, px_per_mm: float) -> None:
 
 
 def flattened(photo: Pyramid, warp: Warp, has_edges: bool) -> Flat:
-    page, in_view = deskewed(photo, warp)
+    page, in_view = deskewed(photo, warp, quickly=True)
     if has_edges:
         _without_edges(in_view, PX_PER_MM)
     level = np.full_like(page, PAPER_LEVEL)
@@ -84,7 +102,11 @@ def flattened(photo: Pyramid, warp: Warp, has_edges: bool) -> Flat:
 
 def sketched(photo: Pyramid, warp: Warp, has_edges: bool, px_per_mm: float) -> tuple[Array, Array]:
     """Darkness and where it is in view: all that alignment needs, at a fraction of the cost of `flattened`."""
-    page, in_view = deskewed(photo, warp, px_per_mm, quickly=True)
+    grey, scale = photo.grey_at(warp.px_per_mm() / px_per_mm)
+    xs, ys, in_view = _places(warp, px_per_mm, grey, scale)
     if has_edges:
         _without_edges(in_view, px_per_mm)
-    return darkness(page, round(WIDEST_INK_MM * px_per_mm)) * in_view, in_view
+    page = cv2.remap(grey, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    dark = darkness(page, round(WIDEST_INK_MM * px_per_mm))
+    np.copyto(dark, 0, where=~in_view)
+    return dark, in_view

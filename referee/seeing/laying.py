@@ -42,7 +42,6 @@ class Laid:
     layers: Layers
     clear: Array  # in view, and under nothing
     sheet: Sheet | None  # its pictures with this photo in them; the marks are added when they are measured
-    earlier: Flat | None = None
     problem: str | None = None
     warning: str | None = None
     is_close_up: bool = False
@@ -73,7 +72,7 @@ def lay_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Laid:
     if problem and not lenient:
         return replace(laid, problem=problem)
     anchor = Anchor(anchor_of(flat, ink, clear), page.warp.size_mm)
-    return replace(laid, sheet=Sheet(page, page.edges_found, flat.image, ink, clear, anchor), warning=problem)
+    return replace(laid, sheet=Sheet(page, page.edges_found, flat.image, flat.dark, ink, clear, anchor), warning=problem)
 
 
 def _problem(laid: Laid, sheet: Sheet, hidden: Array) -> str | None:
@@ -102,12 +101,12 @@ def lay_next(prepared: Prepared, sheet: Sheet, close_up: bool = False) -> Laid:
     flat = flattened(prepared.photo, placement.warp, sheet.has_edges)
     is_whole = sheet.has_edges and int(np.count_nonzero(flat.in_view)) > WHOLE_SHEET * flat.in_view.size
     page = PageView(placement.warp, is_whole, sheet.page.scale)
-    before = Flat(cv2.copyTo(sheet.look, flat.in_view.view(np.uint8), flat.image.copy()), flat.in_view)
-    layers = segment_changes(flat.image, before.image, sheet.ink, changed_cells(flat, before, sheet.ink))
-    hidden = without_see_through(hidden_in(layers) & flat.in_view, flat.dark, before.dark)
+    before = cv2.copyTo(sheet.look, flat.in_view.view(np.uint8), flat.image.copy())
+    layers = segment_changes(flat.image, before, sheet.ink, changed_cells(flat, before, sheet.look_dark, sheet.ink))
+    hidden = without_see_through(hidden_in(layers) & flat.in_view, flat.dark, sheet.look_dark)
     clear = flat.in_view & ~grown(hidden, 1.5)
     layers.limit_new_to(clear & ~grown(~sheet.seen, 0.75))
-    laid = Laid(prepared, page, placement, flat, layers, clear, sheet, before)
+    laid = Laid(prepared, page, placement, flat, layers, clear, sheet)
     if problem := _problem(laid, sheet, hidden):
         return replace(laid, problem=problem)
     if close_up or _looks_like_a_close_up(laid, sheet):

@@ -31,8 +31,7 @@ def _reading(laid: Laid, marks: Marks, new_ink: tuple[InkBox, ...] = ()) -> Read
 
 def _was_bare(laid: Laid, before: Sheet) -> Array:
     """Where nothing nearly as dark lay close by, so that a slip in the alignment makes no new ink."""
-    assert laid.earlier is not None
-    bare: Array = cv2.dilate(laid.earlier.dark, np.ones((9, 9), np.uint8)) < 0.6 * laid.flat.dark
+    bare: Array = cv2.dilate(before.look_dark, np.ones((9, 9), np.uint8)) < 0.6 * laid.flat.dark
     return bare & ~grown(~(laid.clear & before.seen), 1.5)
 
 

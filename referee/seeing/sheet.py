@@ -25,6 +25,7 @@ class Sheet:
     page: PageView  # of the latest photo
     has_edges: bool  # whether the frame is the sheet itself, or only what the first photo showed
     look: Array  # each part as it was last seen clearly
+    look_dark: Array
     ink: Array
     seen: Array  # unseen is not blank
     anchor: Anchor
@@ -42,9 +43,18 @@ def inked(layers: Layers, flat: Flat) -> Array:
 
 
 def anchor_of(flat: Flat, ink: Array, clear: Array) -> Array:
-    dark = cv2.copyTo(flat.dark, grown(ink, 0.75).view(np.uint8), cv2.min(flat.dark, FAINTEST_INK))
-    anchor: Array = cv2.copyTo(dark, clear.view(np.uint8), np.zeros_like(dark))
+    anchor: Array = cv2.copyTo(flat.dark, grown(ink, 0.75).view(np.uint8), cv2.min(flat.dark, FAINTEST_INK))
+    np.copyto(anchor, 0, where=~clear)
     return anchor
+
+
+def _blended(new: Array, old: Array, weight: Array) -> Array:
+    """`weight` is out of 255, and seldom between."""
+    blend: Array = cv2.copyTo(old, (weight == 0).view(np.uint8), new.copy())
+    between = np.divmod(np.flatnonzero((weight > 0) & (weight < 255)), weight.shape[1])
+    share = weight[between][:, None] / np.float32(255)
+    blend[between] = np.rint(share * new[between] + (1 - share) * old[between])
+    return blend
 
 
 def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
@@ -55,13 +65,13 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
     washed_out = cv2.blur((sheet.ink & ~grown(ink, 0.75)).view(np.uint8) * np.uint8(255), (13, 13)) > 15
     beside_new = grown(new_ink, 0.75)
     fresh = clear & (~grown(washed_out & sheet.ink, 1.5) | beside_new)
-    weight = cv2.blur(cv2.erode(fresh.view(np.uint8), np.ones((5, 5), np.uint8)).astype(np.float32), (5, 5))
-    weight[clear & (beside_new | ~sheet.seen)] = 1
-    look = cv2.blendLinear(flat.image, sheet.look, weight, 1 - weight)
+    weight = cv2.blur(cv2.erode(fresh.view(np.uint8), np.ones((5, 5), np.uint8)) * np.uint8(255), (5, 5))
+    np.copyto(weight, 255, where=clear & (beside_new | ~sheet.seen))
+    look_dark = cv2.copyTo(sheet.look_dark, (weight < 128).view(np.uint8), flat.dark.copy())
     settled = (grown(sheet.ink, 1.0) & ~beside_new) | ~clear
     anchor = Anchor(
         cv2.copyTo(sheet.anchor.dark, settled.view(np.uint8), anchor_of(flat, ink, clear)), sheet.anchor.size_mm
     )
     return replace(
-        sheet, look=look, ink=sheet.ink | new_ink | (ink & ~sheet.seen), seen=sheet.seen | clear, anchor=anchor
+        sheet, look=_blended(flat.image, sheet.look, weight), look_dark=look_dark, ink=sheet.ink | new_ink | (ink & ~sheet.seen), seen=sheet.seen | clear, anchor=anchor
     )
