@@ -15,7 +15,7 @@ from typing import Any
 import cv2
 
 from referee import match
-from referee.marks import find
+from referee.marks import find, shot_lines
 from referee.marks.gauge import Gauge
 from referee.marks.segment import Layers
 from referee.seeing import laying
@@ -28,7 +28,7 @@ STAGES: dict[str, list[tuple[Any, str]]] = {
     "find changes": [(laying, "changed_cells")],
     "marks network": [(Layers, "read")],
     "update the sheet": [(laying, "with_photo")],
-    "trace strokes": [(find, "trace_lines")],
+    "trace strokes": [(shot_lines, "trace_lines")],
     "other marks": [(find, "bodies_in"), (find, "dashes_in"), (find, "blots_in")],
     "gauge": [(Gauge, "along_stroke"), (Gauge, "around")],
     "rule": [(match, "replay")],

@@ -3,20 +3,27 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from itertools import chain, islice
 
 from referee.errors import UnusablePhoto
 from referee.house_rules import HouseRules
+from referee.page.light import PX_PER_MM
 from referee.photos.source import PhotoLike, Source, as_source
 from referee.record import Correction, Record
 from referee.rules.replay import replay
+from referee.seeing.aside import Aside
 from referee.seeing.framing import Hints
 from referee.seeing.laying import Laid, lay_first, lay_next
+from referee.seeing.measuring import measured
+from referee.seeing.placing import COARSE_PX_PER_MM
 from referee.seeing.prepared import Prepared, prepare
 from referee.seeing.read import Watcher, read
 from referee.seeing.sheet import Sheet
 from referee.shapes import Reading
 
-PHOTOS_AHEAD = 2
+PHOTOS_AHEAD = 3
 
 
 class Match:
@@ -28,6 +35,7 @@ class Match:
         self.readings: list[Reading] = []
         self.sheet: Sheet | None = None
         self.watcher = watcher
+        self.aside: Aside | None = None
 
     def add(self, photo: PhotoLike, *, lenient: bool = False, close_up: bool = False) -> Reading:
         """Reads the next photo. One that cannot be used gets a `problem`, and changes nothing.
@@ -41,37 +49,38 @@ class Match:
 
     def add_each(self, photos: Iterable[PhotoLike]) -> Iterator[Reading]:
         """As `add`, but while one photo is being measured, the next is laid on the sheet and a third decoded."""
-        sheet = self.sheet  # as it will be after the last photo laid
+        sources = (as_source(photo, number) for number, photo in enumerate(photos, len(self.sources)))
+        sheet, waiting = self.sheet, deque[tuple[Source, Future[Laid | str]]]()  # the sheet after the last photo laid
 
-        def lay(prepared: Future[Prepared]) -> Laid | str:
+        def lay(prepared: Callable[[], Prepared]) -> Laid | str:
             nonlocal sheet
-            laid = self._lay(prepared.result, sheet)
+            laid = self._lay(prepared, sheet)
             sheet = sheet if isinstance(laid, str) else laid.sheet
             return laid
 
-        decoder, layer, waiting = (
-            ThreadPoolExecutor(1),
-            ThreadPoolExecutor(1),
-            deque[tuple[Source, Future[Laid | str]]](),
-        )
-        try:
-            for number, photo in enumerate(photos, len(self.sources)):
-                source = as_source(photo, number)
-                waiting.append((source, layer.submit(lay, decoder.submit(self._prepare, source, sheet))))
-                if len(waiting) > PHOTOS_AHEAD:
-                    source, laid = waiting.popleft()
-                    yield self._read(source, laid.result())
-            while waiting:
-                source, laid = waiting.popleft()
-                yield self._read(source, laid.result())
-        finally:
-            for pool in (layer, decoder):
-                pool.shutdown(cancel_futures=True)
+        for source in islice(sources, 1):  # nothing can go on beside it, so it has every core
+            waiting.append((source, Future()))
+            waiting[0][1].set_result(lay(partial(self._prepare, source, sheet)))
+        with ExitStack() as held:
+            if self.aside:
+                held.enter_context(self.aside.sharing_cores())
+            decoder, layer = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+            for pool in (decoder, layer):
+                held.callback(pool.shutdown, cancel_futures=True)
+            for source in chain(sources, [None]):
+                if source:
+                    waiting.append((source, layer.submit(lay, decoder.submit(self._prepare, source, sheet).result)))
+                while len(waiting) > (PHOTOS_AHEAD if source else 0):
+                    next_source, laid = waiting.popleft()
+                    yield self._read(next_source, laid.result())
 
     def _prepare(self, source: Source, sheet: Sheet | None) -> Prepared:
         prepared = prepare(source, lens=self.hints.lens)
-        if sheet and not sheet.camera_is_still:
-            _ = prepared.rough_corners_px  # found now, while the photo before is still being laid
+        if sheet:  # done now, while the photo before is still being laid
+            for px_per_mm in (PX_PER_MM, COARSE_PX_PER_MM):
+                prepared.photo.grey_at(sheet.page.warp.px_per_mm() / px_per_mm)
+            if not sheet.camera_is_still:
+                _ = prepared.rough_corners_px
         return prepared
 
     def _lay(
@@ -89,7 +98,7 @@ class Match:
         if self.watcher and isinstance(laid, Laid):
             self.watcher(laid.flat, laid.layers)
         if isinstance(laid, Laid) and not laid.problem:
-            reading, self.sheet = read(laid, self.sheet)
+            reading, self.sheet = read(laid, self.sheet, self.aside or measured)
         else:
             problem = laid if isinstance(laid, str) else laid.problem
             reading = Reading(source.id(), source.name, problem=problem, time_s=source.time_s, close_up=close_up)

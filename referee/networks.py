@@ -14,7 +14,7 @@ Name = Literal["page", "marks", "gauge", "board"]
 
 
 @cache
-def _loaded(name: Name) -> tuple[Any, threading.Lock]:
+def load(name: Name) -> tuple[Any, threading.Lock]:
     # From bytes, because OpenCV cannot open a non-ASCII path on Windows.
     model = resources.files("referee").joinpath("models", f"{name}.onnx").read_bytes()
     return cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8)), threading.Lock()
@@ -22,7 +22,7 @@ def _loaded(name: Name) -> tuple[Any, threading.Lock]:
 
 def run(name: Name, planes: Array) -> Array:
     """Channels first, in and out."""
-    network, lock = _loaded(name)
+    network, lock = load(name)
     with lock:
         network.setInput(np.ascontiguousarray(planes[None], np.float32))
         output: Array = network.forward()[0]

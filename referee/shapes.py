@@ -31,12 +31,14 @@ class Outline:
 
     @cached_property
     def area(self) -> shapely.Polygon:
-        whole = shapely.Polygon(self.points_mm).buffer(0)
-        return shapely.Polygon(max(shapely.get_parts(whole), key=lambda part: part.area).exterior)
+        if (whole := shapely.Polygon(self.points_mm)).is_valid:
+            return whole
+        return shapely.Polygon(max(shapely.get_parts(whole.buffer(0)), key=lambda part: part.area).exterior)
 
     @cached_property
     def centre_mm(self) -> Array:
-        return np.array(self.area.centroid.coords[0])
+        centre: Array = shapely.get_coordinates(self.area.centroid)[0]
+        return centre
 
     @cached_property
     def diameter_mm(self) -> float:
@@ -118,8 +120,10 @@ class Stroke:
 
     @cached_property
     def ink(self) -> BaseGeometry:
-        left, right = (shapely.LineString(edge).simplify(0.002).coords for edge in self.edges_mm)
-        return shapely.Polygon([*left, *right[::-1]]).buffer(0)
+        left, right = (
+            shapely.LineString(edge).simplify(0.002, preserve_topology=False).coords for edge in self.edges_mm
+        )
+        return shapely.Polygon(np.vstack([left, np.array(right)[::-1]])).buffer(0)
 
     def reversed(self) -> "Stroke":
         measured = (values[::-1] for values in (self.path_mm, self.half_widths_mm, self.errors_mm, self.inked))

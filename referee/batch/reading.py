@@ -15,6 +15,7 @@ from referee.match import Match
 from referee.photos.folders import stem_of, suffix_of
 from referee.photos.piles import Entry, Pile
 from referee.photos.source import Source
+from referee.seeing.aside import Aside
 from referee.seeing.framing import Hints
 from referee.seeing.read import Watcher
 from referee.sequence.order import by_capture_time, read_while_ink_grows
@@ -67,10 +68,12 @@ class Reader:
     progress: Progress = silently
     glancer: Glancer = _glances_in_threads
     watcher_for: Callable[[Match], Watcher] | None = None
+    aside: Aside | None = None
 
     def _new_game(self, pile: Pile) -> Game:
         match = Match(self.hints, name=pile.name)
         match.watcher = self.watcher_for(match) if self.watcher_for else None
+        match.aside = self.aside
         return Game(pile, match)
 
     def _readings(self, game: Game) -> Iterator[Reading]:

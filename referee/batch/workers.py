@@ -14,23 +14,17 @@ from typing import Self, TypeVar
 
 import cv2
 
+from referee.cores import tune_for_reading, usable_cores
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 AHEAD_PER_WORKER = 4  # results wait their turn, so this bounds the memory that one slow game can cost
 MOST_WORKERS = 61  # on Windows
-BYTES_PER_WORKER = 800 * 2**20
-
-
-def usable_cores() -> int:
-    """Fewer, if the memory would not go round."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if hasattr(os, "sysconf"):
-        cores = min(cores, os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // BYTES_PER_WORKER)
-    return max(1, min(cores, MOST_WORKERS))
 
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    tune_for_reading()
     cv2.setNumThreads(1)
 
     def leave_with_parent() -> None:

@@ -1,12 +1,12 @@
 """The `referee` command. Each command imports what it needs when it runs, so that help is instant."""
 
-import os
 import sys
 
 import typer
 
 from referee import __version__
 from referee.cli import calibrate, correct, grid, live, score, table, tanks
+from referee.cores import tune_for_reading
 from referee.errors import BadRequest
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -35,10 +35,7 @@ def referee(
 
 
 def main() -> None:
-    # The matrices are small, and idle BLAS threads spin on the cores that OpenCV needs.
-    for name in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-        os.environ.setdefault(name, "1")
-    sys.setswitchinterval(0.0005)  # the stages of reading hand Python's lock back and forth between short calls
+    tune_for_reading()
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")  # a file name that the terminal cannot show is no reason to stop

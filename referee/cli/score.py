@@ -45,15 +45,18 @@ def score(
     debug: Debug = False,
 ) -> None:
     """Score a game from a photo of the map and one after each turn, or a whole folder of games."""
-    from referee.batch.run import Job
-    from referee.batch.scoring import Request
-    from referee.cli.scoring import Scoring, names_from
-    from referee.photos.piles import piles_in
+    from referee.seeing.aside import Aside
 
-    check_exist(close_up or [], files_only=True)
-    piles = piles_in(paths)
-    prepare_out(out, debug)
-    request = Request(table.hints, table.given_rules, keep_order, refresh=fresh)
-    job = Job(request, names_from(names, out, names_encoding), out)
-    delimiter = {CsvStyle.comma: ",", CsvStyle.semicolon: ";", None: None}[csv]
-    Scoring(job, as_json, delimiter, jobs).run(piles, close_up or [], debug)
+    with Aside(wanted=jobs != 1) as aside:  # started first, so that both processes import at once
+        from referee.batch.run import Job
+        from referee.batch.scoring import Request
+        from referee.cli.scoring import Scoring, names_from
+        from referee.photos.piles import piles_in
+
+        request = Request(table.hints, table.given_rules, keep_order, refresh=fresh)
+        check_exist(close_up or [], files_only=True)
+        piles = piles_in(paths)
+        prepare_out(out, debug)
+        job = Job(request, names_from(names, out, names_encoding), out)
+        delimiter = {CsvStyle.comma: ",", CsvStyle.semicolon: ";", None: None}[csv]
+        Scoring(job, as_json, delimiter, jobs).run(piles, close_up or [], debug, aside)

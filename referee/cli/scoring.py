@@ -19,6 +19,7 @@ from referee.photos.piles import Pile
 from referee.report.account import counted, story
 from referee.report.standings import standings
 from referee.report.summary import ORDERS, GameSummary
+from referee.seeing.aside import Aside
 from referee.seeing.read import Watcher
 
 INTERRUPTED = 130
@@ -66,8 +67,8 @@ class Scoring:
         self._photos_by_home: defaultdict[Path, set[str]] = defaultdict(set)
         self._all_well = True
 
-    def run(self, piles: list[Pile], close_ups: Sequence[Path], debug: bool) -> None:
-        reader = Reader(progress=self._progress, watcher_for=self._stage_writer if debug else None)
+    def run(self, piles: list[Pile], close_ups: Sequence[Path], debug: bool, aside: Aside) -> None:
+        reader = Reader(progress=self._progress, watcher_for=self._stage_writer if debug else None, aside=aside)
         with self._progress:
             found = piles if len(piles) > 1 else one_game_or_piles(piles, self._job.request, reader, self._jobs)
             if isinstance(found, Game):
@@ -76,6 +77,7 @@ class Scoring:
                 option = "--close-up" if close_ups else "--debug" if debug else "--corners"
                 raise BadRequest(f"{option} is for one game, and there are {len(found)} here.")
             else:
+                aside.close()  # each game has a core of its own
                 self._many(found, reader)
         self._conclude(is_batch=not isinstance(found, Game))
         raise typer.Exit(0 if self._all_well else 1)

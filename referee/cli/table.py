@@ -29,8 +29,18 @@ RulesFile = Annotated[
 
 @dataclass(frozen=True)
 class Table:
-    hints: "Hints"
+    paper: str | None = None
+    corners: str | None = None
+    profile: str | None = None
     given_rules: Mapping[str, Any] = field(default_factory=dict)  # by field of HouseRules
+
+    @functools.cached_property
+    def hints(self) -> "Hints":
+        """Made when first wanted, as it takes the import of OpenCV."""
+        from referee.api import hints_from
+
+        hints = hints_from(self.paper, pixels_from(self.corners, 4, "--corners"))
+        return replace(hints, lens=lens_called(self.profile))
 
     @property
     def house_rules(self) -> HouseRules | None:
@@ -94,10 +104,7 @@ def _table(
     **flags: Any,
 ) -> Table:
     rules_with(given := given_rules(rules_file, flags))  # so that rules at odds stop the command before its work
-    from referee.api import hints_from
-
-    hints = hints_from(paper, pixels_from(corners, 4, "--corners"))
-    return Table(replace(hints, lens=lens_called(profile)), given)
+    return Table(paper, corners, profile, given)
 
 
 def at_a_table(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,13 +1,13 @@
 """All the new marks of one photo, found coarsely and then measured finely."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import cv2
 import numpy as np
 import shapely
 
-from referee.curves import Array, heading, length, resampled, unit
+from referee.curves import heading
 from referee.marks.blots import blots_in, wrecks_under
 from referee.marks.bodies import LARGEST_TANK_MM, bodies_in, circles_in, with_doubts
 from referee.marks.colour import outline_colour, style_within
@@ -15,102 +15,14 @@ from referee.marks.dashes import dashes_in
 from referee.marks.erasing import without_strokes
 from referee.marks.gauge import Gauge
 from referee.marks.layers import Layer
-from referee.marks.merging import merged
-from referee.marks.segment import Layers, at_points, grown
-from referee.marks.stationery import is_printed, is_punched, keeps_to_the_edge
-from referee.marks.strips import ALONG_MM
-from referee.marks.strokes import Surroundings, fade_of, measured_stroke
-from referee.marks.tracing import PLAIN_INK, trace_lines
+from referee.marks.segment import Layers, at_points
+from referee.marks.shot_lines import LONGEST_TRAIL_MM, shot_lines
+from referee.marks.stationery import is_printed, is_punched
+from referee.marks.strokes import Surroundings, measured_stroke
 from referee.page.light import PX_PER_MM
 from referee.shapes import LONGEST_DASH_MM, Blot, Circle, Dash, Marks, Outline, Stroke
 
-NEAR_MM = 2.5  # an outline this close to a stroke is located again in the stroke's own photo
-LEAST_SHOT = 0.25  # the mean chance along a line
-FADING = 0.25
-RETRACED = 0.9  # a line with this much of itself on old ink is that ink, seen with more contrast
-DASHED = 0.3  # a short line with this much dash to its shot is a trail
-LONGEST_TRAIL_MM = 60.0
 SCRAP_MM = 2.8
-PLAIN_MM = 1.6
-SCRIBBLED_ERROR_MM = 0.05  # added to the alignment's error where a scribble hides the outline
-# How far a line may be lost and found again. With no earlier photo, every other line is there to be strayed onto.
-GAP_AMONG_NEW_INK_MM, GAP_AMONG_ALL_INK_MM = 9.0, 3.5
-
-
-def _is_plain_to_see(stroke: Stroke, outline: Outline) -> bool:
-    """Whether no fraction of a millimetre can matter: it passes well clear, runs well through, or starts there."""
-    line = stroke.rough_line
-    if abs(stroke.fade) > 0.2 and outline.distance_mm(stroke.path_mm[0 if stroke.fade > 0 else -1]) < NEAR_MM:
-        return outline.diameter_mm < LARGEST_TANK_MM and outline.area.intersection(line).length < PLAIN_MM
-    return bool(outline.area.distance(line) > PLAIN_MM or outline.area.buffer(-PLAIN_MM, quad_segs=1).intersects(line))
-
-
-def with_nearby(
-    stroke: Stroke,
-    known: Sequence[Outline],
-    blots: Sequence[Blot],
-    gauge: Gauge,
-    alignment_error_mm: Callable[[Array], float],
-) -> Stroke:
-    """The stroke, with the earlier outlines beside it as they lie in its own photo."""
-    nearby = {}
-    for outline in known:
-        if outline.area.distance(stroke.rough_line) < NEAR_MM:
-            error = alignment_error_mm(shapely.get_coordinates(shapely.shortest_line(outline.area, stroke.line))[0])
-            if any(blot.kind == "scribble" and blot.area.contains(outline.area.centroid) for blot in blots):
-                errors = np.sqrt(outline.errors_mm**2 + error**2 + SCRIBBLED_ERROR_MM**2)
-                nearby[outline.id] = replace(outline, errors_mm=errors)
-            elif _is_plain_to_see(stroke, outline):
-                nearby[outline.id] = replace(outline, errors_mm=np.hypot(outline.errors_mm, error + SCRIBBLED_ERROR_MM))
-            else:
-                nearby[outline.id] = gauge.relocated(outline, error)
-    return replace(stroke, nearby=nearby)
-
-
-def _is_near_a_new_circle(line_mm: Array, layers: Layers) -> bool:
-    """As any part of a trail is."""
-    cores_mm = np.argwhere(layers[Layer.TANK_CORE][::4, ::4] > 0.4)[:, ::-1] * 4 / PX_PER_MM
-    return bool((np.hypot(*(cores_mm - line_mm.mean(axis=0)).T) < LONGEST_TRAIL_MM).any())
-
-
-def _is_shot(line_mm: Array, layers: Layers, around: Surroundings) -> bool:
-    """Rather than a row of stretched dashes, the side of a rock, or the sheet's own edge."""
-    points = resampled(line_mm, ALONG_MM)
-    shot, dash, rock = (at_points(layers[layer], points).mean() for layer in (Layer.SHOT, Layer.DASH, Layer.ROCK_EDGE))
-    if shot < max(rock, LEAST_SHOT) or (around.has_edges and keeps_to_the_edge(points, around.flat)):
-        return False
-    if dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM and _is_near_a_new_circle(points, layers) else 1):
-        return True
-    return length(line_mm) > LONGEST_DASH_MM and abs(fade_of(points, around.flat)) > FADING  # a shot that skips
-
-
-def _run_on(line_mm: Array, layers: Layers) -> Array:
-    """The scrap of tail beyond a scribble is too short to look like a shot."""
-    way = unit(line_mm[-1] - line_mm[-min(len(line_mm), 8)])
-    ahead = line_mm[-1] + np.arange(0, 24, 0.5)[:, None] * way
-    band = ahead[:, None] + np.linspace(-0.5, 0.5, 5)[:, None] * way[::-1] * (1, -1)
-    scribbled = at_points(layers[Layer.SCRIBBLE], ahead) > 0.4
-    if not scribbled[:6].any() or scribbled[-8:].any():
-        return line_mm
-    out = int(np.flatnonzero(scribbled)[-1]) + 1
-    inked = np.append(at_points(layers[Layer.NEW_INK], band[out:]).max(axis=1) > 0.3, False)
-    return np.vstack([line_mm, ahead[out + inked.argmin() - 1]]) if inked.argmin() >= 6 else line_mm
-
-
-def _shot_lines(layers: Layers, around: Surroundings, is_first: bool) -> list[Array]:
-    """Beside a tank or a rock the network loses faith in a shot, so plain ink carries the line on."""
-    chance = cv2.max(layers[Layer.SHOT], cv2.min(layers[Layer.NEW_INK] * (PLAIN_INK / 0.7), PLAIN_INK))
-    obscured = around.out_of_sight | (layers[Layer.SCRIBBLE] > 0.5) | around.other_ink
-    if is_first:
-        obscured |= layers[Layer.OPEN_TANK] > 0.5
-    lines = trace_lines(chance, obscured, GAP_AMONG_ALL_INK_MM if is_first else GAP_AMONG_NEW_INK_MM)
-    lines = [line for line in lines if _is_shot(line, layers, around)]
-    lines = merged(
-        lines, grown(obscured | (chance > 0.2), 0.5), 2 * GAP_AMONG_ALL_INK_MM if is_first else 4 * GAP_AMONG_NEW_INK_MM
-    )
-    lines = [line for line in lines if is_first or at_points(around.other_ink, line).mean() < RETRACED]
-    lines = [_run_on(_run_on(line[::-1], layers)[::-1], layers) for line in lines]
-    return [line for line in lines if not is_printed(line, around.flat, around.has_edges)]
 
 
 def _dashes(layers: Layers, strokes: Sequence[Stroke], around: Surroundings) -> Iterator[Dash]:
@@ -150,7 +62,7 @@ def _is_side_of(rock: Outline, stroke: Stroke) -> bool:
 def find_marks(
     layers: Layers, gauge: Gauge, around: Surroundings, known: Sequence[Outline], ids: Iterator[int], is_first: bool
 ) -> Marks:
-    lines = _shot_lines(layers, around, is_first)
+    lines = shot_lines(layers, around, is_first)
     strokes = tuple(stroke for line in lines if (stroke := measured_stroke(next(ids), line, gauge, around)))
     long = [stroke for stroke in strokes if _is_plainly_fired(stroke, layers, is_first)]
     tidy = without_strokes(layers, around.flat, long) if is_first and long else layers

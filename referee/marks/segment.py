@@ -13,7 +13,8 @@ from referee.marks.layers import Layer
 from referee.marks.regions import CELL_PX, Region, Window, cells_of, regions_over
 from referee.page.light import LOG_LEVELS, PX_PER_MM
 
-CONTEXT_PX, WHOLE_PAGE_CONTEXT_PX = 24, 32  # shown to the network round each region
+CONTEXT_PX, WHOLE_PAGE_CONTEXT_PX = 16, 32  # shown to the network round each region
+RETOUCHED_CONTEXT_PX = 48
 ROUND_MARKS_CELLS = 2
 FOLLOW_CELLS = 3  # read this much further, where new ink or a hand runs out of what was read
 MOST_ROUNDS = 8
@@ -24,11 +25,14 @@ class _Said:
     """What the network said of one region."""
 
     def __init__(self, region: Region, logits: Array) -> None:
-        self.region, self._logits = region, logits
-        self.peaks = networks.chances(logits.reshape(len(Layer), -1).max(axis=1)).tolist()
+        rows, columns = (slice(span.start // 2, -(-span.stop // 2)) for span in region.own_within_shown)
+        quarters = logits.reshape(len(Layer), 4, *logits.shape[1:])[..., rows, columns]
+        self.region, self.peaks = region, networks.chances(quarters.max(axis=(1, 2, 3))).tolist()
+        self._logits = {layer: quarters[layer].copy() for layer in Layer if self.peaks[layer] > NEGLIGIBLE}
 
     def __getitem__(self, layer: Layer) -> Array:
-        return networks.chances(networks.unpacked(self._logits[4 * layer : 4 * layer + 4])[self.region.own_within_shown])
+        rows, columns = (span.stop - span.start for span in self.region.own)
+        return networks.chances(networks.unpacked(self._logits[layer])[:rows, :columns])
 
 
 @lru_cache(maxsize=2)
@@ -48,6 +52,10 @@ class Layers:
         self._layers: dict[Layer, Array] = {}
         self._comparable: Array | None = None
 
+    def __getstate__(self) -> dict[str, object]:
+        """Whole layers are quicker to make again than to copy."""
+        return {**vars(self), "_layers": {}}
+
     def read(self, region: Region) -> None:
         planes = np.zeros((6, *(span.stop - span.start for span in region.shown)), np.float32)
         for i, plane in enumerate(plane for picture in self._pictures for plane in cv2.split(picture[region.shown])):
@@ -60,7 +68,7 @@ class Layers:
         """These layers, but read again in `cells` from a retouched picture."""
         other = Layers(now, self._pictures[1] if self._pictures[1:] else None, self._old_ink)
         other._said, other._comparable = list(self._said), self._comparable
-        for region in regions_over(cells, now.shape, 2 * CONTEXT_PX):
+        for region in regions_over(cells, now.shape, RETOUCHED_CONTEXT_PX):
             other.read(region)
         return other
 

@@ -50,7 +50,9 @@ class _Track(NamedTuple):
         """One step on, by dead reckoning."""
         oo, oh, oc, hh, hc, cc = self.covariance
         step, half_square, turn = STEP_MM, STEP_MM**2 / 2, self.curvature * STEP_MM
-        with_o, with_h, with_c = (a + step * b + half_square * c for a, b, c in ((oo, oh, oc), (oh, hh, hc), (oc, hc, cc)))
+        with_o, with_h, with_c = (
+            a + step * b + half_square * c for a, b, c in ((oo, oh, oc), (oh, hh, hc), (oc, hc, cc))
+        )
         covariance = (
             with_o + step * with_h + half_square * with_c + DRIFT[0], with_h + step * with_c, with_c,
             hh + 2 * step * hc + step**2 * cc + DRIFT[1], hc + step * cc,
@@ -135,7 +137,9 @@ def _turned_back(track: _Track, steps: int) -> _Track:
 
 def trace_from(chance: Array, obscured: Array, seed_mm: Array, angle: float, longest_gap_mm: float) -> Array:
     """The whole line through a seed: a short way on to learn its heading, back to one end, then on to the other."""
-    ahead = _follow(chance, obscured, _Track(float(seed_mm[0]), float(seed_mm[1]), float(angle), 0, AT_SEED), longest_gap_mm)
+    ahead = _follow(
+        chance, obscured, _Track(float(seed_mm[0]), float(seed_mm[1]), float(angle), 0, AT_SEED), longest_gap_mm
+    )
     path = ahead.path()
     settled = min(len(path) - 1, 10)
     behind = _follow(chance, obscured, _turned_back(ahead, len(path) - 1 - settled), longest_gap_mm).path()

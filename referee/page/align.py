@@ -12,10 +12,12 @@ from referee.warp import CURL_KNOTS, Warp, knot_weights, projected
 
 COARSE_TO_FINE_MM = (3.0, 1.5, 0.7, 0.3)  # each blur draws ink together from about twice as far
 POINTS_PER_LEVEL = (700, 3000)  # at the coarsest blur and at the finest
+MOST_CANDIDATES = 20_000  # for those points; ruling makes most of a page steep
 PLACEMENT_MM = 20.0  # how far off a first guess may be as a whole
 CURL_MM, CURL_REACH = 0.9, 0.33  # how far paper bends, and over what share of the sheet
 RIPPLE_MM = 0.2  # creases and cockles, from one knot to the next
 PROJECTIVE_TERMS = 8
+SETTLED = 0.14  # of the blur: no point moved further in the last step
 HALVE_ABOVE_PX = 2.4  # of blur
 
 
@@ -106,6 +108,7 @@ class Anchor:
         steep = np.flatnonzero(steepness > max(0.012 / blur_mm * min(1, 0.5 / blur_mm), 0.06 * float(steepness.max())))
         if len(steep) < 30:
             return None
+        area, steep = len(steep), steep[:: (len(steep) // MOST_CANDIDATES) | 1]
         # Evenly through the running total, so that strong ink is sampled more densely than ruling.
         total = np.cumsum(np.minimum(steepness[steep], np.percentile(steepness[steep[::5]], 90)))
         count = max(POINTS_PER_LEVEL[0], round(POINTS_PER_LEVEL[1] * COARSE_TO_FINE_MM[-1] / blur_mm))
@@ -114,7 +117,7 @@ class Anchor:
         points = np.column_stack(np.unravel_index(chosen, soft.shape)[::-1]) / px_per_mm
         basis = _Basis(points / self.size_mm)
         jacobian = basis.along(np.column_stack([slope_x.ravel()[chosen], slope_y.ravel()[chosen]]))
-        independence = min(1.0, len(steep) / len(chosen) / (4 * np.pi * (blur_mm * px_per_mm) ** 2 + 4))
+        independence = min(1.0, area / len(chosen) / (4 * np.pi * (blur_mm * px_per_mm) ** 2 + 4))
         return _Level(points, soft.ravel()[chosen], basis, jacobian, independence)
 
 
@@ -182,6 +185,6 @@ def aligned(
             pull = (residual * roots).astype(np.float32) @ weighted + PRIOR_PRECISION @ terms
             terms -= np.linalg.solve(precision, pull)
             earlier, moves = moves, level.basis.moves(terms)
-            if np.abs(moves - earlier)[::20].max() < 0.06 * blur_mm:
+            if np.abs(moves - earlier)[::20].max() < SETTLED * blur_mm:
                 break
     return Alignment(_bent(warp, terms), precision)

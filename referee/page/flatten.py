@@ -23,6 +23,9 @@ class Pyramid:
         self._levels, self._greys = [pixels], dict[float, Array]()
         self.size_px: tuple[int, int] = pixels.shape[1], pixels.shape[0]
 
+    def __reduce__(self) -> tuple[type, tuple[Array]]:
+        return Pyramid, (self._levels[0],)
+
     def at(self, step_px: float) -> tuple[Array, float]:
         """The copy to sample every `step_px` of the photo, and its scale. `rescaled` finds a pixel in it."""
         level = max(0, int(np.log2(max(step_px, 1e-6) / 0.8)))
@@ -67,7 +70,9 @@ def _places(warp: Warp, px_per_mm: float, image: Array, scale: float) -> tuple[A
     coarse = rescaled(np.clip(warp.grid_to_px(xs, ys), -3e4, 3e4), scale).astype(np.float32)
     places, in_view = [], np.ones((rows, columns), bool)
     for plane, extent in zip(cv2.split(coarse), image.shape[1::-1], strict=True):
-        places.append(cv2.resize(plane, None, fx=MAP_STEP_PX, fy=MAP_STEP_PX)[MAP_STEP_PX:, MAP_STEP_PX:][:rows, :columns])
+        places.append(
+            cv2.resize(plane, None, fx=MAP_STEP_PX, fy=MAP_STEP_PX)[MAP_STEP_PX:, MAP_STEP_PX:][:rows, :columns]
+        )
         if plane.min() < -0.5 or plane.max() > extent - 0.5:
             in_view &= (places[-1] >= -0.5) & (places[-1] <= extent - 0.5)
     return places[0], places[1], in_view

@@ -5,8 +5,7 @@ import numpy as np
 
 from referee.curves import Array, heading
 from referee.errors import UnusablePhoto
-from referee.page.light import PX_PER_MM
-from referee.page.outline import shrunk
+from referee.page.light import PX_PER_MM, halved
 
 SMALLEST_SIDE_PX = 320
 DARKEST_PAPER = 28  # of 255; below this, ink is lost in the sensor's noise
@@ -20,7 +19,8 @@ def check_exposure(pixels: Array) -> None:
     height, width = pixels.shape[:2]
     if max(height, width) < SMALLEST_SIDE_PX or min(height, width) < SMALLEST_SIDE_PX / 4:
         raise UnusablePhoto(f"The picture is only {width} by {height} pixels. Send the original, not a thumbnail.")
-    if np.percentile(shrunk(pixels[::4, ::4], 128).max(axis=2), 97) < DARKEST_PAPER:
+    sample = halved(cv2.resize(pixels, (128, 128)))
+    if np.percentile(np.maximum.reduce(cv2.split(sample)), 97) < DARKEST_PAPER:
         raise UnusablePhoto("The photo is too dark to read. Uncover the lens or turn on a light, and take it again.")
 
 

@@ -28,7 +28,10 @@ def move_record(tank: str, trail: Trail, ruler: Ruler) -> Move:
     return Move(
         tank=tank,
         dashes_mm=[round(dash.length_mm * ruler.factor, 1) for dash in trail.dashes],
-        paths_mm=[points(np.array(shapely.LineString(dash.path_mm).simplify(0.05).coords)) for dash in trail.dashes],
+        paths_mm=[
+            points(np.array(shapely.LineString(dash.path_mm).simplify(0.05, preserve_topology=False).coords))
+            for dash in trail.dashes
+        ],
     )
 
 

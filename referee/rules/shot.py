@@ -232,7 +232,7 @@ def _contact_record(meeting: Meeting, ruling: Ruling, warp: Warp) -> record.Cont
 
 
 def _thinned(outline: Outline) -> np.ndarray:
-    return np.array(outline.area.exterior.simplify(0.01).coords)
+    return np.array(outline.area.exterior.simplify(0.01, preserve_topology=False).coords)
 
 
 def shot_record(ruling: Ruling, shooter: Tank | None, warp: Warp, photo_id: str) -> record.Shot:
@@ -244,7 +244,7 @@ def shot_record(ruling: Ruling, shooter: Tank | None, warp: Warp, photo_id: str)
         or meeting.contact.result != "missed"
         or meeting.contact.distance_mm < NEAR_MISS_MM
     ]
-    path = np.array(ruling.stroke.line.simplify(0.05).coords)
+    path = np.array(ruling.stroke.line.simplify(0.05, preserve_topology=False).coords)
     fate_hangs = any(rival.effect.hits != ruling.effect.hits for rival in ruling.plausible_rivals)
     return record.Shot(
         shooter=shooter.id if shooter else None,

@@ -41,8 +41,10 @@ class Trail:
         )
 
 
-def _angle(first: Array, second: Array) -> float:
-    return float(np.arccos(np.clip(first @ second, -1, 1)))
+def _bend(first: Array, second: Array) -> Array:
+    """The square of the angle between each pair of directions."""
+    bend: Array = np.arccos(np.clip((first * second).sum(axis=-1), -1, 1)) ** 2
+    return bend
 
 
 def _ends(dashes: Sequence[Dash]) -> tuple[Array, Array]:
@@ -54,21 +56,23 @@ def _ends(dashes: Sequence[Dash]) -> tuple[Array, Array]:
 
 def _links(dashes: Sequence[Dash], circles: Mapping[Circle, float]) -> list[tuple[float, int, int | Circle]]:
     tips, ways = _ends(dashes)
-    discs = shapely.union_all([circle.area for circle in circles])
-    links: list[tuple[float, int, int | Circle]] = []
     apart = np.linalg.norm(tips[:, None] - tips[None], axis=2)
-    for a, b in np.argwhere(np.triu(apart < FURTHEST_LINK_MM)).tolist():
-        if a // 2 != b // 2:
-            across = unit(tips[b] - tips[a] + 1.5 * (ways[a] - ways[b]))  # a short gap says little about direction
-            bend = _angle(ways[a], across) ** 2 + _angle(-ways[b], across) ** 2
-            if (cost := COST_PER_MM * apart[a, b] + COST_PER_SQUARE_RADIAN * bend) < WORST_LINK:
-                over = shapely.LineString(tips[[a, b]]).intersection(discs).length
-                links.append((cost + COST_PER_MM_OVER_A_CIRCLE * over, a, b))
-    for circle, reluctance in circles.items():
-        for a in np.flatnonzero(np.hypot(*(tips - circle.centre_mm).T) < FURTHEST_LINK_MM).tolist():
-            gap, toward = circle.distance_mm(tips[a]), unit(circle.centre_mm - tips[a] + 0.7 * ways[a])
-            cost = COST_PER_MM * abs(gap) + COST_PER_SQUARE_RADIAN * _angle(ways[a], toward) ** 2
-            links.append((cost + reluctance, a, circle))
+    a, b = np.nonzero(np.triu(apart < FURTHEST_LINK_MM))
+    across = unit(tips[b] - tips[a] + 1.5 * (ways[a] - ways[b]))  # a short gap says little about direction
+    costs = COST_PER_MM * apart[a, b] + COST_PER_SQUARE_RADIAN * (_bend(ways[a], across) + _bend(-ways[b], across))
+    a, b, costs = (values[(a // 2 != b // 2) & (costs < WORST_LINK)] for values in (a, b, costs))
+    near = {c: np.flatnonzero(np.hypot(*(tips - c.centre_mm).T) < FURTHEST_LINK_MM) for c in circles}
+    discs = shapely.union_all([circle.area for circle, ends in near.items() if len(ends)])
+    over = shapely.length(shapely.intersection(shapely.linestrings(np.stack([tips[a], tips[b]], axis=1)), discs))
+    links: list[tuple[float, int, int | Circle]] = [
+        *zip((costs + COST_PER_MM_OVER_A_CIRCLE * over).tolist(), a.tolist(), b.tolist(), strict=True)
+    ]
+    for circle, ends in near.items():
+        if len(ends):
+            gaps = shapely.distance(circle.area.exterior, shapely.points(tips[ends]))
+            toward = unit(circle.centre_mm - tips[ends] + 0.7 * ways[ends])
+            costs = COST_PER_MM * gaps + COST_PER_SQUARE_RADIAN * _bend(ways[ends], toward) + circles[circle]
+            links += [(cost, end, circle) for cost, end in zip(costs.tolist(), ends.tolist(), strict=True)]
     return sorted((link for link in links if link[0] < WORST_LINK), key=lambda link: link[0])
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import shapely
 
 from referee.curves import Array, runs
-from referee.marks.find import NEAR_MM
 from referee.marks.gauge import Gauge
+from referee.marks.nearby import NEAR_MM
 from referee.marks.segment import at_points, grown
 from referee.marks.strokes import Surroundings, measured_stroke
 from referee.seeing.laying import Laid

@@ -72,7 +72,9 @@ def lay_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Laid:
     if problem and not lenient:
         return replace(laid, problem=problem)
     anchor = Anchor(anchor_of(flat, ink, clear), page.warp.size_mm)
-    return replace(laid, sheet=Sheet(page, page.edges_found, flat.image, flat.dark, ink, clear, anchor), warning=problem)
+    return replace(
+        laid, sheet=Sheet(page, page.edges_found, flat.image, flat.dark, ink, clear, anchor), warning=problem
+    )
 
 
 def _problem(laid: Laid, sheet: Sheet, hidden: Array) -> str | None:

@@ -28,11 +28,15 @@ STILL_MM = 8.0  # a page that has moved no further lies under a fixed camera
 UNALIGNED_ERROR_MM = 1.0
 
 
+def _unaligned_error_mm(at_mm: Array) -> float:
+    return UNALIGNED_ERROR_MM
+
+
 @dataclass(frozen=True, eq=False)
 class Placement:
     warp: Warp
     fit: float  # up to 1, if all the old ink in view is where it should be
-    error_mm: Callable[[Array], float] = lambda _: UNALIGNED_ERROR_MM
+    error_mm: Callable[[Array], float] = _unaligned_error_mm
     camera_is_still: bool = False
 
 
@@ -52,7 +56,7 @@ def _fit(known: Array, dark: Array, in_view: Array, ink: Array, px_per_mm: float
     found = float((now[strong] > 0.55 * gain * old[strong]).mean())
     beside = np.flatnonzero(grown(ink, 2.5 * px_per_mm / PX_PER_MM) & in_view)[::3]
     shape = _likeness(known.ravel()[beside], dark.ravel()[beside])
-    return found * min(1.0, 0.3 + shape) * min(1.0, 0.8 + len(places) / float(ink.sum()))
+    return found * min(1.0, 0.3 + shape) * min(1.0, 0.8 + len(places) / int(np.count_nonzero(ink)))
 
 
 def _is_sane(warp: Warp, photo: Pyramid) -> bool:
@@ -143,7 +147,9 @@ def _is_same(first: Warp, second: Warp) -> bool:
 
 def place(prepared: Prepared, sheet: Sheet) -> Placement:
     photo, last = prepared.photo, sheet.page.warp
-    if sheet.ink.sum() < LEAST_INK_PX:  # a blank sheet: its corners, the nearest way round, are all there is
+    if (
+        np.count_nonzero(sheet.ink) < LEAST_INK_PX
+    ):  # a blank sheet: its corners, the nearest way round, are all there is
         ways = _ways_round(photo, prepared.corners_px, sheet) or [last]
         return Placement(min(ways, key=lambda warp: float(np.abs(warp.corners_px - last.corners_px).sum())), 1.0)
 

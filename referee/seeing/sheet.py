@@ -31,7 +31,6 @@ class Sheet:
     anchor: Anchor
     outlines: tuple[Outline, ...] = ()
     strokes: tuple[Stroke, ...] = ()
-    next_id: int = 1
     camera_is_still: bool = False
 
 
@@ -73,5 +72,10 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
         cv2.copyTo(sheet.anchor.dark, settled.view(np.uint8), anchor_of(flat, ink, clear)), sheet.anchor.size_mm
     )
     return replace(
-        sheet, look=_blended(flat.image, sheet.look, weight), look_dark=look_dark, ink=sheet.ink | new_ink | (ink & ~sheet.seen), seen=sheet.seen | clear, anchor=anchor
+        sheet,
+        look=_blended(flat.image, sheet.look, weight),
+        look_dark=look_dark,
+        ink=sheet.ink | new_ink | (ink & ~sheet.seen),
+        seen=sheet.seen | clear,
+        anchor=anchor,
     )

@@ -1,0 +1,35 @@
+"""How many cores there are to use, and the settings under which a process makes the most of its own."""
+
+import atexit
+import gc
+import os
+import sys
+
+BYTES_PER_WORKER = 800 * 2**20
+M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD = -1, -2, -3  # glibc's numbers for its allocator's settings
+
+
+def usable_cores() -> int:
+    """Fewer, if the memory would not go round."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sysconf"):
+        cores = min(cores, os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // BYTES_PER_WORKER)
+    return max(1, cores)
+
+
+def tune_for_reading() -> None:
+    """For a process that is the referee's own, before it imports numpy."""
+    # The matrices are small, and idle BLAS threads spin on the cores that OpenCV needs.
+    for name in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    sys.setswitchinterval(0.0005)  # threads hand Python's lock back and forth between short calls
+    # Nearly all objects are made by imports and live to the end, so looking through them for garbage is time lost.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    if sys.platform == "linux":
+        import ctypes
+
+        # Each photo needs the memory that the last one freed. Handed back, every page of it would be faulted in anew.
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+            for setting, size in ((M_MMAP_THRESHOLD, 2**25), (M_TRIM_THRESHOLD, 2**28), (M_TOP_PAD, 2**26)):
+                mallopt(setting, size)

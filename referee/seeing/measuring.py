@@ -1,0 +1,64 @@
+"""The marks of one photo, measured from plain data that can be handed to another process."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import count
+
+import cv2
+import numpy as np
+
+from referee.curves import Array
+from referee.marks.blots import new_ink_in
+from referee.marks.find import find_marks
+from referee.marks.gauge import Gauge
+from referee.marks.nearby import with_nearby
+from referee.marks.segment import Layers, grown
+from referee.marks.strokes import Surroundings
+from referee.page.flatten import Flat, Pyramid
+from referee.seeing.sheet import inked
+from referee.shapes import InkBox, Marks, Outline
+from referee.warp import Warp
+
+
+@dataclass(frozen=True, eq=False)
+class Now:
+    photo: Pyramid
+    warp: Warp
+    alignment_error_mm: Callable[[Array], float]
+    flat: Flat
+    layers: Layers
+    clear: Array
+    has_edges: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Before:
+    """As in `Sheet`."""
+
+    look: Array
+    look_dark: Array
+    ink: Array
+    seen: Array
+    outlines: tuple[Outline, ...]
+    next_id: int
+
+
+Measured = tuple[Marks, tuple[InkBox, ...]]
+Measure = Callable[[Now, Before | None], Measured]
+
+
+def measured(now: Now, before: Before | None) -> Measured:
+    layers, clear, has_edges = now.layers, now.clear, now.has_edges
+    if before is None:
+        around = Surroundings(now.flat, inked(layers, now.flat) & clear, ~clear, has_edges)
+        marks = find_marks(layers, Gauge(now.photo, now.warp, None), around, (), count(1), True)
+        return marks, new_ink_in(layers, clear, clear, has_edges)
+    gauge, comparable = Gauge(now.photo, now.warp, before.look), clear & before.seen
+    around = Surroundings(now.flat, grown(before.ink, 0.25), ~comparable, has_edges)
+    marks = find_marks(layers, gauge, around, before.outlines, count(before.next_id), False)
+    strokes = tuple(with_nearby(s, before.outlines, marks.blots, gauge, now.alignment_error_mm) for s in marks.strokes)
+    # Nothing nearly as dark lay close by, so that a slip in the alignment makes no new ink.
+    was_bare = cv2.dilate(before.look_dark, np.ones((9, 9), np.uint8)) < 0.6 * now.flat.dark
+    return replace(marks, strokes=strokes), new_ink_in(
+        layers, was_bare & ~grown(~comparable, 1.5), comparable, has_edges
+    )
