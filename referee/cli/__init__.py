@@ -1,24 +1,25 @@
 """The `referee` command. Each command imports what it needs when it runs, so that help is instant."""
 
 import sys
+from importlib import import_module
 
 import typer
 
 from referee import __version__
-from referee.cli import calibrate, correct, grid, live, score, table, tanks
 from referee.cores import tune_for_reading
 from referee.errors import BadRequest
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(score.score)
-app.command()(correct.correct)
-app.command()(tanks.judge)
-app.command()(tanks.scan)
-app.command()(live.live)
-app.command("rules")(table.rules)
-app.command()(correct.schema)
-app.add_typer(calibrate.app, name="calibrate")
-app.add_typer(grid.app, name="grid")
+MODULE_OF_COMMAND = {
+    "score": "score",
+    "correct": "correct",
+    "judge": "tanks",
+    "scan": "tanks",
+    "live": "live",
+    "rules": "table",
+    "schema": "correct",
+    "calibrate": "calibrate",
+    "grid": "grid",
+}
 
 
 def _show_version(wanted: bool) -> None:
@@ -27,11 +28,23 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
-def referee(
+def _referee(
     version: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Show the version."),
 ) -> None:
     """Referees Tanks, the pen-flick game, from photos of the paper."""
+
+
+def app_for(word: str = "") -> typer.Typer:
+    """With that command alone, if it is one: making all their options takes a tenth of a second."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_referee)
+    for name in [word] if word in MODULE_OF_COMMAND else MODULE_OF_COMMAND:
+        module = import_module(f"referee.cli.{MODULE_OF_COMMAND[name]}")
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            app.command(name)(getattr(module, name))
+    return app
 
 
 def main() -> None:
@@ -40,7 +53,7 @@ def main() -> None:
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")  # a file name that the terminal cannot show is no reason to stop
     try:
-        app()
+        app_for(*sys.argv[1:2])()
     except BadRequest as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)

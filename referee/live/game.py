@@ -119,7 +119,9 @@ class LiveGame:
     def offer(self, content: bytes, moment: Moment | None = None) -> Trial:
         """Keeps the picture if it adds to the game. The ruling is on these very bytes."""
         source = Source("the picture", lambda: content)
-        trial = tried(self._match, source, moment, self.settings.house_rules, self._corrections)
+        trial = tried(
+            self._match, source, moment, self.settings.house_rules, self._corrections, bool(self.now.record.turns)
+        )
         if not trial.is_kept:
             return trial
         old = [self.folder / reading.file for reading in self._match.readings]

@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from referee import networks
-from referee.curves import Array, normals, ring_resampled, smoothed
+from referee.curves import Array, interpolated, normals, ring_resampled, smoothed
 from referee.marks.strips import ACROSS_MM, ALONG_MM, sampled_strip, strip_points
 from referee.page.flatten import Pyramid, rescaled
 from referee.page.light import LOG_LEVELS, PX_PER_MM
@@ -17,6 +17,7 @@ AnyOutline = TypeVar("AnyOutline", bound=Outline)
 WRAP_COLUMNS = 24
 ERROR_PER_SPREAD = 1.3  # the network states a mean absolute error; this makes it a standard deviation
 LEAST_ERROR_MM = 0.025  # what no simulation knows about real ink
+UNMEASURED_ERROR_MM = 0.2  # of a stroke that is only traced
 STRAY_MM = 0.55  # ink that lies further out than this from a rough outline belongs to something else
 ALIKE_COLUMNS = 12  # neighbouring columns share their errors
 
@@ -55,9 +56,13 @@ class Gauge:
             planes[3:6] = LOG_LEVELS[sampled_strip(self._earlier, points * PX_PER_MM)].transpose(2, 0, 1)
         return planes
 
-    def along_stroke(self, path_mm: Array) -> Gauged:
-        """`path_mm` has a point every ALONG_MM."""
-        return Gauged.of(networks.run("gauge", self._planes(path_mm, normals(path_mm), True))[:, 0])
+    def along_stroke(self, path_mm: Array, wanted: Array) -> Gauged:
+        """`path_mm` has a point every ALONG_MM. Straightened, a stroke with stretches cut out is still a stroke."""
+        shown, everywhere = np.flatnonzero(wanted), np.arange(len(wanted))
+        said = networks.run("gauge", self._planes(path_mm[shown], normals(path_mm)[shown], True))[:, 0]
+        said = interpolated(said.T, shown, everywhere).T
+        said[2:4, ~wanted] = np.log(UNMEASURED_ERROR_MM)
+        return Gauged.of(said)
 
     def around(self, ring_mm: Array) -> tuple[Array, Array, Gauged]:
         """The evened ring, its outward normals, and where the ink's outer edge lies along them."""

@@ -3,17 +3,32 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import shapely
 
 from referee.curves import Array
 from referee.marks.bodies import LARGEST_TANK_MM
 from referee.marks.gauge import Gauge
+from referee.marks.layers import Layer
+from referee.marks.regions import cells_of
+from referee.marks.segment import Layers, widened
+from referee.page.light import PX_PER_MM
 from referee.shapes import Blot, Outline, Stroke
 
 NEAR_MM = 2.5  # an outline this close to a stroke is located again in the stroke's own photo
 PLAIN_MM = 1.6
 SCRIBBLED_ERROR_MM = 0.05  # added to the alignment's error where a scribble hides the outline
+
+
+def cells_near_bodies(known: Sequence[Outline], layers: Layers) -> Array:
+    """Within 8 mm or so of an earlier tank or rock, or of what may be a new one."""
+    bodies = np.zeros(layers[Layer.NEW_INK].shape, bool)
+    for layer in (Layer.TANK_CORE, Layer.OPEN_TANK, Layer.FILLED_TANK, Layer.ROCK_EDGE, Layer.SCRIBBLE):
+        if layers.has_any(layer, 0.3):
+            bodies |= layers[layer] > 0.3
+    edges = [np.rint(outline.points_mm[::5] * PX_PER_MM).astype(np.int32) for outline in known]
+    return widened(cells_of(cv2.polylines(bodies.view(np.uint8), edges, True, 1).view(bool)), 2)
 
 
 def _is_plain_to_see(stroke: Stroke, outline: Outline) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from referee.curves import Array, distances_along, normals, resampled, runs, smoothed, unit
 from referee.marks.gauge import LEAST_ERROR_MM, Gauge, smooth_fit
+from referee.marks.regions import CELL_PX
 from referee.marks.segment import at_points
 from referee.marks.strips import ALONG_MM
 from referee.page.flatten import Flat
@@ -13,6 +14,7 @@ from referee.page.light import PAPER_LEVEL, PX_PER_MM
 from referee.shapes import Colour, Stroke, StrokeEnd
 
 LOOK_BEYOND_MM = 10.0  # past each end of the rough line, for a faint tail
+END_POINTS = round((LOOK_BEYOND_MM + 16) / ALONG_MM)
 SWAY_MM, SWAY_REACH_MM = 0.12, 7.0  # how a flick strays from a plain curve
 LONGEST_OVERRUN_MM = 60.0
 BARE, BARE_MM = 0.05, 2.0  # paper is no darker than this; and so long a stretch of it ends a tail
@@ -25,6 +27,7 @@ class Surroundings:
     other_ink: Array  # where a stroke could run and not be seen
     out_of_sight: Array  # beyond the photo, or under something
     has_edges: bool  # if so, a stroke that leaves the page has simply ended
+    near_bodies: Array | None = None  # cells beside a tank or a rock; None if they are not yet known
 
 
 def ink_colour(flat: Flat, points_mm: Array) -> Colour:
@@ -78,11 +81,21 @@ def _reach(outward: Array, within: Array, around: Surroundings) -> int:
     return int(np.cumsum(np.where(stranded, 0, within) - 0.5).argmax()) + 1
 
 
+def _worth_measuring(path: Array, around: Surroundings) -> Array:
+    """Its ends, and wherever it might touch something."""
+    if around.near_bodies is None:
+        return np.ones(len(path), bool)
+    cells = np.clip(path * PX_PER_MM // CELL_PX, 0, np.subtract(around.near_bodies.shape[::-1], 1)).astype(int)
+    wanted: Array = around.near_bodies[cells[:, 1], cells[:, 0]]
+    wanted[:END_POINTS] = wanted[-END_POINTS:] = True
+    return wanted
+
+
 def measured_stroke(stroke_id: int, rough: Array, gauge: Gauge, around: Surroundings) -> Stroke | None:
     path = smoothed(resampled(rough, ALONG_MM), 12)
     for _ in range(3):
         path, lead = _extended(path, LOOK_BEYOND_MM), round(LOOK_BEYOND_MM / ALONG_MM)
-        gauged = gauge.along_stroke(path)
+        gauged = gauge.along_stroke(path, _worth_measuring(path, around))
         # The rough line is trusted but for its last few mm; from there the gauge says where the ink ends.
         trusted = min(round(4 / ALONG_MM), (len(path) - 2 * lead) // 2 - 1)
         inner = lead + trusted

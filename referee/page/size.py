@@ -82,14 +82,12 @@ def ruling_of(dark: Array) -> Ruling | None:
     top, left = ((extent - side) // 2 for extent in dark.shape)
     faint = np.minimum(dark[top : top + side, left : left + side], 0.2)
     windowed = (faint - faint.mean()) * cv2.createHanningWindow((side, side), cv2.CV_32F)
-    power = cv2.GaussianBlur(
-        np.fft.fftshift(np.abs(np.fft.fft2(windowed, (1024, 1024)))).astype(np.float32) ** 2, (0, 0), 1.5
-    )
+    spectrum = cv2.dft(np.pad(windowed, (0, 1024 - side)), flags=cv2.DFT_COMPLEX_OUTPUT, nonzeroRows=side)
+    power = cv2.GaussianBlur(np.fft.fftshift(cv2.magnitude(*cv2.split(spectrum)) ** 2), (0, 0), 1.5)
     polar = np.sqrt(cv2.warpPolar(power, (256, 720), (512, 512), 256, cv2.INTER_LINEAR)[:360])
     around = np.median(polar, axis=0) + 1e-6
-    trough = cv2.morphologyEx(
-        polar, cv2.MORPH_OPEN, np.ones((1, 21), np.uint8)
-    )  # one long line makes a ridge, not peaks
+    # One long line makes a ridge, not peaks.
+    trough = cv2.morphologyEx(polar, cv2.MORPH_OPEN, np.ones((1, 21), np.uint8))
     salience = (polar - trough) / np.maximum(trough, around)
     salience[:, :15] = 0
 

@@ -11,7 +11,7 @@ from referee.curves import Array
 from referee.marks.blots import new_ink_in
 from referee.marks.find import find_marks
 from referee.marks.gauge import Gauge
-from referee.marks.nearby import with_nearby
+from referee.marks.nearby import cells_near_bodies, with_nearby
 from referee.marks.segment import Layers, grown
 from referee.marks.strokes import Surroundings
 from referee.page.flatten import Flat, Pyramid
@@ -54,7 +54,9 @@ def measured(now: Now, before: Before | None) -> Measured:
         marks = find_marks(layers, Gauge(now.photo, now.warp, None), around, (), count(1), True)
         return marks, new_ink_in(layers, clear, clear, has_edges)
     gauge, comparable = Gauge(now.photo, now.warp, before.look), clear & before.seen
-    around = Surroundings(now.flat, grown(before.ink, 0.25), ~comparable, has_edges)
+    around = Surroundings(
+        now.flat, grown(before.ink, 0.25), ~comparable, has_edges, cells_near_bodies(before.outlines, layers)
+    )
     marks = find_marks(layers, gauge, around, before.outlines, count(before.next_id), False)
     strokes = tuple(with_nearby(s, before.outlines, marks.blots, gauge, now.alignment_error_mm) for s in marks.strokes)
     # Nothing nearly as dark lay close by, so that a slip in the alignment makes no new ink.

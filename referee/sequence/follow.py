@@ -93,8 +93,14 @@ def tried(
     moment: Moment | None = None,
     rules: HouseRules | None = None,
     corrections: Sequence[Correction] = (),
+    has_begun: bool = False,
 ) -> Trial:
-    """Until someone moves or fires, the map is whichever picture last showed it whole."""
+    """Until someone moves or fires, the map is whichever picture last showed it whole.
+
+    A caller who knows that play `has_begun` saves ruling on the whole game again to find out.
+    """
+    if has_begun:
+        return _next_picture(match, source, moment.news if moment else None, rules, corrections)
     before = match.record(rules, corrections) if match.readings else None
     is_game = before is not None and len(before.sides) > 1
     following = None

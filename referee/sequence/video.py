@@ -70,19 +70,20 @@ class _Viewing:
     def __init__(self, name: str, match: Match) -> None:
         self.name, self.match, self.watcher = name, match, Watcher()
         self.unread: Trial | None = None  # the latest picture with something in it that could not be read
-        self._spool = _Spool()
+        self._spool, self._has_begun = _Spool(), False
 
     def take(self, moment: Moment | None) -> None:
         if moment is None:
             self.unread = None if self.watcher.status == "ready" else self.unread
             return
         source = Source(self.name, lambda: moment.jpeg, time_s=round(moment.time_s, 3))
-        trial, match = tried(self.match, source, moment), self.match
+        trial, match = tried(self.match, source, moment, has_begun=self._has_begun), self.match
         trial.tell(self.watcher, moment)
         if trial.is_kept:
             match.sources[:] = [*trial.match.sources[:-1], replace(source, content=self._spool.kept(moment.jpeg))]
             match.readings[:], match.sheet = trial.match.readings, trial.match.sheet
             self.watcher.follows_the_camera = trial.kind == "map"
+            self._has_begun = self._has_begun or (trial.kind == "added" and bool(match.record().turns))
         if trial.kind != "refused":
             self.unread = None
         elif moment.news or moment.shows_other_sheet or not match.readings:

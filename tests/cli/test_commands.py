@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from referee.cli import app
+from referee.cli import app_for
 from tests import samples
 
 
@@ -15,7 +15,7 @@ def command(*words):
 
 
 def in_process(*words):
-    return CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+    return CliRunner().invoke(app_for(), list(map(str, words)), catch_exceptions=False)
 
 
 def test_the_readmes_command_tells_the_story_and_writes_nothing_beside_the_photos():
@@ -63,5 +63,5 @@ def test_a_wrong_call_exits_with_2_and_says_what_is_wrong(words, named):
 
 
 def test_help_imports_nothing_heavy():
-    probe = "import sys, referee.cli; print({'cv2', 'numpy', 'shapely', 'fastapi', 'PIL'} & set(sys.modules))"
+    probe = "import sys, referee.cli as c; c.app_for(); print({'cv2', 'numpy', 'shapely', 'fastapi', 'PIL'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout.strip() == "set()"

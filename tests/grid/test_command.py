@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from referee.cli import app
+from referee.cli import app_for
 from referee.errors import BadRequest
 from referee.grid.board import Board
 from tests.grid.drawn import drawn_board
@@ -14,7 +14,7 @@ GAME = [Board.of(text) for text in ("X..X .... ...O", "X... ...X ...X")]
 
 
 def check(*words):
-    return CliRunner().invoke(app, ["grid", "check", *map(str, words)])
+    return CliRunner().invoke(app_for(), ["grid", "check", *map(str, words)])
 
 
 def test_a_folder_with_a_broken_photo_is_ruled_on_to_its_winner_and_drawn(tmp_path):

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from calibration.simulator.film import BLOCKED, FIRST_KILL, MAP, MOVED, VERDICTS, WON, Take, drawing
 from referee import store
-from referee.cli import app
+from referee.cli import app_for
 from referee.errors import BadRequest
 from referee.live import camera
 from referee.live.camera import Camera, frame_from
@@ -109,7 +109,7 @@ def test_the_folder_resumes_and_scores_to_the_same_record(table, connect):
     overrule(table, shots(table)[1], "missed")
     folder = table.session.game.folder
     assert game_of(connect(folder.parent)) == game_of(table)
-    scored = json.loads(CliRunner().invoke(app, ["score", str(folder), "--json"]).stdout)
+    scored = json.loads(CliRunner().invoke(app_for(), ["score", str(folder), "--json"]).stdout)
     live = json.loads((folder / "record.json").read_text())
     assert all(scored[part] == live[part] for part in ("photos", "sides", "outcome", "house_rules"))
 
@@ -206,7 +206,7 @@ def test_an_unplugged_camera_is_opened_again(connect, film, tmp_path, monkeypatc
 
 def test_wrong_calls_are_refused_before_anything_starts(tmp_path):
     for options, cause in ((["--camera", "none.mp4"], "no such file"), (["--address", "127.0.0.1"], "needs --lan")):
-        result = CliRunner().invoke(app, ["live", str(tmp_path / "games"), *options])
+        result = CliRunner().invoke(app_for(), ["live", str(tmp_path / "games"), *options])
         assert isinstance(result.exception, BadRequest) and cause in str(result.exception)
     assert not (tmp_path / "games").exists()
     with store.sole_use_of(tmp_path), pytest.raises(BadRequest, match="another"), store.sole_use_of(tmp_path):
