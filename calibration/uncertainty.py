@@ -14,14 +14,15 @@ import cv2
 import numpy as np
 import shapely
 
+import referee
 from calibration.simulator.answers import answer, depths_mm
-from calibration.simulator.firing_range import firing_range
+from calibration.simulator.firing_range import Duel, firing_range
 from calibration.simulator.ink import PEN_KINDS, random_pen
 from calibration.simulator.paper import random_stationery
-from calibration.simulator.photograph import Studio
+from calibration.simulator.photograph import Snapshot, Studio
 from calibration.simulator.play import A4_MM
 from referee.curves import Array
-from referee.match import Match
+from referee.record import Shot
 from referee.rules.contact import ERROR_FLOOR_MM, ERROR_GAIN, SURE_ERRORS
 
 STREAMS = {"fit": 2, "check": 3}  # training has stream 1
@@ -40,18 +41,34 @@ class Trial:
     actual_mm: float = np.nan  # the measured distance less the true one
 
 
-def trials(stream: int, seed: int) -> list[Trial]:
-    """One sheet, read from its photos as any game is."""
+@dataclass(frozen=True)
+class Shoot:
+    device: str
+    pen: str
+    duels: list[Duel]
+    snapshots: list[Snapshot]  # of the tanks, and then with the shots
+
+
+def rendered(stream: int, seed: int) -> Shoot:
     rng = np.random.default_rng([stream, seed])
     device, pen = DEVICES[seed % len(DEVICES)], list(PEN_KINDS)[seed % len(PEN_KINDS)]
     duels = firing_range(rng, (random_pen(rng, pen), random_pen(rng, pen)))
-    studio, match = Studio(rng, A4_MM, random_stationery(rng), device), Match()
+    studio, snapshots = Studio(rng, A4_MM, random_stationery(rng), device), []
     studio.optics = replace(studio.optics, blur_px=rng.uniform(0.5, 1.4))
     for marks in ([tank for duel in duels for tank in (duel.shooter, duel.target)], [duel.shot for duel in duels]):
         studio.page.add(marks)
-        snapshot = studio.snap()
-        match.add(snapshot.pixels)
-    shots, found = match.record().shots, []
+        snapshots.append(studio.snap())
+    return Shoot(device, pen, duels, snapshots)
+
+
+def trials(stream: int, seed: int) -> list[Trial]:
+    """One sheet, read from its photos as any game is."""
+    shoot = rendered(stream, seed)
+    return marked(shoot, referee.score([snapshot.pixels for snapshot in shoot.snapshots]).shots)
+
+
+def marked(shoot: Shoot, shots: list[Shot]) -> list[Trial]:
+    device, pen, duels, snapshot, found = shoot.device, shoot.pen, shoot.duels, shoot.snapshots[-1], []
     for duel in duels:
         line, reach_px = duel.shot.lines[0], SAME_PLACE_MM * snapshot.view.px_per_mm
         middle_px, target_px = snapshot.view.to_px(
