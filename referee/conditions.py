@@ -5,7 +5,7 @@ import numpy as np
 from msgspec import Struct
 
 from referee.curves import normals, ring_resampled, smoothed
-from referee.marks.segment import at_points
+from referee.marks.masks import at_points
 from referee.page.flatten import Flat, Pyramid, deskewed, flattened, rescaled
 from referee.photos.source import Picture
 from referee.shapes import Marks, PageView

@@ -4,21 +4,22 @@ import argparse
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import product
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from calibration.simulator import doodles
+from calibration.simulator import doodles, handwriting
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
-from calibration.simulator.ink import Mark
+from calibration.simulator.ink import PEN_KINDS, Mark, random_pen
 from calibration.simulator.play import Game
 from calibration.simulator.skirmish import EXTENT_MM, skirmish
-from calibration.training.gauge_examples import gauge_examples
+from calibration.training.gauge_examples import STRIPS_PER_WINDOW, gauge_examples
 from calibration.training.mark_examples import mark_example
 from calibration.training.page_examples import page_example
 from calibration.training.windows import Window, window_on
-from referee.curves import rotated
+from referee.curves import heading, rotated
 
 TRAINING_STREAM = 1  # keeps these games apart from those that measure the referee
 
@@ -57,12 +58,31 @@ def _other_window(rng: Rng) -> Window:
     return window_on(rng, marks[:split], marks[split:], rng.uniform(25, 65, 2), log_uniform(rng, 0.75, 1.5))
 
 
+def _tanks_window(rng: Rng) -> Window:
+    """Many tanks, the loosely filled ones most of all, and shots that graze them."""
+    kind, tank_mm = pick(rng, list(PEN_KINDS)), rng.uniform(4.5, 8.5)
+    pens, tanks, shots = (random_pen(rng, kind), random_pen(rng, kind)), [], []
+    for at_mm in product(np.arange(-21, 22, 14.0), repeat=2):
+        fill = pick(rng, [None, None, None, "loops", "loops", "loops", *handwriting.FILLS[1:3]])
+        tanks.append(handwriting.tank(rng, pens[fill is None], at_mm + rng.normal(0, 1, 2), tank_mm, fill))
+    for _ in range(rng.integers(3)):
+        shot, angle = handwriting.flick(rng, pick(rng, pens), rng.uniform(40, 90)), any_angle(rng)
+        path = rotated(shot.lines[0].path_mm, angle)
+        beside = pick(rng, tanks).centre_mm + heading(angle + np.pi / 2) * rng.normal(tank_mm / 2, 0.5)
+        shot.lines[0].path_mm = path + beside - path[rng.integers(len(path))]
+        shots.append(shot)
+    old = tanks if shots and rng.random() < 0.6 else []
+    return window_on(rng, old, tanks[len(old) :] + shots, np.zeros(2), _zoom(rng))
+
+
 def write_examples(folder: Path, names: list[str], scenes: str, seed: int) -> None:
     """Inputs and answers for these networks, channels last, from 25 fresh scenes of this kind."""
     rng = np.random.default_rng([TRAINING_STREAM, seed])
-    windows, marks = [], []
+    windows, marks, strips = [], [], 16 if scenes == "tanks" else STRIPS_PER_WINDOW
     if scenes == "other":
         windows = [_other_window(rng) for _ in range(25)]
+    elif scenes == "tanks":
+        windows = [_tanks_window(rng) for _ in range(25)]
     elif scenes == "crowded":
         windows = [window_on(rng, *skirmish(rng), np.full(2, EXTENT_MM / 2), _zoom(rng)) for _ in range(25)]
     else:
@@ -73,7 +93,7 @@ def write_examples(folder: Path, names: list[str], scenes: str, seed: int) -> No
             windows += [_other_window(rng) for _ in range(4)]
     examples = {
         "marks": (mark_example(window) for window in windows),
-        "gauge": (example for window in windows for example in gauge_examples(rng, window)),
+        "gauge": (example for window in windows for example in gauge_examples(rng, window, strips)),
         "page": (page_example(rng, marks) for _ in range(11)),
     }
     for name in names:
@@ -86,7 +106,7 @@ def write_examples(folder: Path, names: list[str], scenes: str, seed: int) -> No
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="+", choices=["marks", "gauge", "page"])
-    parser.add_argument("--scenes", choices=["game", "crowded", "other"], default="game")
+    parser.add_argument("--scenes", choices=["game", "crowded", "tanks", "other"], default="game")
     parser.add_argument("--folder", type=Path, default=Path("checkpoints/examples"))
     parser.add_argument("--games", type=int, default=400)
     parser.add_argument("--first-seed", type=int, default=0)

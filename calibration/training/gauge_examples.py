@@ -19,9 +19,21 @@ STRIPS_PER_WINDOW = 5
 OFFSET, HALF_WIDTH, WITHIN, INKED, COUNTS = range(5)
 
 
+def _as_first_seen(rng: Rng, mark: Mark, edge: Array) -> Array:
+    """The marks network often outlines a tank's filling, and misses a fainter ring round it."""
+    if mark.kind != "filled" or len(mark.lines) < 2 or rng.random() < 0.45:
+        return edge
+    filling = shapely.MultiPoint(np.vstack([line.path_mm for line in mark.lines[1:]])).convex_hull
+    core = filling.buffer(rng.uniform(-0.5, 0.3), quad_segs=3).union(mark.body.buffer(-1.5)).convex_hull
+    return ring_resampled(shapely.get_coordinates(core), ALONG_MM) if core.area > 4 else edge
+
+
 def _outline(rng: Rng, mark: Mark) -> tuple[Array, Array, Array]:
     edge = ring_resampled(shapely.get_coordinates(mark.body.exterior), ALONG_MM)
-    rough, doubt = smoothed(edge, rng.uniform(2, 4), closed=True), log_uniform(rng, 0.05, 0.35)
+    rough, doubt = (
+        smoothed(_as_first_seen(rng, mark, edge), rng.uniform(2, 4), closed=True),
+        log_uniform(rng, 0.05, 0.35),
+    )
     bulge = smoothed(rng.normal(0, 3 * doubt, len(rough)), 6, closed=True) + rng.normal(0, doubt * 0.7)
     rough = ring_resampled(rough + normals(rough, closed=True) * bulge[:, None] + rng.normal(0, doubt, 2), ALONG_MM)
     chosen = (rng.integers(len(rough)) + np.arange(COLUMNS)) % len(rough)
@@ -57,12 +69,12 @@ def _stroke(rng: Rng, mark: Mark, window: Window) -> tuple[Array, Array, Array] 
     return path, across, np.column_stack([-astray, widths / 2, within, within & (pressure > 0.14), np.ones(COLUMNS)])
 
 
-def gauge_examples(rng: Rng, window: Window) -> Iterator[tuple[Array, Array]]:
+def gauge_examples(rng: Rng, window: Window, most: int = STRIPS_PER_WINDOW) -> Iterator[tuple[Array, Array]]:
     """Each is (rows, columns, 7): the photo, the earlier picture and whether it is a stroke; and its answers."""
     strokes = [mark for mark in window.new if mark.kind == "shot"][:3]
     bodies = [mark for mark in window.old + window.new if mark.kind in ("open", "filled", "rock")]
-    chosen = strokes * 2 + [bodies[i] for i in rng.permutation(len(bodies))[:3]]
-    for index in rng.permutation(len(chosen))[:STRIPS_PER_WINDOW]:
+    chosen = strokes * 2 + [bodies[i] for i in rng.permutation(len(bodies))[: most - 2]]
+    for index in rng.permutation(len(chosen))[:most]:
         is_stroke = chosen[index].kind == "shot"
         found = _stroke(rng, chosen[index], window) if is_stroke else _outline(rng, chosen[index])
         if found is None:

@@ -9,7 +9,8 @@ from shapely.geometry.base import BaseGeometry
 
 from referee.curves import Array, heading, unit
 from referee.marks.layers import Layer
-from referee.marks.segment import Layers, Patch, at_points, grown, patches
+from referee.marks.masks import Patch, at_points, grown, patches
+from referee.marks.segment import Layers
 from referee.page.light import PX_PER_MM
 from referee.shapes import Blot, Circle, InkBox, InkKind, Outline, Stroke
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from referee.curves import Array, normals, ring_resampled, smoothed, unit
 from referee.marks.layers import Layer
-from referee.marks.segment import Layers, Patch, at_points, disc, grown, patches
+from referee.marks.masks import Patch, at_points, disc, grown, patches
+from referee.marks.segment import Layers
 from referee.page.flatten import Flat
 from referee.page.light import PX_PER_MM
 from referee.shapes import Circle, Rock

@@ -3,7 +3,7 @@
 import numpy as np
 
 from referee.curves import normals, ring_resampled, smoothed
-from referee.marks.segment import at_points
+from referee.marks.masks import at_points
 from referee.page.flatten import Flat
 from referee.page.light import PAPER_LEVEL
 from referee.shapes import Colour, Outline, Style

@@ -7,7 +7,7 @@ import numpy as np
 
 from referee.curves import Array, heading, length, normals, runs, unit
 from referee.marks.layers import DASH_TRIM_MM
-from referee.marks.segment import at_points, patches
+from referee.marks.masks import at_points, patches
 from referee.marks.strokes import Surroundings
 from referee.shapes import Dash
 

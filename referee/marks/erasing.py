@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from referee.marks.layers import Layer
+from referee.marks.masks import grown
 from referee.marks.regions import cells_of
-from referee.marks.segment import Layers, grown, widened
+from referee.marks.segment import Layers, widened
 from referee.page.flatten import Flat
 from referee.page.light import PX_PER_MM
 from referee.shapes import Stroke

@@ -15,7 +15,8 @@ from referee.marks.dashes import dashes_in
 from referee.marks.erasing import without_strokes
 from referee.marks.gauge import Gauge
 from referee.marks.layers import Layer
-from referee.marks.segment import Layers, at_points
+from referee.marks.masks import at_points
+from referee.marks.segment import Layers
 from referee.marks.shot_lines import LONGEST_TRAIL_MM, shot_lines
 from referee.marks.stationery import is_printed, is_punched
 from referee.marks.strokes import Surroundings, measured_stroke

@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from referee.curves import Array, length, resampled, unit
-from referee.marks.segment import at_points
+from referee.marks.masks import at_points
 from referee.marks.tracing import STEP_MM
 
 SAME_LINE_MM = 0.6

@@ -5,8 +5,9 @@ import numpy as np
 
 from referee.curves import Array
 from referee.marks.layers import Layer
+from referee.marks.masks import Patch, disc, grown, patches
 from referee.marks.regions import cells_of
-from referee.marks.segment import Layers, Patch, disc, grown, patches, widened
+from referee.marks.segment import Layers, widened
 from referee.page.flatten import Flat
 from referee.page.light import PAPER_LEVEL, PX_PER_MM
 

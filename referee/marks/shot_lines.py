@@ -5,8 +5,9 @@ import numpy as np
 
 from referee.curves import Array, length, resampled, unit
 from referee.marks.layers import Layer
+from referee.marks.masks import at_points, grown
 from referee.marks.merging import merged
-from referee.marks.segment import Layers, at_points, grown
+from referee.marks.segment import Layers
 from referee.marks.stationery import is_printed, keeps_to_the_edge
 from referee.marks.strips import ALONG_MM
 from referee.marks.strokes import Surroundings, fade_of

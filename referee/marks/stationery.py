@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from referee.curves import Array, length, unit
-from referee.marks.segment import at_points
+from referee.marks.masks import at_points
 from referee.page.flatten import Flat
 from referee.page.light import PX_PER_MM
 from referee.shapes import Circle

@@ -6,8 +6,8 @@ import numpy as np
 
 from referee.curves import Array, distances_along, normals, resampled, runs, smoothed, unit
 from referee.marks.gauge import LEAST_ERROR_MM, Gauge, smooth_fit
+from referee.marks.masks import at_points
 from referee.marks.regions import CELL_PX
-from referee.marks.segment import at_points
 from referee.marks.strips import ALONG_MM
 from referee.page.flatten import Flat
 from referee.page.light import PAPER_LEVEL, PX_PER_MM

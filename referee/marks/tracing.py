@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from referee.curves import Array, heading, length, resampled
-from referee.marks.segment import at_points
+from referee.marks.masks import at_points
 from referee.page.light import PX_PER_MM
 
 STEP_MM = 1.5

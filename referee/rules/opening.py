@@ -126,6 +126,7 @@ def opening(marks: Marks, size_mm: tuple[float, float], rules: HouseRules) -> Op
     trails += flicks.values()
     joining = [trail for trail in trails if _same_tank(trail, marks)]
     journeys = [j for j in _journeys(marks.circles, joining) if len(j) > 1 or j[0].confidence >= SURE_CIRCLE]
+    position.doubtful = [circle for circle in marks.circles if not any(circle in journey for journey in journeys)]
     evidence = [_forward_evidence(j, _advance(j, journeys, marks, size_mm), marks) for j in journeys]
     homes: dict[Circle, tuple[list[Circle], float]] = {}
     for journey, forward in zip(journeys, evidence, strict=True):
@@ -135,6 +136,7 @@ def opening(marks: Marks, size_mm: tuple[float, float], rules: HouseRules) -> Op
         ordered = journey if forward >= 0 else journey[::-1]
         if is_crossed_out(ordered[-1], marks) and not blotted(ordered[-1], marks.blots, "scribble"):
             position.vacated += ordered  # its trail was lost, or leads out of the photo
+            position.doubtful.append(ordered[-1])
         else:
             homes[replace(ordered[0], style=_style(journey, marks))] = ordered, abs(forward)
     sides = sides_of(list(homes), size_mm, rules) if homes else []

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import shapely
 
 from referee import record
 from referee.house_rules import HouseRules
@@ -15,6 +16,7 @@ from referee.warp import Warp
 
 NEAR_MISS_MM = 3.0  # nearer than this, a miss is worth showing
 VACATED = "a vacated circle"  # which has no id
+CLEAR_OF_ORIGIN_POINTS = 20  # of a stroke, 4 mm
 EDGE_SHOWN_MM = 14.0  # how much of the stroke to each side of a contact goes in the record
 
 
@@ -148,6 +150,13 @@ def meetings_of(stroke: Stroke, shooter: Tank | None, position: Position, rules:
                     Meeting(tank.id, discounted(there, f"{tank.id} may stand at this end of its trail"), True)
                 )
     return meetings
+
+
+def doubts_on_the_way(stroke: Stroke, position: Position) -> list[str]:
+    """Past the place that it was fired from."""
+    onward = shapely.LineString(stroke.path_mm[min(CLEAR_OF_ORIGIN_POINTS, len(stroke.path_mm) - 2) :])
+    touches = any(circle.area.dwithin(onward, stroke.half_widths_mm.max() + 0.3) for circle in position.doubtful)
+    return ["it touches a circle that was not counted, and may be a tank"] if touches else []
 
 
 def rule_on(stroke: Stroke, meetings: Sequence[Meeting], rules: HouseRules, doubts: Sequence[str] = ()) -> Ruling:

@@ -7,8 +7,8 @@ import shapely
 
 from referee.curves import Array, runs
 from referee.marks.gauge import Gauge
+from referee.marks.masks import at_points, grown
 from referee.marks.nearby import NEAR_MM
-from referee.marks.segment import at_points, grown
 from referee.marks.strokes import Surroundings, measured_stroke
 from referee.seeing.laying import Laid
 from referee.seeing.sheet import Sheet

@@ -9,19 +9,19 @@ from referee.curves import Array
 from referee.marks.bodies import SOLID
 from referee.marks.changes import changed_cells
 from referee.marks.layers import Layer
+from referee.marks.masks import grown
 from referee.marks.objects import hidden_in, solid_among, with_shadows_lifted, without_see_through
-from referee.marks.segment import Layers, grown, segment, segment_changes
+from referee.marks.segment import Layers, segment, segment_changes
 from referee.page import quality
 from referee.page.align import Anchor
 from referee.page.flatten import Flat, flattened
 from referee.seeing.framing import Hints, first_frame
-from referee.seeing.placing import Placement, place
+from referee.seeing.placing import WEAK_FIT, Placement, place
 from referee.seeing.prepared import Prepared
 from referee.seeing.sheet import Sheet, anchor_of, inked, with_photo
 from referee.shapes import PageView
 
 SAME_SHEET = (0.7, 0.88)  # the share of the old ink in plain view that must still be there; and after a weak fit
-WEAK_FIT = 0.75
 WHOLE_SHEET = 0.9  # with this much in view, so are its edges
 PART_OF_THE_SHEET = 0.45  # a photo that shows less than this, and no new play, is a close-up
 FAINTEST_SMUDGE = 0.08

@@ -11,8 +11,9 @@ from referee.curves import Array
 from referee.marks.blots import new_ink_in
 from referee.marks.find import find_marks
 from referee.marks.gauge import Gauge
+from referee.marks.masks import grown
 from referee.marks.nearby import cells_near_bodies, with_nearby
-from referee.marks.segment import Layers, grown
+from referee.marks.segment import Layers
 from referee.marks.strokes import Surroundings
 from referee.page.flatten import Flat, Pyramid
 from referee.seeing.sheet import inked

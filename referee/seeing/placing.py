@@ -10,7 +10,8 @@ import numpy as np
 from referee.curves import Array
 from referee.marks.changes import gained_ink
 from referee.marks.layers import Layer
-from referee.marks.segment import grown, segment
+from referee.marks.masks import grown
+from referee.marks.segment import segment
 from referee.page import search
 from referee.page.align import COARSE_TO_FINE_MM, aligned, softened
 from referee.page.chamfer import Chamfer
@@ -22,6 +23,7 @@ from referee.seeing.sheet import Sheet, inked
 from referee.warp import Warp, projected
 
 CONVINCING = 0.88  # a fit this good ends the search
+WEAK_FIT = 0.75  # one this good, of a sheet whose corners are known, is not worth seconds of searching by the ink
 LEAST_INK_PX = 60  # with less there is nothing to align by
 COARSE_PX_PER_MM = PX_PER_MM / 2
 STILL_MM = 8.0  # a page that has moved no further lies under a fixed camera
@@ -153,6 +155,8 @@ def place(prepared: Prepared, sheet: Sheet) -> Placement:
         ways = _ways_round(photo, prepared.corners_px, sheet) or [last]
         return Placement(min(ways, key=lambda warp: float(np.abs(warp.corners_px - last.corners_px).sum())), 1.0)
 
+    best = Placement(last, 0.0)
+
     def guesses() -> Iterator[Warp]:
         """The cheapest first."""
         unmoved = [last] if _is_sane(last, photo) else []
@@ -161,9 +165,9 @@ def place(prepared: Prepared, sheet: Sheet) -> Placement:
             unmoved = []
         yield from _likeliest_first(photo, unmoved + _ways_round(photo, prepared.rough_corners_px, sheet), sheet)[:1]
         yield from _likeliest_first(photo, _ways_round(photo, prepared.corners_px, sheet), sheet)[:2]
-        yield from _searched_guesses(photo, prepared.corners_px, sheet)
+        if best.fit < WEAK_FIT or prepared.corners_px is None or not sheet.has_edges:
+            yield from _searched_guesses(photo, prepared.corners_px, sheet)
 
-    best = Placement(last, 0.0)
     for guess in guesses():
         best = max(best, _refined(photo, sheet, guess), key=lambda placement: placement.fit)
         if best.fit >= CONVINCING:

@@ -8,7 +8,8 @@ import numpy as np
 from referee.curves import Array
 from referee.marks.bodies import SOLID
 from referee.marks.layers import Layer
-from referee.marks.segment import Layers, grown
+from referee.marks.masks import grown
+from referee.marks.segment import Layers
 from referee.page.align import Anchor
 from referee.page.flatten import Flat
 from referee.shapes import Outline, PageView, Stroke

@@ -10,8 +10,9 @@ from referee.curves import Array
 from referee.errors import UnusablePhoto
 from referee.marks.bodies import circles_in
 from referee.marks.layers import Layer
+from referee.marks.masks import grown
 from referee.marks.objects import hidden_in
-from referee.marks.segment import grown, segment
+from referee.marks.segment import segment
 from referee.page.flatten import flattened
 from referee.page.light import PX_PER_MM
 from referee.photos.source import Source

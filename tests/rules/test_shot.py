@@ -14,6 +14,7 @@ from tests.shapes import (
     GRAZE,
     WIDE,
     circle,
+    cross,
     filled_fires,
     game,
     open_fires,
@@ -134,3 +135,10 @@ def test_turning_or_mirroring_the_page_changes_no_verdict(aside, rock_x, angle, 
     plain, turned = game(*photos).shots[0], game(*([moved(mark) for mark in marks] for marks in photos)).shots[0]
     assert turned.margin_mm == pytest.approx(plain.margin_mm, abs=0.005)
     assert turned.verdict == plain.verdict or plain.margin_mm < 0.005
+
+
+def test_a_shot_through_a_circle_that_was_not_counted_is_unsure():
+    crossed_out = [circle(62, 150), cross(62, 150)]
+    through, past = (game(opposed(*crossed_out), [open_fires(aside)]).shots[0] for aside in (WIDE, 2 * WIDE))
+    assert (through.verdict, through.sure, past.sure) == ("missed", False, True)
+    assert "may be a tank" in through.reason
