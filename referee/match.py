@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 
 from referee.errors import UnusablePhoto
 from referee.house_rules import HouseRules
@@ -58,6 +58,11 @@ class Match:
             sheet = sheet if isinstance(laid, str) else laid.sheet
             return laid
 
+        def read_all_but(count: int) -> Iterator[Reading]:
+            while len(waiting) > count:
+                source, laid = waiting.popleft()
+                yield self._read(source, laid.result())
+
         for source in islice(sources, 1):  # nothing can go on beside it, so it has every core
             waiting.append((source, Future()))
             waiting[0][1].set_result(lay(partial(self._prepare, source, sheet)))
@@ -67,12 +72,10 @@ class Match:
             decoder, layer = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
             for pool in (decoder, layer):
                 held.callback(pool.shutdown, cancel_futures=True)
-            for source in chain(sources, [None]):
-                if source:
-                    waiting.append((source, layer.submit(lay, decoder.submit(self._prepare, source, sheet).result)))
-                while len(waiting) > (PHOTOS_AHEAD if source else 0):
-                    next_source, laid = waiting.popleft()
-                    yield self._read(next_source, laid.result())
+            for source in sources:
+                waiting.append((source, layer.submit(lay, decoder.submit(self._prepare, source, sheet).result)))
+                yield from read_all_but(PHOTOS_AHEAD)
+            yield from read_all_but(0)
 
     def _prepare(self, source: Source, sheet: Sheet | None) -> Prepared:
         prepared = prepare(source, lens=self.hints.lens)

@@ -30,10 +30,8 @@ def _as_first_seen(rng: Rng, mark: Mark, edge: Array) -> Array:
 
 def _outline(rng: Rng, mark: Mark) -> tuple[Array, Array, Array]:
     edge = ring_resampled(shapely.get_coordinates(mark.body.exterior), ALONG_MM)
-    rough, doubt = (
-        smoothed(_as_first_seen(rng, mark, edge), rng.uniform(2, 4), closed=True),
-        log_uniform(rng, 0.05, 0.35),
-    )
+    rough = smoothed(_as_first_seen(rng, mark, edge), rng.uniform(2, 4), closed=True)
+    doubt = log_uniform(rng, 0.05, 0.35)
     bulge = smoothed(rng.normal(0, 3 * doubt, len(rough)), 6, closed=True) + rng.normal(0, doubt * 0.7)
     rough = ring_resampled(rough + normals(rough, closed=True) * bulge[:, None] + rng.normal(0, doubt, 2), ALONG_MM)
     chosen = (rng.integers(len(rough)) + np.arange(COLUMNS)) % len(rough)

@@ -113,8 +113,11 @@ def serve(pictures: int) -> None:
     cv2.setNumThreads(usable_cores() // 2)
     networks.load("gauge")
     shared = memoryview(b"")
-    while sys.stdin.buffer.peek():
-        question, spans = pickle.load(sys.stdin.buffer)
+    while True:
+        try:
+            question, spans = pickle.load(sys.stdin.buffer)
+        except EOFError:
+            return
         if spans and spans[-1].stop > len(shared):
             shared = memoryview(mmap.mmap(pictures, 0, access=mmap.ACCESS_READ))
         pickle.dump(measured(*pickle.loads(question, buffers=[shared[span] for span in spans])), sys.stdout.buffer)

@@ -63,5 +63,6 @@ def test_a_wrong_call_exits_with_2_and_says_what_is_wrong(words, named):
 
 
 def test_help_imports_nothing_heavy():
-    probe = "import sys, referee.cli as c; c.app_for(); print({'cv2', 'numpy', 'shapely', 'fastapi', 'PIL'} & set(sys.modules))"
+    heavy = {"cv2", "numpy", "shapely", "fastapi", "PIL"}
+    probe = f"import sys, referee.cli; referee.cli.app_for(); print({heavy} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout.strip() == "set()"
