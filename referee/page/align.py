@@ -16,6 +16,7 @@ MOST_CANDIDATES = 20_000  # for those points; ruling makes most of a page steep
 PLACEMENT_MM = 20.0  # how far off a first guess may be as a whole
 CURL_MM, CURL_REACH = 0.9, 0.33  # how far paper bends, and over what share of the sheet
 RIPPLE_MM = 0.2  # creases and cockles, from one knot to the next
+RIM_MM = 3.5  # a curled edge shows the table here, and differently in every photo
 PROJECTIVE_TERMS = 8
 SETTLED = 0.14  # of the blur: no point moved further in the last step
 HALVE_ABOVE_PX = 2.4  # of blur
@@ -104,7 +105,9 @@ class Anchor:
         is_fine = blur_mm * PX_PER_MM <= HALVE_ABOVE_PX
         soft, px_per_mm = softened(self.dark, blur_mm) if is_fine else softened(self.halved, blur_mm, PX_PER_MM / 2)
         slope_x, slope_y = (cv2.Sobel(soft, -1, *order, scale=px_per_mm / 8) for order in ((1, 0), (0, 1)))
-        steepness = cv2.magnitude(slope_x, slope_y).ravel()
+        steepness, rim = cv2.magnitude(slope_x, slope_y), round((RIM_MM + 1.5 * blur_mm) * px_per_mm)
+        steepness[:rim] = steepness[-rim:] = steepness[:, :rim] = steepness[:, -rim:] = 0
+        steepness = steepness.ravel()
         steep = np.flatnonzero(steepness > max(0.012 / blur_mm * min(1, 0.5 / blur_mm), 0.06 * float(steepness.max())))
         if len(steep) < 30:
             return None
@@ -161,6 +164,8 @@ def aligned(
     """Robust Gauss-Newton on darkness. `dark` and `usable` are the photo as flattened by `warp`, at any scale."""
     given_px_per_mm = PX_PER_MM / round(len(anchor.dark) / len(dark))
     terms = np.zeros(len(PRIOR_PRECISION))
+    # The prior is on the whole bend. On each step alone, a corner with no ink in it would wander from photo to photo.
+    bend_so_far = np.concatenate([np.zeros(PROJECTIVE_TERMS), warp.curl_mm.transpose(2, 0, 1).ravel()])
     precision, mask = PRIOR_PRECISION.copy(), usable.view(np.uint8)
     for blur_mm in blurs_mm:
         if (level := anchor.level(blur_mm)) is None:
@@ -182,7 +187,7 @@ def aligned(
             roots = np.sqrt(weights).astype(np.float32)
             weighted = jacobian * roots[:, None]
             precision = weighted.T @ weighted + PRIOR_PRECISION
-            pull = (residual * roots).astype(np.float32) @ weighted + PRIOR_PRECISION @ terms
+            pull = (residual * roots).astype(np.float32) @ weighted + PRIOR_PRECISION @ (terms + bend_so_far)
             terms -= np.linalg.solve(precision, pull)
             earlier, moves = moves, level.basis.moves(terms)
             if np.abs(moves - earlier)[::20].max() < SETTLED * blur_mm:

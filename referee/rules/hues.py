@@ -10,7 +10,7 @@ from referee.shapes import BLACK, Circle, Colour
 
 DIFFERENT_HUE = 0.1  # in `hue_of`; one pen's tanks mostly stay within a third of this, whatever the light
 GREY_HUE = 0.045
-HUE_NAMES = {0.04: "red", 0.12: "orange", 0.2: "yellow", 0.5: "green", 0.72: "blue", 0.9: "purple", 1.0: "red"}
+HUE_NAMES = {0.04: "red", 0.12: "orange", 0.2: "yellow", 0.5: "green", 0.745: "blue", 0.9: "purple", 1.0: "red"}
 
 
 def hue_of(colour: Colour) -> Array:
