@@ -55,7 +55,8 @@ def call_error_mm(marks: Marks) -> float | None:
         return None
     tank = float(np.median(np.concatenate([circle.errors_mm for circle in marks.circles])))
     strokes = [stroke.errors_mm for stroke in marks.strokes]
-    return edge_error_mm(float(np.median(np.concatenate(strokes))) if strokes else STROKE_PER_TANK_ERROR * tank, tank)
+    stroke = float(np.median(np.concatenate(strokes))) if strokes else STROKE_PER_TANK_ERROR * tank
+    return float(edge_error_mm(stroke, tank))
 
 
 def _on_the_camera(seen: Conditions) -> Iterator[Advice]:

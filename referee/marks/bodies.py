@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from referee.curves import Array, normals, ring_resampled, smoothed, unit
+from referee.curves import Array, heading, normals, ring_resampled, smoothed, unit
 from referee.marks.layers import Layer
 from referee.marks.masks import Patch, at_points, disc, grown, patches
 from referee.marks.segment import Layers
@@ -18,6 +18,7 @@ SMALLEST_ROCK_MM2 = 45.0
 CLEARLY_LARGER = 1.8  # than this game's tanks: then a circle is a rock
 LARGEST_TANK_MM = 12.0
 STRAY_INK_ERROR_MM = 0.4
+RIVAL_RULING = 0.65  # of the pen's darkness
 SOLID = 0.6  # of darkness
 STAIN = 0.5  # a spot less dark than this, against the paler side's tanks, was not drawn
 LARGEST_ROCK_MM2 = 4000.0
@@ -90,14 +91,28 @@ def stands_clear(circle: Circle, flat: Flat) -> bool:
     return bool((around > 0.6 * np.median(_rim(circle, flat))).mean() < 0.6)
 
 
+def _ruling_along(circle: Circle, layers: Layers, flat: Flat) -> Array:
+    """Per point of the edge: how dark a printed line is that runs along it there, and on to both sides."""
+    out = normals(smoothed(circle.points_mm, 3, closed=True), closed=True)
+    angles = np.arctan2(out[:, 0], -out[:, 1])[:, None] + np.radians([-9, -6, -3, 0, 3, 6, 9])
+    reaches = np.array([-1.0, -0.8, -0.6, 0.6, 0.8, 1.0]) * (3 + circle.diameter_mm / 2)
+    ways = heading(angles.ravel()).reshape(len(out), -1, 1, 2) * reaches[:, None]
+    lines = np.hstack([(circle.points_mm - inward * out)[:, None, None] + ways for inward in (-0.1, 0.25)])
+    printed = at_points(flat.dark, lines) * (at_points(layers[Layer.INK], lines) < 0.5)
+    darkest: Array = printed.min(axis=2).max(axis=1)
+    return darkest
+
+
 def with_doubts(circle: Circle, layers: Layers, flat: Flat) -> Circle:
-    """Unexplained ink just outside the edge may be the circle's own, and the edge there is far less certain."""
+    """The edge is far less certain beside unexplained ink, and on ruling that is as dark as the pen."""
+    pen = np.percentile(_rim(circle, flat), 30)
     outside = (
         circle.points_mm[:, None] + np.array([0.45, 0.8])[:, None] * normals(circle.points_mm, closed=True)[:, None]
     )
     ink, shot, dash = (at_points(layers[layer], outside) for layer in (Layer.NEW_INK, Layer.SHOT, Layer.DASH))
-    is_dark = at_points(flat.dark, outside) > 0.5 * np.percentile(_rim(circle, flat), 30)
+    is_dark = at_points(flat.dark, outside) > 0.5 * pen
     stray = (is_dark & (ink > 0.3)).any(axis=1) & ((shot + dash).max(axis=1) < 0.15)
+    stray |= _ruling_along(circle, layers, flat) > RIVAL_RULING * pen
     doubt = np.minimum(1, 2 * smoothed(stray.astype(float), 3, closed=True))
     return replace(circle, errors_mm=np.hypot(circle.errors_mm, STRAY_INK_ERROR_MM * doubt))
 

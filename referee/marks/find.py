@@ -16,6 +16,7 @@ from referee.marks.erasing import without_strokes
 from referee.marks.gauge import Gauge
 from referee.marks.layers import Layer
 from referee.marks.masks import at_points
+from referee.marks.parting import parted
 from referee.marks.segment import Layers
 from referee.marks.shot_lines import LONGEST_TRAIL_MM, shot_lines
 from referee.marks.stationery import is_printed, is_punched
@@ -63,12 +64,12 @@ def _is_side_of(rock: Outline, stroke: Stroke) -> bool:
 def find_marks(
     layers: Layers, gauge: Gauge, around: Surroundings, known: Sequence[Outline], ids: Iterator[int], is_first: bool
 ) -> Marks:
-    lines = shot_lines(layers, around, is_first)
+    old = [outline for outline in known if isinstance(outline, Circle)]
+    lines = [part for line in shot_lines(layers, around, is_first) for part in parted(line, around, old)]
     strokes = tuple(stroke for line in lines if (stroke := measured_stroke(next(ids), line, gauge, around)))
     long = [stroke for stroke in strokes if _is_plainly_fired(stroke, layers, is_first)]
     tidy = without_strokes(layers, around.flat, long) if is_first and long else layers
-    tank_sizes = [outline.diameter_mm for outline in known if isinstance(outline, Circle)]
-    rough_circles, rough_rocks = bodies_in(tidy, around.flat, tank_sizes)
+    rough_circles, rough_rocks = bodies_in(tidy, around.flat, [circle.diameter_mm for circle in old])
     if tidy is not layers:  # painting a stroke out can also wipe out the side of a circle, or all beyond the stroke
         plain = [c for c in circles_in(layers, around.flat) if c.confidence > 0.8 and c.diameter_mm < LARGEST_TANK_MM]
         plain = [c for c in plain if all(rock.distance_mm(c.centre_mm) > 0 for rock in rough_rocks)]
@@ -81,7 +82,6 @@ def find_marks(
                 continue
             circle = with_doubts(circle, layers, around.flat)
             circles.append(replace(circle, id=next(ids), colour=outline_colour(around.flat, circle)))
-    old = [outline for outline in known if isinstance(outline, Circle)]
     blots = blots_in(tidy, old, circles, rough_rocks, long)
     scribbles = [blot.area for blot in blots if blot.kind == "scribble"]
     rocks = tuple(

@@ -19,7 +19,9 @@ ERROR_PER_SPREAD = 1.3  # the network states a mean absolute error; this makes i
 LEAST_ERROR_MM = 0.025  # what no simulation knows about real ink
 UNMEASURED_ERROR_MM = 0.2  # of a stroke that is only traced
 STRAY_MM = 0.55  # ink that lies further out than this from a rough outline belongs to something else
+MISLED_MM = 0.3  # an edge this doubtful may follow the wrong ink, as measuring again from it would
 ALIKE_COLUMNS = 12  # neighbouring columns share their errors
+BLACKEST = -1.9  # log level; the network has seen no broad ink blacker, and its answers there are wild
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,7 @@ class Gauge:
         planes[6] = is_stroke
         if is_stroke and self._earlier is not None:
             planes[3:6] = LOG_LEVELS[sampled_strip(self._earlier, points * PX_PER_MM)].transpose(2, 0, 1)
+        planes[:6] *= BLACKEST / min(BLACKEST, float(np.percentile(planes[:3, ::4, ::4], 10)))
         return planes
 
     def along_stroke(self, path_mm: Array, wanted: Array) -> Gauged:
@@ -94,7 +97,7 @@ class Gauge:
             covariance = np.linalg.inv(design.T @ (design * weights[:, None]) + prior)
             fit = covariance @ design.T @ (weights * offsets)
         moved_errors = np.hypot(known.errors_mm, np.sqrt(np.trace(covariance[:2, :2]) / 2))
-        sharper = fresh.errors_mm < 0.7 * moved_errors[nearest]
+        sharper = (fresh.errors_mm < 0.7 * moved_errors[nearest]) & (known.errors_mm[nearest] < MISLED_MM)
         if sharper.mean() > 0.7:
             points = np.where(sharper[:, None], fresh.points_mm, known.points_mm[nearest] + fit[:2])
             return replace(known, points_mm=points, errors_mm=np.where(sharper, fresh.errors_mm, moved_errors[nearest]))

@@ -22,6 +22,7 @@ DASHED = 0.3  # a short line with this much dash to its shot is a trail
 LONGEST_TRAIL_MM = 60.0
 # How far a line may be lost and found again. With no earlier photo, every other line is there to be strayed onto.
 GAP_AMONG_NEW_INK_MM, GAP_AMONG_ALL_INK_MM = 9.0, 3.5
+ALONG_OLD_INK_MM = 75.0  # return fire may run this far on the shot that it answers
 
 
 def _is_near_a_new_circle(line_mm: Array, layers: Layers) -> bool:
@@ -62,9 +63,8 @@ def shot_lines(layers: Layers, around: Surroundings, is_first: bool) -> list[Arr
         obscured |= layers[Layer.OPEN_TANK] > 0.5
     lines = trace_lines(chance, obscured, GAP_AMONG_ALL_INK_MM if is_first else GAP_AMONG_NEW_INK_MM)
     lines = [line for line in lines if _is_shot(line, layers, around)]
-    lines = merged(
-        lines, grown(obscured | (chance > 0.2), 0.5), 2 * GAP_AMONG_ALL_INK_MM if is_first else 4 * GAP_AMONG_NEW_INK_MM
-    )
+    covered = grown(obscured | (chance > 0.2), 0.5)
+    lines = merged(lines, covered, 2 * GAP_AMONG_ALL_INK_MM if is_first else ALONG_OLD_INK_MM)
     lines = [line for line in lines if is_first or at_points(around.other_ink, line).mean() < RETRACED]
     lines = [_run_on(_run_on(line[::-1], layers)[::-1], layers) for line in lines]
     return [line for line in lines if not is_printed(line, around.flat, around.has_edges)]

@@ -18,16 +18,19 @@ END_POINTS = round((LOOK_BEYOND_MM + 16) / ALONG_MM)
 SWAY_MM, SWAY_REACH_MM = 0.12, 7.0  # how a flick strays from a plain curve
 LONGEST_OVERRUN_MM = 60.0
 BARE, BARE_MM = 0.05, 2.0  # paper is no darker than this; and so long a stretch of it ends a tail
+RULING_MM = 5.0  # more than the rules that a tail merely crosses
 AT_PAGE_EDGE_MM = 7.0
 
 
 @dataclass(frozen=True, eq=False)
 class Surroundings:
     flat: Flat
+    new_ink: Array  # its chance
     other_ink: Array  # where a stroke could run and not be seen
     out_of_sight: Array  # beyond the photo, or under something
     has_edges: bool  # if so, a stroke that leaves the page has simply ended
     near_bodies: Array | None = None  # cells beside a tank or a rock; None if they are not yet known
+    earlier_dark: Array | None = None
 
 
 def ink_colour(flat: Flat, points_mm: Array) -> Colour:
@@ -60,25 +63,39 @@ def _end(path: Array, within: Array, around: Surroundings) -> StrokeEnd:
     return StrokeEnd(0.25 + 0.4 * vague, overrun, cut_off)
 
 
-def fade_of(path: Array, flat: Flat) -> float:
-    """Judged where the stroke runs alone."""
+def weights_along(path: Array, flat: Flat) -> Array:
+    """How much ink lies across a stroke, at the points where it runs alone."""
     across = np.array([-1.4, 1.4, *np.linspace(-0.6, 0.6, 7)])[:, None] * normals(path)[:, None]
     profiles = at_points(flat.dark, path[:, None] + across)
-    weight = profiles[:, 2:].mean(axis=1)
+    weight: Array = profiles[:, 2:].mean(axis=1)
     alone = (profiles[:, :2].max(axis=1) < 0.12) & (at_points(flat.in_view, path + across[:, 0]) > 0)
-    weight = weight[alone] if alone.mean() > 0.3 else weight
+    return weight[alone] if alone.mean() > 0.3 else weight
+
+
+def fade_of(path: Array, flat: Flat) -> float:
+    weight = weights_along(path, flat)
     count = max(3, min(len(weight) // 3, round(14 / ALONG_MM)))
     first, last = (max(float(np.percentile(part, 30)), 0.01) for part in (weight[:count], weight[-count:]))
     return (first - last) / (first + last)
 
 
+def _is_ruling(band: Array, around: Surroundings) -> Array:
+    """Per point: part of a long line that is not ink, and was as dark in the photo before."""
+    if around.earlier_dark is None:
+        return np.zeros(len(band), bool)
+    now, before = (at_points(dark, band).max(axis=1) for dark in (around.flat.dark, around.earlier_dark))
+    is_ink = (at_points(around.other_ink, band[:, 1]) > 0) | (at_points(around.new_ink, band).max(axis=1) > 0.05)
+    unchanged: Array = ~is_ink & (before > BARE) & (now < 1.25 * before + 0.02)
+    return unchanged & (unchanged.sum() * ALONG_MM > RULING_MM)
+
+
 def _reach(outward: Array, within: Array, around: Surroundings) -> int:
-    """How many of these points the stroke covers. Other ink beyond a stretch of bare paper is not its tail."""
-    across = np.array([-0.25, 0, 0.25])[:, None] * normals(outward)[:, None]
-    bare = at_points(around.flat.dark, outward[:, None] + across).max(axis=1) < BARE
-    stranded = (np.cumsum(bare) * ALONG_MM > BARE_MM) & (at_points(around.flat.dark, outward) > 4 * BARE)
+    """How many of these points the stroke covers. Its tail is neither ruling nor other ink beyond bare paper."""
+    band = outward[:, None] + np.array([-0.25, 0, 0.25])[:, None] * normals(outward)[:, None]
+    dark = at_points(around.flat.dark, band)
+    stranded = (np.cumsum(dark.max(axis=1) < BARE) * ALONG_MM > BARE_MM) & (dark[:, 1] > 4 * BARE)
     stranded &= at_points(around.other_ink, outward) > 0
-    return int(np.cumsum(np.where(stranded, 0, within) - 0.5).argmax()) + 1
+    return int(np.cumsum(np.where(stranded | _is_ruling(band, around), 0, within) - 0.5).argmax()) + 1
 
 
 def _worth_measuring(path: Array, around: Surroundings) -> Array:

@@ -167,7 +167,10 @@ def firing_of(stroke: Stroke, owners: Mapping[Circle, str | None], costs: Mappin
                 ahead = (circle.centre_mm - way.path_mm[0]) @ way.tangents[0] > circle.diameter_mm / 4
                 astray = gap + min(max(gap - USUAL_GAP_MM, 0), 3) + COST_OF_PASSING * ahead
                 astray += COST_OF_ANOTHER_PEN * (hue_distance(stroke.colour, circle.colour) > 1.5 * DIFFERENT_HUE)
-                readings.append((astray + backwards + costs[circle], Firing(tank, way, circle, gap)))
+                is_beside = ahead and circle.distance_mm(way.path_mm[0]) > USUAL_GAP_MM
+                doubt = f"it begins behind {tank or 'the circle there'}, and may have come from further back"
+                firing = Firing(tank, way, circle, gap, doubt if is_beside else None)
+                readings.append((astray + backwards + costs[circle], firing))
     readings.sort(key=lambda reading: reading[0])
     if not readings or readings[0][0] > FURTHEST_ORIGIN_MM:
         return None

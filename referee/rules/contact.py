@@ -1,6 +1,5 @@
 """One stroke against one tank or rock."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -16,6 +15,8 @@ SURE_ERRORS = 3.0  # a call is sure when it would take an error this many standa
 # What turns the gauge's own estimate into the error that is really made; calibration/uncertainty.py fits them.
 # The fitted gain is rounded up.
 ERROR_GAIN, ERROR_FLOOR_MM = 1.0, 0.0
+# Where an edge is less certain than this, a faint ring or a hook often lies beyond it, so its doubt grows faster.
+CLEAN_EDGE_MM, WIDEST_DOUBT_MM = 0.07, 0.6
 Measure = Literal["gap", "overlap", "beyond", "tail"]
 
 
@@ -49,9 +50,10 @@ class Contact:
         return min(self.alternatives, key=lambda alternative: alternative.margin_mm)
 
 
-def edge_error_mm(stroke_error_mm: float, outline_error_mm: float) -> float:
+def edge_error_mm(stroke_error_mm: Array | float, outline_error_mm: Array | float) -> Array:
     """Of the distance between two measured edges."""
-    return math.hypot(ERROR_GAIN * stroke_error_mm, ERROR_GAIN * outline_error_mm, ERROR_FLOOR_MM)
+    error: Array = np.hypot(ERROR_GAIN * np.hypot(stroke_error_mm, outline_error_mm), ERROR_FLOOR_MM)
+    return error
 
 
 class _Passage:
@@ -87,9 +89,15 @@ class _Passage:
         """How much of the outline shows past the stroke's far edge."""
         return float(self.across[self.tip] - self.half[self.tip])
 
-    def error_mm(self, at: int | None = None) -> float:
-        at = self.tip if at is None else at
-        return edge_error_mm(self.stroke.errors_mm[self.index[at]], self.outline.errors_mm[at])
+    def error_mm(self) -> float:
+        return float(edge_error_mm(self.stroke.errors_mm[self.index[self.tip]], self.outline.errors_mm[self.tip]))
+
+    def outward_error_mm(self, behind_mm: Array) -> float:
+        """Toward the stroke. Any doubtful part of the outline may be its true tip, though it lies this far behind."""
+        doubts = self.outline.errors_mm
+        doubts = np.maximum(doubts, np.minimum(doubts * np.sqrt(doubts / CLEAN_EDGE_MM), WIDEST_DOUBT_MM))
+        errors = edge_error_mm(self.stroke.errors_mm[self.index], doubts)
+        return float((errors - behind_mm / SURE_ERRORS).max())
 
     def span(self, distance_mm: float) -> Array:
         tip = self.outline.points_mm[self.tip]
@@ -115,7 +123,9 @@ def _untouched(passage: _Passage, touch: Verdict) -> Contact:
     stroke, outline = passage.stroke, passage.outline
     span = shapely.get_coordinates(shapely.shortest_line(stroke.ink, outline.area))
     gap = float(np.hypot(*(span[1] - span[0])))
-    error = passage.error_mm(int(np.hypot(*(outline.points_mm - span[1]).T).argmin()))
+    past_the_ends = passage.along - np.clip(passage.along, 0, stroke.length_mm)
+    gaps = np.hypot(np.maximum(np.abs(passage.across) - passage.half, 0), past_the_ends)
+    error = passage.outward_error_mm(gaps - gaps.min())
     lies_ahead = passage.entry_mm > stroke.length_mm - 0.1 and passage.across.max() + passage.half.max() > 0
     if lies_ahead:
         short = Alternative(touch, gap, float(np.hypot(error, stroke.ends[1].error_mm)), _tail_doubt(stroke, gap))
@@ -157,6 +167,7 @@ def tank_contact(stroke: Stroke, tank: Outline, rules: HouseRules) -> Contact:
         return contact
     spare, error, tail_error = passage.beyond_mm - rules.sliver_mm, passage.error_mm(), stroke.ends[1].error_mm
     if spare < 0:
+        error = passage.outward_error_mm(np.abs(passage.across - passage.across[passage.tip]))
         doubt = "a sliver of the tank shows beyond the stroke" if passage.beyond_mm > 0 else None
         return replace(contact, alternatives=(*contact.alternatives, Alternative("destroyed", -spare, error, doubt)))
     centre_mm = float(passage.along.min() + passage.along.max()) / 2

@@ -7,6 +7,7 @@ import shapely
 
 from referee.curves import Array, runs
 from referee.marks.gauge import Gauge
+from referee.marks.layers import Layer
 from referee.marks.masks import at_points, grown
 from referee.marks.nearby import NEAR_MM
 from referee.marks.strokes import Surroundings, measured_stroke
@@ -41,7 +42,7 @@ def _best_of_both(known: Outline, fresh: Outline, visible: Array) -> Outline:
 
 def measured_again(now: Laid, sheet: Sheet) -> tuple[Stroke, ...]:
     gauge, visible = Gauge(now.prepared.photo, now.page.warp, None), ~grown(~now.clear, 2.5)
-    around, strokes = Surroundings(now.flat, sheet.ink, ~now.clear, sheet.has_edges), []
+    around, strokes = Surroundings(now.flat, now.layers[Layer.INK], sheet.ink, ~now.clear, sheet.has_edges), []
     for stroke in sheet.strokes:
         start, stop = max(runs(at_points(visible, stroke.path_mm) > 0), key=lambda run: run[1] - run[0], default=(0, 0))
         if stop - start < SHORTEST_PIECE:

@@ -11,6 +11,7 @@ from referee.curves import Array
 from referee.marks.blots import new_ink_in
 from referee.marks.find import find_marks
 from referee.marks.gauge import Gauge
+from referee.marks.layers import Layer
 from referee.marks.masks import grown
 from referee.marks.nearby import cells_near_bodies, with_nearby
 from referee.marks.segment import Layers
@@ -50,14 +51,15 @@ Measure = Callable[[Now, Before | None], Measured]
 
 def measured(now: Now, before: Before | None) -> Measured:
     layers, clear, has_edges = now.layers, now.clear, now.has_edges
+    new_ink = layers[Layer.NEW_INK]
     if before is None:
-        around = Surroundings(now.flat, inked(layers, now.flat) & clear, ~clear, has_edges)
+        around = Surroundings(now.flat, new_ink, inked(layers, now.flat) & clear, ~clear, has_edges)
         marks = find_marks(layers, Gauge(now.photo, now.warp, None), around, (), count(1), True)
         return marks, new_ink_in(layers, clear, clear, has_edges)
     gauge, comparable = Gauge(now.photo, now.warp, before.look), clear & before.seen
-    around = Surroundings(
-        now.flat, grown(before.ink, 0.25), ~comparable, has_edges, cells_near_bodies(before.outlines, layers)
-    )
+    near_bodies = cells_near_bodies(before.outlines, layers)
+    old_ink = grown(before.ink, 0.25)
+    around = Surroundings(now.flat, new_ink, old_ink, ~comparable, has_edges, near_bodies, before.look_dark)
     marks = find_marks(layers, gauge, around, before.outlines, count(before.next_id), False)
     strokes = tuple(with_nearby(s, before.outlines, marks.blots, gauge, now.alignment_error_mm) for s in marks.strokes)
     # Nothing nearly as dark lay close by, so that a slip in the alignment makes no new ink.

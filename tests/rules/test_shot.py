@@ -142,3 +142,18 @@ def test_a_shot_through_a_circle_that_was_not_counted_is_unsure():
     through, past = (game(opposed(*crossed_out), [open_fires(aside)]).shots[0] for aside in (WIDE, 2 * WIDE))
     assert (through.verdict, through.sure, past.sure) == ("missed", False, True)
     assert "may be a tank" in through.reason
+
+
+def test_a_doubtful_stretch_of_edge_just_behind_the_nearest_point_makes_a_miss_unsure():
+    tank, line = circle(0, 0), stroke((3.6, -12), (3.6, 12))
+    behind = np.abs(tank.points_mm[:, 1] - 1.2) < 0.3
+    blurred = replace(tank, errors_mm=np.where(behind, 0.2, tank.errors_mm))
+    clean, doubtful = (tank_contact(line, outline, HouseRules()) for outline in (tank, blurred))
+    assert (clean.result, doubtful.result) == ("missed", "missed")
+    assert (clean.nearest.plausible, doubtful.nearest.plausible) == (False, True)
+
+
+def test_a_stroke_that_begins_behind_its_tank_may_have_come_from_further_back():
+    called = shot(stroke((53.1, 25), (62, 285)))
+    assert (called.shooter, called.verdict, called.sure) == ("O1", "missed", False)
+    assert "begins behind O1" in called.reason
