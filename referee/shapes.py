@@ -1,7 +1,7 @@
 """The measured things, in millimetres on the page, that seeing hands to ruling. Errors are standard deviations."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -83,6 +83,7 @@ class Stroke:
     ends: tuple[StrokeEnd, StrokeEnd] = (StrokeEnd(), StrokeEnd())
     colour: Colour = BLACK
     nearby: Mapping[int, Outline] = field(default_factory=dict)  # outlines near it, as they lie in its own photo
+    unmapped: tuple[Outline, ...] = ()  # rings of older ink beside it that are no known tank or rock
 
     @cached_property
     def along_mm(self) -> Array:
@@ -128,7 +129,8 @@ class Stroke:
     def reversed(self) -> "Stroke":
         measured = (values[::-1] for values in (self.path_mm, self.half_widths_mm, self.errors_mm, self.inked))
         path, half_widths, errors, inked = measured
-        return Stroke(self.id, path, half_widths, errors, inked, -self.fade, self.ends[::-1], self.colour, self.nearby)
+        turned = replace(self, path_mm=path, half_widths_mm=half_widths, errors_mm=errors, inked=inked)
+        return replace(turned, fade=-self.fade, ends=self.ends[::-1])
 
 
 @dataclass(frozen=True, eq=False)

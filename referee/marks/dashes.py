@@ -12,6 +12,7 @@ from referee.marks.strokes import Surroundings
 from referee.shapes import Dash
 
 ONE_LINE_MM = 0.55  # pixels further than this from a fitted curve belong to another dash
+SHARPEST_TURN = math.radians(65)  # more is the corner where two dashes meet
 SHORTEST_MM = 2.25
 USUAL_DASH_MM = (3.0, 7.0)
 LEAST_GAP_MM = 1.05  # between two dashes, as people draw them
@@ -32,6 +33,7 @@ class _Curve:
         degree = int(np.digitize(np.ptp(along), [0, 3.5, 9]))
         self._shape = np.linalg.lstsq(np.vander(along, degree + 1), across, rcond=None)[0]
         self.misfit_mm = float(np.percentile(np.abs(across - np.polyval(self._shape, along)), 97))
+        self.turn = float(np.ptp(np.arctan(np.polyval(np.polyder(self._shape), self.extent)))) if degree > 1 else 0.0
 
     def path(self, beyond_mm: float) -> Array:
         along = np.arange(self.extent[0] - beyond_mm, self.extent[1] + beyond_mm, 0.05)
@@ -128,6 +130,7 @@ def dashes_in(chance: Array, around: Surroundings) -> list[Dash]:
     for patch in patches(chance > FAINT, 0.3):
         if patch.area_mm2 < 60:
             whole = _Curve(patch.points_mm)
-            curves = [whole] if whole.misfit_mm < ONE_LINE_MM else map(_Curve, _untangled(patch.points_mm))
+            is_one = whole.misfit_mm < ONE_LINE_MM and whole.turn < SHARPEST_TURN
+            curves = [whole] if is_one else map(_Curve, _untangled(patch.points_mm))
             pieces += [piece for curve in curves for piece in _pieces(curve, chance, around.flat.dark)]
     return [dash for dash in _mended(pieces, around) if dash.length_mm > SHORTEST_MM and dash.confidence > CLEAR]

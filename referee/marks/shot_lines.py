@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from referee.curves import Array, length, resampled, unit
+from referee.curves import Array, length, resampled, runs, unit
 from referee.marks.layers import Layer
 from referee.marks.masks import at_points, grown
 from referee.marks.merging import merged
@@ -11,7 +11,7 @@ from referee.marks.segment import Layers
 from referee.marks.stationery import is_printed, keeps_to_the_edge
 from referee.marks.strips import ALONG_MM
 from referee.marks.strokes import Surroundings, fade_of
-from referee.marks.tracing import PLAIN_INK, trace_lines
+from referee.marks.tracing import PLAIN_INK, STEP_MM, trace_lines
 from referee.page.light import PX_PER_MM
 from referee.shapes import LONGEST_DASH_MM
 
@@ -20,6 +20,7 @@ FADING = 0.25
 RETRACED = 0.9  # a line with this much of itself on old ink is that ink, seen with more contrast
 DASHED = 0.3  # a short line with this much dash to its shot is a trail
 LONGEST_TRAIL_MM = 60.0
+LONGEST_SKIP_MM = 5  # between centre lines, which stop short of the ink's ends
 # How far a line may be lost and found again. With no earlier photo, every other line is there to be strayed onto.
 GAP_AMONG_NEW_INK_MM, GAP_AMONG_ALL_INK_MM = 9.0, 3.5
 ALONG_OLD_INK_MM = 75.0  # return fire may run this far on the shot that it answers
@@ -55,6 +56,22 @@ def _run_on(line_mm: Array, layers: Layers) -> Array:
     return np.vstack([line_mm, ahead[out + inked.argmin() - 1]]) if inked.argmin() >= 6 else line_mm
 
 
+def _past_skips(line_mm: Array, layers: Layers) -> Array:
+    """Beyond a skip, the rest of a shot looks like dashes. A trail would not keep so exactly to its line."""
+    way = unit(line_mm[-1] - line_mm[-min(len(line_mm), 8)])
+    aside = np.linspace(-0.5, 0.5, 5)[:, None] * way[::-1] * (1, -1)
+    ahead = line_mm[-1] + np.arange(0, LONGEST_DASH_MM, 0.25)[:, None] * way
+    is_dash = at_points(layers[Layer.DASH], ahead[:, None] + aside).max(axis=1) > 0.4
+    is_tank = at_points(layers[Layer.OPEN_TANK], ahead) + at_points(layers[Layer.FILLED_TANK], ahead) > 0.3
+    for start, stop in runs(is_dash):
+        if start > 4 * LONGEST_SKIP_MM or is_tank[: stop + 4 * LONGEST_SKIP_MM].any():
+            break
+        if stop - start >= 10 and stop > 8:
+            end = ahead[stop - 2] + aside[at_points(layers[Layer.DASH], ahead[stop - 2] + aside).argmax()]
+            return _past_skips(resampled(np.vstack([line_mm, end]), STEP_MM), layers)
+    return line_mm
+
+
 def shot_lines(layers: Layers, around: Surroundings, is_first: bool) -> list[Array]:
     """Beside a tank or a rock the network loses faith in a shot, so plain ink carries the line on."""
     chance = cv2.max(layers[Layer.SHOT], cv2.min(layers[Layer.NEW_INK] * (PLAIN_INK / 0.7), PLAIN_INK))
@@ -67,4 +84,6 @@ def shot_lines(layers: Layers, around: Surroundings, is_first: bool) -> list[Arr
     lines = merged(lines, covered, 2 * GAP_AMONG_ALL_INK_MM if is_first else ALONG_OLD_INK_MM)
     lines = [line for line in lines if is_first or at_points(around.other_ink, line).mean() < RETRACED]
     lines = [_run_on(_run_on(line[::-1], layers)[::-1], layers) for line in lines]
+    if not is_first:
+        lines = [_past_skips(_past_skips(line[::-1], layers)[::-1], layers) for line in lines]
     return [line for line in lines if not is_printed(line, around.flat, around.has_edges)]

@@ -19,6 +19,7 @@ SWAY_MM, SWAY_REACH_MM = 0.12, 7.0  # how a flick strays from a plain curve
 LONGEST_OVERRUN_MM = 60.0
 BARE, BARE_MM = 0.05, 2.0  # paper is no darker than this; and so long a stretch of it ends a tail
 RULING_MM = 5.0  # more than the rules that a tail merely crosses
+BREAK_MM = 3.0
 AT_PAGE_EDGE_MM = 7.0
 
 
@@ -79,19 +80,42 @@ def fade_of(path: Array, flat: Flat) -> float:
     return (first - last) / (first + last)
 
 
-def _is_ruling(band: Array, around: Surroundings) -> Array:
-    """Per point: part of a long line that is not ink, and was as dark in the photo before."""
+def _band(path: Array) -> Array:
+    band: Array = path[:, None] + np.array([-0.25, 0, 0.25])[:, None] * normals(path)[:, None]
+    return band
+
+
+def _is_undrawn(band: Array, around: Surroundings) -> Array:
+    """Per point: in sight, with no ink old or new, and no darker than in the photo before."""
     if around.earlier_dark is None:
         return np.zeros(len(band), bool)
-    now, before = (at_points(dark, band).max(axis=1) for dark in (around.flat.dark, around.earlier_dark))
-    is_ink = (at_points(around.other_ink, band[:, 1]) > 0) | (at_points(around.new_ink, band).max(axis=1) > 0.05)
-    unchanged: Array = ~is_ink & (before > BARE) & (now < 1.25 * before + 0.02)
-    return unchanged & (unchanged.sum() * ALONG_MM > RULING_MM)
+    now, before, new, old, unseen = (
+        at_points(layer, band).max(axis=1)
+        for layer in (around.flat.dark, around.earlier_dark, around.new_ink, around.other_ink, around.out_of_sight)
+    )
+    undrawn: Array = (new < 0.05) & (old + unseen == 0) & (now < 1.25 * before + 0.02)
+    return undrawn
+
+
+def _is_ruling(band: Array, around: Surroundings) -> Array:
+    printed: Array = _is_undrawn(band, around) & (at_points(around.flat.dark, band).max(axis=1) > BARE)
+    return printed & (printed.sum() * ALONG_MM > RULING_MM)
+
+
+def _inked(path: Array, said: Array, around: Surroundings) -> Array:
+    """False where the pen skipped. The gauge takes ruling and older ink for a stroke, so a break may hide there."""
+    inked: Array = said > 0.5
+    undrawn = _is_undrawn(band := _band(path), around)
+    for first, last in runs(at_points(around.new_ink, band).max(axis=1) < 0.2):
+        inked[first:last] &= undrawn[first:last].sum() * ALONG_MM < BREAK_MM
+    for first, last in runs(~inked):
+        inked[first:last] = first == 0 or last == len(inked)  # a faint end is no skip
+    return inked
 
 
 def _reach(outward: Array, within: Array, around: Surroundings) -> int:
     """How many of these points the stroke covers. Its tail is neither ruling nor other ink beyond bare paper."""
-    band = outward[:, None] + np.array([-0.25, 0, 0.25])[:, None] * normals(outward)[:, None]
+    band = _band(outward)
     dark = at_points(around.flat.dark, band)
     stranded = (np.cumsum(dark.max(axis=1) < BARE) * ALONG_MM > BARE_MM) & (dark[:, 1] > 4 * BARE)
     stranded &= at_points(around.other_ink, outward) > 0
@@ -134,9 +158,7 @@ def measured_stroke(stroke_id: int, rough: Array, gauge: Gauge, around: Surround
     half_widths, _ = smooth_fit(along, gauged.half_widths_mm[kept], width_errors, 0.03, SWAY_REACH_MM)
     # An error in width comes from the focus and the ink, so it does not average out along the stroke.
     errors = np.sqrt(centre_errors**2 + smoothed(width_errors, 10) ** 2 + LEAST_ERROR_MM**2)
-    inked = gauged.inked[kept] > 0.5
-    for first, last in runs(~inked):
-        inked[first:last] = first == 0 or last == len(inked)  # a faint end is no skip
+    inked = _inked(path, gauged.inked[kept], around)
     ends = _end(path[::-1], gauged.within[: start + 25], around), _end(path, gauged.within[max(0, stop - 25) :], around)
     colour = ink_colour(around.flat, path)
     return Stroke(

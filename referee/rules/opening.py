@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from referee.curves import Array, unit
+from referee.curves import Array, length, unit
 from referee.house_rules import HouseRules
 from referee.rules.damage import blotted, smoked_tank
 from referee.rules.flicks import flicks_among
@@ -17,6 +17,7 @@ from referee.shapes import LONGEST_DASH_MM, Circle, Marks, Stroke, Style
 
 SURE_CIRCLE = 0.5  # a fainter circle counts only if a trail leads to it
 CONVINCING = 1.5  # of the evidence for which way a trail runs
+WIDEST_GAP_MM, PLAIN_DASH = 7.0, 0.85
 COST_OF_ENDING = 1.0
 FLICK_EVIDENCE = 30.0  # a flick fades the way that it went, which outweighs where it leads
 
@@ -37,6 +38,12 @@ def _same_tank(trail: Trail, marks: Marks) -> bool:
     hidden = any(blotted(circle, marks.blots, "scribble") for circle in (trail.start, trail.end))
     is_usual = trail.dashes[0].length_mm < 8
     return trail.start.style == trail.end.style or (hidden and is_usual) or len(trail.dashes) >= 2
+
+
+def _is_flimsy(trail: Trail) -> bool:
+    """Scraps of ruling pass for dashes, but faintly, and with wide gaps."""
+    widest_mm = max(length(gap) for gap in trail.gaps)
+    return widest_mm > WIDEST_GAP_MM or max(dash.confidence for dash in trail.dashes) < PLAIN_DASH
 
 
 def _journeys(circles: Sequence[Circle], trails: Sequence[Trail]) -> list[list[Circle]]:
@@ -125,8 +132,11 @@ def opening(marks: Marks, size_mm: tuple[float, float], rules: HouseRules) -> Op
     }
     trails += flicks.values()
     joining = [trail for trail in trails if _same_tank(trail, marks)]
+    flimsy = [trail for trail in joining if trail.dashes and _is_flimsy(trail)]
+    if flimsy == joining and not long:  # nothing else says that play has begun
+        joining = []
     journeys = [j for j in _journeys(marks.circles, joining) if len(j) > 1 or j[0].confidence >= SURE_CIRCLE]
-    position.doubtful = [circle for circle in marks.circles if not any(circle in journey for journey in journeys)]
+    position.doubtful = tuple(circle for circle in marks.circles if not any(circle in j for j in journeys))
     evidence = [_forward_evidence(j, _advance(j, journeys, marks, size_mm), marks) for j in journeys]
     homes: dict[Circle, tuple[list[Circle], float]] = {}
     for journey, forward in zip(journeys, evidence, strict=True):
@@ -136,7 +146,7 @@ def opening(marks: Marks, size_mm: tuple[float, float], rules: HouseRules) -> Op
         ordered = journey if forward >= 0 else journey[::-1]
         if is_crossed_out(ordered[-1], marks) and not blotted(ordered[-1], marks.blots, "scribble"):
             position.vacated += ordered  # its trail was lost, or leads out of the photo
-            position.doubtful.append(ordered[-1])
+            position.doubtful += (ordered[-1],)
         else:
             homes[replace(ordered[0], style=_style(journey, marks))] = ordered, abs(forward)
     sides = sides_of(list(homes), size_mm, rules) if homes else []
@@ -148,6 +158,7 @@ def opening(marks: Marks, size_mm: tuple[float, float], rules: HouseRules) -> Op
             journey, conviction = homes[home]
             tank = position.add_tank(side.id, journey[-1])
             position.vacated += journey[:-1]
+            position.doubtful += tuple(c for c in journey[:-1] if any(c in (t.start, t.end) for t in flimsy))
             owners |= dict.fromkeys(journey, tank.id)
             if blotted(journey[-1], marks.blots, "scribble"):
                 position.update(replace(tank, state="destroyed", decided_by="players"))

@@ -57,7 +57,7 @@ class Position:
     rocks: dict[str, Rock] = field(default_factory=dict)
     tanks: dict[str, Tank] = field(default_factory=dict)
     vacated: list[Circle] = field(default_factory=list)
-    doubtful: list[Circle] = field(default_factory=list)  # on the first photo, and not counted as tanks
+    doubtful: tuple[Circle, ...] = ()  # not counted as tanks, or left by a doubtful trail
     old_ink: list[BaseGeometry] = field(default_factory=list)
     turn: TurnSoFar | None = None
     order: list[str] = field(default_factory=list)  # the sides, as the house rules list them or they first played

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from referee import record
+from referee.curves import runs
 from referee.house_rules import HouseRules
 from referee.record import Hit, Verdict, points
 from referee.rules.contact import Alternative, Contact, rock_contact, tank_contact
@@ -17,6 +18,7 @@ from referee.warp import Warp
 NEAR_MISS_MM = 3.0  # nearer than this, a miss is worth showing
 VACATED = "a vacated circle"  # which has no id
 CLEAR_OF_ORIGIN_POINTS = 20  # of a stroke, 4 mm
+PLAIN_BREAK_MM = 1.0  # longer than a skip may be
 EDGE_SHOWN_MM = 14.0  # how much of the stroke to each side of a contact goes in the record
 
 
@@ -152,11 +154,16 @@ def meetings_of(stroke: Stroke, shooter: Tank | None, position: Position, rules:
     return meetings
 
 
-def doubts_on_the_way(stroke: Stroke, position: Position) -> list[str]:
+def doubts_on_the_way(stroke: Stroke, position: Position, rules: HouseRules) -> list[str]:
     """Past the place that it was fired from."""
     onward = shapely.LineString(stroke.path_mm[min(CLEAR_OF_ORIGIN_POINTS, len(stroke.path_mm) - 2) :])
-    touches = any(circle.area.dwithin(onward, stroke.half_widths_mm.max() + 0.3) for circle in position.doubtful)
-    return ["it touches a circle that was not counted, and may be a tank"] if touches else []
+    doubts, reach_mm = [], stroke.half_widths_mm.max() + 0.3
+    if any(circle.area.dwithin(onward, reach_mm) for circle in (*position.doubtful, *stroke.unmapped)):
+        doubts.append("it touches a circle that was not counted, and may be a tank")
+    break_mm = max((np.ptp(stroke.along_mm[start:stop]) for start, stop in runs(~stroke.inked)), default=0)
+    if break_mm > rules.max_skip_mm + PLAIN_BREAK_MM:
+        doubts.append(f"the line breaks off for {break_mm:.0f} mm, and may be two")
+    return doubts
 
 
 def rule_on(stroke: Stroke, meetings: Sequence[Meeting], rules: HouseRules, doubts: Sequence[str] = ()) -> Ruling:

@@ -162,6 +162,7 @@ class Playing:
         position.turn.dashes[tank.id] = earlier + len(trail.dashes)
         turn.moves.append(move_record(tank.id, trail, setting.ruler))
         position.vacated += [tank.circle] * tank.redrawn
+        position.doubtful += (tank.circle,) * (tank.redrawn and not move.redrawn)
         call = None if tank.state == "alive" else tank.call  # no later mark answers a shot at its old place
         position.update(replace(tank, circle=move.to, redrawn=move.redrawn, other_end=None, call=call))
 
@@ -195,7 +196,7 @@ class Playing:
     def _ruled(self, stroke: Stroke, shooter: Tank | None, doubts: Sequence[str]) -> tuple[Shot, Ruling]:
         reading, rules = self.setting.reading, self.setting.rules
         assert reading.page is not None
-        doubts = [*doubts, *doubts_on_the_way(stroke, self.position)]
+        doubts = [*doubts, *doubts_on_the_way(stroke, self.position, rules)]
         ruling = rule_on(stroke, meetings_of(stroke, shooter, self.position, rules), rules, doubts)
         shot = shot_record(ruling, shooter, reading.page.warp, reading.photo_id)
         in_doubt = ruling.decisive.contact.outline.id if ruling.decisive and not ruling.sure else None

@@ -13,7 +13,7 @@ from referee.marks.find import find_marks
 from referee.marks.gauge import Gauge
 from referee.marks.layers import Layer
 from referee.marks.masks import grown
-from referee.marks.nearby import cells_near_bodies, with_nearby
+from referee.marks.nearby import cells_near_bodies, unmapped_rings, with_nearby
 from referee.marks.segment import Layers
 from referee.marks.strokes import Surroundings
 from referee.page.flatten import Flat, Pyramid
@@ -61,7 +61,11 @@ def measured(now: Now, before: Before | None) -> Measured:
     old_ink = grown(before.ink, 0.25)
     around = Surroundings(now.flat, new_ink, old_ink, ~comparable, has_edges, near_bodies, before.look_dark)
     marks = find_marks(layers, gauge, around, before.outlines, count(before.next_id), False)
-    strokes = tuple(with_nearby(s, before.outlines, marks.blots, gauge, now.alignment_error_mm) for s in marks.strokes)
+    unmapped = unmapped_rings(layers, marks.strokes, before.outlines + marks.circles + marks.rocks)
+    strokes = tuple(
+        replace(with_nearby(stroke, before.outlines, marks.blots, gauge, now.alignment_error_mm), unmapped=unmapped)
+        for stroke in marks.strokes
+    )
     # Nothing nearly as dark lay close by, so that a slip in the alignment makes no new ink.
     was_bare = cv2.dilate(before.look_dark, np.ones((9, 9), np.uint8)) < 0.6 * now.flat.dark
     return replace(marks, strokes=strokes), new_ink_in(

@@ -8,13 +8,16 @@ from referee.curves import length
 from referee.marks.bodies import with_doubts
 from referee.marks.gauge import Gauge, Gauged
 from referee.marks.layers import Layer
+from referee.marks.nearby import unmapped_rings
 from referee.marks.parting import parted
+from referee.marks.shot_lines import shot_lines
 from referee.marks.strokes import Surroundings, measured_stroke
 from referee.page.flatten import Flat, Pyramid
 from referee.page.light import PAPER_LEVEL, PX_PER_MM
 from referee.shapes import Circle
 from referee.warp import Warp
 from tests.marks.test_shapes_from_ink import NOWHERE, drawn, ring
+from tests.shapes import stroke
 
 
 def flat_of(dark):
@@ -47,8 +50,8 @@ def test_a_tail_runs_on_along_ruling_only_where_the_ruling_has_darkened(tail, en
     ruling, ink = 0.2 * drawn([(50, 0), (50, 200)]), flick(20, 60)
     now = np.minimum(ruling + ink + flick(60, 75, (tail, tail)), 0.9)
     around = Surroundings(flat_of(now), np.float32(ink > 0), NOWHERE, NOWHERE, True, None, flat_of(ruling).dark)
-    stroke = measured_stroke(1, np.array([(50.0, 20), (50, 60)]), SimpleNamespace(along_stroke=credulous), around)
-    assert stroke.path_mm[-1, 1] == pytest.approx(ends_at, abs=4.5)
+    found = measured_stroke(1, np.array([(50.0, 20), (50, 60)]), SimpleNamespace(along_stroke=credulous), around)
+    assert found.path_mm[-1, 1] == pytest.approx(ends_at, abs=4.5)
 
 
 @pytest.mark.parametrize(("ruling", "is_doubted"), [(0.15, False), (0.6, True)])
@@ -67,3 +70,20 @@ def test_a_jet_black_tank_is_gauged_as_well_as_any():
     tank = Gauge(Pyramid(photo), Warp((30.0, 30.0), np.diag([5.0, 5.0, 1.0])), None).measured(tank_at((15, 15), 2.8))
     assert np.hypot(*(tank.points_mm - tank.centre_mm).T) == pytest.approx(3, abs=0.2)
     assert tank.errors_mm.max() < 0.15
+
+
+def test_a_ring_beside_a_stroke_is_unmapped_unless_it_is_known_or_made_of_crossing_lines():
+    triangle = [(50, 100), (57, 104), (50, 108), (50, 100)]
+    ink = drawn([(50, 20), (50, 150)], ring((53, 40)), ring((53, 70)), ring((90, 70)), triangle)
+    (found,) = unmapped_rings({Layer.INK: ink}, [stroke((50, 20), (50, 150))], [tank_at((53, 40))])
+    assert found.centre_mm == pytest.approx((53, 70), abs=0.5)
+
+
+def test_a_shot_runs_on_through_its_skips_but_not_into_a_trail():
+    shot, in_line = drawn([(50, 20), (50, 80)]), drawn([(50, 83), (50, 89)], [(50, 92), (50, 97)])
+    ends = []
+    for dashes in (in_line, drawn([(50, 83), (53, 88)])):
+        layers = dict.fromkeys(Layer, 0 * shot) | {Layer.SHOT: shot, Layer.DASH: dashes}
+        (line,) = shot_lines(layers, Surroundings(flat_of(shot / 2), shot, NOWHERE, NOWHERE, False), False)
+        ends.append(line[:, 1].max())
+    assert ends == pytest.approx([97, 80], abs=1.6)

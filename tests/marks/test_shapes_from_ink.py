@@ -69,3 +69,9 @@ def test_punched_holes_are_told_from_a_tank_near_the_edge():
     places = [(12, 60), (12, 140), (128, 50)]
     flat = page(*map(ring, places))
     assert [is_punched(Circle(0, ring(at, 3.2)[:-1], np.zeros(59)), flat) for at in places] == [True, True, False]
+
+
+def test_two_dashes_that_meet_in_a_corner_are_two():
+    corner = [(20, 50), (22.2, 53.4), (20, 56.8)]
+    said = drawn(corner, width_px=1)
+    assert len(dashes_in(said, Surroundings(page(corner), said, NOWHERE, NOWHERE, True))) == 2

@@ -157,3 +157,28 @@ def test_a_stroke_that_begins_behind_its_tank_may_have_come_from_further_back():
     called = shot(stroke((53.1, 25), (62, 285)))
     assert (called.shooter, called.verdict, called.sure) == ("O1", "missed", False)
     assert "begins behind O1" in called.reason
+
+
+def test_a_shot_at_a_tank_that_left_without_being_drawn_again_is_unsure():
+    left, not_drawn = (trail(50, 260, way=(1, 0), style="filled", redrawn=redrawn) for redrawn in (True, False))
+    calls = [game(opposed(), move, [open_fires()]).shots[0] for move in (left, not_drawn)]
+    assert [(called.verdict, called.sure) for called in calls] == [("missed", True), ("missed", False)]
+
+
+def test_a_shot_through_a_ring_that_the_map_missed_is_unsure():
+    through, past = (shot(open_fires(WIDE, unmapped=(circle(x, 150),))) for x in (62, 70))
+    assert (through.verdict, through.sure, past.sure) == ("missed", False, True)
+
+
+def test_a_hit_beyond_a_long_break_is_unsure():
+    skipping, broken = (shot(open_fires(skip=(150, 150 + gap))) for gap in (2.5, 12))
+    assert (skipping.sure, broken.verdict, broken.sure) == (True, "destroyed", False)
+
+
+def test_a_faint_scrap_between_two_tanks_of_a_map_is_no_move():
+    *dashes, neighbour = trail(50, 30, (4, 4), way=(1, 0))
+    counts = [
+        len(game(opposed(neighbour, *(replace(dash, confidence=chance) for dash in dashes))).photos[0].tanks)
+        for chance in (0.6, 0.95)
+    ]
+    assert counts == [5, 4]
