@@ -17,6 +17,7 @@ from referee.marks.gauge import Gauge
 from referee.marks.layers import Layer
 from referee.marks.masks import at_points
 from referee.marks.parting import parted
+from referee.marks.rings import crossed_rings
 from referee.marks.segment import Layers
 from referee.marks.shot_lines import LONGEST_TRAIL_MM, shot_lines
 from referee.marks.stationery import is_printed, is_punched
@@ -74,6 +75,7 @@ def find_marks(
         plain = [c for c in circles_in(layers, around.flat) if c.confidence > 0.8 and c.diameter_mm < LARGEST_TANK_MM]
         plain = [c for c in plain if all(rock.distance_mm(c.centre_mm) > 0 for rock in rough_rocks)]
         rough_circles = plain + [c for c in rough_circles if all(p.distance_mm(c.centre_mm) > 0 for p in plain)]
+        rough_circles += crossed_rings(layers, long, tuple(rough_circles), rough_rocks)
     circles = []
     for rough in rough_circles:
         if all(outline.area.intersection(rough.area).area < 0.6 * rough.area.area for outline in known):

@@ -14,12 +14,10 @@ from referee.marks.layers import Layer
 from referee.marks.regions import cells_of
 from referee.marks.segment import Layers, widened
 from referee.page.light import PX_PER_MM
-from referee.shapes import Blot, Circle, Outline, Stroke
+from referee.shapes import Blot, Outline, Stroke
 
 NEAR_MM = 2.5  # an outline this close to a stroke is located again in the stroke's own photo
 PLAIN_MM = 1.6
-ROUND = 0.8  # of a circle's area for its perimeter; a square has 0.79
-RING_INK_MM = 0.8
 SCRIBBLED_ERROR_MM = 0.05  # added to the alignment's error where a scribble hides the outline
 
 
@@ -31,28 +29,6 @@ def cells_near_bodies(known: Sequence[Outline], layers: Layers) -> Array:
             bodies |= layers[layer] > 0.3
     edges = [np.rint(outline.points_mm[::5] * PX_PER_MM).astype(np.int32) for outline in known]
     return widened(cells_of(cv2.polylines(bodies.view(np.uint8), edges, True, 1).view(bool)), 2)
-
-
-def unmapped_rings(layers: Layers, strokes: Sequence[Stroke], known: Sequence[Outline]) -> tuple[Outline, ...]:
-    """Round, tank-sized loops of ink by these strokes that nothing known accounts for: tanks that the map missed."""
-    tanks_mm2 = [outline.area.area for outline in known if isinstance(outline, Circle)]
-    if not strokes or not tanks_mm2:
-        return ()
-    usual_px, rings = float(np.median(tanks_mm2)) * PX_PER_MM**2, []
-    contours, family = cv2.findContours((layers[Layer.INK] > 0.3).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
-    for contour, (*_, parent) in zip(contours, family.reshape(-1, 4).tolist() if contours else (), strict=True):
-        if parent < 0 or not 0.3 * usual_px < (area_px := cv2.contourArea(contour)) < 1.3 * usual_px:
-            continue
-        hull = cv2.convexHull(contour)
-        if 4 * np.pi * area_px < ROUND * cv2.arcLength(hull, True) ** 2:
-            continue
-        inside = shapely.Polygon(hull[:, 0] / PX_PER_MM)
-        if any(inside.dwithin(stroke.rough_line, NEAR_MM) for stroke in strokes) and all(
-            outline.area.intersection(inside).area < 0.7 * inside.area for outline in known
-        ):
-            edge = shapely.get_coordinates(inside.buffer(RING_INK_MM, quad_segs=2))
-            rings.append(Outline(0, edge, np.full(len(edge), RING_INK_MM)))
-    return tuple(rings)
 
 
 def _is_plain_to_see(stroke: Stroke, outline: Outline) -> bool:

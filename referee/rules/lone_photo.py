@@ -17,7 +17,7 @@ from referee.rules.fouls import Ruler, move_record, trail_flags
 from referee.rules.opening import Opening, opening
 from referee.rules.position import Tank
 from referee.rules.replay import replay
-from referee.rules.shot import Meeting, discounted, doubted, meetings_of, rule_on, shot_record
+from referee.rules.shot import Meeting, discounted, doubted, doubts_on_the_way, meetings_of, rule_on, shot_record
 from referee.rules.sizes import with_tank_sizes
 from referee.rules.trails import Trail
 from referee.shapes import LONGEST_DASH_MM, Reading, Stroke
@@ -76,7 +76,7 @@ def _loose_ends(page: Opening) -> Iterator[shapely.Point]:
 def _shot_turn(number: int, firing: Firing, page: Opening, reading: Reading, rules: HouseRules, latest: bool) -> Turn:
     assert reading.page is not None
     shooter = page.position.tanks[firing.tank] if firing.tank else None
-    doubts = [firing.doubt] if firing.doubt else []
+    doubts = [*filter(None, [firing.doubt]), *doubts_on_the_way(firing.stroke, page.position, rules)]
     if firing.gap_mm > rules.max_origin_mm + 1:
         doubts.append("the stroke cannot be traced back to a tank")
     if firing.stroke.ends[0].cut_off and firing.stroke.fade < 0.1:

@@ -13,7 +13,8 @@ from referee.marks.find import find_marks
 from referee.marks.gauge import Gauge
 from referee.marks.layers import Layer
 from referee.marks.masks import grown
-from referee.marks.nearby import cells_near_bodies, unmapped_rings, with_nearby
+from referee.marks.nearby import cells_near_bodies, with_nearby
+from referee.marks.rings import unmapped_rings
 from referee.marks.segment import Layers
 from referee.marks.strokes import Surroundings
 from referee.page.flatten import Flat, Pyramid

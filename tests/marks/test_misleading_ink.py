@@ -8,8 +8,8 @@ from referee.curves import length
 from referee.marks.bodies import with_doubts
 from referee.marks.gauge import Gauge, Gauged
 from referee.marks.layers import Layer
-from referee.marks.nearby import unmapped_rings
 from referee.marks.parting import parted
+from referee.marks.rings import crossed_rings, unmapped_rings
 from referee.marks.shot_lines import shot_lines
 from referee.marks.strokes import Surroundings, measured_stroke
 from referee.page.flatten import Flat, Pyramid
@@ -87,3 +87,10 @@ def test_a_shot_runs_on_through_its_skips_but_not_into_a_trail():
         (line,) = shot_lines(layers, Surroundings(flat_of(shot / 2), shot, NOWHERE, NOWHERE, False), False)
         ends.append(line[:, 1].max())
     assert ends == pytest.approx([97, 80], abs=1.6)
+
+
+def test_a_ring_is_found_between_the_strokes_that_cross_it_and_a_mere_arc_is_not():
+    paths = [(48.5, 20), (48.5, 150)], [(52.8, 20), (52.8, 150)]
+    ink = drawn(*paths, ring((50, 60), 2.8), ring((50, 100), 2.8)[:30])
+    (found,) = crossed_rings({Layer.INK: ink}, [stroke(*path) for path in paths], [tank_at((90, 40))], [])
+    assert (*found.centre_mm, found.diameter_mm) == pytest.approx((50, 60, 6), abs=0.5)
