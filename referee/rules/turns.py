@@ -178,6 +178,7 @@ class Playing:
         doubts = [doubt for doubt in (firing.doubt, flags and "it is not clear what fired it") if doubt]
         turn.shot, ruling = self._ruled(firing.stroke, shooter, doubts)
         effects = [ruling.effect, *(rival.effect for rival in ruling.plausible_rivals)]
+        effects += [Effect("missed", ())] * bool(ruling.doubts)
         if overruled := setting.corrections.overruled(ruling, setting.reading.marks.strokes):
             effects = [overruled]
             _overrule(turn.shot, overruled)

@@ -182,3 +182,9 @@ def test_a_faint_scrap_between_two_tanks_of_a_map_is_no_move():
         for chance in (0.6, 0.95)
     ]
     assert counts == [5, 4]
+
+
+def test_a_tank_destroyed_by_a_doubtful_shot_may_still_be_hit():
+    later = [filled_fires(WIDE)], [open_fires()]
+    calls = [game(opposed(), [open_fires(skip=skip)], *later).shots[-1] for skip in (None, (150, 162))]
+    assert [(called.verdict, called.sure) for called in calls] == [("missed", True), ("missed", False)]
