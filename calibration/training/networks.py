@@ -30,15 +30,18 @@ class Residual(nn.Module):
 class UNet(nn.Module):
     """Works at half resolution and below. Each output layer comes as four planes, one per pixel of a 2 by 2 block."""
 
-    def __init__(self, inputs: int, outputs: int, widths: tuple[int, ...]) -> None:
+    def __init__(self, inputs: int, outputs: int, widths: tuple[int, ...], finest_inner: int | None = None) -> None:
         super().__init__()
-        self.stem = nn.Sequential(_conv(inputs, widths[0], 4, 2), _conv(widths[0], widths[0]))
+        inner = (finest_inner or widths[0], *widths[1:])
+        self.stem = nn.Sequential(_conv(inputs, inner[0], 4, 2), _conv(inner[0], widths[0]))
         self.down = nn.ModuleList(
             nn.Sequential(_conv(fine, coarse, stride=2), Residual(*[_conv(coarse, coarse) for _ in range(1 + (i > 0))]))
             for i, (fine, coarse) in enumerate(pairwise(widths))
         )
         self.narrow = nn.ModuleList(_conv(coarse, fine, 1, padding=0) for fine, coarse in pairwise(widths))
-        self.up = nn.ModuleList(Residual(_conv(fine, fine), _conv(fine, fine)) for fine in widths[:-1])
+        self.up = nn.ModuleList(
+            Residual(_conv(fine, own), _conv(own, fine)) for fine, own in zip(widths[:-1], inner, strict=False)
+        )
         self.head = nn.Conv2d(widths[0], outputs * 4, 1)
         nn.init.constant_(self.head.bias, -3)
 
@@ -70,4 +73,6 @@ def gauge() -> nn.Module:
 def build(name: str) -> nn.Module:
     if name == "gauge":
         return gauge()
-    return UNet(6, len(Layer), (24, 40, 64, 80, 96)) if name == "marks" else UNet(3, 2, (16, 24, 40, 56, 72, 88))
+    if name == "marks":  # OpenCV makes channels sixteen at a time, so other counts take as long as the next multiple
+        return UNet(6, len(Layer), (24, 32, 64, 80, 96), finest_inner=16)
+    return UNet(3, 2, (16, 24, 40, 56, 72, 88))

@@ -78,7 +78,15 @@ def _save(name: str, network: torch.nn.Module, examples: Examples, out: Path) ->
 
 
 def train(
-    name: str, folder: Path, minutes: float, scale: int, rate: float, seed: int, resume: Path | None, out: Path
+    name: str,
+    folder: Path,
+    minutes: float,
+    scale: int,
+    rate: float,
+    seed: int,
+    resume: Path | None,
+    out: Path,
+    bfloat16: bool,
 ) -> None:
     torch.manual_seed(seed)
     examples = Examples(name, folder, np.random.default_rng(seed))
@@ -92,7 +100,9 @@ def train(
         progress = min(1.0, (time.monotonic() - started) / (60 * minutes))
         rate_now.fill_(rate * min(step / 100, 1, 1.3 * (1 - progress) + 0.003))
         pixels, answers = examples.batch(scale * BATCH[name])
-        loss = loss_of(name, network(shown(name, pixels)), pixels, answers)
+        with torch.autocast(DEVICE, torch.bfloat16, bfloat16):
+            said = network(shown(name, pixels))
+        loss = loss_of(name, said, pixels, answers)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2)
         optimiser.step()
@@ -118,4 +128,5 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--resume", type=Path, help="a folder of .onnx files to go on from")
     parser.add_argument("--out", type=Path, default=Path("checkpoints"))
+    parser.add_argument("--bfloat16", action="store_true", help="quicker, where the processor has it")
     train(**vars(parser.parse_args()))

@@ -1,6 +1,7 @@
 """Circles and rocks, roughly outlined. The gauge measures them afterwards."""
 
 from dataclasses import replace
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -17,6 +18,7 @@ SMALLEST_TANK_MM = 2.2
 SMALLEST_ROCK_MM2 = 45.0
 CLEARLY_LARGER = 1.8  # than this game's tanks: then a circle is a rock
 LARGEST_TANK_MM = 12.0
+LARGEST_LOOPED_MM2 = 200.0
 STRAY_INK_ERROR_MM = 0.4
 RIVAL_RULING = 0.65  # of the pen's darkness
 SOLID = 0.6  # of darkness
@@ -58,12 +60,21 @@ def _solid_discs(layers: Layers, flat: Flat) -> Array:
     return discs
 
 
+def _looped(layers: Layers) -> Array:
+    """With no history, a tank filled in loops is taken for a scribble, or for a little of every kind of body."""
+    looped, kinds = layers[Layer.SCRIBBLE] > 0.5, (Layer.OPEN_TANK, Layer.FILLED_TANK, Layer.SCRIBBLE, Layer.ROCK)
+    for body in patches(reduce(np.add, (layers[kind] for kind in kinds)) > 0.45, 12.0):
+        if body.area_mm2 < LARGEST_LOOPED_MM2 and body.values(layers[Layer.TANK_CORE]).max() > 0.35:
+            opened, filled, scribble, rock = (body.values(layers[kind]).mean() for kind in kinds)
+            looped[body.window] |= body.mask & (max(opened, filled, rock) < 0.4 and scribble > 0.15)
+    return looped
+
+
 def circles_in(layers: Layers, flat: Flat, is_first: bool = True) -> list[Circle]:
     solid = _solid_discs(layers, flat)
     opened, filled, core = layers[Layer.OPEN_TANK], layers[Layer.FILLED_TANK], layers[Layer.TANK_CORE]
     least_mm2, circles = np.pi * SMALLEST_TANK_MM**2 / 4, []
-    # With no history, a tank filled in loops may be taken for a scribble.
-    looped = layers[Layer.SCRIBBLE] > 0.5 if is_first else np.zeros_like(solid)
+    looped = _looped(layers) if is_first else np.zeros_like(solid)
     for body in patches((opened + filled > 0.4) | solid | looped, least_mm2):
         is_solid = bool(
             body.values(solid).mean() > 0.7 or (body.values(looped).mean() > 0.7 and body.values(opened).mean() < 0.3)

@@ -23,12 +23,15 @@ from referee.marks.shot_lines import LONGEST_TRAIL_MM, shot_lines
 from referee.marks.stationery import is_printed, is_punched
 from referee.marks.strokes import Surroundings, measured_stroke
 from referee.page.light import PX_PER_MM
-from referee.shapes import LONGEST_DASH_MM, Blot, Circle, Dash, Marks, Outline, Stroke
+from referee.shapes import LONGEST_DASH_MM, SAME_LINE_MM, Blot, Circle, Dash, Marks, Outline, Stroke
 
 SCRAP_MM = 2.8
+LAST_GAP_MM = 4.0  # from a trail to its new circle
 
 
-def _dashes(layers: Layers, strokes: Sequence[Stroke], around: Surroundings) -> Iterator[Dash]:
+def _dashes(
+    layers: Layers, strokes: Sequence[Stroke], arrived: Sequence[Circle], around: Surroundings
+) -> Iterator[Dash]:
     """The middle of a stretched dash looks like a shot, and the piece of a shot between two skips like a dash."""
     long = [stroke for stroke in strokes if stroke.length_mm >= LONGEST_DASH_MM]
     paths = [np.rint(stroke.path_mm[::3] * PX_PER_MM).astype(np.int32) for stroke in long]
@@ -39,6 +42,19 @@ def _dashes(layers: Layers, strokes: Sequence[Stroke], around: Surroundings) -> 
         if own > max(0.5 if set(under) & set(long) else 0.15, crossed) and dash.length_mm < LONGEST_DASH_MM:
             shared_mm = dash.length_mm if set(under) & set(long) else 0  # its ends are then anyone's guess
             yield Dash(dash.path_mm, max(dash.error_mm, shared_mm / 2), 0.0) if under else dash
+        elif not under and crossed < 0.15 and dash.length_mm < LONGEST_DASH_MM and _leads_to(dash, arrived):
+            # It is drawn along older ink, where the network is only half sure of any of it.
+            fuller = (found for found in dashes_in(np.minimum(3 * rest, 1), around) if _is_along(found, dash))
+            yield replace(max([dash, *fuller], key=lambda found: found.length_mm), confidence=0.0)
+
+
+def _is_along(whole: Dash, part: Dash) -> bool:
+    middle = shapely.Point(part.path_mm[len(part.path_mm) // 2])
+    return whole.length_mm < LONGEST_DASH_MM and bool(shapely.LineString(whole.path_mm).dwithin(middle, SAME_LINE_MM))
+
+
+def _leads_to(dash: Dash, circles: Sequence[Circle]) -> bool:
+    return any(abs(circle.distance_mm(end)) < LAST_GAP_MM for circle in circles for end in dash.path_mm[[0, -1]])
 
 
 def _is_scrap(dash: Dash, blots: Sequence[Blot], old: Sequence[Circle]) -> bool:
@@ -93,7 +109,11 @@ def find_marks(
     )
     circles += [replace(wreck, id=next(ids)) for wreck in wrecks_under(blots, [*old, *circles])]
     strokes = tuple(s for s in strokes if s in long or not any(_is_side_of(rock, s) for rock in rocks))
-    dashes = [dash for dash in _dashes(layers, strokes, around) if not _is_scrap(dash, blots, old)]
+    dashes = [
+        dash
+        for dash in _dashes(layers, strokes, [] if is_first else circles, around)
+        if not _is_scrap(dash, blots, old)
+    ]
     if is_first:
         dashes = [dash for dash in dashes if not is_printed(dash.path_mm, around.flat, around.has_edges)]
     return Marks(tuple(circles), rocks, strokes, tuple(dashes), tuple(blots))

@@ -8,7 +8,7 @@ from referee.marks.layers import Layer
 from referee.marks.masks import at_points, grown
 from referee.marks.merging import merged
 from referee.marks.segment import Layers
-from referee.marks.stationery import is_printed, keeps_to_the_edge
+from referee.marks.stationery import is_printed, is_unprinted, keeps_to_the_edge
 from referee.marks.strips import ALONG_MM
 from referee.marks.strokes import Surroundings, fade_of
 from referee.marks.tracing import PLAIN_INK, STEP_MM, trace_lines
@@ -17,6 +17,7 @@ from referee.shapes import LONGEST_DASH_MM
 
 LEAST_SHOT = 0.25  # the mean chance along a line
 FADING = 0.25
+OVERLOOKED_GAIN = 8
 RETRACED = 0.9  # a line with this much of itself on old ink is that ink, seen with more contrast
 DASHED = 0.3  # a short line with this much dash to its shot is a trail
 LONGEST_TRAIL_MM = 60.0
@@ -32,10 +33,20 @@ def _is_near_a_new_circle(line_mm: Array, layers: Layers) -> bool:
     return bool((np.hypot(*(cores_mm - line_mm.mean(axis=0)).T) < LONGEST_TRAIL_MM).any())
 
 
-def _is_shot(line_mm: Array, layers: Layers, around: Surroundings) -> bool:
+def _shot_chance(layers: Layers, around: Surroundings, is_first: bool) -> Array:
+    """The network sees too little of the sheet to tell a shot that runs square to the ruling from a printed line."""
+    said = layers[Layer.SHOT]
+    if not is_first or not around.has_edges:
+        return said
+    is_overlooked = is_unprinted(around.flat) & (layers[Layer.NEW_INK] < 0.7)
+    chance: Array = np.where(is_overlooked, np.maximum(said, np.minimum(OVERLOOKED_GAIN * said, 0.8)), said)
+    return chance
+
+
+def _is_shot(line_mm: Array, shots: Array, layers: Layers, around: Surroundings) -> bool:
     """Rather than a row of stretched dashes, the side of a rock, or the sheet's own edge."""
     points = resampled(line_mm, ALONG_MM)
-    shot, dash, rock = (at_points(layers[layer], points).mean() for layer in (Layer.SHOT, Layer.DASH, Layer.ROCK_EDGE))
+    shot, dash, rock = (at_points(said, points).mean() for said in (shots, layers[Layer.DASH], layers[Layer.ROCK_EDGE]))
     if shot < max(rock, LEAST_SHOT) or (around.has_edges and keeps_to_the_edge(points, around.flat)):
         return False
     if dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM and _is_near_a_new_circle(points, layers) else 1):
@@ -74,12 +85,13 @@ def _past_skips(line_mm: Array, layers: Layers) -> Array:
 
 def shot_lines(layers: Layers, around: Surroundings, is_first: bool) -> list[Array]:
     """Beside a tank or a rock the network loses faith in a shot, so plain ink carries the line on."""
-    chance = cv2.max(layers[Layer.SHOT], cv2.min(layers[Layer.NEW_INK] * (PLAIN_INK / 0.7), PLAIN_INK))
+    shots = _shot_chance(layers, around, is_first)
+    chance = cv2.max(shots, cv2.min(layers[Layer.NEW_INK] * (PLAIN_INK / 0.7), PLAIN_INK))
     obscured = around.out_of_sight | (layers[Layer.SCRIBBLE] > 0.5) | around.other_ink
     if is_first:
         obscured |= layers[Layer.OPEN_TANK] > 0.5
     lines = trace_lines(chance, obscured, GAP_AMONG_ALL_INK_MM if is_first else GAP_AMONG_NEW_INK_MM)
-    lines = [line for line in lines if _is_shot(line, layers, around)]
+    lines = [line for line in lines if _is_shot(line, shots, layers, around)]
     covered = grown(obscured | (chance > 0.2), 0.5)
     lines = merged(lines, covered, 2 * GAP_AMONG_ALL_INK_MM if is_first else ALONG_OLD_INK_MM)
     lines = [line for line in lines if is_first or at_points(around.other_ink, line).mean() < RETRACED]

@@ -99,7 +99,7 @@ def _is_undrawn(band: Array, around: Surroundings) -> Array:
 
 def _is_ruling(band: Array, around: Surroundings) -> Array:
     printed: Array = _is_undrawn(band, around) & (at_points(around.flat.dark, band).max(axis=1) > BARE)
-    return printed & (printed.sum() * ALONG_MM > RULING_MM)
+    return printed if printed.sum() * ALONG_MM > RULING_MM else np.zeros_like(printed)
 
 
 def _inked(path: Array, said: Array, around: Surroundings) -> Array:

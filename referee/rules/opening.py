@@ -36,8 +36,8 @@ def _same_tank(trail: Trail, marks: Marks) -> bool:
     if trail.start is None or trail.end is None:
         return False
     hidden = any(blotted(circle, marks.blots, "scribble") for circle in (trail.start, trail.end))
-    is_usual = trail.dashes[0].length_mm < 8
-    return trail.start.style == trail.end.style or (hidden and is_usual) or len(trail.dashes) >= 2
+    usual = sum(dash.length_mm < 8 for dash in trail.dashes)
+    return trail.start.style == trail.end.style or usual >= 2 - hidden
 
 
 def _is_flimsy(trail: Trail) -> bool:

@@ -94,3 +94,10 @@ def test_a_ring_is_found_between_the_strokes_that_cross_it_and_a_mere_arc_is_not
     ink = drawn(*paths, ring((50, 60), 2.8), ring((50, 100), 2.8)[:30])
     (found,) = crossed_rings({Layer.INK: ink}, [stroke(*path) for path in paths], [tank_at((90, 40))], [])
     assert (*found.centre_mm, found.diameter_mm) == pytest.approx((50, 60, 6), abs=0.5)
+
+
+def test_a_line_square_to_the_ruling_is_a_shot_unless_it_spans_the_sheet():
+    ink = drawn([(50, 40), (50, 150)], [(30, 0), (30, 200)])
+    layers = dict.fromkeys(Layer, 0 * ink) | {Layer.SHOT: 0.12 * ink}
+    (line,) = shot_lines(layers, Surroundings(flat_of(ink / 2), 0 * ink, NOWHERE, NOWHERE, True), True)
+    assert (*line.mean(axis=0), length(line)) == pytest.approx((50, 95, 110), abs=3)

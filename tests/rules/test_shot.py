@@ -188,3 +188,7 @@ def test_a_tank_destroyed_by_a_doubtful_shot_may_still_be_hit():
     later = [filled_fires(WIDE)], [open_fires()]
     calls = [game(opposed(), [open_fires(skip=skip)], *later).shots[-1] for skip in (None, (150, 162))]
     assert [(called.verdict, called.sure) for called in calls] == [("missed", True), ("missed", False)]
+
+
+def test_long_lines_between_an_open_and_a_filled_circle_do_not_make_them_one_tank():
+    assert len(game(opposed(*trail(50, 30, (12, 20), style="filled"))).photos[0].tanks) == 5

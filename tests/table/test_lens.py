@@ -100,12 +100,14 @@ def test_pictures_with_no_board_save_nothing(referee, tmp_path):
 
 @pytest.mark.parametrize("command", [["score"], ["judge"], ["scan"], ["grid", "check"], ["calibrate", "check"]])
 def test_every_command_takes_a_profile(referee, tmp_path, command):
-    status, _, warning = referee(*command, tmp_path, "--profile", "attic")
+    (photo := tmp_path / "photo.jpg").touch()
+    status, _, warning = referee(*command, photo, "--profile", "attic")
     assert (status, "There is no profile 'attic'" in warning) == (2, True)
 
 
 @pytest.mark.parametrize("content", ["", "[]", '{"lens": {"size_px": [0, 0], "focal_px": 0, "centre_px": [0, 0]}}'])
 def test_a_damaged_profile_is_named(referee, tmp_path, content):
     (path := tmp_path / "old.json").write_text(content)
-    status, _, warning = referee("scan", "photo.jpg", "--profile", path)
+    (photo := tmp_path / "photo.jpg").touch()
+    status, _, warning = referee("scan", photo, "--profile", path)
     assert (status, "old.json" in warning) == (2, True)
