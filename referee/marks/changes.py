@@ -16,6 +16,7 @@ NOISE_ERRORS = 4.0
 RIM_PX = 10  # the sheet's own edge shows here
 LEAST_CHANGED_PX = 3  # in one cell
 BROAD_STEP = 0.22  # in log colour: a hand, glare or a deep shadow
+SHARP_STEP, DEEPEST_SHADOW = 0.3, -0.9  # likewise: across three cells, and against paper
 TINT_STEP = 0.1  # skin may be as light as shaded paper, but it is never as grey
 
 
@@ -61,6 +62,16 @@ def marked_cells(page: Array) -> Array:
     return marked
 
 
+def _has_come_under_something(now: Array, before: Array) -> Array:
+    """Per cell. A shadow that comes or goes is grey, and soft at its edge; a thing is read from its edge inward."""
+    shift = np.log((now + 8.0) / (before + 8.0)).astype(np.float32)
+    level = np.log((now.mean(axis=2) + 8.0) / (PAPER_LEVEL + 8.0)).astype(np.float32)
+    is_sharp = cv2.morphologyEx(shift.mean(axis=2), cv2.MORPH_GRADIENT, SLIP) > SHARP_STEP
+    is_a_thing = (level > BROAD_STEP / 2) | (level < DEEPEST_SHADOW) | (is_sharp & (level < -BROAD_STEP / 2))
+    under: Array = ((np.abs(shift).max(axis=2) > BROAD_STEP) & is_a_thing) | (np.ptp(shift, axis=2) > TINT_STEP)
+    return under
+
+
 def changed_cells(now: Flat, before: Array, earlier_dark: Array, old_ink: Array) -> Array:
     """Cells that have gained ink, lost it, or come under something."""
     differs = gained_ink(now.dark, earlier_dark, old_ink)
@@ -68,7 +79,5 @@ def changed_cells(now: Flat, before: Array, earlier_dark: Array, old_ink: Array)
     differs.ravel()[old] |= cv2.dilate(now.dark, SLIP).ravel()[old] < 0.4 * earlier_dark.ravel()[old]
     fine = _has_enough(differs & now.in_view)
     fine = cells_of(cv2.dilate((differs & _per_pixel(fine, differs.shape)).view(np.uint8), REACH).view(bool))
-    shift = np.log((_cell_means(now.image) + 8.0) / (_cell_means(before) + 8.0))
-    broad = (np.abs(shift).max(axis=2) > BROAD_STEP) | (np.ptp(shift, axis=2) > TINT_STEP)
-    changed: Array = fine | broad
+    changed: Array = fine | _has_come_under_something(_cell_means(now.image), _cell_means(before))
     return changed

@@ -1,8 +1,13 @@
+import cv2
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from referee.marks.changes import changed_cells
 from referee.marks.regions import BLOCK_PX, cells_of, regions_over
+from referee.page.flatten import Flat
+from referee.page.light import PAPER_LEVEL
 
 SHAPE = (1188, 840)
 
@@ -28,3 +33,13 @@ def test_a_stroke_across_the_page_costs_a_fraction_of_the_page():
     changed = np.zeros(SHAPE, bool)
     changed[np.arange(840) + 100, np.arange(840)] = True
     assert area(regions_over(cells_of(changed), SHAPE, 24)) < 0.3 * changed.size
+
+
+@pytest.mark.parametrize(
+    ("colour", "blur_px", "is_read"), [((120,) * 3, 30, False), ((120,) * 3, 2, True), ((110, 140, 190), 30, True)]
+)
+def test_a_soft_grey_shadow_is_not_read_and_a_grey_thing_or_a_blurred_hand_is(colour, blur_px, is_read):
+    before = np.full((640, 480, 3), PAPER_LEVEL, np.uint8)
+    now = cv2.GaussianBlur(cv2.rectangle(before.copy(), (0, 200), (300, 440), colour, -1), (0, 0), blur_px)
+    nowhere = np.zeros((640, 480), bool)
+    assert changed_cells(Flat(now, ~nowhere), before, np.float32(nowhere), nowhere).any() == is_read
