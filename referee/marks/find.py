@@ -115,5 +115,5 @@ def find_marks(
         if not _is_scrap(dash, blots, old)
     ]
     if is_first:
-        dashes = [dash for dash in dashes if not is_printed(dash.path_mm, around.flat, around.has_edges)]
+        dashes = [dash for dash in dashes if not is_printed(dash.path_mm, around.flat, around.has_edges, True)]
     return Marks(tuple(circles), rocks, strokes, tuple(dashes), tuple(blots))

@@ -8,7 +8,7 @@ from referee.curves import Array
 
 CELL_PX = 16
 BLOCK_PX = 32  # the network halves its picture five times
-LARGEST_PX = 1280 * 1280  # a larger area is read in pieces, to bound the memory
+LARGEST_PX = 600 * 600  # a larger area is read in pieces, to bound the memory
 WORTH_HALVING_PX = 320 * 320
 COST_OF_A_RUN_PX = 5000  # starting the network takes as long as reading this many pixels
 

@@ -38,7 +38,7 @@ def _shot_chance(layers: Layers, around: Surroundings, is_first: bool) -> Array:
     said = layers[Layer.SHOT]
     if not is_first or not around.has_edges:
         return said
-    is_overlooked = is_unprinted(around.flat) & (layers[Layer.NEW_INK] < 0.7)
+    is_overlooked = is_unprinted(around.flat) & (layers[Layer.NEW_INK] < 0.7) & (layers[Layer.ROCK] < 0.3)
     chance: Array = np.where(is_overlooked, np.maximum(said, np.minimum(OVERLOOKED_GAIN * said, 0.8)), said)
     return chance
 
@@ -98,4 +98,4 @@ def shot_lines(layers: Layers, around: Surroundings, is_first: bool) -> list[Arr
     lines = [_run_on(_run_on(line[::-1], layers)[::-1], layers) for line in lines]
     if not is_first:
         lines = [_past_skips(_past_skips(line[::-1], layers)[::-1], layers) for line in lines]
-    return [line for line in lines if not is_printed(line, around.flat, around.has_edges)]
+    return [line for line in lines if not is_printed(line, around.flat, around.has_edges, is_first)]

@@ -16,6 +16,8 @@ LEAST_HOLE_SPACING_MM = 18.0
 BOWED_EDGE_MM = 8.0
 FOLLOWED_MM = 24.0  # how far beyond each end a line is looked for
 STRAIGHT_MM, STRAIGHT_SHARE = 0.3, 0.004  # curl bends a printed line this much, and by this share of its length
+EVEN_PRINT, UNEVEN_PRINT = 0.55, 0.3  # how dark a printed line goes on, against the part that stood out
+BEYOND_A_HAND_MM = 70.0  # no flick keeps exactly on a ruled line for so long
 SQUARE_ON = 0.03  # radians off the sheet's own axes
 
 
@@ -64,7 +66,7 @@ def _ridge(flat: Flat, points_mm: Array, way: Array) -> Array:
     return ridge
 
 
-def is_printed(line_mm: Array, flat: Flat, has_edges: bool) -> bool:
+def is_printed(line_mm: Array, flat: Flat, has_edges: bool, is_first: bool) -> bool:
     """Straight, and at both ends it runs on unchanged, or off the sheet. A shot starts somewhere, and fades."""
     way = unit(line_mm[-1] - line_mm[0])
     aside = (line_mm - line_mm[0]) @ (way[::-1] * (1, -1))
@@ -73,7 +75,7 @@ def is_printed(line_mm: Array, flat: Flat, has_edges: bool) -> bool:
     if has_edges and np.abs(way).min() > SQUARE_ON + STRAIGHT_MM / length(line_mm):
         return False
     own, steps = float(np.median(_ridge(flat, line_mm, way))), np.arange(2, FOLLOWED_MM, 0.5)[:, None]
-    goes_on = []
+    goes_on, share = [], UNEVEN_PRINT if is_first and length(line_mm) > BEYOND_A_HAND_MM else EVEN_PRINT
     for beyond in (line_mm[0] - steps * way, line_mm[-1] + steps * way):
         beyond = beyond[at_points(flat.in_view, beyond) > 0]
         leaves = len(beyond) < len(steps) / 2
@@ -81,6 +83,6 @@ def is_printed(line_mm: Array, flat: Flat, has_edges: bool) -> bool:
             has_edges
             if leaves
             else np.percentile(_ridge(flat, beyond, way), 35 if length(line_mm) > FOLLOWED_MM else 15)
-            > max(0.55 * own, 0.03)
+            > max(share * own, 0.03)
         )
     return all(goes_on)

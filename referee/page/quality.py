@@ -12,6 +12,7 @@ DARKEST_PAPER = 28  # of 255; below this, ink is lost in the sensor's noise
 COARSEST_PX_PER_MM = 1.5  # a dash's gap is then three pixels
 WORST_BLUR_MM = 0.75  # a dash's gap then closes, and a graze looks like a hit
 HEIGHT_PER_SLOPE = 1.7  # in blurs, for a line
+RIM_MM = 6.0  # what passes for ink this near the edge may be the table, or a fingertip
 HAND_MM = 8.0  # half the width of anything thicker than a pen
 
 
@@ -57,5 +58,7 @@ def covers_play(hidden: Array, ink: Array) -> bool:
     if not thick.any():
         return False
     reach = cv2.distanceTransform((~thick).astype(np.uint8), cv2.DIST_L2, 3) <= HAND_MM * PX_PER_MM
-    play = cv2.fillConvexPoly(np.zeros(ink.shape, np.uint8), cv2.convexHull(cv2.findNonZero(ink.astype(np.uint8))), 1)
+    rim, play = round(RIM_MM * PX_PER_MM), np.zeros(ink.shape, np.uint8)
+    if (inked := cv2.findNonZero(ink[rim:-rim, rim:-rim].astype(np.uint8))) is not None:
+        cv2.fillConvexPoly(play, cv2.convexHull(inked) + rim, 1)
     return bool((reach & (play > 0)).sum() > (HAND_MM * PX_PER_MM) ** 2)

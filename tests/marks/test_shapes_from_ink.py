@@ -61,8 +61,16 @@ def test_a_dash_cut_by_an_older_line_is_one_dash_and_a_true_gap_is_a_gap():
 def test_a_margin_is_printed_and_a_shot_along_it_is_not():
     margin, shot = arc((30, 0), (30, 200), 0), arc((60, 50), (60, 150), 0)
     flat = page(margin, shot)
-    assert is_printed(margin[30:60], flat, True)
-    assert not is_printed(shot, flat, True)
+    assert is_printed(margin[30:60], flat, True, False)
+    assert not is_printed(shot, flat, True, False)
+
+
+def test_on_a_map_a_long_dark_stretch_of_a_paler_printed_line_is_printed_too():
+    line = arc((30, 0), (30, 200), 0)
+    grey = PAPER_LEVEL * (1 - np.maximum(0.3 * drawn(line), 0.7 * drawn(line[25:75])))
+    flat = Flat(cv2.merge([grey.astype(np.uint8)] * 3), ~NOWHERE)
+    assert is_printed(line[25:75], flat, True, is_first=True)
+    assert not is_printed(line[25:75], flat, True, is_first=False)
 
 
 def test_punched_holes_are_told_from_a_tank_near_the_edge():

@@ -6,6 +6,7 @@ import pytest
 
 import referee
 from calibration.simulator import table
+from referee.page.quality import covers_play
 from tests import samples
 
 
@@ -46,6 +47,14 @@ def test_an_unusable_photo_gets_a_reason_and_the_game_goes_on(mapped, spoil, rea
     assert reason in refused.problem
     assert (refused.page, refused.turns) == (None, [])
     assert following.turns[0].shot.verdict == samples.ANSWERS["webcam"]["turns"][0]["verdict"]
+
+
+def test_a_speck_at_the_rim_does_not_stretch_the_play_to_a_hand_in_the_corner():
+    hand, ink = np.zeros((2, 1188, 840), bool)
+    hand[900:, 560:] = ink[100:500:20, 100:700:20] = ink[1180, 830] = True
+    assert not covers_play(hand, ink)
+    ink[1100, 760] = True
+    assert covers_play(hand, ink)
 
 
 def test_a_bare_table_is_no_sheet():
