@@ -18,6 +18,7 @@ from referee.shapes import LONGEST_DASH_MM
 LEAST_SHOT = 0.25  # the mean chance along a line
 FADING = 0.25
 OVERLOOKED_GAIN = 8
+OVERLOOKED_INK = 0.5  # enough to lead a line on, but not to start one
 RETRACED = 0.9  # a line with this much of itself on old ink is that ink, seen with more contrast
 DASHED = 0.3  # a short line with this much dash to its shot is a trail
 LONGEST_TRAIL_MM = 60.0
@@ -33,14 +34,18 @@ def _is_near_a_new_circle(line_mm: Array, layers: Layers) -> bool:
     return bool((np.hypot(*(cores_mm - line_mm.mean(axis=0)).T) < LONGEST_TRAIL_MM).any())
 
 
-def _shot_chance(layers: Layers, around: Surroundings, is_first: bool) -> Array:
-    """The network sees too little of the sheet to tell a shot that runs square to the ruling from a printed line."""
-    said = layers[Layer.SHOT]
+def _chances(layers: Layers, around: Surroundings, is_first: bool) -> tuple[Array, Array]:
+    """Of a shot, and of any ink that may carry one on.
+
+    The network sees too little of the sheet to tell a shot that runs square to the ruling from a printed line.
+    """
+    said, ink = layers[Layer.SHOT], layers[Layer.NEW_INK]
+    plain = cv2.min(ink * (PLAIN_INK / 0.7), PLAIN_INK)
     if not is_first or not around.has_edges:
-        return said
-    is_overlooked = is_unprinted(around.flat) & (layers[Layer.NEW_INK] < 0.7) & (layers[Layer.ROCK] < 0.3)
-    chance: Array = np.where(is_overlooked, np.maximum(said, np.minimum(OVERLOOKED_GAIN * said, 0.8)), said)
-    return chance
+        return said, plain
+    is_overlooked = is_unprinted(around.flat) & (ink < np.where(layers[Layer.ROCK] < 0.3, 0.7, 0.25))
+    shots = np.where(is_overlooked, np.maximum(said, np.minimum(OVERLOOKED_GAIN * said, 0.8)), said)
+    return shots, np.where(is_overlooked & (ink < 0.25), np.float32(OVERLOOKED_INK), plain)
 
 
 def _is_shot(line_mm: Array, shots: Array, layers: Layers, around: Surroundings) -> bool:
@@ -85,8 +90,8 @@ def _past_skips(line_mm: Array, layers: Layers) -> Array:
 
 def shot_lines(layers: Layers, around: Surroundings, is_first: bool) -> list[Array]:
     """Beside a tank or a rock the network loses faith in a shot, so plain ink carries the line on."""
-    shots = _shot_chance(layers, around, is_first)
-    chance = cv2.max(shots, cv2.min(layers[Layer.NEW_INK] * (PLAIN_INK / 0.7), PLAIN_INK))
+    shots, plain = _chances(layers, around, is_first)
+    chance = cv2.max(shots, plain)
     obscured = around.out_of_sight | (layers[Layer.SCRIBBLE] > 0.5) | around.other_ink
     if is_first:
         obscured |= layers[Layer.OPEN_TANK] > 0.5

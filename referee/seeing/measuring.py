@@ -70,5 +70,5 @@ def measured(now: Now, before: Before | None) -> Measured:
     # Nothing nearly as dark lay close by, so that a slip in the alignment makes no new ink.
     was_bare = cv2.dilate(before.look_dark, np.ones((9, 9), np.uint8)) < 0.6 * now.flat.dark
     return replace(marks, strokes=strokes), new_ink_in(
-        layers, was_bare & ~grown(~comparable, 1.5), comparable, has_edges
+        layers, was_bare & ~old_ink & ~grown(~comparable, 1.5), comparable, has_edges
     )

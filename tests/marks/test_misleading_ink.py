@@ -101,3 +101,10 @@ def test_a_line_square_to_the_ruling_is_a_shot_unless_it_spans_the_sheet():
     layers = dict.fromkeys(Layer, 0 * ink) | {Layer.SHOT: 0.12 * ink}
     (line,) = shot_lines(layers, Surroundings(flat_of(ink / 2), 0 * ink, NOWHERE, NOWHERE, True), True)
     assert (*line.mean(axis=0), length(line)) == pytest.approx((50, 95, 110), abs=3)
+
+
+def test_a_shot_is_followed_through_a_stretch_that_the_network_took_for_print():
+    ink, seen = drawn([(50, 40), (50, 150)]), drawn([(50, 40), (50, 100)])
+    layers = dict.fromkeys(Layer, 0 * ink) | {Layer.SHOT: seen, Layer.NEW_INK: seen}
+    (line,) = shot_lines(layers, Surroundings(flat_of(ink / 2), seen, NOWHERE, NOWHERE, True), True)
+    assert length(line) == pytest.approx(110, abs=3)
