@@ -24,6 +24,7 @@ RIVAL_RULING = 0.65  # of the pen's darkness
 SOLID = 0.6  # of darkness
 STAIN = 0.5  # a spot less dark than this, against the paler side's tanks, was not drawn
 LARGEST_ROCK_MM2 = 4000.0
+WALLED_BY_SHOTS = 0.25  # paper with this share of its wall made of shots merely lies between them
 ROCK_GAPS_MM = (0.6, 2.5)  # half the gap that counts as closed: in a narrow rock, and in a roomy one
 
 
@@ -143,6 +144,9 @@ def _is_rock_floor(cell: Patch, gap_mm: float, layers: Layers, body: Array, is_f
     ring = _edge(cell)[0]
     out = normals(smoothed(ring, 3, closed=True), closed=True)
     wall, beyond = (ring + out * (gap_mm + further_mm) for further_mm in (0.2, 2.5))
+    is_fired = at_points(layers[Layer.SHOT], wall[:, None] + out[:, None] * [[-0.3], [0], [0.3]]).max(axis=1) > 0.5
+    if is_fired.mean() > WALLED_BY_SHOTS + said:
+        return False
     hint = said + float(at_points(layers[Layer.ROCK_EDGE], wall).mean())
     # The open ground between rocks that stand in a ring is walled in too.
     return hint > (0.06 if is_first else 0.3) and bool(at_points(body, beyond).mean() < 0.4)

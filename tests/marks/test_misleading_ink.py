@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from referee.curves import length
-from referee.marks.bodies import with_doubts
+from referee.marks.bodies import bodies_in, with_doubts
 from referee.marks.gauge import Gauge, Gauged
 from referee.marks.layers import Layer
 from referee.marks.parting import parted
@@ -108,3 +108,14 @@ def test_a_shot_is_followed_through_a_stretch_that_the_network_took_for_print():
     layers = dict.fromkeys(Layer, 0 * ink) | {Layer.SHOT: seen, Layer.NEW_INK: seen}
     (line,) = shot_lines(layers, Surroundings(flat_of(ink / 2), seen, NOWHERE, NOWHERE, True), True)
     assert length(line) == pytest.approx(110, abs=3)
+
+
+def test_paper_between_a_rock_and_crossing_shots_is_no_part_of_the_rock():
+    edge, shots = drawn(ring((70, 60), 10)), drawn([(54, 40), (76, 120)], [(86, 40), (64, 120)])
+    rock = np.float32(cv2.circle(np.zeros(edge.shape, np.uint8), (280, 240), 40, 1, -1))
+    layers = dict.fromkeys(Layer, 0 * edge) | {
+        Layer.ROCK: rock, Layer.ROCK_EDGE: edge, Layer.SHOT: shots, Layer.NEW_INK: np.maximum(edge, shots),
+    }  # fmt: skip
+    said = type("Said", (dict,), {"was_blank": ~NOWHERE})(layers)
+    _, (found,) = bodies_in(said, flat_of(layers[Layer.NEW_INK] / 2), [])
+    assert found.diameter_mm == pytest.approx(20.5, abs=1.5)
