@@ -111,7 +111,7 @@ def serve(pictures: int) -> None:
     from referee.seeing.measuring import measured
 
     cv2.setNumThreads(usable_cores() // 2)
-    networks.load("gauge")
+    networks.load("gauge", cv2.getNumThreads())
     shared = memoryview(b"")
     while True:
         try:
