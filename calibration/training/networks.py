@@ -1,4 +1,4 @@
-"""The three networks, built only from layers that `cv2.dnn` runs quickly."""
+"""The three networks, built only from layers that both ONNX Runtime and `cv2.dnn` run quickly."""
 
 from itertools import pairwise
 
