@@ -5,6 +5,7 @@ uv run python -m calibration.uncertainty check --plot docs/images/uncertainty.pn
 """
 
 import argparse
+import math
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -25,7 +26,7 @@ from referee.curves import Array
 from referee.record import Shot
 from referee.rules.contact import ERROR_FLOOR_MM, ERROR_GAIN, SURE_ERRORS
 
-STREAMS = {"fit": 2, "check": 3}  # training has stream 1
+STREAMS = {"fit": 3, "check": 4}  # training has stream 1
 DEVICES = ("720p", "webcam", "chat", "720p", "webcam", "phone", "chat")
 SAME_PLACE_MM = 3.0
 
@@ -92,13 +93,15 @@ def marked(shoot: Shoot, shots: list[Shot]) -> list[Trial]:
 
 
 def fitted(stated_mm: Array, actual_mm: Array) -> tuple[float, float]:
-    """The likeliest gain and floor, under a Student's t, so that a few wild readings do not set them."""
+    """The likeliest gain and floor under a Student's t; then both scaled to the tail, where sure calls go wrong."""
     raw = np.sqrt(np.maximum(stated_mm**2 - ERROR_FLOOR_MM**2, 0)) / ERROR_GAIN
     gains, floors = np.arange(0.3, 3, 0.02), np.arange(0, 0.15, 0.005)
     errors = np.hypot(gains[:, None, None] * raw, floors[:, None]) + 1e-4
     cost = (np.log(errors) + 5.5 * np.log1p((actual_mm / errors) ** 2 / 8)).sum(axis=2)  # ten degrees of freedom
     gain, floor = np.unravel_index(cost.argmin(), cost.shape)
-    return float(gains[gain]), float(floors[floor])
+    covered = math.erf(SURE_ERRORS / math.sqrt(2))  # the share of normal errors that a sure call allows for
+    widening = np.quantile(np.abs(actual_mm) / errors[gain, floor], covered) / SURE_ERRORS
+    return float(widening * gains[gain]), float(widening * floors[floor])
 
 
 def plot(stated_mm: Array, actual_mm: Array, path: Path) -> None:
@@ -130,7 +133,7 @@ def summary(name: str, some: list[Trial]) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("step", choices=STREAMS)
-    parser.add_argument("--sheets", type=int, default=42, help="of 48 shots each")
+    parser.add_argument("--sheets", type=int, default=252, help="of 48 shots each")
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--plot", type=Path)
     args = parser.parse_args()

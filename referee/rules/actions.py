@@ -20,6 +20,7 @@ FURTHEST_ORIGIN_MM = 20.0  # a line that starts further than this from every cir
 FURTHEST_LEAP_MM = 70.0  # how far a crossed-out tank may have gone when its trail cannot be seen
 WHOLE_DASH_MM = 3.0
 CLEAR_FADE = 0.25
+POINT_BLANK_MM = 8.0
 # What counts against a reading of a stroke's origin, in mm of distance from the edge.
 COST_OF_BACKWARDS = 12.0
 COST_OF_PASSING = 4.0  # a stroke that begins behind a tank more likely ended there
@@ -150,6 +151,16 @@ def _gap_mm(stroke: Stroke, circle: Circle) -> float:
     return float(back.distance(circle.area)) + 0.03 * min(hidden, circle.distance_mm(start))
 
 
+def _may_have_fired(circle: Circle, firing: Firing) -> bool:
+    """A stroke seems to run back through its own tank and on along a ruled line, toward some other tank."""
+    stroke, origin = firing.stroke, firing.origin
+    start = stroke.path_mm[0]
+    if origin is None or math.dist(circle.centre_mm, start) > POINT_BLANK_MM + circle.diameter_mm:
+        return False
+    is_run_into = shapely.contains_xy(circle.area, stroke.path_mm[stroke.along_mm < POINT_BLANK_MM]).any()
+    return bool(is_run_into) and (alike(circle, origin) or circle.distance_mm(start) < origin.distance_mm(start))
+
+
 def firing_of(stroke: Stroke, owners: Mapping[Circle, str | None], costs: Mapping[Circle, float]) -> Firing | None:
     """The likeliest origin of a stroke, from the circles at its ends and the way that it fades."""
     readings: list[tuple[float, Firing]] = []
@@ -178,6 +189,9 @@ def firing_of(stroke: Stroke, owners: Mapping[Circle, str | None], costs: Mappin
     for other_cost, other in readings[1:]:
         if other_cost < cost + CLEARLY_BETTER and other.tank != best.tank:
             return replace(best, doubt=f"{other.tank or 'something out of frame'} may have fired it")
+    for circle, tank in owners.items():
+        if tank != best.tank and costs[circle] < COST_OF_CANNOT_FIRE and _may_have_fired(circle, best):
+            return replace(best, doubt=f"{tank} may have fired it")
     return best
 
 

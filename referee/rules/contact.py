@@ -13,8 +13,8 @@ from referee.shapes import Outline, Stroke
 
 SURE_ERRORS = 3.0  # a call is sure when it would take an error this many standard deviations to change it
 # What turns the gauge's own estimate into the error that is really made; calibration/uncertainty.py fits them.
-# The fitted gain is rounded up.
-ERROR_GAIN, ERROR_FLOOR_MM = 1.0, 0.0
+# The gain is set a little above the fit, since errors run larger on a blurred 720p picture than on the whole.
+ERROR_GAIN, ERROR_FLOOR_MM = 1.15, 0.0
 # Where an edge is less certain than this, a faint ring or a hook often lies beyond it, so its doubt grows faster.
 CLEAN_EDGE_MM, WIDEST_DOUBT_MM = 0.07, 0.6
 Measure = Literal["gap", "overlap", "beyond", "tail"]
