@@ -159,6 +159,13 @@ def test_a_stroke_that_begins_behind_its_tank_may_have_come_from_further_back():
     assert "begins behind O1" in called.reason
 
 
+@pytest.mark.parametrize(("y", "style", "sure"), [(41, "open", False), (41, "filled", True), (60, "open", True)])
+def test_a_friend_run_through_at_point_blank_may_be_the_tank_that_fired(y, style, sure):
+    called = shot(stroke((50, 33), (50, 200)), circle(50, y, style))
+    assert (called.verdict, called.sure) == ("destroyed", sure)
+    assert ("may have fired it" in called.reason) is not sure
+
+
 def test_a_shot_at_a_tank_that_left_without_being_drawn_again_is_unsure():
     left, not_drawn = (trail(50, 260, way=(1, 0), style="filled", redrawn=redrawn) for redrawn in (True, False))
     calls = [game(opposed(), move, [open_fires()]).shots[0] for move in (left, not_drawn)]
