@@ -6,7 +6,7 @@ import os
 import sys
 
 BYTES_PER_WORKER = 800 * 2**20
-M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD = -1, -2, -3  # glibc's numbers for its allocator's settings
+M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -2, -3, -8  # glibc's allocator's settings
 
 
 def usable_cores() -> int:
@@ -33,3 +33,4 @@ def tune_for_reading() -> None:
         if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
             for setting, size in ((M_MMAP_THRESHOLD, 2**25), (M_TRIM_THRESHOLD, 2**28), (M_TOP_PAD, 2**26)):
                 mallopt(setting, size)
+            mallopt(M_ARENA_MAX, 1)  # so that one thread can use what another freed
