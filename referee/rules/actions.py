@@ -1,7 +1,6 @@
 """Whose each new mark is: trails become moves and strokes become shots. Their order comes later."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,24 +10,14 @@ from referee.curves import runs
 from referee.house_rules import HouseRules
 from referee.rules.damage import blotted, scribbled_near
 from referee.rules.flicks import flicks_among
-from referee.rules.hues import DIFFERENT_HUE, alike, hue_distance
+from referee.rules.hues import alike
+from referee.rules.origins import CLEAR_FADE, COST_OF_ANOTHERS_TURN, COST_OF_CANNOT_FIRE, Firing, firing_of
 from referee.rules.position import Position, Tank
 from referee.rules.trails import Trail, trails_of
 from referee.shapes import LONGEST_DASH_MM, Circle, Dash, Marks, Stroke
 
-FURTHEST_ORIGIN_MM = 20.0  # a line that starts further than this from every circle, and does not fade, is no shot
 FURTHEST_LEAP_MM = 70.0  # how far a crossed-out tank may have gone when its trail cannot be seen
 WHOLE_DASH_MM = 3.0
-CLEAR_FADE = 0.25
-POINT_BLANK_MM = 8.0
-# What counts against a reading of a stroke's origin, in mm of distance from the edge.
-COST_OF_BACKWARDS = 12.0
-COST_OF_PASSING = 4.0  # a stroke that begins behind a tank more likely ended there
-USUAL_GAP_MM = 1.5
-COST_OF_ANOTHER_PEN = 4.0
-COST_OF_CANNOT_FIRE = 4.0
-COST_OF_ANOTHERS_TURN = 0.8
-CLEARLY_BETTER = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,15 +26,6 @@ class Moving:
     trail: Trail
     to: Circle
     redrawn: bool = True
-
-
-@dataclass(frozen=True, eq=False)
-class Firing:
-    tank: str | None
-    stroke: Stroke  # from its origin
-    origin: Circle | None
-    gap_mm: float
-    doubt: str | None = None
 
 
 def _shifted(circle: Circle, centre_mm: np.ndarray) -> Circle:
@@ -140,59 +120,6 @@ def _with_stray_circles(
             tank = min(near, key=lambda tank: (not alike(tank.circle, circle), tank.circle.distance_mm(head)))
             moves.append(Moving(tank.id, replace(tail, start=tank.circle), circle))
     return moves
-
-
-def _gap_mm(stroke: Stroke, circle: Circle) -> float:
-    """From the stroke's start to the circle's edge, allowing for a start that older ink hides."""
-    start, hidden = stroke.path_mm[0], stroke.ends[0].overrun_mm
-    if circle.distance_mm(start) < 0:
-        return -circle.distance_mm(start) / 2  # inside a filled tank the start cannot be seen
-    back = shapely.LineString([start, start - stroke.tangents[min(10, len(stroke.path_mm) - 1)] * (hidden + 0.01)])
-    return float(back.distance(circle.area)) + 0.03 * min(hidden, circle.distance_mm(start))
-
-
-def _may_have_fired(circle: Circle, firing: Firing) -> bool:
-    """A stroke seems to run back through its own tank and on along a ruled line, toward some other tank."""
-    stroke, origin = firing.stroke, firing.origin
-    start = stroke.path_mm[0]
-    if origin is None or math.dist(circle.centre_mm, start) > POINT_BLANK_MM + circle.diameter_mm:
-        return False
-    is_run_into = shapely.contains_xy(circle.area, stroke.path_mm[stroke.along_mm < POINT_BLANK_MM]).any()
-    return bool(is_run_into) and (alike(circle, origin) or circle.distance_mm(start) < origin.distance_mm(start))
-
-
-def firing_of(stroke: Stroke, owners: Mapping[Circle, str | None], costs: Mapping[Circle, float]) -> Firing | None:
-    """The likeliest origin of a stroke, from the circles at its ends and the way that it fades."""
-    readings: list[tuple[float, Firing]] = []
-    for way in (stroke, stroke.reversed()):
-        backwards = COST_OF_BACKWARDS * float(np.clip(-way.fade / (2 * CLEAR_FADE), 0, 1))
-        furthest = FURTHEST_ORIGIN_MM + way.ends[0].overrun_mm
-        if way.ends[0].cut_off:
-            readings.append((backwards + 3, Firing(None, way, None, 0)))
-        elif way.fade > CLEAR_FADE and way.length_mm > LONGEST_DASH_MM:
-            readings.append((FURTHEST_ORIGIN_MM, Firing(None, way, None, FURTHEST_ORIGIN_MM)))
-        for circle, tank in owners.items():
-            if math.dist(circle.centre_mm, way.path_mm[0]) > furthest + circle.diameter_mm:
-                continue
-            if (gap := _gap_mm(way, circle)) < FURTHEST_ORIGIN_MM:
-                ahead = (circle.centre_mm - way.path_mm[0]) @ way.tangents[0] > circle.diameter_mm / 4
-                astray = gap + min(max(gap - USUAL_GAP_MM, 0), 3) + COST_OF_PASSING * ahead
-                astray += COST_OF_ANOTHER_PEN * (hue_distance(stroke.colour, circle.colour) > 1.5 * DIFFERENT_HUE)
-                is_beside = ahead and circle.distance_mm(way.path_mm[0]) > USUAL_GAP_MM
-                doubt = f"it begins behind {tank or 'the circle there'}, and may have come from further back"
-                firing = Firing(tank, way, circle, gap, doubt if is_beside else None)
-                readings.append((astray + backwards + costs[circle], firing))
-    readings.sort(key=lambda reading: reading[0])
-    if not readings or readings[0][0] > FURTHEST_ORIGIN_MM:
-        return None
-    cost, best = readings[0]
-    for other_cost, other in readings[1:]:
-        if other_cost < cost + CLEARLY_BETTER and other.tank != best.tank:
-            return replace(best, doubt=f"{other.tank or 'something out of frame'} may have fired it")
-    for circle, tank in owners.items():
-        if tank != best.tank and costs[circle] < COST_OF_CANNOT_FIRE and _may_have_fired(circle, best):
-            return replace(best, doubt=f"{tank} may have fired it")
-    return best
 
 
 def shots_in(strokes: Sequence[Stroke], moves: Sequence[Moving], position: Position, rules: HouseRules) -> list[Firing]:

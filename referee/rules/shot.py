@@ -18,6 +18,7 @@ from referee.warp import Warp
 NEAR_MISS_MM = 3.0  # nearer than this, a miss is worth showing
 VACATED = "a vacated circle"  # which has no id
 CLEAR_OF_ORIGIN_POINTS = 20  # of a stroke, 4 mm
+UNCOUNTED_EDGE_MM = 1.0  # a circle too faint to count may also be outlined too small
 PLAIN_BREAK_MM = 1.0  # longer than a skip may be
 EDGE_SHOWN_MM = 14.0  # how much of the stroke to each side of a contact goes in the record
 
@@ -157,7 +158,7 @@ def meetings_of(stroke: Stroke, shooter: Tank | None, position: Position, rules:
 def doubts_on_the_way(stroke: Stroke, position: Position, rules: HouseRules) -> list[str]:
     """Past the place that it was fired from."""
     onward = shapely.LineString(stroke.path_mm[min(CLEAR_OF_ORIGIN_POINTS, len(stroke.path_mm) - 2) :])
-    doubts, reach_mm = [], stroke.half_widths_mm.max() + 0.3
+    doubts, reach_mm = [], stroke.half_widths_mm.max() + UNCOUNTED_EDGE_MM
     if any(circle.area.dwithin(onward, reach_mm) for circle in (*position.doubtful, *stroke.unmapped)):
         doubts.append("it touches a circle that was not counted, and may be a tank")
     break_mm = max((np.ptp(stroke.along_mm[start:stop]) for start, stop in runs(~stroke.inked)), default=0)

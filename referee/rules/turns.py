@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from referee.house_rules import HouseRules
 from referee.record import Flag, Shot, TankState, Turn, points
 from referee.rules import damage
-from referee.rules.actions import Firing, Moving
+from referee.rules.actions import Moving
 from referee.rules.corrections import PhotoCorrections
 from referee.rules.fouls import Ruler, move_record, path_of, trail_flags
+from referee.rules.origins import Firing
 from referee.rules.position import Call, Position, Tank, TurnSoFar
 from referee.rules.shot import NEAR_MISS_MM, Effect, Ruling, doubts_on_the_way, meetings_of, rule_on, shot_record
 from referee.shapes import Reading, Stroke

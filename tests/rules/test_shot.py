@@ -166,6 +166,16 @@ def test_a_friend_run_through_at_point_blank_may_be_the_tank_that_fired(y, style
     assert ("may have fired it" in called.reason) is not sure
 
 
+@pytest.mark.parametrize(
+    ("start", "behind", "sure"),
+    [((52.8, 30), (53, 14), False), ((52.8, 30), (80, 14), True), ((50, 33), (50, 14), True)],
+)
+def test_a_stroke_from_a_rim_with_another_tank_in_line_behind_may_be_a_graze(start, behind, sure):
+    called = shot(stroke(start, (start[0], 200)), circle(*behind, "filled"))
+    assert (called.verdict, called.sure) == ("missed", sure)
+    assert ("runs along the rim" in called.reason) is not sure
+
+
 def test_a_shot_at_a_tank_that_left_without_being_drawn_again_is_unsure():
     left, not_drawn = (trail(50, 260, way=(1, 0), style="filled", redrawn=redrawn) for redrawn in (True, False))
     calls = [game(opposed(), move, [open_fires()]).shots[0] for move in (left, not_drawn)]
