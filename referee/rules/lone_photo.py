@@ -11,10 +11,10 @@ from referee.curves import unit
 from referee.errors import BadRequest
 from referee.house_rules import HouseRules
 from referee.record import Record, Turn, points
-from referee.rules.actions import Firing, firing_of
 from referee.rules.contact import tank_contact
 from referee.rules.fouls import Ruler, move_record, trail_flags
 from referee.rules.opening import Opening, opening
+from referee.rules.origins import Firing, firing_of
 from referee.rules.position import Tank
 from referee.rules.replay import replay
 from referee.rules.shot import Meeting, discounted, doubted, doubts_on_the_way, meetings_of, rule_on, shot_record
