@@ -26,7 +26,7 @@ from referee.curves import Array
 from referee.record import Shot
 from referee.rules.contact import ERROR_FLOOR_MM, ERROR_GAIN, SURE_ERRORS
 
-STREAMS = {"fit": 3, "check": 5}  # training has stream 1
+STREAMS = {"fit": 3, "check": 6}  # training has stream 1
 DEVICES = ("720p", "webcam", "chat", "720p", "webcam", "phone", "chat")
 SAME_PLACE_MM = 3.0
 

@@ -59,20 +59,36 @@ def crossed_rings(
             yield ring
 
 
-def unmapped_rings(layers: Layers, strokes: Sequence[Stroke], known: Sequence[Outline]) -> tuple[Outline, ...]:
-    """Round, tank-sized loops of ink by these strokes that nothing known accounts for: tanks that the map missed."""
+def _is_round(area_px: float, hull: Array) -> bool:
+    return 4 * np.pi * area_px >= ROUND * cv2.arcLength(hull, True) ** 2
+
+
+def _loops(ink: Array, usual_px: float) -> Iterator[shapely.Polygon]:
+    """Round, tank-sized holes in the ink, whatever else joins their walls."""
+    contours, family = cv2.findContours(ink.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
+    for contour, (*_, parent) in zip(contours, family.reshape(-1, 4).tolist() if contours else (), strict=True):
+        is_tank_sized = parent >= 0 and 0.3 * usual_px < (area_px := cv2.contourArea(contour)) < 1.3 * usual_px
+        if is_tank_sized and _is_round(area_px, hull := cv2.convexHull(contour)):
+            yield shapely.Polygon(hull[:, 0] / PX_PER_MM)
+
+
+def _islands(ink: Array, usual_px: float) -> Iterator[shapely.Polygon]:
+    """Round, tank-sized marks that stand alone: these may be filled, or not quite closed."""
+    for contour in cv2.findContours(ink.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        area_px = cv2.contourArea(hull := cv2.convexHull(contour))
+        if 0.6 * usual_px < area_px < 2 * usual_px and _is_round(area_px, hull):
+            yield shapely.Polygon(hull[:, 0] / PX_PER_MM).buffer(-RING_INK_MM)
+
+
+def unmapped_rings(
+    layers: Layers, old_ink: Array, strokes: Sequence[Stroke], known: Sequence[Outline]
+) -> tuple[Outline, ...]:
+    """Ink by these strokes that looks like a tank and that nothing known accounts for: tanks that the map missed."""
     tanks_mm2 = [outline.area.area for outline in known if isinstance(outline, Circle)]
     if not strokes or not tanks_mm2:
         return ()
     usual_px, rings = float(np.median(tanks_mm2)) * PX_PER_MM**2, []
-    contours, family = cv2.findContours((layers[Layer.INK] > 0.3).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
-    for contour, (*_, parent) in zip(contours, family.reshape(-1, 4).tolist() if contours else (), strict=True):
-        if parent < 0 or not 0.3 * usual_px < (area_px := cv2.contourArea(contour)) < 1.3 * usual_px:
-            continue
-        hull = cv2.convexHull(contour)
-        if 4 * np.pi * area_px < ROUND * cv2.arcLength(hull, True) ** 2:
-            continue
-        inside = shapely.Polygon(hull[:, 0] / PX_PER_MM)
+    for inside in (*_loops(layers[Layer.INK] > 0.3, usual_px), *_islands(old_ink, usual_px)):
         if any(inside.dwithin(stroke.rough_line, NEAR_MM) for stroke in strokes) and all(
             outline.area.intersection(inside).area < 0.7 * inside.area for outline in known
         ):

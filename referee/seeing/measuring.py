@@ -62,7 +62,7 @@ def measured(now: Now, before: Before | None) -> Measured:
     old_ink = grown(before.ink, 0.25)
     around = Surroundings(now.flat, new_ink, old_ink, ~comparable, has_edges, near_bodies, before.look_dark)
     marks = find_marks(layers, gauge, around, before.outlines, count(before.next_id), False)
-    unmapped = unmapped_rings(layers, marks.strokes, before.outlines + marks.circles + marks.rocks)
+    unmapped = unmapped_rings(layers, old_ink, marks.strokes, before.outlines + marks.circles + marks.rocks)
     strokes = tuple(
         replace(with_nearby(stroke, before.outlines, marks.blots, gauge, now.alignment_error_mm), unmapped=unmapped)
         for stroke in marks.strokes

@@ -75,7 +75,7 @@ def test_a_jet_black_tank_is_gauged_as_well_as_any():
 def test_a_ring_beside_a_stroke_is_unmapped_unless_it_is_known_or_made_of_crossing_lines():
     triangle = [(50, 100), (57, 104), (50, 108), (50, 100)]
     ink = drawn([(50, 20), (50, 150)], ring((53, 40)), ring((53, 70)), ring((90, 70)), triangle)
-    (found,) = unmapped_rings({Layer.INK: ink}, [stroke((50, 20), (50, 150))], [tank_at((53, 40))])
+    (found,) = unmapped_rings({Layer.INK: ink}, ink > 1, [stroke((50, 20), (50, 150))], [tank_at((53, 40))])
     assert found.centre_mm == pytest.approx((53, 70), abs=0.5)
 
 
@@ -119,3 +119,16 @@ def test_paper_between_a_rock_and_crossing_shots_is_no_part_of_the_rock():
     said = type("Said", (dict,), {"was_blank": ~NOWHERE})(layers)
     _, (found,) = bodies_in(said, flat_of(layers[Layer.NEW_INK] / 2), [])
     assert found.diameter_mm == pytest.approx(20.5, abs=1.5)
+
+
+def test_a_filled_or_unclosed_tank_beside_a_stroke_is_unmapped_but_a_dash_or_a_known_tank_is_not():
+    old = np.zeros((round(200 * PX_PER_MM), round(100 * PX_PER_MM)), np.uint8)
+    x, radius = round(53 * PX_PER_MM), round(3 * PX_PER_MM)
+    known, filled, unclosed, dash = (round(y * PX_PER_MM) for y in (40, 70, 100, 130))
+    for y in (known, filled):
+        cv2.circle(old, (x, y), radius, 1, -1)
+    cv2.ellipse(old, (x, unclosed), (radius, radius), 0, 30, 330, 1, 2)
+    cv2.line(old, (x - radius, dash), (x + radius, dash), 1, 2)
+    layers = {Layer.INK: old.astype(np.float32)}
+    found = unmapped_rings(layers, old > 0, [stroke((50, 20), (50, 150))], [tank_at((53, 40))])
+    assert sorted(round(ring.centre_mm[1]) for ring in found) == [70, 100]
