@@ -12,13 +12,14 @@ from referee.house_rules import HouseRules
 from referee.record import Hit, Verdict, points
 from referee.rules.contact import Alternative, Contact, rock_contact, tank_contact
 from referee.rules.position import Position, Tank
-from referee.shapes import Outline, Stroke
+from referee.shapes import Outline, PageView, Stroke
 from referee.warp import Warp
 
 NEAR_MISS_MM = 3.0  # nearer than this, a miss is worth showing
 VACATED = "a vacated circle"  # which has no id
 CLEAR_OF_ORIGIN_POINTS = 20  # of a stroke, 4 mm
 UNCOUNTED_EDGE_MM = 1.0  # a circle too faint to count may also be outlined too small
+STRETCHED, ODD_SHEET_ERROR = 1.4, 0.05  # the tanks' length over their width; the scale's error on no known paper
 PLAIN_BREAK_MM = 1.0  # longer than a skip may be
 EDGE_SHOWN_MM = 14.0  # how much of the stroke to each side of a contact goes in the record
 
@@ -165,6 +166,16 @@ def doubts_on_the_way(stroke: Stroke, position: Position, rules: HouseRules) -> 
     if break_mm > rules.max_skip_mm + PLAIN_BREAK_MM:
         doubts.append(f"the line breaks off for {break_mm:.0f} mm, and may be two")
     return doubts
+
+
+def doubts_of_the_page(page: PageView, position: Position) -> list[str]:
+    """A hard shadow taken for an edge gives a sheet of an odd shape, with tanks stretched one way and many lost."""
+    if not page.edges_found or page.scale.error < ODD_SHEET_ERROR or len(position.tanks) < 4:
+        return []
+    spreads = [np.cov(tank.circle.points_mm.T) for tank in position.tanks.values()]
+    across, along = np.linalg.eigvalsh(np.mean([spread / np.trace(spread) for spread in spreads], axis=0))
+    doubt = "the tanks all look stretched, so the sheet's corners may be wrong in the first photo"
+    return [doubt] if along > STRETCHED**2 * across else []
 
 
 def rule_on(stroke: Stroke, meetings: Sequence[Meeting], rules: HouseRules, doubts: Sequence[str] = ()) -> Ruling:

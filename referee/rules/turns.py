@@ -11,7 +11,16 @@ from referee.rules.corrections import PhotoCorrections
 from referee.rules.fouls import Ruler, move_record, path_of, trail_flags
 from referee.rules.origins import Firing
 from referee.rules.position import Call, Position, Tank, TurnSoFar
-from referee.rules.shot import NEAR_MISS_MM, Effect, Ruling, doubts_on_the_way, meetings_of, rule_on, shot_record
+from referee.rules.shot import (
+    NEAR_MISS_MM,
+    Effect,
+    Ruling,
+    doubts_of_the_page,
+    doubts_on_the_way,
+    meetings_of,
+    rule_on,
+    shot_record,
+)
 from referee.shapes import Reading, Stroke
 
 
@@ -199,6 +208,7 @@ class Playing:
         reading, rules = self.setting.reading, self.setting.rules
         assert reading.page is not None
         doubts = [*doubts, *doubts_on_the_way(stroke, self.position, rules)]
+        doubts += doubts_of_the_page(reading.page, self.position)
         ruling = rule_on(stroke, meetings_of(stroke, shooter, self.position, rules), rules, doubts)
         shot = shot_record(ruling, shooter, reading.page.warp, reading.photo_id)
         in_doubt = ruling.decisive.contact.outline.id if ruling.decisive and not ruling.sure else None

@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 from referee.curves import rotated
 from referee.house_rules import HouseRules
 from referee.rules.contact import tank_contact
-from referee.shapes import Stroke, StrokeEnd
+from referee.rules.replay import replay
+from referee.shapes import Scale, Stroke, StrokeEnd
 from tests.shapes import (
     GRAZE,
+    PAGE,
     WIDE,
     circle,
     cross,
@@ -19,6 +21,7 @@ from tests.shapes import (
     game,
     open_fires,
     opposed,
+    readings,
     rock,
     scribble,
     states,
@@ -174,6 +177,14 @@ def test_a_stroke_from_a_rim_with_another_tank_in_line_behind_may_be_a_graze(sta
     called = shot(stroke(start, (start[0], 200)), circle(*behind, "filled"))
     assert (called.verdict, called.sure) == ("missed", sure)
     assert ("runs along the rim" in called.reason) is not sure
+
+
+@pytest.mark.parametrize(("stretch", "scale_error", "sure"), [(1.7, 0.25, False), (1.7, 0.01, True), (1.1, 0.25, True)])
+def test_no_call_is_sure_on_a_sheet_of_an_odd_shape_whose_tanks_are_all_stretched(stretch, scale_error, sure):
+    tanks = [replace(t, points_mm=t.centre_mm + (t.points_mm - t.centre_mm) * (stretch, 1)) for t in opposed()]
+    page = replace(PAGE, scale=Scale("paper", scale_error))
+    (called,) = replay([replace(photo, page=page) for photo in readings(tanks, [open_fires()])]).shots
+    assert (called.verdict, called.sure, "stretched" in called.reason) == ("destroyed", sure, not sure)
 
 
 def test_a_shot_at_a_tank_that_left_without_being_drawn_again_is_unsure():
