@@ -60,7 +60,7 @@ def crossed_rings(
 
 
 def _is_round(area_px: float, hull: Array) -> bool:
-    return 4 * np.pi * area_px >= ROUND * cv2.arcLength(hull, True) ** 2
+    return bool(4 * np.pi * area_px >= ROUND * cv2.arcLength(hull, True) ** 2)
 
 
 def _loops(ink: Array, usual_px: float) -> Iterator[shapely.Polygon]:
