@@ -26,7 +26,8 @@ from referee.curves import Array
 from referee.record import Shot
 from referee.rules.contact import ERROR_FLOOR_MM, ERROR_GAIN, SURE_ERRORS
 
-STREAMS = {"fit": 3, "check": 6}  # training has stream 1
+# Training has stream 1. A stream whose failures were studied is no longer fresh: check on a higher one.
+STREAMS = {"fit": 3, "check": 6}
 DEVICES = ("720p", "webcam", "chat", "720p", "webcam", "phone", "chat")
 SAME_PLACE_MM = 3.0
 

@@ -45,6 +45,7 @@ def on_opencv(model: bytes) -> Network:
 
 
 def model_of(name: Name) -> bytes:
+    """As bytes, because OpenCV cannot open a non-ASCII path on Windows."""
     return resources.files("referee").joinpath("models", f"{name}.onnx").read_bytes()
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
+from referee.curves import Array
 from referee.rules.hues import DIFFERENT_HUE, alike, hue_distance
 from referee.shapes import LONGEST_DASH_MM, Circle, Stroke
 
@@ -33,12 +34,17 @@ class Firing:
     doubt: str | None = None
 
 
+def _way_at_start(stroke: Stroke) -> Array:
+    way: Array = stroke.tangents[min(10, len(stroke.path_mm) - 1)]
+    return way
+
+
 def _gap_mm(stroke: Stroke, circle: Circle) -> float:
     """From the stroke's start to the circle's edge, allowing for a start that older ink hides."""
     start, hidden = stroke.path_mm[0], stroke.ends[0].overrun_mm
     if circle.distance_mm(start) < 0:
         return -circle.distance_mm(start) / 2  # inside a filled tank the start cannot be seen
-    back = shapely.LineString([start, start - stroke.tangents[min(10, len(stroke.path_mm) - 1)] * (hidden + 0.01)])
+    back = shapely.LineString([start, start - _way_at_start(stroke) * (hidden + 0.01)])
     return float(back.distance(circle.area)) + 0.03 * min(hidden, circle.distance_mm(start))
 
 
@@ -59,7 +65,7 @@ def _is_another_pens(stroke: Stroke, circle: Circle) -> bool:
 def _may_be_its_target(firing: Firing, circles: Iterable[Circle]) -> bool:
     """Where the first part of a graze is lost, the rest seems to be fired from the rim of the tank that it grazed."""
     stroke, origin = firing.stroke, firing.origin
-    start, way = stroke.path_mm[0], stroke.tangents[min(10, len(stroke.path_mm) - 1)]
+    start, way = stroke.path_mm[0], _way_at_start(stroke)
     if origin is None or abs((origin.centre_mm - start) @ (way[::-1] * (1, -1))) < GLANCING * origin.diameter_mm:
         return False
     back = shapely.LineString([start, start - way * FURTHEST_ORIGIN_MM])
