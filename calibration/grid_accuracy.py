@@ -9,11 +9,11 @@ import numpy as np
 from calibration.simulator.boards import PaperBoard, random_board, random_hand
 from calibration.simulator.chance import pick
 from calibration.simulator.paper import random_stationery
-from referee.curves import Array
-from referee.errors import UnusablePhoto
 from referee.grid.board import Board
 from referee.grid.reader.read import read_board
-from referee.photos.source import as_source
+from referee.io.source import as_source
+from referee.model.curves import Array
+from referee.model.errors import UnusablePhoto
 
 MEASURING_STREAM = 3  # apart from the scenes that the network learns from
 

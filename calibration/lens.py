@@ -11,12 +11,12 @@ from calibration.simulator.paper import Stationery
 from calibration.simulator.photograph import Snapshot, Studio
 from calibration.simulator.play import Game, Turn
 from calibration.simulator.wide_angle import WideWebcam
-from referee.lens.board import sighting_in
-from referee.lens.fit import fit_lens
-from referee.lens.model import Lens
 from referee.match import Match
-from referee.record import Photo
-from referee.seeing.framing import Hints
+from referee.model.lens import Lens
+from referee.model.record import Photo
+from referee.setup.board import sighting_in
+from referee.setup.fit import fit_lens
+from referee.vision.framing import Hints
 
 STREAM = 12
 WEBCAMS = ((90.0, 0.8), (115.0, 0.5))  # degrees from corner to corner, and how near a pinhole

@@ -15,10 +15,10 @@ from itertools import count
 from pathlib import Path
 
 from calibration.simulator.film import BLOCKED, FIRST_KILL, MAP, MOVED, WON, Film, Take, drawing
-from referee.live import pictures
-from referee.live.camera import frame_from
-from referee.live.session import Session
-from referee.seeing.framing import Hints
+from referee.vision.framing import Hints
+from referee.web import pictures
+from referee.web.camera import frame_from
+from referee.web.session import Session
 
 FPS, GAME_S = 10, 300
 MOST_GROWTH_MB = 20  # a leak of 1 kB a frame would be more

@@ -11,7 +11,7 @@ from typing import Self
 import cv2
 from playwright.sync_api import Browser, Playwright
 
-from referee.curves import Array
+from referee.model.curves import Array
 
 BROWSERS = "chromium", "chromium-browser", "google-chrome"
 

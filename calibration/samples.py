@@ -16,7 +16,7 @@ from calibration.simulator.ink import random_pen
 from calibration.simulator.paper import Stationery
 from calibration.simulator.photograph import Studio
 from calibration.simulator.play import Game, Turn
-from referee.curves import Array
+from referee.model.curves import Array
 
 FOLDER = Path(__file__).parent.parent / "sample_scans"
 STREAM = 4  # apart from training and from the measurements

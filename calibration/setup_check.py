@@ -14,7 +14,7 @@ from calibration.simulator.paper import random_stationery
 from calibration.simulator.photograph import Studio
 from calibration.simulator.play import A4_MM
 from referee.match import Match
-from referee.setup_check import check_setup
+from referee.setup.check import check_setup
 
 STREAM = 11
 DEVICES = ("720p", "webcam", "chat")

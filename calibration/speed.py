@@ -15,10 +15,10 @@ from typing import Any
 import cv2
 
 from referee import match
-from referee.marks import find, shot_lines
-from referee.marks.gauge import Gauge
-from referee.marks.segment import Layers
-from referee.seeing import laying
+from referee.vision import laying
+from referee.vision.ink.segment import Layers
+from referee.vision.marks import find, shot_lines
+from referee.vision.marks.gauge import Gauge
 
 STAGES: dict[str, list[tuple[Any, str]]] = {
     "decode": [(match, "prepare")],

@@ -22,8 +22,8 @@ from calibration.simulator.ink import PEN_KINDS, random_pen
 from calibration.simulator.paper import random_stationery
 from calibration.simulator.photograph import Snapshot, Studio
 from calibration.simulator.play import A4_MM
-from referee.curves import Array
-from referee.record import Shot
+from referee.model.curves import Array
+from referee.model.record import Shot
 from referee.rules.contact import ERROR_FLOOR_MM, ERROR_GAIN, SURE_ERRORS
 
 # Training has stream 1. A stream whose failures were studied is no longer fresh: check on a higher one.

@@ -5,20 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from referee.api import judge, read, scan, score, score_all
-    from referee.errors import BadRequest
-    from referee.house_rules import HouseRules
     from referee.match import Match
-    from referee.record import Correction, Record
+    from referee.model.errors import BadRequest
+    from referee.model.house_rules import HouseRules
+    from referee.model.record import Correction, Record
 
 __all__ = ["BadRequest", "Correction", "HouseRules", "Match", "Record", "judge", "read", "scan", "score", "score_all"]
 __version__ = "0.1.0"
 
 _HOMES = {
-    "BadRequest": "errors",
-    "Correction": "record",
-    "HouseRules": "house_rules",
+    "BadRequest": "model.errors",
+    "Correction": "model.record",
+    "HouseRules": "model.house_rules",
     "Match": "match",
-    "Record": "record",
+    "Record": "model.record",
 }
 
 

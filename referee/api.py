@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from referee.errors import BadRequest
-from referee.house_rules import HouseRules
+from referee.io.source import PhotoLike
 from referee.match import Match
-from referee.page.size import parse_paper
-from referee.photos.source import PhotoLike
-from referee.record import Correction, Point, Record
+from referee.model.errors import BadRequest
+from referee.model.house_rules import HouseRules
+from referee.model.record import Correction, Point, Record
 from referee.rules.lone_photo import rule_on_photo
-from referee.seeing.framing import Hints, clockwise
+from referee.vision.framing import Hints, clockwise
+from referee.vision.page.size import parse_paper
 
 if TYPE_CHECKING:
     from referee.batch import reading
@@ -37,7 +37,7 @@ def _request(paper: str | None, corners: Sequence[Point] | None, house_rules: Ho
 def _game_at(path: Path, request: "Request") -> "reading.Game":
     from referee.batch.reading import Reader
     from referee.batch.run import one_game_or_piles
-    from referee.photos.piles import piles_in
+    from referee.io.piles import piles_in
 
     found = one_game_or_piles(piles_in([path]), request, Reader(), jobs=1)
     if isinstance(found, list):
@@ -84,8 +84,8 @@ def score_all(
     """Every game under these paths. With `jobs` over 1, or None for every core, call it under a `__main__` guard."""
     from referee.batch.reading import Reader
     from referee.batch.run import Job, scored_by
-    from referee.batch.workers import Workers
-    from referee.photos.piles import piles_in
+    from referee.io.piles import piles_in
+    from referee.runtime.workers import Workers
 
     piles, job = piles_in([*map(Path, paths)]) if paths else [], Job(_request(paper, None, house_rules))
     with Workers(jobs) as workers:

@@ -7,21 +7,21 @@ from contextlib import ExitStack
 from functools import partial
 from itertools import islice
 
-from referee.errors import UnusablePhoto
-from referee.house_rules import HouseRules
-from referee.page.light import PX_PER_MM
-from referee.photos.source import PhotoLike, Source, as_source
-from referee.record import Correction, Record
+from referee.io.source import PhotoLike, Source, as_source
+from referee.model.errors import UnusablePhoto
+from referee.model.house_rules import HouseRules
+from referee.model.record import Correction, Record
+from referee.model.shapes import Reading
 from referee.rules.replay import replay
-from referee.seeing.aside import Aside
-from referee.seeing.framing import Hints
-from referee.seeing.laying import Laid, lay_first, lay_next
-from referee.seeing.measuring import measured
-from referee.seeing.placing import COARSE_PX_PER_MM
-from referee.seeing.prepared import Prepared, prepare
-from referee.seeing.read import Watcher, read
-from referee.seeing.sheet import Sheet
-from referee.shapes import Reading
+from referee.vision.aside import Aside
+from referee.vision.framing import Hints
+from referee.vision.laying import Laid, lay_first, lay_next
+from referee.vision.measuring import measured
+from referee.vision.page.light import PX_PER_MM
+from referee.vision.page.prepared import Prepared, prepare
+from referee.vision.placing import COARSE_PX_PER_MM
+from referee.vision.read import Watcher, read
+from referee.vision.sheet import Sheet
 
 PHOTOS_AHEAD = 3
 

@@ -5,10 +5,10 @@ from itertools import count
 import numpy as np
 import shapely
 
-from referee.curves import heading, resampled
+from referee.model.curves import heading, resampled
+from referee.model.shapes import Blot, Circle, Dash, Marks, PageView, Reading, Rock, Scale, Stroke
+from referee.model.warp import Warp
 from referee.rules.replay import replay
-from referee.shapes import Blot, Circle, Dash, Marks, PageView, Reading, Rock, Scale, Stroke
-from referee.warp import Warp
 
 RADIUS, WIDTH, ERROR = 3.0, 0.4, 0.02
 PAGE = PageView(Warp((210.0, 297.0), np.diag([10.0, 10.0, 1.0])), True, Scale("paper", 0.01))

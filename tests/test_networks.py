@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import referee
-from referee import networks
+from referee.runtime import networks
 from tests import samples
 
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import referee
-from referee import networks
+from referee.runtime import networks
 from tests import samples
 
 

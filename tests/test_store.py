@@ -2,10 +2,10 @@ import os
 
 import pytest
 
-from referee import store
-from referee.errors import BadRequest
-from referee.house_rules import HouseRules
-from referee.record import Correction
+from referee.io import store
+from referee.model.errors import BadRequest
+from referee.model.house_rules import HouseRules
+from referee.model.record import Correction
 
 MISSED = Correction(photo="9f2c41d0", kind="verdict", at_px=(10.0, 20.0), value="missed")
 NO_TANK = Correction(photo="9f2c41d0", kind="tank", at_px=(1.0, 2.0), value="none")

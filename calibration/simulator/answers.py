@@ -7,7 +7,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from calibration.simulator.ink import Line, Mark
-from referee.curves import normals
+from referee.model.curves import normals
 
 SLIVER_MM = 0.2
 NUDGES_MM = np.arange(0.05, 1.01, 0.05)

@@ -11,8 +11,8 @@ from calibration.simulator.doodles import GLYPHS
 from calibration.simulator.ink import random_pen
 from calibration.simulator.paper import RULING_COLOURS
 from calibration.simulator.symbols import glyph, symbol_paths
-from referee.curves import Array, heading, rotated
 from referee.grid.reader.planes import Plane
+from referee.model.curves import Array, heading, rotated
 
 SIDE_PX = 192
 SHAPE = (SIDE_PX, SIDE_PX)

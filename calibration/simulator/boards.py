@@ -13,10 +13,10 @@ from calibration.simulator.ink import InkedPage, Mark, Pen, drawn, random_pen
 from calibration.simulator.paper import Stationery
 from calibration.simulator.photograph import Snapshot, Studio
 from calibration.simulator.symbols import symbol_paths
-from referee.curves import Array, resampled, rotated
 from referee.grid import rules
 from referee.grid.board import CRATER, FREE, SIDES, Board, Cell, Side, enemy_of
 from referee.grid.rules import Action
+from referee.model.curves import Array, resampled, rotated
 
 SHEET_MM = (210.0, 297.0)
 GHOST_SHARE = (0.08, 0.26)  # of a mark's darkness that rubbing leaves

@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted
 from calibration.simulator.table import filled, hand_mask
-from referee.curves import Array, heading, rotated
+from referee.model.curves import Array, heading, rotated
 
 
 @dataclass(frozen=True)

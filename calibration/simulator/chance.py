@@ -6,7 +6,7 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
-from referee.curves import Array
+from referee.model.curves import Array
 
 Rng = np.random.Generator
 T = TypeVar("T")

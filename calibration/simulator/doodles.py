@@ -7,7 +7,7 @@ from calibration.simulator import handwriting
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
 from calibration.simulator.handwriting import shaky
 from calibration.simulator.ink import Mark, Pen, drawn, random_pen
-from referee.curves import Array, heading, resampled, rotated, smoothed
+from referee.model.curves import Array, heading, resampled, rotated, smoothed
 
 # Each glyph is strokes of digit pairs: x from 0 to 4, and y from 0 (ascender) past 6 (baseline) to 9.
 GLYPHS = {

@@ -10,7 +10,7 @@ import numpy as np
 from calibration.simulator import camera, handwriting, table
 from calibration.simulator.ink import Canvas, InkedPage, Line, Mark, Pen, drawn
 from calibration.simulator.paper import Stationery, blank_sheet
-from referee.curves import Array, heading, resampled, unit
+from referee.model.curves import Array, heading, resampled, unit
 
 SHEET_MM, PAGE_PX_PER_MM, TANK_MM = (297.0, 210.0), 6, 8.0
 BLUE, BLACK = Pen(0.6, (0.55, 0.2, 0.12)), Pen(0.6, (0.12, 0.12, 0.12))

@@ -10,7 +10,7 @@ from calibration.simulator.answers import depths_mm
 from calibration.simulator.chance import Rng, pick
 from calibration.simulator.ink import Mark, Pen
 from calibration.simulator.play import A4_MM
-from referee.curves import Array, heading, rotated
+from referee.model.curves import Array, heading, rotated
 
 LANE_MM = (48.0, 22.0)
 MARGIN_MM = 9.0

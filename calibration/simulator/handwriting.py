@@ -6,7 +6,7 @@ from shapely.geometry.base import BaseGeometry
 
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick, wander
 from calibration.simulator.ink import Line, Mark, Pen, drawn
-from referee.curves import Array, distances_along, heading, length, resampled, rotated, smoothed
+from referee.model.curves import Array, distances_along, heading, length, resampled, rotated, smoothed
 
 FILLS = ("spiral", "spiral", "zigzag", "zigzag", "loops")
 ROCK_FILLS = ("empty", "empty", "empty", "hatched", "hatched", "shaded")

@@ -9,7 +9,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from calibration.simulator.chance import Rng, clouds, pick, tinted, wander
-from referee.curves import Array, distances_along, interpolated
+from referee.model.curves import Array, distances_along, interpolated
 
 COLOURS = {  # the share of blue, green and red light that full ink lets through
     "black": (0.12, 0.10, 0.10),

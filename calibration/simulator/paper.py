@@ -8,7 +8,7 @@ import numpy as np
 from calibration.simulator import doodles
 from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted
 from calibration.simulator.ink import Canvas, InkedPage, random_pen
-from referee.curves import Array, heading
+from referee.model.curves import Array, heading
 
 RULING_COLOURS = [
     (0.9, 0.62, 0.35),

@@ -12,7 +12,7 @@ from calibration.simulator.chance import Rng
 from calibration.simulator.ink import Canvas, InkedPage
 from calibration.simulator.paper import Stationery, blank_sheet
 from calibration.simulator.play import Game
-from referee.curves import Array
+from referee.model.curves import Array
 
 CAMERAS = {"720p": (1280, 720), "webcam": (1920, 1080), "chat": (1536, 2048), "phone": (3024, 4032)}
 

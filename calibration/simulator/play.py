@@ -11,7 +11,7 @@ from calibration.simulator import doodles, handwriting
 from calibration.simulator.answers import answer
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
 from calibration.simulator.ink import Line, Mark, Pen, random_pen
-from referee.curves import Array, heading, rotated, unit
+from referee.model.curves import Array, heading, rotated, unit
 
 A4_MM, LETTER_MM = (210.0, 297.0), (215.9, 279.4)
 

@@ -6,7 +6,7 @@ import shapely
 from calibration.simulator import handwriting
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
 from calibration.simulator.ink import Mark, Pen, random_pen
-from referee.curves import Array, distances_along, heading, resampled, rotated, unit
+from referee.model.curves import Array, distances_along, heading, resampled, rotated, unit
 
 EXTENT_MM = 64.0
 

@@ -5,7 +5,7 @@ import numpy as np
 from calibration.simulator import handwriting
 from calibration.simulator.chance import Rng, any_angle, pick
 from calibration.simulator.doodles import GLYPHS
-from referee.curves import Array, heading, resampled, rotated, smoothed
+from referee.model.curves import Array, heading, resampled, rotated, smoothed
 
 ALONG = np.linspace(0, 1, 12)[:, None]
 UNLIKE_A_TANK = [glyph for glyph in GLYPHS if glyph not in "oODa6:tKky"]

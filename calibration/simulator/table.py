@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted
-from referee.curves import Array, heading, rotated
+from referee.model.curves import Array, heading, rotated
 
 SKIN = np.array([0.52, 0.64, 0.86])
 

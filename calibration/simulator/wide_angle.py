@@ -11,9 +11,9 @@ from calibration.simulator.chance import Rng
 from calibration.simulator.paper import Stationery
 from calibration.simulator.photograph import CAMERAS, Snapshot, Studio
 from calibration.simulator.play import A4_MM
-from referee.curves import Array
-from referee.lens.sheets import lens_sheet
-from referee.photos.decode import decoded
+from referee.io.decode import decoded
+from referee.model.curves import Array
+from referee.setup.sheets import lens_sheet
 
 
 @dataclass(frozen=True)

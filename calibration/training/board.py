@@ -14,8 +14,8 @@ from torch.nn import functional
 from calibration.simulator.board_scenes import EITHER_WAY, SIDE_PX, Scene
 from calibration.training import weights
 from calibration.training.optimiser import Muon
-from referee.curves import Array
 from referee.grid.reader.planes import Plane, shown
+from referee.model.curves import Array
 
 TRAINING_STREAM = 2  # keeps these scenes apart from those that measure the reader
 WIDTHS = (16, 32, 48, 64)

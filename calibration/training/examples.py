@@ -19,7 +19,7 @@ from calibration.training.gauge_examples import STRIPS_PER_WINDOW, gauge_example
 from calibration.training.mark_examples import mark_example
 from calibration.training.page_examples import page_example
 from calibration.training.windows import Window, window_on
-from referee.curves import heading, rotated
+from referee.model.curves import heading, rotated
 
 TRAINING_STREAM = 1  # keeps these games apart from those that measure the referee
 

@@ -9,8 +9,17 @@ import shapely
 from calibration.simulator.chance import Rng, log_uniform, pick, wander
 from calibration.simulator.ink import Mark
 from calibration.training.windows import SIDE_PX, Window
-from referee.curves import Array, distances_along, interpolated, normals, resampled, ring_resampled, smoothed, unit
-from referee.marks.strips import ALONG_MM, ROWS, sampled_strip, strip_points
+from referee.model.curves import (
+    Array,
+    distances_along,
+    interpolated,
+    normals,
+    resampled,
+    ring_resampled,
+    smoothed,
+    unit,
+)
+from referee.vision.marks.strips import ALONG_MM, ROWS, sampled_strip, strip_points
 
 COLUMNS = 128
 OVERRUN_MM = 12

@@ -5,8 +5,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from calibration.training import gauge_examples as truth
-from referee.marks.layers import Layer
-from referee.page.light import BLACK_OFFSET, PAPER_LEVEL
+from referee.vision.ink.layers import Layer
+from referee.vision.page.light import BLACK_OFFSET, PAPER_LEVEL
 
 RARE_WEIGHT = 2.5  # without it, scribbles, smoke and crosses are never said at all
 

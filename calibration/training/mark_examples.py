@@ -8,8 +8,8 @@ from shapely.geometry.base import BaseGeometry
 from calibration.simulator.ink import Canvas, Line, Mark
 from calibration.simulator.table import filled
 from calibration.training.windows import Window
-from referee.curves import Array, distances_along, interpolated
-from referee.marks.layers import DASH_TRIM_MM, Layer
+from referee.model.curves import Array, distances_along, interpolated
+from referee.vision.ink.layers import DASH_TRIM_MM, Layer
 
 CENTRE_LINE_PX = 2.0
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 from torch import Tensor, nn
 from torch.nn import functional
 
-from referee.marks.layers import Layer
-from referee.marks.strips import ROWS
+from referee.vision.ink.layers import Layer
+from referee.vision.marks.strips import ROWS
 
 Pair = int | tuple[int, int]
 

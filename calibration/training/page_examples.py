@@ -9,7 +9,7 @@ from calibration.simulator.ink import Canvas, InkedPage, Mark
 from calibration.simulator.paper import blank_sheet, random_stationery
 from calibration.simulator.photograph import sheet_on_table
 from calibration.simulator.play import A4_MM, LETTER_MM
-from referee.curves import Array, heading, rotated
+from referee.model.curves import Array, heading, rotated
 
 SIDE_PX = 256
 PAGE_PX_PER_MM = 1.3

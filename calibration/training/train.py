@@ -14,8 +14,8 @@ from calibration.training import weights
 from calibration.training.losses import loss_of, shown
 from calibration.training.networks import build
 from calibration.training.optimiser import Muon
-from referee.curves import Array
-from referee.marks.layers import Layer
+from referee.model.curves import Array
+from referee.vision.ink.layers import Layer
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 BATCH = {"marks": 3, "gauge": 24, "page": 6}  # whole examples; a crop counts by its area

@@ -9,8 +9,8 @@ from calibration.simulator import camera, table
 from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted
 from calibration.simulator.ink import Canvas, InkedPage, Mark
 from calibration.simulator.paper import blank_sheet, random_stationery
-from referee.curves import Array, heading, rotated
-from referee.page.light import PAPER_LEVEL, PX_PER_MM, levelled
+from referee.model.curves import Array, heading, rotated
+from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM, levelled
 
 SIDE_PX = 256
 OVERSAMPLING = 2.25

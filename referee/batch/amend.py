@@ -3,8 +3,8 @@
 import numpy as np
 import shapely
 
-from referee.errors import BadRequest
-from referee.record import Correction, Photo, Point, Record, Tank, Turn, point
+from referee.model.errors import BadRequest
+from referee.model.record import Correction, Photo, Point, Record, Tank, Turn, point
 
 PLACES_TRIED = 21
 

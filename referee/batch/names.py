@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from referee.errors import BadRequest
-from referee.photos.files import printable
-from referee.photos.folders import folded
-from referee.record import Side
+from referee.io.files import printable
+from referee.io.folders import folded
+from referee.model.errors import BadRequest
+from referee.model.record import Side
 from referee.report.spreadsheets import needs_guarding
 
 PLAYERS = "players.csv"  # under the output folder

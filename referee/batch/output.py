@@ -12,17 +12,17 @@ from pathlib import Path
 
 import msgspec
 
-from referee.batch import cache
 from referee.batch.names import PLAYERS
 from referee.batch.reading import Game
-from referee.errors import BadRequest
-from referee.photos.folders import OUTPUT_MARKER
-from referee.photos.piles import Pile
-from referee.record import Record
+from referee.io import cache
+from referee.io.folders import OUTPUT_MARKER
+from referee.io.piles import Pile
+from referee.io.store import write_atomically
+from referee.model.errors import BadRequest
+from referee.model.record import Record
 from referee.report import spreadsheets, web
 from referee.report.gallery import Gallery, gallery_of
 from referee.report.summary import GameSummary
-from referee.store import write_atomically
 
 REPORT, INDEX, GAMES = "report.html", "index.html", "games"
 GALLERY = ".pictures.json"  # so that a second run, with names filled in, draws nothing again

@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING
 
 import cv2
 
-from referee.errors import UnusablePhoto
+from referee.io.folders import stem_of, suffix_of
+from referee.io.piles import Entry, Pile
+from referee.io.source import Source
 from referee.match import Match
-from referee.photos.folders import stem_of, suffix_of
-from referee.photos.piles import Entry, Pile
-from referee.photos.source import Source
-from referee.seeing.aside import Aside
-from referee.seeing.framing import Hints
-from referee.seeing.read import Watcher
-from referee.sequence.order import by_capture_time, read_while_ink_grows
-from referee.shapes import Reading
+from referee.model.errors import UnusablePhoto
+from referee.model.shapes import Reading
+from referee.sorting.order import by_capture_time, read_while_ink_grows
+from referee.vision.aside import Aside
+from referee.vision.framing import Hints
+from referee.vision.read import Watcher
 
 if TYPE_CHECKING:
-    from referee.sequence.glance import Glance
+    from referee.sorting.glance import Glance
 
 MANY_PHOTOS = 60  # more than one game has, so they are sorted before any is read
 MOST_THREADS = 4  # each holds a decoded photo
@@ -40,7 +40,7 @@ def fault_in(what: str, error: BaseException) -> str:
 
 
 def glance_or_none(hints: Hints, entry: Entry) -> "Glance | None":
-    from referee.sequence.glance import glance_at
+    from referee.sorting.glance import glance_at
 
     try:
         return glance_at(entry.source(), hints)
@@ -91,7 +91,7 @@ class Reader:
                 yield match.readings[-1]
 
     def _watched(self, pile: Pile) -> Game:
-        from referee.sequence.video import read_video
+        from referee.watching.video import read_video
 
         game, (entry,) = self._new_game(pile), pile.entries
         progress = partial(self.progress, f"Watching {pile.name}")
@@ -110,7 +110,7 @@ class Reader:
 
     def sorted(self, pile: Pile, agreed: int = 0) -> list[Pile]:
         """The games in a pile, by their ink."""
-        from referee.sequence.split import games_among
+        from referee.sorting.split import games_among
 
         glances = []
         for glance in self.glancer(pile.entries, replace(self.hints, corners_px=None)):

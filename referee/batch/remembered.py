@@ -3,11 +3,11 @@
 from dataclasses import replace
 from functools import partial
 
-from referee.batch import cache
 from referee.batch.reading import Game
+from referee.io import cache
+from referee.io.piles import Pile
 from referee.match import Match
-from referee.photos.piles import Pile
-from referee.seeing.framing import Hints
+from referee.vision.framing import Hints
 
 
 def key_of(pile: Pile, hints: Hints) -> str:

@@ -6,17 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from referee.batch import cache, remembered
+from referee.batch import remembered
 from referee.batch.names import Names
 from referee.batch.reading import MANY_PHOTOS, Game, Reader, fault_in, glance_or_none, in_claimed_order
 from referee.batch.scoring import Request, failed, read_pile, record_of, side_names_of, with_settings
-from referee.errors import BadRequest
-from referee.photos.piles import Pile
-from referee.record import Record
+from referee.io import cache
+from referee.io.piles import Pile
+from referee.model.errors import BadRequest
+from referee.model.record import Record
 from referee.report.summary import GameSummary, summary_of
 
 if TYPE_CHECKING:
-    from referee.batch.workers import Workers
+    from referee.runtime.workers import Workers
 
 KILLED = "The referee crashed on this game, perhaps for want of memory. Score it alone to see why."
 
@@ -116,7 +117,7 @@ def scored_by(workers: "Workers", piles: Sequence[Pile], job: Job, reader: Reade
 def one_game_or_piles(piles: list[Pile], request: Request, reader: Reader, jobs: int | None) -> Game | list[Pile]:
     """The game, read, if that is all there is; otherwise the piles of a batch."""
     if len(piles) == 1 and is_large(piles[0]):
-        from referee.batch.workers import Workers
+        from referee.runtime.workers import Workers
 
         with Workers(jobs) as workers:
             piles = sorted_by(workers, piles[0], request, reader)

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from referee import store
 from referee.batch import remembered
 from referee.batch.reading import Game, Reader, fault_in
-from referee.errors import BadRequest
-from referee.house_rules import HouseRules
-from referee.photos.piles import Pile
-from referee.record import Correction, Photo, Record
-from referee.rules_file import rules_with
-from referee.seeing.framing import Hints
+from referee.io import store
+from referee.io.piles import Pile
+from referee.io.rules_file import rules_with
+from referee.model.errors import BadRequest
+from referee.model.house_rules import HouseRules
+from referee.model.record import Correction, Photo, Record
+from referee.vision.framing import Hints
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from importlib import import_module
 import typer
 
 from referee import __version__
-from referee.cores import tune_for_reading
-from referee.errors import BadRequest
+from referee.model.errors import BadRequest
+from referee.runtime.cores import tune_for_reading
 
 MODULE_OF_COMMAND = {
     "score": "score",

@@ -8,12 +8,12 @@ from typer import Argument, Option
 
 from referee.cli.options import check_exist, prepare_out
 from referee.cli.table import Table, at_a_table
-from referee.errors import BadRequest, UnusablePhoto
+from referee.model.errors import BadRequest, UnusablePhoto
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from referee.setup_check import SetUp
+    from referee.setup.check import SetUp
 
 app = typer.Typer(no_args_is_help=True, help="Check a set-up, or fit a camera's lens. Neither is needed to play.")
 NOT_WORTH_IT_MM = 0.25  # less than paper's own curl
@@ -25,8 +25,8 @@ def sheets(
     out: Annotated[Path, Option(metavar="FOLDER", help="Where to write them.")] = Path(),
 ) -> None:
     """Write the sheets to print: a board for `lens`, and a practice sheet for `check`."""
-    from referee.lens.sheets import PAPERS_MM, check_sheet, lens_sheet
-    from referee.store import write_atomically
+    from referee.io.store import write_atomically
+    from referee.setup.sheets import PAPERS_MM, check_sheet, lens_sheet
 
     wanted = {name: size for name, size in PAPERS_MM.items() if paper is None or paper.lower() == name.lower()}
     if not wanted:
@@ -50,9 +50,9 @@ def lens(
     import shlex
 
     from referee.cli.running import with_progress
-    from referee.lens import profiles
-    from referee.lens.fit import CannotFit, fit_lens
-    from referee.lens.footage import files_in, sightings_in
+    from referee.io import profiles
+    from referee.setup.fit import CannotFit, fit_lens
+    from referee.setup.footage import files_in, sightings_in
 
     check_exist(paths)
     if profiles.path_of(name).exists() and not replace:
@@ -87,7 +87,7 @@ def lens(
 @app.command("profiles")
 def list_profiles() -> None:
     """List the saved profiles."""
-    from referee.lens import profiles
+    from referee.io import profiles
 
     typer.echo(f"{'Profiles' if profiles.names() else 'There are no profiles'} in {profiles.folder()}", err=True)
     for name in profiles.names():
@@ -120,7 +120,7 @@ def check(
     """Say how fine a call this camera, light and pen can make, and what would improve it."""
     import msgspec
 
-    from referee.setup_check import check_setup
+    from referee.setup.check import check_setup
 
     check_exist(photos, files_only=True)
     all_usable = True

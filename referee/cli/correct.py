@@ -8,12 +8,12 @@ from typer import Option
 
 from referee.cli.score import Games, KeepOrder
 from referee.cli.table import Table, at_a_table
-from referee.errors import BadRequest
+from referee.model.errors import BadRequest
 
 if TYPE_CHECKING:
     from referee.batch.reading import Game
     from referee.batch.scoring import Request
-    from referee.photos.piles import Pile
+    from referee.io.piles import Pile
 
 MOST_GAMES_NAMED = 12
 
@@ -34,7 +34,7 @@ class State(StrEnum):
 
 def _called(piles: "list[Pile]", name: str) -> "list[Pile]":
     """A game's name starts with whatever folders lay between it and the path that was scored."""
-    from referee.photos.folders import folded
+    from referee.io.folders import folded
 
     def by_tail(wanted: str) -> "list[Pile]":
         shorter = [pile for pile in piles if f"/{wanted}".endswith(f"/{folded(pile.name)}")]
@@ -80,10 +80,10 @@ def correct(
         raise BadRequest("Say which turn, with --turn N.")
     if state and tank is None:
         raise BadRequest("Say which tank, with --tank ID.")
-    from referee import store
     from referee.batch import amend
     from referee.batch.scoring import Request, corrections_of, record_of
-    from referee.photos.piles import piles_in
+    from referee.io import store
+    from referee.io.piles import piles_in
     from referee.report.account import photo_lines, result
 
     request = Request(table.hints, table.given_rules, keep_order, use_cache=True)
@@ -119,6 +119,6 @@ def correct(
 
 def schema() -> None:
     """Print the JSON Schema of the record that --json prints."""
-    from referee.schema import record_schema
+    from referee.model.schema import record_schema
 
     typer.echo(record_schema().encode(), nl=False)

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from referee.cli.options import check_exist, prepare_out
 from referee.cli.table import ProfileName, lens_called
-from referee.errors import BadRequest, UnusablePhoto
+from referee.model.errors import BadRequest, UnusablePhoto
 
 if TYPE_CHECKING:
     from referee.grid.board import Board
@@ -23,8 +23,8 @@ def _board_in(photo: Path, profile: str | None) -> tuple["Board", str]:
     from referee.grid.account import doubts
     from referee.grid.board import SIDES, Board
     from referee.grid.check import check
-    from referee.lens.straighten import seen_through
-    from referee.photos.source import as_source
+    from referee.io.source import as_source
+    from referee.vision.page.straighten import seen_through
 
     read = check([seen_through(as_source(photo), lens_called(profile))]).record.photos[0]
     if read.board is None:
@@ -88,7 +88,7 @@ def check(
     from referee.grid.account import story
     from referee.grid.check import check as checked_game
     from referee.grid.photos import games_in
-    from referee.lens.straighten import seen_through
+    from referee.vision.page.straighten import seen_through
 
     lens, all_read = lens_called(profile), True
     games = [(name, [seen_through(photo, lens) for photo in photos]) for name, photos in games_in(paths)]

@@ -28,6 +28,6 @@ def live(
     browser: Annotated[bool, Option("--open/--no-open", help="Open the page in the browser.")] = True,
 ) -> None:
     """Referee at the table, by webcam or phone, in the browser."""
-    from referee.live.serve import Options, serve
+    from referee.web.serve import Options, serve
 
     serve(folder, table.hints, table.given_rules, Options(camera, lan, address, port, new, browser))

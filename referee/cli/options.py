@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from referee.errors import BadRequest
+from referee.model.errors import BadRequest
 
 Json = Annotated[bool, Option("--json", help="Print the record, one line per game, instead of the account.")]
 Out = Annotated[Path | None, Option(metavar="FOLDER", help="Write the deskewed pages and the evidence cards here.")]

@@ -9,10 +9,10 @@ import typer
 from referee.cli.options import prepare_out
 from referee.cli.progress import Progress
 from referee.cli.table import Table
-from referee.errors import BadRequest
+from referee.io.source import PhotoLike
 from referee.match import Match
-from referee.photos.source import PhotoLike
-from referee.record import Record
+from referee.model.errors import BadRequest
+from referee.model.record import Record
 
 T = TypeVar("T")
 

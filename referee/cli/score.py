@@ -45,13 +45,13 @@ def score(
     debug: Debug = False,
 ) -> None:
     """Score a game from a photo of the map and one after each turn, or a whole folder of games."""
-    from referee.seeing.aside import Aside
+    from referee.vision.aside import Aside
 
     with Aside(wanted=jobs != 1) as aside:  # started first, so that both processes import at once
         from referee.batch.run import Job
         from referee.batch.scoring import Request
         from referee.cli.scoring import Scoring, names_from
-        from referee.photos.piles import piles_in
+        from referee.io.piles import piles_in
 
         request = Request(table.hints, table.given_rules, keep_order, refresh=fresh)
         check_exist(close_up or [], files_only=True)

@@ -7,20 +7,20 @@ from urllib.parse import quote
 
 import typer
 
-from referee import store
 from referee.batch.names import PLAYERS, Names, read_names
 from referee.batch.reading import Game, Reader
 from referee.batch.run import Job, Scored, finished, one_game_or_piles, scored_by
 from referee.cli.progress import Progress
-from referee.errors import BadRequest
+from referee.io import store
+from referee.io.folders import natural_key
+from referee.io.piles import Pile
 from referee.match import Match
-from referee.photos.folders import natural_key
-from referee.photos.piles import Pile
+from referee.model.errors import BadRequest
 from referee.report.account import counted, story
 from referee.report.standings import standings
 from referee.report.summary import ORDERS, GameSummary
-from referee.seeing.aside import Aside
-from referee.seeing.read import Watcher
+from referee.vision.aside import Aside
+from referee.vision.read import Watcher
 
 INTERRUPTED = 130
 MOST_CHECKS_LISTED = 20
@@ -103,7 +103,7 @@ class Scoring:
         self._take(scored, "", [*([order] if len(game.pile.entries) > 1 else []), *story(scored.record)])
 
     def _many(self, piles: list[Pile], reader: Reader) -> None:
-        from referee.batch.workers import Workers
+        from referee.runtime.workers import Workers
 
         try:
             with Workers(self._jobs) as workers:

@@ -11,12 +11,12 @@ import typer
 from typer import Option
 
 from referee.cli.options import Corners, Paper, pixels_from
-from referee.house_rules import HouseRules
-from referee.rules_file import RULES, Rule, as_toml, given_rules, rules_with
+from referee.io.rules_file import RULES, Rule, as_toml, given_rules, rules_with
+from referee.model.house_rules import HouseRules
 
 if TYPE_CHECKING:
-    from referee.lens.model import Lens
-    from referee.seeing.framing import Hints
+    from referee.model.lens import Lens
+    from referee.vision.framing import Hints
 
 ProfileName = Annotated[
     str | None, Option("--profile", metavar="NAME", help="The camera's lens profile, from `referee calibrate lens`.")
@@ -55,7 +55,7 @@ class Table:
 def lens_called(profile: str | None) -> "Lens | None":
     if profile is None:
         return None
-    from referee.lens.profiles import load
+    from referee.io.profiles import load
 
     return load(profile).lens
 

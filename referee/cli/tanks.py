@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from referee.cli.options import Debug, Json, Out, check_exist, pixels_from
 from referee.cli.table import Table, at_a_table
-from referee.errors import BadRequest
+from referee.model.errors import BadRequest
 
 
 @at_a_table

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from referee.errors import UnusablePhoto
 from referee.grid.picture import Evidence
 from referee.grid.reader.read import read_board
 from referee.grid.record import GridRecord
 from referee.grid.replay import Seen, Step, record_of, steps_of
-from referee.photos.source import PhotoLike, as_source
+from referee.io.source import PhotoLike, as_source
+from referee.model.errors import UnusablePhoto
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from referee.photos.piles import Pile, piles_in
-from referee.photos.source import Source
-from referee.sequence.order import by_capture_time
+from referee.io.piles import Pile, piles_in
+from referee.io.source import Source
+from referee.sorting.order import by_capture_time
 
 VIDEO = "The grid edition is checked from photos, not from a video. Take a photo after each turn."
 

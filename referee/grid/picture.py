@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
-from referee.curves import Array
 from referee.grid.account import verdict
 from referee.grid.board import CRATER, FREE, Board, Cell, column_name
 from referee.grid.reader.position import Reading
@@ -16,10 +15,11 @@ from referee.grid.reader.view import CELL_PX
 from referee.grid.record import GridPhoto
 from referee.grid.replay import Step
 from referee.grid.turns import changed_cells
-from referee.page.flatten import rescaled
-from referee.page.light import levelled
+from referee.model.curves import Array
 from referee.report.drawing import BLUE, GREY, INK, ORANGE, PINK, WHITE, YELLOW, Sketch, font, wrapped
 from referee.report.pictures import save
+from referee.vision.page.flatten import rescaled
+from referee.vision.page.light import levelled
 
 BOARD_PX = 800  # about how large the board is drawn
 BORDER_CELLS = 0.6

@@ -8,7 +8,7 @@ from msgspec import Struct
 from referee import __version__
 from referee.grid.board import Side
 from referee.grid.rules import Kind, Outcome
-from referee.record import FORMAT
+from referee.model.record import FORMAT
 
 
 class GridPhoto(Struct, kw_only=True):

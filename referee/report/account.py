@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from referee.record import Flag, Photo, Record, Shot, Turn
+from referee.model.record import Flag, Photo, Record, Shot, Turn
 
 
 def counted(number: int, noun: str) -> str:

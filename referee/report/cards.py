@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
-from referee.curves import Array, length, resampled, unit
-from referee.photos.source import Picture
-from referee.record import Contact, Flag, Page, Record, Shot, Turn
+from referee.io.source import Picture
+from referee.model.curves import Array, length, resampled, unit
+from referee.model.record import Contact, Flag, Page, Record, Shot, Turn
+from referee.model.warp import UNIT_SQUARE, fitted_homography, projected
 from referee.report.account import headline
 from referee.report.drawing import BLUE, GREY, INK, ORANGE, WHITE, YELLOW, Rgb, Sketch, font, wrapped
 from referee.report.overlay import flat_page
-from referee.warp import UNIT_SQUARE, fitted_homography, projected
 
 WIDTH, MARGIN, PANEL, LOCATOR = 1080, 24, 504, 400
 TEXT = 36  # about 12 points when the card fills a phone's width

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from referee.curves import Array, resampled
+from referee.model.curves import Array, resampled
 
 Rgb = tuple[int, int, int]
 BLUE, ORANGE, PINK, YELLOW = (0, 134, 220), (240, 140, 0), (204, 80, 167), (255, 228, 40)

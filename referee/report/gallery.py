@@ -7,9 +7,9 @@ from pathlib import Path
 from msgspec import Struct
 from PIL import Image
 
-from referee.errors import UnusablePhoto
 from referee.match import Match
-from referee.record import Record
+from referee.model.errors import UnusablePhoto
+from referee.model.record import Record
 from referee.report.overlay import flat_page, overlay
 from referee.report.pictures import cards_from, save
 

@@ -4,15 +4,15 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from referee.curves import Array, resampled
-from referee.marks.layers import Layer
-from referee.marks.segment import Layers
-from referee.page.flatten import Flat, Pyramid, deskewed
-from referee.photos.source import Picture
-from referee.record import Photo, Record, Turn
+from referee.io.source import Picture
+from referee.model.curves import Array, resampled
+from referee.model.record import Photo, Record, Turn
+from referee.model.warp import Warp
 from referee.report.account import headline
 from referee.report.drawing import BLUE, GREY, INK, ORANGE, PINK, WHITE, YELLOW, Sketch
-from referee.warp import Warp
+from referee.vision.ink.layers import Layer
+from referee.vision.ink.segment import Layers
+from referee.vision.page.flatten import Flat, Pyramid, deskewed
 
 LONG_SIDE_PX = 1600
 LAYER_COLOURS = {  # BGR

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from PIL import Image
 
-from referee.marks.segment import Layers
+from referee.io.source import Picture
 from referee.match import Match
-from referee.page.flatten import Flat
-from referee.photos.source import Picture
-from referee.record import Photo, Record
+from referee.model.record import Photo, Record
 from referee.report.cards import length_card, shot_card
 from referee.report.overlay import overlay, page_outline, stage_pictures
+from referee.vision.ink.segment import Layers
+from referee.vision.page.flatten import Flat
 
 
 def save(image: Image.Image, path: Path) -> Path:

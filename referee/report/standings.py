@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from referee.photos.folders import folded
+from referee.io.folders import folded
 from referee.report.summary import GameSummary, SideSummary
 
 POINTS_FOR_A_DRAW = 0.5

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from referee.record import OrderedBy, Photo, Record, Shot, Turn
+from referee.interpret.hues import colour_name
+from referee.model.record import OrderedBy, Photo, Record, Shot, Turn
 from referee.report.account import headline
-from referee.rules.hues import colour_name
 
 Status = Literal["won", "drawn", "unfinished", "no game"]
 ORDERS: dict[OrderedBy, str] = {

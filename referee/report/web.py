@@ -10,7 +10,7 @@ from importlib import resources
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from referee.record import Photo, Point, Record
+from referee.model.record import Photo, Point, Record
 from referee.report.account import counted, headline, photo_lines
 from referee.report.gallery import Card, Gallery
 from referee.report.standings import standings

@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 import shapely
 
-from referee.curves import Array, runs
-from referee.house_rules import HouseRules
-from referee.record import Verdict
-from referee.shapes import Outline, Stroke
+from referee.model.curves import Array, runs
+from referee.model.house_rules import HouseRules
+from referee.model.record import Verdict
+from referee.model.shapes import Outline, Stroke
 
 SURE_ERRORS = 3.0  # a call is sure when it would take an error this many standard deviations to change it
 # What turns the gauge's own estimate into the error that is really made; calibration/uncertainty.py fits them.

@@ -7,12 +7,12 @@ from typing import cast, get_args
 import numpy as np
 import shapely
 
-from referee.curves import Array, heading
-from referee.record import Correction, Flag, Hit, TankState, Verdict
+from referee.model.curves import Array, heading
+from referee.model.record import Correction, Flag, Hit, TankState, Verdict
+from referee.model.shapes import Circle, Marks, Rock, Stroke
+from referee.model.warp import Warp
 from referee.rules.position import Call, Position
 from referee.rules.shot import Effect, Ruling
-from referee.shapes import Circle, Marks, Rock, Stroke
-from referee.warp import Warp
 
 REACH_MM = 5.0  # how near a correction must point to what it corrects
 USUAL_TANK_MM = 6.5

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import shapely
 
-from referee.record import Flag, TankState, points
+from referee.model.record import Flag, TankState, points
+from referee.model.shapes import Blot, Circle, InkKind
 from referee.rules.position import Call, Position, Tank
-from referee.shapes import Blot, Circle, InkKind
 
 SMOKE_REACH_MM = 6.0
 EXPECTED_BONUS_MM = 5.0  # smoke between two tanks belongs to the one that was just shot at

@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from referee.house_rules import HouseRules
-from referee.record import Outcome
+from referee.model.house_rules import HouseRules
+from referee.model.record import Outcome
 from referee.rules.position import Position, Tank
 
 SIGHT_POINTS = 40  # on each tank's edge: about one every half millimetre

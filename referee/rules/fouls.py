@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from referee.curves import Array, length
-from referee.house_rules import HouseRules
-from referee.record import Flag, FlagKind, Move, points
+from referee.interpret.trails import Trail
+from referee.model.curves import Array, length
+from referee.model.house_rules import HouseRules
+from referee.model.record import Flag, FlagKind, Move, points
 from referee.rules.contact import SURE_ERRORS
 from referee.rules.position import Position
-from referee.rules.trails import Trail
 
 GAP_ERROR_MM = 0.5
 CLEARLY_IN_ROCK_MM = 0.4  # a dash that only brushes a rock's edge does not cross it

@@ -7,20 +7,20 @@ import numpy as np
 import shapely
 from msgspec import structs
 
-from referee.curves import unit
-from referee.errors import BadRequest
-from referee.house_rules import HouseRules
-from referee.record import Record, Turn, points
+from referee.interpret.opening import Opening, opening
+from referee.interpret.origins import Firing, firing_of
+from referee.interpret.sizes import with_tank_sizes
+from referee.interpret.trails import Trail
+from referee.model.curves import unit
+from referee.model.errors import BadRequest
+from referee.model.house_rules import HouseRules
+from referee.model.record import Record, Turn, points
+from referee.model.shapes import LONGEST_DASH_MM, Reading, Stroke
 from referee.rules.contact import tank_contact
 from referee.rules.fouls import Ruler, move_record, trail_flags
-from referee.rules.opening import Opening, opening
-from referee.rules.origins import Firing, firing_of
 from referee.rules.position import Tank
 from referee.rules.replay import replay
 from referee.rules.shot import Meeting, discounted, doubted, doubts_on_the_way, meetings_of, rule_on, shot_record
-from referee.rules.sizes import with_tank_sizes
-from referee.rules.trails import Trail
-from referee.shapes import LONGEST_DASH_MM, Reading, Stroke
 
 POINTING_MM = 5.0  # how near a stroke the user must point
 UNSEEN_TANK_MM = 5.0

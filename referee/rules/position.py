@@ -5,8 +5,8 @@ from typing import Literal
 
 from shapely.geometry.base import BaseGeometry
 
-from referee.record import Side, TankState
-from referee.shapes import Circle, Rock, Style
+from referee.model.record import Side, TankState
+from referee.model.shapes import Circle, Rock, Style
 
 
 @dataclass(frozen=True)

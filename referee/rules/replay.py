@@ -7,21 +7,21 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from referee import record
-from referee.house_rules import HouseRules
-from referee.record import Correction, Photo, Record, point, points
+from referee.interpret.actions import moves_in, shots_in
+from referee.interpret.flicks import with_flicks_whole
+from referee.interpret.opening import opening
+from referee.interpret.sizes import with_tank_sizes
+from referee.model import record
+from referee.model.house_rules import HouseRules
+from referee.model.record import Correction, Photo, Record, point, points
+from referee.model.shapes import Marks, PageView, Reading
 from referee.rules import damage
-from referee.rules.actions import moves_in, shots_in
 from referee.rules.corrections import PhotoCorrections
 from referee.rules.ending import outcome_of
-from referee.rules.flicks import with_flicks_whole
 from referee.rules.fouls import Ruler
-from referee.rules.opening import opening
 from referee.rules.position import Position
 from referee.rules.seating import order_of, seating_notes
-from referee.rules.sizes import with_tank_sizes
 from referee.rules.turns import Setting, played
-from referee.shapes import Marks, PageView, Reading
 
 A4_MM, A5_SHARE = (210.0, 297.0), 2**-0.5
 LONG_ON_A4_MM = 6.6  # honest 5 mm dashes on an A5 sheet measure 7.1 mm when it is taken for A4

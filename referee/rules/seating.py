@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from referee.house_rules import HouseRules
-from referee.record import Side
+from referee.model.house_rules import HouseRules
+from referee.model.record import Side
 
 
 def _called(name: str, sides: Sequence[Side]) -> str | None:

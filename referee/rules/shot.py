@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
-from referee import record
-from referee.curves import runs
-from referee.house_rules import HouseRules
-from referee.record import Hit, Verdict, points
+from referee.model import record
+from referee.model.curves import runs
+from referee.model.house_rules import HouseRules
+from referee.model.record import Hit, Verdict, points
+from referee.model.shapes import Outline, PageView, Stroke
+from referee.model.warp import Warp
 from referee.rules.contact import Alternative, Contact, rock_contact, tank_contact
 from referee.rules.position import Position, Tank
-from referee.shapes import Outline, PageView, Stroke
-from referee.warp import Warp
 
 NEAR_MISS_MM = 3.0  # nearer than this, a miss is worth showing
 VACATED = "a vacated circle"  # which has no id

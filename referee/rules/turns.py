@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from referee.house_rules import HouseRules
-from referee.record import Flag, Shot, TankState, Turn, points
+from referee.interpret.actions import Moving
+from referee.interpret.origins import Firing
+from referee.model.house_rules import HouseRules
+from referee.model.record import Flag, Shot, TankState, Turn, points
+from referee.model.shapes import Reading, Stroke
 from referee.rules import damage
-from referee.rules.actions import Moving
 from referee.rules.corrections import PhotoCorrections
 from referee.rules.fouls import Ruler, move_record, path_of, trail_flags
-from referee.rules.origins import Firing
 from referee.rules.position import Call, Position, Tank, TurnSoFar
 from referee.rules.shot import (
     NEAR_MISS_MM,
@@ -21,7 +22,6 @@ from referee.rules.shot import (
     rule_on,
     shot_record,
 )
-from referee.shapes import Reading, Stroke
 
 
 @dataclass(frozen=True)

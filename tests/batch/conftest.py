@@ -5,10 +5,10 @@ import pytest
 from PIL import Image
 
 from referee import cli
-from referee.errors import UnusablePhoto
+from referee.io.source import as_source
 from referee.match import Match
-from referee.photos.source import as_source
-from referee.shapes import Reading
+from referee.model.errors import UnusablePhoto
+from referee.model.shapes import Reading
 from tests.shapes import readings
 
 

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from referee import store
+from referee.io import store
 from tests.batch.games import open_wins, unsure_and_unfinished
 from tests.shapes import filled_fires, open_fires, opposed
 

@@ -1,8 +1,8 @@
 import pytest
 
 from referee.batch.names import read_names
-from referee.errors import BadRequest
-from referee.record import Side
+from referee.model.errors import BadRequest
+from referee.model.record import Side
 from referee.report.spreadsheets import as_csv
 
 SIDES = [

@@ -7,9 +7,9 @@ import jsonschema
 import pytest
 
 import referee as api
-from referee import store
-from referee.house_rules import HouseRules
-from referee.photos.source import as_source
+from referee.io import store
+from referee.io.source import as_source
+from referee.model.house_rules import HouseRules
 from tests.batch.games import final_sheet, open_wins, unsure_and_unfinished
 
 ALONE = ("--jobs", 1)  # the shoebox's readings exist only in this process

@@ -1,6 +1,6 @@
 import multiprocessing
 
-from referee.batch.workers import Workers
+from referee.runtime.workers import Workers
 from tests.batch.fragile import doubled
 
 

@@ -6,8 +6,8 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from referee.cli import app_for
-from referee.errors import BadRequest
 from referee.grid.board import Board
+from referee.model.errors import BadRequest
 from tests.grid.drawn import drawn_board
 
 GAME = [Board.of(text) for text in ("X..X .... ...O", "X... ...X ...X")]

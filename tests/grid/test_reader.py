@@ -6,12 +6,12 @@ from calibration.simulator import table
 from calibration.simulator.boards import Hand, PaperBoard
 from calibration.simulator.ink import Pen
 from calibration.simulator.paper import Stationery
-from referee.errors import UnusablePhoto
 from referee.grid.board import Board, Cell
 from referee.grid.reader import ghosts
 from referee.grid.reader.marks import Mark
 from referee.grid.reader.read import read_board
-from referee.photos.source import as_source
+from referee.io.source import as_source
+from referee.model.errors import UnusablePhoto
 from tests.grid.drawn import CELL_PX, MARGIN_PX, PAPER, draw_symbol, drawn_board
 
 SMALL = Board.of("XO. .X* O.X")

@@ -2,11 +2,11 @@ import pytest
 from starlette.testclient import TestClient
 
 from calibration.simulator.film import Film
-from referee.live.app import make_app
-from referee.live.disputes import Disputes
-from referee.live.guard import Access
-from referee.live.session import Session
-from referee.seeing.framing import Hints
+from referee.vision.framing import Hints
+from referee.web.app import make_app
+from referee.web.disputes import Disputes
+from referee.web.guard import Access
+from referee.web.session import Session
 
 
 @pytest.fixture(scope="session")

@@ -4,11 +4,11 @@ import ssl
 import pytest
 from cryptography import x509
 
-from referee.errors import BadRequest
-from referee.live import guard
-from referee.live.certificate import self_signed
-from referee.live.guard import Access
-from referee.live.network import listening
+from referee.model.errors import BadRequest
+from referee.web import guard
+from referee.web.certificate import self_signed
+from referee.web.guard import Access
+from referee.web.network import listening
 
 
 @pytest.fixture

@@ -9,11 +9,11 @@ import pytest
 from typer.testing import CliRunner
 
 from calibration.simulator.film import BLOCKED, FIRST_KILL, MAP, MOVED, VERDICTS, WON, Take, drawing
-from referee import store
 from referee.cli import app_for
-from referee.errors import BadRequest
-from referee.live import camera
-from referee.live.camera import Camera, frame_from
+from referee.io import store
+from referee.model.errors import BadRequest
+from referee.web import camera
+from referee.web.camera import Camera, frame_from
 
 
 def game_of(client):

@@ -3,7 +3,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from referee.marks.masks import disc, grown, patches
+from referee.vision.ink.masks import disc, grown, patches
 
 masks = st.builds(
     lambda seed, share: np.random.default_rng(seed).random((23, 31)) < share, st.integers(0, 10_000), st.floats(0, 0.8)

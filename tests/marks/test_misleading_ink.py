@@ -4,18 +4,18 @@ import cv2
 import numpy as np
 import pytest
 
-from referee.curves import length
-from referee.marks.bodies import bodies_in, with_doubts
-from referee.marks.gauge import Gauge, Gauged
-from referee.marks.layers import Layer
-from referee.marks.parting import parted
-from referee.marks.rings import crossed_rings, unmapped_rings
-from referee.marks.shot_lines import shot_lines
-from referee.marks.strokes import Surroundings, measured_stroke
-from referee.page.flatten import Flat, Pyramid
-from referee.page.light import PAPER_LEVEL, PX_PER_MM
-from referee.shapes import Circle
-from referee.warp import Warp
+from referee.model.curves import length
+from referee.model.shapes import Circle
+from referee.model.warp import Warp
+from referee.vision.ink.layers import Layer
+from referee.vision.marks.bodies import bodies_in, with_doubts
+from referee.vision.marks.gauge import Gauge, Gauged
+from referee.vision.marks.parting import parted
+from referee.vision.marks.rings import crossed_rings, unmapped_rings
+from referee.vision.marks.shot_lines import shot_lines
+from referee.vision.marks.strokes import Surroundings, measured_stroke
+from referee.vision.page.flatten import Flat, Pyramid
+from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
 from tests.marks.test_shapes_from_ink import NOWHERE, drawn, ring
 from tests.shapes import stroke
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from referee.marks.changes import changed_cells
-from referee.marks.regions import BLOCK_PX, cells_of, regions_over
-from referee.page.flatten import Flat
-from referee.page.light import PAPER_LEVEL
+from referee.vision.ink.changes import changed_cells
+from referee.vision.ink.regions import BLOCK_PX, cells_of, regions_over
+from referee.vision.page.flatten import Flat
+from referee.vision.page.light import PAPER_LEVEL
 
 SHAPE = (1188, 840)
 

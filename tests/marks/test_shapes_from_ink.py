@@ -2,15 +2,15 @@ import cv2
 import numpy as np
 import pytest
 
-from referee.curves import length
-from referee.marks.dashes import dashes_in
-from referee.marks.merging import merged
-from referee.marks.stationery import is_printed, is_punched
-from referee.marks.strokes import Surroundings
-from referee.marks.tracing import trace_lines
-from referee.page.flatten import Flat
-from referee.page.light import PAPER_LEVEL, PX_PER_MM
-from referee.shapes import Circle
+from referee.model.curves import length
+from referee.model.shapes import Circle
+from referee.vision.marks.dashes import dashes_in
+from referee.vision.marks.merging import merged
+from referee.vision.marks.stationery import is_printed, is_punched
+from referee.vision.marks.strokes import Surroundings
+from referee.vision.marks.tracing import trace_lines
+from referee.vision.page.flatten import Flat
+from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
 
 SHAPE = (800, 560)
 NOWHERE = np.zeros(SHAPE, bool)

@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 
 from calibration.simulator.camera import random_view
-from referee.errors import BadRequest
-from referee.page import quality, size
-from referee.page.chamfer import Chamfer
-from referee.warp import projected
+from referee.model.errors import BadRequest
+from referee.model.warp import projected
+from referee.vision.page import quality, size
+from referee.vision.registration.chamfer import Chamfer
 
 
 @pytest.mark.parametrize("name", ["A4", "Letter"])

@@ -8,13 +8,13 @@ import pillow_heif
 import pytest
 from PIL import Image, ImageOps
 
-from referee.errors import UnusablePhoto
-from referee.photos import decode, limits
-from referee.photos.decode import decoded, pages_of
-from referee.photos.formats import capture_time
-from referee.photos.source import Source, as_source
-from referee.seeing.prepared import Prepared, prepare
-from referee.warp import UNIT_SQUARE
+from referee.io import decode, limits
+from referee.io.decode import decoded, pages_of
+from referee.io.formats import capture_time
+from referee.io.source import Source, as_source
+from referee.model.errors import UnusablePhoto
+from referee.model.warp import UNIT_SQUARE
+from referee.vision.page.prepared import Prepared, prepare
 
 pillow_heif.register_heif_opener()
 UNDONE_BY = {2: 2, 3: 3, 4: 4, 5: 5, 6: 8, 7: 7, 8: 6}

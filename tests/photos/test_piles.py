@@ -4,11 +4,11 @@ import zipfile
 import pytest
 from PIL import Image
 
-from referee.errors import BadRequest, UnusablePhoto
-from referee.photos import limits
-from referee.photos.folders import OUTPUT_MARKER
-from referee.photos.piles import piles_in
-from referee.sequence.order import by_capture_time
+from referee.io import limits
+from referee.io.folders import OUTPUT_MARKER
+from referee.io.piles import piles_in
+from referee.model.errors import BadRequest, UnusablePhoto
+from referee.sorting.order import by_capture_time
 
 
 def picture(kind="JPEG", pages=1, when=None):

@@ -1,9 +1,9 @@
 import pytest
 
-from referee.errors import BadRequest
-from referee.house_rules import HouseRules
+from referee.model.errors import BadRequest
+from referee.model.house_rules import HouseRules
+from referee.model.shapes import StrokeEnd
 from referee.rules.lone_photo import rule_on_photo
-from referee.shapes import StrokeEnd
 from tests.shapes import (
     GRAZE,
     WIDE,

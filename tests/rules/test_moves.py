@@ -1,6 +1,6 @@
 import pytest
 
-from referee.house_rules import HouseRules
+from referee.model.house_rules import HouseRules
 from tests.shapes import (
     GRAZE,
     WIDE,

@@ -1,7 +1,7 @@
 import pytest
 
-from referee.house_rules import HouseRules
-from referee.record import Correction
+from referee.model.house_rules import HouseRules
+from referee.model.record import Correction
 from tests.shapes import (
     GRAZE,
     HAIRLINE_GRAZE,

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from referee.curves import rotated
-from referee.house_rules import HouseRules
+from referee.model.curves import rotated
+from referee.model.house_rules import HouseRules
+from referee.model.shapes import Scale, Stroke, StrokeEnd
 from referee.rules.contact import tank_contact
 from referee.rules.replay import replay
-from referee.shapes import Scale, Stroke, StrokeEnd
 from tests.shapes import (
     GRAZE,
     PAGE,

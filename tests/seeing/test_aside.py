@@ -4,9 +4,9 @@ import cv2
 import pytest
 
 import referee
-from referee.cores import usable_cores
-from referee.seeing import measuring
-from referee.seeing.aside import Aside
+from referee.runtime.cores import usable_cores
+from referee.vision import measuring
+from referee.vision.aside import Aside
 from tests import samples
 
 pytestmark = pytest.mark.skipif(os.name != "posix" or usable_cores() < 2, reason="there is no second process here")

@@ -11,7 +11,7 @@ from calibration.simulator.ink import COLOURS, Mark, Pen, drawn
 from calibration.simulator.paper import Stationery
 from calibration.simulator.photograph import Studio
 from calibration.simulator.play import A4_MM
-from referee.curves import heading, rotated
+from referee.model.curves import heading, rotated
 
 GAP_MM = 0.2
 TARGET_MM = np.array([105.0, 190.0])

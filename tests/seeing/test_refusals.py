@@ -6,7 +6,7 @@ import pytest
 
 import referee
 from calibration.simulator import table
-from referee.page.quality import covers_play
+from referee.vision.page.quality import covers_play
 from tests import samples
 
 

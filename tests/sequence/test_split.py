@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from referee.sequence.glance import BARE, PLAIN, UNSEEN, Glance
-from referee.sequence.split import games_among
+from referee.sorting.glance import BARE, PLAIN, UNSEEN, Glance
+from referee.sorting.split import games_among
 
 WIDTH, HEIGHT = 420, 594
 

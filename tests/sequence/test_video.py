@@ -3,7 +3,7 @@ import pytest
 
 from calibration.simulator.film import BLOCKED, FIRST_KILL, MAP, MOVED, VERDICTS, WON, Film, Take, drawing
 from referee.match import Match
-from referee.sequence.video import read_video
+from referee.watching.video import read_video
 
 
 @pytest.fixture(scope="module")

@@ -6,10 +6,10 @@ import pytest
 
 from calibration.simulator.film import FIRST_KILL, MAP, MOVED, SHEET_MM, Film, Take, drawing
 from calibration.simulator.paper import Stationery
-from referee.sequence.frames import Frame
-from referee.sequence.stills import combined
-from referee.sequence.watcher import PATIENCE_S, Watcher
-from referee.warp import UNIT_SQUARE
+from referee.model.warp import UNIT_SQUARE
+from referee.watching.frames import Frame
+from referee.watching.stills import combined
+from referee.watching.watcher import PATIENCE_S, Watcher
 
 CLEAR_OF_THE_SHOT, ACROSS_THE_SHOT = (130, 150), (150, 62)
 

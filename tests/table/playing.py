@@ -10,7 +10,7 @@ from calibration.simulator.ink import COLOURS, Line, Mark, Pen, drawn
 from calibration.simulator.paper import Stationery
 from calibration.simulator.photograph import CAMERAS, Studio
 from calibration.simulator.play import A4_MM
-from referee.curves import heading, resampled, rotated, unit
+from referee.model.curves import heading, resampled, rotated, unit
 
 TANK_MM = 7.0
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from referee.house_rules import HouseRules
+from referee.io.rules_file import RULES
+from referee.model.house_rules import HouseRules
 from referee.rules.lone_photo import rule_on_photo
-from referee.rules_file import RULES
 from tests.shapes import (
     GRAZE,
     WIDE,

@@ -4,11 +4,12 @@ import pypdfium2
 import pytest
 
 from calibration.simulator.wide_angle import WideWebcam
-from referee.lens import board, profiles
-from referee.lens.board import Sighting, sighting_in
-from referee.lens.fit import CannotFit, error_mm, fit_lens
-from referee.photos.decode import decoded
-from referee.warp import fitted_homography, projected
+from referee.io import profiles
+from referee.io.decode import decoded
+from referee.model.warp import fitted_homography, projected
+from referee.setup import board
+from referee.setup.board import Sighting, sighting_in
+from referee.setup.fit import CannotFit, error_mm, fit_lens
 from tests.table.playing import Sheet, pen
 
 GRID_MM = np.stack(np.meshgrid(np.linspace(10, 200, 8), np.linspace(10, 287, 10)), axis=-1).reshape(-1, 2)

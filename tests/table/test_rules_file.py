@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from referee.house_rules import HouseRules
-from referee.lengths import length_mm
-from referee.rules_file import RULES, as_toml, given_rules, rules_with
+from referee.io.rules_file import RULES, as_toml, given_rules, rules_with
+from referee.model.house_rules import HouseRules
+from referee.model.lengths import length_mm
 
 
 @pytest.mark.parametrize(

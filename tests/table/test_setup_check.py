@@ -9,7 +9,7 @@ from calibration.simulator.ink import Pen
 from calibration.simulator.play import A4_MM
 from calibration.simulator.wide_angle import WideWebcam
 from referee.match import Match
-from referee.setup_check import check_setup
+from referee.setup.check import check_setup
 from tests.table.playing import Sheet, pen
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from referee.house_rules import HouseRules
+from referee.model.house_rules import HouseRules
 from tests.shapes import circle, flags, game, scribble, stroke
 
 INKS = {"red": (0.7, 0.2, 0.2), "blue": (0.15, 0.2, 0.6), "green": (0.1, 0.5, 0.3), "black": (0.1, 0.1, 0.1)}

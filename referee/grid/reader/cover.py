@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from referee.curves import Array
 from referee.grid.reader.planes import WIDEST_STROKE_PX, Plane, sampled
 from referee.grid.reader.position import Reading
+from referee.model.curves import Array
 
 UNLIKE_PAPER_HUE = 0.22  # in the logarithm of one colour against another
 UNLIKE_PAPER_LIGHT = 0.6  # in the logarithm of brightness

@@ -8,9 +8,9 @@ import numpy as np
 import shapely
 from scipy.sparse.csgraph import connected_components
 
-from referee.curves import Array, unit
 from referee.grid.reader.lines import Line
-from referee.warp import projected
+from referee.model.curves import Array, unit
+from referee.model.warp import projected
 
 SHORTFALL = 0.15  # of its length: a line may stop this far before one that it was meant to meet
 LEAST_CROSSED = 0.6  # the share of the other family that a line must meet

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from referee.curves import Array
 from referee.grid.board import FEWEST_CELLS, Cell
 from referee.grid.reader.lattice import Lattice
+from referee.model.curves import Array
 
 # How far the lines run on past the last one that they cross, in cells.
 LEAST_OPEN = 0.25  # less is the overshoot of a box, whatever is written beyond it

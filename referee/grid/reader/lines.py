@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from referee.curves import Array, rotated, smoothed
 from referee.grid.reader.planes import Plane, sampled
+from referee.model.curves import Array, rotated, smoothed
 
 # Lengths are in the pixels of the half-size planes.
 SHORTEST_LINE_PX = 20  # two of the smallest cells that the network knows

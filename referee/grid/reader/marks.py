@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from referee.curves import Array
 from referee.grid.board import CRATER
 from referee.grid.reader.planes import Plane, absorbed
 from referee.grid.reader.view import CELL_PX, View
+from referee.model.curves import Array
 
 SYMBOLS = ("X", "O", CRATER)  # in the order of their planes
 FAINTEST_DISC = 0.15  # below this chance, the network has seen nothing

@@ -5,8 +5,8 @@ from enum import IntEnum
 import cv2
 import numpy as np
 
-from referee import networks
-from referee.curves import Array
+from referee.model.curves import Array
+from referee.runtime import networks
 
 WIDEST_STROKE_PX = 13  # anything broader is a shadow or the table
 NEIGHBOURHOOD_PX = 72  # ink is shown against the darkest within about a cell, so that no pen is too pale

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from referee.curves import Array
 from referee.grid.board import CRATER, FREE, SIDES, Board, Cell
 from referee.grid.reader import ghosts
 from referee.grid.reader.lattice import Lattice
 from referee.grid.reader.layout import Layout, layout_of, place_of
 from referee.grid.reader.marks import Mark, marks_in
 from referee.grid.reader.view import View
+from referee.model.curves import Array
 
 PRESENT = 0.4  # the chance from which a mark is taken to be there
 SURELY_PRESENT = 0.6

@@ -3,17 +3,17 @@
 import cv2
 import numpy as np
 
-from referee.curves import Array
-from referee.errors import UnusablePhoto
 from referee.grid.board import FREE
 from referee.grid.reader.cover import hidden_sides
 from referee.grid.reader.position import FIRM_LINES, LONGEST_OVERHANG_CELLS, Reading
 from referee.grid.reader.search import looked_at_closely, readings_in
-from referee.page import quality, size
-from referee.page.flatten import Pyramid
-from referee.page.outline import find_outline
-from referee.photos.source import Source
-from referee.warp import UNIT_SQUARE, Warp
+from referee.io.source import Source
+from referee.model.curves import Array
+from referee.model.errors import UnusablePhoto
+from referee.model.warp import UNIT_SQUARE, Warp
+from referee.vision.page import quality, size
+from referee.vision.page.flatten import Pyramid
+from referee.vision.page.outline import find_outline
 
 SMALLEST_SIDE_PX = 96  # three cells need far fewer pixels than a game of Tanks
 MOST_HIDDEN_SIDES = 1.8  # of cells; whatever hides more line than this could hide a mark too

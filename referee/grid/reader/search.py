@@ -8,8 +8,8 @@ from referee.grid.reader.lattice import Lattice, lattices_among
 from referee.grid.reader.lines import long_lines
 from referee.grid.reader.position import Reading, reading_of
 from referee.grid.reader.view import CELL_PX, View, view_of_board, view_of_frame
-from referee.page.flatten import Pyramid
-from referee.warp import Warp
+from referee.model.warp import Warp
+from referee.vision.page.flatten import Pyramid
 
 FRAME_SIZES_PX = (176, 280, 448, 720)  # the network knows cells over a threefold range, so two of these suit any board
 FINEST_FRAME_PX = 1200  # for tiny cells; tried only if nothing else shows a board

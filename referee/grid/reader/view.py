@@ -6,11 +6,11 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from referee.curves import Array
 from referee.grid.reader.lattice import Lattice
 from referee.grid.reader.planes import absorbed, answers_for
-from referee.page.flatten import Pyramid, deskewed
-from referee.warp import Warp, fitted_homography, projected
+from referee.model.curves import Array
+from referee.model.warp import Warp, fitted_homography, projected
+from referee.vision.page.flatten import Pyramid, deskewed
 
 CELL_PX = 44  # in the middle of what the network knows, and enough to tell the arms of a crater apart
 SURROUND_CELLS = 2.0  # beyond the last line: an open edge's cells, and any line that was missed

@@ -1,0 +1,42 @@
+"""An ink's colour, apart from how heavily it was laid on."""
+
+import colorsys
+from collections.abc import Sequence
+
+import numpy as np
+
+from referee.model.curves import Array
+from referee.model.shapes import BLACK, Circle, Colour
+
+DIFFERENT_HUE = 0.1  # in `hue_of`; one pen's tanks mostly stay within a third of this, whatever the light
+GREY_HUE = 0.045
+HUE_NAMES = {0.04: "red", 0.12: "orange", 0.2: "yellow", 0.5: "green", 0.745: "blue", 0.9: "purple", 1.0: "red"}
+
+
+def hue_of(colour: Colour) -> Array:
+    """How the ink's absorption is shared among red, green and blue: the same for a faint line as for a heavy one."""
+    absorbed = 1 - np.clip(colour, 0, 0.98)
+    share: Array = absorbed / absorbed.sum()
+    return share
+
+
+def hue_distance(first: Colour, second: Colour) -> float:
+    return float(np.linalg.norm(hue_of(first) - hue_of(second)))
+
+
+def alike(first: Circle, second: Circle) -> bool:
+    return first.style == second.style and hue_distance(first.colour, second.colour) < DIFFERENT_HUE
+
+
+def colour_of(circles: Sequence[Circle]) -> Colour:
+    """Their usual hue, at full strength: a thin line always looks paler than its ink."""
+    hue = np.median([hue_of(circle.colour) for circle in circles], axis=0)
+    red, green, blue = (1 - 0.85 * hue / hue.max()).tolist()
+    return red, green, blue
+
+
+def colour_name(colour: Colour) -> str:
+    if hue_distance(colour, BLACK) < GREY_HUE:
+        return "black"
+    hue = colorsys.rgb_to_hsv(*colour)[0]
+    return next(name for limit, name in HUE_NAMES.items() if hue <= limit)

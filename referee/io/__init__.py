@@ -1,0 +1,1 @@
+"""Files, zips, PDFs and video in; game folders, profiles and the cache out."""

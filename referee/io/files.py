@@ -1,0 +1,144 @@
+"""A file's bytes, whether it lies on disk or in a zip. Nothing is ever unpacked to the name that a zip gives."""
+
+import io
+import shutil
+import stat
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import IO
+
+from referee.io import limits
+from referee.model.errors import UnusablePhoto
+
+ENCRYPTED, UTF8_NAMES = 0x1, 0x800  # a zip member's flags
+BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # Python unpacks the others without any limit
+BYTES_PER_ENTRY = 400  # generous, for one file's line in a zip's directory
+
+
+def printable(name: str) -> str:
+    """A file name that is not valid text would break the JSON, and a control character the terminal."""
+    text = name.encode(errors="replace").decode()
+    return "".join("?" if letter < " " or "\x7f" <= letter < "\xa0" else letter for letter in text)
+
+
+def file_bytes(path: Path) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise UnusablePhoto("This is not an ordinary file.")
+        limits.check_bytes(status.st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise UnusablePhoto(f"The file cannot be opened: {error.strerror}.") from None
+
+
+@dataclass(frozen=True)
+class File:
+    path: Path
+    members: tuple[str, ...] = ()  # the way to it through a zip, and any zip in that
+
+    def stamp(self) -> tuple[int, int, int]:
+        """Changes whenever the file does."""
+        try:
+            status = self.path.stat()
+        except OSError:
+            return 0, 0, 0
+        return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    def within(self, member: str) -> "File":
+        return File(self.path, (*self.members, member))
+
+    def read(self) -> bytes:
+        if not self.members:
+            return file_bytes(self.path)
+        with self._member() as (stream, size):
+            limits.check_bytes(size)
+            return stream.read(size + 1)  # bounded, even if the stated size is a lie
+
+    def unpack_to(self, path: Path) -> None:
+        with self._member() as (stream, _), path.open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+
+    @contextmanager
+    def _member(self) -> Iterator[tuple[IO[bytes], int]]:
+        archive = File(self.path, self.members[:-1]).zip()
+        try:
+            member = archive.getinfo(self.members[-1])
+            if member.flag_bits & ENCRYPTED:
+                raise UnusablePhoto("The zip is locked with a password. Unpack it first.")
+            if member.compress_type not in BOUNDED_METHODS:
+                raise UnusablePhoto("The zip is compressed in an unusual way. Unpack it first.")
+            with archive.open(member) as stream:
+                yield stream, member.file_size
+        except (zipfile.BadZipFile, zlib.error, EOFError, OSError, KeyError, NotImplementedError) as error:
+            raise UnusablePhoto(f"This file cannot be unpacked ({error}). Download the zip again.") from None
+
+    def read_shared(self) -> bytes:
+        """For a file of many pages, each of which asks for all of it."""
+        return _last_read(self, self.stamp())
+
+    def zip(self) -> zipfile.ZipFile:
+        return _opened_zip(self, self.stamp())
+
+
+@lru_cache(maxsize=1)
+def _last_read(file: File, _stamp: object) -> bytes:
+    return file.read()
+
+
+class _Rationed(io.FileIO):
+    """A zip's directory is read in one piece, so the size of that read tells of a vast one before it is parsed."""
+
+    listing = True
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if self.listing and (size or 0) > limits.MAX_ZIP_FILES * BYTES_PER_ENTRY:
+            raise _too_many_files()
+        return super().read(-1 if size is None else size)
+
+    def __del__(self) -> None:
+        self.close()
+
+
+def _too_many_files() -> UnusablePhoto:
+    return UnusablePhoto(f"The zip holds over {limits.MAX_ZIP_FILES} files, which is the limit. Split it.")
+
+
+@lru_cache(maxsize=limits.MAX_ZIP_DEPTH)
+def _opened_zip(file: File, _stamp: object) -> zipfile.ZipFile:
+    if len(file.members) >= limits.MAX_ZIP_DEPTH:
+        raise UnusablePhoto(f"Zips are packed over {limits.MAX_ZIP_DEPTH} deep here. Unpack the outer one first.")
+    try:
+        if file.members:
+            archive = zipfile.ZipFile(io.BytesIO(file.read()))
+        else:
+            archive = zipfile.ZipFile(stream := _Rationed(file.path))
+            stream.listing = False
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        raise UnusablePhoto("The zip is damaged or cut short. Download it again.") from None
+    except OSError as error:
+        raise UnusablePhoto(f"The file cannot be opened: {error.strerror}.") from None
+    if len(archive.infolist()) > limits.MAX_ZIP_FILES:
+        raise _too_many_files()
+    if (size := sum(member.file_size for member in archive.infolist())) > limits.MAX_UNPACKED_BYTES:
+        raise UnusablePhoto(
+            f"The zip claims to unpack to {size / 2**30:.0f} GB; the limit is {limits.MAX_UNPACKED_BYTES // 2**30}."
+            " Split it."
+        )
+    return archive
+
+
+def member_name(member: zipfile.ZipInfo) -> str:
+    """A Mac writes UTF-8 names without saying so, and old Windows tools write backslashes."""
+    name = member.filename
+    if not member.flag_bits & UTF8_NAMES:
+        try:
+            name = name.encode("cp437").decode()
+        except UnicodeError:
+            name = member.filename
+    return printable(name.replace("\\", "/"))

@@ -1,0 +1,54 @@
+"""What a name says of a file, and the order of names."""
+
+import re
+import unicodedata
+from pathlib import Path, PurePosixPath
+
+from referee.model.errors import BadRequest
+
+PHOTO_SUFFIXES = {
+    ".jpg", ".jpeg", ".jpe", ".jfif", ".heic", ".heif", ".hif", ".avif", ".webp", ".png", ".tif", ".tiff", ".bmp",
+    ".pdf",
+}  # fmt: skip
+VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mts", ".3gp", ".wmv", ".mpg", ".mpeg", ".y4m"}
+RAW_SUFFIXES = {".dng", ".cr2", ".cr3", ".nef", ".arw", ".raf", ".orf", ".rw2"}
+REFUSED_SUFFIXES = {".jxl", ".rar", ".7z"}  # plainly meant to be scored, so passing them over would lose a game
+SYSTEM_FOLDERS = {"__macosx", "@eadir", "$recycle.bin", "system volume information"}
+PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u2013\u2014\\", "''--/")
+OUTPUT_MARKER = ".made-by-referee"  # in a folder of pictures that are not photos
+
+
+def suffix_of(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
+
+
+def stem_of(name: str) -> str:
+    """Less only a suffix that is one: "game 1.2" is whole."""
+    return re.sub(r"(?<=.)\.\d?[A-Za-z][A-Za-z\d]*$", "", name)
+
+
+def natural_key(name: str) -> list[tuple[int, int | str]]:
+    """Puts "shot 9" before "shot 10", and "004" before "004 copy"."""
+    parts = re.split(r"(\d+)", unicodedata.normalize("NFKC", stem_of(name)).casefold())
+    return [(1, int(part)) if part.isdecimal() else (0, part) for part in parts]
+
+
+def folded(name: str) -> str:
+    """Without what a keyboard, a word processor or a file system changes unasked."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().translate(PLAIN_PUNCTUATION).split())
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name.casefold() in SYSTEM_FOLDERS
+
+
+def is_photo_name(name: str) -> bool:
+    return not is_hidden(name) and suffix_of(name) in PHOTO_SUFFIXES
+
+
+def photos_in(folder: Path) -> list[Path]:
+    try:
+        files = [path for path in folder.iterdir() if is_photo_name(path.name) and not path.is_dir()]
+    except OSError as error:
+        raise BadRequest(f"{folder}: {error.strerror}.") from None
+    return sorted(files, key=lambda path: (natural_key(path.name), path.name))

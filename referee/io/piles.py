@@ -1,0 +1,212 @@
+"""Paths in; piles out. A pile is photos that came together, as a folder or a PDF does, and is usually one game."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+
+from referee.io import folders, formats
+from referee.io.decode import pages_of
+from referee.io.files import File, member_name, printable
+from referee.io.folders import natural_key, stem_of, suffix_of
+from referee.io.source import Source, content_id
+from referee.model.errors import BadRequest, UnusablePhoto
+from referee.model.record import OrderedBy
+
+PAGED_SUFFIXES = {".pdf", ".tif", ".tiff"}
+RAW_FILE = "This is a camera's raw file. Export the photo as JPEG."
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Where one photo is. Unlike a `Source`, it can be compared, and sent to another process."""
+
+    name: str
+    file: File
+    page: int | None = None
+    file_id: str | None = None
+    problem: str | None = None  # if that is already known
+
+    def _content(self) -> bytes:
+        if self.problem:
+            raise UnusablePhoto(self.problem)
+        return self.file.read() if self.page is None else self.file.read_shared()
+
+    def source(self) -> Source:
+        return Source(self.name, self._content, self.page, file_id=self.file_id)
+
+
+@dataclass(frozen=True)
+class Pile:
+    name: str
+    home: Path  # the folder or file that its corrections are kept with
+    entries: tuple[Entry, ...]
+    ordered_by: OrderedBy = "name"
+    is_video: bool = False
+    is_settled: bool = False  # known to be one game, in order
+    shares_home: bool = False  # with other games, perhaps
+    is_listed: bool = False  # its photos were named one by one
+
+
+@dataclass
+class _Folder:
+    """In a zip."""
+
+    files: dict[str, File] = field(default_factory=dict)
+    folders: defaultdict[str, "_Folder"] = field(default_factory=lambda: defaultdict(_Folder))
+
+
+def _in_order(names: Sequence[str]) -> list[str]:
+    return sorted((name for name in names if not folders.is_hidden(name)), key=lambda name: (natural_key(name), name))
+
+
+def _joined(prefix: str, name: str) -> str:
+    return f"{prefix}/{name}" if prefix else name
+
+
+def _start_of(file: File) -> bytes:
+    try:
+        if file.members:
+            return file.read()[:32]
+        if file.path.is_file():
+            with file.path.open("rb") as stream:
+                return stream.read(32)
+    except (OSError, UnusablePhoto):
+        pass
+    return b""
+
+
+def _paged(name: str, file: File) -> tuple[Entry, ...]:
+    try:
+        pages = pages_of(data := file.read())
+    except UnusablePhoto as refusal:
+        return (Entry(name, file, problem=str(refusal)),)
+    if len(pages) <= 1:
+        return (Entry(name, file),)
+    file_id = content_id(data)
+    return tuple(Entry(f"{name} page {number}", file, page, file_id) for number, page in enumerate(pages, 1))
+
+
+def _zip_piles(label: str, name: str, file: File) -> Iterator[Pile]:
+    root = _Folder()
+    try:
+        members = [member for member in file.zip().infolist() if not member.is_dir()]
+    except UnusablePhoto as refusal:
+        yield Pile(label, file.path, (Entry(name, file, problem=str(refusal)),), shares_home=True)
+        return
+    for member in members:
+        *way, last = [part for part in PurePosixPath(member_name(member)).parts if part not in ("/", "..")] or ["."]
+        if not any(map(folders.is_hidden, way)):
+            folder = root
+            for part in way:
+                folder = folder.folders[part]
+            folder.files[last] = file.within(member.filename)
+    while len(root.folders) == 1 and not _in_order([*root.files]):  # a folder that was zipped whole
+        root = next(iter(root.folders.values()))
+    waiting, piles = [(label, root)], list[Pile]()
+    while waiting:
+        prefix, folder = waiting.pop()
+        if folders.OUTPUT_MARKER not in folder.files:
+            piles += _piles_among(prefix, file.path, folder.files)
+            waiting += [(_joined(prefix, part), folder.folders[part]) for part in _in_order([*folder.folders])[::-1]]
+    empty = Pile(label, file.path, (Entry(name, file, problem="The zip holds no photos."),))
+    yield from (replace(pile, shares_home=len(piles) > 1 or bool(file.members)) for pile in piles or [empty])
+
+
+def _whole_piles(label: str, name: str, file: File) -> list[Pile] | Entry:
+    """The piles that this file is by itself; or, if it is one photo, that."""
+    suffix, inside = suffix_of(name), bool(file.members)
+    if suffix == ".zip":
+        return [*_zip_piles(label, name, file)]
+    if suffix in folders.VIDEO_SUFFIXES:
+        return [Pile(label, file.path, (Entry(name, file),), "time", is_video=True, shares_home=inside)]
+    if suffix in folders.RAW_SUFFIXES:
+        return Entry(name, file, problem=RAW_FILE)
+    entries = _paged(name, file) if suffix in PAGED_SUFFIXES else (Entry(name, file),)
+    if len(entries) > 1 or suffix in folders.REFUSED_SUFFIXES - {".jxl"}:
+        return [Pile(label, file.path, entries, "given", shares_home=inside)]
+    return entries[0]
+
+
+def _counted(files: dict[str, File]) -> list[str]:
+    """All but side files: those of no known kind, a Live Photo's film, and the raw twin of a JPEG."""
+    names = _in_order([*files])
+    photos = {stem_of(name).casefold() for name in names if folders.is_photo_name(name)}
+
+    def counts(name: str) -> bool:
+        suffix = suffix_of(name)
+        if suffix in folders.VIDEO_SUFFIXES or suffix in folders.RAW_SUFFIXES:
+            return stem_of(name).casefold() not in photos
+        known = suffix in folders.PHOTO_SUFFIXES or suffix in folders.REFUSED_SUFFIXES or suffix == ".zip"
+        return known or (stem_of(name) == name and formats.is_picture(_start_of(files[name])))
+
+    return [name for name in names if counts(name)]
+
+
+def _piles_among(label: str, home: Path, files: dict[str, File]) -> list[Pile]:
+    found = [_whole_piles(_joined(label, printable(name)), printable(name), files[name]) for name in _counted(files)]
+    loose = tuple(entry for entry in found if isinstance(entry, Entry))
+    whole = [pile for piles in found if isinstance(piles, list) for pile in piles]
+    return [Pile(label, home, loose), *whole] if loose else whole
+
+
+def _folder_piles(label: str, folder: Path, visited: set[Path]) -> Iterator[Pile]:
+    if folder.resolve() in visited:  # links may lead in a circle
+        return
+    visited.add(folder.resolve())
+    try:
+        is_folder = {path.name: os.path.isdir(path) for path in folder.iterdir()}  # noqa: PTH112 (never raises)
+    except OSError as error:
+        problem = f"The folder cannot be opened: {error.strerror}."
+        yield Pile(
+            label, folder.parent, (Entry(printable(folder.name), File(folder), problem=problem),), is_listed=True
+        )
+        return
+    if folders.OUTPUT_MARKER not in is_folder:
+        yield from _piles_among(label, folder, {name: File(folder / name) for name in is_folder if not is_folder[name]})
+        for name in _in_order([name for name in is_folder if is_folder[name]]):
+            yield from _folder_piles(_joined(label, printable(name)), folder / name, visited)
+
+
+def _listed(entries: list[Entry]) -> Pile:
+    """A shell expands `*.jpg` alphabetically, which is nobody's choice of order."""
+    home, names = entries[0].file.path.parent, [str(entry.file.path) for entry in entries]
+    is_glob = len(names) > 2 and names in (sorted(names), sorted(names, key=str.casefold))
+    if is_glob:
+        entries = sorted(entries, key=lambda entry: (entry.file.path.parent, natural_key(entry.name)))
+    name = entries[0].name if len(entries) == 1 else printable(home.resolve().name)
+    return Pile(name, home, tuple(entries), "name" if is_glob else "given", shares_home=True, is_listed=True)
+
+
+def _uniquely_named(piles: list[Pile]) -> list[Pile]:
+    taken, named = Counter[str](), []
+    for pile in piles:
+        taken[key := pile.name.casefold()] += 1
+        named.append(pile if taken[key] == 1 else replace(pile, name=f"{pile.name} ({taken[key]})"))
+    return named
+
+
+def piles_in(paths: Sequence[Path]) -> list[Pile]:
+    """Folders are searched to any depth. Photos that are named one by one make a single pile."""
+    piles, loose, visited = list[Pile](), list[Entry](), set[Path]()
+    if missing := next((path for path in paths if not path.exists()), None):
+        raise BadRequest(f"{missing}: no such file or folder.")
+    files = {path.name: File(path) for path in paths if not path.is_dir()}
+    counted = set(_counted(files)) if len(files) > 1 else set()  # `folder/*` names the side files too
+    for path in dict.fromkeys(paths):
+        name = printable(path.resolve().name if path.is_dir() else path.name)
+        label = "" if len(paths) == 1 else name
+        if path.is_dir():
+            found = [*_folder_piles(label, path, visited)]
+        elif counted and path.name not in counted:
+            continue
+        elif isinstance(whole := _whole_piles(label, name, File(path)), Entry):
+            loose.append(whole)
+            continue
+        else:
+            found = whole
+        piles += [replace(pile, name=pile.name or name) for pile in found]
+    if not piles and not loose:
+        raise BadRequest(f"{paths[0]}: there are no photos in this folder.")
+    return _uniquely_named([_listed(loose), *piles] if loose else piles)

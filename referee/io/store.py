@@ -1,0 +1,159 @@
+"""The only writer of game folders. Every file is replaced whole, so a crash leaves either the old one or the new.
+
+A game that is one file, such as a video or a zip, keeps the same files beside it, under its own name.
+"""
+
+import os
+import secrets
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from referee.model.errors import BadRequest
+from referee.model.house_rules import HouseRules
+from referee.model.lens import Lens
+from referee.model.record import Correction, Point, Record
+
+FORMAT = 1
+CORRECTIONS, SETTINGS, RECORD = "corrections.json", "settings.json", "record.json"
+LIVE, TAKEN_BACK = "live.json", ".taken-back"
+
+
+class _Versioned(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+
+
+class Settings(_Versioned, frozen=True, kw_only=True):
+    """What it takes, besides the photos and the corrections, to score a game again with the same result."""
+
+    side_names: dict[str, str] = {}  # by side id
+    house_rules: HouseRules | None = None
+    paper_mm: tuple[float, float] | None = None
+    corners_px: tuple[Point, ...] | None = None
+    lens: Lens | None = None
+    in_order: bool = False  # the photos are one game, and their names are its playing order
+
+
+class LiveNotes(_Versioned, frozen=True, kw_only=True):
+    """What a live game needs to resume, but not to be scored."""
+
+    started: bool = False  # the players have said that the map is right
+    photos_before_correction: tuple[int, ...] = ()  # so that undo knows which came last
+
+
+class _Corrections(_Versioned, frozen=True, kw_only=True):
+    corrections: list[Correction] = []
+
+
+Stored = TypeVar("Stored", bound=_Versioned)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    # The dot keeps a half-written photo, left by a crash, from being taken for part of the game.
+    partial = path.with_name(f".{secrets.token_hex(6)}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        if os.path.lexists(partial):
+            partial.unlink()
+        raise BadRequest(f"{path}: cannot be written: {error.strerror}.") from None
+
+
+def kept_with(game: Path, name: str) -> Path:
+    return game.with_name(f"{game.name}.{name}") if game.is_file() else game / name
+
+
+def _read(path: Path, kind: type[Stored]) -> Stored:
+    try:
+        content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")  # which Notepad adds
+        if (found := msgspec.json.decode(content, type=_Versioned).format) > FORMAT:
+            raise BadRequest(f"{path}: a newer referee wrote this (format {found}). Upgrade to read it.")
+        return msgspec.json.decode(content, type=kind)
+    except FileNotFoundError:
+        return kind()
+    except OSError as error:
+        raise BadRequest(f"{path}: cannot be read: {error.strerror}.") from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise BadRequest(f"{path}: the file is damaged ({error}). Mend it, or move it away.") from None
+
+
+def _write(path: Path, stored: Struct) -> None:
+    write_atomically(path, msgspec.json.format(msgspec.json.encode(stored)) + b"\n")
+
+
+def read_corrections(game: Path) -> list[Correction]:
+    """Oldest first; none if there is no file."""
+    return _read(kept_with(game, CORRECTIONS), _Corrections).corrections
+
+
+def write_corrections(game: Path, corrections: Iterable[Correction]) -> None:
+    _write(kept_with(game, CORRECTIONS), _Corrections(corrections=list(corrections)))
+
+
+def add_correction(game: Path, correction: Correction) -> None:
+    write_corrections(game, [*read_corrections(game), correction])
+
+
+def read_settings(game: Path) -> Settings:
+    """The defaults if there is no file."""
+    return _read(kept_with(game, SETTINGS), Settings)
+
+
+def write_settings(game: Path, settings: Settings) -> None:
+    _write(kept_with(game, SETTINGS), settings)
+
+
+def read_live_notes(game: Path) -> LiveNotes:
+    return _read(game / LIVE, LiveNotes)
+
+
+def write_live_notes(game: Path, notes: LiveNotes) -> None:
+    _write(game / LIVE, notes)
+
+
+def take_back(photo: Path) -> None:
+    """Out of the game, but not deleted."""
+    try:
+        (photo.parent / TAKEN_BACK).mkdir(exist_ok=True)
+        photo.replace(photo.parent / TAKEN_BACK / f"{photo.stem}-{secrets.token_hex(3)}{photo.suffix}")
+    except OSError as error:
+        raise BadRequest(f"{photo}: cannot be moved: {error.strerror}.") from None
+
+
+@contextmanager
+def sole_use_of(folder: Path) -> Iterator[None]:
+    """The system drops the lock with the process, however that ends."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        file = (folder / ".lock").open("ab")
+    except OSError as error:
+        raise BadRequest(f"{folder}: games cannot be kept here: {error.strerror}.") from None
+    with file:
+        try:
+            if sys.platform == "win32":
+                import msvcrt
+
+                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
+
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            raise BadRequest(f"{folder}: another `referee live` is using it. Stop that, or name another.") from None
+        except OSError:
+            pass  # some network drives have no locks
+        yield
+
+
+def write_record(game: Path, record: Record) -> None:
+    write_atomically(kept_with(game, RECORD), record.to_json().encode() + b"\n")

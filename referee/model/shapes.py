@@ -1,0 +1,201 @@
+"""The measured things, in millimetres on the page, that seeing hands to ruling. Errors are standard deviations."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from referee.model.curves import Array, distances_along, length, normals, tangents
+from referee.model.warp import Warp
+
+Style = Literal["open", "filled"]
+ScaleSource = Literal["paper", "ruling", "tanks", "user"]
+InkKind = Literal["shot", "dash", "tank", "scribble", "smoke", "cross", "other"]
+Colour = tuple[float, float, float]  # the share of red, green and blue light that the ink lets through
+LONGEST_DASH_MM = 25.0  # a stroke up to this long may be a stretched dash, if it lies in a trail
+SAME_LINE_MM = 0.4
+BLACK: Colour = (0.1, 0.1, 0.1)
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """The outer edge of a closed mark's ink. Its id lasts the game."""
+
+    id: int
+    points_mm: Array
+    errors_mm: Array
+
+    @cached_property
+    def area(self) -> shapely.Polygon:
+        if (whole := shapely.Polygon(self.points_mm)).is_valid:
+            return whole
+        return shapely.Polygon(max(shapely.get_parts(whole.buffer(0)), key=lambda part: part.area).exterior)
+
+    @cached_property
+    def centre_mm(self) -> Array:
+        centre: Array = shapely.get_coordinates(self.area.centroid)[0]
+        return centre
+
+    @cached_property
+    def diameter_mm(self) -> float:
+        return float(2 * np.sqrt(self.area.area / np.pi))
+
+    def distance_mm(self, point_mm: Array) -> float:
+        """From the edge; negative inside."""
+        point = shapely.Point(point_mm)
+        return float(self.area.distance(point)) or -float(self.area.exterior.distance(point))
+
+
+@dataclass(frozen=True, eq=False)
+class Rock(Outline):
+    style: Style = "open"  # as a tank, should a house rule make it one
+    colour: Colour = BLACK
+
+
+@dataclass(frozen=True, eq=False)
+class Circle(Outline):
+    style: Style = "open"
+    colour: Colour = BLACK
+    confidence: float = 1.0  # that it is a circle at all
+
+
+@dataclass(frozen=True, eq=False)
+class StrokeEnd:
+    error_mm: float = 0.3
+    overrun_mm: float = 0.0  # how much further it could run unseen, over other ink
+    cut_off: bool = False  # it leaves the photo, or goes under something that lies on the page
+
+
+@dataclass(frozen=True, eq=False)
+class Stroke:
+    """A long line. Which end it was fired from is for the rules to say."""
+
+    id: int
+    path_mm: Array
+    half_widths_mm: Array
+    errors_mm: Array  # of either edge
+    inked: Array  # false where the pen skipped
+    fade: float = 0.0  # up to 1 if it fades toward the end of its path, down to -1 if toward the start
+    ends: tuple[StrokeEnd, StrokeEnd] = (StrokeEnd(), StrokeEnd())
+    colour: Colour = BLACK
+    nearby: Mapping[int, Outline] = field(default_factory=dict)  # outlines near it, as they lie in its own photo
+    unmapped: tuple[Outline, ...] = ()  # rings of older ink beside it that are no known tank or rock
+
+    @cached_property
+    def along_mm(self) -> Array:
+        return distances_along(self.path_mm)
+
+    @property
+    def length_mm(self) -> float:
+        return float(self.along_mm[-1])
+
+    @cached_property
+    def line(self) -> shapely.LineString:
+        return shapely.LineString(self.path_mm)
+
+    def runs_over(self, dash: "Dash") -> bool:
+        """Whether the shorter of the two lies wholly along the other."""
+        line, path = self.rough_line, dash.path_mm
+        if dash.length_mm > self.length_mm:
+            line, path = shapely.LineString(dash.path_mm), self.path_mm
+        inner = path[[len(path) // 8, -1 - len(path) // 8]]
+        return bool(shapely.distance(line, shapely.points(inner)).max() < SAME_LINE_MM)
+
+    @cached_property
+    def rough_line(self) -> shapely.LineString:
+        """Good to a few hundredths of a mm, and far quicker to measure against."""
+        return shapely.LineString(np.vstack([self.path_mm[:-1:15], self.path_mm[-1]]))
+
+    @cached_property
+    def edges_mm(self) -> tuple[Array, Array]:
+        reach = normals(self.path_mm) * self.half_widths_mm[:, None]
+        return self.path_mm + reach, self.path_mm - reach
+
+    @cached_property
+    def tangents(self) -> Array:
+        return tangents(self.path_mm)
+
+    @cached_property
+    def ink(self) -> BaseGeometry:
+        left, right = (
+            shapely.LineString(edge).simplify(0.002, preserve_topology=False).coords for edge in self.edges_mm
+        )
+        return shapely.Polygon(np.vstack([left, np.array(right)[::-1]])).buffer(0)
+
+    def reversed(self) -> "Stroke":
+        measured = (values[::-1] for values in (self.path_mm, self.half_widths_mm, self.errors_mm, self.inked))
+        path, half_widths, errors, inked = measured
+        turned = replace(self, path_mm=path, half_widths_mm=half_widths, errors_mm=errors, inked=inked)
+        return replace(turned, fade=-self.fade, ends=self.ends[::-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Dash:
+    path_mm: Array  # pen-down to pen-up, either way round
+    error_mm: float = 0.3
+    confidence: float = 1.0
+
+    @cached_property
+    def length_mm(self) -> float:
+        return length(self.path_mm)
+
+
+@dataclass(frozen=True, eq=False)
+class Blot:
+    """A scribble, a squiggle of smoke or a cross: only its place matters."""
+
+    kind: InkKind
+    area: BaseGeometry
+    confidence: float = 1.0
+
+    @property
+    def centre_mm(self) -> Array:
+        return np.array(self.area.centroid.coords[0])
+
+
+@dataclass(frozen=True)
+class InkBox:
+    kind: InkKind
+    box_mm: tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Scale:
+    source: ScaleSource
+    error: float  # relative
+    note: str = ""  # what was assumed, in words
+
+
+@dataclass(frozen=True, eq=False)
+class PageView:
+    warp: Warp
+    edges_found: bool
+    scale: Scale
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    circles: tuple[Circle, ...] = ()
+    rocks: tuple[Rock, ...] = ()
+    strokes: tuple[Stroke, ...] = ()
+    dashes: tuple[Dash, ...] = ()
+    blots: tuple[Blot, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What one photo adds to the sheet, or why it could not be read."""
+
+    photo_id: str
+    file: str
+    page: PageView | None = None
+    marks: Marks = Marks()
+    new_ink: tuple[InkBox, ...] = ()
+    problem: str | None = None
+    warnings: tuple[str, ...] = ()
+    time_s: float | None = None
+    close_up: bool = False  # its strokes are earlier ones, under their own ids, measured again

@@ -1,1 +1,0 @@
-"""Files, folders and arrays in; upright pixels out, only when they are asked for."""

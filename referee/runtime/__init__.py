@@ -1,0 +1,1 @@
+"""Cores, worker processes and running a network. Knows nothing of the game."""

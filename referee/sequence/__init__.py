@@ -1,1 +1,0 @@
-"""Which pictures count, and in what order."""

@@ -1,0 +1,1 @@
+"""Checking a camera, light and pen, and fitting a lens."""

@@ -1,0 +1,56 @@
+"""A close-up adds no ink and is no turn. It measures earlier strokes, and what they touch, again."""
+
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from referee.model.curves import Array, runs
+from referee.model.shapes import Outline, Stroke
+from referee.vision.ink.layers import Layer
+from referee.vision.ink.masks import at_points, grown
+from referee.vision.laying import Laid
+from referee.vision.marks.gauge import Gauge
+from referee.vision.marks.nearby import NEAR_MM
+from referee.vision.marks.strokes import Surroundings, measured_stroke
+from referee.vision.sheet import Sheet
+
+SHORTEST_PIECE = 50  # points of a stroke, 10 mm
+CUT_POINTS = 15  # dropped where a stroke leaves the close-up
+
+
+def _spliced(old: Stroke, new: Stroke, cut_start: bool, cut_end: bool) -> Stroke:
+    kept = slice(CUT_POINTS * cut_start, len(new.path_mm) - CUT_POINTS * cut_end)
+    first, last = (old.line.project(shapely.Point(end)) for end in new.path_mm[kept][[0, -1]])
+    before, after = (old.along_mm < first - 1) & cut_start, (old.along_mm > last + 1) & cut_end
+
+    def joined(name: str) -> Array:
+        return np.concatenate([getattr(old, name)[before], getattr(new, name)[kept], getattr(old, name)[after]])
+
+    ends = (old if cut_start else new).ends[0], (old if cut_end else new).ends[1]
+    measured = {name: joined(name) for name in ("path_mm", "half_widths_mm", "errors_mm", "inked")}
+    return replace(old, ends=ends, **measured)  # type: ignore[arg-type]
+
+
+def _best_of_both(known: Outline, fresh: Outline, visible: Array) -> Outline:
+    """The close-up's edge where it shows, and the earlier one elsewhere."""
+    nearest = np.linalg.norm(fresh.points_mm[:, None] - known.points_mm[None], axis=2).argmin(axis=1)
+    shown = at_points(visible, fresh.points_mm) > 0
+    points = np.where(shown[:, None], fresh.points_mm, known.points_mm[nearest])
+    return replace(known, points_mm=points, errors_mm=np.where(shown, fresh.errors_mm, known.errors_mm[nearest] + 0.1))
+
+
+def measured_again(now: Laid, sheet: Sheet) -> tuple[Stroke, ...]:
+    gauge, visible = Gauge(now.prepared.photo, now.page.warp, None), ~grown(~now.clear, 2.5)
+    around, strokes = Surroundings(now.flat, now.layers[Layer.INK], sheet.ink, ~now.clear, sheet.has_edges), []
+    for stroke in sheet.strokes:
+        start, stop = max(runs(at_points(visible, stroke.path_mm) > 0), key=lambda run: run[1] - run[0], default=(0, 0))
+        if stop - start < SHORTEST_PIECE:
+            continue
+        piece = shapely.LineString(stroke.path_mm[start:stop])
+        beside = [outline for outline in sheet.outlines if outline.area.distance(piece) < NEAR_MM]
+        if beside and (fresh := measured_stroke(stroke.id, stroke.path_mm[start:stop], gauge, around)):
+            nearby = {old.id: _best_of_both(old, gauge.measured(gauge.measured(old)), visible) for old in beside}
+            closer = _spliced(stroke, fresh, start > 0, stop < len(stroke.path_mm))
+            strokes.append(replace(closer, nearby={**stroke.nearby, **nearby}))
+    return tuple(strokes)

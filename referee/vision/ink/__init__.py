@@ -1,0 +1,1 @@
+"""What is ink, what is new, and what hides the paper."""

@@ -1,0 +1,81 @@
+"""Hands, pens and the table: whatever keeps the paper from being seen."""
+
+import cv2
+import numpy as np
+
+from referee.model.curves import Array
+from referee.vision.ink.layers import Layer
+from referee.vision.ink.masks import Patch, disc, grown, patches
+from referee.vision.ink.regions import cells_of
+from referee.vision.ink.segment import Layers, widened
+from referee.vision.page.flatten import Flat
+from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
+
+SMALLEST_OBJECT_MM2 = 60.0  # anything less that seems to hide the paper is ink or a punched hole
+THINNEST_OBJECT_MM = 2.5
+PLAINLY_HIDDEN = 0.8
+GREY, DEEPEST_SHADOW = 0.25, -1.3  # in log colour
+SHARP_STEP = 0.15  # of the paper's level, within a millimetre
+SHOWS_THROUGH = 0.6  # a correlation
+PARTLY_HIDDEN = 0.15  # a clear pen's barrel looks like two new lines, but not all the way along
+
+
+def with_shadows_lifted(layers: Layers, flat: Flat) -> Layers:
+    """A deep shadow may be taken for a thing. Where the thing is grey and broad, it is read again in even light."""
+    shade = np.zeros(flat.in_view.shape, bool)
+    for patch in patches(layers[Layer.HIDDEN] > 0.4, SMALLEST_OBJECT_MM2):
+        levels = np.log(np.median(patch.values(flat.image), axis=0) + 8) - np.log(PAPER_LEVEL + 8)
+        if np.ptp(levels) < GREY and levels.mean() > DEEPEST_SHADOW and not _is_sharp_edged(patch, flat):
+            shade[patch.window] |= patch.mask
+    if not shade.any():
+        return layers
+    paper = cv2.morphologyEx(
+        cv2.blur(flat.image, (3, 3)), cv2.MORPH_CLOSE, np.ones((round(14 * PX_PER_MM),) * 2, np.uint8)
+    )
+    even = cv2.divide(flat.image, cv2.max(paper, 8), scale=PAPER_LEVEL)
+    return layers.with_other_picture(even, widened(cells_of(shade), 2))
+
+
+def _is_sharp_edged(patch: Patch, flat: Flat) -> bool:
+    grey = cv2.blur(flat.image[patch.window][..., 1], (3, 3))
+    steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+    rim = patch.mask & ~cv2.erode(patch.mask.astype(np.uint8), np.ones((7, 7), np.uint8)).view(bool)
+    return bool(rim.any() and np.median(steps[rim]) > SHARP_STEP * PAPER_LEVEL)
+
+
+def solid_among(hidden: Array, flat: Flat, ink: Array) -> Array:
+    """A patch with a soft edge that hides no ink may be only coloured light."""
+    solid = np.zeros_like(hidden)
+    for patch in patches(hidden):
+        if patch.values(ink).sum() > 30 or _is_sharp_edged(patch, flat):
+            solid[patch.window] |= patch.mask
+    return solid
+
+
+def without_see_through(hidden: Array, dark: Array, earlier_dark: Array) -> Array:
+    """Whatever the old ink shows through is a shadow, or is that ink itself."""
+    solid = hidden.copy()
+    for patch in patches(grown(hidden, 1.0)) if hidden.any() else ():
+        now, before = patch.values(dark), patch.values(earlier_dark)
+        if np.count_nonzero(before > 0.2) > 30 and np.corrcoef(now + 1e-4 * before, before)[0, 1] > SHOWS_THROUGH:
+            solid[patch.window] &= ~patch.mask
+    return solid
+
+
+def hidden_in(layers: Layers) -> Array:
+    said = layers[Layer.HIDDEN] > 0.5
+    hidden = np.zeros(said.shape, bool)
+    if np.count_nonzero(said) < SMALLEST_OBJECT_MM2:
+        return hidden
+    for patch in patches(said, SMALLEST_OBJECT_MM2):
+        if np.percentile(patch.values(layers[Layer.HIDDEN]), 80) > PLAINLY_HIDDEN:
+            hidden[patch.window] |= patch.mask
+    lines = (layers[Layer.INK] > 0.4) & (layers[Layer.ROCK] + layers[Layer.FILLED_TANK] + layers[Layer.SCRIBBLE] < 0.5)
+    solid = cv2.morphologyEx((lines | (layers[Layer.HIDDEN] > 0.3)).view(np.uint8), cv2.MORPH_CLOSE, disc(1.5))
+    for patch in patches(
+        cv2.morphologyEx(solid, cv2.MORPH_OPEN, disc(THINNEST_OBJECT_MM / 2)).view(bool), SMALLEST_OBJECT_MM2
+    ):
+        width, length = sorted(cv2.minAreaRect(patch.contour_mm().astype(np.float32))[1])
+        if length > 8 * width and patch.values(said).mean() > PARTLY_HIDDEN:
+            hidden[patch.window] |= patch.mask
+    return hidden

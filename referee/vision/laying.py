@@ -1,0 +1,117 @@
+"""A photo laid on the sheet so far: where it lies, what it hides, and what each of its pixels is."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from referee.model.curves import Array
+from referee.model.shapes import PageView
+from referee.vision.framing import Hints, first_frame
+from referee.vision.ink.changes import changed_cells
+from referee.vision.ink.cover import hidden_in, solid_among, with_shadows_lifted, without_see_through
+from referee.vision.ink.layers import Layer
+from referee.vision.ink.masks import grown
+from referee.vision.ink.segment import Layers, segment, segment_changes
+from referee.vision.marks.bodies import SOLID
+from referee.vision.page import quality
+from referee.vision.page.flatten import Flat, flattened
+from referee.vision.page.prepared import Prepared
+from referee.vision.placing import WEAK_FIT, Placement, place
+from referee.vision.registration.align import Anchor
+from referee.vision.sheet import Sheet, anchor_of, inked, with_photo
+
+SAME_SHEET = (0.7, 0.88)  # the share of the old ink in plain view that must still be there; and after a weak fit
+WHOLE_SHEET = 0.9  # with this much in view, so are its edges
+PART_OF_THE_SHEET = 0.45  # a photo that shows less than this, and no new play, is a close-up
+FAINTEST_SMUDGE = 0.08
+KNOWN_SCALE = 0.2  # with a larger error, limits in mm mean little
+ANOTHER_SHEET = (
+    "This is not the same sheet as the earlier photos, or too little of it shows. Photograph the whole sheet."
+)
+COVERED = "A hand or something else covers part of the play. Move it away and take the photo again."
+NO_SHEET = "No sheet and no ink can be seen. Point the camera at the paper."
+
+
+@dataclass(frozen=True, eq=False)
+class Laid:
+    prepared: Prepared
+    page: PageView
+    placement: Placement
+    flat: Flat
+    layers: Layers
+    clear: Array  # in view, and under nothing
+    sheet: Sheet | None  # its pictures with this photo in them; the marks are added when they are measured
+    problem: str | None = None
+    warning: str | None = None
+    is_close_up: bool = False
+
+
+def _sharpness_problem(page: PageView, flat: Flat, ink: Array) -> str | None:
+    blur_mm = quality.blur_mm(flat.dark, ink)
+    if page.scale.error < KNOWN_SCALE:
+        return quality.sharpness_problem(page.warp.px_per_mm(), blur_mm)
+    return quality.sharpness_problem(np.inf, blur_mm / 2)
+
+
+def lay_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Laid:
+    """A `lenient` reading, which nothing will be ruled from, warns where another would refuse."""
+    page = first_frame(prepared.photo, prepared.corners_px, hints)
+    flat = flattened(prepared.photo, page.warp, page.edges_found)
+    layers = with_shadows_lifted(segment(flat.image), flat)
+    hidden = hidden_in(layers)
+    clear = flat.in_view & ~grown(hidden, 1.5)
+    layers.limit_new_to(clear)
+    ink = inked(layers, flat) & clear
+    problem = _sharpness_problem(page, flat, ink | (flat.dark > 0.15) & clear)
+    if page.edges_found and quality.covers_play(hidden, ink):
+        problem = problem or COVERED
+    if not page.edges_found and not ink.any():
+        problem = problem or NO_SHEET
+    laid = Laid(prepared, page, Placement(page.warp, 1.0), flat, layers, clear, None)
+    if problem and not lenient:
+        return replace(laid, problem=problem)
+    anchor = Anchor(anchor_of(flat, ink, clear), page.warp.size_mm)
+    return replace(
+        laid, sheet=Sheet(page, page.edges_found, flat.image, flat.dark, ink, clear, anchor), warning=problem
+    )
+
+
+def _problem(laid: Laid, sheet: Sheet, hidden: Array) -> str | None:
+    flat, fit, expected = laid.flat, laid.placement.fit, sheet.ink & laid.clear
+    there = grown((laid.layers[Layer.INK] > 0.15) | (flat.dark > SOLID), 0.5)
+    known, in_view, found = map(np.count_nonzero, (sheet.ink, expected, expected & there))
+    blurred = _sharpness_problem(laid.page, flat, expected)
+    if known and (fit < 0.4 or found < SAME_SHEET[int(fit < WEAK_FIT)] * in_view or in_view < 0.02 * known):
+        # Where the old ink cannot be found, the blur is judged on whatever ink there is.
+        blurred = _sharpness_problem(laid.page, flat, (flat.dark > FAINTEST_SMUDGE) & laid.clear)
+        smudged = np.count_nonzero(flat.dark > FAINTEST_SMUDGE) > 0.05 * known
+        is_covered = fit > 0.25 and quality.covers_play(hidden, sheet.ink)
+        return blurred if blurred and smudged else COVERED if is_covered else ANOTHER_SHEET
+    is_covered = quality.covers_play(solid_among(hidden & sheet.seen, flat, sheet.ink), sheet.ink)
+    return blurred or (COVERED if is_covered else None)
+
+
+def _looks_like_a_close_up(laid: Laid, sheet: Sheet) -> bool:
+    if laid.page.edges_found or np.count_nonzero(laid.flat.in_view) > PART_OF_THE_SHEET * np.count_nonzero(sheet.seen):
+        return False
+    return sum(int((laid.layers[layer] > 0.6).sum()) for layer in (Layer.SHOT, Layer.DASH)) < 20
+
+
+def lay_next(prepared: Prepared, sheet: Sheet, close_up: bool = False) -> Laid:
+    placement = place(prepared, sheet)
+    flat = flattened(prepared.photo, placement.warp, sheet.has_edges)
+    is_whole = sheet.has_edges and int(np.count_nonzero(flat.in_view)) > WHOLE_SHEET * flat.in_view.size
+    page = PageView(placement.warp, is_whole, sheet.page.scale)
+    before = cv2.copyTo(sheet.look, flat.in_view.view(np.uint8), flat.image.copy())
+    layers = segment_changes(flat.image, before, sheet.ink, changed_cells(flat, before, sheet.look_dark, sheet.ink))
+    hidden = without_see_through(hidden_in(layers) & flat.in_view, flat.dark, sheet.look_dark)
+    clear = flat.in_view & ~grown(hidden, 1.5)
+    layers.limit_new_to(clear & ~grown(~sheet.seen, 0.75))
+    laid = Laid(prepared, page, placement, flat, layers, clear, sheet)
+    if problem := _problem(laid, sheet, hidden):
+        return replace(laid, problem=problem)
+    if close_up or _looks_like_a_close_up(laid, sheet):
+        return replace(laid, is_close_up=True)
+    after = with_photo(sheet, flat, layers, clear)
+    return replace(laid, sheet=replace(after, page=page, camera_is_still=placement.camera_is_still))

@@ -1,0 +1,169 @@
+"""Scribbles, smoke and crosses; and a box round every new mark, whatever it is."""
+
+from collections.abc import Iterator, Sequence
+
+import cv2
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from referee.model.curves import Array, heading, unit
+from referee.model.shapes import Blot, Circle, InkBox, InkKind, Outline, Stroke
+from referee.vision.ink.layers import Layer
+from referee.vision.ink.masks import Patch, at_points, grown, patches
+from referee.vision.ink.segment import Layers
+from referee.vision.page.light import PX_PER_MM
+
+LEAST_BLOT_MM2: dict[InkKind, tuple[Layer, float]] = {
+    "scribble": (Layer.SCRIBBLE, 12.0),
+    "smoke": (Layer.SMOKE, 6.0),
+    "cross": (Layer.CROSS, 3.0),
+}
+KINDS: dict[Layer, InkKind] = {
+    Layer.SHOT: "shot", Layer.DASH: "dash", Layer.OPEN_TANK: "tank", Layer.FILLED_TANK: "tank",
+    Layer.SCRIBBLE: "scribble", Layer.SMOKE: "smoke", Layer.CROSS: "cross",
+}  # fmt: skip
+NAMED = 0.65  # training favours these rare layers, so even odds show as more than a half
+WRECK_SIZE = (1.15, 2.6)  # a scribble is this much wider than the usual tank
+RUN_THROUGH_MM = 3.0  # a stroke that only starts at a tank covers less of it
+SMOKE_REACH_MM = 6.0
+SPOKES = 36
+ALL_ROUND, ALL_OVER, CROSSED = 0.55, 0.5, 0.13  # shares of the spokes, and of the bare paper in a circle
+FRINGE_MM = 20.0  # a smaller mark that touches a pen or the frame is most likely a part of it
+RIM_MM = 5.0  # a mark that keeps this near the edge is the table, showing where the sheet is not square
+LEAST_MARK_MM2 = 0.9  # less is a speck, or the fringe of older ink
+
+
+def _gathered(mask: Array, within_mm: float) -> Iterator[Patch]:
+    """Pieces of a mask, those that lie close together counted as one."""
+    for near in patches(grown(mask, within_mm / 2)):
+        yield Patch(near.window, near.mask & mask[near.window])
+
+
+def _named(layers: Layers) -> Iterator[Blot]:
+    """By their looks alone."""
+    for kind, (layer, least_mm2) in LEAST_BLOT_MM2.items():
+        if not layers.has_any(layer, NAMED):
+            continue
+        for patch in _gathered(layers[layer] > NAMED, 0.5 if kind == "scribble" else 2):
+            if patch.area_mm2 >= least_mm2:
+                confidence = float(np.percentile(patch.values(layers[layer]), 70))
+                yield Blot(kind, shapely.LineString(patch.contour_mm(every_part=True)).convex_hull, confidence)
+
+
+def _has_a_cause(
+    blot: Blot, old: Sequence[Circle], new: Sequence[Circle], rocks: Sequence[Outline], strokes: Sequence[Stroke]
+) -> bool:
+    """A loosely filled tank looks like a wreck, and a word like smoke; but no shot has come near them."""
+    circles = [*old, *new]
+    near_mm = min((float(blot.area.distance(stroke.rough_line)) for stroke in strokes), default=np.inf)
+    if blot.kind == "scribble":
+        usual_mm2 = np.percentile([circle.area.area for circle in circles] or [0], 40)
+        run_through = any(blot.area.intersection(stroke.rough_line).length > RUN_THROUGH_MM for stroke in strokes)
+        is_shot = run_through or any(blot.area.contains(circle.area.centroid) for circle in old)
+        on_a_rock = any(r.area.intersects(blot.area) and r.area.area > 1.4 * blot.area.area for r in rocks)
+        is_wreck_sized = WRECK_SIZE[0] ** 2 * usual_mm2 < blot.area.area < WRECK_SIZE[1] ** 2 * usual_mm2
+        return (
+            is_shot
+            and bool(is_wreck_sized)
+            and not (on_a_rock and not any(c.area.intersects(blot.area) for c in circles))
+        )
+    if blot.kind == "smoke":
+        on_a_body = any(blot.area.intersection(body.area).area > 0.4 * blot.area.area for body in [*circles, *rocks])
+        is_beside = any(blot.area.distance(circle.area) < SMOKE_REACH_MM for circle in circles)
+        return is_beside and not on_a_body and (bool(old) or near_mm < 2 * SMOKE_REACH_MM)
+    return not old or any(blot.area.intersects(circle.area) for circle in old)
+
+
+def _has_any_near(circle: Circle, fresh: Array) -> bool:
+    left, top, right, bottom = (
+        max(0, round((edge + more) * PX_PER_MM)) for edge, more in zip(circle.area.bounds, (-2, -2, 2, 2), strict=True)
+    )
+    return bool(fresh[top:bottom, left:right].any())
+
+
+def _written_over(circle: Circle, fresh: Array, was_blank: Array) -> Blot | None:
+    """A scribble gains ink all round a circle, or all over it; a cross only in a few directions."""
+    spokes = (circle.points_mm - circle.centre_mm)[np.linspace(0, len(circle.points_mm) - 1, SPOKES).astype(int)]
+    within = circle.centre_mm + spokes[:, None] * np.linspace(0.15, 0.8, 8)[:, None]
+    beyond = circle.centre_mm + spokes[:, None] + unit(spokes)[:, None] * np.linspace(0.4, 1.9, 7)[:, None]
+    all_round = float(at_points(fresh, beyond).any(axis=1).mean())
+    bare = at_points(was_blank, within) > 0
+    all_over = float(at_points(fresh, within)[bare].mean()) if bare.mean() > 0.4 else 0.0
+    if all_round > ALL_ROUND or (all_over > ALL_OVER and all_round > ALL_ROUND / 2):
+        return Blot("scribble", circle.area.buffer(1.9, quad_segs=3), min(1.0, 0.3 + max(all_round, all_over)))
+    return Blot("cross", circle.area.buffer(0.5, quad_segs=3), 0.7) if all_over > CROSSED else None
+
+
+def _squiggles(fresh: Array, layers: Layers) -> Iterator[Blot]:
+    """Smoke is a patch of line too crowded to be a dash."""
+    for patch in _gathered(fresh, 0.5):
+        if patch.area_mm2 >= LEAST_BLOT_MM2["smoke"][1] * 0.6:
+            outline = patch.contour_mm(every_part=True)
+            width, extent = sorted(cv2.minAreaRect(outline.astype(np.float32))[1])
+            hull, lines = shapely.LineString(outline).convex_hull, (Layer.DASH, Layer.SHOT, Layer.ROCK_EDGE)
+            lined = sum(float(patch.values(layers[layer]).mean()) for layer in lines)
+            said = float(patch.values(layers[Layer.SMOKE]).mean())
+            if width > 1.6 and 4 < extent < 25 and patch.area_mm2 > 0.28 * hull.area and lined < 0.3 + said:
+                yield Blot("smoke", hull, min(0.85, 0.6 + said))
+
+
+def blots_in(
+    layers: Layers, old: Sequence[Circle], new: Sequence[Circle], rocks: Sequence[Outline], strokes: Sequence[Stroke]
+) -> list[Blot]:
+    """History tells a wreck from a loosely filled tank, so `old` circles are also judged by the ink that they gain."""
+    blots = [blot for blot in _named(layers) if _has_a_cause(blot, old, new, rocks, strokes)]
+    if not old:
+        return blots
+    fresh = (layers[Layer.NEW_INK] > 0.5).view(np.uint8)
+    for stroke in strokes:
+        cv2.polylines(fresh, [_pixels(stroke.rough_line)], False, 0, round(stroke.half_widths_mm.max() * 8 + 3))
+    for outline in [*new, *rocks]:
+        cv2.fillPoly(fresh, [_pixels(outline.area.buffer(0.9, quad_segs=2))], 0)
+    for circle in old:
+        if _has_any_near(circle, fresh) and (blot := _written_over(circle, fresh, layers.was_blank)):
+            blots = [b for b in blots if b.kind != blot.kind or not blot.area.contains(b.area.centroid)] + [blot]
+    scribbles = [blot.area for blot in blots if blot.kind == "scribble"]
+    for area in [circle.area for circle in old] + [scribble.buffer(1.5, quad_segs=2) for scribble in scribbles]:
+        cv2.fillPoly(fresh, [_pixels(area)], 0)
+    for smoke in _squiggles(fresh.view(bool), layers):
+        is_known = any(blot.kind == "smoke" and blot.area.intersects(smoke.area) for blot in blots)
+        if not is_known and _has_a_cause(smoke, old, new, rocks, strokes):
+            blots.append(smoke)
+    return blots
+
+
+def wrecks_under(blots: Sequence[Blot], circles: Sequence[Circle]) -> Iterator[Circle]:
+    """A guess at each circle that a scribble hides altogether."""
+    for blot in blots:
+        if blot.kind == "scribble" and circles and not any(blot.area.contains(c.area.centroid) for c in circles):
+            radius_mm = float(np.median([circle.diameter_mm for circle in circles])) / 2
+            ring = blot.centre_mm + radius_mm * heading(np.linspace(0, 2 * np.pi, 60, endpoint=False))
+            yield Circle(0, ring, np.full(len(ring), 0.6), "filled", confidence=0.6)
+
+
+def _pixels(shape: BaseGeometry) -> Array:
+    return np.rint(shapely.get_coordinates(shape) * PX_PER_MM).astype(np.int32)
+
+
+def _round_about(patch: Patch) -> Array:
+    points: Array = patch.contour_mm()[::3, None] + np.array([[1.0, 0], [-1, 0], [0, 1], [0, -1]])
+    return points
+
+
+def new_ink_in(layers: Layers, was_bare: Array, clear: Array, has_edges: bool) -> tuple[InkBox, ...]:
+    boxes, new, size_mm = [], layers[Layer.NEW_INK], np.divide(was_bare.shape[::-1], PX_PER_MM)
+    for patch in _gathered(new > 0.4, 1.0):
+        fresh = Patch(patch.window, patch.mask & was_bare[patch.window])
+        if has_edges and np.minimum(patch.points_mm, size_mm - patch.points_mm).min(axis=1).max() < RIM_MM:
+            continue
+        if np.ptp(patch.points_mm, axis=0).max() < FRINGE_MM and not at_points(clear, _round_about(patch)).all():
+            continue
+        if fresh.area_mm2 >= LEAST_MARK_MM2 and np.percentile(fresh.values(new), 80) > 0.55:
+            share, kind = max((float(patch.values(layers[layer]).mean()), kind) for layer, kind in KINDS.items())
+            (left, top), (right, bottom) = (
+                (patch.points_mm.min(axis=0) - 0.25).tolist(),
+                (patch.points_mm.max(axis=0) + 0.25).tolist(),
+            )
+            boxes.append(InkBox(kind if share > 0.25 else "other", (left, top, right, bottom)))
+    return tuple(boxes)

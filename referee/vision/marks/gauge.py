@@ -1,0 +1,119 @@
+"""Measures edges to a fraction of a pixel, in the original photo, along curves that are already roughly known."""
+
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+
+from referee.model.curves import Array, interpolated, normals, ring_resampled, smoothed
+from referee.model.shapes import Outline
+from referee.model.warp import Warp
+from referee.runtime import networks
+from referee.vision.marks.strips import ACROSS_MM, ALONG_MM, sampled_strip, strip_points
+from referee.vision.page.flatten import Pyramid, rescaled
+from referee.vision.page.light import LOG_LEVELS, PX_PER_MM
+
+AnyOutline = TypeVar("AnyOutline", bound=Outline)
+WRAP_COLUMNS = 24
+ERROR_PER_SPREAD = 1.3  # the network states a mean absolute error; this makes it a standard deviation
+LEAST_ERROR_MM = 0.025  # what no simulation knows about real ink
+UNMEASURED_ERROR_MM = 0.2  # of a stroke that is only traced
+STRAY_MM = 0.55  # ink that lies further out than this from a rough outline belongs to something else
+MISLED_MM = 0.3  # an edge this doubtful may follow the wrong ink, as measuring again from it would
+ALIKE_COLUMNS = 12  # neighbouring columns share their errors
+BLACKEST = -1.9  # log level; the network has seen no broad ink blacker, and its answers there are wild
+
+
+@dataclass(frozen=True, eq=False)
+class Gauged:
+    """Per point of the rough curve. Offsets are along its normal."""
+
+    offsets_mm: Array
+    half_widths_mm: Array
+    offset_errors_mm: Array
+    width_errors_mm: Array
+    within: Array  # the chance that the stroke has begun and not yet ended
+    inked: Array
+
+    @classmethod
+    def of(cls, said: Array) -> "Gauged":
+        errors = ERROR_PER_SPREAD * np.exp(np.clip(said[2:4], -4.6, 1))
+        return cls(said[0], said[1], errors[0], errors[1], networks.chances(said[4]), networks.chances(said[5]))
+
+
+class Gauge:
+    def __init__(self, photo: Pyramid, warp: Warp, earlier: Array | None) -> None:
+        """`earlier` is the flat page as it was before, which tells a new stroke from older ones."""
+        self._photo, self._warp, self._earlier = photo, warp, earlier
+
+    def _planes(self, path_mm: Array, across: Array, is_stroke: bool) -> Array:
+        points = strip_points(path_mm, across)
+        image, scale = self._photo.at(self._warp.px_per_mm(path_mm[len(path_mm) // 2]) * ACROSS_MM)
+        sides = rescaled(self._warp.to_px(points[[0, -1]]), scale)
+        now = sampled_strip(image, np.linspace(sides[0], sides[1], len(points)))
+        planes = np.zeros((7, *points.shape[:2]), np.float32)
+        planes[:3] = LOG_LEVELS[now].transpose(2, 0, 1)
+        planes[6] = is_stroke
+        if is_stroke and self._earlier is not None:
+            planes[3:6] = LOG_LEVELS[sampled_strip(self._earlier, points * PX_PER_MM)].transpose(2, 0, 1)
+        planes[:6] *= BLACKEST / min(BLACKEST, float(np.percentile(planes[:3, ::4, ::4], 10)))
+        return planes
+
+    def along_stroke(self, path_mm: Array, wanted: Array) -> Gauged:
+        """`path_mm` has a point every ALONG_MM. Straightened, a stroke with stretches cut out is still a stroke."""
+        shown, everywhere = np.flatnonzero(wanted), np.arange(len(wanted))
+        said = networks.run("gauge", self._planes(path_mm[shown], normals(path_mm)[shown], True))[:, 0]
+        said = interpolated(said.T, shown, everywhere).T
+        said[2:4, ~wanted] = np.log(UNMEASURED_ERROR_MM)
+        return Gauged.of(said)
+
+    def around(self, ring_mm: Array) -> tuple[Array, Array, Gauged]:
+        """The evened ring, its outward normals, and where the ink's outer edge lies along them."""
+        ring = ring_resampled(smoothed(ring_resampled(ring_mm, ALONG_MM), 2, closed=True), ALONG_MM)
+        out = normals(smoothed(ring, 3, closed=True), closed=True)
+        wrapped = np.arange(-WRAP_COLUMNS, len(ring) + WRAP_COLUMNS) % len(ring)
+        said = networks.run("gauge", self._planes(ring[wrapped], out[wrapped], False))
+        return ring, out, Gauged.of(said[:, 0, WRAP_COLUMNS:-WRAP_COLUMNS])
+
+    def measured(self, rough: AnyOutline) -> AnyOutline:
+        ring, out, gauged = self.around(rough.points_mm)
+        usual = float(np.clip(np.median(gauged.offsets_mm), -1, 1))
+        offsets = np.clip(gauged.offsets_mm, usual - 2 * STRAY_MM, usual + STRAY_MM)
+        errors = np.sqrt(gauged.offset_errors_mm**2 + LEAST_ERROR_MM**2 + (gauged.offsets_mm - offsets) ** 2 / 4)
+        return replace(rough, points_mm=ring + out * offsets[:, None], errors_mm=errors)
+
+    def relocated(self, known: AnyOutline, alignment_error_mm: float) -> AnyOutline:
+        """An outline from an earlier photo, moved to where this photo shows it; or measured anew, if far sharper."""
+        fresh = self.measured(known)
+        nearest = np.linalg.norm(fresh.points_mm[:, None] - known.points_mm[None], axis=2).argmin(axis=1)
+        out = normals(smoothed(known.points_mm, 2, closed=True), closed=True)[nearest]
+        offsets = ((fresh.points_mm - known.points_mm[nearest]) * out).sum(axis=1)
+        errors = np.hypot(fresh.errors_mm, known.errors_mm[nearest])
+        # The third term is a swelling all round, which a difference in focus can cause.
+        design, fit = np.column_stack([out, np.ones(len(out))]), np.zeros(3)
+        prior = np.diag(1 / np.array([alignment_error_mm + 0.05, alignment_error_mm + 0.05, 0.05]) ** 2)
+        for _ in range(4):
+            weights = 1 / (ALIKE_COLUMNS * errors**2 * (1 + ((offsets - design @ fit) / (3 * errors)) ** 2))
+            covariance = np.linalg.inv(design.T @ (design * weights[:, None]) + prior)
+            fit = covariance @ design.T @ (weights * offsets)
+        moved_errors = np.hypot(known.errors_mm, np.sqrt(np.trace(covariance[:2, :2]) / 2))
+        sharper = (fresh.errors_mm < 0.7 * moved_errors[nearest]) & (known.errors_mm[nearest] < MISLED_MM)
+        if sharper.mean() > 0.7:
+            points = np.where(sharper[:, None], fresh.points_mm, known.points_mm[nearest] + fit[:2])
+            return replace(known, points_mm=points, errors_mm=np.where(sharper, fresh.errors_mm, moved_errors[nearest]))
+        return replace(known, points_mm=known.points_mm + fit[:2], errors_mm=moved_errors)
+
+
+def smooth_fit(along_mm: Array, values: Array, errors: Array, sway: float, reach_mm: float) -> tuple[Array, Array]:
+    """A robust fit of a cubic plus ripples of size `sway` and length `reach_mm`; and the error of the fit."""
+    span = max(float(np.ptp(along_mm)), 1.0)
+    share = 2 * (along_mm - along_mm[0]) / span - 1
+    knots = np.arange(along_mm[0] - reach_mm, along_mm[-1] + 2 * reach_mm, reach_mm)
+    ripples = np.exp(-0.5 * ((along_mm[:, None] - knots) / reach_mm) ** 2) * sway * 0.75
+    trend = np.polynomial.legendre.legvander(share, 3) * (1 + 10 * sway) * np.minimum(1, span / 150) ** np.arange(4)
+    design, fitted = np.column_stack([trend, ripples]), np.full(len(values), np.median(values))
+    for leniency in (8, 4, 2.5, 2.5):
+        weights = 1 / (ALIKE_COLUMNS * errors**2 * (1 + ((values - fitted) / (leniency * errors)) ** 2))
+        covariance = np.linalg.inv(design.T @ (design * weights[:, None]) + np.eye(design.shape[1]))
+        fitted = design @ (covariance @ (design.T @ (weights * values)))
+    return fitted, np.sqrt(((design @ covariance) * design).sum(axis=1))

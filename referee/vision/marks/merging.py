@@ -1,0 +1,67 @@
+"""One stroke may be traced twice, or in two halves where it is lost under older ink."""
+
+import numpy as np
+import shapely
+
+from referee.model.curves import Array, length, resampled, unit
+from referee.vision.ink.masks import at_points
+from referee.vision.marks.tracing import STEP_MM
+
+SAME_LINE_MM = 0.6
+STRAYING_MM = 8.0
+LONGEST_SKIP_MM = 5.0
+TIGHTEST_BEND = 0.012  # per mm
+ONE_CURVE_MM = 0.45  # the furthest that a flick strays from a cubic
+
+
+def _share_along(line: Array, other: Array) -> float:
+    return float((shapely.distance(shapely.LineString(other), shapely.points(line)) < SAME_LINE_MM).mean())
+
+
+def _as_one(first: Array, second: Array, covered: Array, widest_gap_mm: float) -> Array | None:
+    """If a single smooth curve runs through both."""
+    way = unit(first[-1] - first[0])
+    second = second if (second[-1] - second[0]) @ way > 0 else second[::-1]
+    if second[0] @ way < first[0] @ way:
+        first, second = second, first
+    if (second[0] - first[-1]) @ way > widest_gap_mm or unit(second[-1] - second[0]) @ way < 0.8:
+        return None
+    way = unit(second[-1] - first[0])
+    aside, lost = way[::-1] * (1, -1), sorted((first[-1] @ way, second[0] @ way))
+    # Where each half was lost, it may have strayed onto the ink that hid it.
+    head, tail = (
+        part[trusted] if trusted.sum() >= 4 else part
+        for part, trusted in (
+            (first, first @ way < lost[0] - STRAYING_MM),
+            (second, second @ way > lost[1] + STRAYING_MM),
+        )
+    )
+    points = np.vstack([head, tail])
+    curve = np.polynomial.Polynomial.fit(points @ way, points @ aside, 3)
+    misfits = [np.abs(part @ aside - curve(part @ way)) for part in (points, np.vstack([first, second]))]
+    if np.percentile(misfits[0], 96) > ONE_CURVE_MM or misfits[1].max() > 4 * ONE_CURVE_MM:
+        return None
+    tail, between = (
+        tail[tail @ way > head[-1] @ way + 1],
+        np.arange(head[-1] @ way + STEP_MM, tail[0] @ way - 1, STEP_MM),
+    )
+    bridge = np.outer(between, way) + np.outer(curve(between), aside)
+    if len(bridge) and STEP_MM * (at_points(covered, bridge) == 0).sum() > LONGEST_SKIP_MM:
+        return None
+    is_gentle = np.abs(curve.deriv(2)(points @ way)).max() < TIGHTEST_BEND
+    return resampled(np.vstack([head, bridge, tail]), STEP_MM) if is_gentle else None
+
+
+def merged(lines: list[Array], covered: Array, widest_gap_mm: float) -> list[Array]:
+    """`covered` is where there is ink, or where none could be seen."""
+    kept: list[Array] = []
+    for line in sorted(lines, key=length, reverse=True):
+        for i, longer in enumerate(kept):
+            if _share_along(line, longer) > 0.9:
+                break
+            if (whole := _as_one(longer, line, covered, widest_gap_mm)) is not None:
+                kept[i] = whole
+                break
+        else:
+            kept.append(line)
+    return kept

@@ -1,0 +1,88 @@
+"""What came with the paper, and passes for play when seen by itself: punched holes, margins, ruling and creases."""
+
+import cv2
+import numpy as np
+
+from referee.model.curves import Array, length, unit
+from referee.model.shapes import Circle
+from referee.vision.ink.masks import at_points
+from referee.vision.page.flatten import Flat
+from referee.vision.page.light import PX_PER_MM
+
+HOLE_INSET_MM = 16.5  # punches put a hole's middle 9 to 15 mm from the edge
+HOLE_ROUNDNESS = 0.032  # the spread of the radius, as a share of it; half that along the ends, where tanks stand
+HOLES_ALIKE = 0.7
+LEAST_HOLE_SPACING_MM = 18.0
+BOWED_EDGE_MM = 8.0
+FOLLOWED_MM = 24.0  # how far beyond each end a line is looked for
+STRAIGHT_MM, STRAIGHT_SHARE = 0.3, 0.004  # curl bends a printed line this much, and by this share of its length
+EVEN_PRINT, UNEVEN_PRINT = 0.55, 0.3  # how dark a printed line goes on, against the part that stood out
+BEYOND_A_HAND_MM = 70.0  # no flick keeps exactly on a ruled line for so long
+SQUARE_ON = 0.03  # radians off the sheet's own axes
+
+
+def is_punched(circle: Circle, flat: Flat) -> bool:
+    """Round, close to an edge, and one of a set that is spaced evenly about that edge's middle."""
+    radii = np.hypot(*(circle.points_mm - circle.centre_mm).T)
+    if radii.std() > HOLE_ROUNDNESS * radii.mean():
+        return False
+    reach = round((radii.mean() + 1) * PX_PER_MM)
+    for dark, (across, along) in ((flat.dark, circle.centre_mm), (flat.dark.T, circle.centre_mm[::-1])):
+        extent_mm, width_mm = np.divide(dark.shape, PX_PER_MM)
+        column, row = round(across * PX_PER_MM), round(along * PX_PER_MM)
+        if min(across, width_mm - across) > HOLE_INSET_MM or min(row, len(dark) - 1 - row) < reach:
+            continue
+        if extent_mm < width_mm and radii.std() > HOLE_ROUNDNESS / 2 * radii.mean():
+            continue
+        band = np.ascontiguousarray(dark[:, max(0, column - reach - 6) : column + reach + 7])
+        own = np.ascontiguousarray(dark[row - reach : row + reach + 1, max(0, column - reach) : column + reach + 1])
+        likeness = cv2.matchTemplate(band, own, cv2.TM_CCOEFF_NORMED).max(axis=1)
+        places = (np.flatnonzero(likeness > HOLES_ALIKE) + reach) / PX_PER_MM
+        others = places[np.abs(places - along) > LEAST_HOLE_SPACING_MM]
+        mirrored = others if abs(along - extent_mm / 2) < 4 else np.array([along])
+        if (np.abs(others[:, None] + mirrored - extent_mm) < 6).any():
+            return True
+    return False
+
+
+def keeps_to_the_edge(line_mm: Array, flat: Flat) -> bool:
+    """Curl or a lens bows the sheet's edge, and the table then shows as a line just inside the flat page."""
+    size_mm = np.divide(flat.in_view.shape[::-1], PX_PER_MM)
+    return bool((np.minimum(line_mm, size_mm - line_mm).min(axis=1) < BOWED_EDGE_MM).mean() > 0.75)
+
+
+def is_unprinted(flat: Flat) -> Array:
+    """Per pixel: clearly darker than any line that runs across the whole sheet there."""
+    near = cv2.dilate(flat.dark, np.ones((5, 5), np.uint8))
+    by_column, by_row = np.percentile(near[::8], 25, axis=0), np.percentile(near[:, ::8], 25, axis=1)
+    unprinted: Array = (flat.dark > 0.12 + by_column) & (flat.dark > 0.12 + by_row[:, None])
+    return unprinted
+
+
+def _ridge(flat: Flat, points_mm: Array, way: Array) -> Array:
+    across = np.linspace(-2, 2, 17)[:, None] * way[::-1] * (1, -1)
+    profiles = at_points(flat.dark, points_mm[:, None] + across)
+    ridge: Array = profiles[:, 5:12].max(axis=1) - np.median(profiles, axis=1)
+    return ridge
+
+
+def is_printed(line_mm: Array, flat: Flat, has_edges: bool, is_first: bool) -> bool:
+    """Straight, and at both ends it runs on unchanged, or off the sheet. A shot starts somewhere, and fades."""
+    way = unit(line_mm[-1] - line_mm[0])
+    aside = (line_mm - line_mm[0]) @ (way[::-1] * (1, -1))
+    if np.abs(aside).max() > STRAIGHT_MM + STRAIGHT_SHARE * length(line_mm):
+        return False
+    if has_edges and np.abs(way).min() > SQUARE_ON + STRAIGHT_MM / length(line_mm):
+        return False
+    own, steps = float(np.median(_ridge(flat, line_mm, way))), np.arange(2, FOLLOWED_MM, 0.5)[:, None]
+    goes_on, share = [], UNEVEN_PRINT if is_first and length(line_mm) > BEYOND_A_HAND_MM else EVEN_PRINT
+    for beyond in (line_mm[0] - steps * way, line_mm[-1] + steps * way):
+        beyond = beyond[at_points(flat.in_view, beyond) > 0]
+        leaves = len(beyond) < len(steps) / 2
+        goes_on.append(
+            has_edges
+            if leaves
+            else np.percentile(_ridge(flat, beyond, way), 35 if length(line_mm) > FOLLOWED_MM else 15)
+            > max(share * own, 0.03)
+        )
+    return all(goes_on)

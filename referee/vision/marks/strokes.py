@@ -1,0 +1,166 @@
+"""A rough line into a measured stroke: its centre, its width, its skips and where it ends."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from referee.model.curves import Array, distances_along, normals, resampled, runs, smoothed, unit
+from referee.model.shapes import Colour, Stroke, StrokeEnd
+from referee.vision.ink.masks import at_points
+from referee.vision.ink.regions import CELL_PX
+from referee.vision.marks.gauge import LEAST_ERROR_MM, Gauge, smooth_fit
+from referee.vision.marks.strips import ALONG_MM
+from referee.vision.page.flatten import Flat
+from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
+
+LOOK_BEYOND_MM = 10.0  # past each end of the rough line, for a faint tail
+END_POINTS = round((LOOK_BEYOND_MM + 16) / ALONG_MM)
+SWAY_MM, SWAY_REACH_MM = 0.12, 7.0  # how a flick strays from a plain curve
+LONGEST_OVERRUN_MM = 60.0
+BARE, BARE_MM = 0.05, 2.0  # paper is no darker than this; and so long a stretch of it ends a tail
+RULING_MM = 5.0  # more than the rules that a tail merely crosses
+BREAK_MM = 3.0
+AT_PAGE_EDGE_MM = 7.0
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    flat: Flat
+    new_ink: Array  # its chance
+    other_ink: Array  # where a stroke could run and not be seen
+    out_of_sight: Array  # beyond the photo, or under something
+    has_edges: bool  # if so, a stroke that leaves the page has simply ended
+    near_bodies: Array | None = None  # cells beside a tank or a rock; None if they are not yet known
+    earlier_dark: Array | None = None
+
+
+def ink_colour(flat: Flat, points_mm: Array) -> Colour:
+    """The darkest of these places, against the paper round about."""
+    samples = at_points(flat.image, points_mm).astype(float)
+    darkest = np.median(samples[samples.sum(axis=1) <= np.percentile(samples.sum(axis=1), 30)], axis=0)
+    around = np.vstack([points_mm[::4] + step for step in ((3, 0), (-3, 0), (0, 3), (0, -3))])
+    nearby = at_points(flat.image, around).astype(float)
+    paper = np.median(nearby[nearby.sum(axis=1) >= np.median(nearby.sum(axis=1))], axis=0)
+    blue, green, red = np.clip(darkest / np.maximum(paper, PAPER_LEVEL / 8), 0, 1).tolist()
+    return red, green, blue
+
+
+def _extended(path: Array, by_mm: float) -> Array:
+    back = min(len(path) - 1, round(8 / ALONG_MM))
+    ends = path[[0, -1]] + by_mm * unit(path[[0, -1]] - path[[back, -1 - back]])
+    return resampled(np.vstack([ends[0], path, ends[1]]), ALONG_MM)
+
+
+def _end(path: Array, within: Array, around: Surroundings) -> StrokeEnd:
+    """Of a path's last point. `within` runs from a little inside that end outward."""
+    ahead = path[-1] + np.arange(0.5, LONGEST_OVERRUN_MM, 0.25)[:, None] * unit(path[-1] - path[-min(len(path), 40)])
+    bare = smoothed(1.0 - at_points(around.other_ink, ahead), 1.5) > 0.7
+    overrun = 0.25 * float(bare.argmax()) if bare.any() else LONGEST_OVERRUN_MM
+    cut_off = at_points(around.out_of_sight, ahead[: 10 + int(4 * overrun)], outside=1).any().item()
+    size_mm = np.array(around.other_ink.shape[::-1]) / PX_PER_MM
+    if around.has_edges and min(*path[-1], *(size_mm - path[-1])) < AT_PAGE_EDGE_MM:
+        cut_off = False
+    vague = ALONG_MM * float((4 * within * (1 - within)).sum())
+    return StrokeEnd(0.25 + 0.4 * vague, overrun, cut_off)
+
+
+def weights_along(path: Array, flat: Flat) -> Array:
+    """How much ink lies across a stroke, at the points where it runs alone."""
+    across = np.array([-1.4, 1.4, *np.linspace(-0.6, 0.6, 7)])[:, None] * normals(path)[:, None]
+    profiles = at_points(flat.dark, path[:, None] + across)
+    weight: Array = profiles[:, 2:].mean(axis=1)
+    alone = (profiles[:, :2].max(axis=1) < 0.12) & (at_points(flat.in_view, path + across[:, 0]) > 0)
+    return weight[alone] if alone.mean() > 0.3 else weight
+
+
+def fade_of(path: Array, flat: Flat) -> float:
+    weight = weights_along(path, flat)
+    count = max(3, min(len(weight) // 3, round(14 / ALONG_MM)))
+    first, last = (max(float(np.percentile(part, 30)), 0.01) for part in (weight[:count], weight[-count:]))
+    return (first - last) / (first + last)
+
+
+def _band(path: Array) -> Array:
+    band: Array = path[:, None] + np.array([-0.25, 0, 0.25])[:, None] * normals(path)[:, None]
+    return band
+
+
+def _is_undrawn(band: Array, around: Surroundings) -> Array:
+    """Per point: in sight, with no ink old or new, and no darker than in the photo before."""
+    if around.earlier_dark is None:
+        return np.zeros(len(band), bool)
+    now, before, new, old, unseen = (
+        at_points(layer, band).max(axis=1)
+        for layer in (around.flat.dark, around.earlier_dark, around.new_ink, around.other_ink, around.out_of_sight)
+    )
+    undrawn: Array = (new < 0.05) & (old + unseen == 0) & (now < 1.25 * before + 0.02)
+    return undrawn
+
+
+def _is_ruling(band: Array, around: Surroundings) -> Array:
+    printed: Array = _is_undrawn(band, around) & (at_points(around.flat.dark, band).max(axis=1) > BARE)
+    return printed if printed.sum() * ALONG_MM > RULING_MM else np.zeros_like(printed)
+
+
+def _inked(path: Array, said: Array, around: Surroundings) -> Array:
+    """False where the pen skipped. The gauge takes ruling and older ink for a stroke, so a break may hide there."""
+    inked: Array = said > 0.5
+    undrawn = _is_undrawn(band := _band(path), around)
+    for first, last in runs(at_points(around.new_ink, band).max(axis=1) < 0.2):
+        inked[first:last] &= undrawn[first:last].sum() * ALONG_MM < BREAK_MM
+    for first, last in runs(~inked):
+        inked[first:last] = first == 0 or last == len(inked)  # a faint end is no skip
+    return inked
+
+
+def _reach(outward: Array, within: Array, around: Surroundings) -> int:
+    """How many of these points the stroke covers. Its tail is neither ruling nor other ink beyond bare paper."""
+    band = _band(outward)
+    dark = at_points(around.flat.dark, band)
+    stranded = (np.cumsum(dark.max(axis=1) < BARE) * ALONG_MM > BARE_MM) & (dark[:, 1] > 4 * BARE)
+    stranded &= at_points(around.other_ink, outward) > 0
+    return int(np.cumsum(np.where(stranded | _is_ruling(band, around), 0, within) - 0.5).argmax()) + 1
+
+
+def _worth_measuring(path: Array, around: Surroundings) -> Array:
+    """Its ends, and wherever it might touch something."""
+    if around.near_bodies is None:
+        return np.ones(len(path), bool)
+    cells = np.clip(path * PX_PER_MM // CELL_PX, 0, np.subtract(around.near_bodies.shape[::-1], 1)).astype(int)
+    wanted: Array = around.near_bodies[cells[:, 1], cells[:, 0]]
+    wanted[:END_POINTS] = wanted[-END_POINTS:] = True
+    return wanted
+
+
+def measured_stroke(stroke_id: int, rough: Array, gauge: Gauge, around: Surroundings) -> Stroke | None:
+    path = smoothed(resampled(rough, ALONG_MM), 12)
+    for _ in range(3):
+        path, lead = _extended(path, LOOK_BEYOND_MM), round(LOOK_BEYOND_MM / ALONG_MM)
+        gauged = gauge.along_stroke(path, _worth_measuring(path, around))
+        # The rough line is trusted but for its last few mm; from there the gauge says where the ink ends.
+        trusted = min(round(4 / ALONG_MM), (len(path) - 2 * lead) // 2 - 1)
+        inner = lead + trusted
+        start = inner - _reach(path[:inner][::-1], gauged.within[:inner][::-1], around)
+        stop = len(path) - inner + _reach(path[-inner:], gauged.within[-inner:], around)
+        kept = slice(start, stop)
+        if stop - start < 8 or gauged.within[kept].mean() < 0.3:
+            return None
+        along, errors = (
+            distances_along(path[kept]),
+            gauged.offset_errors_mm[kept] / np.maximum(gauged.within[kept], 0.05),
+        )
+        offsets, centre_errors = smooth_fit(along, gauged.offsets_mm[kept], errors, SWAY_MM, SWAY_REACH_MM)
+        reaches_the_limit = start < 5 or stop > len(path) - 5
+        path = path[kept] + normals(path)[kept] * offsets[:, None]
+        if not reaches_the_limit and np.abs(offsets).max() < 0.5:
+            break
+    width_errors = gauged.width_errors_mm[kept]
+    half_widths, _ = smooth_fit(along, gauged.half_widths_mm[kept], width_errors, 0.03, SWAY_REACH_MM)
+    # An error in width comes from the focus and the ink, so it does not average out along the stroke.
+    errors = np.sqrt(centre_errors**2 + smoothed(width_errors, 10) ** 2 + LEAST_ERROR_MM**2)
+    inked = _inked(path, gauged.inked[kept], around)
+    ends = _end(path[::-1], gauged.within[: start + 25], around), _end(path, gauged.within[max(0, stop - 25) :], around)
+    colour = ink_colour(around.flat, path)
+    return Stroke(
+        stroke_id, path, np.maximum(half_widths, 0.04), errors, inked, fade_of(path, around.flat), ends, colour
+    )

@@ -1,0 +1,74 @@
+"""The marks of one photo, measured from plain data that can be handed to another process."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import count
+
+import cv2
+import numpy as np
+
+from referee.model.curves import Array
+from referee.model.shapes import InkBox, Marks, Outline
+from referee.model.warp import Warp
+from referee.vision.ink.layers import Layer
+from referee.vision.ink.masks import grown
+from referee.vision.ink.segment import Layers
+from referee.vision.marks.blots import new_ink_in
+from referee.vision.marks.find import find_marks
+from referee.vision.marks.gauge import Gauge
+from referee.vision.marks.nearby import cells_near_bodies, with_nearby
+from referee.vision.marks.rings import unmapped_rings
+from referee.vision.marks.strokes import Surroundings
+from referee.vision.page.flatten import Flat, Pyramid
+from referee.vision.sheet import inked
+
+
+@dataclass(frozen=True, eq=False)
+class Now:
+    photo: Pyramid
+    warp: Warp
+    alignment_error_mm: Callable[[Array], float]
+    flat: Flat
+    layers: Layers
+    clear: Array
+    has_edges: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Before:
+    """As in `Sheet`."""
+
+    look: Array
+    look_dark: Array
+    ink: Array
+    seen: Array
+    outlines: tuple[Outline, ...]
+    next_id: int
+
+
+Measured = tuple[Marks, tuple[InkBox, ...]]
+Measure = Callable[[Now, Before | None], Measured]
+
+
+def measured(now: Now, before: Before | None) -> Measured:
+    layers, clear, has_edges = now.layers, now.clear, now.has_edges
+    new_ink = layers[Layer.NEW_INK]
+    if before is None:
+        around = Surroundings(now.flat, new_ink, inked(layers, now.flat) & clear, ~clear, has_edges)
+        marks = find_marks(layers, Gauge(now.photo, now.warp, None), around, (), count(1), True)
+        return marks, new_ink_in(layers, clear, clear, has_edges)
+    gauge, comparable = Gauge(now.photo, now.warp, before.look), clear & before.seen
+    near_bodies = cells_near_bodies(before.outlines, layers)
+    old_ink = grown(before.ink, 0.25)
+    around = Surroundings(now.flat, new_ink, old_ink, ~comparable, has_edges, near_bodies, before.look_dark)
+    marks = find_marks(layers, gauge, around, before.outlines, count(before.next_id), False)
+    unmapped = unmapped_rings(layers, old_ink, marks.strokes, before.outlines + marks.circles + marks.rocks)
+    strokes = tuple(
+        replace(with_nearby(stroke, before.outlines, marks.blots, gauge, now.alignment_error_mm), unmapped=unmapped)
+        for stroke in marks.strokes
+    )
+    # Nothing nearly as dark lay close by, so that a slip in the alignment makes no new ink.
+    was_bare = cv2.dilate(before.look_dark, np.ones((9, 9), np.uint8)) < 0.6 * now.flat.dark
+    return replace(marks, strokes=strokes), new_ink_in(
+        layers, was_bare & ~old_ink & ~grown(~comparable, 1.5), comparable, has_edges
+    )

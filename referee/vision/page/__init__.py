@@ -1,0 +1,1 @@
+"""A photo in; the sheet's outline and size, and a flat, evenly lit page, out."""

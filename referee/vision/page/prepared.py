@@ -1,0 +1,63 @@
+"""All that can be done with a photo before its turn comes."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from referee.io.source import Picture, Source
+from referee.model.curves import Array
+from referee.model.lens import Lens
+from referee.model.warp import projected
+from referee.vision.framing import clockwise
+from referee.vision.page import quality
+from referee.vision.page.flatten import Pyramid
+from referee.vision.page.outline import find_outline, rough_corners
+from referee.vision.page.straighten import Straightened, straightened
+
+ENOUGH_DIAGONAL_PX = 1500  # about 4 px/mm on A4; twice that moves a margin by only some 0.02 mm
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """The sheet is looked for only when asked: under a fixed camera, the ink alone places a photo."""
+
+    source: Source
+    picture: Picture
+    straight: Straightened
+    photo: Pyramid  # of the straightened pixels
+    given_corners_px: Array | None = None
+
+    def with_corners(self, corners_px: tuple[tuple[float, float], ...] | None) -> "Prepared":
+        """As the user gives them: in the photo at full size."""
+        if not corners_px:
+            return self
+        given = projected(clockwise(corners_px), np.linalg.inv(self.picture.to_full_size))
+        return replace(self, given_corners_px=self.straight.from_photo(given))
+
+    @cached_property
+    def corners_px(self) -> Array | None:
+        if self.given_corners_px is not None:
+            return self.given_corners_px
+        return find_outline(self.straight.pixels).corners_px
+
+    @cached_property
+    def rough_corners_px(self) -> Array | None:
+        small, scale = self.photo.at(max(self.photo.size_px) / 600)
+        corners = rough_corners(small)
+        return None if corners is None else (corners + 0.5) / scale - 0.5
+
+
+def prepare(source: Source, lens: Lens | None = None) -> Prepared:
+    """A large photo is read at half size, unless the sheet is small in it."""
+    prepared = _prepared(source, source.load(thrifty=True), lens)
+    if prepared.picture.reduction == 1 or (corners := prepared.rough_corners_px) is None:
+        return prepared
+    is_enough = np.linalg.norm(corners[:2] - corners[2:], axis=1).mean() >= ENOUGH_DIAGONAL_PX
+    return prepared if is_enough else _prepared(source, source.load(), lens)
+
+
+def _prepared(source: Source, picture: Picture, lens: Lens | None) -> Prepared:
+    quality.check_exposure(picture.pixels)
+    straight = straightened(picture.pixels, lens)
+    return Prepared(source, picture, straight, Pyramid(straight.pixels))

@@ -1,0 +1,64 @@
+"""Whether a photo is good enough to rule from. Each refusal says what to do about it."""
+
+import cv2
+import numpy as np
+
+from referee.model.curves import Array, heading
+from referee.model.errors import UnusablePhoto
+from referee.vision.page.light import PX_PER_MM, halved
+
+SMALLEST_SIDE_PX = 320
+DARKEST_PAPER = 28  # of 255; below this, ink is lost in the sensor's noise
+COARSEST_PX_PER_MM = 1.5  # a dash's gap is then three pixels
+WORST_BLUR_MM = 0.75  # a dash's gap then closes, and a graze looks like a hit
+HEIGHT_PER_SLOPE = 1.7  # in blurs, for a line
+RIM_MM = 6.0  # what passes for ink this near the edge may be the table, or a fingertip
+HAND_MM = 8.0  # half the width of anything thicker than a pen
+
+
+def check_exposure(pixels: Array) -> None:
+    height, width = pixels.shape[:2]
+    if max(height, width) < SMALLEST_SIDE_PX or min(height, width) < SMALLEST_SIDE_PX / 4:
+        raise UnusablePhoto(f"The picture is only {width} by {height} pixels. Send the original, not a thumbnail.")
+    sample = halved(cv2.resize(pixels, (128, 128)))
+    if np.percentile(np.maximum.reduce(cv2.split(sample)), 97) < DARKEST_PAPER:
+        raise UnusablePhoto("The photo is too dark to read. Uncover the lens or turn on a light, and take it again.")
+
+
+def blur_mm(dark: Array, ink: Array) -> float:
+    """The height of the ink's edges over their steepest slope, which a pen's width hardly changes."""
+    places = np.flatnonzero(ink[::2])
+    if len(places) < 50:
+        return 0.0
+    rows, columns = np.divmod(places[:: max(1, len(places) // 400)], ink.shape[1])
+    rays = heading(np.arange(4) * np.pi / 4)[:, None] * np.arange(-8, 9)[:, None]
+    points = (np.column_stack([columns, 2 * rows])[:, None, None] + rays).reshape(-1, 17, 2).astype(np.float32)
+    profiles = cv2.blur(cv2.remap(dark, points, None, cv2.INTER_LINEAR), (2, 1)).reshape(len(rows), 4, 17)
+    heights, slopes = np.ptp(profiles, axis=2).max(axis=1), np.abs(np.diff(profiles)).max(axis=(1, 2))
+    strong = heights >= np.median(heights)
+    blur_px = np.median(heights[strong] / np.maximum(slopes[strong], 1e-4)) / HEIGHT_PER_SLOPE
+    return float(np.sqrt(max(blur_px**2 - 0.5, 0)) / PX_PER_MM)  # less what the sampling itself adds
+
+
+def sharpness_problem(px_per_mm: float, blur: float) -> str | None:
+    if px_per_mm < COARSEST_PX_PER_MM:
+        return (
+            f"The sheet is too small in the picture ({px_per_mm:.1f} pixels per mm). Move closer, or send the original."
+        )
+    if blur > WORST_BLUR_MM:
+        return "The photo is too blurred to rule from. Hold the camera still, let it focus, and take it again."
+    return None
+
+
+def covers_play(hidden: Array, ink: Array) -> bool:
+    """Whether something as thick as a hand lies among the ink."""
+    if not hidden.any() or not ink.any():
+        return False
+    thick = cv2.distanceTransform(hidden.astype(np.uint8), cv2.DIST_L2, 3) > HAND_MM * PX_PER_MM
+    if not thick.any():
+        return False
+    reach = cv2.distanceTransform((~thick).astype(np.uint8), cv2.DIST_L2, 3) <= HAND_MM * PX_PER_MM
+    rim, play = round(RIM_MM * PX_PER_MM), np.zeros(ink.shape, np.uint8)
+    if (inked := cv2.findNonZero(ink[rim:-rim, rim:-rim].astype(np.uint8))) is not None:
+        cv2.fillConvexPoly(play, cv2.convexHull(inked) + rim, 1)
+    return bool((reach & (play > 0)).sum() > (HAND_MM * PX_PER_MM) ** 2)

@@ -1,0 +1,1 @@
+"""Where one picture of a sheet lies on another."""

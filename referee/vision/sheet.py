@@ -1,0 +1,82 @@
+"""What has been seen of one sheet so far."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from referee.model.curves import Array
+from referee.model.shapes import Outline, PageView, Stroke
+from referee.vision.ink.layers import Layer
+from referee.vision.ink.masks import grown
+from referee.vision.ink.segment import Layers
+from referee.vision.marks.bodies import SOLID
+from referee.vision.page.flatten import Flat
+from referee.vision.registration.align import Anchor
+
+# Off the ink, darkness is capped, so that ruling helps alignment and a shadow's corner does not lead it.
+FAINTEST_INK = 0.2
+PALE_INK = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """All pictures are flat pages in the game's one frame. A refused photo leaves the sheet unchanged."""
+
+    page: PageView  # of the latest photo
+    has_edges: bool  # whether the frame is the sheet itself, or only what the first photo showed
+    look: Array  # each part as it was last seen clearly
+    look_dark: Array
+    ink: Array
+    seen: Array  # unseen is not blank
+    anchor: Anchor
+    outlines: tuple[Outline, ...] = ()
+    strokes: tuple[Stroke, ...] = ()
+    camera_is_still: bool = False
+
+
+def inked(layers: Layers, flat: Flat) -> Array:
+    """The network is shy of pale ink, and of ink too dense to show a pen's strokes."""
+    chance = layers[Layer.INK]
+    ink: Array = (chance > 0.5) | ((chance > 0.1) & (flat.dark > PALE_INK)) | (flat.dark > SOLID)
+    return ink
+
+
+def anchor_of(flat: Flat, ink: Array, clear: Array) -> Array:
+    anchor: Array = cv2.copyTo(flat.dark, grown(ink, 0.75).view(np.uint8), cv2.min(flat.dark, FAINTEST_INK))
+    np.copyto(anchor, 0, where=~clear)
+    return anchor
+
+
+def _blended(new: Array, old: Array, weight: Array) -> Array:
+    """`weight` is out of 255, and seldom between."""
+    blend: Array = cv2.copyTo(old, (weight == 0).view(np.uint8), new.copy())
+    between = np.divmod(np.flatnonzero((weight > 0) & (weight < 255)), weight.shape[1])
+    share = weight[between][:, None] / np.float32(255)
+    blend[between] = np.rint(share * new[between] + (1 - share) * old[between])
+    return blend
+
+
+def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
+    """The sheet's pictures after one more photo."""
+    ink = inked(layers, flat) & clear
+    new_ink = (layers[Layer.NEW_INK] > 0.5) | ((flat.dark > SOLID) & layers.was_blank)
+    # Old ink that glare has washed out is still there, and must not come back as new.
+    washed_out = cv2.blur((sheet.ink & ~grown(ink, 0.75)).view(np.uint8) * np.uint8(255), (13, 13)) > 15
+    beside_new = grown(new_ink, 0.75)
+    fresh = clear & (~grown(washed_out & sheet.ink, 1.5) | beside_new)
+    weight = cv2.blur(cv2.erode(fresh.view(np.uint8), np.ones((5, 5), np.uint8)) * np.uint8(255), (5, 5))
+    np.copyto(weight, 255, where=clear & (beside_new | ~sheet.seen))
+    look_dark = cv2.copyTo(sheet.look_dark, (weight < 128).view(np.uint8), flat.dark.copy())
+    settled = (grown(sheet.ink, 1.0) & ~beside_new) | ~clear
+    anchor = Anchor(
+        cv2.copyTo(sheet.anchor.dark, settled.view(np.uint8), anchor_of(flat, ink, clear)), sheet.anchor.size_mm
+    )
+    return replace(
+        sheet,
+        look=_blended(flat.image, sheet.look, weight),
+        look_dark=look_dark,
+        ink=sheet.ink | new_ink | (ink & ~sheet.seen),
+        seen=sheet.seen | clear,
+        anchor=anchor,
+    )

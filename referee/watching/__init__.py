@@ -1,0 +1,1 @@
+"""Which frames of a film or a camera count."""

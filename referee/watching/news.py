@@ -1,0 +1,138 @@
+"""What has changed on the page: ink, or something lying on it. A shadow is neither."""
+
+from dataclasses import dataclass, field
+from functools import reduce
+
+import cv2
+import numpy as np
+
+from referee.model.curves import Array
+from referee.watching.scene import PX_PER_MM, KnownPage, Scene, near, square
+
+SHORTEST_MARK_MM = 2.5
+OTHER_HUE = 0.17  # in the logarithm of one channel over another; skin is further than this from paper
+DARKER_THAN_SHADE = 0.4
+LONGEST_BLOT_MM = 60  # a shaded rock; whatever is solid and longer was not drawn
+PEN_SHAPE, SHORTEST_PEN_MM = 2.0, 15  # nor was what is this many times its width, and this much more
+SOME_INK_MM = 10
+FRINGE_MM = 5  # round an object, its tip, edges and own shadow look like ink
+TOUCHING_MM = 4  # new ink this near that fringe may go on underneath
+COVERING_SHARE = 0.025  # of the old ink: about one tank
+
+
+@dataclass(frozen=True, eq=False)
+class News:
+    has_ink: bool
+    cover: Array  # all that hands and pens hide, with its fringe
+    has_hand: bool  # or only the tip of its pen
+    is_held: bool  # the hands are holding the sheet up or down, so they are not about to leave
+    hand_in_play: bool  # it hides old ink, or new ink runs under it
+    ink_runs_under: bool  # anything, a pen too
+    ink_is_missing: bool  # under something else, or in glare
+
+    def covers(self, points_mm: Array) -> bool:
+        x, y = np.clip(np.rint(points_mm * PX_PER_MM).astype(int), 0, np.subtract(self.cover.shape[::-1], 1)).T
+        return bool(near(self.cover, TOUCHING_MM / 2)[y, x].any())
+
+
+@dataclass(frozen=True, eq=False)
+class _Solids:
+    hands: list[Array] = field(default_factory=list)  # whatever reaches in over an edge
+    pens: list[Array] = field(default_factory=list)
+    blots: list[Array] = field(default_factory=list)  # filled tanks, scribbles and shaded rocks, for all we know
+
+
+def _opened(mask: Array, side_mm: float) -> Array:
+    opened: Array = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, square(side_mm)).view(bool)
+    return opened
+
+
+def _solid(known: Scene, now: Scene) -> tuple[Array, Array]:
+    """Where the paper has turned a colour that no plain shadow gives, and where it is as dark as ink."""
+    half = now.dark.shape[1] // 2, now.dark.shape[0] // 2
+    new, old = (cv2.resize(scene.tone, half).astype(np.float32) + 6 for scene in (now, known))
+    change = cv2.log(new / old)
+    both = known.in_view & now.in_view
+    usual = np.median(change[::6, ::6].reshape(-1, 3), axis=0)  # exposure and white balance
+    blue, green, red = (plane - shift for plane, shift in zip(cv2.split(change), usual, strict=True))
+    lightest, darkest = cv2.max(cv2.max(blue, green), red), cv2.min(cv2.min(blue, green), red)
+    solid = ((lightest - darkest > OTHER_HUE) & (darkest < -0.1)) | (lightest < np.log(DARKER_THAN_SHADE))
+    solid, inky = (
+        cv2.resize(mask.view(np.uint8), now.dark.shape[::-1], interpolation=cv2.INTER_NEAREST).view(bool)
+        for mask in (solid, darkest < np.log(DARKER_THAN_SHADE))
+    )
+    return _opened(solid & both, 2), inky
+
+
+def _is_a_pen(mask: Array) -> bool:
+    short, long = sorted(cv2.minAreaRect(cv2.findNonZero(mask.view(np.uint8)))[1])
+    return bool(long > LONGEST_BLOT_MM * PX_PER_MM or long > PEN_SHAPE * short + SHORTEST_PEN_MM * PX_PER_MM)
+
+
+def _ink_shows_through(mask: Array, known: Scene, now: Scene) -> bool:
+    core = ~near(~mask, 1.5)
+    on_ink, beside = core & known.ink, core & ~near(known.ink, 1)
+    if min(np.count_nonzero(on_ink), np.count_nonzero(beside)) < SOME_INK_MM * PX_PER_MM:
+        return False
+    return bool(np.percentile(now.dark[on_ink], 30) - np.median(now.dark[beside]) > 0.4 * np.median(known.dark[on_ink]))
+
+
+def _solids(known: Scene, now: Scene) -> _Solids:
+    (solid, inky), found = _solid(known, now), _Solids()
+    if not solid.any():
+        return found
+    count, labels = cv2.connectedComponents(near(solid, 2).view(np.uint8))
+    for label in range(1, count):
+        whole = labels == label
+        part = whole & solid
+        if _ink_shows_through(part, known, now):
+            continue  # a deep or a coloured shadow
+        if (whole & ~now.in_view).any():
+            found.hands.append(part)
+        elif _is_a_pen(part):
+            found.pens.append(part)
+        else:
+            found.blots.append(part & inky)
+    return found
+
+
+def _marks(mask: Array) -> Array:
+    """Without specks."""
+    if np.count_nonzero(mask) < SHORTEST_MARK_MM * PX_PER_MM:
+        return np.zeros_like(mask)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    is_mark = np.hypot(stats[:, 2], stats[:, 3]) >= SHORTEST_MARK_MM * PX_PER_MM
+    is_mark[0] = False
+    marks: Array = mask.copy()
+    marks[mask] = is_mark[labels[mask]]
+    return marks
+
+
+def news_of(page: KnownPage, now: Scene) -> News:
+    known, vanished = page.scene, page.vanished(now)
+    solids = _solids(known, now)
+    hands, pens, blots = (reduce(np.logical_or, parts, np.zeros_like(vanished)) for parts in vars(solids).values())
+    cover = near(hands | pens, FRINGE_MM)
+    darker = now.dark > 1.3 * known.dark_nearby + now.noise_floor + np.maximum(known.doubt, now.doubt)
+    ink = _marks((darker | blots) & known.in_view & ~cover)
+    one_tank = max(COVERING_SHARE * np.count_nonzero(known.ink), 15 * PX_PER_MM)
+    have_stayed = np.count_nonzero(hands & ~page.cover) < 0.1 * np.count_nonzero(hands)
+
+    def runs_under(mask: Array) -> bool:
+        return bool(mask.any() and np.count_nonzero(ink & near(mask, FRINGE_MM + TOUCHING_MM)) > 2 * PX_PER_MM)
+
+    return News(
+        has_ink=bool(ink.any()),
+        cover=cover,
+        has_hand=bool(solids.hands),
+        is_held=bool(have_stayed or page.has_moved(now) or _span_the_page(solids.hands)),
+        hand_in_play=runs_under(hands) or bool(np.count_nonzero(vanished & hands) > one_tank),
+        ink_runs_under=runs_under(hands | pens),
+        ink_is_missing=bool(np.count_nonzero(vanished & ~cover) > 3 * one_tank),
+    )
+
+
+def _span_the_page(hands: list[Array]) -> bool:
+    """As a thumb at each end does."""
+    places = [np.argwhere(hand[::4, ::4]).mean(axis=0) * 4 / hand.shape for hand in hands if hand[::4, ::4].any()]
+    return len(places) > 1 and bool(np.ptp(places, axis=0).max() > 0.8)

@@ -1,0 +1,215 @@
+"""Takes frames, and picks the moments to rule: hands gone, the picture still and sharp, something new on the page.
+
+The watcher only spares the reader work. Whatever it is unsure of, it waits out for a while and then hands on all the
+same, so that a mistake of its own delays a call and never loses one.
+"""
+
+from collections import deque
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from referee.model.curves import Array
+from referee.model.warp import UNIT_SQUARE
+from referee.vision.page.outline import find_outline
+from referee.watching.frames import FRAME_GAP_S, Frame
+from referee.watching.mending import mended
+from referee.watching.news import News, news_of
+from referee.watching.scene import KnownPage, Scene
+from referee.watching.stills import as_jpeg, combined
+
+Status = Literal["moving", "ready", "hand", "object", "blurred", "no_page", "unreadable"]
+
+STILL_S, STILL_FRAMES = 0.18, 3
+LOOK_AGAIN_S = 1.0  # a thin line can appear without any motion that a glance would catch
+LOOK_AGAIN_SOON_S = 0.18  # while something is in the way
+SEARCH_AFTER_S = 2.0  # of unbroken motion, which may be all round a page that is held up somewhere else
+RETRY_S, LONGEST_RETRY_S = 2.0, 30.0  # after a refusal, while nothing moves
+SHARP_ENOUGH, STILL_FOCUSING = 0.72, 1.15
+MIDDLE = 0.2 + 0.6 * UNIT_SQUARE
+
+# How long the picture must stay still, with this in the way, before the reader is asked anyway.
+PATIENCE_S = {
+    "holding": 0.4,
+    "missing ink": 1.2,
+    "blur": 1.5,
+    "object": 2.0,
+    "no focus": 3.0,
+    "hand": 3.0,
+    "no map": 1.0,
+    "other sheet": 0.5,
+    "bare paper": 2.0,  # its edges are out of view
+    "no paper": 8.0,  # probably the players' faces, between showings of a sheet that they hold up
+}
+SOME_PAPER = 0.25  # of the frame
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """A picture worth reading."""
+
+    time_s: float
+    pixels: Array
+    jpeg: bytes  # what is saved, and so what must be ruled from
+    news: News | None  # None if the page was not recognised
+    shows_other_sheet: bool = False
+
+
+class Watcher:
+    """Call `see` with each frame. Answer each moment that it returns with `know` or `refused`."""
+
+    def __init__(self) -> None:
+        self.status: Status = "no_page"
+        self.quad: Array | None = None  # where the page was last seen, in shares of the frame
+        self.follows_the_camera = False  # in setting up, a page that is only moved or lit anew counts as new
+        self._page: KnownPage | None = None
+        self._recent: deque[Frame] = deque(maxlen=STILL_FRAMES)
+        self._region: Array | None = None
+        self._looked_at: Frame | None = None
+        self._still_since_s = self._searched_s = self._look_again_s = -np.inf
+        self._retry_s = RETRY_S
+
+    def wants(self, time_s: float) -> bool:
+        """False for a frame that need not even be decoded."""
+        return not self._recent or not 0 <= time_s - self._recent[-1].time_s < FRAME_GAP_S
+
+    def see(self, frame: Frame) -> Moment | None:
+        if self._region is None or self._region.shape != frame.glance.shape[:2]:
+            self._region = frame.region(MIDDLE if self.quad is None else self.quad)
+        if not self._recent or frame.differs_from(self._recent[-1], self._region):
+            self._start_afresh(frame)
+            return None
+        self._recent.append(frame)
+        self._searched_s = frame.time_s
+        if frame.time_s - self._still_since_s < STILL_S:
+            return None
+        if self._looked_at and frame.differs_from(self._looked_at, self._region):  # too slowly to count as motion
+            self._still_since_s, self._retry_s = self._recent[0].time_s, RETRY_S
+        elif frame.time_s < self._look_again_s:
+            return None
+        self._looked_at, self._look_again_s = frame, frame.time_s + LOOK_AGAIN_S
+        return self._look(frame, frame.time_s - self._still_since_s)
+
+    def now(self) -> Moment | None:
+        """The present picture, whatever is in the way."""
+        return self._moment(None) if self._recent else None
+
+    def last_chance(self) -> Moment | None:
+        """At the end of a film there is no more waiting."""
+        if not self._recent or self.status in ("ready", "unreadable"):
+            return None
+        if self._page is None:
+            return self._moment(None)
+        scene, _ = self._find(self._recent[-1])
+        return self._moment(news) if scene and (news := news_of(self._page, scene)).has_ink else None
+
+    def know(self, pixels: Array, corners_px: Array, size_mm: tuple[float, float], news: News | None = None) -> None:
+        """This picture has been read: from now on, only what differs from it is new."""
+        self._move_to((corners_px + 0.5) / pixels.shape[1::-1])
+        assert self.quad is not None
+        page = KnownPage(Frame.of(pixels, 0), self.quad, size_mm)
+        if news and news.cover.shape == page.shape:
+            page.cover = news.cover
+        self._page, self.status = page, "ready"
+
+    def refused(self) -> None:
+        self.status = "unreadable"
+        if self._recent:
+            self._look_again_s = self._recent[-1].time_s + self._retry_s
+        self._retry_s = min(2 * self._retry_s, LONGEST_RETRY_S)
+
+    def _move_to(self, quad: Array) -> None:
+        self.quad, self._region = quad, None
+
+    def _start_afresh(self, frame: Frame) -> None:
+        if not self._recent or frame.time_s < self._searched_s:
+            self._searched_s = frame.time_s
+        self._recent.clear()
+        self._recent.append(frame)
+        self.status, self._looked_at, self._retry_s = "moving", None, RETRY_S
+        self._still_since_s = self._look_again_s = frame.time_s
+        if frame.time_s - self._searched_s > SEARCH_AFTER_S:
+            self._searched_s = frame.time_s
+            outline, _ = self._outline(frame)
+            if outline is not None and (self.quad is None or np.abs(outline.mean(0) - self.quad.mean(0)).max() > 0.05):
+                self._region = frame.region(outline)
+
+    @staticmethod
+    def _outline(frame: Frame) -> tuple[Array | None, str]:
+        """The corners of whatever sheet is in view, and which obstacle it is if it is not the known page."""
+        found = find_outline(frame.work, thorough=False)
+        if found.corners_px is None:
+            return None, "bare paper" if found.paper.mean() > SOME_PAPER else "no paper"
+        return (found.corners_px + 0.5) / frame.work.shape[1::-1], "other sheet"
+
+    def _find(self, frame: Frame) -> tuple[Scene | None, str]:
+        """The known page, or else what is there in its stead."""
+        assert self._page is not None and self.quad is not None
+        scene, instead = self._page.found_in(frame, self.quad), ""
+        if scene is None:
+            if self._page.is_washed_out(frame, self.quad):
+                return None, "no focus"
+            outline, instead = self._outline(frame)
+            if outline is None:
+                return None, instead
+            last = self.quad
+            turned = sorted((np.roll(outline, i, axis=0) for i in range(4)), key=lambda q: np.abs(q - last).sum())
+            scene = next(filter(None, (self._page.found_in(frame, guess) for guess in turned)), None)
+        if scene:
+            self._move_to(scene.quad)
+        return scene, instead
+
+    def _look(self, frame: Frame, still_s: float) -> Moment | None:
+        if self._page is None:
+            self.status = "no_page"
+            return self._after("no map", still_s, None) if self._outline(frame)[1] == "no paper" else self._moment(None)
+        scene, instead = self._find(frame)
+        if scene is None:
+            self.status = "blurred" if instead == "no focus" else "no_page"
+            moment = self._after(instead, still_s, None)
+            return moment and replace(moment, shows_other_sheet=instead == "other sheet")
+        news = news_of(self._page, scene)
+        has_moved = self.follows_the_camera and self._page.is_seen_otherwise(scene)
+        sharpness = self._page.sharpness(frame, scene)
+        if news.hand_in_play:
+            self.status = "hand"
+            return self._after("hand", still_s, news) if news.has_ink else self._wait(still_s)
+        if sharpness < SHARP_ENOUGH:  # which may be hiding a faint line
+            self.status = "blurred"
+            return self._after("blur", still_s, news) if news.has_ink or has_moved else self._wait(still_s)
+        if not news.has_ink and not has_moved:
+            self.status = "ready"
+            return None
+        if news.has_hand and not news.is_held:
+            self.status = "hand"
+            return self._after("hand", still_s, news)
+        if news.ink_runs_under or news.ink_is_missing:
+            self.status = "object"
+            return self._after("object" if news.ink_runs_under else "missing ink", still_s, news)
+        if news.has_hand:
+            self.status = "hand"
+            return self._after("holding", still_s, news)
+        if still_s < PATIENCE_S["blur"] and sharpness > STILL_FOCUSING * self._page.sharpness(self._recent[0], scene):
+            self.status, self._look_again_s = "blurred", frame.time_s
+            return None
+        return self._moment(news)
+
+    def _after(self, obstacle: str, still_s: float, news: News | None) -> Moment | None:
+        if still_s >= PATIENCE_S[obstacle]:
+            return self._moment(news)
+        self._look_again_s = min(self._look_again_s, self._still_since_s + PATIENCE_S[obstacle])
+        return self._wait(still_s)
+
+    def _wait(self, still_s: float) -> Moment | None:
+        """The tip of a pen can leave, or the focus return, with too little motion to notice."""
+        soon_s = max(LOOK_AGAIN_SOON_S, still_s / 5)
+        self._look_again_s = min(self._look_again_s, self._still_since_s + still_s + soon_s)
+        return None
+
+    def _moment(self, news: News | None) -> Moment:
+        pixels = combined(self._recent, MIDDLE if self.quad is None else self.quad)
+        if self._page and self.quad is not None and news and news.cover.any():
+            scene = self._page.found_in(Frame.of(pixels, 0), self.quad)
+            pixels = mended(pixels, scene, self._page, news.cover) if scene else pixels
+        return Moment(self._recent[-1].time_s, pixels, as_jpeg(pixels), news)

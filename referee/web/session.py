@@ -1,0 +1,174 @@
+"""The table: one game, one camera and the watcher between them, shared by every browser that looks on."""
+
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from referee.io import store
+from referee.io.decode import decoded
+from referee.model.errors import BadRequest, UnusablePhoto
+from referee.vision.framing import Hints
+from referee.watching.follow import Trial
+from referee.watching.frames import Frame
+from referee.watching.watcher import Moment, Watcher
+from referee.web.game import GivenRules, LiveGame, latest_game, next_game
+from referee.web.view import View, game_view
+
+CAMERA_LOST_S = 5.0  # with no frame
+NOTHING_NEW = "Nothing new on the page."
+log = logging.getLogger(__name__)
+
+
+class OtherCamera(Exception):
+    """Another camera has taken over."""
+
+
+def home_of(folder: Path) -> Path:
+    """Where new games go: in the folder, or beside it if it is itself a game."""
+    return folder.absolute().parent if (folder / store.LIVE).exists() else folder
+
+
+class Session:
+    """Changes take turns. Looking never waits for them."""
+
+    def __init__(self, folder: Path, hints: Hints, rules: GivenRules, new: bool = False) -> None:
+        self._home, self._hints, self._rules = home_of(folder), hints, rules
+        resumed = None if new else folder.absolute() if self._home != folder else latest_game(folder)
+        self.game = LiveGame(resumed or next_game(self._home), hints, rules)
+        self.run = secrets.token_hex(4)  # tells a page that the server has started again
+        self.is_closed = False
+        self.last_frame: Frame | None = None
+        self._changing, self._watcher = threading.RLock(), Watcher()
+        self._shown = self.game.now, game_view(self.game.now)
+        self._is_resumed = False
+        self._busy: str | None = "Starting"
+        self._problem: str | None = None
+        self._camera: tuple[str, str] | None = None  # its id and its name
+        self._camera_seen_s, self._frames_in_hand = -float("inf"), 0
+
+    def resume(self) -> None:
+        def progress(done: int, total: int) -> None:
+            self._busy = f"Resuming: photo {done} of {total}"
+
+        with self._changing:
+            if not self._is_resumed:
+                try:
+                    self.game.read_folder(progress)
+                    self._is_resumed = True
+                    self._watch_afresh()
+                finally:
+                    self._show()
+
+    def _show(self) -> None:
+        if self._shown[0] is not self.game.now:
+            self._shown = self.game.now, game_view(self.game.now)
+        self._watcher.follows_the_camera, self._busy = self.game.now.is_setting_up, None
+
+    @contextmanager
+    def _change(self, doing: str | None = None) -> Iterator[None]:
+        with self._changing:
+            self.resume()
+            self._busy = doing
+            try:
+                yield
+            finally:
+                self._show()
+
+    def _watch_afresh(self) -> None:
+        self._watcher, self._problem, game = Watcher(), None, self.game.now
+        if game.latest is not None and (page := game.readings[game.latest].page):
+            pixels, reduction = decoded(game.sources[game.latest].content())  # type: ignore[arg-type]
+            self._watcher.know(pixels, page.warp.corners_px / reduction, page.warp.size_mm)
+
+    @property
+    def has_camera(self) -> bool:
+        return self._frames_in_hand > 0 or time.monotonic() - self._camera_seen_s < CAMERA_LOST_S
+
+    def state(self) -> View:
+        watcher, has_camera = self._watcher, self.has_camera
+        status = watcher.status if has_camera else "no_camera"
+        camera = self._camera and {"id": self._camera[0], "name": self._camera[1], "on": has_camera}
+        outline = watcher.quad if status not in ("no_camera", "no_page") else None
+        return {
+            "run": self.run,
+            "loaded": self._is_resumed,
+            "busy": self._busy,
+            "status": status,
+            "problem": self._problem if status == "unreadable" else None,
+            "camera": camera,
+            "outline": None if outline is None else outline.round(2).tolist(),
+            "game": self._shown[1],
+        }
+
+    def use_camera(self, camera_id: str, name: str) -> None:
+        self._camera, self._camera_seen_s = (camera_id, name), time.monotonic()
+
+    def see(self, camera_id: str, frame: Frame) -> None:
+        if self._camera is None or self._camera[0] != camera_id:
+            raise OtherCamera
+        self.last_frame = frame
+        self._frames_in_hand += 1
+        try:
+            with self._change():
+                if self._watcher.wants(frame.time_s) and (moment := self._watcher.see(frame)):
+                    self._rule(moment)
+        finally:
+            self._frames_in_hand, self._camera_seen_s = max(0, self._frames_in_hand - 1), time.monotonic()
+
+    def _rule(self, moment: Moment) -> Trial | None:
+        self._busy = "Reading the page"
+        try:
+            trial = self.game.offer(moment.jpeg, moment)
+        except BadRequest as error:  # a full disk, say: the ink stays on the page, and is tried again
+            self._problem = str(error)
+        except Exception:
+            log.exception("A picture could not be read.")
+            self._problem = "The referee failed on this picture, and will try another."
+        else:
+            self._show()  # before the watcher's own bookkeeping, which the players need not wait for
+            self._problem = trial.reading.problem
+            trial.tell(self._watcher, moment)
+            return trial
+        self._watcher.refused()
+        return None
+
+    @staticmethod
+    def _said_of(trial: Trial) -> str:
+        if trial.reading.problem:
+            raise UnusablePhoto(trial.reading.problem)
+        if trial.reading.close_up:
+            return "The close-up is used." if trial.is_kept else "That close-up shows no unsure call."
+        if trial.kind == "added" and not trial.reading.marks.strokes and not trial.reading.marks.dashes:
+            return "New ink, but no move and no shot."
+        return {"map": "The map is read.", "nothing": NOTHING_NEW}.get(trial.kind, "")
+
+    def rule_now(self) -> str:
+        with self._change():
+            if not self.has_camera or not (moment := self._watcher.now()):
+                raise BadRequest("No camera is on. Turn one on, or send a photo.")
+            if not (trial := self._rule(moment)):
+                raise BadRequest(self._problem)
+            return self._said_of(trial)
+
+    def add_photo(self, content: bytes) -> str:
+        with self._change("Reading the photo"):
+            trial = self.game.offer(content)
+            self._show()
+            if trial.kind == "map":
+                self._watch_afresh()
+            return self._said_of(trial)
+
+    def act(self, action: Callable[[LiveGame], str | None]) -> str:
+        with self._change():
+            return action(self.game) or ""
+
+    def new_game(self) -> str:
+        with self._change():
+            if self.game.now.readings:
+                self.game = LiveGame(next_game(self._home), self._hints, self._rules, self.game.settings)
+            self._watch_afresh()
+            return ""
