@@ -68,6 +68,7 @@ class StrokeEnd:
     error_mm: float = 0.3
     overrun_mm: float = 0.0  # how much further it could run unseen, over other ink
     cut_off: bool = False  # it leaves the photo, or goes under something that lies on the page
+    ink_goes_on: bool = False  # ink that no mark explains continues from here, so the line may be longer
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,6 +185,7 @@ class Marks:
     strokes: tuple[Stroke, ...] = ()
     dashes: tuple[Dash, ...] = ()
     blots: tuple[Blot, ...] = ()
+    unexplained: tuple[BaseGeometry, ...] = ()  # patches of ink that none of these marks accounts for
 
 
 @dataclass(frozen=True, eq=False)
