@@ -1,7 +1,12 @@
+import json
 import os
+import sys
+from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+
+from referee import cli
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
 
@@ -10,5 +15,30 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def own_cache(tmp_path_factory, monkeypatch):
+def own_folders(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("REFEREE_CACHE", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("REFEREE_PROFILES", str(tmp_path_factory.mktemp("profiles")))
+
+
+class Ran(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def record(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def referee(monkeypatch, capsys, tmp_path):
+    """Runs the command in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["referee", *map(str, words)])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return Ran(stop.value.code, *capsys.readouterr())
+
+    return run

@@ -1,35 +1,13 @@
-import sys
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import pytest
 from PIL import Image
 
-from referee import cli
 from referee.io.source import as_source
 from referee.match import Match
 from referee.model.errors import UnusablePhoto
 from referee.model.shapes import Reading
 from tests.shapes import readings
-
-
-@dataclass
-class Ran:
-    code: int
-    out: str
-    err: str
-
-
-@pytest.fixture
-def referee(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*words):
-        monkeypatch.setattr(sys, "argv", ["referee", *map(str, words)])
-        with pytest.raises(SystemExit) as stop:
-            cli.main()
-        return Ran(stop.value.code, *capsys.readouterr())
-
-    return run
 
 
 class Shoebox:

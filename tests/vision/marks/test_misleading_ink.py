@@ -16,8 +16,8 @@ from referee.vision.marks.shot_lines import shot_lines
 from referee.vision.marks.strokes import Surroundings, measured_stroke
 from referee.vision.page.flatten import Flat, Pyramid
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
-from tests.marks.test_shapes_from_ink import NOWHERE, drawn, ring
 from tests.shapes import stroke
+from tests.vision.marks.test_shapes_from_ink import NOWHERE, drawn, ring
 
 
 def flat_of(dark):

@@ -10,7 +10,7 @@ from calibration.simulator.play import A4_MM
 from calibration.simulator.wide_angle import WideWebcam
 from referee.match import Match
 from referee.setup.check import check_setup
-from tests.table.playing import Sheet, pen
+from tests.playing import Sheet, pen
 
 
 def sheet_of(folder, ink, device="webcam"):
@@ -63,7 +63,7 @@ def test_each_fault_gets_its_own_advice(good, spoil, kind):
 def test_a_distant_camera_and_a_faint_pen_make_coarser_calls(referee, tmp_path, good):
     sheet = sheet_of(tmp_path, Pen(0.4, (0.35, 0.35, 0.35), 0.6))
     sheet.snap(random_view(sheet.rng, (1920, 1080), A4_MM, fill=0.68, tilt=0.05, turn=0))
-    _, found, _ = referee("calibrate", "check", sheet.photos[0], "--json")
+    found = referee("calibrate", "check", sheet.photos[0], "--json").record
     assert {"closer", "turn", "pen"} <= {advice["kind"] for advice in found["advice"]}
     assert found["finest_call_mm"] > check_setup(good[0], reading=good[1]).finest_call_mm
 

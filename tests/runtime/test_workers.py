@@ -1,7 +1,7 @@
 import multiprocessing
 
 from referee.runtime.workers import Workers
-from tests.batch.fragile import doubled
+from tests.runtime.fragile import doubled
 
 
 def test_a_worker_that_dies_costs_only_its_own_item():

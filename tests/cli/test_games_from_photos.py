@@ -1,4 +1,4 @@
-from tests.table.playing import Sheet, flags, pen, story, turns
+from tests.playing import Sheet, flags, pen, story, turns
 
 
 def test_a_whole_game_of_three_colours(referee, tmp_path):
@@ -17,7 +17,8 @@ def test_a_whole_game_of_three_colours(referee, tmp_path):
     sheet.snap()
     sheet.destroy(blue[1], red[1])
     sheet.snap()
-    status, record, _ = referee("score", tmp_path, "--json")
+    ran = referee("score", tmp_path, "--json")
+    status, record = ran.code, ran.record
     assert (status, sorted(side["id"] for side in record["sides"])) == (0, ["blue", "green", "red"])
     assert story(record) == [
         ("blue", [("G2", "destroyed")]),
@@ -39,7 +40,7 @@ def test_a_draw_by_mutual_disablement(referee, tmp_path):
     sheet.snap()
     sheet.graze(bottom, top, sag_mm=8)
     sheet.snap()
-    _, record, _ = referee("score", tmp_path, "--json")
+    record = referee("score", tmp_path, "--json").record
     assert story(record) == [("open", [("F1", "disabled")]), ("filled", [("O1", "disabled")])]
     assert (record["outcome"]["winner"], record["outcome"]["reason"]) == (None, "stalemate")
 
@@ -52,7 +53,7 @@ def test_one_person_plays_both_sides_with_one_pen_and_open_circles(referee, tmp_
     sheet.snap()
     sheet.destroy(bottom[1], top[1])
     sheet.snap()
-    _, record, _ = referee("score", tmp_path, "--json")
+    record = referee("score", tmp_path, "--json").record
     first, second = turns(record)
     assert (first["side"], second["side"]) == ("left", "right")  # as the camera sees the ends
     assert ([turn["shot"]["verdict"] for turn in (first, second)], flags(record)) == (["destroyed"] * 2, [])
@@ -71,7 +72,7 @@ def test_a_game_by_house_rules_from_a_file_and_a_flag(referee, tmp_path):
     sheet.graze(sheet.tank(felt, 91, 118), bottom)
     sheet.snap()
     (rules := tmp_path / "house.toml").write_text('move_by_flick = true\nmax_dash = "1/4in"\n')
-    _, record, _ = referee("score", photos, "--json", "--rules", rules, "--any-touch-destroys")
+    record = referee("score", photos, "--json", "--rules", rules, "--any-touch-destroys").record
     assert (story(record), flags(record)) == ([("open", [("F1", "destroyed")])], [])
     assert 68 < turns(record)[0]["moves"][0]["dashes_mm"][0] < 80
     kept = record["house_rules"]

@@ -10,7 +10,7 @@ from referee.model.warp import fitted_homography, projected
 from referee.setup import board
 from referee.setup.board import Sighting, sighting_in
 from referee.setup.fit import CannotFit, error_mm, fit_lens
-from tests.table.playing import Sheet, pen
+from tests.playing import Sheet, pen
 
 GRID_MM = np.stack(np.meshgrid(np.linspace(10, 200, 8), np.linspace(10, 287, 10)), axis=-1).reshape(-1, 2)
 AROUND = [(0, 0), (120, 40), (-120, -40), (120, -40), (-120, 40)]
@@ -69,7 +69,7 @@ def test_a_profile_from_photos_puts_tanks_in_their_true_places(referee, tmp_path
     sheet = Sheet(tmp_path, seed=6)
     tanks = [sheet.tank(pen("black"), x, y) for x in (30, 105, 180) for y in (30, 100, 267)]
     true_mm, view = np.array([tank.centre_mm for tank in tanks]), sheet.snap(camera.view()).view
-    page = referee("scan", sheet.photos[0], "--json", "--profile", "desk")[1]["photos"][0]
+    page = referee("scan", sheet.photos[0], "--json", "--profile", "desk").record["photos"][0]
     read_mm = np.array([tank["at_mm"] for tank in page["tanks"]])
     corners = np.array(page["page"]["corners_px"])
     order = np.linalg.norm(corners[:, None] - view.corners_px, axis=2).argmin(axis=1)
