@@ -1,3 +1,5 @@
+import re
+
 from referee.grid.board import OPENING, Board
 from referee.grid.rules import Outcome
 from referee.grid.terminal.keys import Key, keys_in
@@ -5,12 +7,13 @@ from referee.grid.terminal.screen import screen
 from referee.grid.terminal.session import Session
 
 KEYS = {"^": Key.UP, "v": Key.DOWN, "<": Key.LEFT, ">": Key.RIGHT, "!": Key.SELECT, "~": Key.CANCEL}
+KEYS |= {"?": Key.HELP} | {str(number): number for number in range(1, 10)}
 SKIRMISH = Board.of("..... ...O. ..X.. ..... ..O.O")
 
 
 def after(presses: str, board: Board = SKIRMISH) -> Session:
     session = Session(board)
-    for press in presses.replace(" ", ""):
+    for press in "1" + presses.replace(" ", ""):  # past the title
         session.press(KEYS[press])
     return session
 
@@ -23,7 +26,27 @@ def test_either_side_may_start_and_sees_the_counts_and_the_menu():
     text = shown("v!", OPENING)
     assert "O to play" in text
     assert "X tanks: 6   O tanks: 6   Craters: 0" in text
-    assert "> MOVE\n  FIRE\n  VIEW BOARD\n  QUIT" in text
+    assert re.search(r"> 1 MOVE .*\n  2 FIRE .*\n  3 VIEW BOARD\n  4 HELP\n  5 QUIT", text)
+
+
+def test_a_number_picks_its_line_and_any_other_does_nothing():
+    assert "O: pick a tank to move" in shown("2 1")
+    assert "X: pick the enemy to shell" in shown("1 2")
+    assert after("1 1 ! ^! 2").board.rows[1] == "..XX."
+    assert shown("1 9") == shown("1") and shown("1 1 2") == shown("1 1")
+
+
+def test_the_title_leads_to_help_which_returns_to_where_it_was_asked_for():
+    assert "1 PLAY" in screen(Session(OPENING)).plain
+    for presses in ("~ 2", "1 4", "1 1 ! ?"):
+        assert all(word in shown(presses) for word in ("OBJECT", "RANGES", "DESTROY", "COMMANDEER"))
+    assert shown("1 1 ! ? !") == shown("1 1 !")
+
+
+def test_every_screen_fits_a_terminal_of_80_by_24():
+    for presses in ("~", "?", "", "1", "1 1", "1 5"):
+        lines = shown(presses, OPENING).splitlines()
+        assert len(lines) <= 24 and max(map(len, lines)) <= 80
 
 
 def test_the_cursor_starts_in_the_centre_and_stays_on_the_board():
@@ -80,3 +103,4 @@ def test_resigning_drawing_and_leaving():
 
 def test_keys_of_each_kind_of_terminal():
     assert keys_in("\x1b[A\x1bOB\xe0K\x1b[5~q\r\n\x1b") == [Key.UP, Key.DOWN, Key.LEFT, Key.SELECT, Key.CANCEL]
+    assert keys_in("2?\x1b[15~") == [2, Key.HELP]

@@ -74,11 +74,13 @@ def test_a_whole_game():
     turns = list(random_turns(np.random.default_rng(4), OPENING, "O"))
     assert {action.kind for action, _ in turns} == {"move", "shell", "destroy", "commandeer"}
     terminal, board, side = Terminal(), OPENING, "O"
-    terminal.press("", "Who starts?")
-    terminal.press(DOWN + ENTER, "O to play.")
+    terminal.press("", "1 PLAY")
+    terminal.press("2", "THE OBJECT")
+    terminal.press(ENTER + "1", "Who starts?")
+    terminal.press("2", "O to play.")
     terminal.press(ENTER + ENTER, "There is no O tank at d4")
     terminal.press(DOWN * 4 + ENTER, "[θ]")
-    terminal.press(ESCAPE, "> MOVE")
+    terminal.press(ESCAPE, "> 1 MOVE")
     for action, after in turns:
         terminal.press(keys_for(board, side, action), rules.described(board, side, action))
         terminal.shows(after)
@@ -91,7 +93,8 @@ def test_a_paper_game_goes_on_at_the_terminal(tmp_path):
     board = Board.of("X..O .*.. ...X O...")
     cv2.imwrite(str(tmp_path / "paper.png"), drawn_board(board))
     terminal = Terminal("--from", str(tmp_path / "paper.png"))
-    terminal.press("", "Who starts?")
+    terminal.press("", "1 PLAY")
+    terminal.press(ENTER, "Who starts?")
     terminal.shows(board)
     terminal.press(ENTER + DOWN + ENTER + UP + RIGHT * 2 + ENTER, "X at d3 shells d1.")
     terminal.press("\x03", "left unfinished")

@@ -19,6 +19,45 @@ PROMPTS = {
     Step.QUIT: "{side}: end the game?",
     Step.OFFER: "{enemy}: {side} offers a draw.",
 }
+HINTS = {
+    "MOVE": "1 or 2 cells; beside an enemy, you may capture it",
+    "FIRE": "at an enemy exactly 2 cells away",
+    "DESTROY": "it becomes a crater",
+    "COMMANDEER": "it becomes your tank",
+}
+TITLE = """
+  #####   ###   #   #  #   #  #
+    #    #   #  ##  #  #  #   #
+    #    #####  # # #  ###    #
+    #    #   #  #  ##  #  #
+    #    #   #  #   #  #   #  #   3.x
+"""
+BLURB = """
+  Two players, X and O. Remove all the other side's tanks to win.
+  After the 1997 calculator game by Keith Shannon.
+
+"""
+HELP = """\
+THE OBJECT   Remove all the other side's tanks. On your turn, move or fire.
+
+RANGES       Count rows plus columns:         . . 2 . .
+             a diagonal step counts as 2.     . 2 1 2 .
+                                              2 1 X 1 2
+                                              . 2 1 2 .
+                                              . . 2 . .
+
+1 MOVE       Go to a free cell 1 or 2 away. You may jump over anything.
+             If you land directly beside an enemy (not diagonally), choose:
+               DESTROY      it becomes a crater
+               COMMANDEER   it becomes your tank, and fights for you
+
+2 FIRE       Shell an enemy exactly 2 away from any tank of yours.
+             It becomes a crater.
+
+*            A crater. Nothing may land on it.
+[ ]  ( )     The cursor, and the cells that are in reach.
+
+"""
 
 
 def _board_text(board: Board, cursor: Cell | None, in_reach: list[Cell], lifted: Cell | None) -> Text:
@@ -37,7 +76,26 @@ def _board_text(board: Board, cursor: Cell | None, in_reach: list[Cell], lifted:
     return text.append("\nX tanks: {}   O tanks: {}   Craters: {}\n".format(*counts))
 
 
+def _menu_text(session: Session) -> Text:
+    text = Text()
+    for place, choice in enumerate(session.menu):
+        is_highlighted = place == session.highlighted
+        text.append(f"{'>' if is_highlighted else ' '} {place + 1} {choice}", "reverse" if is_highlighted else "")
+        text.append(f"{'':{12 - len(choice)}}{HINTS[choice]}\n" if choice in HINTS else "\n", "dim")
+    return text
+
+
+def _keys_text(session: Session) -> Text:
+    back = "leave" if session.step is Step.TITLE else "back"
+    keys = f"1-{len(session.menu)}, or arrows and Enter: choose" if session.menu else "Arrows: move   Enter: choose"
+    return Text(f"{keys}   Esc: {back}   H: help", "dim")
+
+
 def screen(session: Session) -> Text:
+    if session.shows_help:
+        return Text.assemble(("How to play TANK! 3.x\n\n", "bold"), HELP, ("Any arrow or Enter: back", "dim"))
+    if session.step is Step.TITLE:
+        return Text.assemble((TITLE, "bold green"), BLURB, _menu_text(session), "\n", _keys_text(session))
     board, lifted = session.board, session.lifted
     if lifted and session.landing:
         board, lifted = board.changed({lifted: FREE, session.landing: session.side}), None
@@ -46,13 +104,11 @@ def screen(session: Session) -> Text:
     text.append(f"{session.news}\n\n")
     prompt = PROMPTS[session.step].format(side=session.side, enemy=enemy_of(session.side), cursor=session.cursor)
     text.append(f"{prompt}\n", "bold")
-    for number, choice in enumerate(session.menu):
-        text.append(*((f"> {choice}\n", "reverse") if number == session.highlighted else (f"  {choice}\n", "")))
+    text.append(_menu_text(session))
     if cursor:
         text.append(f"Cursor: {cursor}" + ("   ( ) in reach\n" if session.in_reach else "\n"))
     text.append(f"{session.refusal}\n", "bold red")
-    back = "leave" if session.step is Step.WHO_STARTS else "back to the menu"
-    return text.append(f"Arrows: move   Enter: choose   Esc: {back}", "dim")
+    return text.append(_keys_text(session))
 
 
 def last_screen(session: Session) -> Text:

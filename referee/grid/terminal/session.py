@@ -5,10 +5,11 @@ from enum import Enum, auto
 from referee.grid import rules
 from referee.grid.board import SIDES, Board, Cell, Side, enemy_of
 from referee.grid.rules import Action, Capture, Move, Outcome, Shell
-from referee.grid.terminal.keys import Key
+from referee.grid.terminal.keys import Key, Press
 
 
 class Step(Enum):
+    TITLE = auto()
     WHO_STARTS = auto()
     MENU = auto()
     LIFT = auto()
@@ -22,8 +23,9 @@ class Step(Enum):
 
 
 MENUS = {
+    Step.TITLE: ("PLAY", "HELP", "LEAVE"),
     Step.WHO_STARTS: SIDES,
-    Step.MENU: ("MOVE", "FIRE", "VIEW BOARD", "QUIT"),
+    Step.MENU: ("MOVE", "FIRE", "VIEW BOARD", "HELP", "QUIT"),
     Step.FATE: ("DESTROY", "COMMANDEER", "NO CAPTURE"),
     Step.QUIT: ("KEEP PLAYING", "RESIGN", "OFFER A DRAW", "LEAVE"),
     Step.OFFER: ("DECLINE", "ACCEPT"),
@@ -38,7 +40,8 @@ class Session:
     def __init__(self, board: Board, news: str = "") -> None:
         self.board = board
         self.side: Side = SIDES[0]
-        self.step = Step.WHO_STARTS
+        self.step = Step.TITLE
+        self.shows_help = False  # over whatever step it was asked from
         self.highlighted = 0
         self.cursor = board.centre
         self.lifted: Cell | None = None
@@ -68,9 +71,14 @@ class Session:
             return [tank for tank in board.holding(side) if rules.destinations(board, tank)]
         return rules.shell_targets(board, side) if self.step is Step.FIRE else []
 
-    def press(self, key: Key) -> None:
+    def press(self, key: Press) -> None:
         self.refusal = ""
-        if key is Key.CANCEL:
+        if self.shows_help or key is Key.HELP:
+            self.shows_help = not self.shows_help
+        elif isinstance(key, int):
+            if key <= len(self.menu):
+                self._choose(self.menu[key - 1])
+        elif key is Key.CANCEL:
             self._cancel()
         elif key is Key.SELECT and self.menu:
             self._choose(self.menu[self.highlighted])
@@ -89,14 +97,18 @@ class Session:
             self.cursor, self.lifted, self.landing = self.board.centre, None, None
 
     def _cancel(self) -> None:
-        if self.step is Step.WHO_STARTS:
+        if self.step is Step.TITLE:
             self._left = True
         else:
-            self._go_to(Step.MENU)
+            self._go_to(Step.TITLE if self.step is Step.WHO_STARTS else Step.MENU)
 
     def _choose(self, choice: str) -> None:
-        if self.step is Step.WHO_STARTS:
-            self._hand_to(SIDES[self.highlighted])
+        if choice == "HELP":
+            self.shows_help = True
+        elif choice == "PLAY":
+            self._go_to(Step.WHO_STARTS)
+        elif self.step is Step.WHO_STARTS:
+            self._hand_to(SIDES[self.menu.index(choice)])
         elif self.step is Step.MENU:
             self._go_to(MENU_LEADS_TO[choice])
             if self.step in (Step.LIFT, Step.FIRE) and not self.in_reach:
