@@ -12,22 +12,21 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import cv2
-
 from referee import match
-from referee.vision import laying
+from referee.runtime import cores
+from referee.vision import compare, see
 from referee.vision.ink.segment import Layers
 from referee.vision.marks import find, shot_lines
 from referee.vision.marks.gauge import Gauge
 
 STAGES: dict[str, list[tuple[Any, str]]] = {
-    "decode": [(match, "prepare")],
-    "find the page": [(laying, "first_frame")],
-    "align": [(laying, "place")],
-    "flatten": [(laying, "flattened")],
-    "find changes": [(laying, "changed_cells")],
+    "decode": [(see, "prepare")],
+    "find the page": [(compare, "first_frame")],
+    "align": [(compare, "register")],
+    "flatten": [(compare, "flattened")],
+    "find changes": [(compare, "changed_cells")],
     "marks network": [(Layers, "read")],
-    "update the sheet": [(laying, "with_photo")],
+    "update the sheet": [(compare, "with_photo")],
     "trace strokes": [(shot_lines, "trace_lines")],
     "other marks": [(find, "bodies_in"), (find, "dashes_in"), (find, "blots_in")],
     "gauge": [(Gauge, "along_stroke"), (Gauge, "around")],
@@ -51,7 +50,7 @@ def seconds_by_stage(photos: list[Path]) -> Counter[str]:
     for stage, places in STAGES.items():
         for owner, name in places:
             setattr(owner, name, timed(stage, getattr(owner, name)))
-    cv2.setNumThreads(1)
+    cores.use_threads(1)
     game, started = match.Match(), time.process_time()
     for photo in photos:
         game.add(photo)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from referee.ahead import read_ahead
 from referee.io.source import PhotoLike
 from referee.match import Match
 from referee.model.errors import BadRequest
@@ -53,7 +54,7 @@ def read(game: Game, *, paper: str | None = None, corners: Sequence[Point] | Non
     if isinstance(game, str | os.PathLike):
         return _game_at(Path(game), _request(paper, corners, None)).match
     match = Match(hints_from(paper, corners))
-    for _ in match.add_each(game):
+    for _ in read_ahead(match, game):
         pass
     return match
 

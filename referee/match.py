@@ -1,113 +1,85 @@
-"""Read, then replay: the one path that every command takes."""
+"""One game: its photos, what was read in each, and the ruling on them all."""
 
-from collections import deque
+import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
-from functools import partial
-from itertools import islice
+from dataclasses import replace
+from typing import Self
 
 from referee.io.source import PhotoLike, Source, as_source
-from referee.model.errors import UnusablePhoto
 from referee.model.house_rules import HouseRules
 from referee.model.record import Correction, Record
 from referee.model.shapes import Reading
 from referee.rules.replay import replay
-from referee.vision.aside import Aside
 from referee.vision.framing import Hints
-from referee.vision.laying import Laid, lay_first, lay_next
-from referee.vision.measuring import measured
-from referee.vision.page.light import PX_PER_MM
-from referee.vision.page.prepared import Prepared, prepare
-from referee.vision.placing import COARSE_PX_PER_MM
-from referee.vision.read import Watcher, read
+from referee.vision.ink.segment import Layers
+from referee.vision.page.flatten import Flat
+from referee.vision.see import Sight, refused, see
 from referee.vision.sheet import Sheet
 
-PHOTOS_AHEAD = 3
+StageViewer = Callable[[Flat, Layers], None]  # shown each photo's flat page, and what the network said of it
 
 
 class Match:
-    """One game. Each photo is read once, as it is added; `record` rules on them all afresh, without their pixels."""
+    """Each photo is read once, as it is added; `record` rules on them all afresh, without their pixels."""
 
-    def __init__(self, hints: Hints | None = None, *, name: str = "", watcher: Watcher | None = None) -> None:
-        self.hints, self.name = hints or Hints(), name
-        self.sources: list[Source] = []
-        self.readings: list[Reading] = []
-        self.sheet: Sheet | None = None
-        self.watcher = watcher
-        self.aside: Aside | None = None
+    def __init__(self, hints: Hints | None = None, *, name: str = "", watcher: StageViewer | None = None) -> None:
+        self.hints, self.name, self._stage_viewer = hints or Hints(), name, watcher
+        self._sources: list[Source] = []
+        self._readings: list[Reading] = []
+        self._sheet: Sheet | None = None
+
+    @property
+    def sources(self) -> Sequence[Source]:
+        return self._sources
+
+    @property
+    def readings(self) -> Sequence[Reading]:
+        return self._readings
+
+    @property
+    def sheet(self) -> Sheet | None:
+        """What has been seen so far; None until a photo has been read."""
+        return self._sheet
 
     def add(self, photo: PhotoLike, *, lenient: bool = False, close_up: bool = False) -> Reading:
-        """Reads the next photo. One that cannot be used gets a `problem`, and changes nothing.
+        """The reading of the next photo. One that cannot be used gets a `problem`, and changes nothing.
 
         A `lenient` first photo is read even if it is too poor to rule from. A `close_up` only measures earlier
         shots again; a photo of a small part of the sheet with no new play in it is taken for one unasked.
         """
-        source = as_source(photo, len(self.sources))
-        laid = self._lay(lambda: self._prepare(source, self.sheet), self.sheet, lenient, close_up)
-        return self._read(source, laid, close_up)
+        return self.keep(see(as_source(photo, len(self._sources)), self._sheet, self.hints, lenient, close_up))
 
     def add_each(self, photos: Iterable[PhotoLike]) -> Iterator[Reading]:
-        """As `add`, but while one photo is being measured, the next is laid on the sheet and a third decoded."""
-        sources = (as_source(photo, number) for number, photo in enumerate(photos, len(self.sources)))
-        sheet, waiting = self.sheet, deque[tuple[Source, Future[Laid | str]]]()  # the sheet after the last photo laid
+        """Each photo's reading, as it is added."""
+        return (self.add(photo) for photo in photos)
 
-        def lay(prepared: Callable[[], Prepared]) -> Laid | str:
-            nonlocal sheet
-            laid = self._lay(prepared, sheet)
-            sheet = sheet if isinstance(laid, str) else laid.sheet
-            return laid
+    def add_problem(self, source: Source, problem: str) -> Reading:
+        """The reading of a photo that is listed with the game but cannot be read."""
+        return self.keep(refused(source, problem, self._sheet))
 
-        def read_all_but(count: int) -> Iterator[Reading]:
-            while len(waiting) > count:
-                source, laid = waiting.popleft()
-                yield self._read(source, laid.result())
+    def keep(self, sight: Sight) -> Reading:
+        """The reading of a photo that has already been seen, against this game's latest sheet."""
+        if self._stage_viewer and sight.comparison:
+            self._stage_viewer(sight.comparison.flat, sight.comparison.layers)
+        self._sources.append(sight.source)
+        self._readings.append(sight.reading)
+        self._sheet = sight.sheet
+        return sight.reading
 
-        for source in islice(sources, 1):  # nothing can go on beside it, so it has every core
-            waiting.append((source, Future()))
-            waiting[0][1].set_result(lay(partial(self._prepare, source, sheet)))
-        with ExitStack() as held:
-            if self.aside:
-                held.enter_context(self.aside.sharing_cores())
-            decoder, layer = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
-            for pool in (decoder, layer):
-                held.callback(pool.shutdown, cancel_futures=True)
-            for source in sources:
-                waiting.append((source, layer.submit(lay, decoder.submit(self._prepare, source, sheet).result)))
-                yield from read_all_but(PHOTOS_AHEAD)
-            yield from read_all_but(0)
+    def move_last(self, source: Source) -> None:
+        """The latest photo is from now on found at `source`, and goes by its name."""
+        self._sources[-1], self._readings[-1] = source, replace(self._readings[-1], file=source.name)
 
-    def _prepare(self, source: Source, sheet: Sheet | None) -> Prepared:
-        prepared = prepare(source, lens=self.hints.lens)
-        if sheet:  # done now, while the photo before is still being laid
-            for px_per_mm in (PX_PER_MM, COARSE_PX_PER_MM):
-                prepared.photo.grey_at(sheet.page.warp.px_per_mm() / px_per_mm)
-            if not sheet.camera_is_still:
-                _ = prepared.rough_corners_px
-        return prepared
+    def branch(self, empty: bool = False) -> Self:
+        """A copy to try a photo on; if `empty`, with no photos yet. Sheets and readings never change."""
+        other = copy.copy(self)
+        other._sources, other._readings = ([], []) if empty else (list(self._sources), list(self._readings))
+        other._sheet = None if empty else self._sheet
+        return other
 
-    def _lay(
-        self, prepared: Callable[[], Prepared], sheet: Sheet | None, lenient: bool = False, close_up: bool = False
-    ) -> Laid | str:
-        """Or why the photo cannot even be looked at."""
-        try:
-            if sheet is None:
-                return lay_first(prepared().with_corners(self.hints.corners_px), self.hints, lenient)
-            return lay_next(prepared(), sheet, close_up)
-        except UnusablePhoto as refusal:
-            return str(refusal)
-
-    def _read(self, source: Source, laid: Laid | str, close_up: bool = False) -> Reading:
-        if self.watcher and isinstance(laid, Laid):
-            self.watcher(laid.flat, laid.layers)
-        if isinstance(laid, Laid) and not laid.problem:
-            reading, self.sheet = read(laid, self.sheet, self.aside or measured)
-        else:
-            problem = laid if isinstance(laid, str) else laid.problem
-            reading = Reading(source.id(), source.name, problem=problem, time_s=source.time_s, close_up=close_up)
-        self.sources.append(source)
-        self.readings.append(reading)
-        return reading
+    def adopt(self, branch: Self) -> None:
+        """From now on this match has that branch's photos."""
+        self._sources, self._readings, self._sheet = list(branch._sources), list(branch._readings), branch._sheet
 
     def record(
         self,

@@ -8,6 +8,7 @@ from referee.io import cache
 from referee.io.piles import Pile
 from referee.match import Match
 from referee.vision.framing import Hints
+from referee.vision.see import Sight
 
 
 def key_of(pile: Pile, hints: Hints) -> str:
@@ -47,5 +48,6 @@ def recall(key: str, pile: Pile, hints: Hints) -> Game | list[Pile] | None:
     if readings is None:
         return piles
     match = Match(hints, name=pile.name)
-    match.readings, match.sources = readings, frames or [entry.source() for entry in piles[0].entries]
+    for source, reading in zip(frames or [entry.source() for entry in piles[0].entries], readings, strict=True):
+        match.keep(Sight(source, reading))
     return Game(piles[0], match)

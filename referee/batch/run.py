@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from referee.batch import remembered
 from referee.batch.names import Names
-from referee.batch.reading import MANY_PHOTOS, Game, Reader, fault_in, glance_or_none, in_claimed_order
+from referee.batch.reading import MANY_PHOTOS, Game, Reader, fault_in, in_claimed_order, ink_map_or_none
 from referee.batch.scoring import Request, failed, read_pile, record_of, side_names_of, with_settings
 from referee.io import cache
 from referee.io.piles import Pile
@@ -76,7 +76,7 @@ def is_large(pile: Pile) -> bool:
 
 
 def sorted_by(workers: "Workers", pile: Pile, request: Request, reader: Reader) -> list[Pile]:
-    """A large pile's games. Glancing at its photos takes every core."""
+    """A large pile's games. Mapping its photos takes every core."""
     pile, hints = with_settings(pile, request)
     if pile.is_settled:
         return [pile]
@@ -84,7 +84,7 @@ def sorted_by(workers: "Workers", pile: Pile, request: Request, reader: Reader) 
     if not request.refresh and isinstance(known := remembered.recall(key, pile, hints), list):
         return known
     reader = replace(reader, hints=hints)
-    reader.glancer = lambda entries, hints: workers.map(partial(glance_or_none, hints), entries, lambda _: None)
+    reader.ink_mapper = lambda entries, hints: workers.map(partial(ink_map_or_none, hints), entries, lambda _: None)
     games = reader.sorted(in_claimed_order(pile))
     remembered.remember(key, pile, games)
     return games

@@ -80,10 +80,10 @@ def correct(
         raise BadRequest("Say which turn, with --turn N.")
     if state and tank is None:
         raise BadRequest("Say which tank, with --tank ID.")
-    from referee.batch import amend
     from referee.batch.scoring import Request, corrections_of, record_of
     from referee.io import store
     from referee.io.piles import piles_in
+    from referee.model.correcting import Correcting
     from referee.report.account import photo_lines, result
 
     request = Request(table.hints, table.given_rules, keep_order, use_cache=True)
@@ -91,17 +91,17 @@ def correct(
     own = [pile for pile in piles if [pile.home] == paths and not pile.shares_home]  # other games may lie below it
     found = _the_game(own if own and game is None else piles, game, request)
     home, record = found.pile.home, record_of(found, request)
-    stored = store.read_corrections(home)
+    stored, correcting = store.read_corrections(home), Correcting(record, found.match.readings)
     if undo:
         if not (changed := corrections_of(found)[-1:]):
             raise BadRequest(f"{record.name} has no correction to take back.")
         del stored[len(stored) - 1 - stored[::-1].index(changed[0])]
     elif state and tank:
-        changed = [amend.for_tank(record, turn, tank, state.value)]
+        changed = [correcting.circle(tank, state.value, turn)]
     elif verdict:
-        changed = [amend.for_verdict(record, turn or 0, verdict.value, tank)]
+        changed = [correcting.verdict(turn or 0, verdict.value, tank)]
     else:
-        changed = amend.for_flags(record, turn or 0, dismiss or "")
+        changed = correcting.dismissals(turn or 0, dismiss or "")
     if not undo and changed[0] in record_of(found, request, more=tuple(changed)).unmatched_corrections:
         raise BadRequest(
             f"Nothing was changed: in turn {turn}, the stroke passes near {f'no tank {tank}' if tank else 'no tank'}."

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import typer
 
+from referee.ahead import read_ahead
 from referee.cli.options import prepare_out
 from referee.cli.progress import Progress
 from referee.cli.table import Table
@@ -13,6 +14,8 @@ from referee.io.source import PhotoLike
 from referee.match import Match
 from referee.model.errors import BadRequest
 from referee.model.record import Record
+from referee.vision.ink.segment import Layers
+from referee.vision.page.flatten import Flat
 
 T = TypeVar("T")
 
@@ -28,16 +31,18 @@ class Run:
     """One game, from the options to the exit status."""
 
     def __init__(self, table: Table, out: Path | None, debug: bool, name: str = "") -> None:
-        self.match = Match(table.hints, name=name)
         prepare_out(out, debug)
         self.out, self._debug = out, debug
-        if out is not None and debug:
-            from referee.report.pictures import write_stages
+        self.match = Match(table.hints, name=name, watcher=self._write_stages if debug else None)
 
-            self.match.watcher = lambda flat, layers: write_stages(out, len(self.match.readings), flat, layers)
+    def _write_stages(self, flat: Flat, layers: Layers) -> None:
+        from referee.report.pictures import write_stages
+
+        assert self.out is not None
+        write_stages(self.out, len(self.match.readings), flat, layers)
 
     def read(self, photos: Sequence[PhotoLike]) -> None:
-        for _ in with_progress(self.match.add_each(photos), len(photos), f"Reading {self.match.name or 'photos'}"):
+        for _ in with_progress(read_ahead(self.match, photos), len(photos), f"Reading {self.match.name or 'photos'}"):
             pass
 
     def report(self, record: Record, lines: Iterable[str], as_json: bool, lone: bool = False) -> None:

@@ -45,9 +45,9 @@ def score(
     debug: Debug = False,
 ) -> None:
     """Score a game from a photo of the map and one after each turn, or a whole folder of games."""
-    from referee.vision.aside import Aside
+    from referee.runtime.workers import SecondProcess
 
-    with Aside(wanted=jobs != 1) as aside:  # started first, so that both processes import at once
+    with SecondProcess("referee.vision.measuring", wanted=jobs != 1) as second:
         from referee.batch.run import Job
         from referee.batch.scoring import Request
         from referee.cli.scoring import Scoring, names_from
@@ -59,4 +59,4 @@ def score(
         prepare_out(out, debug)
         job = Job(request, names_from(names, out, names_encoding), out)
         delimiter = {CsvStyle.comma: ",", CsvStyle.semicolon: ";", None: None}[csv]
-        Scoring(job, as_json, delimiter, jobs).run(piles, close_up or [], debug, aside)
+        Scoring(job, as_json, delimiter, jobs).run(piles, close_up or [], debug, second)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -14,13 +15,11 @@ from referee.cli.progress import Progress
 from referee.io import store
 from referee.io.folders import natural_key
 from referee.io.piles import Pile
-from referee.match import Match
 from referee.model.errors import BadRequest
 from referee.report.account import counted, story
 from referee.report.standings import standings
 from referee.report.summary import ORDERS, GameSummary
-from referee.vision.aside import Aside
-from referee.vision.read import Watcher
+from referee.runtime.workers import SecondProcess, Workers
 
 INTERRUPTED = 130
 MOST_CHECKS_LISTED = 20
@@ -67,8 +66,12 @@ class Scoring:
         self._photos_by_home: defaultdict[Path, set[str]] = defaultdict(set)
         self._all_well = True
 
-    def run(self, piles: list[Pile], close_ups: Sequence[Path], debug: bool, aside: Aside) -> None:
-        reader = Reader(progress=self._progress, watcher_for=self._stage_writer if debug else None, aside=aside)
+    def run(self, piles: list[Pile], close_ups: Sequence[Path], debug: bool, second: SecondProcess) -> None:
+        reader = Reader(progress=self._progress, second=second)
+        if debug and self._job.out:
+            from referee.report.pictures import write_stages
+
+            reader.stage_viewer = partial(write_stages, self._job.out)
         with self._progress:
             found = piles if len(piles) > 1 else one_game_or_piles(piles, self._job.request, reader, self._jobs)
             if isinstance(found, Game):
@@ -77,17 +80,10 @@ class Scoring:
                 option = "--close-up" if close_ups else "--debug" if debug else "--corners"
                 raise BadRequest(f"{option} is for one game, and there are {len(found)} here.")
             else:
-                aside.close()  # each game has a core of its own
+                second.stop()  # each game has a core of its own
                 self._many(found, reader)
         self._conclude(is_batch=not isinstance(found, Game))
         raise typer.Exit(0 if self._all_well else 1)
-
-    def _stage_writer(self, match: Match) -> Watcher:
-        from referee.report.pictures import write_stages
-
-        out = self._job.out
-        assert out is not None
-        return lambda flat, layers: write_stages(out, len(match.readings), flat, layers)
 
     def _one(self, game: Game, close_ups: Sequence[Path], debug: bool) -> None:
         for path in close_ups:
@@ -103,8 +99,6 @@ class Scoring:
         self._take(scored, "", [*([order] if len(game.pile.entries) > 1 else []), *story(scored.record)])
 
     def _many(self, piles: list[Pile], reader: Reader) -> None:
-        from referee.runtime.workers import Workers
-
         try:
             with Workers(self._jobs) as workers:
                 for scored in scored_by(workers, piles, self._job, reader):

@@ -9,12 +9,30 @@ BYTES_PER_WORKER = 800 * 2**20
 M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -2, -3, -8  # glibc's allocator's settings
 
 
+_threads: int | None = None
+
+
 def usable_cores() -> int:
     """Fewer, if the memory would not go round."""
+    import psutil
+
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if hasattr(os, "sysconf"):
-        cores = min(cores, os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // BYTES_PER_WORKER)
-    return max(1, cores)
+    return max(1, min(cores, psutil.virtual_memory().total // BYTES_PER_WORKER))
+
+
+def threads() -> int:
+    """How many threads one piece of work may use. OpenCV alone will not do: on macOS it always says every core."""
+    import cv2
+
+    return _threads or max(1, cv2.getNumThreads())
+
+
+def use_threads(count: int) -> None:
+    import cv2
+
+    global _threads
+    _threads = count
+    cv2.setNumThreads(count if count > 1 else 0)  # on macOS only 0, which means no threads, is obeyed
 
 
 def tune_for_reading() -> None:

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from referee.model.curves import Array
+from referee.runtime import cores
 
 Name = Literal["page", "marks", "gauge", "board"]
 Network = Callable[[Array], Array]  # of a batch
@@ -58,8 +59,8 @@ def load(name: Name, threads: int) -> Network:
 
 
 def run(name: Name, planes: Array) -> Array:
-    """Channels first, in and out. It takes as many cores as OpenCV may."""
-    output: Array = load(name, max(1, cv2.getNumThreads()))(np.ascontiguousarray(planes[None], np.float32))[0]
+    """Channels first, in and out. It takes as many cores as `cores.threads` allows."""
+    output: Array = load(name, cores.threads())(np.ascontiguousarray(planes[None], np.float32))[0]
     return output
 
 

@@ -1,4 +1,4 @@
-"""Runs one function over many things on every core. It outlives a worker that dies, and stops at once when told."""
+"""Work in other processes. It outlives a worker that dies, stops at once when told, and never outlives its parent."""
 
 import multiprocessing
 import os
@@ -9,30 +9,34 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
-from typing import Self, TypeVar
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from typing import Any, Self, TypeVar
 
-import cv2
-
-from referee.runtime.cores import tune_for_reading, usable_cores
+from referee.runtime import cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 AHEAD_PER_WORKER = 4  # results wait their turn, so this bounds the memory that one slow game can cost
 MOST_WORKERS = 61  # on Windows
+WAKE_S = 0.2  # on Windows, Ctrl-C does not break a wait that has no limit
 
 
-def _start_worker() -> None:
+def _leave_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _start_worker(threads: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    tune_for_reading()
-    cv2.setNumThreads(1)
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    cores.tune_for_reading()
+    cores.use_threads(threads)
 
-    def leave_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
 
-    threading.Thread(target=leave_with_parent, daemon=True).start()
+def _preload(module: str) -> None:
+    import_module(module)
 
 
 @contextmanager
@@ -48,42 +52,56 @@ def _ctrl_c_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-class Workers:
-    """No process is started until there is work for one; with a count of 1, none is."""
+def _result_of(future: Future[Result]) -> Result:
+    while not future.done():
+        with suppress(TimeoutError):
+            future.exception(WAKE_S)
+    return future.result()
 
-    def __init__(self, count: int | None = None) -> None:
-        self.count = min(count or usable_cores(), MOST_WORKERS)
+
+class _Pool:
+    """No process is started until there is work for one."""
+
+    def __init__(self, count: int, threads_each: int) -> None:
+        self.count, self._threads_each = count, threads_each
         self._pool: ProcessPoolExecutor | None = None
-        self._others = set(multiprocessing.active_children())
+        self._processes = set[multiprocessing.process.BaseProcess]()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stop()
+        self.stop()
 
-    def _stop(self) -> None:
+    def stop(self) -> None:
+        while self._processes:
+            self._processes.pop().terminate()
         if self._pool:
-            for process in set(multiprocessing.active_children()) - self._others:
-                process.terminate()
             self._pool.shutdown(cancel_futures=True)
         self._pool = None
 
-    def _submit(self, work: Callable[[Item], Result], item: Item) -> Future[Result]:
-        if self._pool is None:
-            self._pool = ProcessPoolExecutor(self.count, multiprocessing.get_context("spawn"), _start_worker)
+    def _submit(self, work: Callable[..., Result], *given: Any) -> Future[Result]:
+        spawn, others = multiprocessing.get_context("spawn"), set(multiprocessing.active_children())
+        self._pool = self._pool or ProcessPoolExecutor(self.count, spawn, _start_worker, (self._threads_each,))
         try:
             with _ctrl_c_held():
-                return self._pool.submit(work, item)
+                future = self._pool.submit(work, *given)
+                self._processes |= set(multiprocessing.active_children()) - others
         except BrokenProcessPool as error:
-            future: Future[Result] = Future()
-            future.set_exception(error)
-            return future
+            (future := Future()).set_exception(error)
+        return future
+
+
+class Workers(_Pool):
+    """One function over many things, each on a core of its own. With a count of 1, all is done in this process."""
+
+    def __init__(self, count: int | None = None) -> None:
+        super().__init__(min(count or cores.usable_cores(), MOST_WORKERS), threads_each=1)
 
     def map(
         self, work: Callable[[Item], Result], items: Iterable[Item], if_killed: Callable[[Item], Result]
     ) -> Iterator[Result]:
-        """In order. An item that kills its worker even when it runs alone gets `if_killed` instead."""
+        """The results, in order. An item that kills its worker even when it runs alone gets `if_killed` instead."""
         if self.count == 1:
             yield from map(work, items)
             return
@@ -93,14 +111,44 @@ class Workers:
                 running.append((waiting[0], self._submit(work, waiting.popleft())))
             item, future = running.popleft()
             try:
-                result = future.result()
+                result = _result_of(future)
             except BrokenProcessPool:
-                self._stop()
+                self.stop()
                 waiting.extendleft(other for other, _ in reversed(running))
                 running.clear()
                 try:
-                    result = self._submit(work, item).result()
+                    result = _result_of(self._submit(work, item))
                 except BrokenProcessPool:
-                    self._stop()
+                    self.stop()
                     result = if_killed(item)
             yield result
+
+
+class SecondProcess(_Pool):
+    """Takes half of the cores. Two threads would pass Python's lock to and fro, and each take half as long again."""
+
+    def __init__(self, preload: str, wanted: bool = True) -> None:
+        """It imports the module `preload` while this process is still importing its own."""
+        super().__init__(1, threads_each=cores.usable_cores() // 2)
+        if wanted and self._threads_each:
+            with suppress(OSError):  # some sandboxes allow no other process
+                self._submit(_preload, preload)
+
+    @contextmanager
+    def sharing_cores(self) -> Iterator[None]:
+        """OpenCV's threads wait for each other, so they lose time on a core that the second process has."""
+        threads = cores.threads()
+        cores.use_threads(threads - threads // 2 if self._processes else threads)
+        try:
+            yield
+        finally:
+            cores.use_threads(threads)
+
+    def run(self, work: Callable[..., Result], *given: Any) -> Result:
+        """The result: from the second process, or from this one if there is none or it has died."""
+        if self._processes:
+            try:
+                return _result_of(self._submit(work, *given))
+            except BrokenProcessPool:
+                self.stop()
+        return work(*given)

@@ -7,7 +7,7 @@ import numpy as np
 
 from referee.model.curves import Array
 from referee.model.warp import fitted_homography
-from referee.sorting.glance import BARE, FAINT, GLANCE_PX_PER_MM, PLAIN, Glance
+from referee.sorting.ink_map import BARE, FAINT, INK_MAP_PX_PER_MM, PLAIN, InkMap
 from referee.sorting.sheets import SheetPhotos
 
 # Ink is looked for twice: loosely, which no slip in the alignment can fool, and then closely, which alone tells a
@@ -18,15 +18,15 @@ TELLING_MM = 15.0  # of line: less is no reason to doubt the order that names or
 PART_OF_THE_SHEET = 0.5
 
 
-def _laid(sheet: SheetPhotos, number: int, glance: Glance) -> tuple[Array, Array, Array]:
+def _laid(sheet: SheetPhotos, number: int, ink_map: InkMap) -> tuple[Array, Array, Array]:
     """In the sheet's frame: the middles of this photo's plain lines, all of its ink, and where it saw the paper."""
-    rows, columns = sheet.target.glance.shape
+    rows, columns = sheet.target.ink_map.shape
 
     def carried(points_px: Array) -> Array:
-        points_mm = points_px / GLANCE_PX_PER_MM
+        points_mm = points_px / INK_MAP_PX_PER_MM
         for mapping in sheet.ways[number]:
             points_mm = mapping(points_mm)
-        return points_mm * GLANCE_PX_PER_MM
+        return points_mm * INK_MAP_PX_PER_MM
 
     def drawn(mask: Array) -> Array:
         places = np.round(carried(np.argwhere(mask)[:, ::-1])).astype(int)
@@ -35,7 +35,7 @@ def _laid(sheet: SheetPhotos, number: int, glance: Glance) -> tuple[Array, Array
         picture[places[:, 1], places[:, 0]] = 1
         return picture
 
-    levels = glance.levels
+    levels = ink_map.levels
     depth = cv2.distanceTransform((levels == PLAIN).view(np.uint8), cv2.DIST_L2, 3)
     middles = (depth > 0) & (depth >= cv2.dilate(depth, np.ones((3, 3), np.uint8)) - 0.1)
     lattice = np.stack(np.meshgrid(*[np.linspace(0, 1, 5)] * 2), axis=-1).reshape(-1, 2) * levels.shape[::-1]
@@ -47,9 +47,9 @@ def _laid(sheet: SheetPhotos, number: int, glance: Glance) -> tuple[Array, Array
 class Growth:
     """Each place was inked at some moment. An order costs the photos that disagree with the best such moment."""
 
-    def __init__(self, sheet: SheetPhotos, glances: Mapping[int, Glance]) -> None:
+    def __init__(self, sheet: SheetPhotos, ink_maps: Mapping[int, InkMap]) -> None:
         self.numbers = sorted(sheet.ways)
-        laid = [_laid(sheet, number, glances[number]) for number in self.numbers]
+        laid = [_laid(sheet, number, ink_maps[number]) for number in self.numbers]
         self._is_part = [seen.mean() < PART_OF_THE_SHEET for _, _, seen in laid]
         claims = np.sum([middles for middles, _, _ in laid], axis=0)
         inked = claims > 0
@@ -61,7 +61,7 @@ class Growth:
             for reach in (LOOSELY, CLOSELY)
         )
         # A line falls on other pixels from photo to photo; this keeps its weight near its length.
-        lengths_mm = claims[inked] / np.maximum((loose > 0).sum(axis=0), 1) / GLANCE_PX_PER_MM
+        lengths_mm = claims[inked] / np.maximum((loose > 0).sum(axis=0), 1) / INK_MAP_PX_PER_MM
         self._loose = _Evidence(loose, lengths_mm)
         self._both = _Evidence(np.hstack([loose, close]), np.concatenate([lengths_mm, CLOSE_WEIGHT * lengths_mm]))
 

@@ -1,6 +1,6 @@
 """The order that photos claim, by their times or names, and the check of it against the page as they are read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 import cv2
@@ -8,15 +8,14 @@ import numpy as np
 
 from referee.io.formats import capture_time
 from referee.io.source import Source
-from referee.match import Match
 from referee.model.curves import Array
 from referee.model.errors import UnusablePhoto
-from referee.model.shapes import Reading
+from referee.vision.compare import ANOTHER_SHEET, COVERED
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.segment import Layers
-from referee.vision.laying import ANOTHER_SHEET, COVERED
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PX_PER_MM
+from referee.vision.see import Sight
 from referee.vision.sheet import Sheet
 
 LOST_MM = 15  # of line: less than any turn adds
@@ -62,31 +61,20 @@ def _has_lost_ink(sheet: Sheet, older_ink: Array | None, flat: Flat, layers: Lay
     return latest_mm > max(LOST_MM, new_mm) or lost_mm > LOST_SHARE * _length_mm(sheet.ink)
 
 
-def read_while_ink_grows(match: Match, readings: Iterator[Reading]) -> bool:
-    """Draws the match's `readings`, and stops after the first that speaks against their order. True if none does."""
-    shown: list[tuple[Flat, Layers]] = []
+def read_while_ink_grows(sights: Iterable[Sight]) -> bool:
+    """True if no photo speaks against their order. It draws no more `sights` after the first that does."""
+    sheet: Sheet | None = None
     older_ink: Array | None = None  # as it was before the latest turn
-    other_watcher, sheet, refused = match.watcher, match.sheet, 0
-
-    def watch(flat: Flat, layers: Layers) -> None:
-        shown[:] = [(flat, layers)]
-        if other_watcher:
-            other_watcher(flat, layers)
-
-    match.watcher = watch
-    try:
-        for reading in readings:
-            if sheet and shown:
-                refused = refused + 1 if reading.problem else 0
-                # Ink that is not yet drawn can look like ink that something covers.
-                if reading.problem in (ANOTHER_SHEET, COVERED) or refused > MOST_LOST_IN_A_ROW:
-                    return False
-                if not reading.problem and _has_lost_ink(sheet, older_ink, *shown[0]):
-                    return False
-                if not reading.problem and _length_mm(shown[0][1][Layer.NEW_INK] > 0.5) >= LOST_MM:
-                    older_ink = sheet.ink
-            sheet = match.sheet
-            shown.clear()
-        return True
-    finally:
-        match.watcher = other_watcher
+    refused = 0
+    for sight in sights:
+        if sheet and (seen := sight.comparison):
+            refused = refused + 1 if seen.problem else 0
+            # Ink that is not yet drawn can look like ink that something covers.
+            if seen.problem in (ANOTHER_SHEET, COVERED) or refused > MOST_LOST_IN_A_ROW:
+                return False
+            if not seen.problem and _has_lost_ink(sheet, older_ink, seen.flat, seen.layers):
+                return False
+            if not seen.problem and _length_mm(seen.layers[Layer.NEW_INK] > 0.5) >= LOST_MM:
+                older_ink = sheet.ink
+        sheet = sight.sheet
+    return True

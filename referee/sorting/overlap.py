@@ -1,4 +1,4 @@
-"""Lays the ink of one glance on that of a fuller one, and says how much of it is there."""
+"""Lays the ink of one ink_map on that of a fuller one, and says how much of it is there."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 
 from referee.model.curves import Array
 from referee.model.warp import UNIT_SQUARE, fitted_homography, projected
-from referee.sorting.glance import BARE, FAINT, GLANCE_PX_PER_MM, PLAIN, Glance, points_where
+from referee.sorting.ink_map import BARE, FAINT, INK_MAP_PX_PER_MM, PLAIN, InkMap, points_where
 from referee.vision.page.light import PX_PER_MM
 from referee.vision.registration import search
 
@@ -26,7 +26,7 @@ STEPS_PER_MM = 10  # distances are kept in bytes
 
 @dataclass(frozen=True, eq=False)
 class Mapping:
-    """From one glance's millimetres to another's: a homography, and a gentle bend on top."""
+    """From one ink_map's millimetres to another's: a homography, and a gentle bend on top."""
 
     homography: Array
     size_mm: Array
@@ -56,18 +56,18 @@ class Overlap:
     missing_mm: int
 
 
-def some_ink(glance: Glance) -> Array:
-    points = points_where(glance.levels == PLAIN)
+def some_ink(ink_map: InkMap) -> Array:
+    points = points_where(ink_map.levels == PLAIN)
     chosen: Array = points[np.random.default_rng(0).permutation(len(points))[:FITTED_POINTS]]
     return chosen
 
 
 class Target:
-    """A glance that others are laid on."""
+    """A ink_map that others are laid on."""
 
-    def __init__(self, glance: Glance) -> None:
-        self.glance, levels = glance, np.pad(glance.levels, 2)
-        distances = cv2.distanceTransform((levels < FAINT).view(np.uint8), cv2.DIST_L2, 5) / GLANCE_PX_PER_MM
+    def __init__(self, ink_map: InkMap) -> None:
+        self.ink_map, levels = ink_map, np.pad(ink_map.levels, 2)
+        distances = cv2.distanceTransform((levels < FAINT).view(np.uint8), cv2.DIST_L2, 5) / INK_MAP_PX_PER_MM
         self._distances = np.minimum(distances * STEPS_PER_MM, 254).astype(np.uint8)
         self._distances[levels < BARE] = 255
         in_view = distances[levels >= BARE]
@@ -76,30 +76,30 @@ class Target:
 
     def _distance_mm(self, points_mm: Array) -> Array:
         """To the nearest ink; not a number where the paper was not seen."""
-        places = np.nan_to_num(points_mm * GLANCE_PX_PER_MM + 2.5)
+        places = np.nan_to_num(points_mm * INK_MAP_PX_PER_MM + 2.5)
         columns, rows = np.clip(places, 0, np.array(self._distances.shape[::-1]) - 1).astype(int).T
         steps = self._distances[rows, columns]
         return np.where(steps == 255, np.nan, steps / STEPS_PER_MM)
 
-    def by_corners(self, glance: Glance) -> Iterator[Array]:
+    def by_corners(self, ink_map: InkMap) -> Iterator[Array]:
         """The ways that one sheet's frame can lie on the other's."""
-        here, there = glance.size_mm, self.glance.size_mm
+        here, there = ink_map.size_mm, self.ink_map.size_mm
         for turns in range(4):
             turned = here[::-1] if turns % 2 else here
             if abs(np.log(turned[0] * there[1] / turned[1] / there[0])) < 0.3:
                 corners = np.roll(UNIT_SQUARE * there, turns, axis=0)
                 yield cv2.getPerspectiveTransform((UNIT_SQUARE * here).astype(np.float32), corners.astype(np.float32))
 
-    def by_search(self, glance: Glance, sweeping: bool) -> Iterator[Array]:
+    def by_search(self, ink_map: InkMap, sweeping: bool) -> Iterator[Array]:
         """From the ink alone: for a close-up, a cropped sheet, or one whose corners were mistaken."""
 
         def enlarged(mask: Array) -> Array:
-            factor = PX_PER_MM / GLANCE_PX_PER_MM
+            factor = PX_PER_MM / INK_MAP_PX_PER_MM
             larger: Array = cv2.resize(mask.astype(np.float32), None, fx=factor, fy=factor)
             return larger
 
-        known, ink = enlarged(self.glance.levels == PLAIN), enlarged(glance.levels == PLAIN)
-        view = enlarged(glance.levels >= BARE) > 0.5
+        known, ink = enlarged(self.ink_map.levels == PLAIN), enlarged(ink_map.levels == PLAIN)
+        view = enlarged(ink_map.levels >= BARE) > 0.5
         for guess in search.by_sweeping(known, ink, view) if sweeping else search.by_features(known, ink):
             if np.isfinite(guess).all() and np.linalg.det(guess) > 1e-3:
                 yield np.linalg.inv(guess)
@@ -108,9 +108,9 @@ class Target:
         distances = np.fmin(self._distance_mm(projected(points_mm, guess)), ROUGH_MM)
         return 1 - float(distances.mean()) / max(self._usual_mm, 0.1)
 
-    def overlap(self, glance: Glance, points_mm: Array, guess: Array) -> Overlap:
-        """`points_mm` are some of the glance's ink. They slide down the distances to this one's."""
-        mapping = Mapping(guess, glance.size_mm, np.zeros((len(TERM_SIZES_MM), 2)))
+    def overlap(self, ink_map: InkMap, points_mm: Array, guess: Array) -> Overlap:
+        """`points_mm` are some of the ink_map's ink. They slide down the distances to this one's."""
+        mapping = Mapping(guess, ink_map.size_mm, np.zeros((len(TERM_SIZES_MM), 2)))
         start, terms, bend = mapping(points_mm), mapping.terms(points_mm), mapping.bend_mm
         for count, reach_mm in STAGES:
             prior = np.diag(np.tile(10 * reach_mm / TERM_SIZES_MM[:count] ** 2, 2))
@@ -125,10 +125,10 @@ class Target:
         distances = self._distance_mm(at := mapping(points_mm))
         seen, found = np.isfinite(distances), distances <= SAME_INK_MM
         if seen.mean() < LEAST_IN_VIEW or not _is_gentle(points_mm[seen], at[seen]):
-            return Overlap(mapping, 0.0, glance.amount_mm)
+            return Overlap(mapping, 0.0, ink_map.amount_mm)
         chance = max(self._chance, self._chance_beside(at[seen]))
         share = (found.sum() / seen.sum() - chance) / max(1 - chance, 0.1)
-        return Overlap(mapping, float(share), round((seen & ~found).mean() * glance.amount_mm))
+        return Overlap(mapping, float(share), round((seen & ~found).mean() * ink_map.amount_mm))
 
     def _chance_beside(self, points_mm: Array) -> float:
         """Ink laid on a thicket of other ink is found wherever it is put."""

@@ -1,11 +1,11 @@
-"""Which glances show the same sheet. Each is laid on the fullest picture of every sheet found so far."""
+"""Which ink_maps show the same sheet. Each is laid on the fullest picture of every sheet found so far."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
 from referee.sorting import overlap
-from referee.sorting.glance import Glance
+from referee.sorting.ink_map import InkMap
 from referee.sorting.overlap import Overlap, Target, some_ink
 
 SAME_SHEET = 0.62  # of a photo's ink; another sheet's reaches about half of this
@@ -27,19 +27,19 @@ class SheetPhotos:
 
     @property
     def is_trusted(self) -> bool:
-        return self.target.glance.is_whole and len(self.ways) >= TRUSTED_COUNT
+        return self.target.ink_map.is_whole and len(self.ways) >= TRUSTED_COUNT
 
     def absorb(self, other: "SheetPhotos", mapping: overlap.Mapping) -> None:
         self.ways |= {number: [*way, mapping] for number, way in other.ways.items()}
 
 
-def _place_by_corners(number: int, glance: Glance, sheets: list[SheetPhotos]) -> bool:
-    points = some_ink(glance)
-    guesses = [(sheet, guess) for sheet in sheets for guess in sheet.target.by_corners(glance)]
+def _place_by_corners(number: int, ink_map: InkMap, sheets: list[SheetPhotos]) -> bool:
+    points = some_ink(ink_map)
+    guesses = [(sheet, guess) for sheet in sheets for guess in sheet.target.by_corners(ink_map)]
     guesses.sort(key=lambda pair: -pair[0].target.promise(points, pair[1]))
     nearest = min(sheets, key=lambda sheet: sheet.distance(number), default=None)
     tried = guesses[:GUESSES_FITTED] + [pair for pair in guesses[GUESSES_FITTED:] if pair[0] is nearest][:1]
-    fits = [(sheet, sheet.target.overlap(glance, points, guess)) for sheet, guess in tried]
+    fits = [(sheet, sheet.target.overlap(ink_map, points, guess)) for sheet, guess in tried]
     fits = [(sheet, fit) for sheet, fit in fits if fit.share >= SAME_SHEET]
     if not fits:
         return False
@@ -53,7 +53,7 @@ def _place_by_corners(number: int, glance: Glance, sheets: list[SheetPhotos]) ->
     return True
 
 
-def _searched(part: Glance, whole: Target, sweeping: bool) -> Overlap | None:
+def _searched(part: InkMap, whole: Target, sweeping: bool) -> Overlap | None:
     points, best = some_ink(part), None
     for guess in whole.by_search(part, sweeping):
         fit = whole.overlap(part, points, guess)
@@ -65,37 +65,37 @@ def _searched(part: Glance, whole: Target, sweeping: bool) -> Overlap | None:
 def _ways_on_to(stray: SheetPhotos, sheet: SheetPhotos, sweeping: bool) -> Iterator[overlap.Mapping]:
     """Either may hold more of the game. A part of a sheet may have any scale, so its amount of ink says little."""
     mine, theirs = stray.target, sheet.target
-    is_fuller = mine.glance.amount_mm > theirs.glance.amount_mm
-    both_whole = mine.glance.is_whole and theirs.glance.is_whole
-    if not (is_fuller and both_whole) and (fit := _searched(mine.glance, theirs, sweeping)):
+    is_fuller = mine.ink_map.amount_mm > theirs.ink_map.amount_mm
+    both_whole = mine.ink_map.is_whole and theirs.ink_map.is_whole
+    if not (is_fuller and both_whole) and (fit := _searched(mine.ink_map, theirs, sweeping)):
         yield fit.mapping
-    if (is_fuller or not both_whole) and (fit := _searched(theirs.glance, mine, sweeping)):
-        yield fit.mapping.inverse(mine.glance.size_mm)
+    if (is_fuller or not both_whole) and (fit := _searched(theirs.ink_map, mine, sweeping)):
+        yield fit.mapping.inverse(mine.ink_map.size_mm)
 
 
 def _merge_by_search(stray: SheetPhotos, sheets: list[SheetPhotos]) -> None:
     number = min(stray.ways)
     others = [sheet for sheet in sheets if sheet is not stray]
     others.sort(key=lambda sheet: (not sheet.is_trusted, sheet.distance(number)))
-    glance = stray.target.glance
+    ink_map = stray.target.ink_map
     # Sweeping takes seconds. Two whole sheets that differ are nearly always two games, so they are spared it.
-    swept = [sheet for sheet in others if not (glance.is_whole and sheet.target.glance.is_whole)][:FEW_SHEETS]
-    matched = others[: FEW_SHEETS if glance.is_whole else MANY_SHEETS]
+    swept = [sheet for sheet in others if not (ink_map.is_whole and sheet.target.ink_map.is_whole)][:FEW_SHEETS]
+    matched = others[: FEW_SHEETS if ink_map.is_whole else MANY_SHEETS]
     for sheet, sweeping in chain(((sheet, False) for sheet in matched), ((sheet, True) for sheet in swept)):
         if mapping := next(_ways_on_to(stray, sheet, sweeping), None):
-            if glance.is_whole > sheet.target.glance.is_whole:  # a close-up makes a poor frame
-                stray, sheet, mapping = sheet, stray, mapping.inverse(sheet.target.glance.size_mm)
+            if ink_map.is_whole > sheet.target.ink_map.is_whole:  # a close-up makes a poor frame
+                stray, sheet, mapping = sheet, stray, mapping.inverse(sheet.target.ink_map.size_mm)
             sheet.absorb(stray, mapping)
             sheets.remove(stray)
             return
 
 
-def sheets_among(glances: Mapping[int, Glance]) -> list[SheetPhotos]:
+def sheets_among(ink_maps: Mapping[int, InkMap]) -> list[SheetPhotos]:
     sheets: list[SheetPhotos] = []
-    for number in sorted(glances, key=lambda number: (not glances[number].is_whole, -glances[number].amount_mm)):
-        if not _place_by_corners(number, glances[number], sheets):
-            sheets.append(SheetPhotos(Target(glances[number]), {number: []}))
-    for stray in sorted(sheets, key=lambda sheet: (len(sheet.ways), sheet.target.glance.amount_mm)):
+    for number in sorted(ink_maps, key=lambda number: (not ink_maps[number].is_whole, -ink_maps[number].amount_mm)):
+        if not _place_by_corners(number, ink_maps[number], sheets):
+            sheets.append(SheetPhotos(Target(ink_maps[number]), {number: []}))
+    for stray in sorted(sheets, key=lambda sheet: (len(sheet.ways), sheet.target.ink_map.amount_mm)):
         if stray in sheets and not stray.is_trusted:
             _merge_by_search(stray, sheets)
     return sorted(sheets, key=lambda sheet: min(sheet.ways))

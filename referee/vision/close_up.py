@@ -7,9 +7,9 @@ import shapely
 
 from referee.model.curves import Array, runs
 from referee.model.shapes import Outline, Stroke
+from referee.vision.compare import Comparison
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points, grown
-from referee.vision.laying import Laid
 from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.nearby import NEAR_MM
 from referee.vision.marks.strokes import Surroundings, measured_stroke
@@ -40,7 +40,7 @@ def _best_of_both(known: Outline, fresh: Outline, visible: Array) -> Outline:
     return replace(known, points_mm=points, errors_mm=np.where(shown, fresh.errors_mm, known.errors_mm[nearest] + 0.1))
 
 
-def measured_again(now: Laid, sheet: Sheet) -> tuple[Stroke, ...]:
+def measured_again(now: Comparison, sheet: Sheet) -> tuple[Stroke, ...]:
     gauge, visible = Gauge(now.prepared.photo, now.page.warp, None), ~grown(~now.clear, 2.5)
     around, strokes = Surroundings(now.flat, now.layers[Layer.INK], sheet.ink, ~now.clear, sheet.has_edges), []
     for stroke in sheet.strokes:

@@ -47,7 +47,6 @@ class Before:
 
 
 Measured = tuple[Marks, tuple[InkBox, ...]]
-Measure = Callable[[Now, Before | None], Measured]
 
 
 def measured(now: Now, before: Before | None) -> Measured:

@@ -3,9 +3,8 @@
 Only pictures that add something are kept. The rest leave no trace, so the kept ones, read again, give the same game.
 """
 
-import copy
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -15,7 +14,7 @@ from referee.match import Match
 from referee.model.house_rules import HouseRules
 from referee.model.record import Correction
 from referee.model.shapes import Marks, Reading
-from referee.watching.news import News
+from referee.watching.changes import Change
 from referee.watching.watcher import Moment, Watcher
 
 AS_MUCH_SEEN = 0.98
@@ -44,33 +43,25 @@ class Trial:
         if self.kind == "refused" or page is None or self.reading.close_up:
             watcher.refused()
         else:
-            news = None if self.kind == "map" else moment.news
-            watcher.know(moment.pixels, page.warp.corners_px, page.warp.size_mm, news)
+            change = None if self.kind == "map" else moment.change
+            watcher.know(moment.pixels, page.warp.corners_px, page.warp.size_mm, change)
 
 
-def branch(match: Match, empty: bool = False) -> Match:
-    """A match to try a picture on. Sheets and readings never change, so they are shared."""
-    other = copy.copy(match)
-    other.sources, other.readings = ([], []) if empty else (list(match.sources), list(match.readings))
-    other.sheet = None if empty else match.sheet
-    return other
-
-
-def _is_cut_short(marks: Marks, news: News) -> bool:
+def _is_cut_short(marks: Marks, change: Change) -> bool:
     """Half a stroke would get a wrong call now, and its other half another when the pen is picked up."""
-    if any(news.covers(stroke.path_mm) for stroke in marks.strokes):
+    if any(change.covers(stroke.path_mm) for stroke in marks.strokes):
         return True
     cut_off = any(end.cut_off for stroke in marks.strokes for end in stroke.ends)
-    return news.ink_runs_under and (cut_off or any(news.covers(dash.path_mm) for dash in marks.dashes))
+    return change.ink_runs_under and (cut_off or any(change.covers(dash.path_mm) for dash in marks.dashes))
 
 
 def _next_picture(
-    match: Match, source: Source, news: News | None, rules: HouseRules | None, corrections: Sequence[Correction]
+    match: Match, source: Source, change: Change | None, rules: HouseRules | None, corrections: Sequence[Correction]
 ) -> Trial:
-    tried = branch(match)
+    tried = match.branch()
     reading = tried.add(source)
-    if news and _is_cut_short(reading.marks, news):
-        reading = tried.readings[-1] = replace(reading, page=None, problem=UNDER_SOMETHING)
+    if change and _is_cut_short(reading.marks, change):
+        reading = (tried := match.branch()).add_problem(source, UNDER_SOMETHING)
     if reading.problem:
         return Trial("refused", tried)
     if reading.close_up:
@@ -100,25 +91,25 @@ def tried(
     A caller who knows that play `has_begun` saves ruling on the whole game again to find out.
     """
     if has_begun:
-        return _next_picture(match, source, moment.news if moment else None, rules, corrections)
+        return _next_picture(match, source, moment.change if moment else None, rules, corrections)
     before = match.record(rules, corrections) if match.readings else None
     is_game = before is not None and len(before.sides) > 1
     following = None
     if before and is_game:
-        following = _next_picture(match, source, moment.news if moment else None, rules, corrections)
+        following = _next_picture(match, source, moment.change if moment else None, rules, corrections)
         if before.turns or (following.is_kept and following.match.record(rules, corrections).turns):
             return following
         if following.reading.close_up or following.reading.problem == UNDER_SOMETHING:
             return following
-    fresh = branch(match, empty=True)
+    fresh = match.branch(empty=True)
     if fresh.add(source).problem:
         return following or Trial("refused", fresh)
     has_sides = len(fresh.record(rules).sides) > 1
     if not has_sides and fresh.sheet and not fresh.sheet.has_edges:  # a face, or the ceiling
-        fresh.readings[-1] = replace(fresh.readings[-1], page=None, problem=NO_SHEET)
+        (fresh := match.branch(empty=True)).add_problem(source, NO_SHEET)
         return following or Trial("refused", fresh)
     if following and (not has_sides or not _sees_as_much(fresh, match)):
         return following
-    if following and following.kind == "refused" and moment and moment.news:
+    if following and following.kind == "refused" and moment and moment.change:
         return following  # it is the same sheet, badly seen
     return Trial("map", fresh, following.reading if following and following.reading.page else None)

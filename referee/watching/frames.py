@@ -11,17 +11,17 @@ from referee.model.curves import Array
 from referee.vision.page.outline import shrunk
 
 FRAME_GAP_S = 0.06  # frames closer together than this tell nothing more
-GLANCE_PX = 240  # a pixel is then about 2 mm of the page, so a trembling hand-held camera still counts as still
+THUMBNAIL_PX = 240  # a pixel is then about 2 mm of the page, so a trembling hand-held camera still counts as still
 WORK_PX = 960  # enough to see a pencil line
 CHANGED_LEVEL = 0.09  # of the paper's brightness: above noise and flicker, below any hand
 MOVING_SHARE = 0.003  # of the page: the tip of a pen
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
-def glance_of(pixels: Array) -> Array:
+def thumbnail_of(pixels: Array) -> Array:
     # Skipping pixels first is several times quicker than averaging them all.
     height, width = pixels.shape[:2]
-    scale = GLANCE_PX / max(height, width)
+    scale = THUMBNAIL_PX / max(height, width)
     size = max(1, round(width * scale)), max(1, round(height * scale))
     return cv2.resize(cv2.resize(pixels, (2 * size[0], 2 * size[1]), interpolation=cv2.INTER_LINEAR), size)  # type: ignore[no-any-return]
 
@@ -31,12 +31,12 @@ class Frame:
     """Most frames are only glanced at, so the full picture is made when it is first asked for."""
 
     time_s: float
-    glance: Array
+    thumbnail: Array
     load: Callable[[], Array]
 
     @classmethod
     def of(cls, pixels: Array, time_s: float) -> "Frame":
-        return cls(time_s, glance_of(pixels), lambda: pixels)
+        return cls(time_s, thumbnail_of(pixels), lambda: pixels)
 
     @cached_property
     def pixels(self) -> Array:
@@ -53,20 +53,20 @@ class Frame:
 
     @cached_property
     def _bounds(self) -> tuple[Array, Array]:
-        return cv2.erode(self.glance, _NEIGHBOURS), cv2.dilate(self.glance, _NEIGHBOURS)
+        return cv2.erode(self.thumbnail, _NEIGHBOURS), cv2.dilate(self.thumbnail, _NEIGHBOURS)
 
     def region(self, quad: Array) -> Array:
-        """A mask on the glance, from corners given as shares of the frame."""
-        mask = np.zeros(self.glance.shape[:2], np.uint8)
+        """A mask on the thumbnail, from corners given as shares of the frame."""
+        mask = np.zeros(self.thumbnail.shape[:2], np.uint8)
         cv2.fillConvexPoly(mask, np.rint(np.clip(quad, -4, 5) * mask.shape[::-1]).astype(np.int32), 255)
         return mask if mask.any() else ~mask
 
     def differs_from(self, other: "Frame", region: Array) -> bool:
         """By more than a tremor, noise or a change of exposure."""
-        if self.glance.shape != other.glance.shape:
+        if self.thumbnail.shape != other.thumbnail.shape:
             return True
-        level, other_level = (sum(cv2.mean(frame.glance, region)) / 3 + 1 for frame in (self, other))
-        now = cv2.convertScaleAbs(self.glance, alpha=other_level / level)
+        level, other_level = (sum(cv2.mean(frame.thumbnail, region)) / 3 + 1 for frame in (self, other))
+        now = cv2.convertScaleAbs(self.thumbnail, alpha=other_level / level)
         low, high = other._bounds
         beyond = cv2.max(cv2.subtract(now, high), cv2.subtract(low, now))
         same = cv2.inRange(beyond, (0, 0, 0), (max(6.0, CHANGED_LEVEL * other_level),) * 3)

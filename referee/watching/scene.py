@@ -11,7 +11,7 @@ from referee.model.warp import UNIT_SQUARE, projected
 from referee.watching.frames import Frame
 from referee.watching.stills import crispness, followed, landmarks
 
-PX_PER_MM = 2
+SCENE_PX_PER_MM = 2
 BORDER_MM = 3  # the page's own edge is no ink
 WIDEST_LINE_MM = 3
 FAINTEST_INK = 0.06  # the fading tail of a pencil stroke, at this scale
@@ -23,7 +23,7 @@ MOVED_SHARE, RELIT_SHARE = 0.04, 0.12  # of the frame, and of the paper's bright
 
 
 def square(side_mm: float) -> Array:
-    return np.ones((round(side_mm * PX_PER_MM) | 1,) * 2, np.uint8)
+    return np.ones((round(side_mm * SCENE_PX_PER_MM) | 1,) * 2, np.uint8)
 
 
 def near(mask: Array, reach_mm: float) -> Array:
@@ -98,7 +98,7 @@ class KnownPage:
     """The page as it was when it was last read."""
 
     def __init__(self, frame: Frame, quad: Array, size_mm: tuple[float, float]) -> None:
-        self.shape = round(size_mm[1] * PX_PER_MM), round(size_mm[0] * PX_PER_MM)
+        self.shape = round(size_mm[1] * SCENE_PX_PER_MM), round(size_mm[0] * SCENE_PX_PER_MM)
         self.pixels, self.scene = frame.pixels, scene_of(frame, quad, self.shape)
         self.cover = np.zeros(self.shape, bool)  # what lay on it then
         self._landmarks = landmarks(self.scene.for_tracking)
@@ -123,7 +123,7 @@ class KnownPage:
         """From elsewhere, in another light, or with a pen gone that lay on it."""
         relit = cv2.norm(scene.tone, self.scene.tone, cv2.NORM_L1 | cv2.NORM_RELATIVE) > RELIT_SHARE
         lighter = (scene.tone[..., 1] > 1.5 * self.scene.tone[..., 1]) & scene.in_view
-        return bool(relit or np.count_nonzero(lighter) > PEN_MM2 * PX_PER_MM**2) or self.has_moved(scene)
+        return bool(relit or np.count_nonzero(lighter) > PEN_MM2 * SCENE_PX_PER_MM**2) or self.has_moved(scene)
 
     def is_washed_out(self, frame: Frame, guess: Array) -> bool:
         """There is paper where the page was, but no line on it: the focus is far off."""

@@ -15,7 +15,7 @@ import cv2
 from referee.io.folders import VIDEO_SUFFIXES
 from referee.io.source import Source, printable
 from referee.match import Match
-from referee.model.shapes import Reading
+from referee.model.progress import Progress, silently
 from referee.watching.follow import Trial, tried
 from referee.watching.frames import Frame
 from referee.watching.watcher import Moment, Watcher
@@ -23,8 +23,6 @@ from referee.watching.watcher import Moment, Watcher
 USUAL_FPS = 30.0  # for a stream that states no times
 CUT_SHORT_SHARE = 0.9  # of the stated length; containers overstate it a little
 NOT_A_VIDEO = "This cannot be opened as a video. Copy it from the camera again, or save it as MP4."
-
-Progress = Callable[[float, float], None]  # seconds watched, and seconds in all or 0 if that is not known
 
 
 def is_video(path: Path) -> bool:
@@ -77,22 +75,21 @@ class _Viewing:
             self.unread = None if self.watcher.status == "ready" else self.unread
             return
         source = Source(self.name, lambda: moment.jpeg, time_s=round(moment.time_s, 3))
-        trial, match = tried(self.match, source, moment, has_begun=self._has_begun), self.match
+        trial = tried(self.match, source, moment, has_begun=self._has_begun)
         trial.tell(self.watcher, moment)
         if trial.is_kept:
-            match.sources[:] = [*trial.match.sources[:-1], replace(source, content=self._spool.kept(moment.jpeg))]
-            match.readings[:], match.sheet = trial.match.readings, trial.match.sheet
+            self.match.adopt(trial.match)
+            self.match.move_last(replace(source, content=self._spool.kept(moment.jpeg)))
             self.watcher.follows_the_camera = trial.kind == "map"
-            self._has_begun = self._has_begun or (trial.kind == "added" and bool(match.record().turns))
+            self._has_begun = self._has_begun or (trial.kind == "added" and bool(self.match.record().turns))
         if trial.kind != "refused":
             self.unread = None
-        elif moment.news or moment.shows_other_sheet or not match.readings:
+        elif moment.change or moment.shows_other_sheet or not self.match.readings:
             self.unread = trial
 
     def report(self, problem: str, time_s: float | None = None) -> None:
         source = Source(self.name, lambda: f"{self.name} {time_s}".encode(), time_s=time_s)
-        self.match.sources.append(source)
-        self.match.readings.append(Reading(source.id(), self.name, problem=problem, time_s=time_s))
+        self.match.add_problem(source, problem)
 
 
 def frames_of(capture: Any, watcher: Watcher) -> Iterator[Frame]:
@@ -103,12 +100,12 @@ def frames_of(capture: Any, watcher: Watcher) -> Iterator[Frame]:
                 yield Frame.of(pixels, time_s)
 
 
-def read_video(path: Path, match: Match, progress: Progress | None = None) -> None:
+def read_video(path: Path, match: Match, progress: Progress = silently, name: str = "") -> None:
     """Fills an empty match: its sources are then the chosen frames, each with its `time_s`.
 
     What cannot be read, be it the file or its last turn, is a reading with a `problem`.
     """
-    viewing, time_s = _Viewing(printable(path.name), match), None
+    viewing, time_s = _Viewing(name or printable(path.name), match), None
     quieten()
     capture = cv2.VideoCapture(printable(str(path.absolute())), cv2.CAP_FFMPEG)  # absolute, so never taken for a URL
     try:
@@ -117,8 +114,7 @@ def read_video(path: Path, match: Match, progress: Progress | None = None) -> No
         for frame in frames_of(capture, viewing.watcher):
             viewing.take(viewing.watcher.see(frame))
             time_s = frame.time_s
-            if progress:
-                progress(time_s, length_s)
+            progress(f"Watching {viewing.name}", time_s, length_s)
     finally:
         capture.release()
     if time_s is None:

@@ -13,11 +13,11 @@ import numpy as np
 from referee.model.curves import Array
 from referee.model.warp import UNIT_SQUARE
 from referee.vision.page.outline import find_outline
+from referee.watching.changes import Change, change_in
 from referee.watching.frames import FRAME_GAP_S, Frame
-from referee.watching.mending import mended
-from referee.watching.news import News, news_of
 from referee.watching.scene import KnownPage, Scene
 from referee.watching.stills import as_jpeg, combined
+from referee.watching.uncover import uncovered
 
 Status = Literal["moving", "ready", "hand", "object", "blurred", "no_page", "unreadable"]
 
@@ -52,7 +52,7 @@ class Moment:
     time_s: float
     pixels: Array
     jpeg: bytes  # what is saved, and so what must be ruled from
-    news: News | None  # None if the page was not recognised
+    change: Change | None  # None if the page was not recognised
     shows_other_sheet: bool = False
 
 
@@ -75,7 +75,7 @@ class Watcher:
         return not self._recent or not 0 <= time_s - self._recent[-1].time_s < FRAME_GAP_S
 
     def see(self, frame: Frame) -> Moment | None:
-        if self._region is None or self._region.shape != frame.glance.shape[:2]:
+        if self._region is None or self._region.shape != frame.thumbnail.shape[:2]:
             self._region = frame.region(MIDDLE if self.quad is None else self.quad)
         if not self._recent or frame.differs_from(self._recent[-1], self._region):
             self._start_afresh(frame)
@@ -102,15 +102,17 @@ class Watcher:
         if self._page is None:
             return self._moment(None)
         scene, _ = self._find(self._recent[-1])
-        return self._moment(news) if scene and (news := news_of(self._page, scene)).has_ink else None
+        return self._moment(change) if scene and (change := change_in(self._page, scene)).has_ink else None
 
-    def know(self, pixels: Array, corners_px: Array, size_mm: tuple[float, float], news: News | None = None) -> None:
+    def know(
+        self, pixels: Array, corners_px: Array, size_mm: tuple[float, float], change: Change | None = None
+    ) -> None:
         """This picture has been read: from now on, only what differs from it is new."""
         self._move_to((corners_px + 0.5) / pixels.shape[1::-1])
         assert self.quad is not None
         page = KnownPage(Frame.of(pixels, 0), self.quad, size_mm)
-        if news and news.cover.shape == page.shape:
-            page.cover = news.cover
+        if change and change.cover.shape == page.shape:
+            page.cover = change.cover
         self._page, self.status = page, "ready"
 
     def refused(self) -> None:
@@ -169,35 +171,35 @@ class Watcher:
             self.status = "blurred" if instead == "no focus" else "no_page"
             moment = self._after(instead, still_s, None)
             return moment and replace(moment, shows_other_sheet=instead == "other sheet")
-        news = news_of(self._page, scene)
+        change = change_in(self._page, scene)
         has_moved = self.follows_the_camera and self._page.is_seen_otherwise(scene)
         sharpness = self._page.sharpness(frame, scene)
-        if news.hand_in_play:
+        if change.hand_in_play:
             self.status = "hand"
-            return self._after("hand", still_s, news) if news.has_ink else self._wait(still_s)
+            return self._after("hand", still_s, change) if change.has_ink else self._wait(still_s)
         if sharpness < SHARP_ENOUGH:  # which may be hiding a faint line
             self.status = "blurred"
-            return self._after("blur", still_s, news) if news.has_ink or has_moved else self._wait(still_s)
-        if not news.has_ink and not has_moved:
+            return self._after("blur", still_s, change) if change.has_ink or has_moved else self._wait(still_s)
+        if not change.has_ink and not has_moved:
             self.status = "ready"
             return None
-        if news.has_hand and not news.is_held:
+        if change.has_hand and not change.is_held:
             self.status = "hand"
-            return self._after("hand", still_s, news)
-        if news.ink_runs_under or news.ink_is_missing:
+            return self._after("hand", still_s, change)
+        if change.ink_runs_under or change.ink_is_missing:
             self.status = "object"
-            return self._after("object" if news.ink_runs_under else "missing ink", still_s, news)
-        if news.has_hand:
+            return self._after("object" if change.ink_runs_under else "missing ink", still_s, change)
+        if change.has_hand:
             self.status = "hand"
-            return self._after("holding", still_s, news)
+            return self._after("holding", still_s, change)
         if still_s < PATIENCE_S["blur"] and sharpness > STILL_FOCUSING * self._page.sharpness(self._recent[0], scene):
             self.status, self._look_again_s = "blurred", frame.time_s
             return None
-        return self._moment(news)
+        return self._moment(change)
 
-    def _after(self, obstacle: str, still_s: float, news: News | None) -> Moment | None:
+    def _after(self, obstacle: str, still_s: float, change: Change | None) -> Moment | None:
         if still_s >= PATIENCE_S[obstacle]:
-            return self._moment(news)
+            return self._moment(change)
         self._look_again_s = min(self._look_again_s, self._still_since_s + PATIENCE_S[obstacle])
         return self._wait(still_s)
 
@@ -207,9 +209,9 @@ class Watcher:
         self._look_again_s = min(self._look_again_s, self._still_since_s + still_s + soon_s)
         return None
 
-    def _moment(self, news: News | None) -> Moment:
+    def _moment(self, change: Change | None) -> Moment:
         pixels = combined(self._recent, MIDDLE if self.quad is None else self.quad)
-        if self._page and self.quad is not None and news and news.cover.any():
+        if self._page and self.quad is not None and change and change.cover.any():
             scene = self._page.found_in(Frame.of(pixels, 0), self.quad)
-            pixels = mended(pixels, scene, self._page, news.cover) if scene else pixels
-        return Moment(self._recent[-1].time_s, pixels, as_jpeg(pixels), news)
+            pixels = uncovered(pixels, scene, self._page, change.cover) if scene else pixels
+        return Moment(self._recent[-1].time_s, pixels, as_jpeg(pixels), change)

@@ -14,7 +14,7 @@ from referee.io.formats import damage_reported, opened
 from referee.io.source import printable
 from referee.model.curves import Array
 from referee.model.errors import BadRequest, UnusablePhoto
-from referee.watching.frames import FRAME_GAP_S, GLANCE_PX, Frame, glance_of
+from referee.watching.frames import FRAME_GAP_S, THUMBNAIL_PX, Frame, thumbnail_of
 from referee.watching.video import quieten, times_of
 from referee.web.session import OtherCamera, Session
 
@@ -42,8 +42,8 @@ def frame_from(content: bytes, time_s: float) -> Frame:
             raise UnusablePhoto("The frame is damaged.")
         return image
 
-    reduced = cv2.IMREAD_REDUCED_COLOR_4 if max(header.size) >= 4 * GLANCE_PX else cv2.IMREAD_REDUCED_COLOR_2
-    return Frame(time_s, glance_of(pixels(reduced)), lambda: pixels(cv2.IMREAD_COLOR))
+    reduced = cv2.IMREAD_REDUCED_COLOR_4 if max(header.size) >= 4 * THUMBNAIL_PX else cv2.IMREAD_REDUCED_COLOR_2
+    return Frame(time_s, thumbnail_of(pixels(reduced)), lambda: pixels(cv2.IMREAD_COLOR))
 
 
 class Camera:

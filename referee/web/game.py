@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace as changed
 
+from referee.ahead import read_ahead
 from referee.io import store
 from referee.io.folders import photos_in
 from referee.io.formats import is_pdf, opened
@@ -17,11 +18,12 @@ from referee.io.rules_file import rules_with
 from referee.io.source import Source, as_source
 from referee.match import Match
 from referee.model.errors import BadRequest
+from referee.model.progress import Progress, silently
 from referee.model.record import Correction, Record, point
 from referee.model.shapes import Reading
 from referee.setup.check import SetUp, check_setup
 from referee.vision.framing import Hints
-from referee.watching.follow import Trial, branch, tried
+from referee.watching.follow import Trial, tried
 from referee.watching.watcher import Moment
 
 GivenRules = Mapping[str, Any]  # by field of HouseRules
@@ -90,10 +92,10 @@ class LiveGame:
         store.write_live_notes(folder, self._notes)
         self.now = self._snapshot()
 
-    def read_folder(self, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
-        match, photos = branch(self._match, empty=True), photos_in(self.folder)
-        for done, _ in enumerate(match.add_each(photos), 1):
-            progress(done, len(photos))
+    def read_folder(self, progress: Progress = silently) -> None:
+        match, photos = self._match.branch(empty=True), photos_in(self.folder)
+        for done, _ in enumerate(read_ahead(match, photos), 1):
+            progress("Resuming", done, len(photos))
         self._match = match
         self._earlier.clear()
         self._publish()
@@ -133,7 +135,7 @@ class LiveGame:
             path = self.folder / f"{max([len(old) - 1, *numbers]) + 1:03}{_suffix(content)}"
             store.write_atomically(path, content)
             self._earlier.append(self._match)
-        trial.match.sources[-1], trial.match.readings[-1] = as_source(path), replace(trial.reading, file=path.name)
+        trial.match.move_last(as_source(path))
         self._match = trial.match
         self._publish()
         return trial

@@ -51,8 +51,8 @@ class Session:
         self._camera_seen_s, self._frames_in_hand = -float("inf"), 0
 
     def resume(self) -> None:
-        def progress(done: int, total: int) -> None:
-            self._busy = f"Resuming: photo {done} of {total}"
+        def progress(doing: str, done: float, total: float) -> None:
+            self._busy = f"{doing}: photo {done:.0f} of {total:.0f}"
 
         with self._changing:
             if not self._is_resumed:

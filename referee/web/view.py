@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 import shapely
 
+from referee.model.correcting import place_of
 from referee.model.record import Flag, Photo, Record, Shot, Turn
 from referee.report.account import counted, result
-from referee.web.decisions import place_of
 from referee.web.game import Snapshot
 
 View = dict[str, Any]

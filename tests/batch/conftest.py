@@ -4,9 +4,9 @@ import pytest
 from PIL import Image
 
 from referee.io.source import as_source
-from referee.match import Match
 from referee.model.errors import UnusablePhoto
 from referee.model.shapes import Reading
+from referee.vision.see import Sight
 from tests.shapes import readings
 
 
@@ -35,13 +35,12 @@ class Shoebox:
                 reading = Reading("", "", problem=str(refusal))
             if isinstance(reading, BaseException):
                 raise reading
-            match.sources.append(source)
-            match.readings.append(replace(reading, photo_id=source.id(), file=source.name))
-            yield match.readings[-1]
+            match.keep(sight := Sight(source, replace(reading, photo_id=source.id(), file=source.name)))
+            yield sight
 
 
 @pytest.fixture
 def shoebox(tmp_path, monkeypatch):
     box = Shoebox(tmp_path / "box")
-    monkeypatch.setattr(Match, "add_each", lambda match, sources: box.see(match, sources))
+    monkeypatch.setattr("referee.batch.reading.read_ahead", lambda match, sources, second: box.see(match, sources))
     return box

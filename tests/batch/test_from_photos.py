@@ -10,6 +10,7 @@ from calibration.simulator.ink import Pen
 from calibration.simulator.paper import Stationery
 from calibration.simulator.photograph import photographed
 from calibration.simulator.play import Game
+from referee.ahead import read_ahead
 from referee.io.source import Source
 from referee.match import Match
 from referee.sorting.order import read_while_ink_grows
@@ -39,7 +40,7 @@ def scored(referee, folder, photos):
 def test_a_photo_that_lacks_the_latest_turn_speaks_against_the_order(games):
     match = Match()
     photos = [Source("", lambda number=number: games[0][number]) for number in (0, 1, 0, 2)]
-    assert not read_while_ink_grows(match, match.add_each(photos)) and len(match.readings) == 3
+    assert not read_while_ink_grows(read_ahead(match, photos)) and len(match.readings) == 3
 
 
 def test_photos_in_order_are_decoded_once(referee, games, tmp_path, monkeypatch):

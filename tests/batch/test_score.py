@@ -1,6 +1,5 @@
 import csv
 import json
-import multiprocessing
 from pathlib import Path
 
 import jsonschema
@@ -27,7 +26,7 @@ def rows(path, delimiter=","):
 
 def test_one_game_is_read_once_with_no_workers_and_writes_nothing(referee, shoebox, tmp_path, monkeypatch):
     folder = shoebox.add("a", *open_wins())
-    monkeypatch.delattr(multiprocessing, "get_context")
+    monkeypatch.delattr("referee.runtime.workers.Workers.map")
     before = sorted(tmp_path.rglob("*"))
     ran = referee("score", folder)
     assert ran.code == 0 and "4 photos, in the order of their names." in ran.out and "Open wins" in ran.out

@@ -1,9 +1,9 @@
-"""Sorting by ink, on drawn glances: no photo and no network."""
+"""Sorting by ink, on drawn ink_maps: no photo and no network."""
 
 import cv2
 import numpy as np
 
-from referee.sorting.glance import BARE, PLAIN, UNSEEN, Glance
+from referee.sorting.ink_map import BARE, PLAIN, UNSEEN, InkMap
 from referee.sorting.split import games_among
 
 WIDTH, HEIGHT = 420, 594
@@ -21,16 +21,16 @@ def pages(seed, turns=5, map_seed=None):
     return inks
 
 
-def glance(ink, seed=0):
+def ink_map(ink, seed=0):
     """With its corners a few mm out, and from either end of the table."""
     rng, corners = np.random.default_rng(seed), np.float32([[0, 0], [WIDTH, 0], [WIDTH, HEIGHT], [0, HEIGHT]])
     slip = cv2.getPerspectiveTransform(corners, corners + np.float32(rng.normal(0, 3, (4, 2))))
     levels = np.where(cv2.warpPerspective(ink, slip, (WIDTH, HEIGHT)), PLAIN, BARE)
-    return Glance.of(np.rot90(levels, rng.integers(4)))
+    return InkMap.of(np.rot90(levels, rng.integers(4)))
 
 
-def glances(inks):
-    return [glance(ink, seed) for seed, ink in enumerate(inks)]
+def ink_maps(inks):
+    return [ink_map(ink, seed) for seed, ink in enumerate(inks)]
 
 
 def arranged(heap, agreed=0):
@@ -38,7 +38,7 @@ def arranged(heap, agreed=0):
 
 
 def test_a_shuffled_heap_is_split_and_ordered():
-    heap = [(game, turn, one) for game in (1, 2, 3) for turn, one in enumerate(glances(pages(game, 4)))]
+    heap = [(game, turn, one) for game in (1, 2, 3) for turn, one in enumerate(ink_maps(pages(game, 4)))]
     heap = [heap[i] for i in np.random.default_rng(0).permutation(len(heap))]
     games = [[heap[number][:2] for number in game] for game in arranged([one for *_, one in heap])]
     assert sorted(games) == [[(game, turn) for turn in range(5)] for game in (1, 2, 3)]
@@ -46,22 +46,22 @@ def test_a_shuffled_heap_is_split_and_ordered():
 
 def test_the_claimed_order_stands_where_the_ink_cannot_tell():
     inks = pages(1, 2)
-    (game,) = games_among(glances([inks[0], inks[1], inks[1], inks[2], inks[2]]))
+    (game,) = games_among(ink_maps([inks[0], inks[1], inks[1], inks[2], inks[2]]))
     assert (game.numbers, game.reordered) == ([0, 1, 2, 3, 4], False)
 
 
 def test_games_on_copies_of_one_map():
-    heap = glances(pages(1, map_seed=7) + pages(2, map_seed=7))
+    heap = ink_maps(pages(1, map_seed=7) + pages(2, map_seed=7))
     assert arranged(heap) == [[0, 1, 2, 3, 4, 5], [6, 7, 8, 9, 10, 11]]
 
 
 def test_a_pen_on_the_page_or_a_hand_over_it_moves_no_photo():
     inks = pages(1)
     cv2.line(inks[1], (20, 100), (30, 590), 1, 2)
-    heap = glances(inks)
+    heap = ink_maps(inks)
     covered = heap[4].levels.copy()
     covered[:200, :200] = UNSEEN
-    heap[4] = Glance.of(covered)
+    heap[4] = InkMap.of(covered)
     assert arranged(heap[::-1]) == [[5, 4, 3, 2, 1, 0]]
 
 
@@ -69,24 +69,24 @@ def test_a_cropped_photo_joins_its_game_and_a_close_up_comes_late():
     inks = pages(1)
     tilted = cv2.warpAffine(inks[2], cv2.getRotationMatrix2D((210, 300), 25, 0.8), (500, 560))
     close = cv2.resize(inks[5][40:330, 60:360], None, fx=1.4, fy=1.4)
-    cropped, close_up = (Glance.of(np.where(ink, PLAIN, BARE), is_whole=False) for ink in (tilted, close))
-    heap = [close_up, cropped, *glances([inks[0], inks[1], inks[3], inks[5]])]
+    cropped, close_up = (InkMap.of(np.where(ink, PLAIN, BARE), is_whole=False) for ink in (tilted, close))
+    heap = [close_up, cropped, *ink_maps([inks[0], inks[1], inks[3], inks[5]])]
     assert arranged(heap) == [[2, 3, 1, 4, 5, 0]]
 
 
 def test_a_final_sheet_is_a_game_but_a_stray_photo_amid_a_game_is_not():
-    game, other = glances(pages(1, 3)), glance(pages(2)[-1])
+    game, other = ink_maps(pages(1, 3)), ink_map(pages(2)[-1])
     assert arranged([*game, other]) == [[0, 1, 2, 3], [4]]
     assert arranged([*game[:2], other, *game[2:]]) == [[0, 1, 2, 3, 4]]
 
 
 def test_no_photo_is_left_out_and_none_that_is_no_game_is_taken_for_the_map():
-    game, cover = glances(pages(1, 2)), Glance.of(glance(pages(2)[0]).levels, is_game=False)
+    game, cover = ink_maps(pages(1, 2)), InkMap.of(ink_map(pages(2)[0]).levels, is_game=False)
     assert arranged([None, game[0], None, *game[1:]]) == [[0, 1, 2, 3, 4]]
     assert arranged([cover, *game]) == [[1, 2, 3, 0]]
     assert arranged([None, None]) == [[0, 1]]
 
 
 def test_what_a_full_reading_has_joined_is_not_split():
-    heap = [glance(pages(2)[0]), *glances(pages(1, 2))]
+    heap = [ink_map(pages(2)[0]), *ink_maps(pages(1, 2))]
     assert arranged(heap, agreed=3) == [[0, 1, 2, 3]]

@@ -1,5 +1,3 @@
-import copy
-
 import cv2
 import numpy as np
 import pytest
@@ -39,8 +37,7 @@ def mapped():
     ("spoil", "reason"), [(blurred, "blurred"), (dark, "dark"), (with_a_hand, "hand"), (another_sheet, "same sheet")]
 )
 def test_an_unusable_photo_gets_a_reason_and_the_game_goes_on(mapped, spoil, reason):
-    match = copy.copy(mapped)
-    match.readings, match.sources = list(mapped.readings), list(mapped.sources)
+    match = mapped.branch()
     match.add(spoil(samples.pixels("webcam", 1)))
     match.add(samples.photos("webcam")[1])
     _, refused, following = match.record().photos

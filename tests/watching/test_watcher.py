@@ -36,7 +36,7 @@ def chosen(film, step, script, fps=10):
     for take, (time_s, pixels) in zip(takes, film.frames(script, fps), strict=True):
         if watcher.wants(time_s) and (moment := watcher.see(Frame.of(pixels, time_s))):
             times.append(round(moment.time_s, 2))
-            watcher.know(moment.pixels, corners(film, take), SHEET_MM, moment.news)
+            watcher.know(moment.pixels, corners(film, take), SHEET_MM, moment.change)
     return times
 
 

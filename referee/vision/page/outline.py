@@ -15,7 +15,7 @@ EDGE_SIDE_PX = 1000  # edges are measured on a copy about this long
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
+class SheetOutline:
     corners_px: Array | None  # clockwise; None unless all four edges are in view
     paper: Array  # how likely each part of the frame is to be paper, on a small square
 
@@ -78,15 +78,15 @@ def rough_corners(photo: Array) -> Array | None:
     return corners
 
 
-def find_outline(photo: Array, thorough: bool = True) -> Outline:
+def find_outline(photo: Array, thorough: bool = True) -> SheetOutline:
     small = shrunk(photo, EDGE_SIDE_PX)
     colour = LOG_LEVELS[cv2.resize(small, (NETWORK_SIDE_PX,) * 2, interpolation=cv2.INTER_AREA)]
     paper, edge = _paper_and_edge(colour, thorough)
     quad = best_quad(colour, paper, edge)
     if quad is None:
-        return Outline(None, paper)
+        return SheetOutline(None, paper)
     quad = (quad + 0.5) * small.shape[1::-1] / NETWORK_SIDE_PX - 0.5
     image, reach = cv2.GaussianBlur(small.astype(np.float32), (0, 0), 1.0), max(4, round(max(small.shape) / 120))
     sides = np.array([_exact_side(image, quad[i], quad[(i + 1) % 4], reach) for i in range(4)])
     quad = meeting(np.roll(sides, 1, axis=0), sides)
-    return Outline((quad + 0.5) * photo.shape[1::-1] / small.shape[1::-1] - 0.5, paper)
+    return SheetOutline((quad + 0.5) * photo.shape[1::-1] / small.shape[1::-1] - 0.5, paper)

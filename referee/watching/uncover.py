@@ -5,14 +5,14 @@ import numpy as np
 
 from referee.model.curves import Array
 from referee.model.warp import UNIT_SQUARE, fitted_homography, projected
-from referee.watching.scene import PX_PER_MM, KnownPage, Scene
+from referee.watching.scene import SCENE_PX_PER_MM, KnownPage, Scene
 
 FEATHER_MM = 1.0
 LIGHT_REACHES_MM = 3.0, 25.0  # the light under an object is taken from just beside it, or else from further off
 
 
 def _relighting(known: Scene, now: Scene, hidden: Array) -> Array:
-    coarse = now.dark.shape[1] // PX_PER_MM, now.dark.shape[0] // PX_PER_MM
+    coarse = now.dark.shape[1] // SCENE_PX_PER_MM, now.dark.shape[0] // SCENE_PX_PER_MM
     new, old = (cv2.resize(scene.tone, coarse).astype(np.float32) + 1 for scene in (now, known))
     seen = (cv2.resize((now.in_view & known.in_view & ~hidden).astype(np.float32), coarse) > 0.99).astype(np.float32)
     sums = [
@@ -23,14 +23,14 @@ def _relighting(known: Scene, now: Scene, hidden: Array) -> Array:
     return gain
 
 
-def mended(pixels: Array, now: Scene, page: KnownPage, hidden: Array) -> Array:
+def uncovered(pixels: Array, now: Scene, page: KnownPage, hidden: Array) -> Array:
     """`now` is the scene of `pixels`, and `hidden` a mask on it."""
     corners = UNIT_SQUARE * hidden.shape[::-1] - 0.5
     to_now, to_known = (
         fitted_homography(corners, scene.quad * image.shape[1::-1] - 0.5)
         for scene, image in ((now, pixels), (page.scene, page.pixels))
     )
-    share = cv2.GaussianBlur(hidden.astype(np.float32), (0, 0), FEATHER_MM * PX_PER_MM)
+    share = cv2.GaussianBlur(hidden.astype(np.float32), (0, 0), FEATHER_MM * SCENE_PX_PER_MM)
     left, top, width, height = cv2.boundingRect((share > 0.01).view(np.uint8))
     box = projected(UNIT_SQUARE * (width, height) + (left, top), to_now)
     (x0, y0), (x1, y1) = np.clip([box.min(axis=0), box.max(axis=0) + 1], 0, pixels.shape[1::-1]).astype(int).tolist()

@@ -1,4 +1,4 @@
-"""A photo laid on the sheet so far: where it lies, what it hides, and what each of its pixels is."""
+"""A photo compared with the sheet so far: where it lies, what it hides, and what each of its pixels is."""
 
 from dataclasses import dataclass, replace
 
@@ -17,8 +17,8 @@ from referee.vision.marks.bodies import SOLID
 from referee.vision.page import quality
 from referee.vision.page.flatten import Flat, flattened
 from referee.vision.page.prepared import Prepared
-from referee.vision.placing import WEAK_FIT, Placement, place
 from referee.vision.registration.align import Anchor
+from referee.vision.registration.register import WEAK_FIT, Registration, register
 from referee.vision.sheet import Sheet, anchor_of, inked, with_photo
 
 SAME_SHEET = (0.7, 0.88)  # the share of the old ink in plain view that must still be there; and after a weak fit
@@ -34,10 +34,10 @@ NO_SHEET = "No sheet and no ink can be seen. Point the camera at the paper."
 
 
 @dataclass(frozen=True, eq=False)
-class Laid:
+class Comparison:
     prepared: Prepared
     page: PageView
-    placement: Placement
+    registration: Registration
     flat: Flat
     layers: Layers
     clear: Array  # in view, and under nothing
@@ -54,7 +54,7 @@ def _sharpness_problem(page: PageView, flat: Flat, ink: Array) -> str | None:
     return quality.sharpness_problem(np.inf, blur_mm / 2)
 
 
-def lay_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Laid:
+def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Comparison:
     """A `lenient` reading, which nothing will be ruled from, warns where another would refuse."""
     page = first_frame(prepared.photo, prepared.corners_px, hints)
     flat = flattened(prepared.photo, page.warp, page.edges_found)
@@ -68,23 +68,23 @@ def lay_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Laid:
         problem = problem or COVERED
     if not page.edges_found and not ink.any():
         problem = problem or NO_SHEET
-    laid = Laid(prepared, page, Placement(page.warp, 1.0), flat, layers, clear, None)
+    photo = Comparison(prepared, page, Registration(page.warp, 1.0), flat, layers, clear, None)
     if problem and not lenient:
-        return replace(laid, problem=problem)
+        return replace(photo, problem=problem)
     anchor = Anchor(anchor_of(flat, ink, clear), page.warp.size_mm)
     return replace(
-        laid, sheet=Sheet(page, page.edges_found, flat.image, flat.dark, ink, clear, anchor), warning=problem
+        photo, sheet=Sheet(page, page.edges_found, flat.image, flat.dark, ink, clear, anchor), warning=problem
     )
 
 
-def _problem(laid: Laid, sheet: Sheet, hidden: Array) -> str | None:
-    flat, fit, expected = laid.flat, laid.placement.fit, sheet.ink & laid.clear
-    there = grown((laid.layers[Layer.INK] > 0.15) | (flat.dark > SOLID), 0.5)
+def _problem(photo: Comparison, sheet: Sheet, hidden: Array) -> str | None:
+    flat, fit, expected = photo.flat, photo.registration.fit, sheet.ink & photo.clear
+    there = grown((photo.layers[Layer.INK] > 0.15) | (flat.dark > SOLID), 0.5)
     known, in_view, found = map(np.count_nonzero, (sheet.ink, expected, expected & there))
-    blurred = _sharpness_problem(laid.page, flat, expected)
+    blurred = _sharpness_problem(photo.page, flat, expected)
     if known and (fit < 0.4 or found < SAME_SHEET[int(fit < WEAK_FIT)] * in_view or in_view < 0.02 * known):
         # Where the old ink cannot be found, the blur is judged on whatever ink there is.
-        blurred = _sharpness_problem(laid.page, flat, (flat.dark > FAINTEST_SMUDGE) & laid.clear)
+        blurred = _sharpness_problem(photo.page, flat, (flat.dark > FAINTEST_SMUDGE) & photo.clear)
         smudged = np.count_nonzero(flat.dark > FAINTEST_SMUDGE) > 0.05 * known
         is_covered = fit > 0.25 and quality.covers_play(hidden, sheet.ink)
         return blurred if blurred and smudged else COVERED if is_covered else ANOTHER_SHEET
@@ -92,26 +92,28 @@ def _problem(laid: Laid, sheet: Sheet, hidden: Array) -> str | None:
     return blurred or (COVERED if is_covered else None)
 
 
-def _looks_like_a_close_up(laid: Laid, sheet: Sheet) -> bool:
-    if laid.page.edges_found or np.count_nonzero(laid.flat.in_view) > PART_OF_THE_SHEET * np.count_nonzero(sheet.seen):
+def _looks_like_a_close_up(photo: Comparison, sheet: Sheet) -> bool:
+    if photo.page.edges_found or np.count_nonzero(photo.flat.in_view) > PART_OF_THE_SHEET * np.count_nonzero(
+        sheet.seen
+    ):
         return False
-    return sum(int((laid.layers[layer] > 0.6).sum()) for layer in (Layer.SHOT, Layer.DASH)) < 20
+    return sum(int((photo.layers[layer] > 0.6).sum()) for layer in (Layer.SHOT, Layer.DASH)) < 20
 
 
-def lay_next(prepared: Prepared, sheet: Sheet, close_up: bool = False) -> Laid:
-    placement = place(prepared, sheet)
-    flat = flattened(prepared.photo, placement.warp, sheet.has_edges)
+def compare_next(prepared: Prepared, sheet: Sheet, close_up: bool = False) -> Comparison:
+    registration = register(prepared, sheet)
+    flat = flattened(prepared.photo, registration.warp, sheet.has_edges)
     is_whole = sheet.has_edges and int(np.count_nonzero(flat.in_view)) > WHOLE_SHEET * flat.in_view.size
-    page = PageView(placement.warp, is_whole, sheet.page.scale)
+    page = PageView(registration.warp, is_whole, sheet.page.scale)
     before = cv2.copyTo(sheet.look, flat.in_view.view(np.uint8), flat.image.copy())
     layers = segment_changes(flat.image, before, sheet.ink, changed_cells(flat, before, sheet.look_dark, sheet.ink))
     hidden = without_see_through(hidden_in(layers) & flat.in_view, flat.dark, sheet.look_dark)
     clear = flat.in_view & ~grown(hidden, 1.5)
     layers.limit_new_to(clear & ~grown(~sheet.seen, 0.75))
-    laid = Laid(prepared, page, placement, flat, layers, clear, sheet)
-    if problem := _problem(laid, sheet, hidden):
-        return replace(laid, problem=problem)
-    if close_up or _looks_like_a_close_up(laid, sheet):
-        return replace(laid, is_close_up=True)
+    photo = Comparison(prepared, page, registration, flat, layers, clear, sheet)
+    if problem := _problem(photo, sheet, hidden):
+        return replace(photo, problem=problem)
+    if close_up or _looks_like_a_close_up(photo, sheet):
+        return replace(photo, is_close_up=True)
     after = with_photo(sheet, flat, layers, clear)
-    return replace(laid, sheet=replace(after, page=page, camera_is_still=placement.camera_is_still))
+    return replace(photo, sheet=replace(after, page=page, camera_is_still=registration.camera_is_still))

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from referee.model.curves import Array
-from referee.watching.scene import PX_PER_MM, KnownPage, Scene, near, square
+from referee.watching.scene import SCENE_PX_PER_MM, KnownPage, Scene, near, square
 
 SHORTEST_MARK_MM = 2.5
 OTHER_HUE = 0.17  # in the logarithm of one channel over another; skin is further than this from paper
@@ -21,7 +21,7 @@ COVERING_SHARE = 0.025  # of the old ink: about one tank
 
 
 @dataclass(frozen=True, eq=False)
-class News:
+class Change:
     has_ink: bool
     cover: Array  # all that hands and pens hide, with its fringe
     has_hand: bool  # or only the tip of its pen
@@ -31,7 +31,7 @@ class News:
     ink_is_missing: bool  # under something else, or in glare
 
     def covers(self, points_mm: Array) -> bool:
-        x, y = np.clip(np.rint(points_mm * PX_PER_MM).astype(int), 0, np.subtract(self.cover.shape[::-1], 1)).T
+        x, y = np.clip(np.rint(points_mm * SCENE_PX_PER_MM).astype(int), 0, np.subtract(self.cover.shape[::-1], 1)).T
         return bool(near(self.cover, TOUCHING_MM / 2)[y, x].any())
 
 
@@ -66,13 +66,15 @@ def _solid(known: Scene, now: Scene) -> tuple[Array, Array]:
 
 def _is_a_pen(mask: Array) -> bool:
     short, long = sorted(cv2.minAreaRect(cv2.findNonZero(mask.view(np.uint8)))[1])
-    return bool(long > LONGEST_BLOT_MM * PX_PER_MM or long > PEN_SHAPE * short + SHORTEST_PEN_MM * PX_PER_MM)
+    return bool(
+        long > LONGEST_BLOT_MM * SCENE_PX_PER_MM or long > PEN_SHAPE * short + SHORTEST_PEN_MM * SCENE_PX_PER_MM
+    )
 
 
 def _ink_shows_through(mask: Array, known: Scene, now: Scene) -> bool:
     core = ~near(~mask, 1.5)
     on_ink, beside = core & known.ink, core & ~near(known.ink, 1)
-    if min(np.count_nonzero(on_ink), np.count_nonzero(beside)) < SOME_INK_MM * PX_PER_MM:
+    if min(np.count_nonzero(on_ink), np.count_nonzero(beside)) < SOME_INK_MM * SCENE_PX_PER_MM:
         return False
     return bool(np.percentile(now.dark[on_ink], 30) - np.median(now.dark[beside]) > 0.4 * np.median(known.dark[on_ink]))
 
@@ -98,30 +100,30 @@ def _solids(known: Scene, now: Scene) -> _Solids:
 
 def _marks(mask: Array) -> Array:
     """Without specks."""
-    if np.count_nonzero(mask) < SHORTEST_MARK_MM * PX_PER_MM:
+    if np.count_nonzero(mask) < SHORTEST_MARK_MM * SCENE_PX_PER_MM:
         return np.zeros_like(mask)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    is_mark = np.hypot(stats[:, 2], stats[:, 3]) >= SHORTEST_MARK_MM * PX_PER_MM
+    is_mark = np.hypot(stats[:, 2], stats[:, 3]) >= SHORTEST_MARK_MM * SCENE_PX_PER_MM
     is_mark[0] = False
     marks: Array = mask.copy()
     marks[mask] = is_mark[labels[mask]]
     return marks
 
 
-def news_of(page: KnownPage, now: Scene) -> News:
+def change_in(page: KnownPage, now: Scene) -> Change:
     known, vanished = page.scene, page.vanished(now)
     solids = _solids(known, now)
     hands, pens, blots = (reduce(np.logical_or, parts, np.zeros_like(vanished)) for parts in vars(solids).values())
     cover = near(hands | pens, FRINGE_MM)
     darker = now.dark > 1.3 * known.dark_nearby + now.noise_floor + np.maximum(known.doubt, now.doubt)
     ink = _marks((darker | blots) & known.in_view & ~cover)
-    one_tank = max(COVERING_SHARE * np.count_nonzero(known.ink), 15 * PX_PER_MM)
+    one_tank = max(COVERING_SHARE * np.count_nonzero(known.ink), 15 * SCENE_PX_PER_MM)
     have_stayed = np.count_nonzero(hands & ~page.cover) < 0.1 * np.count_nonzero(hands)
 
     def runs_under(mask: Array) -> bool:
-        return bool(mask.any() and np.count_nonzero(ink & near(mask, FRINGE_MM + TOUCHING_MM)) > 2 * PX_PER_MM)
+        return bool(mask.any() and np.count_nonzero(ink & near(mask, FRINGE_MM + TOUCHING_MM)) > 2 * SCENE_PX_PER_MM)
 
-    return News(
+    return Change(
         has_ink=bool(ink.any()),
         cover=cover,
         has_hand=bool(solids.hands),

@@ -19,7 +19,7 @@ from referee.vision.page.flatten import flattened
 from referee.vision.page.light import PX_PER_MM
 from referee.vision.page.prepared import prepare
 
-GLANCE_PX_PER_MM = 2
+INK_MAP_PX_PER_MM = 2
 PLAIN_INK, FAINT_INK = 0.6, 0.2  # ink between the two proves neither that a mark is there nor that it is not
 UNSEEN, BARE, FAINT, PLAIN = range(4)
 RIM_MM = 4.0  # a curled edge and its shadow come and go from photo to photo
@@ -28,7 +28,7 @@ SCAN_SCALE_ERROR = 0.05  # a picture with no edges, whose scale is this well kno
 
 
 @dataclass(frozen=True, eq=False)
-class Glance:
+class InkMap:
     packed: bytes
     shape: tuple[int, ...]
     amount_mm: int  # of ink, as a length of line
@@ -36,7 +36,7 @@ class Glance:
     is_game: bool
 
     @classmethod
-    def of(cls, levels: Array, is_whole: bool = True, is_game: bool = True) -> "Glance":
+    def of(cls, levels: Array, is_whole: bool = True, is_game: bool = True) -> "InkMap":
         amount = len(points_where(levels == PLAIN))
         return cls(zlib.compress(levels.astype(np.uint8).tobytes(), 1), levels.shape, amount, is_whole, is_game)
 
@@ -46,19 +46,19 @@ class Glance:
 
     @property
     def size_mm(self) -> Array:
-        size: Array = np.array(self.shape[::-1]) / GLANCE_PX_PER_MM
+        size: Array = np.array(self.shape[::-1]) / INK_MAP_PX_PER_MM
         return size
 
 
 def points_where(mask: Array) -> Array:
     """In mm: one for each square millimetre that has any of the mask, so that thick and thin lines count alike."""
     rows, columns = np.nonzero(mask)
-    _, first = np.unique(rows // GLANCE_PX_PER_MM * mask.shape[1] + columns // GLANCE_PX_PER_MM, return_index=True)
-    points: Array = np.column_stack([columns[first], rows[first]]) / GLANCE_PX_PER_MM
+    _, first = np.unique(rows // INK_MAP_PX_PER_MM * mask.shape[1] + columns // INK_MAP_PX_PER_MM, return_index=True)
+    points: Array = np.column_stack([columns[first], rows[first]]) / INK_MAP_PX_PER_MM
     return points
 
 
-def glance_at(source: Source, hints: Hints) -> Glance | None:
+def ink_map_of(source: Source, hints: Hints) -> InkMap | None:
     """None for a photo that cannot be used; reading it will say why."""
     try:
         prepared = prepare(source, lens=hints.lens)
@@ -69,8 +69,8 @@ def glance_at(source: Source, hints: Hints) -> Glance | None:
     layers = segment(flat.image)
     seen, rim = flat.in_view & ~grown(hidden_in(layers), 1.5), round(RIM_MM * PX_PER_MM)
     seen[:rim] = seen[-rim:] = seen[:, :rim] = seen[:, -rim:] = False
-    step = round(PX_PER_MM / GLANCE_PX_PER_MM)
+    step = round(PX_PER_MM / INK_MAP_PX_PER_MM)
     ink = cv2.dilate(layers[Layer.INK], np.ones((step, step), np.uint8))[::step, ::step]
     levels = seen[::step, ::step] * (BARE + (ink > FAINT_INK) + (ink > PLAIN_INK))
     is_whole = page.edges_found or page.scale.error <= SCAN_SCALE_ERROR
-    return Glance.of(levels, is_whole, len(circles_in(layers, flat)) >= FEWEST_TANKS)
+    return InkMap.of(levels, is_whole, len(circles_in(layers, flat)) >= FEWEST_TANKS)

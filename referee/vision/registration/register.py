@@ -35,7 +35,7 @@ def _unaligned_error_mm(at_mm: Array) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Placement:
+class Registration:
     warp: Warp
     fit: float  # up to 1, if all the old ink in view is where it should be
     error_mm: Callable[[Array], float] = _unaligned_error_mm
@@ -77,12 +77,12 @@ def _is_sane(warp: Warp, photo: Pyramid) -> bool:
     )
 
 
-def _refined(photo: Pyramid, sheet: Sheet, warp: Warp) -> Placement:
+def _refined(photo: Pyramid, sheet: Sheet, warp: Warp) -> Registration:
     """Coarsely, for as long as that helps; then finely, without the new ink, which pulls on the old ink beside it."""
     known, ink = sheet.anchor.halved, sheet.ink[::2, ::2]
     dark, in_view = sketched(photo, warp, sheet.has_edges, COARSE_PX_PER_MM)
     rows, columns = np.minimum(dark.shape, ink.shape)
-    both, best = np.s_[:rows, :columns], Placement(warp, 0.0)
+    both, best = np.s_[:rows, :columns], Registration(warp, 0.0)
     for _ in range(3):
         warp = aligned(sheet.anchor, dark, in_view, warp, COARSE_TO_FINE_MM[:-1]).warp
         if not _is_sane(warp, photo):
@@ -92,7 +92,7 @@ def _refined(photo: Pyramid, sheet: Sheet, warp: Warp) -> Placement:
         fit = _fit(known[both], dark[both], in_view[both], ink[both], COARSE_PX_PER_MM)
         improved = fit > best.fit + 0.02
         if fit > best.fit:
-            best, best_sketch = Placement(warp, fit), (fine, fine_view)
+            best, best_sketch = Registration(warp, fit), (fine, fine_view)
         if fit > 0.97 or fit < 0.3 or not improved:
             break
     if best.fit < 0.3:
@@ -100,7 +100,7 @@ def _refined(photo: Pyramid, sheet: Sheet, warp: Warp) -> Placement:
     fine, fine_view = best_sketch
     usable = fine_view & ~grown(gained_ink(fine, sheet.anchor.dark, sheet.ink), 1.0)
     alignment = aligned(sheet.anchor, fine, usable, best.warp, COARSE_TO_FINE_MM[-1:])
-    return Placement(alignment.warp, best.fit, alignment.error_mm)
+    return Registration(alignment.warp, best.fit, alignment.error_mm)
 
 
 def _ways_round(photo: Pyramid, corners_px: Array | None, sheet: Sheet) -> list[Warp]:
@@ -147,15 +147,24 @@ def _is_same(first: Warp, second: Warp) -> bool:
     return bool(np.abs(first.to_px(middle) - second.to_px(middle)).max() < 2 * first.px_per_mm())
 
 
-def place(prepared: Prepared, sheet: Sheet) -> Placement:
+def get_ready(prepared: Prepared, sheet: Sheet) -> None:
+    """Does the part of `register` that need not wait for the photo before."""
+    for px_per_mm in (PX_PER_MM, COARSE_PX_PER_MM):
+        prepared.photo.grey_at(sheet.page.warp.px_per_mm() / px_per_mm)
+    if not sheet.camera_is_still:
+        _ = prepared.rough_corners_px
+
+
+def register(prepared: Prepared, sheet: Sheet) -> Registration:
+    """Where the sheet lies in this photo: the best that was found, however poor its `fit`."""
     photo, last = prepared.photo, sheet.page.warp
     if (
         np.count_nonzero(sheet.ink) < LEAST_INK_PX
     ):  # a blank sheet: its corners, the nearest way round, are all there is
         ways = _ways_round(photo, prepared.corners_px, sheet) or [last]
-        return Placement(min(ways, key=lambda warp: float(np.abs(warp.corners_px - last.corners_px).sum())), 1.0)
+        return Registration(min(ways, key=lambda warp: float(np.abs(warp.corners_px - last.corners_px).sum())), 1.0)
 
-    best = Placement(last, 0.0)
+    best = Registration(last, 0.0)
 
     def guesses() -> Iterator[Warp]:
         """The cheapest first."""
@@ -169,7 +178,7 @@ def place(prepared: Prepared, sheet: Sheet) -> Placement:
             yield from _searched_guesses(photo, prepared.corners_px, sheet)
 
     for guess in guesses():
-        best = max(best, _refined(photo, sheet, guess), key=lambda placement: placement.fit)
+        best = max(best, _refined(photo, sheet, guess), key=lambda found: found.fit)
         if best.fit >= CONVINCING:
             break
     moved_mm = np.abs(best.warp.corners_px - last.corners_px).max() / best.warp.px_per_mm()

@@ -1,0 +1,83 @@
+"""The first of the three steps: a photo and the sheet so far in; its reading and the sheet after it out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from referee.io.source import Source
+from referee.model.errors import UnusablePhoto
+from referee.model.shapes import InkBox, Marks, Reading
+from referee.vision.close_up import measured_again
+from referee.vision.compare import Comparison, compare_first, compare_next
+from referee.vision.framing import Hints
+from referee.vision.measuring import Before, Measured, Now, measured
+from referee.vision.page.prepared import Prepared, prepare
+from referee.vision.sheet import Sheet
+
+
+@dataclass(frozen=True, eq=False)
+class Sight:
+    """All that one photo gave."""
+
+    source: Source
+    reading: Reading
+    sheet: Sheet | None = None  # after this photo
+    comparison: Comparison | None = None  # None if it could not even be looked at
+
+
+def refused(source: Source, problem: str, sheet: Sheet | None, close_up: bool = False) -> Sight:
+    reading = Reading(source.id(), source.name, problem=problem, time_s=source.time_s, close_up=close_up)
+    return Sight(source, reading, sheet)
+
+
+def compared(
+    prepared: Callable[[], Prepared], sheet: Sheet | None, hints: Hints, lenient: bool = False, close_up: bool = False
+) -> Comparison | str:
+    """The first half of `see`, or why the photo cannot be looked at. It needs the sheet's pictures, not its marks."""
+    try:
+        if sheet is None:
+            return compare_first(prepared().with_corners(hints.corners_px), hints, lenient)
+        return compare_next(prepared(), sheet, close_up)
+    except UnusablePhoto as refusal:
+        return str(refusal)
+
+
+def _reading(seen: Comparison, marks: Marks, new_ink: tuple[InkBox, ...] = ()) -> Reading:
+    picture, source, straight = seen.prepared.picture, seen.prepared.source, seen.prepared.straight
+    page = replace(seen.page, warp=straight.to_photo(seen.page.warp).followed_by(picture.to_full_size))
+    warnings = straight.warnings + ((seen.warning,) if seen.warning else ())
+    return Reading(picture.id, source.name, page, marks, new_ink, None, warnings, source.time_s, seen.is_close_up)
+
+
+def _history(sheet: Sheet) -> Before:
+    last_id = max([0, *(outline.id for outline in sheet.outlines), *(stroke.id for stroke in sheet.strokes)])
+    return Before(sheet.look, sheet.look_dark, sheet.ink, sheet.seen, sheet.outlines, last_id + 1)
+
+
+def sight_of(
+    source: Source,
+    seen: Comparison | str,
+    before: Sheet | None,
+    measure: Callable[[Now, Before | None], Measured] = measured,
+    close_up: bool = False,
+) -> Sight:
+    """The second half of `see`: the marks, measured."""
+    if isinstance(seen, str):
+        return refused(source, seen, before, close_up)
+    if seen.problem:
+        return replace(refused(source, seen.problem, before, close_up), comparison=seen)
+    assert seen.sheet is not None
+    if before and seen.is_close_up:
+        return Sight(source, _reading(seen, Marks(strokes=measured_again(seen, before))), before, seen)
+    photo, error_mm = seen.prepared.photo, seen.registration.error_mm
+    now = Now(photo, seen.page.warp, error_mm, seen.flat, seen.layers, seen.clear, seen.sheet.has_edges)
+    marks, new_ink = measure(now, _history(before) if before else None)
+    outlines, strokes = (before.outlines, before.strokes) if before else ((), ())
+    after = replace(seen.sheet, outlines=outlines + marks.circles + marks.rocks, strokes=strokes + marks.strokes)
+    return Sight(source, _reading(seen, marks, new_ink), after, seen)
+
+
+def see(source: Source, sheet: Sheet | None, hints: Hints, lenient: bool = False, close_up: bool = False) -> Sight:
+    """A photo that cannot be used gives a reading with a `problem`, and the sheet as it was."""
+    seen = compared(partial(prepare, source, hints.lens), sheet, hints, lenient, close_up)
+    return sight_of(source, seen, sheet, close_up=close_up)
