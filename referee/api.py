@@ -14,7 +14,8 @@ from referee.model.errors import BadRequest
 from referee.model.house_rules import HouseRules
 from referee.model.record import Correction, Point, Record
 from referee.rules.lone_photo import rule_on_photo
-from referee.vision.framing import Hints, clockwise
+from referee.vision.framing import Hints
+from referee.vision.page.quads import clockwise
 from referee.vision.page.size import parse_paper
 
 if TYPE_CHECKING:

@@ -1,21 +1,22 @@
-"""What a photo shows of the camera, the light and the pen. It measures; `setup_check` judges."""
+"""What a photo shows of the camera, the light and the pen. It measures; `check` judges."""
 
 import cv2
 import numpy as np
 from msgspec import Struct
 
 from referee.io.source import Picture
-from referee.model.curves import normals, ring_resampled, smoothed
+from referee.model.curves import normals, ring_resampled
 from referee.model.shapes import Marks, PageView
 from referee.model.warp import UNIT_SQUARE, Warp
 from referee.vision.ink.masks import at_points
+from referee.vision.page.blur import blur_px
 from referee.vision.page.flatten import Flat, Pyramid, deskewed, flattened, rescaled
+from referee.vision.page.light import bare_paper
 
 USABLE_FRAME = 0.94  # the sheet needs some table round it
 BURNT_LEVEL = 251
 DEEP_SHADOW = 0.5  # of the paper's level where it is well lit
-PROFILE_STEP_MM, MOST_PROFILES = 0.1, 20
-HEIGHT_PER_SLOPE = 2.0  # in blurs: 1.65 for a hairline, 2.5 for a broad band
+PROFILE_STEP_MM = 0.15
 EDGE_REACH_MM, EDGE_STEP_MM = 14.0, 0.25
 
 
@@ -77,19 +78,13 @@ def _noise(photo: Pyramid, warp: Warp) -> float:
 
 
 def _blur_mm(photo: Pyramid, warp: Warp, marks: Marks) -> float:
-    """The height of the tanks' outer edges over their steepest slope, which a pen's width hardly changes."""
+    """At the tanks' edges, in the photo's own pixels, since the flat page is too coarse for a good camera."""
     if not marks.circles:
         return 0.0
-    image, scale = photo.at(warp.px_per_mm() * PROFILE_STEP_MM)
-    outward_mm, blurs = np.arange(-1.2, 2.0, PROFILE_STEP_MM), []
-    for circle in marks.circles[:MOST_PROFILES]:
-        ring = ring_resampled(circle.points_mm, 0.5)
-        across = ring[:, None] + outward_mm[:, None] * normals(smoothed(ring, 2, closed=True), closed=True)[:, None]
-        places = rescaled(warp.to_px(across), scale).astype(np.float32)
-        profile = cv2.remap(image, places, None, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE).mean(axis=(0, 2))
-        slope = max(float(np.diff(profile).max()) / PROFILE_STEP_MM, 1.0)
-        blurs.append((np.median(profile[-5:]) - profile.min()) / slope / HEIGHT_PER_SLOPE)
-    return float(np.median(blurs))
+    px_per_mm = warp.px_per_mm()
+    grey, scale = photo.grey_at(px_per_mm * PROFILE_STEP_MM)
+    points = rescaled(warp.to_px(np.vstack([circle.points_mm for circle in marks.circles])), scale)
+    return blur_px(grey, points, max(1, px_per_mm * scale * PROFILE_STEP_MM)) / (px_per_mm * scale)
 
 
 def _ink_mm(flat: Flat, marks: Marks) -> float | None:
@@ -109,8 +104,7 @@ def conditions_of(picture: Picture, page: PageView, marks: Marks) -> Conditions:
     lit, in_view = deskewed(photo, warp, 1.0)
     inner = np.pad(in_view[6:-6, 6:-6], 6)
     inner = inner if inner.any() else np.ones_like(inner)
-    # Closing lifts the ink and leaves the light.
-    white = cv2.morphologyEx(lit.max(axis=2), cv2.MORPH_CLOSE, np.ones((13, 13), np.uint8))[inner]
+    white = bare_paper(lit.max(axis=2), 13)[inner]
     return Conditions(
         whole_sheet=page.edges_found,
         px_per_mm=round(warp.px_per_mm(), 2),

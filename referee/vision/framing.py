@@ -1,12 +1,10 @@
 """The frame that a game's first photo sets: which part of it is the page, and how large that is."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from referee.model.curves import Array
-from referee.model.errors import BadRequest
 from referee.model.lens import Lens
 from referee.model.shapes import PageView, Scale
 from referee.model.warp import UNIT_SQUARE, Warp
@@ -30,16 +28,6 @@ class Hints:
     paper_mm: tuple[float, float] | None = None
     corners_px: tuple[tuple[float, float], ...] | None = None
     lens: Lens | None = None
-
-
-def clockwise(corners_px: Sequence[tuple[float, float]]) -> Array:
-    corners = np.array(corners_px, float)
-    if corners.shape == (4, 2) and np.isfinite(corners).all():
-        corners = corners[np.argsort(np.arctan2(*(corners - corners.mean(axis=0)).T[::-1]))]
-        sides = np.roll(corners, -1, axis=0) - corners
-        if (sides[:, 0] * np.roll(sides[:, 1], -1) - sides[:, 1] * np.roll(sides[:, 0], -1)).min() > 400:
-            return corners
-    raise BadRequest("The corners must be four different points that outline the sheet.")
 
 
 def _oriented(short_long_mm: tuple[float, float], is_tall: bool) -> tuple[float, float]:

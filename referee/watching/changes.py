@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 
 from referee.model.curves import Array
+from referee.vision.ink.changes import gained_ink
+from referee.vision.ink.cover import shows_through
 from referee.watching.scene import SCENE_PX_PER_MM, KnownPage, Scene, near, square
 
 SHORTEST_MARK_MM = 2.5
@@ -14,7 +16,6 @@ OTHER_HUE = 0.17  # in the logarithm of one channel over another; skin is furthe
 DARKER_THAN_SHADE = 0.4
 LONGEST_BLOT_MM = 60  # a shaded rock; whatever is solid and longer was not drawn
 PEN_SHAPE, SHORTEST_PEN_MM = 2.0, 15  # nor was what is this many times its width, and this much more
-SOME_INK_MM = 10
 FRINGE_MM = 5  # round an object, its tip, edges and own shadow look like ink
 TOUCHING_MM = 4  # new ink this near that fringe may go on underneath
 COVERING_SHARE = 0.025  # of the old ink: about one tank
@@ -71,14 +72,6 @@ def _is_a_pen(mask: Array) -> bool:
     )
 
 
-def _ink_shows_through(mask: Array, known: Scene, now: Scene) -> bool:
-    core = ~near(~mask, 1.5)
-    on_ink, beside = core & known.ink, core & ~near(known.ink, 1)
-    if min(np.count_nonzero(on_ink), np.count_nonzero(beside)) < SOME_INK_MM * SCENE_PX_PER_MM:
-        return False
-    return bool(np.percentile(now.dark[on_ink], 30) - np.median(now.dark[beside]) > 0.4 * np.median(known.dark[on_ink]))
-
-
 def _solids(known: Scene, now: Scene) -> _Solids:
     (solid, inky), found = _solid(known, now), _Solids()
     if not solid.any():
@@ -87,7 +80,8 @@ def _solids(known: Scene, now: Scene) -> _Solids:
     for label in range(1, count):
         whole = labels == label
         part = whole & solid
-        if _ink_shows_through(part, known, now):
+        core = ~near(~part, 1.5)
+        if shows_through(now.dark[core], known.dark[core], known.ink_level):
             continue  # a deep or a coloured shadow
         if (whole & ~now.in_view).any():
             found.hands.append(part)
@@ -115,7 +109,7 @@ def change_in(page: KnownPage, now: Scene) -> Change:
     solids = _solids(known, now)
     hands, pens, blots = (reduce(np.logical_or, parts, np.zeros_like(vanished)) for parts in vars(solids).values())
     cover = near(hands | pens, FRINGE_MM)
-    darker = now.dark > 1.3 * known.dark_nearby + now.noise_floor + np.maximum(known.doubt, now.doubt)
+    darker = gained_ink(now.dark - np.maximum(known.doubt, now.doubt), known.dark, known.ink)
     ink = _marks((darker | blots) & known.in_view & ~cover)
     one_tank = max(COVERING_SHARE * np.count_nonzero(known.ink), 15 * SCENE_PX_PER_MM)
     have_stayed = np.count_nonzero(hands & ~page.cover) < 0.1 * np.count_nonzero(hands)

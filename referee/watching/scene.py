@@ -8,8 +8,10 @@ import numpy as np
 
 from referee.model.curves import Array
 from referee.model.warp import UNIT_SQUARE, projected
+from referee.vision.page.blur import steepness
+from referee.vision.page.light import bare_paper, darkness_against
+from referee.vision.registration.tracking import followed, landmarks
 from referee.watching.frames import Frame
-from referee.watching.stills import crispness, followed, landmarks
 
 SCENE_PX_PER_MM = 2
 BORDER_MM = 3  # the page's own edge is no ink
@@ -52,9 +54,13 @@ class Scene:
         return float(np.percentile(self.dark[::2, ::2], 99.8))
 
     @cached_property
+    def ink_level(self) -> float:
+        """The darkness of the stronger lines, which leaves out most ruling."""
+        return max(1.5 * self.noise_floor, 0.4 * self.darkest)
+
+    @cached_property
     def ink(self) -> Array:
-        """The stronger lines, which leaves out most ruling."""
-        ink: Array = self.dark > max(1.5 * self.noise_floor, 0.4 * self.darkest)
+        ink: Array = self.dark > self.ink_level
         return ink
 
     @cached_property
@@ -88,9 +94,9 @@ def scene_of(frame: Frame, quad: Array, shape: tuple[int, ...]) -> Scene:
     else:
         seen = cv2.warpPerspective(np.ones_like(frame.grey), to_work, size, flags=cv2.WARP_INVERSE_MAP)
     in_view = cv2.erode(seen, square(2 * BORDER_MM), borderValue=0)
-    tone = cv2.morphologyEx(flat, cv2.MORPH_CLOSE, square(WIDEST_LINE_MM))
-    grey, paper = (cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) for image in (flat, tone))
-    dark = cv2.divide(cv2.multiply(cv2.subtract(paper, grey), in_view), cv2.max(paper, 24), dtype=cv2.CV_32F)
+    tone = bare_paper(flat, len(square(WIDEST_LINE_MM)))
+    dark = darkness_against(*(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) for image in (flat, tone)))
+    dark = cv2.copyTo(cv2.max(dark, 0), in_view)
     return Scene(quad, to_work, in_view.view(bool), dark, tone)
 
 
@@ -104,16 +110,16 @@ class KnownPage:
         self._landmarks = landmarks(self.scene.for_tracking)
         places = np.argwhere(self.scene.ink)[:, ::-1]
         self._ink_places = places[:: max(1, len(places) // 400)]
-        self._crispness = self._crispness_of(frame, self.scene)
+        self._steepness = self._steepness_in(frame, self.scene) if len(places) else np.zeros(0)
 
-    def _crispness_of(self, frame: Frame, scene: Scene) -> Array:
-        return crispness(frame, projected(self._ink_places, scene.to_work))
+    def _steepness_in(self, frame: Frame, scene: Scene) -> Array:
+        return steepness(frame.grey, projected(self._ink_places, scene.to_work))
 
     def sharpness(self, frame: Frame, scene: Scene) -> float:
         """1 if the frame is as sharp as the known one."""
         if not len(self._ink_places):
             return 1.0
-        return float(np.median(self._crispness_of(frame, scene) / np.maximum(self._crispness, 0.02)))
+        return float(np.median(self._steepness_in(frame, scene) / np.maximum(self._steepness, 0.01)))
 
     def has_moved(self, scene: Scene) -> bool:
         """By more than a flick slides it."""
@@ -139,6 +145,13 @@ class KnownPage:
         ink = self.scene.ink
         expected, lost, known = (int(np.count_nonzero(m)) for m in (ink & scene.in_view, self.vanished(scene), ink))
         return (expected - lost) / max(expected, known / 2, 1)
+
+    def found_either_way_up(self, frame: Frame, guess: Array) -> Scene | None:
+        """Ruling is much of a page's ink, and fits as well upside down."""
+        scene = self.found_in(frame, guess)
+        if scene is None or self._fit(scene) > SURELY_IN_PLACE:
+            return scene
+        return max(scene, self.found_in(frame, np.roll(guess, 2, axis=0)) or scene, key=self._fit)
 
     def found_in(self, frame: Frame, guess: Array) -> Scene | None:
         """The page, if it lies within a few centimetres of the guess."""

@@ -7,37 +7,13 @@ import numpy as np
 
 from referee.model.curves import Array
 from referee.model.warp import projected
+from referee.vision.page.blur import steepness
+from referee.vision.registration.tracking import LEAST_POINTS, followed, landmarks
 from referee.watching.frames import Frame
 
 JPEG_QUALITY = 96
-AS_SHARP = 0.9  # a frame softer than this share of the best would blur the picture more than it cleans it
+AS_SHARP = 0.92  # a frame softer than this share of the best would blur the picture more than it cleans it
 IN_PLACE_PX = 0.15  # of the full frame; a smaller shift does less harm than resampling
-LEAST_POINTS = 8
-
-
-def landmarks(grey: Array, mask: Array | None = None) -> Array:
-    points = cv2.goodFeaturesToTrack(grey, 120, 0.04, 12, mask=mask, blockSize=5)
-    return np.empty((0, 2), np.float32) if points is None else np.asarray(points).reshape(-1, 2)
-
-
-def followed(before: Array, after: Array, points: Array, tolerance_px: float) -> Array | None:
-    """The homography that carries most of these points from one grey picture to the other."""
-    if len(points) < LEAST_POINTS:
-        return None
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(before, after, points, None, winSize=(17, 17), maxLevel=3)
-    found = found.ravel() > 0
-    if found.sum() < LEAST_POINTS:
-        return None
-    homography, agreeing = cv2.findHomography(points[found], moved.reshape(-1, 2)[found], cv2.RANSAC, tolerance_px)
-    return None if homography is None or agreeing.sum() < max(LEAST_POINTS, len(points) / 4) else homography
-
-
-def crispness(frame: Frame, points: Array) -> Array:
-    """How sharply the ink stands out at these places of the working picture, whatever the light."""
-    curvature = cv2.dilate(cv2.Laplacian(frame.grey, cv2.CV_16S), np.ones((3, 3), np.uint8))
-    x, y = np.clip(np.rint(points).astype(int), 0, np.subtract(frame.grey.shape[::-1], 1)).T
-    crisp: Array = curvature[y, x] / (cv2.dilate(frame.grey, np.ones((5, 5), np.uint8))[y, x] + 4.0)
-    return crisp
 
 
 def _laid_on(base: Frame, other: Frame, points: Array) -> Array | None:
@@ -66,7 +42,7 @@ def combined(frames: Sequence[Frame], quad: Array) -> Array:
     points = landmarks(last.grey, page)
     if len(points) < LEAST_POINTS:
         return last.pixels
-    sharpness = {frame: float(crispness(frame, points).mean()) for frame in frames}
+    sharpness = {frame: float(steepness(frame.grey, points).mean()) for frame in frames}
     base = max(reversed(frames), key=sharpness.__getitem__)
     picture, count = base.pixels, 1
     for frame in frames:

@@ -26,7 +26,7 @@ LOOK_AGAIN_S = 1.0  # a thin line can appear without any motion that a glance wo
 LOOK_AGAIN_SOON_S = 0.18  # while something is in the way
 SEARCH_AFTER_S = 2.0  # of unbroken motion, which may be all round a page that is held up somewhere else
 RETRY_S, LONGEST_RETRY_S = 2.0, 30.0  # after a refusal, while nothing moves
-SHARP_ENOUGH, STILL_FOCUSING = 0.72, 1.15
+SHARP_ENOUGH, STILL_FOCUSING = 0.76, 1.12  # shares of the steepness of the known page, and of the last frames
 MIDDLE = 0.2 + 0.6 * UNIT_SQUARE
 
 # How long the picture must stay still, with this in the way, before the reader is asked anyway.
@@ -148,7 +148,7 @@ class Watcher:
     def _find(self, frame: Frame) -> tuple[Scene | None, str]:
         """The known page, or else what is there in its stead."""
         assert self._page is not None and self.quad is not None
-        scene, instead = self._page.found_in(frame, self.quad), ""
+        scene, instead = self._page.found_either_way_up(frame, self.quad), ""
         if scene is None:
             if self._page.is_washed_out(frame, self.quad):
                 return None, "no focus"
@@ -157,7 +157,7 @@ class Watcher:
                 return None, instead
             last = self.quad
             turned = sorted((np.roll(outline, i, axis=0) for i in range(4)), key=lambda q: np.abs(q - last).sum())
-            scene = next(filter(None, (self._page.found_in(frame, guess) for guess in turned)), None)
+            scene = next(filter(None, (self._page.found_either_way_up(frame, guess) for guess in turned)), None)
         if scene:
             self._move_to(scene.quad)
         return scene, instead

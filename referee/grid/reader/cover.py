@@ -8,6 +8,7 @@ import numpy as np
 from referee.grid.reader.planes import WIDEST_STROKE_PX, Plane, sampled
 from referee.grid.reader.position import Reading
 from referee.model.curves import Array
+from referee.vision.page.light import bare_paper
 
 UNLIKE_PAPER_HUE = 0.22  # in the logarithm of one colour against another
 UNLIKE_PAPER_LIGHT = 0.6  # in the logarithm of brightness
@@ -16,7 +17,7 @@ SEEN_LINE = 0.25  # the least chance at which a line shows
 
 def _unlike_paper(reading: Reading) -> Array:
     """At half size, as the network's planes are."""
-    broad = cv2.morphologyEx(reading.view.image, cv2.MORPH_CLOSE, np.ones((WIDEST_STROKE_PX - 4,) * 2, np.uint8))
+    broad = bare_paper(reading.view.image, WIDEST_STROKE_PX - 4)
     light = np.log(broad[::2, ::2].astype(np.float32) + 8)
     columns, rows = (reading.layout.lattice.nodes_px.reshape(-1, 2) / 2).astype(int).T
     light -= np.median(light[rows, columns], axis=0)

@@ -7,6 +7,7 @@ import numpy as np
 
 from referee.model.curves import Array
 from referee.runtime import networks
+from referee.vision.page.light import bare_paper
 
 WIDEST_STROKE_PX = 13  # anything broader is a shadow or the table
 NEIGHBOURHOOD_PX = 72  # ink is shown against the darkest within about a cell, so that no pen is too pale
@@ -29,7 +30,7 @@ class Plane(IntEnum):
 
 def absorbed(image: Array, widest_px: int = WIDEST_STROKE_PX) -> Array:
     """The share of each colour that ink takes from the paper right there."""
-    paper = cv2.morphologyEx(cv2.blur(image, (3, 3)), cv2.MORPH_CLOSE, np.ones((widest_px | 1,) * 2, np.uint8))
+    paper = bare_paper(image, widest_px)
     share: Array = cv2.subtract(paper, image, dtype=cv2.CV_32F) / (paper.astype(np.float32) + 12)
     return share
 

@@ -9,10 +9,12 @@ from referee.vision.ink.masks import Patch, disc, grown, patches
 from referee.vision.ink.regions import cells_of
 from referee.vision.ink.segment import Layers, widened
 from referee.vision.page.flatten import Flat
-from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
+from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM, bare_paper
 
 SMALLEST_OBJECT_MM2 = 60.0  # anything less that seems to hide the paper is ink or a punched hole
 THINNEST_OBJECT_MM = 2.5
+WIDEST_MARK_MM = 14.0  # a large filled tank; anything broader is evened out as shade
+LEAST_INK_PX = 30  # under a patch, to tell anything by
 PLAINLY_HIDDEN = 0.8
 GREY, DEEPEST_SHADOW = 0.25, -1.3  # in log colour
 SHARP_STEP = 0.15  # of the paper's level, within a millimetre
@@ -29,9 +31,7 @@ def with_shadows_lifted(layers: Layers, flat: Flat) -> Layers:
             shade[patch.window] |= patch.mask
     if not shade.any():
         return layers
-    paper = cv2.morphologyEx(
-        cv2.blur(flat.image, (3, 3)), cv2.MORPH_CLOSE, np.ones((round(14 * PX_PER_MM),) * 2, np.uint8)
-    )
+    paper = bare_paper(flat.image, round(WIDEST_MARK_MM * PX_PER_MM))
     even = cv2.divide(flat.image, cv2.max(paper, 8), scale=PAPER_LEVEL)
     return layers.with_other_picture(even, widened(cells_of(shade), 2))
 
@@ -47,17 +47,22 @@ def solid_among(hidden: Array, flat: Flat, ink: Array) -> Array:
     """A patch with a soft edge that hides no ink may be only coloured light."""
     solid = np.zeros_like(hidden)
     for patch in patches(hidden):
-        if patch.values(ink).sum() > 30 or _is_sharp_edged(patch, flat):
+        if patch.values(ink).sum() > LEAST_INK_PX or _is_sharp_edged(patch, flat):
             solid[patch.window] |= patch.mask
     return solid
 
 
+def shows_through(now: Array, before: Array, inked: float = 0.2) -> bool:
+    """Whether the old ink is still to be seen among these pixels, given their darkness now and before."""
+    has_ink = np.count_nonzero(before > inked) > LEAST_INK_PX and np.ptp(before) > 0 and np.ptp(now) > 0
+    return bool(has_ink and np.corrcoef(now, before)[0, 1] > SHOWS_THROUGH)
+
+
 def without_see_through(hidden: Array, dark: Array, earlier_dark: Array) -> Array:
-    """Whatever the old ink shows through is a shadow, or is that ink itself."""
+    """`hidden`, less whatever the old ink shows through: that is a shadow, or is that ink itself."""
     solid = hidden.copy()
     for patch in patches(grown(hidden, 1.0)) if hidden.any() else ():
-        now, before = patch.values(dark), patch.values(earlier_dark)
-        if np.count_nonzero(before > 0.2) > 30 and np.corrcoef(now + 1e-4 * before, before)[0, 1] > SHOWS_THROUGH:
+        if shows_through(patch.values(dark), patch.values(earlier_dark)):
             solid[patch.window] &= ~patch.mask
     return solid
 

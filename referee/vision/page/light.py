@@ -34,10 +34,20 @@ def ink_grey(image: Array) -> Array:
     return grey
 
 
-def darkness(page: Array, widest_px: int = round(WIDEST_INK_MM * PX_PER_MM)) -> Array:
-    """0 for paper to 1 for black. Anything broader than `widest_px`, such as a shadow, counts as paper."""
-    grey = ink_grey(page) if page.ndim == 3 else page
-    paper = cv2.morphologyEx(cv2.blur(grey, (3, 3)), cv2.MORPH_CLOSE, np.ones((widest_px | 1,) * 2, np.uint8))
-    dark: Array = cv2.divide(grey, cv2.max(paper, 8), dtype=cv2.CV_32F)
+def bare_paper(image: Array, widest_px: int) -> Array:
+    """The picture without its ink. Anything broader than `widest_px`, such as a shadow, counts as paper."""
+    paper: Array = cv2.morphologyEx(cv2.blur(image, (3, 3)), cv2.MORPH_CLOSE, np.ones((widest_px | 1,) * 2, np.uint8))
+    return paper
+
+
+def darkness_against(image: Array, paper: Array) -> Array:
+    """0 where the picture is as light as the paper, to 1 for black."""
+    dark: Array = cv2.divide(image, cv2.max(paper, 8), dtype=cv2.CV_32F)
     np.subtract(1, dark, out=dark)
     return dark
+
+
+def darkness(page: Array, widest_px: int = round(WIDEST_INK_MM * PX_PER_MM)) -> Array:
+    """0 for paper to 1 for black, for ink of any colour up to `widest_px` broad."""
+    grey = ink_grey(page) if page.ndim == 3 else page
+    return darkness_against(grey, bare_paper(grey, widest_px))

@@ -8,7 +8,7 @@ import numpy as np
 from referee.model.curves import Array, normals
 from referee.runtime import networks
 from referee.vision.page.light import LOG_LEVELS
-from referee.vision.page.quads import best_quad, meeting, places_along, profiles_across
+from referee.vision.page.quads import best_quad, meeting, places_along, profiles_across, round_its_middle
 
 NETWORK_SIDE_PX = 256
 EDGE_SIDE_PX = 1000  # edges are measured on a copy about this long
@@ -66,15 +66,17 @@ def _exact_side(image: Array, start: Array, end: Array, reach: int) -> Array:
 
 
 def rough_corners(photo: Array) -> Array | None:
-    """Clockwise, and within a few mm if a whole sheet is in view: a start for aligning by the ink."""
+    """Clockwise, and within a few mm if a whole sheet is in view: a start for aligning by the ink.
+
+    It is the first step of `find_outline` alone, and takes a fifth of the time.
+    """
     colour = LOG_LEVELS[cv2.resize(photo, (NETWORK_SIDE_PX,) * 2, interpolation=cv2.INTER_AREA)]
     paper, _ = _paper_and_edge(colour, thorough=False)
     contours, _ = cv2.findContours((paper > 0.5).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     hull = cv2.convexHull(max(contours, key=cv2.contourArea)) if contours else np.zeros(0)
     if len(hull) < 4 or len(quad := cv2.approxPolyN(hull.astype(np.float32), 4).reshape(-1, 2)) != 4:
         return None
-    quad = quad[np.argsort(np.arctan2(*(quad - quad.mean(axis=0)).T[::-1]))]
-    corners: Array = (quad + 0.5) * photo.shape[1::-1] / NETWORK_SIDE_PX - 0.5
+    corners: Array = (round_its_middle(quad) + 0.5) * photo.shape[1::-1] / NETWORK_SIDE_PX - 0.5
     return corners
 
 

@@ -9,10 +9,10 @@ from referee.io.source import Picture, Source
 from referee.model.curves import Array
 from referee.model.lens import Lens
 from referee.model.warp import projected
-from referee.vision.framing import clockwise
 from referee.vision.page import quality
 from referee.vision.page.flatten import Pyramid
 from referee.vision.page.outline import find_outline, rough_corners
+from referee.vision.page.quads import clockwise
 from referee.vision.page.straighten import Straightened, straightened
 
 ENOUGH_DIAGONAL_PX = 1500  # about 4 px/mm on A4; twice that moves a margin by only some 0.02 mm

@@ -1,16 +1,19 @@
 """The four straight lines that best bound the paper, on a small picture."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import cv2
 import numpy as np
 
 from referee.model.curves import Array, heading, normals
+from referee.model.errors import BadRequest
 
 MOST_LINES = 11  # from each of the two kinds of evidence
 SMALLEST_SHEET = 0.035  # of the frame
 CLEAR_STEP = 0.035  # in log colour: a change this large across a line is plainly an edge
 PLACES_PER_SIDE = 48
+LEAST_GIVEN_PX2 = 400  # spanned by the two sides at each corner that a user gives
 # A sheet needs this much support all round, on its weakest side, and from the area that looks like paper.
 LEAST_SUPPORT, LEAST_SIDE_SUPPORT, LEAST_OVERLAP, LEAST_PAPER = 0.45, 0.25, 0.35, 0.75
 
@@ -20,6 +23,23 @@ def meeting(first: Array, second: Array) -> Array:
     crossing = np.cross(first, second)
     point: Array = crossing[..., :2] / np.where(np.abs(crossing[..., 2:]) < 1e-9, 1e-9, crossing[..., 2:])
     return point
+
+
+def round_its_middle(corners: Array) -> Array:
+    """The corners in clockwise order."""
+    ordered: Array = corners[np.argsort(np.arctan2(*(corners - corners.mean(axis=0)).T[::-1]))]
+    return ordered
+
+
+def clockwise(corners_px: Sequence[tuple[float, float]]) -> Array:
+    """The corners that a user gave, in clockwise order. Raises BadRequest unless they outline something."""
+    corners = np.array(corners_px, float)
+    if corners.shape == (4, 2) and np.isfinite(corners).all():
+        corners = round_its_middle(corners)
+        sides = np.roll(corners, -1, axis=0) - corners
+        if (sides[:, 0] * np.roll(sides[:, 1], -1) - sides[:, 1] * np.roll(sides[:, 0], -1)).min() > LEAST_GIVEN_PX2:
+            return corners
+    raise BadRequest("The corners must be four different points that outline the sheet.")
 
 
 def places_along(start: Array, end: Array) -> Array:

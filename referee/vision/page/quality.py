@@ -3,15 +3,15 @@
 import cv2
 import numpy as np
 
-from referee.model.curves import Array, heading
+from referee.model.curves import Array
 from referee.model.errors import UnusablePhoto
+from referee.vision.page.blur import blur_px
 from referee.vision.page.light import PX_PER_MM, halved
 
 SMALLEST_SIDE_PX = 320
 DARKEST_PAPER = 28  # of 255; below this, ink is lost in the sensor's noise
 COARSEST_PX_PER_MM = 1.5  # a dash's gap is then three pixels
 WORST_BLUR_MM = 0.75  # a dash's gap then closes, and a graze looks like a hit
-HEIGHT_PER_SLOPE = 1.7  # in blurs, for a line
 RIM_MM = 6.0  # what passes for ink this near the edge may be the table, or a fingertip
 HAND_MM = 8.0  # half the width of anything thicker than a pen
 
@@ -26,18 +26,9 @@ def check_exposure(pixels: Array) -> None:
 
 
 def blur_mm(dark: Array, ink: Array) -> float:
-    """The height of the ink's edges over their steepest slope, which a pen's width hardly changes."""
-    places = np.flatnonzero(ink[::2])
-    if len(places) < 50:
-        return 0.0
-    rows, columns = np.divmod(places[:: max(1, len(places) // 400)], ink.shape[1])
-    rays = heading(np.arange(4) * np.pi / 4)[:, None] * np.arange(-8, 9)[:, None]
-    points = (np.column_stack([columns, 2 * rows])[:, None, None] + rays).reshape(-1, 17, 2).astype(np.float32)
-    profiles = cv2.blur(cv2.remap(dark, points, None, cv2.INTER_LINEAR), (2, 1)).reshape(len(rows), 4, 17)
-    heights, slopes = np.ptp(profiles, axis=2).max(axis=1), np.abs(np.diff(profiles)).max(axis=(1, 2))
-    strong = heights >= np.median(heights)
-    blur_px = np.median(heights[strong] / np.maximum(slopes[strong], 1e-4)) / HEIGHT_PER_SLOPE
-    return float(np.sqrt(max(blur_px**2 - 0.5, 0)) / PX_PER_MM)  # less what the sampling itself adds
+    """The blur of a flat page's ink; 0 if there is too little to tell by."""
+    rows, columns = np.nonzero(ink[::2])
+    return blur_px(dark, np.column_stack([columns, 2 * rows])) / PX_PER_MM if len(rows) >= 50 else 0.0
 
 
 def sharpness_problem(px_per_mm: float, blur: float) -> str | None:
