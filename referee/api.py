@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from referee.ahead import read_ahead
 from referee.io.source import PhotoLike
 from referee.match import Match
 from referee.model.errors import BadRequest
 from referee.model.house_rules import HouseRules
 from referee.model.record import Correction, Point, Record
+from referee.reading.ahead import read_ahead
 from referee.rules.lone_photo import rule_on_photo
 from referee.vision.framing import Hints
 from referee.vision.page.quads import clockwise
 from referee.vision.page.size import parse_paper
 
 if TYPE_CHECKING:
-    from referee.batch import reading
     from referee.batch.scoring import Request
+    from referee.reading import reader as reading
 
 Game = str | os.PathLike[str] | Iterable[PhotoLike]
 
@@ -37,9 +37,9 @@ def _request(paper: str | None, corners: Sequence[Point] | None, house_rules: Ho
 
 
 def _game_at(path: Path, request: "Request") -> "reading.Game":
-    from referee.batch.reading import Reader
     from referee.batch.run import one_game_or_piles
     from referee.io.piles import piles_in
+    from referee.reading.reader import Reader
 
     found = one_game_or_piles(piles_in([path]), request, Reader(), jobs=1)
     if isinstance(found, list):
@@ -84,9 +84,9 @@ def score_all(
     jobs: int | None = 1,
 ) -> Iterator[Record]:
     """Every game under these paths. With `jobs` over 1, or None for every core, call it under a `__main__` guard."""
-    from referee.batch.reading import Reader
     from referee.batch.run import Job, scored_by
     from referee.io.piles import piles_in
+    from referee.reading.reader import Reader
     from referee.runtime.workers import Workers
 
     piles, job = piles_in([*map(Path, paths)]) if paths else [], Job(_request(paper, None, house_rules))

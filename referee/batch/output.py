@@ -13,13 +13,13 @@ from pathlib import Path
 import msgspec
 
 from referee.batch.names import PLAYERS
-from referee.batch.reading import Game
 from referee.io import cache
 from referee.io.folders import OUTPUT_MARKER
 from referee.io.piles import Pile
 from referee.io.store import write_atomically
 from referee.model.errors import BadRequest
 from referee.model.record import Record
+from referee.reading.reader import Game
 from referee.report import spreadsheets, web
 from referee.report.gallery import Gallery, gallery_of
 from referee.report.summary import GameSummary

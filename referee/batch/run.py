@@ -6,14 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from referee.batch import remembered
 from referee.batch.names import Names
-from referee.batch.reading import MANY_PHOTOS, Game, Reader, fault_in, in_claimed_order, ink_map_or_none
 from referee.batch.scoring import Request, failed, read_pile, record_of, side_names_of, with_settings
 from referee.io import cache
 from referee.io.piles import Pile
 from referee.model.errors import BadRequest
 from referee.model.record import Record
+from referee.reading import remembered
+from referee.reading.reader import MANY_PHOTOS, Game, Reader, fault_in, in_claimed_order, ink_map_or_none
 from referee.report.summary import GameSummary, summary_of
 
 if TYPE_CHECKING:

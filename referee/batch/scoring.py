@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from referee.batch import remembered
-from referee.batch.reading import Game, Reader, fault_in
 from referee.io import store
 from referee.io.piles import Pile
 from referee.io.rules_file import rules_with
 from referee.model.errors import BadRequest
 from referee.model.house_rules import HouseRules
 from referee.model.record import Correction, Photo, Record
+from referee.reading import remembered
+from referee.reading.reader import Game, Reader, fault_in
 from referee.vision.framing import Hints
 
 

@@ -11,9 +11,9 @@ from referee.cli.table import Table, at_a_table
 from referee.model.errors import BadRequest
 
 if TYPE_CHECKING:
-    from referee.batch.reading import Game
     from referee.batch.scoring import Request
     from referee.io.piles import Pile
+    from referee.reading.reader import Game
 
 MOST_GAMES_NAMED = 12
 
@@ -45,9 +45,9 @@ def _called(piles: "list[Pile]", name: str) -> "list[Pile]":
 
 
 def _the_game(piles: "list[Pile]", name: str | None, request: "Request") -> "Game":
-    from referee.batch.reading import Game, Reader
     from referee.batch.run import one_game_or_piles
     from referee.cli.progress import Progress
+    from referee.reading.reader import Game, Reader
 
     with Progress() as progress:
         while True:

@@ -6,7 +6,6 @@ from typing import TypeVar
 
 import typer
 
-from referee.ahead import read_ahead
 from referee.cli.options import prepare_out
 from referee.cli.progress import Progress
 from referee.cli.table import Table
@@ -14,6 +13,7 @@ from referee.io.source import PhotoLike
 from referee.match import Match
 from referee.model.errors import BadRequest
 from referee.model.record import Record
+from referee.reading.ahead import read_ahead
 from referee.vision.ink.segment import Layers
 from referee.vision.page.flatten import Flat
 

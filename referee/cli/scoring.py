@@ -9,13 +9,13 @@ from urllib.parse import quote
 import typer
 
 from referee.batch.names import PLAYERS, Names, read_names
-from referee.batch.reading import Game, Reader
 from referee.batch.run import Job, Scored, finished, one_game_or_piles, scored_by
 from referee.cli.progress import Progress
 from referee.io import store
 from referee.io.folders import natural_key
 from referee.io.piles import Pile
 from referee.model.errors import BadRequest
+from referee.reading.reader import Game, Reader
 from referee.report.account import counted, story
 from referee.report.standings import standings
 from referee.report.summary import ORDERS, GameSummary

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace as changed
 
-from referee.ahead import read_ahead
 from referee.io import store
 from referee.io.folders import photos_in
 from referee.io.formats import is_pdf, opened
@@ -21,6 +20,7 @@ from referee.model.errors import BadRequest
 from referee.model.progress import Progress, silently
 from referee.model.record import Correction, Record, point
 from referee.model.shapes import Reading
+from referee.reading.ahead import read_ahead
 from referee.setup.check import SetUp, check_setup
 from referee.vision.framing import Hints
 from referee.watching.follow import Trial, tried

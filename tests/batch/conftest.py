@@ -42,5 +42,5 @@ class Shoebox:
 @pytest.fixture
 def shoebox(tmp_path, monkeypatch):
     box = Shoebox(tmp_path / "box")
-    monkeypatch.setattr("referee.batch.reading.read_ahead", lambda match, sources, second: box.see(match, sources))
+    monkeypatch.setattr("referee.reading.reader.read_ahead", lambda match, sources, second: box.see(match, sources))
     return box

@@ -3,7 +3,7 @@ import multiprocessing
 import pytest
 
 import referee
-from referee.ahead import read_ahead
+from referee.reading.ahead import read_ahead
 from referee.runtime import cores
 from referee.runtime.workers import SecondProcess
 from referee.vision import measuring

@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from referee.ahead import read_ahead
 from referee.io.folders import stem_of, suffix_of
 from referee.io.piles import Entry, Pile
 from referee.io.source import Source
 from referee.match import Match
 from referee.model.errors import UnusablePhoto
 from referee.model.progress import Progress, silently
+from referee.reading.ahead import read_ahead
 from referee.runtime import cores
 from referee.runtime.workers import SecondProcess
 from referee.sorting.order import by_capture_time, read_while_ink_grows

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from functools import partial
 
-from referee.batch.reading import Game
 from referee.io import cache
 from referee.io.piles import Pile
 from referee.match import Match
+from referee.reading.reader import Game
 from referee.vision.framing import Hints
 from referee.vision.see import Sight
 

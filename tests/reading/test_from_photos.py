@@ -10,9 +10,9 @@ from calibration.simulator.ink import Pen
 from calibration.simulator.paper import Stationery
 from calibration.simulator.photograph import photographed
 from calibration.simulator.play import Game
-from referee.ahead import read_ahead
 from referee.io.source import Source
 from referee.match import Match
+from referee.reading.ahead import read_ahead
 from referee.sorting.order import read_while_ink_grows
 
 PEN = Pen(0.6, (0.1, 0.1, 0.1))
