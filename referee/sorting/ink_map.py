@@ -45,9 +45,11 @@ class InkMap:
         return np.frombuffer(zlib.decompress(self.packed), np.uint8).reshape(self.shape)
 
     @property
-    def size_mm(self) -> Array:
-        size: Array = np.array(self.shape[::-1]) / INK_MAP_PX_PER_MM
-        return size
+    def size_mm(self) -> tuple[float, float]:
+        return self.shape[1] / INK_MAP_PX_PER_MM, self.shape[0] / INK_MAP_PX_PER_MM
+
+    def mirrored(self) -> "InkMap":
+        return InkMap.of(self.levels[:, ::-1], self.is_whole, self.is_game)
 
 
 def points_where(mask: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Sorting by ink, on drawn ink_maps: no photo and no network."""
+"""Sorting by ink, on drawn ink maps: no photo and no network."""
 
 import cv2
 import numpy as np
@@ -90,3 +90,16 @@ def test_no_photo_is_left_out_and_none_that_is_no_game_is_taken_for_the_map():
 def test_what_a_full_reading_has_joined_is_not_split():
     heap = [ink_map(pages(2)[0]), *ink_maps(pages(1, 2))]
     assert arranged(heap, agreed=3) == [[0, 1, 2, 3]]
+
+
+def test_a_sheet_on_a_pile_whose_corners_are_mistaken_for_a_while_is_one_game():
+    inks = pages(1)
+    pile = np.float32([[0, 0], [WIDTH, 0], [WIDTH, HEIGHT], [0, HEIGHT]])
+    within = cv2.getPerspectiveTransform(pile, np.float32([[90, 20], [400, 70], [380, 560], [40, 500]]))
+    inks[3:] = [cv2.warpPerspective(ink, within, (WIDTH, HEIGHT)) for ink in inks[3:]]
+    assert arranged(ink_maps(inks)) == [[0, 1, 2, 3, 4, 5]]
+
+
+def test_a_mirrored_photo_takes_its_place():
+    heap = ink_maps(pages(1, 3))
+    assert arranged([heap[0], heap[2], heap[3], heap[1].mirrored()]) == [[0, 3, 1, 2]]

@@ -15,69 +15,67 @@ ON_INK_MM = 0.6
 SHARE_EXPLAINED = 0.25  # the weight of how much new ink is accounted for, without which shrinking would pay
 
 
-def _grain(ink: Array) -> Array:
+def _grain(ink: Array, px_per_mm: float) -> Array:
     """Per pixel, the direction across the ink as (cos, sin) of twice its angle."""
-    soft = cv2.GaussianBlur(ink, (0, 0), 1.5)
+    soft = cv2.GaussianBlur(ink, (0, 0), 0.375 * px_per_mm)
     x, y = cv2.Sobel(soft, -1, 1, 0), cv2.Sobel(soft, -1, 0, 1)
-    grain: Array = cv2.GaussianBlur(cv2.merge([x * x - y * y, 2 * x * y]), (0, 0), 3)
+    grain: Array = cv2.GaussianBlur(cv2.merge([x * x - y * y, 2 * x * y]), (0, 0), 0.75 * px_per_mm)
     return grain
 
 
-def _at(image: Array, points_mm: Array) -> Array:
-    places = np.clip(points_mm * PX_PER_MM, -1e4, 1e4).astype(np.float32)[None]
-    values: Array = cv2.remap(image, places, None, cv2.INTER_LINEAR)[0]
-    return values
+class InkField:
+    """For each place, how far off the nearest ink is, in which direction, and which way that ink runs."""
 
-
-class _Ink:
-    def __init__(self, ink: Array, view: Array) -> None:
-        distance = cv2.distanceTransform((ink < 0.5).view(np.uint8), cv2.DIST_L2, 5) / PX_PER_MM
-        slopes = [cv2.Sobel(distance, -1, *order, scale=PX_PER_MM / 8) for order in ((1, 0), (0, 1))]
-        self.field, self.grain = cv2.merge([distance, *slopes, view.astype(np.float32)]), _grain(ink)
-        inked = np.argwhere(ink > 0.5)[:, ::-1] / PX_PER_MM
+    def __init__(self, ink: Array, view: Array, px_per_mm: float = PX_PER_MM) -> None:
+        self._px_per_mm = px_per_mm
+        distance = cv2.distanceTransform((ink < 0.5).view(np.uint8), cv2.DIST_L2, 5) / px_per_mm
+        slopes = [cv2.Sobel(distance, -1, *order, scale=px_per_mm / 8) for order in ((1, 0), (0, 1))]
+        self.field, self.grain = cv2.merge([distance, *slopes, view.astype(np.float32)]), _grain(ink, px_per_mm)
+        inked = np.argwhere(ink > 0.5)[:, ::-1] / px_per_mm
         self.points_mm = inked[np.random.default_rng(0).permutation(len(inked))[:POINTS]]
-        doubled = _at(self.grain, self.points_mm)
+        doubled = self._at(self.grain, self.points_mm)
         along = np.arctan2(doubled[:, 1], doubled[:, 0]) / 2 + np.pi / 2
         self.ahead_mm = self.points_mm + np.column_stack([np.cos(along), np.sin(along)])
 
-    def nearest(self, other: "_Ink", homography: Array) -> tuple[Array, Array, Array]:
+    def _at(self, image: Array, points_mm: Array) -> Array:
+        places = np.clip(points_mm * self._px_per_mm, -1e4, 1e4).astype(np.float32)[None]
+        values: Array = cv2.remap(image, places, None, cv2.INTER_LINEAR)[0]
+        return values
+
+    def nearest(self, other: "InkField", homography: Array) -> tuple[Array, Array, Array]:
         """Where the other's points fall, this ink's field there, and how alike the two run, from 0 to 1."""
         places = projected(other.points_mm, homography)
         x, y = unit(projected(other.ahead_mm, homography) - places).T
-        field = _at(self.field, places)
-        grain = unit(_at(self.grain, places - field[:, :1] * field[:, 1:3]))
+        field = self._at(self.field, places)
+        grain = unit(self._at(self.grain, places - field[:, :1] * field[:, 1:3]))
         return places, field, (0.5 - 0.5 * (grain[:, 0] * (x * x - y * y) + grain[:, 1] * 2 * x * y)) ** 2
 
-    def share_met(self, other: "_Ink", homography: Array) -> tuple[float, float]:
+    def share_met(self, other: "InkField", homography: Array) -> tuple[float, float]:
         """Of the other's points in view, the share on this ink; and the share in view."""
         _, field, alike = self.nearest(other, homography)
         met = field[:, 3] @ (np.exp(-0.5 * (field[:, 0] / ON_INK_MM) ** 2) * np.minimum(1, 0.2 + alike))
         return float(met / max(field[:, 3].sum(), 1)), float(field[:, 3].mean())
 
 
-class Chamfer:
-    def __init__(self, old_ink: Array, old_view: Array, new_ink: Array, new_view: Array) -> None:
-        self._old, self._new = _Ink(old_ink, old_view), _Ink(new_ink, new_view)
-
-    def polished(self, homography: Array) -> tuple[float, Array]:
-        """How well it fits, up to 1, and the homography, from old mm to new mm."""
-        for reach_mm, terms in STAGES:
-            for _ in range(STEPS_PER_STAGE):
-                places, field, alike = self._new.nearest(self._old, homography)
-                weights = field[:, 3] * alike / (1 + (field[:, 0] / reach_mm) ** 2) ** 2
-                if weights.sum() < 4:
-                    return 0.0, homography
-                middle = weights @ places / weights.sum()
-                size = float(np.sqrt(weights @ ((places - middle) ** 2).sum(axis=1) / weights.sum())) + 1
-                (x, y), (distance, dx, dy) = ((places - middle) / size).T, field[:, :3].T
-                outward = dx * x + dy * y
-                jacobian = np.array([dx * x, dx * y, dx, dy * x, dy * y, dy, -outward * x, -outward * y])[:terms]
-                weighted, step = jacobian * (weights / weights.sum()), np.zeros(9)
-                step[:terms] = np.linalg.solve(
-                    weighted @ jacobian.T + np.diag(DAMPING[:terms]), -weighted @ distance / size
-                )
-                frame = np.array([[size, 0, middle[0]], [0, size, middle[1]], [0, 0, 1]])
-                homography = frame @ (np.eye(3) + step.reshape(3, 3)) @ np.linalg.solve(frame, homography)
-        found, in_view = self._new.share_met(self._old, homography)
-        explained, _ = self._old.share_met(self._new, np.linalg.pinv(homography))
-        return (found * (1 - SHARE_EXPLAINED) + explained * SHARE_EXPLAINED) * min(1.0, 0.7 + in_view), homography
+def polished(old: InkField, new: InkField, homography: Array) -> tuple[float, Array]:
+    """How well the guess fits once it is refined, up to 1, and the refined homography from old mm to new mm."""
+    for reach_mm, terms in STAGES:
+        for _ in range(STEPS_PER_STAGE):
+            places, field, alike = new.nearest(old, homography)
+            weights = field[:, 3] * alike / (1 + (field[:, 0] / reach_mm) ** 2) ** 2
+            if weights.sum() < 4:
+                return 0.0, homography
+            middle = weights @ places / weights.sum()
+            size = float(np.sqrt(weights @ ((places - middle) ** 2).sum(axis=1) / weights.sum())) + 1
+            (x, y), (distance, dx, dy) = ((places - middle) / size).T, field[:, :3].T
+            outward = dx * x + dy * y
+            jacobian = np.array([dx * x, dx * y, dx, dy * x, dy * y, dy, -outward * x, -outward * y])[:terms]
+            weighted, step = jacobian * (weights / weights.sum()), np.zeros(9)
+            step[:terms] = np.linalg.solve(
+                weighted @ jacobian.T + np.diag(DAMPING[:terms]), -weighted @ distance / size
+            )
+            frame = np.array([[size, 0, middle[0]], [0, size, middle[1]], [0, 0, 1]])
+            homography = frame @ (np.eye(3) + step.reshape(3, 3)) @ np.linalg.solve(frame, homography)
+    found, in_view = new.share_met(old, homography)
+    explained, _ = old.share_met(new, np.linalg.pinv(homography))
+    return (found * (1 - SHARE_EXPLAINED) + explained * SHARE_EXPLAINED) * min(1.0, 0.7 + in_view), homography

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 
 import cv2
@@ -19,7 +20,7 @@ from referee.vision.page.light import PX_PER_MM
 from referee.vision.page.prepared import Prepared
 from referee.vision.registration import search
 from referee.vision.registration.align import COARSE_TO_FINE_MM, aligned, softened
-from referee.vision.registration.chamfer import Chamfer
+from referee.vision.registration.chamfer import InkField, polished
 from referee.vision.sheet import Sheet, inked
 
 CONVINCING = 0.88  # a fit this good ends the search
@@ -130,11 +131,12 @@ def _searched_guesses(photo: Pyramid, corners_px: Array | None, sheet: Sheet) ->
     ink, view = (inked(layers, flat) & flat.in_view).astype(np.float32), flat.in_view & (layers[Layer.HIDDEN] < 0.5)
     if np.count_nonzero(ink) < LEAST_INK_PX:
         return
-    known, chamfer = sheet.ink.astype(np.float32), Chamfer(sheet.ink.astype(np.float32), sheet.seen, ink, view)
+    known = sheet.ink.astype(np.float32)
+    polish = partial(polished, InkField(known, sheet.seen), InkField(ink, view))
     hardly_moved = search.by_nudging(np.linalg.solve(own.homography, sheet.page.warp.homography), known)
     given: list[Warp] = []
     for guesses in (chain(search.by_features(known, ink), hardly_moved), search.by_sweeping(known, ink, view)):
-        ranked = sorted(map(chamfer.polished, guesses), key=lambda found: -found[0])
+        ranked = sorted(map(polish, guesses), key=lambda found: -found[0])
         warps = (Warp(sheet.page.warp.size_mm, own.homography @ homography) for fit, homography in ranked if fit > 0.4)
         fresh = (warp for warp in warps if _is_sane(warp, photo) and not any(_is_same(warp, other) for other in given))
         for warp in islice(fresh, 3):
