@@ -11,9 +11,10 @@ from referee.io.source import PhotoLike
 from referee.match import Match
 from referee.model.errors import BadRequest
 from referee.model.house_rules import HouseRules
+from referee.model.play import Dispute
 from referee.model.record import Correction, Point, Record
 from referee.reading.ahead import read_ahead
-from referee.rules.lone_photo import rule_on_photo
+from referee.replay import replay
 from referee.vision.framing import Hints
 from referee.vision.page.quads import clockwise
 from referee.vision.page.size import parse_paper
@@ -94,10 +95,17 @@ def score_all(
         yield from (scored.record for scored in scored_by(workers, piles, job, Reader()))
 
 
+def is_a_dispute(match: Match) -> bool:
+    """Whether it is one photo of the sheet, and at most close-ups of it."""
+    return all(reading.close_up for reading in match.readings[1:])
+
+
 def judged(match: Match, house_rules: HouseRules | None, shot: int | None, at: Point | None) -> Record:
-    """The ruling on a match of one photo or two."""
-    if len(match.readings) == 1:
-        return rule_on_photo(match.readings[0], house_rules or HouseRules(), shot, at)
+    """The ruling on a match of one photo or two, and any close-ups."""
+    if is_a_dispute(match) or ((shot, at) != (None, None) and match.readings[1].problem):
+        return replay(match.readings, (), house_rules, dispute=Dispute(shot, at))
+    if (shot, at) != (None, None):
+        raise BadRequest("A shot can be picked only in a single photo; with two, the new stroke is the shot.")
     record = match.record(house_rules)
     record.final_sheet_only = False
     if match.readings[0].problem:
@@ -106,11 +114,9 @@ def judged(match: Match, house_rules: HouseRules | None, shot: int | None, at: P
     return record
 
 
-def check_pick(photo_count: int, shot: int | None, at: Point | None) -> None:
+def check_pick(shot: int | None, at: Point | None) -> None:
     if shot is not None and at is not None:
         raise BadRequest("Pick the shot by its number or by a pixel, not both.")
-    if photo_count > 1 and (shot is not None or at is not None):
-        raise BadRequest("A shot can be picked only in a single photo; with two, the new stroke is the shot.")
 
 
 def judge(
@@ -119,14 +125,20 @@ def judge(
     *,
     shot: int | None = None,
     at: Point | None = None,
+    close_ups: Iterable[PhotoLike] = (),
     paper: str | None = None,
     corners: Sequence[Point] | None = None,
     house_rules: HouseRules | None = None,
 ) -> Record:
-    """What was drawn between two photos. From one: every shot, or number `shot`, or the one through pixel `at`."""
-    photos = [photo] if after is None else [photo, after]
-    check_pick(len(photos), shot, at)
-    return judged(read(photos, paper=paper, corners=corners), house_rules, shot, at)
+    """What was drawn between two photos. From one: every shot, or number `shot`, or the one through pixel `at`.
+
+    `close_ups` measure the spot again, and so does an `after` that shows only a small part of the sheet.
+    """
+    check_pick(shot, at)
+    match = read([photo] if after is None else [photo, after], paper=paper, corners=corners)
+    for close_up in close_ups:
+        match.add(close_up, close_up=True)
+    return judged(match, house_rules, shot, at)
 
 
 def scan(photo: PhotoLike, *, paper: str | None = None, corners: Sequence[Point] | None = None) -> Record:

@@ -9,7 +9,7 @@ from referee.io.source import PhotoLike, Source, as_source
 from referee.model.house_rules import HouseRules
 from referee.model.record import Correction, Record
 from referee.model.shapes import Reading
-from referee.rules.replay import replay
+from referee.replay import replay
 from referee.vision.framing import Hints
 from referee.vision.ink.segment import Layers
 from referee.vision.page.flatten import Flat

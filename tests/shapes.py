@@ -8,7 +8,7 @@ import shapely
 from referee.model.curves import heading, resampled
 from referee.model.shapes import Blot, Circle, Dash, Marks, PageView, Reading, Rock, Scale, Stroke
 from referee.model.warp import Warp
-from referee.rules.replay import replay
+from referee.replay import replay
 
 RADIUS, WIDTH, ERROR = 3.0, 0.4, 0.02
 PAGE = PageView(Warp((210.0, 297.0), np.diag([10.0, 10.0, 1.0])), True, Scale("paper", 0.01))
@@ -83,6 +83,10 @@ def game(*photos, corrections=(), rules=None):
 
 def states(record):
     return {tank.id: tank.state for tank in record.photos[-1].tanks}
+
+
+def whys(doubted):
+    return [doubt.why for doubt in doubted.doubts]
 
 
 def flags(record):

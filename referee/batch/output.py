@@ -63,7 +63,7 @@ def _gallery(game: Game, record: Record, folder: Path, is_alone: bool) -> Galler
         else:
             own.mkdir(parents=True, exist_ok=True)
             mark_as_output(own)
-    gallery = gallery_of(game.match, record, folder, with_overlays=is_alone)
+    gallery = gallery_of(record, game.match.sources, game.match.readings, folder, with_overlays=is_alone)
     gallery.key = key
     if not is_alone:
         write_atomically(folder / GALLERY, msgspec.json.encode(gallery))

@@ -16,6 +16,7 @@ from referee.model.record import Record
 from referee.reading.ahead import read_ahead
 from referee.vision.ink.segment import Layers
 from referee.vision.page.flatten import Flat
+from referee.vision.stages import stage_pictures
 
 T = TypeVar("T")
 
@@ -39,13 +40,15 @@ class Run:
         from referee.report.pictures import write_stages
 
         assert self.out is not None
-        write_stages(self.out, len(self.match.readings), flat, layers)
+        write_stages(self.out, len(self.match.readings), stage_pictures(flat, layers))
 
     def read(self, photos: Sequence[PhotoLike]) -> None:
         for _ in with_progress(read_ahead(self.match, photos), len(photos), f"Reading {self.match.name or 'photos'}"):
             pass
 
-    def report(self, record: Record, lines: Iterable[str], as_json: bool, lone: bool = False) -> None:
+    def report(
+        self, record: Record, lines: Iterable[str], as_json: bool, lone: bool = False, cards: bool = True
+    ) -> None:
         for photo in record.photos:
             if photo.problem:
                 typer.echo(f"{photo.file}: {photo.problem}", err=True)
@@ -55,7 +58,9 @@ class Run:
             from referee.report.pictures import write_pictures
 
             try:
-                written = write_pictures(self.match, record, self.out, lone=lone, debug=self._debug)
+                written = write_pictures(
+                    record, self.match.sources, self.match.readings, self.out, lone=lone, cards=cards, debug=self._debug
+                )
             except OSError as error:
                 raise BadRequest(f"{self.out}: cannot write the pictures: {error.strerror}.") from None
             for folder in {path.parent for path in written} | ({self.out / "debug"} if self._debug else set()):

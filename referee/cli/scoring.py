@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -70,8 +69,10 @@ class Scoring:
         reader = Reader(progress=self._progress, second=second)
         if debug and self._job.out:
             from referee.report.pictures import write_stages
+            from referee.vision.stages import stage_pictures
 
-            reader.stage_viewer = partial(write_stages, self._job.out)
+            out = self._job.out
+            reader.stage_viewer = lambda number, flat, layers: write_stages(out, number, stage_pictures(flat, layers))
         with self._progress:
             found = piles if len(piles) > 1 else one_game_or_piles(piles, self._job.request, reader, self._jobs)
             if isinstance(found, Game):
@@ -93,7 +94,7 @@ class Scoring:
             from referee.batch.output import mark_as_output
             from referee.report.pictures import write_pictures
 
-            write_pictures(game.match, scored.record, self._job.out, debug=True)
+            write_pictures(scored.record, game.match.sources, game.match.readings, self._job.out, debug=True)
             mark_as_output(self._job.out / "debug")
         order = f"{len(game.pile.entries)} photos, {ORDERS[game.pile.ordered_by]}."
         self._take(scored, "", [*([order] if len(game.pile.entries) > 1 else []), *story(scored.record)])

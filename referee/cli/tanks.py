@@ -15,37 +15,42 @@ from referee.model.errors import BadRequest
 def judge(
     table: Table,
     photos: Annotated[
-        list[Path], Argument(metavar="[BEFORE] PHOTO", help="One photo, or one from before the turn and one after.")
+        list[Path],
+        Argument(
+            metavar="PHOTO [PHOTO]",
+            help="One photo; or one from before the turn and one after; or the whole sheet and then a close-up.",
+        ),
     ],
     shot: Annotated[int | None, Option(metavar="N", help="In one photo, rule only on shot N.")] = None,
     at: Annotated[
         str | None, Option(metavar="X,Y", help="In one photo, rule only on the stroke through this pixel.")
+    ] = None,
+    close_up: Annotated[
+        list[Path] | None, Option(metavar="PHOTO", help="A close-up of the spot, to measure it again. Repeatable.")
     ] = None,
     as_json: Json = False,
     out: Out = None,
     debug: Debug = False,
 ) -> None:
     """Rule on one turn, or settle a dispute from a single photo."""
-    from referee.api import check_pick, judged
+    from referee.api import check_pick, is_a_dispute, judged
     from referee.cli.running import Run
-    from referee.report.account import story
+    from referee.report.account import dispute_lines, story
 
     if len(photos) > 2:
         raise BadRequest("`judge` takes one photo or two. Use `referee score` for a whole game.")
-    check_exist(photos, files_only=True)
-    pixel, lone = next(iter(pixels_from(at, 1, "--at") or []), None), len(photos) == 1
-    check_pick(len(photos), shot, pixel)
+    check_exist([*photos, *(close_up or [])], files_only=True)
+    pixel = next(iter(pixels_from(at, 1, "--at") or []), None)
+    check_pick(shot, pixel)
     run = Run(table, out, debug)
     run.read(photos)
-    record = judged(run.match, table.house_rules, shot, pixel)
+    for near in close_up or []:
+        run.match.add(near, close_up=True)
+    record, lone = judged(run.match, table.house_rules, shot, pixel), is_a_dispute(run.match)
     if lone and record.shots and out is None and not as_json:
         run.out = Path(tempfile.mkdtemp(prefix="referee-"))  # the numbers mean nothing without their picture
-    lines = [*story(record, lone=lone, with_result=record.outcome is not None)]
-    if lone and record.all_read and shot is None and pixel is None:
-        lines.append(
-            "Pick the latest shot with --shot N for a firmer call." if record.shots else "No shot can be traced."
-        )
-    run.report(record, lines, as_json, lone)
+    lines = dispute_lines(record) if lone else story(record, with_result=record.outcome is not None)
+    run.report(record, lines, as_json, lone, cards=out is not None or len(record.turns) == 1)
 
 
 @at_a_table

@@ -1,54 +1,37 @@
 """Moving by flick, a house rule: a stroke is a move, not a shot, if its tank is drawn again where it ends."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 import shapely
 
 from referee.interpret.hues import alike
-from referee.interpret.trails import Trail, trails_of
+from referee.interpret.origins import cost_of_direction, cost_of_no_shot
+from referee.interpret.places import Place
+from referee.interpret.trails import Way
 from referee.model.house_rules import HouseRules
-from referee.model.shapes import Circle, Dash, Marks, Reading, Stroke, StrokeEnd
+from referee.model.shapes import Circle, Dash, Marks, Stroke, StrokeEnd
 
 LANDING_MM = 4.0  # how far short of the new circle a flick's faint tail may seem to end
-PLAINLY_BACKWARDS = -0.25  # a stroke that fades this much toward its start ran the other way
-COST_OF_BACKWARDS_MM = 12.0
-COST_OF_UNLIKE_MM = 3.0
+COST_OF_A_FLICK = -2.0  # a shot seldom happens to end at a circle of its own side
+COST_OF_A_LATE_CIRCLE = 1.0  # a photo may catch a flick before its circle is drawn
 
 
-def _lands_in(stroke: Stroke, circle: Circle) -> bool:
-    return stroke.fade > PLAINLY_BACKWARDS and circle.distance_mm(stroke.path_mm[-1]) < LANDING_MM
-
-
-def flicks_among(
-    strokes: Sequence[Stroke], old: Collection[Circle], new: Collection[Circle], rules: HouseRules
-) -> dict[Stroke, Trail]:
-    """The strokes that lead from any circle to a `new` one. No circle is left twice, or reached twice."""
-    readings = []
-    for stroke in strokes if rules.move_by_flick else ():
+def flicks(photo: int, marks: Marks, places: Sequence[Place], rules: HouseRules) -> Iterator[Way]:
+    """Each of this photo's strokes that leads from a place to a new circle."""
+    drawn = [place for place in places if place.drawn]
+    for stroke in marks.strokes:
         for way in (stroke, stroke.reversed()):
-            for end in (circle for circle in new if _lands_in(way, circle)):
-                for start in (circle for circle in (*old, *new) if circle is not end):
+            for end in (place for place in drawn if place.photo in (photo, photo + bool(photo))):
+                if (short_mm := end.circle.distance_mm(way.path_mm[-1])) > LANDING_MM:
+                    continue
+                for start in (place for place in drawn if place is not end and place.photo <= photo):
                     # The limit for a shot's origin is no limit here: a sloppy move is still a move.
-                    if (gap := start.distance_mm(way.path_mm[0])) < max(rules.max_origin_mm, LANDING_MM):
-                        cost = max(gap, 0) + max(end.distance_mm(way.path_mm[-1]), 0) - COST_OF_BACKWARDS_MM * way.fade
-                        trail = Trail(start, (Dash(way.path_mm),), end)
-                        readings.append((cost + COST_OF_UNLIKE_MM * (not alike(start, end)), stroke, trail))
-    flicks: dict[Stroke, Trail] = {}
-    for _, stroke, trail in sorted(readings, key=lambda reading: reading[0]):
-        if stroke not in flicks and all(t.start is not trail.start and t.end is not trail.end for t in flicks.values()):
-            flicks[stroke] = trail
-    return flicks
-
-
-def _unreached(marks: Marks, old: Collection[Circle], rules: HouseRules) -> list[Circle]:
-    """The new circles that no trail and no flick leads to."""
-    circles = marks.circles
-    trails = trails_of(marks.dashes, dict.fromkeys(circles, 0.2), dict.fromkeys(circles, 1))
-    reached = {end for trail in trails if len(trail.dashes) > 1 for end in (trail.start, trail.end)}
-    reached |= {flick.end for flick in flicks_among(marks.strokes, old, circles, rules).values()}
-    return [circle for circle in circles if circle not in reached]
+                    if (gap_mm := start.circle.distance_mm(way.path_mm[0])) < max(rules.max_origin_mm, LANDING_MM):
+                        cost = COST_OF_A_FLICK + max(gap_mm, 0) + max(short_mm, 0) / 2 + cost_of_direction(way)
+                        cost += COST_OF_A_LATE_CIRCLE * (end.photo - photo) - cost_of_no_shot(stroke)
+                        yield Way(start, end, photo, cost, ((Dash(way.path_mm), False),), (stroke,))
 
 
 def _part(stroke: Stroke, kept: slice, ends: tuple[StrokeEnd, StrokeEnd]) -> Stroke:
@@ -56,8 +39,7 @@ def _part(stroke: Stroke, kept: slice, ends: tuple[StrokeEnd, StrokeEnd]) -> Str
     return replace(stroke, path_mm=path, half_widths_mm=widths, errors_mm=errors, inked=stroke.inked[kept], ends=ends)
 
 
-def _cut_at(marks: Marks, circle: Circle, old: Collection[Circle]) -> Marks:
-    """A flick and a shot straight on from where it landed look like one line through the new circle."""
+def _cut_at(marks: Marks, circle: Circle, old: Sequence[Circle]) -> Marks:
     for stroke in marks.strokes:
         for way in sorted((stroke, stroke.reversed()), key=lambda way: -way.fade):
             inside = np.flatnonzero(shapely.contains_xy(circle.area, *way.path_mm.T))
@@ -70,21 +52,15 @@ def _cut_at(marks: Marks, circle: Circle, old: Collection[Circle]) -> Marks:
     return marks
 
 
-def with_flicks_whole(readings: Sequence[Reading], rules: HouseRules) -> list[Reading]:
-    """Each flick as a stroke of its own, in one photo with its circle: a photo may catch it before that is drawn."""
-    whole, last, old = list(readings), None, list[Circle]()
-    for i, reading in enumerate(readings if rules.move_by_flick else ()):
-        if reading.page is None or reading.close_up:
-            continue
-        marks = reading.marks
-        for circle in _unreached(marks, old, rules) if old else ():
-            marks = _cut_at(marks, circle, old)
-        for circle in _unreached(marks, old, rules) if last is not None else ():
-            assert last is not None
-            then = whole[last].marks
-            if any(_lands_in(way, circle) for stroke in then.strokes for way in (stroke, stroke.reversed())):
-                whole[last] = replace(whole[last], marks=replace(then, circles=(*then.circles, circle)))
-                marks = replace(marks, circles=tuple(other for other in marks.circles if other is not circle))
-        whole[i], last = replace(reading, marks=marks), i if marks.strokes or marks.dashes else last
-        old += reading.marks.circles
-    return whole
+def with_flicks_parted(photos: Sequence[Marks]) -> list[Marks]:
+    """A flick and a shot straight on from where it landed look like one line through the new circle."""
+    parted, old = [], list[Circle]()
+    for marks in photos:
+        tails = [stroke.path_mm[-1 if stroke.fade >= 0 else 0] for stroke in marks.strokes]
+        tips = [*tails, *(tip for dash in marks.dashes for tip in dash.path_mm[[0, -1]])]
+        for circle in marks.circles:
+            if all(circle.distance_mm(tip) > LANDING_MM for tip in tips):
+                marks = _cut_at(marks, circle, old)
+        parted.append(marks)
+        old += marks.circles
+    return parted

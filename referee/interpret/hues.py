@@ -35,6 +35,12 @@ def colour_of(circles: Sequence[Circle]) -> Colour:
     return red, green, blue
 
 
+def from_hex(code: str) -> Colour:
+    """Of "#2f3a96"."""
+    red, green, blue = (part / 255 for part in bytes.fromhex(code[1:]))
+    return red, green, blue
+
+
 def colour_name(colour: Colour) -> str:
     if hue_distance(colour, BLACK) < GREY_HUE:
         return "black"

@@ -1,112 +1,92 @@
-"""Which tank fired a stroke, and when that is in doubt."""
+"""Where a stroke may have been fired from, going by the circles at its ends and the way that it fades."""
 
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import shapely
 
-from referee.interpret.hues import DIFFERENT_HUE, alike, hue_distance
+from referee.interpret.hues import DIFFERENT_HUE, hue_distance
+from referee.interpret.places import Place
 from referee.model.curves import Array
+from referee.model.house_rules import HouseRules
 from referee.model.shapes import LONGEST_DASH_MM, Circle, Stroke
 
-FURTHEST_ORIGIN_MM = 20.0  # a line that starts further than this from every circle, and does not fade, is no shot
+FURTHEST_ORIGIN_MM = 20.0
+USUAL_GAP_MM, WIDE_GAP_MM = 1.5, 4.5  # a gap costs 1 for each mm, 2 between these, and little more beyond
 CLEAR_FADE = 0.25
-POINT_BLANK_MM = 8.0
-GLANCING = 0.3  # of a tank's diameter: a line this far from its middle runs along its rim
-# What counts against a reading of a stroke's origin, in mm of distance from the edge.
 COST_OF_BACKWARDS = 12.0
 COST_OF_PASSING = 4.0  # a stroke that begins behind a tank more likely ended there
-USUAL_GAP_MM = 1.5
 COST_OF_ANOTHER_PEN = 4.0
-COST_OF_CANNOT_FIRE = 4.0
-COST_OF_ANOTHERS_TURN = 0.8
-CLEARLY_BETTER = 1.0
+COST_OF_OUT_OF_FRAME, COST_OF_NO_TANK = 3.0, 13.5
+# Of a stroke being no shot: a long one that fades as a flick does, another long one, and the same two if short.
+COST_OF_NO_SHOT = {(True, True): 16.0, (True, False): 12.0, (False, True): 7.5, (False, False): 4.5}
 
 
 @dataclass(frozen=True, eq=False)
-class Firing:
-    tank: str | None
-    stroke: Stroke  # from its origin
-    origin: Circle | None
+class Origin:
+    """One way that a stroke may have been fired."""
+
+    stroke: Stroke  # from here
+    place: Place | None
     gap_mm: float
-    doubt: str | None = None
+    cost: float
 
 
-def _way_at_start(stroke: Stroke) -> Array:
+def way_at_start(stroke: Stroke) -> Array:
     way: Array = stroke.tangents[min(10, len(stroke.path_mm) - 1)]
     return way
 
 
-def _gap_mm(stroke: Stroke, circle: Circle) -> float:
-    """From the stroke's start to the circle's edge, allowing for a start that older ink hides."""
-    start, hidden = stroke.path_mm[0], stroke.ends[0].overrun_mm
-    if circle.distance_mm(start) < 0:
-        return -circle.distance_mm(start) / 2  # inside a filled tank the start cannot be seen
-    back = shapely.LineString([start, start - _way_at_start(stroke) * (hidden + 0.01)])
-    return float(back.distance(circle.area)) + 0.03 * min(hidden, circle.distance_mm(start))
+def cost_of_direction(stroke: Stroke) -> float:
+    """Of its having been drawn from the start of its path: a flick fades toward its end."""
+    return COST_OF_BACKWARDS * float(np.clip(-stroke.fade / (2 * CLEAR_FADE), 0, 1))
 
 
-def _may_have_fired(circle: Circle, firing: Firing) -> bool:
-    """A stroke seems to run back through its own tank and on along a ruled line, toward some other tank."""
-    stroke, origin = firing.stroke, firing.origin
-    start = stroke.path_mm[0]
-    if origin is None or math.dist(circle.centre_mm, start) > POINT_BLANK_MM + circle.diameter_mm:
-        return False
-    is_run_into = shapely.contains_xy(circle.area, stroke.path_mm[stroke.along_mm < POINT_BLANK_MM]).any()
-    return bool(is_run_into) and (alike(circle, origin) or circle.distance_mm(start) < origin.distance_mm(start))
+def cost_of_no_shot(stroke: Stroke) -> float:
+    return COST_OF_NO_SHOT[stroke.length_mm > LONGEST_DASH_MM, abs(stroke.fade) > CLEAR_FADE / 2]
 
 
-def _is_another_pens(stroke: Stroke, circle: Circle) -> bool:
+def is_another_pens(stroke: Stroke, circle: Circle) -> bool:
     return hue_distance(stroke.colour, circle.colour) > 1.5 * DIFFERENT_HUE
 
 
-def _may_be_its_target(firing: Firing, circles: Iterable[Circle]) -> bool:
-    """Where the first part of a graze is lost, the rest seems to be fired from the rim of the tank that it grazed."""
-    stroke, origin = firing.stroke, firing.origin
-    start, way = stroke.path_mm[0], _way_at_start(stroke)
-    if origin is None or abs((origin.centre_mm - start) @ (way[::-1] * (1, -1))) < GLANCING * origin.diameter_mm:
-        return False
-    back = shapely.LineString([start, start - way * FURTHEST_ORIGIN_MM])
-    is_in_line = (circle.area.dwithin(back, 1.0) for circle in circles)
-    return _is_another_pens(stroke, origin) or any(is_in_line)
+def begins_behind(stroke: Stroke, circle: Circle) -> bool:
+    return bool((circle.centre_mm - stroke.path_mm[0]) @ stroke.tangents[0] > circle.diameter_mm / 4)
 
 
-def firing_of(stroke: Stroke, owners: Mapping[Circle, str | None], costs: Mapping[Circle, float]) -> Firing | None:
-    """The likeliest origin of a stroke, from the circles at its ends and the way that it fades."""
-    readings: list[tuple[float, Firing]] = []
+def _gap_mm(stroke: Stroke, place: Place) -> float:
+    """From the stroke's start to the circle's edge, allowing for a start that older ink hides."""
+    start, hidden, circle = stroke.path_mm[0], stroke.ends[0].overrun_mm, place.circle
+    if not place.drawn:  # nobody can say just where its edge is
+        return max(circle.distance_mm(start) - circle.diameter_mm, 0) + USUAL_GAP_MM / 2
+    if circle.distance_mm(start) < 0:
+        return -circle.distance_mm(start) / 2  # inside a filled tank the start cannot be seen
+    back = shapely.LineString([start, start - way_at_start(stroke) * (hidden + 0.01)])
+    return float(back.distance(circle.area)) + 0.03 * min(hidden, circle.distance_mm(start))
+
+
+def _cost(stroke: Stroke, place: Place, gap_mm: float, rules: HouseRules) -> float:
+    spare_mm = max(gap_mm - max(rules.max_origin_mm - HouseRules().max_origin_mm, 0), min(gap_mm, USUAL_GAP_MM))
+    cost = float(np.interp(spare_mm, [0, USUAL_GAP_MM, WIDE_GAP_MM, FURTHEST_ORIGIN_MM], [0, 1.5, 7.5, 13.0]))
+    if not place.drawn:
+        return cost
+    is_own_ink = place.wreck_cost is None or place.wreck_cost > 0  # a wreck may be scribbled in either pen
+    cost += COST_OF_ANOTHER_PEN * (is_own_ink and is_another_pens(stroke, place.circle))
+    return cost + COST_OF_PASSING * begins_behind(stroke, place.circle)
+
+
+def origins_of(stroke: Stroke, places: Sequence[Place], rules: HouseRules) -> Iterator[Origin]:
+    is_long = stroke.length_mm > LONGEST_DASH_MM
     for way in (stroke, stroke.reversed()):
-        backwards = COST_OF_BACKWARDS * float(np.clip(-way.fade / (2 * CLEAR_FADE), 0, 1))
-        furthest = FURTHEST_ORIGIN_MM + way.ends[0].overrun_mm
-        if way.ends[0].cut_off:
-            readings.append((backwards + 3, Firing(None, way, None, 0)))
-        elif way.fade > CLEAR_FADE and way.length_mm > LONGEST_DASH_MM:
-            readings.append((FURTHEST_ORIGIN_MM, Firing(None, way, None, FURTHEST_ORIGIN_MM)))
-        for circle, tank in owners.items():
-            if math.dist(circle.centre_mm, way.path_mm[0]) > furthest + circle.diameter_mm:
-                continue
-            if (gap := _gap_mm(way, circle)) < FURTHEST_ORIGIN_MM:
-                ahead = (circle.centre_mm - way.path_mm[0]) @ way.tangents[0] > circle.diameter_mm / 4
-                astray = gap + min(max(gap - USUAL_GAP_MM, 0), 3) + COST_OF_PASSING * ahead
-                astray += COST_OF_ANOTHER_PEN * _is_another_pens(stroke, circle)
-                is_beside = ahead and circle.distance_mm(way.path_mm[0]) > USUAL_GAP_MM
-                doubt = f"it begins behind {tank or 'the circle there'}, and may have come from further back"
-                firing = Firing(tank, way, circle, gap, doubt if is_beside else None)
-                readings.append((astray + backwards + costs[circle], firing))
-    readings.sort(key=lambda reading: reading[0])
-    if not readings or readings[0][0] > FURTHEST_ORIGIN_MM:
-        return None
-    cost, best = readings[0]
-    for other_cost, other in readings[1:]:
-        if other_cost < cost + CLEARLY_BETTER and other.tank != best.tank:
-            return replace(best, doubt=f"{other.tank or 'something out of frame'} may have fired it")
-    others = [circle for circle, tank in owners.items() if tank != best.tank and costs[circle] < COST_OF_CANNOT_FIRE]
-    for circle in others:
-        if _may_have_fired(circle, best):
-            return replace(best, doubt=f"{owners[circle]} may have fired it")
-    if _may_be_its_target(best, others):
-        return replace(
-            best, doubt=f"it runs along the rim of {best.tank or 'a circle'}, and may have come from further back"
-        )
-    return best
+        backwards, furthest = cost_of_direction(way), FURTHEST_ORIGIN_MM + way.ends[0].overrun_mm
+        if way.ends[0].cut_off and is_long:
+            yield Origin(way, None, 0.0, backwards + COST_OF_OUT_OF_FRAME)
+        elif way.fade > CLEAR_FADE and is_long:
+            yield Origin(way, None, FURTHEST_ORIGIN_MM, COST_OF_NO_TANK)
+        for place in places:
+            if math.dist(place.circle.centre_mm, way.path_mm[0]) < furthest + place.circle.diameter_mm:
+                gap_mm = _gap_mm(way, place)
+                if gap_mm < (FURTHEST_ORIGIN_MM if is_long else rules.max_origin_mm + way.ends[0].error_mm):
+                    yield Origin(way, place, gap_mm, backwards + _cost(way, place, gap_mm, rules))

@@ -1,44 +1,68 @@
-"""Dashes into trails: which dash follows which, from which circle to which."""
+"""The ways that a tank may have gone from one place to another: by these dashes, or by dashes that cannot be seen."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
-from shapely.geometry.base import BaseGeometry
 
-from referee.model.curves import Array, unit
-from referee.model.shapes import Circle, Dash
+from referee.interpret.ink import HIDING_MM, Ink
+from referee.interpret.places import Place, undrawn_place
+from referee.model.curves import Array, runs, unit
+from referee.model.house_rules import HouseRules
+from referee.model.play import Trail
+from referee.model.shapes import LONGEST_DASH_MM, Circle, Dash, Marks, Stroke
 
-# A link's cost is in rough log-odds: lower is likelier.
-COST_PER_MM = 0.45
+COST_PER_BARE_MM, COST_PER_INKED_MM = 0.3, 0.15  # of a gap: the second always, and the first where it is bare
+COST_OF_A_LOST_DASH = 1.7  # the most that bare paper adds to a gap
 COST_PER_SQUARE_RADIAN = 3.0
 COST_PER_MM_OVER_A_CIRCLE = 0.6  # a trail that reaches a circle ends there
-WORST_LINK = 9.0
+COST_OF_A_FAINT_DASH, COST_OF_A_PLAIN_DASH = -2.0, -4.2  # explaining ink is a gain
+COST_OF_A_DASH_TOO_MANY = 1.2
+WHOLE_DASH_MM = 3.0  # a shorter one may be a scrap of something else
+WORST_LINK, LOOSE_LINK = 9.0, 3.2  # a dash's tip with no link as good as the second may be where a trail ends
 FURTHEST_LINK_MM = 20.0
+COST_OF_A_LEAP, COST_PER_LEAP_MM, MOST_FOR_BARE_LEAP = 4.5, 0.2, 5.0
+FURTHEST_LEAP_MM, REDRAWN_WITHIN_MM = 70.0, 6.0
+LINKS_TRIED, TRAILS_FOLLOWED, TRAILS_PER_PAIR, LEAPS_PER_PLACE = 3, 10, 3, 4
+
+Tips = tuple[int, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Trail:
-    start: Circle | None
-    dashes: tuple[Dash, ...]  # each drawn in the trail's direction
-    end: Circle | None
+class Way:
+    """One possible move."""
 
-    def reversed(self) -> "Trail":
-        return Trail(
-            self.end, tuple(replace(dash, path_mm=dash.path_mm[::-1]) for dash in self.dashes[::-1]), self.start
-        )
+    start: Place
+    end: Place
+    photo: int
+    cost: float
+    dashes: tuple[tuple[Dash, bool], ...] = ()  # each with whether it runs backwards
+    strokes: tuple[Stroke, ...] = ()  # those that it would show to be no shots
 
     @property
-    def gaps(self) -> list[Array]:
-        """The two ends of each stretch of bare paper, from the first circle to the last."""
-        pieces: list[BaseGeometry] = [shapely.MultiPoint(dash.path_mm[[0, -1]]) for dash in self.dashes]
-        pieces = [*([self.start.area] if self.start else []), *pieces, *([self.end.area] if self.end else [])]
-        return (
-            [shapely.get_coordinates(line) for line in shapely.shortest_line(pieces[:-1], pieces[1:])]
-            if pieces[1:]
-            else []
-        )
+    def trail(self) -> Trail:
+        dashes = (replace(dash, path_mm=dash.path_mm[::-1]) if back else dash for dash, back in self.dashes)
+        return Trail(self.start.circle, tuple(dashes), self.end.circle)
+
+
+def _as_dash(stroke: Stroke, circles: Sequence[Circle]) -> Dash:
+    """A line seems to run on through any dark circle that it meets."""
+    inside = np.zeros(len(stroke.path_mm), bool)
+    for circle in circles:
+        inside |= shapely.contains_xy(circle.area, stroke.path_mm)
+    start, stop = max(runs(~inside), key=lambda run: run[1] - run[0], default=(0, 0))
+    return Dash(stroke.path_mm[start:stop] if stop - start > 5 else stroke.path_mm, 0.5, 0.0)
+
+
+def _dashes_of(marks: Marks, circles: Sequence[Circle], rules: HouseRules) -> dict[Dash, tuple[Stroke, ...]]:
+    """Each dash, with the short strokes that are the same ink. A stretched dash looks like a stroke."""
+    longest = max(LONGEST_DASH_MM, 1.5 * rules.max_dash_mm)
+    as_dashes = {stroke: _as_dash(stroke, circles) for stroke in marks.strokes if stroke.length_mm < 2 * longest}
+    short = [stroke for stroke, dash in as_dashes.items() if dash.length_mm < longest]
+    dashes = {dash: tuple(stroke for stroke in short if stroke.runs_over(dash)) for dash in marks.dashes}
+    return dashes | {as_dashes[s]: (s,) for s in short if all(s not in same for same in dashes.values())}
 
 
 def _bend(first: Array, second: Array) -> Array:
@@ -47,69 +71,125 @@ def _bend(first: Array, second: Array) -> Array:
     return bend
 
 
-def _ends(dashes: Sequence[Dash]) -> tuple[Array, Array]:
-    """Each dash's two ends, and the way that each points. Ends 2i and 2i + 1 are dash i's."""
-    tips = np.array([dash.path_mm[[0, -1]] for dash in dashes]).reshape(-1, 2)
-    inner = np.array([dash.path_mm[[len(dash.path_mm) * 2 // 3, (len(dash.path_mm) - 1) // 3]] for dash in dashes])
-    return tips, unit(tips - inner.reshape(-1, 2))
+def _dash_cost(dash: Dash) -> float:
+    plainness = dash.confidence * min(1.0, dash.length_mm / WHOLE_DASH_MM)
+    return COST_OF_A_FAINT_DASH + (COST_OF_A_PLAIN_DASH - COST_OF_A_FAINT_DASH) * plainness
 
 
-def _links(dashes: Sequence[Dash], circles: Mapping[Circle, float]) -> list[tuple[float, int, int | Circle]]:
-    tips, ways = _ends(dashes)
-    apart = np.linalg.norm(tips[:, None] - tips[None], axis=2)
-    a, b = np.nonzero(np.triu(apart < FURTHEST_LINK_MM))
-    across = unit(tips[b] - tips[a] + 1.5 * (ways[a] - ways[b]))  # a short gap says little about direction
-    costs = COST_PER_MM * apart[a, b] + COST_PER_SQUARE_RADIAN * (_bend(ways[a], across) + _bend(-ways[b], across))
-    a, b, costs = (values[(a // 2 != b // 2) & (costs < WORST_LINK)] for values in (a, b, costs))
-    near = {c: np.flatnonzero(np.hypot(*(tips - c.centre_mm).T) < FURTHEST_LINK_MM) for c in circles}
-    discs = shapely.union_all([circle.area for circle, ends in near.items() if len(ends)])
-    over = shapely.length(shapely.intersection(shapely.linestrings(np.stack([tips[a], tips[b]], axis=1)), discs))
-    links: list[tuple[float, int, int | Circle]] = [
-        *zip((costs + COST_PER_MM_OVER_A_CIRCLE * over).tolist(), a.tolist(), b.tolist(), strict=True)
+class _Links:
+    """What it costs to go on from each tip of one photo's dashes. Tips 2i and 2i + 1 are dash i's."""
+
+    def __init__(self, dashes: Sequence[Dash], places: Sequence[Place], ink: Ink, photo: int) -> None:
+        self._ink, self._photo = ink, photo
+        self.tips = np.array([dash.path_mm[[0, -1]] for dash in dashes]).reshape(-1, 2)
+        inner = np.array([dash.path_mm[[len(dash.path_mm) * 2 // 3, (len(dash.path_mm) - 1) // 3]] for dash in dashes])
+        self.outward = unit(self.tips - inner.reshape(-1, 2))
+        self.to_tips: dict[int, list[tuple[float, int]]] = defaultdict(list)
+        self.to_places: dict[int, list[tuple[float, Place]]] = defaultdict(list)
+        self._link_tips(shapely.STRtree([place.circle.area for place in places if place.drawn]))
+        self.link_places(places)
+
+    def _gap_cost(self, starts: Array, ends: Array) -> Array:
+        """A dash is easily lost under other ink, and hardly ever on bare paper."""
+        gaps_mm = np.hypot(*(ends - starts).T)
+        bare_mm, wide = gaps_mm.copy(), gaps_mm > WHOLE_DASH_MM + 1
+        bare_mm[wide] = self._ink.bare_mm(starts[wide], ends[wide], self._photo) + 2 * HIDING_MM  # its ends are ink too
+        costs: Array = COST_PER_INKED_MM * gaps_mm + np.minimum(COST_PER_BARE_MM * bare_mm, COST_OF_A_LOST_DASH)
+        return costs
+
+    def _link_tips(self, circles: shapely.STRtree) -> None:
+        tips, ways, points = self.tips, self.outward, np.asarray(shapely.points(self.tips))
+        a, b = shapely.STRtree(points).query(points, "dwithin", FURTHEST_LINK_MM)
+        across = unit(tips[b] - tips[a] + 1.5 * (ways[a] - ways[b]))  # a short gap says little about direction
+        costs = COST_PER_SQUARE_RADIAN * (_bend(ways[a], across) + _bend(-ways[b], across))
+        a, b, costs = (values[(a // 2 < b // 2) & (costs < WORST_LINK - 2)] for values in (a, b, costs))
+        costs += self._gap_cost(tips[a], tips[b])
+        lines = np.asarray(shapely.linestrings(np.stack([tips[a], tips[b]], axis=1)))
+        line, circle = circles.query(lines, "intersects")
+        over_mm = shapely.length(shapely.intersection(lines[line], circles.geometries[circle]))
+        np.add.at(costs, line, COST_PER_MM_OVER_A_CIRCLE * over_mm)
+        for cost, first, second in sorted(zip(costs.tolist(), a.tolist(), b.tolist(), strict=True)):
+            if cost < WORST_LINK:
+                self.to_tips[first].append((cost, second))
+                self.to_tips[second].append((cost, first))
+
+    def link_places(self, places: Sequence[Place]) -> None:
+        if not places:
+            return
+        centres = np.array([place.circle.centre_mm for place in places])
+        radii = np.array([place.circle.diameter_mm / 2 for place in places])
+        at, tip = np.nonzero(np.linalg.norm(centres[:, None] - self.tips, axis=2) - radii[:, None] < FURTHEST_LINK_MM)
+        toward = centres[at] - self.tips[tip]
+        costs = COST_PER_SQUARE_RADIAN * _bend(self.outward[tip], unit(toward + 0.7 * self.outward[tip]))
+        costs += self._gap_cost(self.tips[tip], centres[at] - unit(toward) * radii[at, None])
+        for cost, place, end in zip(costs.tolist(), at.tolist(), tip.tolist(), strict=True):
+            if cost < WORST_LINK:
+                self.to_places[end].append((cost, places[place]))
+
+    def is_loose(self, tip: int) -> bool:
+        return all(link[0] > LOOSE_LINK for link in (*self.to_tips[tip], *self.to_places[tip]))
+
+
+def _followed(
+    start: Place, links: _Links, costs: Sequence[float], rules: HouseRules
+) -> Iterator[tuple[float, Tips, Place]]:
+    """The likelier chains of dashes from a place: their cost, the tip by which each dash is entered, and the end."""
+    chains: list[tuple[float, Tips]] = [
+        (cost + costs[tip // 2], (tip,)) for tip, to in links.to_places.items() for cost, place in to if place is start
     ]
-    for circle, ends in near.items():
-        if len(ends):
-            gaps = shapely.distance(circle.area.exterior, shapely.points(tips[ends]))
-            toward = unit(circle.centre_mm - tips[ends] + 0.7 * ways[ends])
-            costs = COST_PER_MM * gaps + COST_PER_SQUARE_RADIAN * _bend(ways[ends], toward) + circles[circle]
-            links += [(cost, end, circle) for cost, end in zip(costs.tolist(), ends.tolist(), strict=True)]
-    return sorted((link for link in links if link[0] < WORST_LINK), key=lambda link: link[0])
+    while chains and len(chains[0][1]) <= 2 * rules.max_dashes + 3:  # a circle in mid-journey may be lost
+        chains = sorted(chains)[:TRAILS_FOLLOWED]
+        for cost, tips in chains:
+            yield from ((cost + last, tips, end) for last, end in links.to_places.get(tips[-1] ^ 1, ()))
+        chains = [
+            (cost + link + costs[tip // 2] + COST_OF_A_DASH_TOO_MANY * (len(tips) >= rules.max_dashes), (*tips, tip))
+            for cost, tips in chains
+            for link, tip in links.to_tips[tips[-1] ^ 1][:LINKS_TRIED]
+            if tip not in tips and tip ^ 1 not in tips
+        ]
 
 
-def trails_of(dashes: Sequence[Dash], circles: Mapping[Circle, float], capacity: Mapping[Circle, int]) -> list[Trail]:
-    """`circles` gives the extra cost of ending at each, and `capacity` how many trails may."""
-    if not dashes:
-        return []
-    joined: dict[int, int | Circle] = {}
-    room = dict(capacity)
+def dashed_ways(
+    photo: int, photos: Sequence[Marks], places: Sequence[Place], ink: Ink, tank_mm: float, rules: HouseRules
+) -> tuple[list[Way], list[Place]]:
+    """The ways by one photo's dashes, and the places with no circle where some of them end."""
+    known = [place for place in places if place.photo <= photo]
+    same_ink = _dashes_of(photos[photo], [place.circle for place in known if place.drawn], rules)
+    if not (dashes := list(same_ink)) or not known:
+        return [], []
+    links, undrawn = _Links(dashes, known, ink, photo), list[Place]()
+    for tip in range(len(links.tips)):
+        # With no circle to vouch for it, a stroke at a trail's end is a shot, not a dash.
+        if links.is_loose(tip) and dashes[tip // 2].confidence and not links.is_loose(tip ^ 1):
+            ahead_mm = 0 if photo else tank_mm / 2 + 1.5  # in a lone photo, the circle is there and was not seen
+            undrawn.append(undrawn_place(links.tips[tip] + links.outward[tip] * ahead_mm, tank_mm, photo, photos))
+            links.to_places[tip] += [(0.0, undrawn[-1])] * bool(photo)
+    links.link_places([] if photo else undrawn)
+    costs, ways = [_dash_cost(dash) for dash in dashes], []
+    for start in known + ([] if photo else undrawn):
+        found: dict[Place, list[Way]] = defaultdict(list)
+        for cost, tips, end in sorted(_followed(start, links, costs, rules), key=lambda chain: chain[0]):
+            is_possible = end.photo == photo and end is not start and (start.drawn or end.drawn or bool(photo))
+            if is_possible and cost < LOOSE_LINK * 2 and len(found[end]) < TRAILS_PER_PAIR:
+                used = tuple((dashes[tip // 2], bool(tip % 2)) for tip in tips)
+                strokes = tuple(dict.fromkeys(stroke for dash, _ in used for stroke in same_ink[dash]))
+                found[end].append(Way(start, end, photo, cost, used, strokes))
+        ways += [way for some in found.values() for way in some]
+    ended = {place for way in ways for place in (way.start, way.end)}
+    return ways, [place for place in undrawn if place in ended]
 
-    def far_end(end: int) -> int:
-        while isinstance(following := joined.get(end ^ 1), int):
-            end = following
-        return end ^ 1
 
-    for _, a, b in _links(dashes, circles):
-        if a in joined:
-            continue
-        if isinstance(b, Circle):
-            if room[b] and joined.get(far_end(a)) is not b:
-                joined[a], room[b] = b, room[b] - 1
-        elif b not in joined and far_end(a) != b:
-            behind = joined.get(far_end(a))
-            if behind is None or behind is not joined.get(far_end(b)):
-                joined[a], joined[b] = b, a
-
-    def circle_at(end: int) -> Circle | None:
-        return linked if isinstance(linked := joined.get(end), Circle) else None
-
-    trails = []
-    for first in range(2 * len(dashes)):
-        if not isinstance(joined.get(first), int) and first < (last := far_end(first)):
-            entered = [first]
-            while isinstance(following := joined.get(entered[-1] ^ 1), int):
-                entered.append(following)
-            chain = (
-                replace(dashes[end // 2], path_mm=dashes[end // 2].path_mm[:: -1 if end % 2 else 1]) for end in entered
-            )
-            trails.append(Trail(circle_at(first), tuple(chain), circle_at(last)))
-    return trails
+def leaps(photo: int, places: Sequence[Place], ink: Ink) -> Iterator[Way]:
+    """The ways to this photo's circles by dashes that were lost, or that an earlier photo showed."""
+    for end in (place for place in places if place.photo == photo and place.drawn):
+        starts = [p for p in places if p is not end and p.photo <= photo and (p.drawn or p.photo < photo)]
+        centres = np.array([start.circle.centre_mm for start in starts]).reshape(-1, 2)
+        apart_mm = np.hypot(*(centres - end.circle.centre_mm).T)
+        # A tank that was crossed out has gone somewhere, and may have gone further than its neighbours stand.
+        order = np.argsort(apart_mm / [2 if start.staying_cost > 0 else 1 for start in starts])
+        near = [i for i in order[: LEAPS_PER_PLACE * (2 if photo else 1)] if apart_mm[i] < FURTHEST_LEAP_MM]
+        bare_mm = ink.bare_mm(centres[near], np.tile(end.circle.centre_mm, (len(near), 1)), photo)
+        for i, bare in zip(near, bare_mm.tolist(), strict=True):
+            cost = COST_OF_A_LEAP + min(COST_PER_LEAP_MM * bare, MOST_FOR_BARE_LEAP) + apart_mm[i] / 30
+            is_redrawn = not starts[i].drawn and apart_mm[i] < REDRAWN_WITHIN_MM + end.circle.diameter_mm / 2
+            yield Way(starts[i], end, photo, 0.0 if is_redrawn else float(cost))

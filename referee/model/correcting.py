@@ -10,6 +10,7 @@ from referee.model.errors import BadRequest
 from referee.model.record import Correction, Flag, Photo, Point, Record, Tank, Turn, point
 from referee.model.shapes import Reading
 
+REACH_MM = 5.0  # how near a person must point to the mark that they mean
 PLACES_TRIED = 21  # along a stroke, for one that no other stroke crosses
 
 

@@ -1,5 +1,6 @@
 """What the game leaves open, and how the referee settles it unless told otherwise."""
 
+from collections.abc import Mapping
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -18,6 +19,7 @@ class HouseRules(Struct, frozen=True, kw_only=True):
     min_tank_mm: Annotated[float, _says("A smaller circle is a dot.", 1, 30)] | None = None
     max_tank_mm: Annotated[float, _says("A larger outline is a rock, and no other is.", 3, 40)] | None = None
     sides: Annotated[int, _says("How many sides play.", 2, MOST_SIDES)] | None = None
+    tanks: Annotated[int, _says("How many tanks each side begins with.", 1, 50)] | None = None
     sides_by: Annotated[SidesBy, _says("What tells the sides apart.")] = "any"
     turn_order: Annotated[tuple[str, ...], _says("The sides by name, from the one that starts.")] = ()
     take_turns: Annotated[bool, _says("Flag play out of turn.")] = True
@@ -37,9 +39,16 @@ class HouseRules(Struct, frozen=True, kw_only=True):
     hits_every_tank: Annotated[bool, _says("A stroke goes on past the first tank that it hits.")] = True
     wrecks_block: Annotated[bool, _says("Wrecks stop a stroke, as rocks do.")] = False
     vacated_block: Annotated[bool, _says("Vacated circles stop a stroke, as rocks do.")] = False
+    benefit_of_doubt: Annotated[bool, _says("An unsure call goes the way that is kinder to the tank.")] = False
     follow_players: Annotated[bool, _says("The game follows the players' scribbles and smoke over a call.")] = True
     stalemate_draws: Annotated[bool, _says("A stalemate is a draw; if not, the side with most tanks wins.")] = True
 
     @property
     def gap_limit_mm(self) -> float:
         return self.max_dash_mm if self.max_gap_mm is None else self.max_gap_mm
+
+    def order_of(self, sides: Mapping[str, str]) -> list[str]:
+        """The ids in `turn_order`, given names by id. None if a name fits no side: half an order would accuse."""
+        called = {word.casefold(): side for side, name in sides.items() for word in (name, side)}
+        ids = [called[name.casefold()] for name in self.turn_order if name.casefold() in called]
+        return ids if len(set(ids)) == len(self.turn_order) else []

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from referee import __version__
 from referee.model.curves import Array
+from referee.model.doubts import Cause, Doubt
 from referee.model.house_rules import HouseRules
 from referee.model.lens import Lens
 from referee.model.shapes import InkKind, ScaleSource, Style
@@ -18,6 +19,7 @@ FORMAT = 1
 Point = tuple[float, float]
 Verdict = Literal["destroyed", "disabled", "blocked", "missed"]
 TankState = Literal["alive", "disabled", "destroyed"]
+TargetKind = Literal["tank", "rock", "wreck", "vacated", "circle"]  # the last may or may not be a tank
 OrderedBy = Literal["given", "name", "time", "ink"]
 FlagKind = Literal[
     "long_dash", "long_gap", "too_many_dashes", "disabled_tank_moved",
@@ -103,6 +105,7 @@ class Contact(Struct, kw_only=True):
     """A stroke beside or through one tank or rock: all that an evidence card draws."""
 
     target: str
+    kind: TargetKind = "tank"
     result: Verdict
     decisive: bool  # the verdict rests on this one
     measure: Literal["gap", "overlap", "beyond", "tail"]
@@ -125,20 +128,28 @@ class Shot(Struct, kw_only=True):
     margin_mm: float | None  # null if nothing is left that the stroke could have met
     error_mm: float
     runner_up: Verdict | None
+    possible: list[Verdict] = []  # every verdict that a plausible reading gives; empty if it could be any
+    doubts: list[Doubt] = []  # why it is not sure
+    referee_said: Verdict | None = None  # before a person overruled it
     decided_by: Literal["referee", "close_up", "person"] = "referee"
     needs_look: bool = False  # unsure, and a tank's fate hangs on it
     evidence_photo: str = ""  # the photo that the contacts' pixels belong to
     contacts: list[Contact]
     path_mm: list[Point]
     path_px: list[Point]  # in the photo that the shot is listed under
-    reason: str
+    reason: str = ""
 
 
 class Flag(Struct, kw_only=True):
     kind: FlagKind
     tank: str | None
     sure: bool
-    message: str
+    message: str = ""
+    cause: Cause | None = None
+    count: int | None = None  # which dash is too long, or how many there are
+    other: str | None = None  # the rock that was crossed, or the side whose turn it was
+    state: TankState | None = None  # the tank's, as it had been ruled
+    distance_mm: float | None = None  # from a shot's start to its tank
     path_mm: list[Point] = []  # the mark at fault
     path_px: list[Point] = []
     length_mm: float | None = None
@@ -163,6 +174,8 @@ class Tank(Struct, kw_only=True):
     at_mm: Point
     diameter_mm: float
     decided_by: Literal["referee", "players", "person"] = "referee"
+    sure: bool = True  # false where it may be no tank, or in another state
+    doubts: list[Doubt] = []
 
 
 class Vacated(Struct, kw_only=True):
@@ -205,6 +218,8 @@ class Record(Struct, kw_only=True):
     next_side: str | None = None  # whose mark is awaited
     final_sheet_only: bool = False
     ordered_by: OrderedBy = "given"  # what put the photos in this order
+    taken_as_a5: bool = False  # every side's dashes ran long on a sheet of A4's shape
+    doubts: list[Doubt] = []  # about the armies
     notes: list[str] = []
     unmatched_corrections: list[Correction] = []
 

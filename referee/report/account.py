@@ -1,21 +1,18 @@
 """The story of a game, in words."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 
-from referee.model.record import Flag, Photo, Record, Shot, Turn
+from referee.model.record import Flag, Photo, Record, Turn
+from referee.report.words import capitalised, deciding, doubt_in_words, explained, headline, mm, name_of
+
+MOST_LISTED = 7  # of a lone photo's shots
+NEAR_MM = 3.0
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 'es' if noun.endswith('sh') else 's'}"
-
-
-def headline(shot: Shot) -> str:
-    """Such as "F3 destroyed", or "probably missed"."""
-    if shot.verdict is None:
-        return "cannot be told"
-    what = ", ".join(f"{hit.tank} {hit.result}" for hit in shot.hits) or shot.verdict
-    return what if shot.sure else f"probably {what}"
 
 
 def _flag_line(flag: Flag) -> str:
@@ -28,11 +25,12 @@ def _turn_lines(record: Record, turn: Turn, label: str) -> Iterator[str]:
         lengths = ", ".join(f"{length:.1f}" for length in move.dashes_mm)
         yield f"  {move.tank} moves {counted(len(move.dashes_mm), 'dash')}" + (f" ({lengths} mm)" if lengths else "")
     if shot := turn.shot:
-        by = {"referee": "", "close_up": " (from the close-up)", "person": " (by a person)"}[shot.decided_by]
+        by = " (from the close-up)" * (shot.decided_by == "close_up")
         yield f"  {shot.shooter or 'Someone'} fires: {headline(shot).upper() if shot.sure else headline(shot)}{by}"
-        yield f"    {shot.reason}"
-        if shot.needs_look and shot.decided_by == "referee":
-            yield "    Look at the paper, or add a close-up of the spot."
+        words = explained(shot, record.house_rules)
+        yield from (
+            f"    {line}" for line in (words.plain, words.rule * (not shot.sure), words.ruling, words.figure) if line
+        )
     yield from (f"  {_flag_line(flag)}" for flag in turn.flags)
 
 
@@ -52,12 +50,11 @@ def _map_lines(record: Record, photo: Photo) -> Iterator[str]:
     assert photo.page is not None
     width, height = photo.page.size_mm
     yield f"{'Sheet' if photo.page.edges_found else 'In view'}: {width:.0f} by {height:.0f} mm. {photo.page.scale.note}"
-    vacated = f" {counted(len(photo.vacated), 'vacated circle').capitalize()}." if photo.vacated else ""
-    yield f"{counted(len(record.rocks), 'rock')}. {_forces(record, photo)}{vacated}"
+    left = f" The tanks have left {counted(len(photo.vacated), 'old circle')} behind." if photo.vacated else ""
+    yield f"{counted(len(record.rocks), 'rock')}. {_forces(record, photo)}{left}"
 
 
-def photo_lines(record: Record, photo: Photo, lone: bool = False) -> Iterator[str]:
-    """In a `lone` photo, shots and trails are numbered but their order is unknown."""
+def photo_lines(record: Record, photo: Photo) -> Iterator[str]:
     if photo.problem:
         yield f"Not used. {photo.problem}"
         return
@@ -65,7 +62,7 @@ def photo_lines(record: Record, photo: Photo, lone: bool = False) -> Iterator[st
         yield from _map_lines(record, photo)
     elif photo.role == "close_up":
         used = any(shot.evidence_photo == photo.id for shot in record.shots)
-        yield "A close-up." if used else "A close-up, which shows no unsure call."
+        yield "A close-up." if used else "A close-up, which measures no call better than the photos before it."
     elif not photo.turns:
         kinds = Counter(ink.kind for ink in photo.new_ink)
         yield (
@@ -74,7 +71,7 @@ def photo_lines(record: Record, photo: Photo, lone: bool = False) -> Iterator[st
             else "Nothing new."
         )
     for turn in photo.turns:
-        yield from _turn_lines(record, turn, "Turn" if not lone else "Shot" if turn.shot else "Trail")
+        yield from _turn_lines(record, turn, "Turn")
     yield from map(_flag_line, photo.flags)
     yield from photo.notes
 
@@ -84,38 +81,94 @@ def result(record: Record) -> str:
         return "The game is not over." + (
             f" {record.side_name(record.next_side)} is to play." if record.next_side else ""
         )
-    doubt = "" if record.outcome.sure else " That rests on an unsure call."
     if record.outcome.winner:
-        return f"{record.side_name(record.outcome.winner)} wins.{doubt}"
+        return f"{record.side_name(record.outcome.winner)} {'wins' if record.outcome.sure else 'probably wins'}."
     why = (
         "every tank is disabled, and rocks stand between them"
         if record.outcome.reason == "stalemate"
         else "no tank is left"
     )
-    return f"A draw: {why}.{doubt}"
+    return f"{'A' if record.outcome.sure else 'Probably a'} draw: {why}."
 
 
-def story(record: Record, *, lone: bool = False, with_result: bool = True) -> Iterator[str]:
+def tank_doubts(record: Record) -> list[str]:
+    """What the result hangs on."""
+    return [doubt_in_words(doubt) for tank in record.photos[-1].tanks for doubt in tank.doubts]
+
+
+def story(record: Record, *, with_result: bool = True) -> Iterator[str]:
     for photo in record.photos:
         yield photo.file if photo.time_s is None else f"{photo.file} at {photo.time_s:.1f} s"
-        yield from (f"  {line}" for line in photo_lines(record, photo, lone))
+        yield from (f"  {line}" for line in photo_lines(record, photo))
     if with_result and len(record.sides) > 1:
         yield ""
         yield f"{result(record)} {_forces(record, record.photos[-1])}"
+        yield from (f"  To check: {doubt}" for doubt in tank_doubts(record))
         if record.final_sheet_only:
-            yield "Read from the final sheet only: a hit that nobody marked is not counted."
+            yield "Read from the final sheet only, by the scribbles and smoke that the players drew."
         if looks := [str(turn.number) for turn in record.turns if turn.shot and turn.shot.needs_look]:
             yield f"Worth a second look: {'turn' if len(looks) == 1 else 'turns'} {', '.join(looks)}."
     elif with_result and any(photo.page for photo in record.photos):
         yield "\nThis sheet shows no game of Tanks: that takes two sides of small circles."
+        yield "For X and O on a grid, use `referee grid check`."
     yield from record.notes
     for correction in record.unmatched_corrections:
         where = f"at {correction.at_px} in photo {correction.photo}"
         yield f"A correction matches nothing: {correction.kind} {correction.value} {where}."
 
 
+def near_a_tank(photo: Photo) -> list[Turn]:
+    """The few shots of a lone photo that a quarrel is likeliest to be about, the closest call first."""
+
+    def closeness_mm(turn: Turn) -> float:
+        near = (c for c in (turn.shot.contacts if turn.shot else ()) if c.kind == "tank")
+        return min((c.margin_mm for c in near if c.result != "missed" or c.distance_mm < NEAR_MM), default=math.inf)
+
+    return sorted((turn for turn in photo.turns if closeness_mm(turn) < math.inf), key=closeness_mm)[:MOST_LISTED]
+
+
+def _choice_lines(record: Record, photo: Photo) -> Iterator[str]:
+    near, fouls = near_a_tank(photo), [flag for turn in photo.turns for flag in turn.flags]
+    yield f"{photo.file}: {counted(len(record.shots), 'shot')}, numbered in the picture. " + (
+        "These come near a tank:" if near else "None comes near a tank that is still in play."
+    )
+    for turn in sorted(near, key=lambda turn: turn.number):
+        assert turn.shot is not None
+        contact = deciding(turn.shot)
+        past = f", {mm(contact.distance_mm)} from {name_of(contact)}" if contact and contact.measure == "gap" else ""
+        yield f"  {turn.number:2}. {record.side_name(turn.side)} fired: {headline(turn.shot)}{past}"
+    if fouls:
+        yield f"The dashes show {counted(len(fouls), 'foul')}, such as: {fouls[0].message}"
+    yield "For a firm call on the latest shot, add --shot and its number."
+    yield "Or run `referee live`, choose Settle one shot, and tap the line in your browser."
+
+
+def dispute_lines(record: Record) -> Iterator[str]:
+    """One shot in full, or a short list to pick from."""
+    photo = record.photos[0]
+    if photo.problem or not record.shots:
+        yield from story(record, with_result=False)
+        yield from ["No shot can be traced."] * (not photo.problem)
+        return
+    if len(record.shots) > 1:
+        yield from _choice_lines(record, photo)
+    for turn in photo.turns if len(record.shots) == 1 else ():
+        if shot := turn.shot:
+            words = explained(shot, record.house_rules)
+            yield f"{capitalised(headline(shot))}. {words.plain}"
+            yield from filter(None, [words.rule * (not shot.sure), words.ruling])
+            who = f"{record.side_name(turn.side)} fired it from {shot.shooter}. " if shot.shooter else ""
+            yield f"  Shot {turn.number}. {who}{words.figure}" + " (From the close-up.)" * (
+                shot.decided_by == "close_up"
+            )
+        yield from (f"  {_flag_line(flag)}" for flag in turn.flags)
+    for close_up in record.photos[1:]:
+        if all(shot.evidence_photo != close_up.id for shot in record.shots):
+            yield from (f"{close_up.file}: {line}" for line in photo_lines(record, close_up))
+
+
 def tank_list(record: Record) -> Iterator[str]:
     for tank in record.photos[-1].tanks:
         x, y = tank.at_mm
         place = f"at ({x:.0f}, {y:.0f}) mm, {tank.diameter_mm:.1f} mm across"
-        yield f"    {tank.id:4} {tank.style:7}{tank.state:10} {place}"
+        yield f"    {tank.id:4} {tank.style:7}{tank.state:10} {place}" + " (not sure)" * (not tank.sure)

@@ -1,23 +1,27 @@
 """Evidence cards: the real photo at the spot that decides a call, untouched and then with the measurement drawn in."""
 
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
+import shapely
 from PIL import Image, ImageDraw
 
+from referee.interpret.hues import colour_name, from_hex
 from referee.io.source import Picture
 from referee.model.curves import Array, length, resampled, unit
 from referee.model.record import Contact, Flag, Page, Record, Shot, Turn
 from referee.model.warp import UNIT_SQUARE, fitted_homography, projected
-from referee.report.account import headline
-from referee.report.drawing import BLUE, GREY, INK, ORANGE, WHITE, YELLOW, Rgb, Sketch, font, wrapped
+from referee.report.drawing import BLUE, GREY, INK, ORANGE, WHITE, YELLOW, Rgb, Sketch, can_be_written, font, wrapped
 from referee.report.overlay import flat_page
+from referee.report.words import capitalised, deciding, explained, headline, measurement, mm, name_of
 
 WIDTH, MARGIN, PANEL, LOCATOR = 1080, 24, 504, 400
 TEXT = 36  # about 12 points when the card fills a phone's width
-CLOSEST_FIELD_MM = 9.0
-MEASURES = {"gap": "gap", "overlap": "overlap", "beyond": "shows beyond", "tail": "short"}
+CLOSEST_FIELD_MM, TAIL_FIELD_MM = 9.0, 40.0
+ROUGH_SCALE = 0.05  # a relative error that is worth a warning
 
 
 class Loupe:
@@ -48,27 +52,32 @@ class Loupe:
         sketch.label(np.array([(28 + right) / 2, y - 32]), f"{bar_mm} mm", 26)
         return sketch
 
-    def locator(self, path_px: object) -> Image.Image:
+    def locator(self, path_px: object, named: Sequence[Contact] = ()) -> Image.Image:
         page, scale = flat_page(self.picture, self.warp, LOCATOR)
         sketch = Sketch(page)
         sketch.line(self.warp.to_mm(np.array(path_px, float).reshape(-1, 2)) * scale, ORANGE, 2)
         square = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]) * max(self.field_mm * scale / 2, 11)
         sketch.line(self.centre_mm * scale + square, INK, 3, halo=YELLOW)
+        for contact in named:
+            sketch.label(np.mean(contact.outline_mm, axis=0) * scale - (0, 30), contact.target, 20, WHITE, BLUE)
         return sketch.finished()
 
 
 @dataclass(frozen=True)
 class Wording:
+    """All that a card says, from the top down."""
+
     title: str
     subtitle: str
+    plain: list[str]  # above the pictures
     figure: str
-    paragraphs: list[str]
+    small_print: list[str]
     key: list[tuple[Rgb, bool, str]]  # colour, dashed, meaning
     sure: bool
 
 
 def _laid_out(wording: Wording, loupe: Loupe, measured: Sketch, locator: Image.Image) -> Image.Image:
-    card = Image.new("RGB", (WIDTH, 2600), WHITE)
+    card = Image.new("RGB", (WIDTH, 3200), WHITE)
     draw, inner = ImageDraw.Draw(card), WIDTH - 2 * MARGIN
 
     def write(text: str, x: int, y: int, size: int, colour: Rgb = INK, bold: float = 0) -> int:
@@ -81,7 +90,9 @@ def _laid_out(wording: Wording, loupe: Loupe, measured: Sketch, locator: Image.I
     banner = 2 * MARGIN + 87 * len(wrapped(wording.title, 68, inner)) + 41 * len(wrapped(wording.subtitle, 32, inner))
     draw.rectangle((0, 0, WIDTH, banner), ground)
     write(wording.subtitle, MARGIN, write(wording.title, MARGIN, MARGIN - 4, 68, lettering, 1), 32, lettering)
-    y = banner + 14
+    y = banner + MARGIN
+    for paragraph in wording.plain:
+        y = write(paragraph, MARGIN, y, TEXT + 6) + 12
     for x, caption, sketch in (
         (MARGIN, "The photo, untouched", loupe.sketch(False)),
         (WIDTH - MARGIN - PANEL, "As measured", measured),
@@ -90,14 +101,14 @@ def _laid_out(wording: Wording, loupe: Loupe, measured: Sketch, locator: Image.I
     y += 44 + PANEL + MARGIN
     card.paste(locator, (MARGIN, y))
     x = 2 * MARGIN + locator.width
-    below = write(wording.figure, x, y, 52, INK, 0.8) + 12
+    below = write(wording.figure, x, y, TEXT) + 12
     for colour, dashed, meaning in wording.key:
         for start in (0, 24, 48) if dashed else (0,):
             draw.line((x + start, below + 20, x + (start + 15 if dashed else 63), below + 20), colour, 7)
         below = write(meaning, x + 80, below, 32) + 6
     y = max(y + locator.height, write("The square shows where this is on the page.", x, below + 8, 28, GREY)) + MARGIN
-    for paragraph in wording.paragraphs:
-        y = write(paragraph, MARGIN, y, TEXT) + 16
+    for paragraph in wording.small_print:
+        y = write(paragraph, MARGIN, y, TEXT - 4) + 16
     return card.crop((0, 0, WIDTH, y + MARGIN // 2))
 
 
@@ -119,52 +130,55 @@ def _measured_contact(loupe: Loupe, contact: Contact) -> Sketch:
         sketch.line(loupe.place(edge), ORANGE, 3, dash_px=18)
     span = loupe.place(contact.span_px)
     way = unit(span[1] - span[0] if length(span) > 1 else span[1] - outline.mean(axis=0))
-    _calipers(sketch, span, way, f"{contact.distance_mm:.2f} mm")
+    in_view = shapely.Polygon(outline).buffer(0) & shapely.box(0, 0, PANEL, PANEL - 80)
+    if contact.kind in ("tank", "rock", "wreck") and not in_view.is_empty:
+        beyond = span[1] + way * 150 if contact.measure != "beyond" else span[0] - way * 230
+        at = shapely.get_coordinates(shapely.shortest_line(in_view, shapely.Point(beyond)))[0]
+        sketch.label(at, name_of(contact), 30, WHITE, BLUE)
+    if measurement(contact):
+        _calipers(sketch, span, way, mm(contact.distance_mm))
     return sketch
 
 
-def _scale_caveat(page: Page) -> list[str]:
-    return [page.scale.note] if page.scale.error > 0.05 else []
+def _player(record: Record, side_id: str | None) -> str:
+    """The name; or the side's colour, if the font cannot write it."""
+    name = unicodedata.normalize("NFC", record.side_name(side_id))
+    if can_be_written(name):
+        return name
+    colours = {side.id: colour_name(from_hex(side.colour)) for side in record.sides}
+    return capitalised(colours[side_id or ""] if len(set(colours.values())) == len(colours) else side_id or "")
+
+
+def shot_wording(record: Record, turn: Turn, shot: Shot, page: Page, label: str = "Turn") -> Wording:
+    words, contact = explained(shot, record.house_rules), deciding(shot)
+    who = f"{_player(record, turn.side)} fired" + f" from {shot.shooter}" * bool(shot.shooter)
+    key = [(ORANGE, True, "the line, to its end")]
+    if contact:
+        key = [(BLUE, False, f"the edge of {name_of(contact)}"), (ORANGE, True, "the two edges of the line")]
+    return Wording(
+        capitalised(headline(shot)),
+        f"{label} {turn.number}: {who}" + ", seen in a close-up" * (shot.decided_by == "close_up"),
+        [line for line in (words.plain, words.ruling) if line],
+        words.figure,
+        [line for line in (words.rule, page.scale.note * (page.scale.error > ROUGH_SCALE)) if line],
+        key,
+        shot.sure,
+    )
 
 
 def shot_card(record: Record, turn: Turn, shot: Shot, picture: Picture, page: Page, label: str = "Turn") -> Image.Image:
     """`picture` and `page` are those of the shot's `evidence_photo`."""
-    contact = next((contact for contact in shot.contacts if contact.decisive), None)
-    path_px = page.warp.to_px(np.array(shot.path_mm))
-    key = [(ORANGE, True, "the stroke's two edges")]
-    if contact:
+    wording, path_px = shot_wording(record, turn, shot, page, label), page.warp.to_px(np.array(shot.path_mm))
+    if contact := deciding(shot):
         field = max(CLOSEST_FIELD_MM, 2.2 * contact.distance_mm + 6)
         loupe = Loupe(picture, page, np.mean(contact.span_px, axis=0), field)
         measured = _measured_contact(loupe, contact)
-        figure = f"{contact.distance_mm:.2f} ± {max(2 * contact.error_mm, 0.01):.2f} mm {MEASURES[contact.measure]}"
-        key.insert(0, (BLUE, False, f"the edge of {contact.target}"))
     else:
-        loupe = Loupe(picture, page, path_px[-1], 40)
-        measured, figure, key = loupe.sketch(True), "Nothing in its way", [(ORANGE, True, "the stroke, to its end")]
+        loupe = Loupe(picture, page, path_px[-1], TAIL_FIELD_MM)
+        measured = loupe.sketch(True)
         measured.line(loupe.place(path_px), ORANGE, 3, dash_px=18)
-    paragraphs = [shot.reason, *_scale_caveat(page)]
-    if contact and contact.measure == "beyond":
-        paragraphs.insert(
-            1, f"A tank is destroyed when {record.house_rules.sliver_mm:g} mm or more of it shows on each side."
-        )
-    if not shot.sure:
-        runner_up = f"The runner-up is {shot.runner_up}. " if shot.runner_up and shot.runner_up != shot.verdict else ""
-        again = shot.decided_by == "close_up"
-        paragraphs.append(
-            runner_up
-            + (
-                "Even the close-up cannot settle it: the players decide."
-                if again
-                else "Take a close-up of this spot to settle it."
-            )
-        )
-    by = {"referee": "", "close_up": ", from a close-up", "person": ", decided by a person"}[shot.decided_by]
-    who = f"{record.side_name(turn.side)}'s {shot.shooter} fired" if shot.shooter else "fired from out of frame"
-    title = headline(shot)
-    wording = Wording(
-        title[0].upper() + title[1:], f"{label} {turn.number}: {who}{by}", figure, paragraphs, key, shot.sure
-    )
-    return _laid_out(wording, loupe, measured, loupe.locator(path_px))
+    cited = [c for c in shot.contacts if c.kind in ("tank", "rock") and (c.decisive or c.result != "missed")]
+    return _laid_out(wording, loupe, measured, loupe.locator(path_px, cited))
 
 
 def length_card(
@@ -178,8 +192,8 @@ def length_card(
     way = unit(path[-1] - path[0])
     aside, allowed = way[::-1] * (1, -1), path[: max(2, round(len(path) * flag.limit_mm / flag.length_mm))]
     for line, side, colour, dash, text in (
-        (path, 1, ORANGE, 18, f"{flag.length_mm:.1f} mm"),
-        (allowed, -1, BLUE, 0, f"limit {flag.limit_mm:g}"),
+        (path, 1, ORANGE, 18, mm(flag.length_mm)),
+        (allowed, -1, BLUE, 0, f"limit {flag.limit_mm:g} mm"),
     ):
         measured.line(line + aside * side * 26, colour, 5, dash_px=dash)
         for end in line[[0, -1]]:
@@ -194,13 +208,10 @@ def length_card(
     what = "dash" if flag.kind == "long_dash" else "gap"
     wording = Wording(
         f"{what.capitalize()} too long" if flag.sure else f"{what.capitalize()} probably too long",
-        f"{label} {turn.number}: {record.side_name(turn.side)}'s {flag.tank} moved",
-        f"{flag.length_mm:.1f} ± {2 * flag.error_mm:.1f} mm",
-        [
-            flag.message,
-            page.scale.note,
-            *([] if flag.sure else ["It may be within the limit. Lay a ruler on it to settle it."]),
-        ],
+        f"{label} {turn.number}: {_player(record, turn.side)} moved {flag.tank}",
+        [flag.message, *([] if flag.sure else ["It may be within the limit. Lay a ruler on it to settle it."])],
+        f"The {what} is {mm(flag.length_mm)}, give or take {mm(2 * flag.error_mm)}.",
+        [page.scale.note],
         [(ORANGE, True, f"the {what}, along its curve"), (BLUE, False, "the longest allowed")],
         flag.sure,
     )

@@ -1,6 +1,7 @@
 """Smooth lines and text on pictures. The colours stay apart for colour-blind readers."""
 
 from functools import cache
+from importlib import resources
 from itertools import pairwise
 
 import numpy as np
@@ -15,8 +16,14 @@ OVERSAMPLING = 2
 
 
 @cache
-def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size)
+def font(size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(str(resources.files("font_roboto") / "files" / "Roboto-Regular.ttf"), size)
+
+
+def can_be_written(text: str) -> bool:
+    """Whether the font has every letter: it has Latin, Greek and Cyrillic."""
+    missing = bytes(font(24).getmask("\uffff"))
+    return all(letter.isspace() or bytes(font(24).getmask(letter)) != missing for letter in text)
 
 
 def wrapped(text: str, size: int, width_px: int) -> list[str]:

@@ -2,14 +2,16 @@
 
 import base64
 import io
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
 from PIL import Image
 
-from referee.match import Match
+from referee.io.source import Source
 from referee.model.errors import UnusablePhoto
 from referee.model.record import Record
+from referee.model.shapes import Reading
 from referee.report.overlay import flat_page, overlay
 from referee.report.pictures import cards_from, save
 
@@ -33,10 +35,12 @@ def _encoded(image: Image.Image) -> str:
     return base64.b64encode(buffer.getvalue()).decode()
 
 
-def gallery_of(match: Match, record: Record, folder: Path, with_overlays: bool) -> Gallery:
+def gallery_of(
+    record: Record, sources: Sequence[Source], readings: Sequence[Reading], folder: Path, with_overlays: bool
+) -> Gallery:
     """Also writes the cards at full size under `folder`, and if asked each page with its reading drawn on."""
     gallery = Gallery()
-    for step, (source, reading, photo) in enumerate(zip(match.sources, match.readings, record.photos, strict=True)):
+    for step, (source, reading, photo) in enumerate(zip(sources, readings, record.photos, strict=True)):
         if reading.page is None:
             continue
         try:

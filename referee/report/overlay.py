@@ -1,4 +1,4 @@
-"""The deskewed page with the reading drawn on it, and each stage's picture."""
+"""The deskewed page with the reading drawn on it."""
 
 import cv2
 import numpy as np
@@ -8,31 +8,32 @@ from referee.io.source import Picture
 from referee.model.curves import Array, resampled
 from referee.model.record import Photo, Record, Turn
 from referee.model.warp import Warp
-from referee.report.account import headline
+from referee.report.account import near_a_tank
 from referee.report.drawing import BLUE, GREY, INK, ORANGE, PINK, WHITE, YELLOW, Sketch
-from referee.vision.ink.layers import Layer
-from referee.vision.ink.segment import Layers
-from referee.vision.page.flatten import Flat, Pyramid, deskewed
+from referee.report.words import headline
 
 LONG_SIDE_PX = 1600
-LAYER_COLOURS = {  # BGR
-    Layer.SHOT: (0, 140, 240), Layer.DASH: (60, 170, 0),
-    Layer.OPEN_TANK: (220, 134, 0), Layer.FILLED_TANK: (140, 40, 0),
-    Layer.ROCK: (90, 110, 130), Layer.SCRIBBLE: (167, 80, 204), Layer.SMOKE: (200, 200, 0),
-    Layer.CROSS: (0, 220, 255), Layer.HIDDEN: (0, 0, 120),
-}  # fmt: skip
+KNOT_PX = 8  # the warp is smooth enough to be worked out only this often
+OUTSIDE = (200, 200, 200)
+NUMBER_PX, SMALL_NUMBER_PX = 30, 20
 
 
 def flat_page(picture: Picture, warp: Warp, long_side_px: int) -> tuple[Array, float]:
     """The page, brightened to be legible, and its pixels per mm. `warp` leads to the photo at full size."""
-    px_per_mm = long_side_px / max(warp.size_mm)
-    page, in_view = deskewed(Pyramid(picture.pixels), warp.followed_by(np.linalg.inv(picture.to_full_size)), px_per_mm)
+    px_per_mm, warp = long_side_px / max(warp.size_mm), warp.followed_by(np.linalg.inv(picture.to_full_size))
+    shrink = min(1.0, 1.5 * px_per_mm / warp.px_per_mm())  # or thin lines would break up
+    photo = cv2.resize(picture.pixels, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+    width, height = (round(side * px_per_mm) for side in warp.size_mm)
+    xs, ys = (((np.arange(-1, side // KNOT_PX + 2) + 0.5) * KNOT_PX - 0.5) / px_per_mm for side in (width, height))
+    knots = ((warp.grid_to_px(xs, ys) + 0.5) * shrink - 0.5).astype(np.float32)
+    places = cv2.resize(knots, None, fx=KNOT_PX, fy=KNOT_PX)[KNOT_PX : KNOT_PX + height, KNOT_PX : KNOT_PX + width]
+    page = cv2.remap(photo, places, None, cv2.INTER_CUBIC)
     page = cv2.convertScaleAbs(page, alpha=240 / max(float(np.percentile(page[::8, ::8], 97)), 40))
-    page[~in_view] = 200
+    page[cv2.inRange(places, (0, 0), (photo.shape[1] - 1, photo.shape[0] - 1)) == 0] = OUTSIDE
     return page, px_per_mm
 
 
-def _draw_turn(sketch: Sketch, turn: Turn, scale: float, numbered: bool) -> None:
+def _draw_turn(sketch: Sketch, turn: Turn, scale: float) -> None:
     for move in turn.moves:
         for dash, length in zip(move.paths_mm, move.dashes_mm, strict=True):
             ends = np.array(dash)[[0, -1]]
@@ -44,17 +45,23 @@ def _draw_turn(sketch: Sketch, turn: Turn, scale: float, numbered: bool) -> None
         sketch.line(path, ORANGE, 2.5, dash_px=0 if shot.sure else 14)
         for contact in shot.contacts:
             sketch.line(np.array(contact.outline_mm) * scale, ORANGE, 2)
-        if numbered:
-            sketch.label(path[int(len(path) * (0.55 + 0.11 * (turn.number % 4)))], str(turn.number), 26, INK, YELLOW)
-        else:
-            sketch.label(path[len(path) // 2], headline(shot), 26, INK, YELLOW)
+        sketch.label(path[len(path) // 2], headline(shot), 26, INK, YELLOW)
     for flag in turn.flags:
         at = np.mean(flag.path_mm, axis=0) * scale
         sketch.line(np.array(flag.path_mm) * scale, PINK, 4)
         sketch.label(at + np.array([0, 34]), flag.kind.replace("_", " "), 20, WHITE, PINK)
 
 
-def overlay(record: Record, photo: Photo, picture: Picture, warp: Warp, numbered: bool = False) -> Image.Image:
+def _draw_tanks(sketch: Sketch, photo: Photo, scale: float) -> None:
+    for tank in photo.tanks:
+        at, radius = np.array(tank.at_mm) * scale, (tank.diameter_mm / 2 + 1.2) * scale
+        colour = BLUE if tank.state == "alive" else PINK if tank.state == "disabled" else INK
+        sketch.ring(at, radius, colour, 2.5)
+        text = tank.id + f" {tank.state}" * (tank.state != "alive") + "?" * (not tank.sure)
+        sketch.label(at - np.array([0, radius + 14]), text, 18, *((colour, WHITE) if tank.sure else (INK, YELLOW)))
+
+
+def overlay(record: Record, photo: Photo, picture: Picture, warp: Warp) -> Image.Image:
     page, scale = flat_page(picture, warp, LONG_SIDE_PX)
     sketch = Sketch(page)
     for rock in record.rocks:
@@ -64,13 +71,36 @@ def overlay(record: Record, photo: Photo, picture: Picture, warp: Warp, numbered
     for circle in photo.vacated:
         sketch.ring(np.array(circle.at_mm) * scale, (circle.diameter_mm / 2 + 1.2) * scale, GREY, 1.5, 8)
     for turn in photo.turns:
-        _draw_turn(sketch, turn, scale, numbered)
-    for tank in photo.tanks:
-        at, radius = np.array(tank.at_mm) * scale, (tank.diameter_mm / 2 + 1.2) * scale
-        colour = BLUE if tank.state == "alive" else PINK if tank.state == "disabled" else INK
-        sketch.ring(at, radius, colour, 2.5)
+        _draw_turn(sketch, turn, scale)
+    _draw_tanks(sketch, photo, scale)
+    return sketch.finished()
+
+
+def number_places(paths: list[Array], avoided: Array) -> list[Array]:
+    """A place on each path for its number: clear of the numbers before it and of `avoided`, then of the other paths."""
+    places: list[Array] = []
+    for path in paths:
+        middle = path[len(path) // 8 : len(path) - len(path) // 8]
+        others = np.vstack([np.full((1, 2), np.inf), *(other for other in paths if other is not path)])
+        taken = np.vstack([np.full((1, 2), np.inf), avoided, *places])
+        clear, alone = (np.linalg.norm(middle[:, None] - far, axis=2).min(axis=1) for far in (taken, others))
+        places.append(middle[np.argmax(10 * np.minimum(clear, 2.2 * NUMBER_PX) + np.minimum(alone, NUMBER_PX))])
+    return places
+
+
+def numbered_shots(photo: Photo, picture: Picture, warp: Warp) -> Image.Image:
+    """To pick a shot from. Those that come near a tank stand out, and the numbers go on last."""
+    page, scale = flat_page(picture, warp, LONG_SIDE_PX)
+    sketch, near = Sketch(page), near_a_tank(photo)
+    turns = [turn for turn in (*near, *(turn for turn in photo.turns if turn not in near)) if turn.shot]
+    paths = [resampled(np.array(turn.shot.path_mm), 2) * scale for turn in turns if turn.shot]
+    for turn, path in zip(turns, paths, strict=True):
+        sketch.line(path, ORANGE if turn in near else GREY, 3 if turn in near else 1.5)
+    _draw_tanks(sketch, photo, scale)
+    tanks = np.array([tank.at_mm for tank in photo.tanks]).reshape(-1, 2) * scale
+    for turn, at in zip(turns, number_places(paths, np.vstack([tanks, tanks - (0, NUMBER_PX)])), strict=True):
         sketch.label(
-            at - np.array([0, radius + 14]), tank.id if tank.state == "alive" else f"{tank.id} {tank.state}", 18, colour
+            at, str(turn.number), *((NUMBER_PX, WHITE, INK) if turn in near else (SMALL_NUMBER_PX, INK, WHITE))
         )
     return sketch.finished()
 
@@ -82,16 +112,3 @@ def page_outline(picture: Picture, warp: Warp) -> Image.Image:
     sketch.line(corners[[0, 1, 2, 3, 0]], ORANGE, 2)
     sketch.label(corners[0], "0, 0", 20, INK, YELLOW)
     return sketch.finished()
-
-
-def stage_pictures(flat: Flat, layers: Layers) -> dict[str, Image.Image]:
-    kinds = np.repeat(255 - 70 * layers[Layer.INK][..., None], 3, axis=2)
-    for layer, colour in LAYER_COLOURS.items():
-        kinds += (np.array(colour, np.float32) - kinds) * layers[layer][..., None]
-    stages = {
-        "2-flat": flat.image[..., ::-1],
-        "3-ink": 255 * (1 - layers[Layer.INK]),
-        "4-new-ink": 255 * (1 - layers[Layer.NEW_INK]),
-        "5-kinds": kinds[..., ::-1],
-    }
-    return {name: Image.fromarray(image.astype(np.uint8)) for name, image in stages.items()}

@@ -1,18 +1,17 @@
 """Writes a game's pictures under one folder: pages/, cards/ and debug/."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from PIL import Image
 
-from referee.io.source import Picture
-from referee.match import Match
+from referee.io.source import Picture, Source
+from referee.model.curves import Array
 from referee.model.record import Photo, Record
+from referee.model.shapes import Reading
 from referee.report.cards import length_card, shot_card
-from referee.report.overlay import overlay, page_outline, stage_pictures
-from referee.vision.ink.segment import Layers
-from referee.vision.page.flatten import Flat
+from referee.report.overlay import numbered_shots, overlay, page_outline
 
 
 def save(image: Image.Image, path: Path) -> Path:
@@ -40,20 +39,32 @@ def cards_from(
                 yield name, length_card(record, turn, flag, picture, photo.page, own)
 
 
-def write_pictures(match: Match, record: Record, out: Path, *, lone: bool = False, debug: bool = False) -> list[Path]:
+def write_pictures(
+    record: Record,
+    sources: Sequence[Source],
+    readings: Sequence[Reading],
+    out: Path,
+    *,
+    lone: bool = False,
+    cards: bool = True,
+    debug: bool = False,
+) -> list[Path]:
+    """The pages and cards that it wrote. The page of a `lone` photo with several shots shows only their numbers."""
     written = []
-    for number, (source, reading, photo) in enumerate(zip(match.sources, match.readings, record.photos, strict=True)):
+    for number, (source, reading, photo) in enumerate(zip(sources, readings, record.photos, strict=True)):
         if reading.page is None:
             continue
         picture, warp = source.load(), reading.page.warp
-        written.append(save(overlay(record, photo, picture, warp, lone), out / "pages" / f"page-{number:03}.jpg"))
-        for name, card in cards_from(record, photo, picture, "Shot" if lone else "Turn"):
+        is_a_choice = lone and len(photo.turns) > 1
+        page = numbered_shots(photo, picture, warp) if is_a_choice else overlay(record, photo, picture, warp)
+        written.append(save(page, out / "pages" / f"page-{number:03}.jpg"))
+        for name, card in cards_from(record, photo, picture, "Shot" if lone else "Turn") if cards else ():
             written.append(save(card, out / "cards" / f"{name}.jpg"))
         if debug:
             save(page_outline(picture, warp), out / "debug" / f"page-{number:03}-1-outline.jpg")
     return written
 
 
-def write_stages(out: Path, number: int, flat: Flat, layers: Layers) -> None:
-    for name, image in stage_pictures(flat, layers).items():
-        save(image, out / "debug" / f"page-{number:03}-{name}.jpg")
+def write_stages(out: Path, number: int, stages: Mapping[str, Array]) -> None:
+    for name, pixels in stages.items():
+        save(Image.fromarray(pixels), out / "debug" / f"page-{number:03}-{name}.jpg")

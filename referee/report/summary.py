@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from referee.interpret.hues import colour_name
+from referee.interpret.hues import colour_name, from_hex
 from referee.model.record import OrderedBy, Photo, Record, Shot, Turn
-from referee.report.account import headline
+from referee.report.account import tank_doubts
+from referee.report.words import army_doubt_in_words, capitalised, headline
 
 Status = Literal["won", "drawn", "unfinished", "no game"]
 ORDERS: dict[OrderedBy, str] = {
@@ -61,7 +62,7 @@ class ShotSummary:
 class Check:
     """Something for a person to look at. A `close` call is unsure, but no tank's fate hangs on it."""
 
-    kind: Literal["unread", "call", "dispute", "correction", "close"]
+    kind: Literal["unread", "sheet", "call", "dispute", "correction", "close"]
     step: int | None  # the photo's place in the game
     where: str
     what: str
@@ -108,8 +109,7 @@ def _hit_an_enemy(turn: Turn, shot: Shot, photo: Photo) -> bool:
 def _looks(record: Record, side_id: str) -> str:
     """Enough to tell, with the paper in hand, which side is meant."""
     side = next(side for side in record.sides if side.id == side_id)
-    red, green, blue = (int(side.colour[i : i + 2], 16) / 255 for i in (1, 3, 5))
-    return f"{side.style} circles in {colour_name((red, green, blue))}"
+    return f"{side.style} circles in {colour_name(from_hex(side.colour))}"
 
 
 def _sides(record: Record, players: Mapping[str, str], labels: Mapping[str, str]) -> Iterator[SideSummary]:
@@ -161,12 +161,16 @@ def _checks(record: Record) -> Iterator[Check]:
             yield Check("unread", step, photo_label(photo), photo.problem)
         for turn in photo.turns:
             if (shot := turn.shot) and not shot.sure and shot.decided_by != "person":
-                said = headline(shot)
-                what = f"{said[0].upper()}{said[1:]}. {shot.reason}"
+                what = f"{capitalised(headline(shot))}. {shot.reason}"
                 yield Check("call" if shot.needs_look else "close", step, f"Turn {turn.number}", what)
         for flag in (*photo.flags, *(flag for turn in photo.turns for flag in turn.flags)):
             if flag.kind == "played_differently":
                 yield Check("dispute", step, photo_label(photo), flag.message)
+    if len(record.sides) > 1:
+        step = next(step for step, photo in enumerate(record.photos) if photo.page)
+        tanks = tank_doubts(record) if record.final_sheet_only else []
+        for what in (*(army_doubt_in_words(doubt, record) for doubt in record.doubts), *tanks):
+            yield Check("sheet", step, photo_label(record.photos[step]), what)
     for correction in record.unmatched_corrections:
         what = f"The correction ({correction.kind} {correction.value}) no longer matches anything."
         yield Check("correction", None, f"Photo {correction.photo}", what)

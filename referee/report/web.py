@@ -11,10 +11,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from referee.model.record import Photo, Point, Record
-from referee.report.account import counted, headline, photo_lines
+from referee.report.account import counted, photo_lines
 from referee.report.gallery import Card, Gallery
 from referee.report.standings import standings
 from referee.report.summary import ORDERS, GameSummary, photo_label
+from referee.report.words import headline
 
 
 @dataclass(frozen=True)

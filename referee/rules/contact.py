@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from referee.model.curves import Array, runs
+from referee.model.doubts import Doubt, Why
 from referee.model.house_rules import HouseRules
 from referee.model.record import Verdict
 from referee.model.shapes import Outline, Stroke
@@ -27,7 +28,7 @@ class Alternative:
     result: Verdict
     margin_mm: float
     error_mm: float
-    doubt: str | None = None  # a reason to doubt the call, whatever the margin
+    doubt: Doubt | None = None  # a reason to doubt the call, whatever the margin
 
     @property
     def plausible(self) -> bool:
@@ -41,9 +42,9 @@ class Contact:
     along_mm: float  # where on the stroke it begins
     measure: Measure
     distance_mm: float
+    error_mm: float  # of that distance
     span_mm: Array
     alternatives: tuple[Alternative, ...]
-    beyond_mm: float = 0.0
 
     @property
     def nearest(self) -> Alternative:
@@ -112,11 +113,11 @@ class _Passage:
         return float(self.stroke.along_mm[skips[0][1] - 1] - self.stroke.along_mm[skips[0][0]]) + 0.1
 
 
-def _tail_doubt(stroke: Stroke, short_by_mm: float) -> str | None:
+def _tail_doubt(stroke: Stroke, short_by_mm: float) -> Doubt | None:
     tail = stroke.ends[1]
     if tail.cut_off:
-        return "the stroke runs out of sight"
-    return "the stroke's tail may run on over older ink" if short_by_mm < tail.overrun_mm else None
+        return Doubt(Why.OUT_OF_SIGHT)
+    return Doubt(Why.OVER_OLDER_INK) if short_by_mm < tail.overrun_mm else None
 
 
 def _untouched(passage: _Passage, touch: Verdict) -> Contact:
@@ -129,8 +130,8 @@ def _untouched(passage: _Passage, touch: Verdict) -> Contact:
     lies_ahead = passage.entry_mm > stroke.length_mm - 0.1 and passage.across.max() + passage.half.max() > 0
     if lies_ahead:
         short = Alternative(touch, gap, float(np.hypot(error, stroke.ends[1].error_mm)), _tail_doubt(stroke, gap))
-        return Contact(outline, "missed", passage.entry_mm, "tail", gap, span, (short,))
-    return Contact(outline, "missed", passage.entry_mm, "gap", gap, span, (Alternative(touch, gap, error),))
+        return Contact(outline, "missed", passage.entry_mm, "tail", gap, short.error_mm, span, (short,))
+    return Contact(outline, "missed", passage.entry_mm, "gap", gap, error, span, (Alternative(touch, gap, error),))
 
 
 def _touch(stroke: Stroke, outline: Outline, rules: HouseRules, touch: Verdict) -> tuple[Contact, _Passage]:
@@ -138,16 +139,14 @@ def _touch(stroke: Stroke, outline: Outline, rules: HouseRules, touch: Verdict) 
     if not stroke.ink.intersects(passage.outline.area):
         return _untouched(passage, touch), passage
     overlap, error, skip = max(passage.overlap_mm, 0), passage.error_mm(), passage.skip_mm()
-    doubt = "the pen skipped just there" if skip else None
+    doubt = Doubt(Why.PEN_SKIPPED) if skip else None
     if skip > rules.max_skip_mm:
         lifted = (Alternative(touch, skip - rules.max_skip_mm, stroke.ends[1].error_mm, doubt),)
-        return Contact(passage.outline, "missed", passage.entry_mm, "gap", 0, passage.span(0), lifted), passage
+        return Contact(passage.outline, "missed", passage.entry_mm, "gap", 0, error, passage.span(0), lifted), passage
     reach = max(stroke.length_mm - passage.entry_mm, 0)
     alternatives = (Alternative("missed", overlap, error, doubt), Alternative("missed", reach, stroke.ends[1].error_mm))
     span = passage.span(overlap)
-    return Contact(
-        passage.outline, touch, passage.entry_mm, "overlap", overlap, span, alternatives, passage.beyond_mm
-    ), passage
+    return Contact(passage.outline, touch, passage.entry_mm, "overlap", overlap, error, span, alternatives), passage
 
 
 def rock_contact(stroke: Stroke, rock: Outline, rules: HouseRules) -> Contact:
@@ -168,7 +167,7 @@ def tank_contact(stroke: Stroke, tank: Outline, rules: HouseRules) -> Contact:
     spare, error, tail_error = passage.beyond_mm - rules.sliver_mm, passage.error_mm(), stroke.ends[1].error_mm
     if spare < 0:
         error = passage.outward_error_mm(np.abs(passage.across - passage.across[passage.tip]))
-        doubt = "a sliver of the tank shows beyond the stroke" if passage.beyond_mm > 0 else None
+        doubt = Doubt(Why.SLIVER) if passage.beyond_mm > 0 else None
         return replace(contact, alternatives=(*contact.alternatives, Alternative("destroyed", -spare, error, doubt)))
     centre_mm = float(passage.along.min() + passage.along.max()) / 2
     past_centre = stroke.length_mm - (centre_mm if rules.past_centre_destroys else _exit_mm(passage, centre_mm))
@@ -176,7 +175,8 @@ def tank_contact(stroke: Stroke, tank: Outline, rules: HouseRules) -> Contact:
         further = Alternative("destroyed", -past_centre, tail_error, _tail_doubt(stroke, -past_centre))
         span = np.array([stroke.path_mm[-1], stroke.path_mm[-1] - stroke.tangents[-1] * past_centre])
         alternatives = (*contact.alternatives, further)
-        return replace(contact, measure="tail", distance_mm=-past_centre, span_mm=span, alternatives=alternatives)
+        ending = replace(contact, measure="tail", distance_mm=-past_centre, error_mm=tail_error, span_mm=span)
+        return replace(ending, alternatives=alternatives)
     shorter = Alternative("disabled", abs(past_centre), tail_error)
     return replace(
         contact,

@@ -29,7 +29,8 @@ def outcome_of(position: Position, rules: HouseRules) -> Outcome | None:
     standing, tanks = position.standing, position.tanks.values()
     if len(position.sides_left) <= 1:
         winner = next(iter(position.sides_left), None)
-        sure = not any(tank.may_be_wrecked_or_not for tank in tanks if tank.side != winner)
+        sure = not any(tank.may_be_wrecked_or_not or tank.doubts for tank in tanks if tank.side != winner)
+        sure &= winner is None or any(not tank.may_be_wrecked_or_not and not tank.doubts for tank in standing)
         return Outcome(winner=winner, reason="last_side", sure=sure)
     if any(tank.state == "alive" for tank in standing):
         return None

@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from shapely.geometry.base import BaseGeometry
-
+from referee.model.doubts import Doubt
 from referee.model.record import Side, TankState
-from referee.model.shapes import Circle, Rock, Style
+from referee.model.shapes import Circle, Rock
 
 
 @dataclass(frozen=True)
@@ -30,17 +29,17 @@ class Tank:
     state: TankState = "alive"
     redrawn: bool = True  # false if it stands at the end of its trail with no circle
     call: Call | None = None
-    other_end: Circle | None = None  # where it stands instead, if a lone photo's trail was read backwards
     decided_by: Literal["referee", "players", "person"] = "referee"
+    doubts: tuple[Doubt, ...] = ()  # about how the first photo shows it
+
+    @property
+    def awaits_the_players(self) -> bool:
+        """Whether an unsure call on it has had no answer yet."""
+        return self.call is not None and not self.call.confirmed and not self.call.sure
 
     @property
     def may_be_wrecked_or_not(self) -> bool:
-        return (
-            self.call is not None
-            and not self.call.confirmed
-            and not self.call.sure
-            and "destroyed" in self.call.possible
-        )
+        return self.call is not None and self.awaits_the_players and "destroyed" in self.call.possible
 
 
 @dataclass
@@ -49,6 +48,7 @@ class TurnSoFar:
     side: str | None
     fired: bool = False
     dashes: dict[str, int] = field(default_factory=dict)
+    is_plain: bool = True  # that it was this side's, and that nothing since has gone unseen
 
 
 @dataclass
@@ -57,8 +57,6 @@ class Position:
     rocks: dict[str, Rock] = field(default_factory=dict)
     tanks: dict[str, Tank] = field(default_factory=dict)
     vacated: list[Circle] = field(default_factory=list)
-    doubtful: tuple[Circle, ...] = ()  # not counted as tanks, or left by a doubtful trail
-    old_ink: list[BaseGeometry] = field(default_factory=list)
     turn: TurnSoFar | None = None
     order: list[str] = field(default_factory=list)  # the sides, as the house rules list them or they first played
     joined_late: bool = False  # play had begun before the first photo
@@ -71,25 +69,6 @@ class Position:
     def update(self, tank: Tank) -> Tank:
         self.tanks[tank.id] = tank
         return tank
-
-    def add_tank(self, side: str, circle: Circle) -> Tank:
-        shared = side[0] == "r" or sum(other.id[0] == side[0] for other in self.sides) > 1  # R1 is a rock
-        letter = side.capitalize() if shared else side[0].upper()
-        number = 1 + max((int(tank.id[len(letter) :]) for tank in self.tanks.values() if tank.side == side), default=0)
-        return self.update(Tank(f"{letter}{number}", side, circle))
-
-    def add_rock(self, rock: Rock) -> None:
-        self.rocks = {**self.rocks, f"R{len(self.rocks) + 1}": rock}  # copies of a position share the old one
-
-    def side_called(self, side_id: str) -> Side | None:
-        """The side with this id. "open" and "filled" are made if the map was read without them."""
-        if side_id in ("open", "filled") and len(self.sides) < 2 and all(side.id != side_id for side in self.sides):
-            style: Style = "open" if side_id == "open" else "filled"
-            self.sides = [*self.sides, Side(id=style, name=style.capitalize(), style=style, colour="#222222")]
-        return next((side for side in self.sides if side.id == side_id), None)
-
-    def name_of(self, side_id: str | None) -> str:
-        return next((side.name for side in self.sides if side.id == side_id), "Someone")
 
     @property
     def standing(self) -> list[Tank]:

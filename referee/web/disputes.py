@@ -7,9 +7,10 @@ from referee.io.source import Source
 from referee.match import Match
 from referee.model.errors import BadRequest, UnusablePhoto
 from referee.model.house_rules import HouseRules
+from referee.model.play import Dispute
 from referee.model.record import Record
 from referee.model.shapes import Reading
-from referee.rules.lone_photo import rule_on_photo
+from referee.replay import replay
 from referee.vision.framing import Hints
 from referee.web.game import Snapshot
 from referee.web.view import View, shot_view, thinned
@@ -27,7 +28,7 @@ class Disputes:
     def ruled(self, photo_id: str, shot: int | None = None) -> Snapshot:
         if not (found := self._photos.get(photo_id)):
             raise BadRequest("That photo is no longer here. Send it again.")
-        record: Record = rule_on_photo(found[0], self._rules, shot)
+        record: Record = replay([found[0]], (), self._rules, dispute=Dispute(shot))
         return Snapshot(record, (found[0],), (found[1],), False, False, None)
 
     def add(self, content: bytes) -> View:

@@ -7,9 +7,11 @@ import pytest
 
 from referee.io.rules_file import RULES
 from referee.model.house_rules import HouseRules
-from referee.rules.lone_photo import rule_on_photo
+from referee.model.play import Dispute
+from referee.replay import replay
 from tests.shapes import (
     GRAZE,
+    HAIRLINE_GRAZE,
     WIDE,
     circle,
     filled_fires,
@@ -64,6 +66,8 @@ CASES = {  # the rule's value, the photos, what to look at, and what that is by 
     "min_tank_mm": (7, [opposed()], tanks, 4, 0),
     "max_tank_mm": (25, [opposed(rock(100, 40))], tanks, 4, 5),
     "sides": (2, [[circle(x, y) for x in (50, 70) for y in (100, 170)]], sides, ["open"], ["bottom", "top"]),
+    "tanks": (2, [opposed(circle(100, 150))], tanks, 5, 4),
+    "benefit_of_doubt": (True, [opposed(), [open_fires(HAIRLINE_GRAZE)]], f1, "disabled", "alive"),
     "sides_by": ("colour", [both_styles_in_two_colours()], lambda record: len(record.sides), 4, 2),
     "turn_order": (("filled",), [opposed(), [open_fires(WIDE)]], flags, [], ["out_of_turn"]),
     "take_turns": (False, [opposed(), [open_fires(WIDE)], [open_fires(-WIDE)]], flags, ["out_of_turn"], []),
@@ -169,11 +173,13 @@ def test_a_short_flick_is_no_long_dash():
 
 def test_one_photo_shows_which_strokes_were_flicks():
     page = opposed(stroke((50, 33), (80, 99)), circle(81, 102), stroke((81, 105), (47, 275)))
-    record = rule_on_photo(readings(page)[0], FLICK, shot=1)
+    record = replay(readings(page), (), FLICK, dispute=Dispute(1))
     assert (len(record.photos[0].tanks), verdict(record), flags(record)) == (4, "destroyed", [])
     assert np.allclose(record.photos[0].vacated[0].at_mm, (50, 30))
 
 
 def test_in_one_photo_a_wreck_does_not_surely_block_the_shot_that_may_have_made_it():
-    record = rule_on_photo(readings(opposed(open_fires(), scribble(50, 260)))[0], HouseRules(wrecks_block=True), shot=1)
+    record = replay(
+        readings(opposed(open_fires(), scribble(50, 260))), (), HouseRules(wrecks_block=True), dispute=Dispute(1)
+    )
     assert not record.shots[0].sure

@@ -1,9 +1,10 @@
 import pytest
 
+from referee.model.doubts import Why
 from referee.model.errors import BadRequest
-from referee.model.house_rules import HouseRules
+from referee.model.play import Dispute
 from referee.model.shapes import StrokeEnd
-from referee.rules.lone_photo import rule_on_photo
+from referee.replay import replay
 from tests.shapes import (
     GRAZE,
     WIDE,
@@ -16,11 +17,12 @@ from tests.shapes import (
     scribble,
     stroke,
     trail,
+    whys,
 )
 
 
-def judged(marks, **pick):
-    return rule_on_photo(readings(marks)[0], HouseRules(), **pick)
+def judged(marks, rules=None, **pick):
+    return replay(readings(marks), (), rules, dispute=Dispute(**pick))
 
 
 def calls(record):
@@ -49,7 +51,7 @@ def test_a_scribbled_tank_cannot_be_settled():
 def test_a_tank_may_have_arrived_after_a_stroke_unless_that_is_the_latest():
     page = opposed(stroke((50, 33), (67, 200), (67, 285)), *trail(50, 260, way=(0.6, -0.8), style="filled"))
     assert calls(judged(page)) == [("destroyed", False)]
-    assert "arrived after" in judged(page).shots[0].reason
+    assert whys(judged(page).shots[0]) == [Why.MAY_BE_ELSEWHERE]
     assert calls(judged(page, shot=1)) == [("destroyed", True)]
 
 
@@ -61,7 +63,7 @@ def test_the_latest_shot_passes_through_a_vacated_circle():
 def test_a_stroke_from_out_of_frame_is_ruled_on_what_shows():
     entering = stroke((53, 200), (53, 285), ends=(StrokeEnd(cut_off=True), StrokeEnd()))
     shot = judged([circle(50, 260, "filled"), entering], shot=1).shots[0]
-    assert (shot.shooter, shot.verdict, "out of frame" in shot.reason) == (None, "disabled", True)
+    assert (shot.shooter, shot.verdict, "outside the photo" in shot.reason) == (None, "disabled", True)
 
 
 def test_dashes_are_measured():

@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.model.curves import rotated
+from referee.model.doubts import Why
 from referee.model.house_rules import HouseRules
 from referee.model.shapes import Scale, Stroke, StrokeEnd
+from referee.replay import replay
 from referee.rules.contact import tank_contact
-from referee.rules.replay import replay
 from tests.shapes import (
     GRAZE,
     PAGE,
@@ -27,6 +28,7 @@ from tests.shapes import (
     states,
     stroke,
     trail,
+    whys,
 )
 
 
@@ -53,7 +55,7 @@ def test_verdict_and_margin(aside, verdict, margin):
 def test_a_hairline_is_unsure_and_names_the_runner_up():
     called = shot(open_fires(3.22))
     assert (called.verdict, called.sure, called.runner_up, called.needs_look) == ("missed", False, "disabled", True)
-    assert "Too close to call" in called.reason
+    assert whys(called) == [Why.HAIRLINE]
 
 
 def test_a_sliver_that_shows_is_never_sure():
@@ -159,14 +161,14 @@ def test_a_doubtful_stretch_of_edge_just_behind_the_nearest_point_makes_a_miss_u
 def test_a_stroke_that_begins_behind_its_tank_may_have_come_from_further_back():
     called = shot(stroke((53.1, 25), (62, 285)))
     assert (called.shooter, called.verdict, called.sure) == ("O1", "missed", False)
-    assert "begins behind O1" in called.reason
+    assert Why.FROM_FURTHER_BACK in whys(called)
 
 
 @pytest.mark.parametrize(("y", "style", "sure"), [(41, "open", False), (41, "filled", True), (60, "open", True)])
 def test_a_friend_run_through_at_point_blank_may_be_the_tank_that_fired(y, style, sure):
     called = shot(stroke((50, 33), (50, 200)), circle(50, y, style))
     assert (called.verdict, called.sure) == ("destroyed", sure)
-    assert ("may have fired it" in called.reason) is not sure
+    assert (Why.OTHER_SHOOTER in whys(called)) is not sure
 
 
 @pytest.mark.parametrize(
@@ -176,7 +178,7 @@ def test_a_friend_run_through_at_point_blank_may_be_the_tank_that_fired(y, style
 def test_a_stroke_from_a_rim_with_another_tank_in_line_behind_may_be_a_graze(start, behind, sure):
     called = shot(stroke(start, (start[0], 200)), circle(*behind, "filled"))
     assert (called.verdict, called.sure) == ("missed", sure)
-    assert ("runs along the rim" in called.reason) is not sure
+    assert (Why.FROM_FURTHER_BACK in whys(called)) is not sure
 
 
 @pytest.mark.parametrize(("stretch", "scale_error", "sure"), [(1.7, 0.25, False), (1.7, 0.01, True), (1.1, 0.25, True)])

@@ -65,4 +65,4 @@ def test_a_lone_close_up_takes_its_scale_from_the_tanks_and_says_so(near_miss):
     page, (shot,) = record.photos[0].page, record.shots
     assert (page.edges_found, page.scale.source) == (False, "tanks")
     assert (shot.verdict, shot.shooter) == ("missed", None)
-    assert "out of frame" in shot.reason
+    assert "outside the photo" in shot.reason

@@ -1,0 +1,99 @@
+"""The sides of a game, how each one's tanks look, and where they set up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from msgspec import structs
+
+from referee.interpret.hues import DIFFERENT_HUE, colour_of, hue_distance
+from referee.interpret.places import SURE_CIRCLE, Place
+from referee.interpret.sides import sides_of
+from referee.model.curves import Array
+from referee.model.house_rules import HouseRules
+from referee.model.record import Side
+from referee.model.shapes import Circle, Colour, PageView
+
+COST_OF_OTHER_STYLE, COST_OF_OTHER_HUE, COST_OF_OTHER_CAMP = 3.0, 3.0, 7.0
+COST_PER_MM_FROM_HOME, MOST_FOR_HOME = 0.1, 4.5
+OPPOSED = 0.25  # of the page's length, between the home rows of a game
+HOME_ROW = 5  # of the rearmost circles
+SMALLEST_SHARE = 0.12  # of the circles on a played sheet, for a third side
+
+Grouping = list[tuple[Side, list[Circle]]]
+
+
+@dataclass(frozen=True, eq=False)
+class Army:
+    side: Side
+    colour: Colour
+    circles: Sequence[Circle]  # those that it was told from the others by
+    rearward: Array  # the way from the middle of the battle to its own end
+    home_mm: float  # how far that way its tanks began
+
+    def cost_of_home(self, circle: Circle) -> float:
+        """Of a tank having begun there, on a sheet where play has since moved on."""
+        return min(COST_PER_MM_FROM_HOME * abs(float(circle.centre_mm @ self.rearward) - self.home_mm), MOST_FOR_HOME)
+
+
+def costs_of_looks(place: Place, armies: Sequence[Army], is_map: bool, rules: HouseRules) -> list[float]:
+    """Of its being each army's. The likeliest costs nothing."""
+    circle = place.circle
+    if place.given_side or not place.drawn:
+        return [0.0] * len(armies)
+    if is_map and any(circle in army.circles for army in armies):
+        return [COST_OF_OTHER_CAMP * (circle not in army.circles) for army in armies]
+    hues = np.array([hue_distance(circle.colour, army.colour) for army in armies]) / DIFFERENT_HUE
+    costs = COST_OF_OTHER_HUE * np.clip(hues - hues.min() - 0.2, 0, 1) * (rules.sides_by in ("any", "colour"))
+    if rules.sides_by in ("any", "style"):
+        costs += [COST_OF_OTHER_STYLE * (circle.style != army.side.style) for army in armies]
+    return list((costs - costs.min()).tolist())
+
+
+def are_opposed(armies: Sequence[Army], page: PageView, has_begun: bool) -> bool:
+    """Whether they set up at different ends of a whole sheet, as the sides of a game do and mere circles do not."""
+    if len(armies) < 2 or not page.edges_found or not all(army.circles for army in armies):
+        return False
+    rows = [np.median([circle.centre_mm for circle in army.circles], axis=0) for army in armies]
+    apart_mm = max(float(np.hypot(*(first - second))) for first, second in combinations(rows, 2))
+    return apart_mm > OPPOSED * min(page.warp.size_mm) / (1 + has_begun)  # play draws them together
+
+
+def _is_convincing(grouping: Grouping) -> bool:
+    """Stray colours and loose fills part a played sheet's many circles too easily."""
+    total = sum(len(circles) for _, circles in grouping)
+    return all(len(circles) >= SMALLEST_SHARE * total for _, circles in grouping) and all(
+        one.style != other.style or hue_distance(colour_of(first), colour_of(second)) > 1.5 * DIFFERENT_HUE
+        for (one, first), (other, second) in combinations(grouping, 2)
+    )
+
+
+def _played_grouping(circles: list[Circle], page: PageView, rules: HouseRules) -> Grouping:
+    size_mm = page.warp.size_mm
+    grouping = sides_of(circles, size_mm, rules)
+    while len(grouping) > 2 and not rules.sides and not _is_convincing(grouping):
+        grouping = sides_of(circles, size_mm, structs.replace(rules, sides=len(grouping) - 1))
+    if len(grouping) == 1 and page.edges_found:  # they draw alike, and have met in the middle
+        axis = int(np.argmax(size_mm))
+        outer = [circle for circle in circles if abs(circle.centre_mm[axis] / size_mm[axis] - 0.5) > OPPOSED]
+        return by_ends if outer and len(by_ends := sides_of(outer, size_mm, rules)) == 2 else grouping
+    return grouping
+
+
+def armies_of(places: Sequence[Place], page: PageView, has_begun: bool, rules: HouseRules) -> list[Army]:
+    """From the first photo's circles that are plain to see."""
+    plain = [place for place in places if place.photo == 0 and place.drawn and place.circle.confidence >= SURE_CIRCLE]
+    clean = [place for place in plain if place.wreck_cost is None or place.wreck_cost > 1]
+    if not (circles := [place.circle for place in (clean if len(clean) > HOME_ROW else plain)]):
+        return []
+    size_mm, armies = np.array(page.warp.size_mm), []
+    grouping = _played_grouping(circles, page, rules) if has_begun else sides_of(circles, page.warp.size_mm, rules)
+    middles = [np.mean([circle.centre_mm for circle in own], axis=0) for _, own in grouping]
+    for (side, own), middle in zip(grouping, middles, strict=True):
+        away = middle - (np.mean(middles, axis=0) if len(grouping) > 1 else size_mm / 2)
+        axis = int(np.argmax(np.abs(away) * size_mm ** (2 if len(grouping) < 3 else 0)))  # two play the long way
+        rearward = np.eye(2)[axis] * (1 if away[axis] > 0 else -1)
+        rearmost = sorted(float(circle.centre_mm @ rearward) for circle in own)[-min(HOME_ROW, 1 + len(own) // 2) :]
+        armies.append(Army(side, colour_of(own), own, rearward, float(np.median(rearmost))))
+    return armies

@@ -1,0 +1,41 @@
+"""Which tank each scribble and each squiggle of smoke is meant for."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from referee.interpret.ink import blot_on
+from referee.interpret.story import Journey
+from referee.model.play import Damage
+from referee.model.shapes import Blot, Circle, Marks, Stroke
+
+SMOKE_REACH_MM = 6.0
+GRAZED_MM, GRAZED_BONUS_MM = 1.5, 5.0  # smoke between two tanks belongs to the one that a stroke came this near
+PLAIN_BLOT = 0.9  # of confidence
+
+
+def smoking(smoke: Blot, circles: Sequence[Circle], shots: Sequence[Stroke]) -> Circle | None:
+    """The one of these circles that it rises from. `shots` run from their origins."""
+
+    def remoteness_mm(circle: Circle) -> float:
+        passing = (shot for shot in shots if circle.distance_mm(shot.path_mm[0]) > GRAZED_MM)
+        is_grazed = any(circle.area.dwithin(shot.rough_line, GRAZED_MM) for shot in passing)
+        return float(smoke.area.distance(circle.area)) - GRAZED_BONUS_MM * is_grazed
+
+    return min((c for c in circles if smoke.area.dwithin(c.area, SMOKE_REACH_MM)), key=remoteness_mm, default=None)
+
+
+def damage_in(
+    photo: int, marks: Marks, tanks: Mapping[Journey, str], recent: Sequence[Stroke], last_used: Mapping[Journey, int]
+) -> Iterator[Damage]:
+    """`last_used` is the last photo in which each tank fires or moves."""
+    for journey, tank in tanks.items():
+        circle = journey.place_after(photo).circle  # one that it has just left was only crossed out
+        if scribble := blot_on(circle, marks.blots, "scribble"):
+            is_plain = scribble.confidence >= PLAIN_BLOT and last_used.get(journey, 0) <= photo
+            yield Damage(tank, circle, "destroyed", is_plain)
+        elif blot_on(circle, marks.blots, "cross"):  # some players cross a wreck out
+            yield Damage(tank, circle, "destroyed", False)
+    owners = {journey.place_after(when).circle: journey for journey in tanks for when in (photo - 1, photo)}
+    for smoke in (blot for blot in marks.blots if blot.kind == "smoke"):
+        if source := smoking(smoke, list(owners), recent):
+            moves_on = any(way.photo >= photo and way.start.circle is source for way in owners[source].ways)
+            yield Damage(tanks[owners[source]], source, "disabled", smoke.confidence >= PLAIN_BLOT and not moves_on)

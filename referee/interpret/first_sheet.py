@@ -1,0 +1,105 @@
+"""What the first photo says of each tank, and of the armies: a map, a game under way, or a finished sheet."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+import shapely
+
+from referee.interpret.damage import smoking
+from referee.interpret.shots import Scene
+from referee.interpret.story import Journey
+from referee.model.doubts import Doubt, Why
+from referee.model.record import TankState
+from referee.model.shapes import Circle, PageView, Stroke
+
+CLEAN_THROUGH = 0.3  # of a tank's diameter, from its middle
+AIMED_MM = 1.5  # a stroke that passes another enemy circle this closely was more likely meant for that
+STRETCHED, ODD_SHEET_ERROR = 1.4, 0.05  # the tanks' length over their width; the scale's error on no known paper
+
+
+def page_doubts(page: PageView, circles: list[Circle]) -> tuple[Doubt, ...]:
+    """A hard shadow taken for an edge gives a sheet of an odd shape, with tanks stretched one way and many lost."""
+    if not page.edges_found or page.scale.error < ODD_SHEET_ERROR or len(circles) < 4:
+        return ()
+    spreads = [np.cov(circle.points_mm.T) for circle in circles]
+    across, along = np.linalg.eigvalsh(np.mean([spread / np.trace(spread) for spread in spreads], axis=0))
+    return (Doubt(Why.STRETCHED_SHEET),) if along > STRETCHED**2 * across else ()
+
+
+def _goes_clean_through(stroke: Stroke, circle: Circle, scene: Scene) -> bool:
+    centre = shapely.Point(circle.centre_mm)
+    if not stroke.rough_line.dwithin(centre, CLEAN_THROUGH * circle.diameter_mm):
+        return False
+    at_mm = stroke.line.project(centre)
+    if not circle.diameter_mm < at_mm < stroke.length_mm - circle.diameter_mm / 4:
+        return False
+    before = shapely.LineString(stroke.path_mm[stroke.along_mm <= at_mm])
+    return not any(rock.area.dwithin(before, stroke.half_widths_mm.max()) for rock in scene.photos[0].rocks)
+
+
+def unmarked_kills(scene: Scene) -> Iterator[Journey]:
+    """The tanks on a finished sheet that were probably destroyed, though nobody scribbled them out.
+
+    A tank that moved may just have stopped on an old line. So the line must look like the game's last shot.
+    """
+    standing = [journey for journey in scene.tanks if not journey.is_wreck]
+    for fired in scene.story.shots.values():
+        stroke, shooter = fired.origin.stroke, scene.owner(fired.origin.place)
+        enemies = [journey for journey in standing if shooter and journey.army is not shooter.army]
+        for enemy in (j for j in enemies if _goes_clean_through(stroke, j.places[-1].circle, scene)):
+            may_be_last = shooter in standing and shooter is not None and shooter.places[-1] is fired.origin.place
+            others = (place for j in scene.tanks if j.army is enemy.army for place in j.places)
+            aimed_at = sum(place.circle.area.dwithin(stroke.rough_line, AIMED_MM) for place in others)
+            if not enemy.ways or (may_be_last and (aimed_at == 1 or len(enemies) == 1)):
+                yield enemy
+
+
+def first_states(scene: Scene) -> dict[Journey, TankState]:
+    """As the players have marked them."""
+    circles = {journey.place_after(0).circle: journey for journey in scene.tanks}
+    shots = [fired.origin.stroke for stroke, fired in scene.story.shots.items() if stroke in scene.photos[0].strokes]
+    smoked = {smoking(blot, list(circles), shots) for blot in scene.photos[0].blots if blot.kind == "smoke"}
+    return {
+        journey: "destroyed" if journey.is_wreck else "disabled" if circle in smoked else "alive"
+        for circle, journey in circles.items()
+    }
+
+
+def _doubts_of_counts(scene: Scene) -> Iterator[tuple[Journey, Why]]:
+    story = scene.story
+    for army in story.evidence.armies:
+        own = [journey for journey in scene.tanks if journey.army is army]
+        for rival in story.other_counts(army) if own else ():
+            theirs = {j.place_after(0): j for j in rival if j.army is army and not j.is_wreck}
+            ours = {j.place_after(0): j for j in own if not j.is_wreck}
+            if lost := [journey for place, journey in ours.items() if place not in theirs] * (len(theirs) < len(ours)):
+                yield min(lost, key=lambda journey: len(journey.ways)), Why.MAY_BE_NO_TANK
+            for place in [place for place in theirs if place not in ours][: max(len(theirs) - len(ours), 0)]:
+                nearest = min(own, key=lambda j: min(p.circle.distance_mm(place.circle.centre_mm) for p in j.places))
+                yield nearest, Why.MAY_BE_TWO_TANKS
+
+
+def tank_doubts(scene: Scene) -> dict[Journey, list[Doubt]]:
+    """Why each may be no tank, or in another state."""
+    story, whys = scene.story, defaultdict[Journey, list[Why]](list)
+    for journey in scene.tanks:
+        place = journey.place_after(0)
+        if story.may_differ_on_wreck(place):
+            whys[journey].append(Why.WRECK_OR_NOT)
+    for journey, why in _doubts_of_counts(scene):
+        whys[journey] = whys[journey] or [why]
+    sizes = Counter(journey.army for journey in scene.tanks)
+    if story.evidence.has_begun and story.evidence.armies_are_whole and len(set(sizes.values())) > 1:
+        larger = [journey for journey in scene.tanks if journey.army is sizes.most_common(1)[0][0]]
+        oddest = max(larger, key=lambda journey: journey.army.cost_of_home(journey.home.circle) + journey.home.cost)
+        whys[oddest] = whys[oddest] or [Why.UNEQUAL_ARMIES]
+    return {journey: [Doubt(why, name) for why in whys[journey]] for journey, name in scene.tanks.items()}
+
+
+def army_doubts(scene: Scene) -> Iterator[Doubt]:
+    sizes = Counter(journey.army.side.id for journey in scene.tanks)
+    if scene.story.evidence.armies_are_whole and len(set(sizes.values())) > 1:
+        yield Doubt(Why.UNEQUAL_ARMIES)
+    if scene.story.evidence.has_begun and len(sizes) > (scene.rules.sides or 2):
+        yield Doubt(Why.EXTRA_SIDE, sizes.most_common()[-1][0])

@@ -1,0 +1,102 @@
+"""Every place where a tank may have stood, with what the page says for and against it.
+
+Here and in the rest of this room a cost is in rough log-odds: one more makes a story about a third as likely.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from referee.interpret.ink import blot_on, long_strokes, runs_through
+from referee.model.curves import Array, heading
+from referee.model.shapes import Circle, Marks
+
+USUAL_TANK_MM = 6.5
+SURE_CIRCLE = 0.5  # of confidence: a fainter circle needs a trail, a shot or a short army to vouch for it
+COST_PER_CONFIDENCE = 13.0
+COST_OF_NO_CIRCLE = 3.5  # at a trail's end; two dashes outweigh it
+COST_OF_STAYING_CROSSED = {"open": 3.5, "filled": 0.7}  # on a filled circle, a cross is too easily imagined
+SMOKE_MM, COST_OF_LEAVING_SMOKE = 3.0, 1.5
+# For and against a wreck, on a sheet with no history. A scribble often passes for a large filled tank.
+ODDS_OF_A_WRECK, ODDS_OF_SCRIBBLE, ODDS_OF_STROKE = -4.0, 8.0, 2.0
+LARGE_TANK, ODDS_PER_SIZE, MOST_FOR_SIZE = 1.12, 18.0, 6.0
+LARGEST_EXPLOSION = 3.2  # times a tank's diameter
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    circle: Circle
+    photo: int  # the first that shows it
+    cost: float  # of a tank having stood here at all
+    staying_cost: float = 0.0  # of one standing here at the end
+    wreck_cost: float | None = None  # of a wreck lying here in the first photo, if one may
+    scribbled_in: int | None = None  # the later photo in which it was scribbled over
+    drawn: bool = True
+    given_side: str | None = None  # a person says that a tank of this side begins here
+
+
+def ring(centre_mm: Array, diameter_mm: float) -> Circle:
+    """A guess at a circle that cannot be seen."""
+    edge = centre_mm + heading(np.linspace(0, 2 * np.pi, 64, endpoint=False)) * diameter_mm / 2
+    return Circle(-1, edge, np.full(len(edge), 0.3), confidence=0.0)
+
+
+def usual_diameter_mm(circles: Sequence[Circle]) -> float:
+    return float(np.median([c.diameter_mm for c in circles if c.confidence >= SURE_CIRCLE] or [USUAL_TANK_MM]))
+
+
+def _wreck_cost(circle: Circle, marks: Marks, usual_mm: float) -> float | None:
+    scribble = blot_on(circle, marks.blots, "scribble")
+    is_shot = any(runs_through(stroke, circle) for stroke in long_strokes(marks))
+    size = float(np.clip((circle.diameter_mm / usual_mm - LARGE_TANK) * ODDS_PER_SIZE, -2, MOST_FOR_SIZE))
+    if scribble:
+        return -(ODDS_OF_A_WRECK + ODDS_OF_SCRIBBLE * scribble.confidence + ODDS_OF_STROKE * is_shot + max(size, 0))
+    if circle.style == "filled" and long_strokes(marks) and (is_shot or size > 0):
+        return -(ODDS_OF_A_WRECK + size + ODDS_OF_STROKE * (1 if is_shot else -1))
+    return None
+
+
+def _first_places(marks: Marks) -> Iterator[Place]:
+    usual_mm = usual_diameter_mm(marks.circles)
+    for circle in marks.circles:
+        cost, staying = COST_PER_CONFIDENCE * (SURE_CIRCLE - circle.confidence), 0.0
+        if blot_on(circle, marks.blots, "cross"):
+            staying = COST_OF_STAYING_CROSSED[circle.style]
+            cost = max(cost, 1 - staying) if circle.style == "open" else cost  # its trail may just be lost
+        if any(blot.kind == "smoke" and blot.area.dwithin(circle.area, SMOKE_MM) for blot in marks.blots):
+            staying -= COST_OF_LEAVING_SMOKE
+        yield Place(circle, 0, cost, staying, _wreck_cost(circle, marks, usual_mm))
+
+
+def _with_later_marks(place: Place, photos: Sequence[Marks]) -> Place:
+    for number in range(max(place.photo, 1), len(photos)):
+        blots, circle = photos[number].blots, place.circle
+        if scribble := blot_on(circle, blots, "scribble"):
+            staying = place.staying_cost - ODDS_OF_SCRIBBLE / 2 * scribble.confidence
+            return replace(place, staying_cost=staying, scribbled_in=number)
+        if blot_on(circle, blots, "cross") and place.staying_cost <= 0:
+            recent = (stroke for marks in photos[number - 1 : number + 1] for stroke in marks.strokes)
+            if not any(runs_through(stroke, circle) for stroke in recent):  # some players cross a wreck out
+                place = replace(place, staying_cost=COST_OF_STAYING_CROSSED["open"])
+    return place
+
+
+def drawn_places(photos: Sequence[Marks]) -> list[Place]:
+    """One for each circle of each photo."""
+    later = (
+        Place(circle, number, COST_PER_CONFIDENCE * (SURE_CIRCLE - circle.confidence))
+        for number, marks in enumerate(photos[1:], 1)
+        for circle in marks.circles
+    )
+    return [_with_later_marks(place, photos) for place in (*_first_places(photos[0]), *later)]
+
+
+def undrawn_place(centre_mm: Array, diameter_mm: float, photo: int, photos: Sequence[Marks]) -> Place:
+    """At a trail's loose end; or under the scribble there, if the tank was drawn and destroyed between photos."""
+    circle = ring(centre_mm, diameter_mm)
+    for blot in photos[photo].blots:
+        if blot.kind == "scribble" and blot.area.intersects(circle.area):
+            circle = ring(blot.centre_mm, diameter_mm)
+    wreck_cost = _wreck_cost(circle, photos[0], diameter_mm) if photo == 0 else None
+    return _with_later_marks(Place(circle, photo, COST_OF_NO_CIRCLE, 0.0, wreck_cost, drawn=False), photos)

@@ -1,0 +1,168 @@
+"""A chosen origin as a shot, with all that is in doubt about who fired it and what stood in its way."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from referee.interpret.hues import alike
+from referee.interpret.ink import Ink, runs_through
+from referee.interpret.origins import USUAL_GAP_MM, Origin, begins_behind, is_another_pens, way_at_start
+from referee.interpret.places import Place
+from referee.interpret.story import Journey, Story
+from referee.model.curves import runs
+from referee.model.doubts import Doubt, Why
+from referee.model.house_rules import HouseRules
+from referee.model.play import Firing, UnsureCircle
+from referee.model.shapes import Circle, Marks, Reading, Stroke
+
+FAINT_FADE = 0.1  # with less, and no tank in view at its start, a stroke may have run either way
+BESIDE_MM = 1.5  # a circle further than this from a stroke is missed, whatever it is
+CLEAR_OF_ORIGIN_MM = 4.0
+POINT_BLANK_MM, IN_LINE_MM = 8.0, 20.0
+GLANCING = 0.3  # of a tank's diameter: a line this far from its middle runs along its rim
+PLAIN_BREAK_MM = 1.0  # longer than a skip may be
+LEAST_UNEXPLAINED = 0.5  # of a tank's diameter: a smaller patch of ink hides no tank
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """The chosen story, with its tanks named."""
+
+    story: Story
+    tanks: Mapping[Journey, str]
+    photos: Sequence[Marks]
+    ink: Ink
+    close_ups: Sequence[Reading]
+    tank_mm: float
+    page_doubts: tuple[Doubt, ...]
+    rules: HouseRules
+
+    def owner(self, place: Place | None) -> Journey | None:
+        return next((journey for journey in self.tanks if place in journey.places), None)
+
+    def name_at(self, place: Place | None) -> str | None:
+        return self.tanks[owner] if (owner := self.owner(place)) else None
+
+
+def _may_have_fired(circle: Circle, stroke: Stroke, origin: Circle) -> bool:
+    """A stroke seems to run back through its own tank and on along a ruled line, toward some other tank."""
+    start = stroke.path_mm[0]
+    if math.dist(circle.centre_mm, start) > POINT_BLANK_MM + circle.diameter_mm:
+        return False
+    is_run_into = shapely.contains_xy(circle.area, stroke.path_mm[stroke.along_mm < POINT_BLANK_MM]).any()
+    return bool(is_run_into) and (alike(circle, origin) or circle.distance_mm(start) < origin.distance_mm(start))
+
+
+def _may_be_its_target(origin: Circle, stroke: Stroke, others: Sequence[Circle]) -> bool:
+    """Where the first part of a graze is lost, the rest seems to be fired from the rim of the tank that it grazed."""
+    start, way = stroke.path_mm[0], way_at_start(stroke)
+    if abs((origin.centre_mm - start) @ (way[::-1] * (1, -1))) < GLANCING * origin.diameter_mm:
+        return False
+    back = shapely.LineString([start, start - way * IN_LINE_MM])
+    return is_another_pens(stroke, origin) or any(circle.area.dwithin(back, 1.0) for circle in others)
+
+
+def _doubts_of_rival(origin: Origin, rival: Origin | None, scene: Scene) -> Iterator[Doubt]:
+    if rival and not np.array_equal(rival.stroke.path_mm[0], origin.stroke.path_mm[0]):
+        yield Doubt(Why.DIRECTION)
+    elif rival is None or scene.owner(rival.place) is not scene.owner(origin.place):
+        other = scene.name_at(rival.place) if rival else None
+        yield Doubt(Why.OTHER_SHOOTER if other else Why.NO_SHOOTER, other)
+
+
+def _doubts_of_origin(origin: Origin, photo: int, scene: Scene) -> Iterator[Doubt]:
+    stroke, shooter = origin.stroke, scene.owner(origin.place)
+    if stroke.ends[0].cut_off and origin.place is None and stroke.fade < FAINT_FADE:
+        yield Doubt(Why.DIRECTION)
+    if origin.gap_mm > scene.rules.max_origin_mm + stroke.ends[0].error_mm or (origin.place and not shooter):
+        yield Doubt(Why.NO_SHOOTER)
+    if origin.place is None or not origin.place.drawn:
+        return
+    circle = origin.place.circle
+    others = {j.place_after(photo).circle: name for j, name in scene.tanks.items() if j is not shooter}
+    yield from (Doubt(Why.OTHER_SHOOTER, others[other]) for other in others if _may_have_fired(other, stroke, circle))
+    is_beside = begins_behind(stroke, circle) and circle.distance_mm(stroke.path_mm[0]) > USUAL_GAP_MM
+    if is_beside or _may_be_its_target(circle, stroke, list(others)):
+        yield Doubt(Why.FROM_FURTHER_BACK, scene.name_at(origin.place))
+
+
+def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
+    for start, stop in runs(~stroke.inked):
+        if np.ptp(stroke.along_mm[start:stop]) > scene.rules.max_skip_mm + PLAIN_BREAK_MM:
+            yield Doubt(Why.LONG_BREAK, along_mm=round(float(stroke.along_mm[start]), 1))
+    if stroke.ends[1].ink_goes_on:
+        yield Doubt(Why.INK_GOES_ON, along_mm=round(stroke.length_mm, 1))
+    for patch in (patch for marks in scene.photos[: photo + 1] for patch in marks.unexplained):
+        is_large = 2 * shapely.minimum_bounding_radius(patch) > LEAST_UNEXPLAINED * scene.tank_mm
+        if is_large and patch.dwithin(_onward(stroke), BESIDE_MM / 2):
+            yield Doubt(Why.UNEXPLAINED_INK, along_mm=round(stroke.line.project(patch.centroid), 1))
+
+
+def _onward(stroke: Stroke) -> shapely.LineString:
+    """Past the place that it was fired from."""
+    clear = min(int(np.searchsorted(stroke.along_mm, CLEAR_OF_ORIGIN_MM)), len(stroke.path_mm) - 2)
+    return shapely.LineString(np.vstack([stroke.path_mm[clear:-1:10], stroke.path_mm[-1]]))
+
+
+def _why_unsure(place: Place, stroke: Stroke, photo: int, scene: Scene, is_dated: bool) -> Why | None:
+    story, owner = scene.story, scene.owner(place)
+    if owner is None:
+        was_seen = place.drawn and (place.photo < photo or not photo)  # a new one may only be this stroke's scribble
+        return Why.UNCOUNTED_CIRCLE if was_seen or story.may_differ_at(place, photo) else None
+    stands = owner.place_after(photo) is place
+    if stands and owner.is_wreck and place is owner.places[-1]:
+        killers = (
+            fired.origin.stroke for fired in story.shots.values() if runs_through(fired.origin.stroke, place.circle)
+        )
+        is_older = bool(photo) or (is_dated and any(killer is not stroke for killer in killers))
+        return (Why.WRECK_OR_NOT if story.may_differ_on_wreck(place) else None) if is_older else Why.SCRIBBLED_OVER
+    if place.wreck_cost is not None and story.may_differ_on_wreck(place):
+        return Why.WRECK_OR_NOT
+    left_undrawn = any(way.start is place and way.photo <= photo and not way.end.drawn for way in owner.ways)
+    if (not is_dated and owner.ways) or left_undrawn or story.may_differ_at(place, photo):
+        return Why.MAY_BE_ELSEWHERE if stands else Why.MAY_BE_HERE
+    return None
+
+
+def _unsure_circles(origin: Origin, photo: int, scene: Scene, is_dated: bool) -> Iterator[UnsureCircle]:
+    stroke, shooter, onward = origin.stroke, scene.owner(origin.place), _onward(origin.stroke)
+    for place in scene.story.evidence.places:
+        if place.photo > photo or place is origin.place or not place.circle.area.dwithin(onward, BESIDE_MM):
+            continue
+        is_own = shooter is not None and place in shooter.places
+        if not is_own and (why := _why_unsure(place, stroke, photo, scene, is_dated)):
+            yield UnsureCircle(place.circle, Doubt(why, scene.name_at(place)))
+    for ring in stroke.unmapped:
+        if ring.area.dwithin(onward, BESIDE_MM):
+            yield UnsureCircle(Circle(-1, ring.points_mm, ring.errors_mm + 0.3), Doubt(Why.UNCOUNTED_CIRCLE))
+
+
+def _measured_again(stroke: Stroke, close_ups: Sequence[Reading]) -> Iterator[tuple[Stroke, Reading]]:
+    for reading in close_ups:
+        for closer in (closer for closer in reading.marks.strokes if closer.id == stroke.id):
+            is_turned = stroke.line.project(closer.line.interpolate(0)) > stroke.length_mm / 2
+            yield closer.reversed() if is_turned else closer, reading
+
+
+def firing(seen: Stroke, photo: int, scene: Scene, is_dated: bool = True) -> Firing:
+    """A shot that `is_dated` came after all that the earlier photos show, or in the first photo after all else."""
+    fired = scene.story.shots[seen]
+    origin, owner = fired.origin, scene.owner(fired.origin.place)
+    has_rival, rival = scene.story.rival_origin(seen)
+    of_origin = [*_doubts_of_rival(origin, rival, scene)] if has_rival else []
+    of_origin += _doubts_of_origin(origin, photo, scene)
+    is_misread = origin.place is None or owner is None or not origin.place.drawn or origin.stroke.ends[0].ink_goes_on
+    return Firing(
+        scene.tanks[owner] if owner and fired.is_from_a_tank else None,
+        owner.army.side.id if owner else None,
+        origin.stroke,
+        origin.place.circle if origin.place else None,
+        origin.gap_mm,
+        not is_misread and not has_rival and all(doubt.why is Why.NO_SHOOTER for doubt in of_origin),
+        tuple(dict.fromkeys([*of_origin, *_doubts_of_ink(origin.stroke, photo, scene), *scene.page_doubts])),
+        tuple(_unsure_circles(origin, photo, scene, is_dated)),
+        tuple(_measured_again(origin.stroke, scene.close_ups)),
+    )

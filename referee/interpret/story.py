@@ -1,0 +1,246 @@
+"""The likeliest story of a whole game, chosen at once from every place, way and origin that its photos allow.
+
+Each tank begins at one place and ends at one; no place or dash serves two; armies start equal; a shot starts where
+a tank stands; sides mostly take turns. So a later photo can mend the reading of an earlier one.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from referee.interpret.armies import Army, costs_of_looks
+from referee.interpret.origins import Origin, cost_of_no_shot
+from referee.interpret.places import Place
+from referee.interpret.solver import Chosen, Condition, Puzzle
+from referee.interpret.trails import Way
+from referee.model.house_rules import HouseRules
+from referee.model.shapes import Stroke
+
+CLOSE = 2.2  # a story that costs less than this more than the best is about a tenth as likely, and raises a doubt
+USUAL_ARMY = 5
+COST_PER_UNUSUAL_TANK, COST_PER_ODD_TANK, COST_PER_TANK_NOT_AS_TOLD = 1.5, 3.0, 14.0
+COST_OF_A_TURN = 1.5  # a photo mostly holds one side's marks
+COST_OF_TWO_SHOTS_RUNNING = 2.5
+COST_OF_MOVING_ON = 1.6  # in the photo that shows it arrive or fire
+COST_OF_CANNOT_FIRE = 4.5
+COST_OF_NOT_THE_LATEST = 3.0
+COST_OF_DEFYING_A_PERSON = 100.0
+WORST_LOOKS = 5.0  # no way is tried for an army that both its ends look this unlike
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    places: Sequence[Place]
+    ways: Sequence[Way]
+    origins: Mapping[tuple[int, Stroke], Sequence[Origin]]  # by photo and stroke
+    armies: Sequence[Army]
+    has_begun: bool  # before the first photo
+    armies_are_whole: bool
+    latest: Stroke | None = None  # known to be the first photo's last mark
+
+
+@dataclass(eq=False)
+class Journey:
+    """One tank."""
+
+    army: Army
+    home: Place
+    ways: list[Way] = field(default_factory=list)
+    is_wreck: bool = False  # in the first photo
+
+    @property
+    def places(self) -> list[Place]:
+        return [self.home, *(way.end for way in self.ways)]
+
+    def place_after(self, photo: int) -> Place:
+        return next((way.end for way in self.ways[::-1] if way.photo <= photo), self.home)
+
+
+@dataclass(frozen=True)
+class Fired:
+    origin: Origin
+    is_from_a_tank: bool
+
+
+class Story:
+    """The best `journeys` and `shots`, and the questions that can be put about their rivals."""
+
+    def __init__(self, evidence: Evidence, rules: HouseRules) -> None:
+        self.evidence, self._rules, self._puzzle = evidence, rules, Puzzle(self._circular)
+        self._homes: dict[int, tuple[Place, Army]] = {}
+        self._ways: dict[int, Way] = {}
+        self._fired: dict[int, tuple[Stroke, Fired]] = {}
+        self._arrivals, self._leavings = (defaultdict[tuple[Place, Army], list[int]](list) for _ in range(2))
+        self._stays, self._wrecks = (dict[tuple[Place, Army], int]() for _ in range(2))
+        self._uses = defaultdict[object, list[int]](list)  # of each dash and stroke
+        self._acts = defaultdict[tuple[int, Army], dict[object, list[int]]](dict)
+        self._looks = {
+            (place, army): cost
+            for place in evidence.places
+            for army, cost in zip(
+                evidence.armies,
+                costs_of_looks(place, evidence.armies, not place.photo and not evidence.has_begun, rules),
+                strict=True,
+            )
+        }
+        self._add_ways()
+        self._add_places()
+        self._add_shots()
+        self._add_armies()
+        self._add_turns()
+        self._chosen = self._puzzle.best()
+        self.journeys, self.shots = self.journeys_in(self._chosen), self._shots_in(self._chosen)
+
+    def _add_ways(self) -> None:
+        for way in self.evidence.ways:
+            for army in self.evidence.armies:
+                if min(self._looks[way.start, army], self._looks[way.end, army]) > WORST_LOOKS and way.start.photo:
+                    continue
+                cost = way.cost + way.end.cost + self._looks[way.end, army]
+                self._ways[
+                    choice := self._puzzle.choice(cost + COST_OF_MOVING_ON * (0 < way.start.photo == way.photo))
+                ] = way
+                self._arrivals[way.end, army].append(choice)
+                self._leavings[way.start, army].append(choice)
+                self._acts[way.photo, army].setdefault(way.end, []).append(choice)
+                for mark in (*(dash for dash, _ in way.dashes), *way.strokes):
+                    self._uses[mark].append(choice)
+
+    def _add_places(self) -> None:
+        puzzle, evidence = self._puzzle, self.evidence
+        for place in evidence.places:
+            for army in evidence.armies:
+                key, looks = (place, army), self._looks[place, army]
+                if place.given_side == army.side.id or not (place.photo or place.given_side):
+                    cost = place.cost + looks + evidence.has_begun * army.cost_of_home(place.circle)
+                    self._homes[home := puzzle.choice(-COST_OF_DEFYING_A_PERSON if place.given_side else cost)] = key
+                    self._arrivals[key].append(home)
+                self._stays[key] = puzzle.choice(place.staying_cost)
+                if place.wreck_cost is not None:  # a scribble hides how a tank looked
+                    self._wrecks[key] = puzzle.choice(place.wreck_cost - looks * (place.wreck_cost < 2))
+                puzzle.require(self._arrivals[key], self._there(place, [army], -1), 0, 0)
+            puzzle.require((choice for army in evidence.armies for choice in self._arrivals[place, army]), most=1)
+
+    def _there(self, place: Place, armies: Sequence[Army], photo: int, wrecks: bool = True) -> list[int]:
+        """The choices of which one is taken if a tank is still at that place after that photo."""
+        keys = [(place, army) for army in armies]
+        later = [choice for key in keys for choice in self._leavings[key] if self._ways[choice].photo > photo]
+        wrecked = [self._wrecks[key] for key in keys if wrecks and key in self._wrecks]
+        return [*later, *wrecked, *(self._stays[key] for key in keys)]
+
+    def _add_shots(self) -> None:
+        puzzle = self._puzzle
+        for (photo, stroke), origins in self.evidence.origins.items():
+            for origin in origins:
+                is_latest, place = stroke is self.evidence.latest, origin.place
+                cost = origin.cost - (COST_OF_DEFYING_A_PERSON if is_latest else cost_of_no_shot(stroke))
+                choices = {puzzle.choice(cost + COST_OF_CANNOT_FIRE * bool(place)): False}
+                moving_on = COST_OF_MOVING_ON if photo else COST_OF_NOT_THE_LATEST * is_latest
+                for army in self.evidence.armies if place else ():
+                    assert place is not None
+                    is_wreck = place.scribbled_in is not None and place.scribbled_in < photo
+                    stays, leaves = (
+                        puzzle.choice(cost + more + (COST_OF_CANNOT_FIRE - 0.5) * is_wreck) for more in (0, moving_on)
+                    )
+                    puzzle.require([stays], self._there(place, [army], photo, not photo and not is_latest), most=0)
+                    puzzle.require([stays, leaves], self._there(place, [army], photo - 1, not photo), most=0)
+                    self._acts[photo, army].setdefault(stroke, []).extend((stays, leaves))
+                    choices |= {stays: True, leaves: True}
+                self._fired |= {choice: (stroke, Fired(origin, by_tank)) for choice, by_tank in choices.items()}
+                self._uses[stroke] += choices
+        for uses in self._uses.values():
+            puzzle.require(uses, most=1)
+
+    def _add_armies(self) -> None:
+        puzzle, told = self._puzzle, self._rules.tanks
+        if not self.evidence.armies_are_whole:
+            return
+        most, usual = len(self.evidence.places) + (told or USUAL_ARMY), told or USUAL_ARMY
+        more, fewer = (puzzle.choice(COST_PER_UNUSUAL_TANK, 0 if told else most) for _ in range(2))
+        for army in self.evidence.armies:
+            over, under = (puzzle.choice(COST_PER_TANK_NOT_AS_TOLD if told else COST_PER_ODD_TANK, most) for _ in "ab")
+            homes = [choice for choice, (_, owner) in self._homes.items() if owner is army]
+            puzzle.require([*homes, fewer, under], [more, over], usual, usual)
+
+    def _add_turns(self) -> None:
+        puzzle, shots = self._puzzle, defaultdict[int, dict[Army, list[int]]](lambda: defaultdict(list))
+        playing = defaultdict[int, dict[Army, int]](dict)
+        for (photo, army), acts in self._acts.items():
+            if photo:
+                playing[photo][army] = puzzle.choice(COST_OF_A_TURN)
+                for mark, choices in acts.items():
+                    puzzle.require(choices, [playing[photo][army]], most=0)
+                    shots[photo][army] += choices if isinstance(mark, Stroke) else ()
+        for pair in pairwise([0, *sorted(playing)]) if self._rules.take_turns else ():
+            for army in self.evidence.armies:
+                others = [turn for photo in pair for other, turn in playing[photo].items() if other is not army]
+                twice = puzzle.choice(COST_OF_TWO_SHOTS_RUNNING, len(self._fired))
+                puzzle.require([choice for photo in pair for choice in shots[photo][army]], [*others, twice], most=1)
+
+    def _circular(self, chosen: Chosen) -> Iterator[Condition]:
+        """Ways that go round in a ring explain their circles with no tank at all."""
+        onward = {self._ways[choice].start: self._ways[choice].end for choice in sorted(chosen & self._ways.keys())}
+        for journey in self.journeys_in(chosen):
+            for place in journey.places:
+                onward.pop(place, None)
+        while onward:
+            place, ring = next(iter(onward)), set[Place]()
+            while place in onward:
+                ring.add(place)
+                place = onward.pop(place)
+            within = [choice for choice, way in self._ways.items() if way.start in ring and way.end in ring]
+            yield within, (), 0, len(ring) - 1
+
+    def journeys_in(self, chosen: Chosen) -> list[Journey]:
+        onward = {self._ways[choice].start: self._ways[choice] for choice in chosen & self._ways.keys()}
+        journeys = []
+        for place, army in (self._homes[choice] for choice in sorted(chosen & self._homes.keys())):
+            journeys.append(journey := Journey(army, place))
+            while way := onward.get(place):
+                journey.ways.append(way)
+                place = way.end
+            journey.is_wreck = self._wrecks.get((place, army)) in chosen
+        return journeys
+
+    def _shots_in(self, chosen: Chosen) -> dict[Stroke, Fired]:
+        return dict(self._fired[choice] for choice in sorted(chosen & self._fired.keys()))
+
+    def _without(self, choices: Sequence[int]) -> Chosen | None:
+        return self._puzzle.rival(choices, CLOSE, most=0)
+
+    def _flipped(self, choices: Sequence[int]) -> bool:
+        rival = self._without(choices) if self._chosen & set(choices) else self._puzzle.rival(choices, CLOSE, least=1)
+        return rival is not None
+
+    def rival_origin(self, stroke: Stroke) -> tuple[bool, Origin | None]:
+        """Whether a close story has the stroke fired from elsewhere; and from where, unless it is no shot there."""
+        own = self.shots[stroke].origin
+        same = [c for c in self._uses[stroke] if c in self._fired and self._fired[c][1].origin.place is own.place]
+        rival = self._without([c for c in same if own.place or self._fired[c][1].origin is own])
+        fired = self._shots_in(rival or frozenset()).get(stroke)
+        return rival is not None, fired.origin if fired else None
+
+    def may_differ_at(self, place: Place, photo: int) -> bool:
+        """Whether a close story differs on whether a tank stands at that place after that photo."""
+        return self._flipped(self._there(place, self.evidence.armies, photo, wrecks=False))
+
+    def may_differ_on_wreck(self, place: Place) -> bool:
+        wrecks = [self._wrecks[key] for army in self.evidence.armies if (key := (place, army)) in self._wrecks]
+        return bool(wrecks) and self._flipped(wrecks)
+
+    def may_be_otherwise(self, way: Way, dash: object = None) -> bool:
+        """Whether a close story has no tank go between those two places; or none by that dash."""
+        same = [
+            c for army in self.evidence.armies for c in self._leavings[way.start, army] if self._ways[c].end is way.end
+        ]
+        return self._without([c for c in same if dash is None or c in self._uses[dash]]) is not None
+
+    def other_counts(self, army: Army) -> Iterator[list[Journey]]:
+        """The close stories in which this army has a tank fewer, or a tank more, standing in the first photo."""
+        homes = [choice for choice, (_, owner) in self._homes.items() if owner is army]
+        wrecks = [choice for (_, owner), choice in self._wrecks.items() if owner is army]
+        standing = len(self._chosen & set(homes)) - len(self._chosen & set(wrecks))
+        for least, most in ((0, standing - 1), (standing + 1, len(homes))):
+            if least <= most and (rival := self._puzzle.rival(homes, CLOSE, least, most, wrecks)) is not None:
+                yield self.journeys_in(rival)

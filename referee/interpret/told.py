@@ -1,0 +1,68 @@
+"""What people say the marks are: that a stroke was no shot, or that a circle is no tank, a rock, or some side's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import get_args
+
+import numpy as np
+import shapely
+
+from referee.interpret.places import Place, ring
+from referee.interpret.story import Journey
+from referee.model.correcting import REACH_MM
+from referee.model.curves import Array
+from referee.model.record import Correction, TankState
+from referee.model.shapes import Marks, Reading
+
+
+@dataclass(frozen=True, eq=False)
+class Told:
+    """A correction, placed on the page."""
+
+    correction: Correction
+    photo: int
+    at_mm: Array
+
+    @property
+    def value(self) -> str:
+        return self.correction.value
+
+    def journey_among(self, journeys: Sequence[Journey]) -> Journey | None:
+        """The tank that it points at."""
+        there = {
+            j: j.place_after(self.photo).circle.distance_mm(self.at_mm) for j in journeys if j.home.photo <= self.photo
+        }
+        return min((j for j in there if there[j] < REACH_MM / 2), key=there.__getitem__, default=None)
+
+
+def placed(corrections: Sequence[Correction], kind: str, readings: Sequence[Reading]) -> list[Told]:
+    """Those of one kind, in the order that they were given."""
+    return [
+        Told(correction, number, reading.page.warp.to_mm(np.array(correction.at_px, float)))
+        for correction in corrections
+        for number, reading in enumerate(readings)
+        if reading.page and correction.kind == kind and correction.photo == reading.photo_id
+        if correction.value not in get_args(TankState) or kind != "tank"  # a tank's state is for the rules
+    ]
+
+
+def without_struck(marks: Marks, verdicts: Sequence[Told]) -> tuple[Marks, set[Correction]]:
+    """The marks less the strokes whose verdict is `none`; and the verdicts on those strokes, earlier ones too."""
+    meant = {}
+    for told in verdicts:
+        distances = {stroke: stroke.line.distance(shapely.Point(told.at_mm)) for stroke in marks.strokes}
+        if min(distances.values(), default=np.inf) < REACH_MM:
+            meant[told] = min(distances, key=distances.__getitem__)
+    struck = {stroke for told, stroke in meant.items() if told.value == "none"}
+    kept = replace(marks, strokes=tuple(stroke for stroke in marks.strokes if stroke not in struck))
+    return kept, {told.correction for told, stroke in meant.items() if stroke in struck}
+
+
+def with_added_tank(places: Sequence[Place], told: Told, journeys: Sequence[Journey], tank_mm: float) -> list[Place]:
+    """The places, with a tank where a person sees one. It has stood there since its circle was drawn, or left."""
+    under = (p for p in places if p.drawn and p.photo <= told.photo and p.circle.distance_mm(told.at_mm) < 1)
+    if (place := next(under, None)) is None:
+        return [*places, Place(ring(told.at_mm, tank_mm), 0, 0.0, given_side=told.value)]
+    if left := next((way for journey in journeys for way in journey.ways if way.start is place), None):
+        return [*places, Place(replace(place.circle), left.photo, 0.0, given_side=told.value)]
+    return [replace(other, given_side=told.value) if other is place else other for other in places]

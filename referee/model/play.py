@@ -1,0 +1,117 @@
+"""What the players did, as interpret/ hands it to rules/: whose each mark is, with what is in doubt about it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from referee.model.curves import Array
+from referee.model.doubts import Doubt
+from referee.model.record import Correction, Point, Side, TankState
+from referee.model.shapes import Circle, Dash, Reading, Rock, Stroke
+
+
+@dataclass(frozen=True, eq=False)
+class Trail:
+    start: Circle
+    dashes: tuple[Dash, ...]  # each drawn in the trail's direction; none if they could not be seen
+    end: Circle
+
+    @property
+    def gaps(self) -> list[Array]:
+        """The two ends of each stretch between marks, from the first circle to the last."""
+        tips = (shapely.MultiPoint(dash.path_mm[[0, -1]]) for dash in self.dashes)
+        pieces: list[BaseGeometry] = [self.start.area, *tips, self.end.area]
+        return [shapely.get_coordinates(line) for line in shapely.shortest_line(pieces[:-1], pieces[1:])]
+
+
+@dataclass(frozen=True, eq=False)
+class Moving:
+    """A move. Only what is plain about it can be held against it."""
+
+    tank: str
+    trail: Trail
+    redrawn: bool  # false if the trail ends with no circle
+    is_plain: bool  # that this tank made it
+    plain_dashes: tuple[Dash, ...]  # each surely one dash of this trail, no more and no less
+    fewest_dashes: int
+    bare_gaps: tuple[Array, ...]  # no dash can lie unseen in these
+
+
+@dataclass(frozen=True, eq=False)
+class UnsureCircle:
+    """A circle beside a stroke that may or may not have been a tank when the stroke was drawn."""
+
+    circle: Circle
+    doubt: Doubt
+
+
+@dataclass(frozen=True, eq=False)
+class Firing:
+    tank: str | None
+    side: str | None
+    stroke: Stroke  # from its origin
+    origin: Circle | None
+    gap_mm: float  # from the origin's edge
+    is_plain: bool = True  # that it is a shot, and starts where it seems to
+    doubts: tuple[Doubt, ...] = ()
+    unsure_circles: tuple[UnsureCircle, ...] = ()
+    close_ups: tuple[tuple[Stroke, Reading], ...] = ()  # the same stroke, measured again
+
+
+@dataclass(frozen=True, eq=False)
+class Damage:
+    """A scribble or smoke: the players' own word on a tank."""
+
+    tank: str
+    circle: Circle
+    state: TankState
+    is_plain: bool  # if not, it counts only as the answer to a call
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """What one photo adds. The order within it is for the rules to find."""
+
+    moves: tuple[Moving, ...] = ()
+    firings: tuple[Firing, ...] = ()
+    damage: tuple[Damage, ...] = ()
+    may_lack_a_turn: bool = False  # a photo was refused, or ink was left over
+
+
+@dataclass(frozen=True, eq=False)
+class Fielded:
+    """A tank as it is first seen."""
+
+    id: str
+    side: str
+    circle: Circle
+    photo: int  # its place among the readings
+    state: TankState = "alive"
+    redrawn: bool = True
+    by_person: bool = False
+    doubts: tuple[Doubt, ...] = ()
+
+
+@dataclass(frozen=True)
+class Dispute:
+    """A question about one photo: every shot in it, or number `shot`, or the one through pixel `at_px`."""
+
+    shot: int | None = None
+    at_px: Point | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Play:
+    sides: tuple[Side, ...] = ()
+    rocks: tuple[Rock, ...] = ()
+    tanks: tuple[Fielded, ...] = ()
+    vacated: tuple[Circle, ...] = ()  # before the first photo
+    joined_late: bool = False  # play had begun before the first photo
+    steps: Mapping[int, Step] = field(default_factory=dict)  # by the photo's place among the readings
+    disputed: Mapping[int, Step] = field(default_factory=dict)  # marks on the first photo, by their number
+    is_picked: bool = False  # the one disputed shot is taken to be the latest
+    taken_as_a5: bool = False
+    doubts: tuple[Doubt, ...] = ()
+    heeded: frozenset[Correction] = frozenset()

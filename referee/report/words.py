@@ -1,0 +1,253 @@
+"""The words for every call, doubt and flag. A child of ten should be able to read them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from referee.model.doubts import Cause, Doubt, Why
+from referee.model.house_rules import HouseRules
+from referee.model.record import Contact, Flag, Record, Shot
+
+DOUBTS = {  # {it} is the tank, rock or side that the doubt is about
+    Why.HAIRLINE: "The line is too close to the edge of {it} for the photo to tell.",
+    Why.SEVERAL_EDGES: "The line passes several edges too closely to tell.",
+    Why.SLIVER: "A tiny bit of the tank shows on the other side of the line.",
+    Why.STRETCHED_SHEET: "The tanks all look stretched, so the sheet's corners may be wrong in the first photo.",
+    Why.PEN_SKIPPED: "The pen skipped just there.",
+    Why.LONG_BREAK: "The line has a long break in it, so it may be two lines.",
+    Why.OUT_OF_SIGHT: "The end of the line is out of sight.",
+    Why.OVER_OLDER_INK: "The line ends on other ink, so it may go further.",
+    Why.INK_GOES_ON: "There is more ink where the line ends, so it may go further.",
+    Why.UNEXPLAINED_INK: "The line meets some ink that the referee cannot make out.",
+    Why.OTHER_SHOOTER: "It may be {it} that fired.",
+    Why.FROM_FURTHER_BACK: "The line may have started further back, and only passed {it}.",
+    Why.NO_SHOOTER: "It is not clear which tank fired.",
+    Why.DIRECTION: "It is not clear which way the line was flicked.",
+    Why.ORDER_OF_PLAY: "It depends on which side played first.",
+    Why.NOT_REDRAWN: "{it} was not drawn again at the end of its dashes.",
+    Why.MAY_BE_ELSEWHERE: "{it} may have been somewhere else when the shot was fired.",
+    Why.MAY_BE_HERE: "{it} may have been in that circle when the shot was fired.",
+    Why.UNCOUNTED_CIRCLE: "The line meets a circle that may be a tank.",
+    Why.SCRIBBLED_OVER: "{it} is scribbled out, which hides whether this shot hit it.",
+    Why.EARLIER_CALL: "An earlier shot at {it} was too close to call.",
+    Why.MAY_BE_NO_TANK: "{it} may be an old circle, or no tank at all.",
+    Why.MAY_BE_TWO_TANKS: "There may be one more tank near {it} or its dashes.",
+    Why.WRECK_OR_NOT: "It is hard to see whether {it} is scribbled out.",
+    Why.UNMARKED_HIT: "A line goes right through {it}, but nobody scribbled it out.",
+    Why.UNEQUAL_ARMIES: "{it} may be no tank: its side seems to have had more than the other.",
+    Why.EXTRA_SIDE: "{it} looks like one side too many. If it is right, give --sides.",
+}
+CAUSES = {
+    Cause.SECOND_FLICK: "{tank} moved by flick after it had already moved.",
+    Cause.FAR_FROM_TANK: "The shot starts {distance} from {tank}; the limit is {origin:g} mm.",
+    Cause.FROM_A_WRECK: "The shot starts at {tank}, which is destroyed.",
+    Cause.FROM_A_LEFT_CIRCLE: "The shot starts at a circle that its tank had left.",
+    Cause.BEFORE_THEIR_SHOT: "{side} played before {other} had fired.",
+    Cause.IN_THEIR_TURN: "{side} played in {other}'s turn.",
+    Cause.MOVED_AFTER_SHOT: "{side} moved after its shot.",
+    Cause.FIRED_TWICE: "{side} fired twice.",
+    Cause.SCRIBBLED: "{tank} was ruled {state}, but the players scribbled it out. The game goes on their way.",
+    Cause.SMOKED: "{tank} was ruled {state}, but the players gave it smoke. The game goes on their way.",
+    Cause.STILL_USED: "{tank} was ruled {state}, but the players went on using it. The game goes on their way.",
+}
+FLAGS = {
+    "long_dash": "Dash {count} of {tank} is {length}; the limit is {limit:g} mm.",
+    "long_gap": "A gap in {tank}'s trail is {length}; the limit is {limit:g} mm.",
+    "too_many_dashes": "{tank} moved {count} dashes; the limit is {dashes}.",
+    "disabled_tank_moved": "{tank} is {state} and cannot move.",
+    "through_rock": "{tank}'s trail crosses rock {rock}.",
+}
+A_CLOSER_LOOK_HELPS = {Why.HAIRLINE, Why.SEVERAL_EDGES}
+FAR_MM = 15.0  # a line that misses by more came nowhere near
+
+
+def mm(distance_mm: float) -> str:
+    """Every distance is written this way, so that one distance never looks like two."""
+    return f"{distance_mm:.2f} mm" if distance_mm < 0.995 else f"{distance_mm:.1f} mm"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def name_of(contact: Contact) -> str:
+    names = {"rock": f"rock {contact.target}", "vacated": "an old circle", "circle": "a circle"}
+    return names.get(contact.kind, contact.target)
+
+
+def doubt_in_words(doubt: Doubt, it: str | None = None) -> str:
+    return capitalised(DOUBTS[doubt.why].format(it=it or doubt.about or "a circle"))
+
+
+def headline(shot: Shot) -> str:
+    """Such as "F3 destroyed", or "probably missed"."""
+    if shot.verdict is None:
+        return "cannot be told"
+    what = ", ".join(f"{hit.tank} {hit.result}" for hit in shot.hits) or shot.verdict
+    return what if shot.sure else f"probably {what}"
+
+
+def _is_passed_over(contact: Contact) -> bool:
+    """Whether the line runs into something that is no target."""
+    return contact.result == "missed" and contact.kind != "tank" and contact.kind != "rock"
+
+
+def _what_happened(contact: Contact) -> str:
+    name = name_of(contact)
+    if _is_passed_over(contact):
+        return "hits no tank that is still in play"
+    if contact.result == "missed":
+        return f"stops short of {name}" if contact.measure == "tail" else f"passes {name} without touching it"
+    if contact.measure == "beyond":
+        return f"goes through {name}, which shows on both sides of it"
+    if contact.measure == "tail":
+        return f"stops inside {name}, before it gets through"
+    if contact.result == "blocked":
+        return f"hits {name}, which stops it"
+    return f"touches {name}" + (" but does not go through it" if contact.result == "disabled" else "")
+
+
+def deciding(shot: Shot) -> Contact | None:
+    return next((contact for contact in shot.contacts if contact.decisive), None)
+
+
+def _story(shot: Shot) -> str:
+    touches = [contact for contact in shot.contacts if contact.result != "missed"]
+    hit = {hit.tank for hit in shot.hits}
+    told = [contact for contact in touches if contact.target in hit] or touches[:1]
+    if not told and (contact := deciding(shot)) and contact.distance_mm < FAR_MM:
+        told = [contact]
+    return f"The line {'; then it '.join(map(_what_happened, told)) or 'comes near no tank'}."
+
+
+def _what_is_certain(shot: Shot) -> str:
+    contact, possible = deciding(shot), set(shot.possible)
+    if possible and possible <= {"missed", "blocked"}:
+        return "No tank was hit."
+    if contact is None or contact.kind != "tank" or not possible:
+        return ""
+    if len(shot.hits) == 1 and shot.hits[0].tank == contact.target and possible == {"disabled", "destroyed"}:
+        return f"It touched {contact.target}."
+    return "" if "destroyed" in possible else f"{contact.target} is not destroyed."
+
+
+def measurement(contact: Contact) -> str:
+    """What the distance of this contact is; empty where it decides nothing."""
+    if _is_passed_over(contact):
+        return ""
+    name, is_miss = name_of(contact), contact.result == "missed"
+    what = {
+        "gap": f"The gap between the line and {name} is",
+        "overlap": f"The line reaches into {name} by",
+        "beyond": f"The part of {name} on the far side of the line is",
+        "tail": f"The line stops short of {name} by" if is_miss else f"To destroy {name}, it had to go on for",
+    }[contact.measure]
+    return f"{what} {mm(contact.distance_mm)}, give or take {mm(max(2 * contact.error_mm, 0.01))}."
+
+
+def _rule(contact: Contact | None, rules: HouseRules) -> str:
+    if contact and contact.kind == "rock":
+        return "The rule: a line that touches a rock stops there."
+    if contact and contact.kind != "tank":
+        return "The rule: wrecks, and circles that a tank has left, cannot be hit."
+    if rules.any_touch_destroys:
+        return "The rule: a line that touches a tank destroys it."
+    return (
+        f"The rule: a tank is destroyed if at least {rules.sliver_mm:g} mm of it shows on both sides of the line."
+        " If the line only touches it, it is disabled."
+    )
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A call, from the plainest words to the finest."""
+
+    plain: str
+    ruling: str  # for an unsure call: what to play on with, and what might settle it
+    rule: str
+    figure: str
+
+
+def explained(shot: Shot, rules: HouseRules) -> Explanation:
+    contact = deciding(shot)
+    figure = measurement(contact) if contact else ""
+    if shot.decided_by == "person":
+        said = f" The referee had said {shot.referee_said}." if shot.referee_said not in (None, shot.verdict) else ""
+        return Explanation(f"A person ruled it {shot.verdict}.{said}", "", "", figure)
+    is_unseen = shot.shooter is None and not any(doubt.why is Why.NO_SHOOTER for doubt in shot.doubts)
+    unseen = "It comes from outside the photo, so only the part that shows is judged." * is_unseen
+    if shot.sure:
+        return Explanation(f"{_story(shot)} {unseen}".strip(), "", _rule(contact, rules) * bool(shot.hits), figure)
+    rocks = {contact.target: name_of(contact) for contact in shot.contacts if contact.kind == "rock"}
+    whys = [doubt_in_words(doubt, rocks.get(doubt.about or "")) for doubt in shot.doubts]
+    if shot.doubts[0].why is Why.HAIRLINE and {"disabled", "destroyed"} == set(shot.possible):
+        whys[0] = "The photo cannot tell whether enough of the tank shows on the other side."
+    is_hairline = shot.doubts[0].why in (Why.HAIRLINE, Why.SLIVER, Why.PEN_SKIPPED) or rules.benefit_of_doubt
+    first = _what_is_certain(shot) or ("" if is_hairline or shot.verdict is None else _story(shot))
+    ruling = f"Play it as {headline(shot).removeprefix('probably ')}." if shot.verdict else ""
+    if could_look_closer(shot):
+        ruling += " A close-up photo of the spot could settle it."
+    elif shot.needs_look:
+        ruling += " If the paper shows otherwise, go by the paper."
+    plain = " ".join(filter(None, [first, *list(dict.fromkeys(whys))[:2], unseen]))
+    return Explanation(plain, ruling.strip(), _rule(contact, rules) * shot.needs_look, figure)
+
+
+def could_look_closer(shot: Shot) -> bool:
+    """Whether a tank's fate hangs on nothing but a distance that a close-up would measure better."""
+    is_fine = all(doubt.why in A_CLOSER_LOOK_HELPS for doubt in shot.doubts)
+    return shot.needs_look and shot.decided_by == "referee" and is_fine
+
+
+def _flag_in_words(flag: Flag, side: str | None, record: Record) -> str:
+    return (CAUSES[flag.cause] if flag.cause else FLAGS[flag.kind]).format(
+        tank=flag.tank or "the nearest circle",
+        side=record.side_name(side),
+        other=record.side_name(flag.other),
+        rock=flag.other,
+        state="untouched" if flag.state == "alive" else flag.state,
+        count=flag.count,
+        length=mm(flag.length_mm or 0),
+        distance=mm(flag.distance_mm or 0),
+        limit=flag.limit_mm,
+        origin=record.house_rules.max_origin_mm,
+        dashes=record.house_rules.max_dashes,
+    )
+
+
+def army_doubt_in_words(doubt: Doubt, record: Record) -> str:
+    if doubt.why is not Why.UNEQUAL_ARMIES:
+        return doubt_in_words(doubt, record.side_name(doubt.about))
+    sizes = Counter(tank.side for tank in record.photos[-1].tanks)
+    armies = ", ".join(f"{side.name} {sizes[side.id]}" for side in record.sides)
+    advice = "" if record.house_rules.tanks else " If they began equal, give their size as --tanks N."
+    return f"The sides seem to have begun with different numbers of tanks: {armies}.{advice}"
+
+
+def _notes(record: Record) -> Iterator[str]:
+    rules, sides = record.house_rules, record.sides
+    shown = ", ".join(side.name.lower() for side in sides)
+    if sides and rules.sides and rules.sides != len(sides):
+        yield f"The house rules say {rules.sides} sides, but the map shows {len(sides)}: {shown}."
+    if sides and rules.turn_order and not rules.order_of({side.id: side.name for side in sides}):
+        yield f"turn_order ({', '.join(rules.turn_order)}) is not used, as the sides on the map are {shown}."
+    if record.taken_as_a5:
+        yield (
+            "Both sides' dashes all run long, so the sheet is probably A5, and dashes are measured as if it were."
+            " Give --paper A4 or --paper A5 to settle it."
+        )
+    yield from (army_doubt_in_words(doubt, record) for doubt in record.doubts)
+
+
+def put_into_words(record: Record) -> None:
+    """Fills in each shot's `reason`, each flag's `message`, and the `notes`."""
+    for photo in record.photos:
+        for flag in photo.flags:
+            flag.message = _flag_in_words(flag, None, record)
+        for turn in photo.turns:
+            for flag in (*turn.flags, *turn.dismissed_flags):
+                flag.message = _flag_in_words(flag, turn.side, record)
+            if turn.shot:
+                words = explained(turn.shot, record.house_rules)
+                turn.shot.reason = " ".join(filter(None, [words.plain, words.ruling, words.figure]))
+    record.notes = [*_notes(record)]

@@ -1,0 +1,121 @@
+"""The last of the three steps: what the players did, and the house rules, in; the record out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from msgspec import structs
+
+from referee.model.doubts import Why
+from referee.model.house_rules import HouseRules
+from referee.model.play import Fielded, Play, Step
+from referee.model.record import Correction, Photo, Record, Rock, Turn, points
+from referee.model.shapes import Reading
+from referee.rules import damage
+from referee.rules.corrections import PhotoCorrections
+from referee.rules.ending import outcome_of
+from referee.rules.fouls import Ruler, move_flags, origin_flags
+from referee.rules.position import Call, Position, Tank
+from referee.rules.recording import move_record, note_position, photo_record, thinned
+from referee.rules.shot import Setting, judged
+from referee.rules.turns import played
+
+A5_SHARE = 2**-0.5  # of A4's lengths
+ROCK_TOLERANCE_MM = 0.1
+
+
+def _as_fielded(first: Fielded) -> Tank:
+    tank = Tank(first.id, first.side, first.circle, first.state, first.redrawn, doubts=first.doubts)
+    if first.state != "alive":
+        may_stand = any(doubt.why in (Why.WRECK_OR_NOT, Why.UNMARKED_HIT) for doubt in first.doubts)
+        call = Call("alive", frozenset({first.state, "alive" if may_stand else first.state}), confirmed=not may_stand)
+        tank = replace(tank, call=call, decided_by="referee" if may_stand else "players")
+    return replace(tank, decided_by="person") if first.by_person else tank
+
+
+def _play(photo: Photo, step: Step, position: Position, setting: Setting) -> Position:
+    """A scribble or smoke that answers an earlier call came first in its photo; any other came last."""
+    marked = step.damage if setting.rules.follow_players else ()
+    answers = [mark for mark in marked if damage.is_awaited(mark, position)]
+    flags = [flag for mark in answers for flag in damage.follow(mark, position)]
+    position, photo.turns = played(position, step, setting)
+    flags += [flag for mark in marked if mark not in answers for flag in damage.follow(mark, position)]
+    (photo.turns[-1] if photo.turns else photo).flags.extend(flags)
+    return position
+
+
+def _disputed(play: Play, position: Position, setting: Setting) -> Iterator[Turn]:
+    """Marks that are already part of the position, each ruled on by itself."""
+    rules, ruler = setting.rules, setting.ruler
+    for number, step in play.disputed.items():
+        turn = Turn(number=number, side=None)
+        for move in step.moves:
+            tank = replace(position.tanks[move.tank], state="alive")  # as it was when it moved
+            turn.side = tank.side
+            turn.moves.append(move_record(move, ruler.factor))
+            turn.flags += move_flags(move, tank, 0, position, rules, ruler)
+        for firing in step.firings:
+            then = position.copy()
+            shooter = then.update(replace(then.tanks[firing.tank], state="alive")) if firing.tank else None
+            turn.side, turn.shot = firing.side, judged(firing, then, setting)[0]
+            turn.flags += origin_flags(firing, shooter, rules) if play.is_picked else ()
+            is_hidden = any(doubt.why is Why.SCRIBBLED_OVER for doubt in turn.shot.doubts)
+            if is_hidden and not turn.shot.hits and not play.is_picked:
+                turn.shot.verdict = None
+        yield turn
+
+
+def _place_flags(photo: Photo, setting: Setting) -> None:
+    assert setting.reading.page is not None
+    for flag in photo.flags + [flag for turn in photo.turns for flag in turn.flags]:
+        flag.path_px = points(setting.reading.page.warp.to_px(np.array(flag.path_mm)))
+    photo.flags = [flag for flag in photo.flags if not setting.corrections.dismisses(flag)]
+    for turn in photo.turns:
+        turn.dismissed_flags = [flag for flag in turn.flags if setting.corrections.dismisses(flag)]
+        turn.flags = [flag for flag in turn.flags if flag not in turn.dismissed_flags]
+
+
+def rule(
+    play: Play,
+    readings: Sequence[Reading],
+    rules: HouseRules,
+    corrections: Sequence[Correction],
+    side_names: Mapping[str, str],
+) -> Record:
+    """The record, still without its words."""
+    sides = [structs.replace(side, name=side_names.get(side.id, side.name)) for side in play.sides]
+    rocks = {f"R{number}": rock for number, rock in enumerate(play.rocks, 1)}
+    position = Position(sides, rocks, order=rules.order_of({s.id: s.name for s in sides}), joined_late=play.joined_late)
+    photos, matched = list[Photo](), set(play.heeded)
+    for number, reading in enumerate(readings):
+        is_first = not any(photo.page for photo in photos)
+        photos.append(photo := photo_record(reading, is_first))
+        if reading.page and not reading.close_up:
+            here = PhotoCorrections([c for c in corrections if c.photo == reading.photo_id], reading.page.warp)
+            setting = Setting(reading, rules, Ruler(reading.page.scale.error, A5_SHARE**play.taken_as_a5), here)
+            position.tanks |= {tank.id: _as_fielded(tank) for tank in play.tanks if tank.photo == number}
+            if is_first:
+                position.vacated = list(play.vacated)
+                photo.turns = list(_disputed(play, position, setting))
+            elif position.is_game:
+                position = _play(photo, play.steps[number], position, setting)
+            here.fix_states(position)
+            _place_flags(photo, setting)
+            matched |= here.matched
+        note_position(photo, position)
+    outcome = outcome_of(position, rules)
+    due = position.may_follow() if position.turn is None or position.turn.fired else [position.turn.side]
+    return Record(
+        house_rules=rules,
+        sides=sides,
+        rocks=[
+            Rock(id=n, outline_mm=points(thinned(r.area.exterior, ROCK_TOLERANCE_MM)[:-1])) for n, r in rocks.items()
+        ],
+        photos=photos,
+        outcome=outcome,
+        next_side=due[0] if len(due) == 1 and outcome is None and position.is_game and rules.take_turns else None,
+        final_sheet_only=play.joined_late and not play.steps,
+        taken_as_a5=play.taken_as_a5,
+        doubts=list(play.doubts),
+        unmatched_corrections=[correction for correction in corrections if correction not in matched],
+    )
