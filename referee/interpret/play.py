@@ -29,10 +29,10 @@ LONG_ON_A4_MM = 6.6  # honest 5 mm dashes on an A5 sheet measure 7.1 mm when it 
 
 def _as_told(story: Story, fixes: Sequence[Told], rocks: list[Rock]) -> tuple[dict[Journey, str], set[Told]]:
     """The tanks by name, and the fixes that found their mark. It adds to `rocks`, and takes from them."""
-    armies, heeded = story.evidence.armies, set[Told]()
+    armies, heeded, gone = story.evidence.armies, set[Told](), set[Journey]()
     tanks, as_rocks = named(story.journeys, armies), dict[Journey, Rock]()
     for told in fixes:
-        journey = told.journey_among(story.journeys)
+        journey = told.journey_among([j for j in story.journeys if j not in gone])
         army = next((army for army in armies if army.side.id == told.value), None)
         under = [rock for rock in rocks if rock.distance_mm(told.at_mm) < 1]
         if journey and (army or told.value in ("none", "rock")):
@@ -43,6 +43,8 @@ def _as_told(story: Story, fixes: Sequence[Told], rocks: list[Rock]) -> tuple[di
                 journey.army = army
             elif told.value == "rock":
                 as_rocks[journey] = Rock(circle.id, circle.points_mm, circle.errors_mm)
+            else:
+                gone.add(journey)
         elif told.value == "none" and under:
             rocks.remove(under[0])
         else:
@@ -124,8 +126,10 @@ def interpret(
     photos, armies = with_map_whole(photos, page, rules, [told.value for told in fixes])
     places, ink, tank_mm = drawn_places(photos), Ink(photos), usual_diameter_mm(photos[0].circles)
     story = Story(evidence_of(photos, places, armies, page, ink, rules), rules)
-    for told in fixes:
-        if any(army.side.id == told.value for army in armies) and not told.journey_among(story.journeys):
+    for number, told in enumerate(fixes):
+        gone = {earlier.journey_among(story.journeys) for earlier in fixes[:number] if earlier.value == "none"}
+        is_there = told.journey_among([journey for journey in story.journeys if journey not in gone])
+        if not is_there and any(army.side.id == told.value for army in armies):
             places = with_added_tank(places, told, story.journeys, tank_mm)
             story = Story(evidence_of(photos, places, armies, page, ink, rules), rules)
     close_ups, shots = [reading for reading in readings if reading.close_up and reading.page], disputes.numbered(story)

@@ -63,6 +63,7 @@ def with_added_tank(places: Sequence[Place], told: Told, journeys: Sequence[Jour
     under = (p for p in places if p.drawn and p.photo <= told.photo and p.circle.distance_mm(told.at_mm) < 1)
     if (place := next(under, None)) is None:
         return [*places, Place(ring(told.at_mm, tank_mm), 0, 0.0, given_side=told.value)]
-    if left := next((way for journey in journeys for way in journey.ways if way.start is place), None):
-        return [*places, Place(replace(place.circle), left.photo, 0.0, given_side=told.value)]
+    if owner := next((journey for journey in journeys if place in journey.places), None):
+        since = next((way.photo for way in owner.ways if way.start is place), told.photo)
+        return [*places, Place(replace(place.circle), since, 0.0, given_side=told.value)]
     return [replace(other, given_side=told.value) if other is place else other for other in places]

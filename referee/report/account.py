@@ -25,7 +25,7 @@ def _turn_lines(record: Record, turn: Turn, label: str) -> Iterator[str]:
         lengths = ", ".join(f"{length:.1f}" for length in move.dashes_mm)
         yield f"  {move.tank} moves {counted(len(move.dashes_mm), 'dash')}" + (f" ({lengths} mm)" if lengths else "")
     if shot := turn.shot:
-        by = " (from the close-up)" * (shot.decided_by == "close_up")
+        by = {"referee": "", "close_up": " (from the close-up)", "person": " (by a person)"}[shot.decided_by]
         yield f"  {shot.shooter or 'Someone'} fires: {headline(shot).upper() if shot.sure else headline(shot)}{by}"
         words = explained(shot, record.house_rules)
         yield from (
