@@ -27,6 +27,7 @@ def damage_in(
     photo: int, marks: Marks, tanks: Mapping[Journey, str], recent: Sequence[Stroke], last_used: Mapping[Journey, int]
 ) -> Iterator[Damage]:
     """`last_used` is the last photo in which each tank fires or moves."""
+    tanks = {journey: tank for journey, tank in tanks.items() if journey.home.photo <= photo}
     for journey, tank in tanks.items():
         circle = journey.place_after(photo).circle  # one that it has just left was only crossed out
         if scribble := blot_on(circle, marks.blots, "scribble"):
