@@ -1,15 +1,18 @@
 """Small, quick pictures of part of a board, with their answers: what the board network learns from."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import cv2
 import numpy as np
 
-from calibration.simulator import camera, table
+from calibration.simulator import camera, filters, table
 from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted, wander
 from calibration.simulator.doodles import GLYPHS
-from calibration.simulator.ink import random_pen
-from calibration.simulator.paper import RULING_COLOURS
+from calibration.simulator.ink import any_pen
+from calibration.simulator.paper import RULING_COLOURS, any_paper_colour
+from calibration.simulator.real_pages import RealPage
+from calibration.simulator.scenery import part_of
 from calibration.simulator.symbols import glyph, symbol_paths
 from referee.grid.reader.planes import Plane
 from referee.model.curves import Array, heading, rotated
@@ -33,8 +36,7 @@ def _draw(canvas: Array, paths_px: list[Array], width_px: float, strength: float
 class _Pen:
     def __init__(self, rng: Rng, width_px: float, opacity: float, colour: Array | None = None) -> None:
         self.width_px, self.opacity = width_px, opacity
-        any_pen = random_pen(rng, pick(rng, ["pencil", "gel", "gel"]))
-        self.colour = np.array(any_pen.colour) if colour is None else colour
+        self.colour = np.array(any_pen(rng).colour) if colour is None else colour
         self.canvas = np.zeros((2 * SIDE_PX,) * 2, np.uint8)
 
     @property
@@ -54,8 +56,8 @@ class _Pen:
 class Scene:
     """The board is laid out in cells, and seen at a slant."""
 
-    def __init__(self, rng: Rng) -> None:
-        self._rng, self._cell_px = rng, log_uniform(rng, *CELL_PX)
+    def __init__(self, rng: Rng, real_pages: Sequence[RealPage] = ()) -> None:
+        self._rng, self._real_pages, self._cell_px = rng, real_pages, log_uniform(rng, *CELL_PX)
         self._sloppiness = pick(rng, [rng.uniform(0, 0.5), rng.uniform(0.4, 1), rng.uniform(0.6, 1.3)])
         self._counts = np.array(pick(rng, [(3, 3), (3, 3), rng.integers(3, 6, 2), rng.integers(4, 9, 2)]))
         self._boxed = rng.random() < 0.45
@@ -171,8 +173,23 @@ class Scene:
             pen.draw(list(rules))
         return pen.passed(rng, 0.4)
 
+    def _real_paper(self) -> Array | None:
+        """A bare part of a real page, its ruling no darker than the pens can be told from."""
+        page = pick(self._rng, self._real_pages)
+        side = min(int(page.circle_px * self._rng.uniform(3, 8)), *page.dark.shape)
+        for top, left in self._rng.integers(np.subtract(page.dark.shape, side) + 1, size=(20, 2)):
+            window = np.s_[top : top + side, left : left + side]
+            if not page.near_labels[window].any():
+                paper = part_of(self._rng, page.pixels[window], SHAPE, 1)
+                absorbed = 1 - paper / np.percentile(paper, 80, axis=(0, 1)).astype(np.float32).clip(0.1)
+                rival = min(self._line_pen.weight, 1.3 * self._mark_pens[0].weight) * self._rng.uniform(0.3, 0.68)
+                return np.asarray(1 - absorbed * min(1, rival / max(float(np.percentile(absorbed, 98)), 0.01)))
+        return None
+
     def _paper(self) -> Array:
         rng = self._rng
+        if self._real_pages and rng.random() < 0.25 and (real := self._real_paper()) is not None:
+            return real
         grain = 1 + log_uniform(rng, 0.002, 0.005 + 0.06 * self._line_pen.weight) * clouds(
             rng, SHAPE, log_uniform(rng, 1.2, 8)
         )
@@ -206,7 +223,7 @@ class Scene:
             self._rule_board()
             self._fill_cells()
         self._add_strays(stray_pen)
-        scene = self._paper()
+        scene = self._paper() * any_paper_colour(rng)
         for pen in (self._line_pen, *self._mark_pens, stray_pen):
             scene *= pen.passed(rng)
         if rng.random() < 0.4:
@@ -219,4 +236,7 @@ class Scene:
         scene = camera.lit(rng, camera.blurred(scene, blur_px, 1), self._cell_px / 25, int(rng.random() < 0.4))
         noise = min(0.02, self._line_pen.weight * log_uniform(rng, 0.008, 0.06))
         optics = camera.Optics(noise=noise, sharpening=pick(rng, [0, 0, 0.5]), quality=int(rng.integers(75, 100)))
-        return camera.developed(rng, scene, optics), self._answers.transpose(1, 2, 0)
+        photo = camera.developed(rng, scene, optics)
+        if rng.random() < 0.2 and self._line_pen.weight > 0.25:
+            photo = filters.scanned(rng, photo, 2) if rng.random() < 0.5 else filters.recompressed(rng, photo)
+        return photo, self._answers.transpose(1, 2, 0)

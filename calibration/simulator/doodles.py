@@ -7,7 +7,7 @@ from calibration.simulator import handwriting
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
 from calibration.simulator.handwriting import shaky
 from calibration.simulator.ink import Mark, Pen, drawn, random_pen
-from referee.model.curves import Array, heading, resampled, rotated, smoothed
+from referee.model.curves import Array, heading, length, resampled, rotated, smoothed
 
 # Each glyph is strokes of digit pairs: x from 0 to 4, and y from 0 (ascender) past 6 (baseline) to 9.
 GLYPHS = {
@@ -21,14 +21,21 @@ GLYPHS = {
     "S": "40 10 02 44 36 06", "T": "00 40,20 26", "1": "11 20 26", "2": "01 20 41 06 46", "3": "00 41 13 44 26 06",
     "4": "30 04 44,30 36", "6": "30 03 16 45 33 04", "8": "20 01 44 26 04 41 20", ":": "22 23,25 26",
 }  # fmt: skip
+WHOLE_ALPHABET = GLYPHS | {
+    "C": "41 20 01 05 26 45", "F": "40 00 06,03 33", "G": "41 20 01 05 26 45 43 23", "H": "00 06,40 46,03 43",
+    "I": "20 26", "L": "00 06 46", "N": "06 00 46 40", "P": "06 00 30 42 33 03", "U": "00 05 26 45 40", "V": "00 26 40",
+    "W": "00 16 22 36 40", "Y": "00 23 40,23 26", "Z": "00 40 06 46", "0": "20 01 05 26 45 41 20", "!": "20 24,25 26",
+    "5": "40 00 03 33 45 26 06", "7": "00 40 16", "9": "42 20 01 23 42 36", "-": "03 43",
+}  # fmt: skip
 
 
-def word(rng: Rng, pen: Pen, at_mm: Array, angle: float) -> Mark:
+def word(rng: Rng, pen: Pen, at_mm: Array, angle: float, glyphs: dict[str, str] = GLYPHS) -> Mark:
     size, slant, paths = rng.uniform(0.55, 1.4), rng.normal(0.1, 0.15), []
     advance = rng.uniform(4.4, 6)
-    letters = pick(rng, [list(GLYPHS), [glyph for glyph in GLYPHS if glyph.islower()]])
+    cases = [list(glyphs), [glyph for glyph in glyphs if glyph.islower()]]
+    letters = pick(rng, cases if glyphs is GLYPHS else [*cases, [*filter(str.isupper, glyphs), *"OOOO"]])
     for place in range(rng.integers(3, 8)):
-        for stroke in GLYPHS[pick(rng, letters)].split(","):
+        for stroke in glyphs[pick(rng, letters)].split(","):
             points = np.array([[int(pair[0]), int(pair[1])] for pair in stroke.split()], float)
             points = smoothed(resampled(points + rng.normal(0, 0.2, points.shape), 0.25), 2)
             paths.append(np.column_stack([points[:, 0] + advance * place - slant * points[:, 1], points[:, 1]]) * size)
@@ -54,7 +61,7 @@ def dot(rng: Rng, pen: Pen, at_mm: Array) -> Mark:
 def ruled_line(rng: Rng, pen: Pen, ends_mm: Array) -> Mark:
     """Any long line counts as a shot to the eye; only the rules can tell that nothing fired it."""
     path = shaky(rng, ends_mm, pick(rng, [0.1, 0.3, 0.8]), rng.uniform(10, 40))
-    return drawn(rng, "shot" if np.hypot(*(ends_mm[1] - ends_mm[0])) > 14 else "other", pen, [path])
+    return drawn(rng, "shot" if length(ends_mm) > 14 else "other", pen, [path])
 
 
 def small_figure(rng: Rng, pen: Pen, at_mm: Array, size_mm: float) -> Mark:

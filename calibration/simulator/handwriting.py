@@ -116,10 +116,10 @@ def rock(rng: Rng, pen: Pen, at_mm: Array, diameter_mm: float, fill: str) -> Mar
     return drawn(rng, "rock", pen, [path + at_mm for path in paths])
 
 
-def route(rng: Rng, start_mm: Array, angle: float, length_mm: float) -> Array:
+def route(rng: Rng, start_mm: Array, angle: float, length_mm: float, winding: float = 0.05) -> Array:
     """The curve that a trail follows."""
     steps = int(length_mm / 0.25) + 2
-    bend = rng.uniform(0, 0.05) * wander(rng, steps, rng.uniform(50, 160))
+    bend = rng.uniform(0, winding) * wander(rng, steps, rng.uniform(50, 160))
     path: Array = start_mm + np.cumsum(0.25 * heading(angle + np.cumsum(bend * 0.25)), axis=0)
     return path
 

@@ -1,6 +1,6 @@
 """Pens, the marks that they make, and how those darken paper."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import cv2
@@ -47,13 +47,36 @@ def random_pen(rng: Rng, kind: str | None = None, colour: str | None = None) -> 
     return Pen(width, tuple(np.clip(passed + rng.normal(0, 0.025, 3), 0.03, 0.95)), opacity, grain)
 
 
+def any_pen(rng: Rng, widest_mm: float = 2.5) -> Pen:
+    """Also markers and crayons, and pale colours."""
+    kind = pick(rng, ["usual"] * 5 + ["marker", "marker", "crayon"])
+    pen = random_pen(rng, None if kind == "usual" else "felt")
+    if kind == "marker":
+        pen = replace(pen, width_mm=rng.uniform(1.0, 2.5))
+    elif kind == "crayon":
+        pen = Pen(rng.uniform(0.7, 2.2), pen.colour, rng.uniform(0.55, 0.95), rng.uniform(0.25, 0.65))
+    if rng.random() < 0.15:
+        passed = rng.permutation([rng.uniform(0.1, 0.5), rng.uniform(0.2, 0.8), rng.uniform(0.5, 0.95)])
+        pen = replace(pen, colour=tuple(passed))
+    return replace(pen, width_mm=min(pen.width_mm, widest_mm))
+
+
+@dataclass(frozen=True, eq=False)
+class Stamp:
+    """Real ink: how much of each pixel it covers, and where its line's points lie among those pixels."""
+
+    cover: Array
+    path_px: Array
+
+
 @dataclass
 class Line:
-    """Pen-down to pen-up."""
+    """Pen-down to pen-up. A stamp, if there is one, is moved, turned and scaled with the path."""
 
     path_mm: Array
     widths_mm: Array
     pressure: Array
+    stamp: Stamp | None = None
 
     @cached_property
     def shape(self) -> BaseGeometry:
@@ -80,7 +103,7 @@ class Mark:
         outline = self.lines[0]
         inside = shapely.make_valid(shapely.Polygon(outline.path_mm).simplify(0.01))
         parts = [inside.buffer(float(outline.widths_mm.mean()) / 2, quad_segs=4), outline.shape]
-        if self.kind == "filled":
+        if self.kind != "rock":
             parts += [line.shape for line in self.lines[1:]]
         whole = shapely.union_all(parts).buffer(0.3, quad_segs=4).buffer(-0.3, quad_segs=4)
         return shapely.Polygon(max(shapely.get_parts(whole), key=lambda part: part.area).exterior)
@@ -118,8 +141,23 @@ class Canvas:
         low, high = mark.bounds_mm
         return bool((self.to_px(high) > 0).all() and (self.to_px(low) < self.shape[::-1]).all())
 
+    def _stamped(self, stamp: Stamp, path_mm: Array) -> tuple[tuple[slice, slice], Array] | None:
+        path, own = self.to_px(path_mm), stamp.path_px @ (1, 1j)
+        turn, shift = np.linalg.lstsq(np.column_stack([own, np.ones(len(own))]), path @ (1, 1j), rcond=None)[0]
+        low, high = (
+            np.clip(end, 0, self.shape[::-1]).astype(int)
+            for end in (path.min(axis=0) - 2 * self.px_per_mm, path.max(axis=0) + 2 * self.px_per_mm)
+        )
+        if (high <= low).any():
+            return None
+        matrix = np.array([[turn.real, -turn.imag, shift.real - low[0]], [turn.imag, turn.real, shift.imag - low[1]]])
+        soft = cv2.GaussianBlur(stamp.cover, (0, 0), 0.3 / abs(turn))
+        return np.s_[low[1] : high[1], low[0] : high[0]], cv2.warpAffine(soft, matrix, (high - low).tolist())
+
     def cover(self, line: Line) -> tuple[tuple[slice, slice], Array] | None:
         """Where a line falls and how much of each pixel it covers, exact to a fraction of a pixel."""
+        if line.stamp:
+            return self._stamped(line.stamp, line.path_mm)
         along = distances_along(line.path_mm)
         step = max(0.3 * float(line.widths_mm.mean()), 0.5 / self.px_per_mm)
         values = np.column_stack([self.to_px(line.path_mm), line.widths_mm * self.px_per_mm / 2, line.pressure])

@@ -89,6 +89,28 @@ def blank_sheet(rng: Rng, canvas: Canvas, stationery: Stationery, loose: bool = 
     return result
 
 
+def any_paper_colour(rng: Rng) -> Array:
+    """White, pastel, strong or brown, as reflectance."""
+    strong = rng.permutation([rng.uniform(0.25, 0.7), rng.uniform(0.45, 1), rng.uniform(0.75, 1)])
+    colour: Array = pick(rng, [np.ones(3)] * 5 + [rng.uniform(0.7, 1, 3), strong, strong, np.array([0.45, 0.6, 0.75])])
+    return (colour * np.exp(rng.normal(-0.02, 0.02, 3))).astype(np.float32)
+
+
+def with_binding(rng: Rng, sheet: Array, start_px: Array, angle: float, px_per_mm: float) -> Array:
+    """A row of small holes, round or square, often with a spiral's wire through them."""
+    sheet, way, pitch = sheet.copy(), heading(angle), rng.uniform(5, 13) * px_per_mm
+    size, corners = rng.uniform(0.18, 0.33) * pitch, pick(rng, [4, 20])
+    hole = heading(angle + (np.arange(corners) + 0.5) * 2 * np.pi / corners) * size
+    shade, wire = (rng.uniform(0.05, 0.8) * rng.uniform(0.7, 1, 3)).tolist(), [rng.uniform(0.05, 0.6)] * 3
+    across = heading(angle + np.pi / 2 + rng.normal(0, 0.25)) * rng.uniform(6, 14) * px_per_mm
+    wires, thickness = pick(rng, [[], [0], [-0.4, 0.4]]), max(1, round(rng.uniform(0.6, 1.3) * px_per_mm))
+    for at in start_px + np.outer(np.arange(-60, 60) * pitch, way):
+        cv2.fillPoly(sheet, [np.rint(at + hole).astype(np.int32)], shade)
+        for end in (at + way * size * aside for aside in wires):
+            cv2.line(sheet, end.astype(int).tolist(), (end + across).astype(int).tolist(), wire, thickness)
+    return sheet
+
+
 def _from_the_back(rng: Rng, shape: tuple[int, int], extent_mm: Array) -> Array:
     coarse = Canvas(np.zeros(2), (int(extent_mm[1] * 3), int(extent_mm[0] * 3)), 3)
     back, pen = InkedPage(rng, coarse, np.ones((*coarse.shape, 3), np.float32)), random_pen(rng)

@@ -11,9 +11,11 @@ from calibration.simulator import doodles, handwriting
 from calibration.simulator.answers import answer
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
 from calibration.simulator.ink import Line, Mark, Pen, random_pen
+from calibration.simulator.manner import Manner
 from referee.model.curves import Array, heading, rotated, unit
 
 A4_MM, LETTER_MM = (210.0, 297.0), (215.9, 279.4)
+WIDEST_PLAIN_PEN_MM = 1.15  # a wider one needs wider gaps to leave any paper between dashes
 
 
 @dataclass(frozen=True)
@@ -77,17 +79,24 @@ class Game:
         untidy: float = 0.15,
         pens: tuple[Pen, Pen] | None = None,
         players: Mapping[str, tuple[Pen, str | None]] | None = None,
+        manner: Manner | None = None,
+        size_mm: tuple[float, float] | None = None,
     ) -> None:
-        self._rng, self._untidy = rng, untidy
-        self.size_mm = pick(rng, [A4_MM, LETTER_MM])
+        self._rng, self._untidy, self._manner = rng, untidy, manner or Manner()
+        self.size_mm = size_mm or pick(rng, [A4_MM, LETTER_MM])
         if pens is None:
             pen = random_pen(rng)
             pens = pen, pen if rng.random() < 0.4 else random_pen(rng)
-        tank_mm, crosses_out = log_uniform(rng, 4.2, 10), rng.random() < 0.4
+        tank_mm, crosses_out = log_uniform(rng, *self._manner.tank_mm), rng.random() < 0.4
         players = players or {"open": (pens[0], None), "filled": (pens[1], pick(rng, handwriting.FILLS))}
         self._habits = {
             side: Habits(
-                pen, fill, tank_mm * rng.uniform(0.9, 1.1), rng.uniform(0.4, 1.45), rng.uniform(1.2, 3.4), crosses_out
+                pen,
+                fill,
+                tank_mm * rng.uniform(0.9, 1.1),
+                rng.uniform(0.4, 1.45),
+                rng.uniform(*self._manner.gap_mm) + max(0, pen.width_mm - WIDEST_PLAIN_PEN_MM) * 1.3,
+                crosses_out,
             )
             for side, (pen, fill) in players.items()
         }
@@ -114,7 +123,7 @@ class Game:
         done = [mark.points_mm.mean(axis=0) for turn in self.turns for mark in turn.marks if mark.kind == "scribble"]
         wrecks = [tank for tank in self._tanks if tank.state == "destroyed"]
         return [
-            handwriting.scribble(self._rng, tank.mark.pen, tank.mark.centre_mm, self._habits[tank.side].tank_mm)
+            self._manner.scribble(self._rng, tank.mark.pen, tank.mark.centre_mm, self._habits[tank.side].tank_mm)
             for tank in wrecks
             if all(np.hypot(*(at - tank.mark.centre_mm)) > 3 for at in done)
         ]
@@ -125,26 +134,39 @@ class Game:
     def _circle(self, side: str, at_mm: Array) -> Mark:
         habits = self._habits[side]
         size = habits.tank_mm * self._rng.uniform(0.87, 1.15)
-        return handwriting.tank(self._rng, habits.pen, at_mm, size, habits.fill, habits.sloppiness)
+        return self._manner.tank(self._rng, habits.pen, at_mm, size, habits.fill, habits.sloppiness)
+
+    def _astray(self) -> Array:
+        return self._rng.uniform(-1, 1, 2) * (6, 12) if self._manner.huddled else np.zeros(2)
+
+    def _remark(self, pen: Pen) -> list[Mark]:
+        """A word somewhere clear of the tanks, if these players write on their sheets."""
+        if not self._manner.writing_share or self._rng.random() > self._manner.writing_share:
+            return []
+        at = self._rng.uniform(0.1, 0.9, 2) * self.size_mm
+        word = self._manner.word(self._rng, pen, at, pick(self._rng, [0, np.pi, any_angle(self._rng)]))
+        written = shapely.MultiPoint(word.points_mm).convex_hull
+        return [word] * all(written.distance(mark.body) > 1.5 for mark in self._circles + self.rocks)
 
     def _draw_map(self, count: int, tank_mm: float) -> Turn:
         rng, (width, height) = self._rng, self.size_mm
+        spread = 0.4 if self._manner.huddled else min(1, width / A4_MM[0]) ** 2
         for seat, side in enumerate(rng.permutation(list(self._habits))):
             # The third and fourth players sit at the long edges, so their x runs down the page.
             y, axes = (28, height - 28, 22, width - 22)[seat], [0, 1] if seat < 2 else [1, 0]
             x = rng.uniform(25, 55) + 60 * (seat >= 2)
             for _ in range(count):
-                mark = self._circle(side, np.array([x, y + rng.normal(0, 3)])[axes])
+                mark = self._circle(side, np.array([x, y + rng.normal(0, 3)])[axes] + self._astray())
                 while any(mark.body.distance(other.body) < 0.3 for other in self._circles):
                     x += 0.5
                     mark = self._circle(side, np.array([x, mark.centre_mm[axes[1]]])[axes])
                 self._circles.append(mark)
                 self._tanks.append(Tank(str(side), mark))
-                x += tank_mm if self._awkward() else rng.uniform(17, 32)
+                x += tank_mm if self._awkward() else rng.uniform(17, 32) * spread
         for _ in range(rng.integers(4, 10)):
             edge = 0 if self._awkward() else 25
             at = np.array([rng.uniform(edge, width - edge), rng.uniform(65, height - 65)])
-            size = log_uniform(rng, max(11.0, 2.1 * tank_mm), 38)
+            size = log_uniform(rng, max(min(11.0, 2.65 * tank_mm), 2.1 * tank_mm), 38)
             pen = pick(rng, list(self._habits.values())).pen
             rock = handwriting.rock(rng, pen, at, size, pick(rng, handwriting.ROCK_FILLS))
             clear = all(rock.body.distance(other.body) > 3 for other in self.rocks) or self._awkward()
@@ -153,7 +175,8 @@ class Game:
         marks = self.rocks + self._circles
         for habits, y, angle in zip(self._habits.values(), (14, height - 14), (np.pi, 0), strict=False):
             if rng.random() < 3 * self._untidy:
-                marks.append(doodles.word(rng, habits.pen, np.array([rng.uniform(55, width - 55), y]), angle))
+                marks.append(self._manner.word(rng, habits.pen, np.array([rng.uniform(55, width - 55), y]), angle))
+        marks += [word for habits in [*self._habits.values()] * 3 for word in self._remark(habits.pen)]
         return Turn(None, marks, tanks=list(self._tanks))
 
     def _take_turn(self, side: str) -> Turn:
@@ -170,6 +193,7 @@ class Game:
             turn.marks.append(doodles.dot(rng, pen, rng.uniform(10, 200, 2)))
         if self._awkward() and rng.random() < 0.4:
             turn.marks.append(doodles.tally(rng, pen, np.array([5, rng.uniform(15, 260)]), 0))
+        turn.marks += self._remark(pen)
         turn.tanks = list(self._tanks)
         return turn
 
@@ -177,7 +201,7 @@ class Game:
         rng, tank = self._rng, self._tanks[index]
         habits, start = self._habits[tank.side], tank.mark.centre_mm
         count = int(rng.integers(6, 8) if rng.random() < 0.06 else pick(rng, [1, 2, 3, 4, 4, 5, 5, 5]))
-        lengths = np.clip(rng.normal(5, 0.9, count), 2.6, 7)
+        lengths = np.minimum(np.maximum(rng.normal(5, 0.9, count), 2.6) * self._manner.dash_mm / 5, 7)
         if rng.random() < 0.12:
             lengths[rng.integers(count)] = rng.uniform(9.5, 16)
         gaps = habits.gap_mm * rng.uniform(0.65, 1.35, count + 1)
@@ -193,7 +217,7 @@ class Game:
         taken = np.array([mark.body for mark in self.rocks + self._circles if mark is not tank.mark])
         forward = np.pi / 2 * np.sign(self.size_mm[1] / 2 - start[1])
         for _ in range(12):
-            path = handwriting.route(rng, start, forward + rng.normal(0, 1), total)
+            path = handwriting.route(rng, start, forward + rng.normal(0, 1), total, self._manner.winding)
             end = shapely.Point(path[-1])
             if (
                 field_of_play.contains(end)
@@ -204,7 +228,7 @@ class Game:
         else:
             return
         dashes = [
-            handwriting.dash(rng, habits.pen, path[int(at * 4) : int((at + dash) * 4) + 1])
+            self._manner.dash(rng, habits.pen, path[int(at * 4) : int((at + dash) * 4) + 1])
             for at, dash in zip(starts, lengths, strict=True)
         ]
         circle, redrawn = self._circle(tank.side, path[-1]), rng.random() > self._untidy / 4
@@ -233,7 +257,7 @@ class Game:
         start = shapely.get_coordinates(shapely.shortest_line(shooter.body, toward))[0] + way * rng.normal(0, 0.4)
         distance = float(np.hypot(*(aim - start)))
         reach = distance * rng.uniform(0.3, 1) if rng.random() < 0.1 else distance + rng.uniform(8, 55)
-        mark = handwriting.flick(rng, pen, max(reach, 15))
+        mark = self._manner.flick(rng, pen, max(reach, 15))
         line = mark.lines[0]
         passing = line.path_mm[np.abs(np.hypot(*line.path_mm.T) - distance).argmin()]
         turn_by = np.arctan2(*(aim - start)[::-1]) - np.arctan2(*passing[::-1])
@@ -259,7 +283,7 @@ class Game:
             pen, at = pick(rng, list(self._habits.values())).pen, self._tanks[i].mark.centre_mm
             size, angle = self._habits[self._tanks[i].side].tank_mm, any_angle(rng)
             if result == "destroyed":
-                damage = handwriting.scribble(rng, pen, at, size)
+                damage = self._manner.scribble(rng, pen, at, size)
             else:
-                damage = handwriting.smoke(rng, pen, at + heading(angle) * (size / 2 + rng.uniform(0, 2.5)), angle)
+                damage = self._manner.smoke(rng, pen, at + heading(angle) * (size / 2 + rng.uniform(0, 2.5)), angle)
             pick(rng, [turn.marks, turn.marks, self._owed, self._owed, self._owed, []]).append(damage)

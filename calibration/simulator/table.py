@@ -92,6 +92,18 @@ def with_hand(rng: Rng, image: Array, palm_px: Array, px_per_mm: float) -> tuple
     return lay_over(cast_shadow(rng, image, mask, rng.uniform(2, 12) * px_per_mm), mask, skin), mask
 
 
+def with_finger(rng: Rng, image: Array, tip_px: Array, px_per_mm: float) -> tuple[Array, Array]:
+    """The picture with a finger and its nail on it, and what that covers."""
+    mask, nail = np.zeros((2, *image.shape[:2]), np.float32)
+    back, width = heading(any_angle(rng)) * px_per_mm, rng.uniform(10, 20) * px_per_mm
+    _rod(mask, tip_px, tip_px + back * 300, width)
+    _rod(nail, tip_px - back * 1.5, tip_px + back * 3, width * 0.6)
+    size = int(width / 2) | 1
+    shading = (1 - rng.uniform(0.2, 0.9) * (1 - cv2.blur(mask, (size, size)))) * (1 + rng.normal(0.1, 0.15) * nail)
+    skin = tinted(shading, SKIN ** rng.uniform(0.6, 2.2) * rng.uniform(0.35, 1.05))
+    return lay_over(cast_shadow(rng, image, mask, rng.uniform(1, 6) * px_per_mm), mask, skin), mask
+
+
 def with_pen(rng: Rng, image: Array, middle_px: Array, px_per_mm: float) -> tuple[Array, Array]:
     """The picture with a pen lying on it, and what the pen covers."""
     angle, half = any_angle(rng), rng.uniform(2.6, 5.5)

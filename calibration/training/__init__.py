@@ -1,1 +1,1 @@
-"""Trains the networks in referee/models, on the simulator alone."""
+"""Makes the networks in referee/runtime/weights. See docs/training.md."""

@@ -1,119 +1,145 @@
-"""Writes training examples for the networks, from the simulator."""
+"""Fresh examples for all four networks, a round's worth at a time. The same seed gives the same examples."""
 
-import argparse
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
-from functools import lru_cache, partial
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from calibration.simulator import doodles, handwriting
+from calibration.simulator.board_scenes import Scene
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
-from calibration.simulator.ink import PEN_KINDS, Mark, random_pen
+from calibration.simulator.ink import Mark, any_pen
+from calibration.simulator.manner import Manner, any_manner, pens_for
 from calibration.simulator.play import Game
+from calibration.simulator.real_ink import real_ink
+from calibration.simulator.scenery import photos_in
 from calibration.simulator.skirmish import EXTENT_MM, skirmish
-from calibration.training.gauge_examples import STRIPS_PER_WINDOW, gauge_examples
+from calibration.training.gauge_examples import gauge_examples
 from calibration.training.mark_examples import mark_example
 from calibration.training.page_examples import page_example
-from calibration.training.windows import Window, window_on
-from referee.model.curves import heading, rotated
+from calibration.training.windows import Extras, Window, window_on
+from referee.grid.reader.planes import shown
+from referee.model.curves import Array, heading, rotated
 
-TRAINING_STREAM = 1  # keeps these games apart from those that measure the referee
+TRAINING_STREAM, VALIDATION_STREAM = 1, 2  # higher ones measure the referee
+PER_ROUND = {"marks": 26, "gauge": 80, "page": 9, "board": 12}
+Examples = dict[str, tuple[Array, Array]]  # inputs and answers, channels last
 
 
-@lru_cache(1000)
-def _turned(mark: Mark, angle: float) -> Mark:
-    """Shots mostly run along the page, but the networks must know them at every angle."""
-    return Mark(mark.kind, mark.pen, [replace(line, path_mm=rotated(line.path_mm, angle)) for line in mark.lines])
+@dataclass(frozen=True)
+class Sources:
+    real_ink: Path | None = None  # in hdBPMN's layout
+    scenery: Path | None = None  # photos with no paper in them
+
+    def loaded(self, held_out: bool) -> Extras:
+        return Extras(real_ink(self.real_ink, held_out), photos_in(self.scenery))
 
 
 def _zoom(rng: Rng) -> float:
     return pick(rng, [1.0, rng.uniform(0.9, 1.1), log_uniform(rng, 0.7, 1.5)])
 
 
-def _game_window(rng: Rng, game: Game, angle: float) -> Window:
-    stop = int(rng.integers(1, len(game.turns) + 1))
-    start = pick(rng, [0, 0, 0, stop - 1, stop - 1, stop - 1, stop - 1, max(0, stop - 2)])
-    if rng.random() < 0.1:
-        start, stop = 0, 1
-    old, new = (
-        [mark for turn in turns for mark in turn.marks] for turns in (game.turns[:start], game.turns[start:stop])
-    )
-    old, new = ([_turned(mark, angle) for mark in marks] for marks in (old, new))
-    kinds = sorted({mark.kind for mark in new or old})
-    kind = pick(rng, kinds + [kind for kind in kinds if kind in ("shot", "dash", "scribble")])
-    subject = pick(rng, [mark for mark in new or old if mark.kind == kind]).points_mm
-    centre = subject[pick(rng, [0, -1, int(rng.integers(len(subject)))])] + rng.uniform(-20, 20, 2)
-    if old and rng.random() < 0.1:
-        old, new = old + new, []
-    return window_on(rng, old, new, centre, _zoom(rng))
+def _game_windows(rng: Rng, game: Game, extras: Extras, count: int) -> list[Window]:
+    @cache
+    def turned(mark: Mark, angle: float) -> Mark:
+        """Shots mostly run along the page, but the networks must know them at every angle."""
+        return Mark(mark.kind, mark.pen, [replace(line, path_mm=rotated(line.path_mm, angle)) for line in mark.lines])
+
+    windows, last = [], len(game.turns)
+    for angle in [any_angle(rng), rng.normal(0, 0.1)] * (count // 2):
+        stop = int(rng.integers(1, last + 1))
+        start, stop = pick(
+            rng, [(0, 1), (0, stop), (0, last), (0, last), (max(0, stop - 2), stop)] + [(stop - 1, stop)] * 5
+        )
+        old, new = (
+            [turned(mark, angle) for turn in turns for mark in turn.marks]
+            for turns in (game.turns[:start], game.turns[start:stop])
+        )
+        kinds = sorted({mark.kind for mark in new or old})
+        kind = pick(rng, kinds + [kind for kind in kinds if kind in ("shot", "dash", "scribble")])
+        subject = pick(rng, [mark for mark in new or old if mark.kind == kind]).points_mm
+        centre = subject[pick(rng, [0, -1, int(rng.integers(len(subject)))])] + rng.uniform(-16, 16, 2)
+        if old and rng.random() < 0.08:
+            old, new = old + new, []
+        windows.append(window_on(rng, old, new, centre, _zoom(rng), extras))
+    return windows
 
 
-def _other_window(rng: Rng) -> Window:
-    marks = doodles.other_sheet(rng, 90)
+def _slow_lines(rng: Rng, manner: Manner) -> list[Mark]:
+    """Circles joined by lines that curve, waver and do not fade."""
+    pen, size_mm = pens_for(rng, manner)[0], manner.tank_mm[0]
+    places = np.array(list(product([15, 45, 75], repeat=2))) + rng.uniform(-7, 7, (9, 2))
+    marks = [manner.tank(rng, pen, at, size_mm, pick(rng, [None, None, "zigzag"]), 1.0) for at in places]
+    for start, end in (rng.permutation(places)[:2] for _ in range(5)):
+        share = np.linspace(0, 1, 60)[:, None]
+        path = (
+            start + (end - start) * share + rotated(end - start, np.pi / 2) * rng.normal(0, 0.6) * share * (1 - share)
+        )
+        path = path[np.minimum(np.hypot(*(path - start).T), np.hypot(*(path - end).T)) > size_mm / 2]
+        if len(path) > 8:
+            marks.append(doodles.ruled_line(rng, pen, path))
+    return marks
+
+
+def _other_window(rng: Rng, extras: Extras) -> Window:
+    """A sheet that is no game."""
+    manner = any_manner(rng, extras.real)
+    marks = _slow_lines(rng, manner) if rng.random() < 0.25 else doodles.other_sheet(rng, 90)
+    for _ in range(pick(rng, [0, 2, 6])):
+        word = manner.word(rng, any_pen(rng, 1.2), rng.uniform(10, 70, 2), any_angle(rng))
+        marks.insert(rng.integers(len(marks) + 1), word)
     split = pick(rng, [0, 0, len(marks), int(rng.integers(len(marks) + 1)), max(0, len(marks) - 4)])
-    return window_on(rng, marks[:split], marks[split:], rng.uniform(25, 65, 2), log_uniform(rng, 0.75, 1.5))
+    return window_on(rng, marks[:split], marks[split:], rng.uniform(25, 65, 2), log_uniform(rng, 0.7, 2.2), extras)
 
 
-def _tanks_window(rng: Rng) -> Window:
-    """Many tanks, the loosely filled ones most of all, and shots that graze them."""
-    kind, tank_mm = pick(rng, list(PEN_KINDS)), rng.uniform(4.5, 8.5)
-    pens, tanks, shots = (random_pen(rng, kind), random_pen(rng, kind)), [], []
-    for at_mm in product(np.arange(-21, 22, 14.0), repeat=2):
-        fill = pick(rng, [None, None, None, "loops", "loops", "loops", *handwriting.FILLS[1:3]])
-        tanks.append(handwriting.tank(rng, pens[fill is None], at_mm + rng.normal(0, 1, 2), tank_mm, fill))
-    for _ in range(rng.integers(3)):
-        shot, angle = handwriting.flick(rng, pick(rng, pens), rng.uniform(40, 90)), any_angle(rng)
+def _tanks_window(rng: Rng, extras: Extras) -> Window:
+    """Many tanks, and shots that graze them."""
+    manner = any_manner(rng, extras.real)
+    pens, size_mm, tanks, shots = pens_for(rng, manner), manner.tank_mm[0], [], []
+    for at_mm in product(np.arange(-21, 22, max(13, 1.6 * size_mm)), repeat=2):
+        fill = pick(rng, [None, None, None, "loops", *handwriting.FILLS[1:]])
+        tanks.append(manner.tank(rng, pens[fill is None], at_mm + rng.normal(0, 1, 2), size_mm, fill, 0.8))
+    for _ in range(rng.integers(5)):
+        shot, angle = manner.flick(rng, pick(rng, pens), rng.uniform(30, 90)), any_angle(rng)
         path = rotated(shot.lines[0].path_mm, angle)
-        beside = pick(rng, tanks).centre_mm + heading(angle + np.pi / 2) * rng.normal(tank_mm / 2, 0.5)
+        beside = pick(rng, tanks).centre_mm + heading(angle + np.pi / 2) * rng.normal(size_mm / 2, 0.5)
         shot.lines[0].path_mm = path + beside - path[rng.integers(len(path))]
         shots.append(shot)
-    old = tanks if shots and rng.random() < 0.6 else []
-    return window_on(rng, old, tanks[len(old) :] + shots, np.zeros(2), _zoom(rng))
+    old = tanks if shots and rng.random() < 0.5 else []
+    return window_on(rng, old, tanks[len(old) :] + shots, np.zeros(2), _zoom(rng), extras)
 
 
-def write_examples(folder: Path, names: list[str], scenes: str, seed: int) -> None:
-    """Inputs and answers for these networks, channels last, from 25 fresh scenes of this kind."""
-    rng = np.random.default_rng([TRAINING_STREAM, seed])
-    windows, marks, strips = [], [], 16 if scenes == "tanks" else STRIPS_PER_WINDOW
-    if scenes == "other":
-        windows = [_other_window(rng) for _ in range(25)]
-    elif scenes == "tanks":
-        windows = [_tanks_window(rng) for _ in range(25)]
-    elif scenes == "crowded":
-        windows = [window_on(rng, *skirmish(rng), np.full(2, EXTENT_MM / 2), _zoom(rng)) for _ in range(25)]
-    else:
-        game = Game(rng, turns=int(rng.integers(6, 22)), untidy=rng.uniform(0.05, 0.35))
-        angles, marks = (any_angle(rng), any_angle(rng)), [mark for turn in game.turns for mark in turn.marks]
-        if names != ["page"]:
-            windows = [_game_window(rng, game, angles[i % 2]) for i in range(21)]
-            windows += [_other_window(rng) for _ in range(4)]
-    examples = {
-        "marks": (mark_example(window) for window in windows),
-        "gauge": (example for window in windows for example in gauge_examples(rng, window, strips)),
-        "page": (page_example(rng, marks) for _ in range(11)),
+def _skirmish_window(rng: Rng, extras: Extras) -> Window:
+    return window_on(rng, *skirmish(rng, any_manner(rng, extras.real)), np.full(2, EXTENT_MM / 2), _zoom(rng), extras)
+
+
+def _real_window(rng: Rng, extras: Extras) -> Window:
+    """A real page, as it is or with a few marks added."""
+    if not extras.real.pages:
+        return _other_window(rng, extras)
+    marks = (
+        [mark for marks in skirmish(rng, any_manner(rng, extras.real)) for mark in marks] if rng.random() < 0.25 else []
+    )
+    return window_on(rng, [], marks[:: pick(rng, [2, 4])], np.full(2, EXTENT_MM / 2), 1.0, extras, written_on=True)
+
+
+def examples_of(sources: Sources, stream: int, seed: int, number: int) -> Examples:
+    """PER_ROUND of each kind. Validation takes its real ink from writers that training never sees."""
+    rng, extras = np.random.default_rng([stream, seed, number]), sources.loaded(stream != TRAINING_STREAM)
+    manner = any_manner(rng, extras.real)
+    game = Game(rng, int(rng.integers(6, 26)), 5, rng.uniform(0.05, 0.35), pens_for(rng, manner), manner=manner)
+    windows = _game_windows(rng, game, extras, 10)
+    for make, count in ((_skirmish_window, 7), (_real_window, 4), (_other_window, 3), (_tanks_window, 2)):
+        windows += [make(rng, extras) for _ in range(count)]
+    strips = [example for window in windows for example in gauge_examples(rng, window)]
+    marks = [mark for turn in game.turns for mark in turn.marks]
+    boards = (Scene(rng, extras.real.pages).rendered() for _ in range(PER_ROUND["board"]))
+    pairs = {
+        "marks": [mark_example(window) for window in windows],
+        "gauge": [strips[i] for i in np.resize(rng.permutation(len(strips)), PER_ROUND["gauge"])],
+        "page": [page_example(rng, marks, extras) for _ in range(PER_ROUND["page"])],
+        "board": [(shown(picture).astype(np.float16), answers) for picture, answers in boards],
     }
-    for name in names:
-        for part, arrays in zip(("inputs", "answers"), zip(*examples[name], strict=True), strict=True):
-            unfinished = folder / f"unfinished-{seed}.npy"  # training may be reading the folder already
-            np.save(unfinished, np.stack(arrays))
-            unfinished.replace(folder / f"{name}-{seed}-{part}.npy")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="+", choices=["marks", "gauge", "page"])
-    parser.add_argument("--scenes", choices=["game", "crowded", "tanks", "other"], default="game")
-    parser.add_argument("--folder", type=Path, default=Path("checkpoints/examples"))
-    parser.add_argument("--games", type=int, default=400)
-    parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--jobs", type=int)
-    args = parser.parse_args()
-    args.folder.mkdir(parents=True, exist_ok=True)
-    with ProcessPoolExecutor(args.jobs, initializer=cv2.setNumThreads, initargs=(1,)) as pool:
-        seeds = range(args.first_seed, args.first_seed + args.games)
-        for done, _ in enumerate(pool.map(partial(write_examples, args.folder, args.names, args.scenes), seeds), 1):
-            print(f"{done} of {args.games} games", end="\r", flush=True)
+    return {name: (np.stack([p[0] for p in some]), np.stack([p[1] for p in some])) for name, some in pairs.items()}

@@ -23,7 +23,7 @@ from referee.vision.marks.strips import ALONG_MM, ROWS, sampled_strip, strip_poi
 
 COLUMNS = 128
 OVERRUN_MM = 12
-STRIPS_PER_WINDOW = 5
+STRIPS_PER_WINDOW = 6
 # The columns of an answer.
 OFFSET, HALF_WIDTH, WITHIN, INKED, COUNTS = range(5)
 
@@ -70,7 +70,7 @@ def _stroke(rng: Rng, mark: Mark, window: Window) -> tuple[Array, Array, Array] 
     along, known = distances_along(true)[chosen] - OVERRUN_MM, distances_along(line.path_mm)
     widths, pressure = interpolated(np.column_stack([line.widths_mm, line.pressure]), known, along).T
     across = normals(smoothed(true[chosen], 10))
-    astray = log_uniform(rng, 0.04, 0.3) * wander(rng, COLUMNS, rng.uniform(50, 200))
+    astray = log_uniform(rng, 0.03, 0.35) * wander(rng, COLUMNS, rng.uniform(50, 200))
     path = true[chosen] + across * astray[:, None]
     within = (along >= 0) & (along <= known[-1])
     return path, across, np.column_stack([-astray, widths / 2, within, within & (pressure > 0.14), np.ones(COLUMNS)])
@@ -78,8 +78,11 @@ def _stroke(rng: Rng, mark: Mark, window: Window) -> tuple[Array, Array, Array] 
 
 def gauge_examples(rng: Rng, window: Window, most: int = STRIPS_PER_WINDOW) -> Iterator[tuple[Array, Array]]:
     """Each is (rows, columns, 7): the photo, the earlier picture and whether it is a stroke; and its answers."""
-    strokes = [mark for mark in window.new if mark.kind == "shot"][:3]
+    strokes = [mark for mark in window.new if mark.kind == "shot" and len(mark.points_mm) > 12][:3]
     bodies = [mark for mark in window.old + window.new if mark.kind in ("open", "filled", "rock")]
+    wrecks = [mark.points_mm.mean(axis=0) for mark in window.old + window.new if mark.kind == "scribble"]
+    # The edge of lifted ink is not known exactly, and that of a wreck cannot be seen.
+    bodies = [b for b in bodies if not b.lines[0].stamp and all(np.hypot(*(at - b.centre_mm)) > 2 for at in wrecks)]
     chosen = strokes * 2 + [bodies[i] for i in rng.permutation(len(bodies))[: most - 2]]
     for index in rng.permutation(len(chosen))[:most]:
         is_stroke = chosen[index].kind == "shot"

@@ -4,11 +4,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from calibration.simulator.board_scenes import EITHER_WAY
 from calibration.training import gauge_examples as truth
-from referee.vision.ink.layers import Layer
+from calibration.training.mark_examples import UNKNOWN_LEVEL
+from referee.grid.reader.planes import Plane
 from referee.vision.page.light import BLACK_OFFSET, PAPER_LEVEL
+from referee.vision.page.outline import PHOTO_MEAN, PHOTO_SPREAD
 
-RARE_WEIGHT = 2.5  # without it, scribbles, smoke and crosses are never said at all
+MARK_WEIGHT = 3.0  # against the board's lines: its discs are small
 
 
 def _recoloured(images: Tensor) -> Tensor:
@@ -23,28 +26,38 @@ def _is_stroke(pixels: Tensor) -> Tensor:
     return (pixels[:, 0, :1, 6] > 0).float()
 
 
-def shown(name: str, pixels: Tensor) -> Tensor:
-    levels = torch.log((pixels.permute(0, 3, 1, 2).float() + BLACK_OFFSET) / (PAPER_LEVEL + BLACK_OFFSET))
-    images = _recoloured(levels[:, :6])
+def shown(name: str, pixels: Tensor, varied: bool) -> Tensor:
+    """The planes that the referee makes of the same pixels."""
+    images = pixels.permute(0, 3, 1, 2).float()
+    if name == "page":
+        images = (images.flip(1) - PHOTO_MEAN) / PHOTO_SPREAD
+    elif name != "board":
+        images = torch.log((images[:, :6] + BLACK_OFFSET) / (PAPER_LEVEL + BLACK_OFFSET))
+    if varied and name != "board":
+        images = _recoloured(images)
     if name == "gauge":
         flag = _is_stroke(pixels)[..., None, None]
         images = torch.cat([images[:, :3], images[:, 3:] * flag, flag.expand(-1, 1, *images.shape[2:])], 1)
-    if name == "page":
-        images = images - images.mean((2, 3), keepdim=True)
-        images = images / (images.std((1, 2, 3), keepdim=True) + 0.05)
     return images.contiguous(memory_format=torch.channels_last)
 
 
-def _segmentation_loss(planes: Tensor, answers: Tensor) -> Tensor:
-    wanted = functional.pixel_unshuffle(answers, 2).contiguous(memory_format=torch.channels_last).float() / 255
-    logits = planes.float()
-    said = logits.sigmoid()
-    shared, total = ((part.sum((0, 2, 3)).view(-1, 4).sum(1)) for part in (said * wanted, said**2 + wanted**2))
+def _segmentation_loss(logits: Tensor, answers: Tensor) -> Tensor:
+    levels = functional.pixel_unshuffle(answers, 2).contiguous(memory_format=torch.channels_last)
+    known = (levels != UNKNOWN_LEVEL).float()
+    wanted, said = levels * known / (UNKNOWN_LEVEL - 1), logits.sigmoid() * known
+    shared, total = (part.sum((0, 2, 3)).view(-1, 4).sum(1) for part in (said * wanted, said**2 + wanted**2))
     dice = 1 - (2 * shared + 20) / (total + 20)
-    weights = torch.ones(logits.shape[1] // 4, device=logits.device)
-    weights[Layer.SCRIBBLE : Layer.HIDDEN] = RARE_WEIGHT
-    weights = weights.repeat_interleave(4).view(-1, 1, 1)
-    return 12 * functional.binary_cross_entropy_with_logits(logits, wanted, pos_weight=weights) + dice.mean()
+    return 12 * functional.binary_cross_entropy_with_logits(logits, wanted, known) + dice.mean()
+
+
+def _board_loss(said: Tensor, wanted: Tensor) -> Tensor:
+    truth, planes = wanted[:, :EITHER_WAY], torch.arange(len(Plane), device=said.device)[:, None, None]
+    counts = (1 - wanted[:, EITHER_WAY:] * (planes != Plane.LINE)) * (1 + (MARK_WEIGHT - 1) * (planes >= Plane.X))
+    found = functional.binary_cross_entropy_with_logits(said, truth, counts)
+    # Within a disc, which symbol it is matters more than where the disc ends.
+    discs = truth[:, Plane.X :]
+    named = -(discs * said[:, Plane.X :].log_softmax(1)).sum() / (discs.sum() + 50)
+    return 10 * found + 0.5 * named
 
 
 def _gauge_loss(said: Tensor, answers: Tensor, is_stroke: Tensor) -> Tensor:
@@ -65,4 +78,5 @@ def _gauge_loss(said: Tensor, answers: Tensor, is_stroke: Tensor) -> Tensor:
 def loss_of(name: str, said: Tensor, pixels: Tensor, answers: Tensor) -> Tensor:
     if name == "gauge":
         return _gauge_loss(said, answers, _is_stroke(pixels))
-    return _segmentation_loss(said, answers.permute(0, 3, 1, 2))
+    planes = answers.permute(0, 3, 1, 2)
+    return _board_loss(said, planes / 255) if name == "board" else _segmentation_loss(said, planes)

@@ -12,6 +12,7 @@ from referee.model.curves import Array, distances_along, interpolated
 from referee.vision.ink.layers import DASH_TRIM_MM, Layer
 
 CENTRE_LINE_PX = 2.0
+UNKNOWN_LEVEL = 255  # in an answer whose other levels run from 0 for no to 254 for yes
 
 
 def _trace(layer: Array, canvas: Canvas, path_mm: Array, width_px: float) -> None:
@@ -30,6 +31,10 @@ def _fill(layer: Array, canvas: Canvas, area: BaseGeometry) -> None:
 def _ink(canvas: Canvas, marks: list[Mark]) -> Array:
     layer = np.zeros(canvas.shape, np.uint8)
     for mark in marks:
+        if mark.lines[0].stamp:
+            if cover := canvas.cover(mark.lines[0]):
+                layer[cover[0]] = np.maximum(layer[cover[0]], 255 * np.clip(4 * cover[1] - 0.6, 0, 1))
+            continue
         paths = [np.rint(canvas.to_px(line.path_mm) * 16).astype(np.int32) for line in mark.lines]
         cv2.polylines(
             layer, paths, False, 255, max(1, round(mark.pen.width_mm * canvas.px_per_mm - 0.6)), cv2.LINE_AA, 4
@@ -42,13 +47,14 @@ def mark_example(window: Window) -> tuple[Array, Array]:
     layers = np.zeros((len(Layer), *canvas.shape), np.float32)
     layers[Layer.NEW_INK] = _ink(canvas, window.new)
     layers[Layer.INK] = np.maximum(layers[Layer.NEW_INK], _ink(canvas, window.old))
+    layers[Layer.WRITING] = _ink(canvas, [mark for mark in window.new if mark.kind == "other"])
     for mark in window.new:
         path = mark.lines[0].path_mm
         if mark.kind == "shot":
             _trace(layers[Layer.SHOT], canvas, path, CENTRE_LINE_PX)
         elif mark.kind == "dash":
             along = distances_along(path)
-            trim = DASH_TRIM_MM + CENTRE_LINE_PX / 2 / canvas.px_per_mm
+            trim = min(DASH_TRIM_MM + CENTRE_LINE_PX / 2 / canvas.px_per_mm, 0.45 * along[-1])
             core = interpolated(path, along, np.linspace(trim, along[-1] - trim, 16))
             _trace(layers[Layer.DASH], canvas, core, CENTRE_LINE_PX)
         elif mark.kind in ("open", "filled"):
@@ -62,6 +68,11 @@ def mark_example(window: Window) -> tuple[Array, Array]:
         elif mark.kind in ("smoke", "cross"):
             for line in mark.lines:
                 _trace(layers[Layer[mark.kind.upper()]], canvas, line.path_mm, 4)
+    if window.backdrop:
+        real = window.backdrop.answers(canvas, window.is_first)
+        layers = np.where(real < 0, np.where(layers > 0.5, layers, real), np.maximum(layers, real))
     layers *= 1 - np.abs(window.hidden)
-    layers[Layer.HIDDEN] = np.maximum(window.hidden, 0)
-    return np.dstack([window.after, window.before]), (np.moveaxis(layers, 0, -1) * 255).astype(np.uint8)
+    layers[Layer.HIDDEN] = np.where(window.hidden > 0, window.hidden, layers[Layer.HIDDEN])
+    levels = (np.maximum(layers, 0) * (UNKNOWN_LEVEL - 1)).astype(np.uint8)
+    levels[layers < 0] = UNKNOWN_LEVEL
+    return np.dstack([window.after, window.before]), np.moveaxis(levels, 0, -1)

@@ -1,10 +1,13 @@
 """Muon: momentum, orthogonalised. It needs several times fewer steps than Adam on networks this small."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
 MOMENTUM = 0.92
 WEIGHT_DECAY = 0.03
+PRETRAINED_SHARE = 0.15  # of the rate, so that a backbone keeps what it knows of real photos
 NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)  # the published coefficients, which push every singular value toward 1
 
 
@@ -18,14 +21,22 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
 
 
 class Muon:
-    """Adam takes the outer layers and the normalisations. `rate` is a tensor that the schedule fills in."""
+    """Adam takes the outer layers, the normalisations and any backbone."""
 
-    def __init__(self, network: nn.Module, rate: Tensor) -> None:
-        parameters = list(network.parameters())
-        self._rate = rate
-        self._momenta = {kernel: torch.zeros_like(kernel) for kernel in parameters[1:-2] if kernel.ndim == 4}
-        rest = [parameter for parameter in parameters if parameter not in self._momenta]
-        self._adam = torch.optim.Adam(rest, rate, capturable=rate.is_cuda, fused=True)
+    def __init__(self, network: nn.Module) -> None:
+        named = dict(network.named_parameters())
+        backbone = [named.pop(name) for name in list(named) if name.startswith("backbone.")]
+        own = list(named.values())
+        # Tensors, so that a step that a GPU has recorded still follows the schedule.
+        self._rate, self._backbone_rate = (torch.zeros((), device=own[0].device) for _ in range(2))
+        self._momenta = {kernel: torch.zeros_like(kernel) for kernel in own[1:-2] if kernel.ndim == 4}
+        groups = [{"params": [part for part in own if part not in self._momenta], "lr": self._rate}]
+        groups += [{"params": backbone, "lr": self._backbone_rate}] * bool(backbone)
+        self._adam = torch.optim.Adam(groups, betas=(0.9, 0.99), capturable=self._rate.is_cuda, fused=True)
+
+    def set_rate(self, rate: float) -> None:
+        self._rate.fill_(rate)
+        self._backbone_rate.fill_(rate * PRETRAINED_SHARE)
 
     def step(self) -> None:
         self._adam.step()
@@ -35,3 +46,7 @@ class Muon:
                 update = _orthogonalised(kernel.grad.lerp(momentum, MOMENTUM).flatten(1))
                 update = update.view(kernel.shape) * (0.2 * max(update.shape) ** 0.5)
                 kernel.sub_(update.add_(kernel, alpha=WEIGHT_DECAY) * self._rate)
+
+    def memory(self) -> list[Any]:
+        """Every tensor that it carries from step to step. Complete after the first step."""
+        return [*self._momenta.values(), *(part for state in self._adam.state.values() for part in state.values())]

@@ -3,12 +3,16 @@
 import cv2
 import numpy as np
 
-from calibration.simulator import camera, doodles, table
+from calibration.simulator import camera, doodles, filters, table
 from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted
 from calibration.simulator.ink import Canvas, InkedPage, Mark
-from calibration.simulator.paper import blank_sheet, random_stationery
+from calibration.simulator.paper import any_paper_colour, blank_sheet, random_stationery, with_binding
 from calibration.simulator.photograph import sheet_on_table
 from calibration.simulator.play import A4_MM, LETTER_MM
+from calibration.simulator.real_pages import RealPage
+from calibration.simulator.scenery import any_scenery, part_of
+from calibration.training.mark_examples import UNKNOWN_LEVEL
+from calibration.training.windows import Extras
 from referee.model.curves import Array, heading, rotated
 
 SIDE_PX = 256
@@ -17,8 +21,43 @@ FRAMES_PX = [(352, 264), (264, 352), (400, 224), (224, 400), (300, 300)]
 SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]], float)
 
 
-def _written_page(rng: Rng, sheet_mm: tuple[float, float], marks: list[Mark]) -> Array:
+def _real_paper(rng: Rng, page: RealPage, shape: tuple[int, int], least_share: float) -> Array:
+    (left, top), (right, bottom) = page.drawn_box
+    return part_of(rng, page.pixels[top:bottom, left:right], shape, least_share)
+
+
+def _close_view(rng: Rng, shape: tuple[int, int], marks: list[Mark], extras: Extras) -> Array:
+    """Paper from edge to edge of the frame."""
+    if extras.real.pages and rng.random() < 0.5:
+        return _real_paper(rng, pick(rng, extras.real.pages), shape, 0.25)
+    px_per_mm, is_game = max(shape) / log_uniform(rng, 45, 260), rng.random() < 0.5
+    marks = marks[: rng.integers(10, 120)] if is_game else doodles.other_sheet(rng, max(shape) / px_per_mm)
+    origin = pick(rng, marks).points_mm[0] - np.divide(shape[::-1], 2 * px_per_mm) if is_game else np.zeros(2)
+    canvas = Canvas(origin, shape, px_per_mm)
+    page = InkedPage(rng, canvas, blank_sheet(rng, canvas, random_stationery(rng), loose=True))
+    page.add(marks)
+    return page.image * any_paper_colour(rng)
+
+
+def _with_pile(rng: Rng, scene: Array, view: camera.View, paper: Array) -> Array:
+    """Other sheets under the one in view, or a notebook's facing page beside it."""
+    size = np.array(view.sheet_mm)
+    spread = pick(rng, [0.02, 0.08, 0.3])
+    for _ in range(rng.integers(1, 5)):
+        shift = size * (pick(rng, [(1.02, 0), (-1.02, 0)]) if rng.random() < 0.15 else rng.normal(0, spread, 2))
+        outline = rotated(SQUARE * size / 2 * rng.uniform(0.98, 1 + spread), rng.normal(0, spread)) + size / 2 + shift
+        mask = table.filled(scene.shape, np.clip(view.to_px(outline), -2000, 2000))
+        colour = pick(rng, [paper, paper, any_paper_colour(rng)]) * rng.uniform(0.88, 1.02) * rng.normal(1, 0.015, 3)
+        under = table.cast_shadow(rng, scene, mask, rng.uniform(0.5, 1.2))
+        scene = table.lay_over(under, mask, tinted(np.ones_like(mask), colour))
+    return scene
+
+
+def _written_page(rng: Rng, sheet_mm: tuple[float, float], marks: list[Mark], extras: Extras) -> Array:
     canvas = Canvas(np.zeros(2), (int(sheet_mm[1] * PAGE_PX_PER_MM), int(sheet_mm[0] * PAGE_PX_PER_MM)), PAGE_PX_PER_MM)
+    if extras.real.pages and rng.random() < 0.25:
+        real = _real_paper(rng, pick(rng, extras.real.pages), canvas.shape, 0.7)
+        return real / np.percentile(real[::8, ::8], 85, axis=(0, 1)).astype(np.float32).clip(0.1)
     page = InkedPage(rng, canvas, blank_sheet(rng, canvas, random_stationery(rng)))
     content, size = pick(rng, ["none", "game", "game", "other", "print"]), np.array(canvas.shape[::-1])
     if content in ("game", "other"):
@@ -32,14 +71,18 @@ def _written_page(rng: Rng, sheet_mm: tuple[float, float], marks: list[Mark]) ->
     for _ in range(pick(rng, [0, 0, 1, 2])):  # a drawn frame is not the sheet's edge
         frame = size / 2 * (1 + SQUARE * rng.uniform(0.15, 0.95, 2) + rng.normal(0, pick(rng, [0, 0.06]), (4, 2)))
         cv2.polylines(image, [frame.astype(np.int32)], True, ink, int(rng.integers(1, 3)))
+    if rng.random() < 0.1:
+        image = with_binding(rng, image, np.array([7.0, 0]), np.pi / 2, PAGE_PX_PER_MM)
     if rng.random() < 0.3:  # creased or cockled
         image = image * tinted(1 + 0.03 * clouds(rng, canvas.shape, rng.uniform(8, 60)), np.ones(3))
     return np.asarray(cv2.GaussianBlur(image, (3, 3), 0.6), np.float32)
 
 
-def _surroundings(rng: Rng, shape: tuple[int, int], paper: Array) -> Array:
+def _surroundings(rng: Rng, shape: tuple[int, int], paper: Array, extras: Extras) -> Array:
     pale = paper * rng.uniform(0.72, 1.04) * np.exp(rng.normal(0, 0.045, 3))
     top, size = table.tabletop(rng, shape, pale if rng.random() < 0.4 else None), np.array(shape[::-1])
+    if rng.random() < 0.25:
+        top = any_scenery(rng, shape, extras.scenery)
     for _ in range(pick(rng, [0, 0, 1, 1, 2, 4])):  # the table's edge, a mat, a laptop, a wall
         slab = rotated(SQUARE * rng.uniform(0.2, 1, 2) * max(shape), pick(rng, [any_angle(rng), rng.normal(0, 0.1)]))
         mask = table.filled(shape, slab + size * rng.uniform(-0.6, 1.6, 2))
@@ -52,40 +95,54 @@ def _surroundings(rng: Rng, shape: tuple[int, int], paper: Array) -> Array:
     return top
 
 
-def page_example(rng: Rng, marks: list[Mark]) -> tuple[Array, Array]:
+def page_example(rng: Rng, marks: list[Mark], extras: Extras) -> tuple[Array, Array]:
     """A photo, and the main sheet's area and outline in it."""
     frame = pick(rng, FRAMES_PX)
     shape, size = frame[::-1], np.array(frame)
-    paper = pick(rng, [np.ones(3)] * 6 + [rng.uniform(0.7, 1, 3)]) * np.exp(rng.normal(-0.02, 0.02, 3))
-    scene, covered = _surroundings(rng, shape, paper), np.zeros(shape, np.float32)
-    if rng.random() < 0.87:
+    paper = any_paper_colour(rng)
+    scene, covered = _surroundings(rng, shape, paper, extras), np.zeros(shape, np.float32)
+    subject = pick(rng, ["sheet"] * 14 + ["close view"] * 2 + ["table"] * 2 + ["scenery"] * 2)
+    if subject == "scenery":
+        scene = any_scenery(rng, shape, extras.scenery)
+    elif subject == "close view":
+        scene, covered = _close_view(rng, shape, marks, extras), covered + 1
+    elif subject == "sheet":
         sheet_mm = pick(rng, [A4_MM, A4_MM, LETTER_MM, (210.0, rng.uniform(200, 380))])
         if rng.random() < 0.2:  # a corner of some other sheet
             other = rotated(SQUARE * (70, 100), any_angle(rng)) + size / 2 + heading(any_angle(rng)) * size * 0.85
             scene = table.lay_over(scene, table.filled(shape, other), tinted(np.ones_like(covered), paper))
         fill = pick(rng, [rng.uniform(0.75, 1.0)] * 3 + [rng.uniform(0.3, 0.8)] * 3 + [rng.uniform(1, 2.4)] * 2)
         turn = pick(rng, [None, None, rng.normal(0, 0.05), any_angle(rng)])
-        view = camera.random_view(rng, frame, sheet_mm, fill, pick(rng, [0.1, 0.4, 0.75]), turn, rng.uniform(0, 1))
+        view = camera.random_view(
+            rng, frame, sheet_mm, fill, pick(rng, [0.1, 0.4, 0.4, 0.75, 1.0]), turn, rng.uniform(0, 1.5)
+        )
         slide = np.eye(3)
         slide[:2, 2] = np.abs(size - np.ptp(view.corners_px, axis=0)) * rng.uniform(-0.25, 0.25, 2)
         view = camera.View(frame, sheet_mm, slide @ view.homography, view.curl_mm)
-        page = _written_page(rng, sheet_mm, marks) * paper.astype(np.float32)
+        if rng.random() < 0.25:
+            scene = _with_pile(rng, scene, view, paper)
+        page = _written_page(rng, sheet_mm, marks, extras) * paper.astype(np.float32)
         scene, covered = sheet_on_table(rng, page, PAGE_PX_PER_MM, view, scene)
         for add, chance, scale in (
             (table.with_pen, 0.15, view.px_per_mm),
             (table.with_hand, 0.12, view.px_per_mm),
+            (table.with_finger, 0.08, view.px_per_mm),
             (table.with_clutter, 0.25, log_uniform(rng, 8, 35) * view.px_per_mm),
         ):
             if rng.random() < chance:
                 scene, _ = add(rng, scene, size * rng.uniform(0.1, 0.9, 2), scale)
-    exposure = camera.lit(rng, scene, 0.9, pick(rng, [0, 0, 1, 1, 2])) * np.float32(log_uniform(rng, 0.55, 1.35))
+    exposure = camera.lit(
+        rng, scene, 0.9, pick(rng, [0, 0, 1, 1, 2]), rng.normal(0, 0.4) * (rng.random() < 0.2)
+    ) * np.float32(log_uniform(rng, 0.55, 1.35))
     exposure *= tinted(np.exp(rng.uniform(0, 0.25) * clouds(rng, shape, rng.uniform(120, 400))), np.ones(3))
     if rng.random() < 0.35:  # a lamp reflected in the table, or a streak of daylight
         glare = clouds(rng, shape, rng.uniform(40, 160), log_uniform(rng, 0.15, 6))
         exposure += tinted(np.clip(glare - 0.4, 0, 2) ** 2 * rng.uniform(0.03, 0.3), rng.uniform(0.7, 1, 3))
     optics = camera.Optics(noise=log_uniform(rng, 0.001, 0.012), sharpening=rng.uniform(0, 0.4), quality=95)
     photo = camera.developed(rng, cv2.GaussianBlur(exposure, (0, 0), rng.uniform(0.3, 0.9)), optics)
+    if covered.mean() > 0.8 and rng.random() < 0.2:
+        photo = filters.scanned(rng, photo, 1.5)
     area = cv2.resize(covered, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA)
     outline = cv2.morphologyEx(area, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     small = cv2.resize(photo, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA)
-    return small, (np.dstack([area, outline]) * 255).astype(np.uint8)
+    return small, (np.dstack([area, outline]) * (UNKNOWN_LEVEL - 1)).astype(np.uint8)

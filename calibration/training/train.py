@@ -1,132 +1,125 @@
-"""Trains one network on the simulator's examples, on a GPU if there is one. See docs/design.md."""
+"""Makes all four networks from nothing, on a GPU if there is one. Run it again to resume. See docs/training.md."""
 
 import argparse
-import copy
+import multiprocessing
+import os
+import pickle
+import tempfile
 import time
-from itertools import count
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
+import cv2
 import torch
-from torch import Tensor
 
-from calibration.training import weights
-from calibration.training.losses import loss_of, shown
-from calibration.training.networks import build
-from calibration.training.optimiser import Muon
-from referee.model.curves import Array
-from referee.vision.ink.layers import Layer
+from calibration.training.examples import TRAINING_STREAM, VALIDATION_STREAM, Examples, Sources, examples_of
+from calibration.training.learner import DEVICE, DIETS, Learner
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-BATCH = {"marks": 3, "gauge": 24, "page": 6}  # whole examples; a crop counts by its area
-CROP_SIDES_PX = (96, 128, 128, 160, 192)  # small crops give more variety for the same work
-SAVES = 5
+WARM_UP_ROUNDS = 30
+ROUNDS_AHEAD = 64
+CHECKS = 20  # of the validation loss, each with a checkpoint
 
 
-class Examples:
-    """The files that `calibration.training.examples` has written, read from disk as they are needed."""
-
-    def __init__(self, name: str, folder: Path, rng: np.random.Generator) -> None:
-        self._name, self._folder, self._rng = name, folder, rng
-        self._files: dict[Path, list[Array]] = {}
-        self.look_for_more()
-
-    def look_for_more(self) -> None:
-        for answers in set(self._folder.glob(f"{self._name}-*-answers.npy")) - set(self._files):
-            inputs = answers.with_name(answers.name.replace("answers", "inputs"))
-            self._files[answers] = [np.load(path, mmap_mode="r") for path in (inputs, answers)]
-        self._all = [(pair, i) for _, pair in sorted(self._files.items()) for i in range(len(pair[0]))]
-        if not self._all:
-            raise SystemExit(f"{self._folder} holds no examples for the {self._name} network.")
-
-    def __len__(self) -> int:
-        return len(self._all)
-
-    def _crop(self, answers: Array, side: int) -> tuple[slice, slice]:
-        """Mostly round a new mark, and of any kind alike, so that the rare kinds are learned."""
-        centre = self._rng.integers(len(answers), size=2)
-        kinds = answers[::4, ::4, Layer.NEW_INK : Layer.HIDDEN] > 127
-        present = np.flatnonzero(kinds.any(axis=(0, 1)))
-        if len(present) and self._rng.random() < 0.75:
-            places = np.argwhere(kinds[..., self._rng.choice(present)]) * 4
-            centre = self._rng.choice(places) + self._rng.integers(-side // 3, side // 3, 2)
-        top, left = np.clip(centre - side // 2, 0, len(answers) - side)
-        return slice(top, top + side), slice(left, left + side)
-
-    def batch(self, size: int) -> list[Tensor]:
-        side = int(self._rng.choice(CROP_SIDES_PX)) if self._name == "marks" else 256
-        chosen = []
-        for number in self._rng.integers(len(self._all), size=round(size * (256 / side) ** 2)):
-            files, i = self._all[number]
-            pair = [file[i] for file in files]
-            if self._name == "marks":
-                crop = self._crop(pair[1], side)
-                pair = [part[crop] for part in pair]
-            if self._name != "gauge":
-                turns, mirror = int(self._rng.integers(4)), self._rng.choice([1, -1])
-                pair = [np.rot90(part, turns)[::mirror] for part in pair]
-            chosen.append(pair)
-        return [torch.from_numpy(np.stack(parts)).to(DEVICE) for parts in zip(*chosen, strict=True)]
+@dataclass(frozen=True)
+class Recipe:
+    rounds: int = 3000
+    seed: int = 1
+    rounds_kept: int = 400  # examples are drawn from this many of the latest rounds
+    validation_rounds: int = 16
+    batch: int | None = None  # in place of each network's own
+    pretrained: bool = True
 
 
-def _save(name: str, network: torch.nn.Module, examples: Examples, out: Path) -> None:
-    """With the normalisations' statistics taken afresh, over many batches."""
-    settled = copy.deepcopy(network)
-    batches = (shown(name, examples.batch(BATCH[name])[0]) for _ in range(60))
-    torch.optim.swa_utils.update_bn(batches, settled)
-    weights.export(settled.cpu().eval(), shown(name, examples.batch(1)[0]).cpu().contiguous(), out / f"{name}.onnx")
+TINY = Recipe(rounds=2, rounds_kept=2, validation_rounds=1, batch=2, pretrained=False)
 
 
-def train(
-    name: str,
-    folder: Path,
-    minutes: float,
-    scale: int,
-    rate: float,
-    seed: int,
-    resume: Path | None,
-    out: Path,
-    bfloat16: bool,
-) -> None:
-    torch.manual_seed(seed)
-    examples = Examples(name, folder, np.random.default_rng(seed))
-    network = build(name).to(DEVICE, memory_format=torch.channels_last)
-    if resume:
-        weights.restore(network, resume / f"{name}.onnx", shown(name, examples.batch(8 * BATCH[name])[0]))
+def _written(folder: Path, sources: Sources, stream: int, seed: int, number: int) -> Path:
+    """Through a file, which is several times quicker than a pipe at this size."""
+    with (path := folder / f"{stream}-{number}").open("wb") as file:
+        pickle.dump(examples_of(sources, stream, seed, number), file, 5)
+    return path
+
+
+def _made(
+    pool: Executor, folder: Path, sources: Sources, seed: int, wanted: list[tuple[int, int]]
+) -> Iterator[Examples]:
+    """For each stream and round number, in order."""
+    waiting, to_ask = deque[Future[Path]](), deque(wanted)
+    while waiting or to_ask:
+        while to_ask and len(waiting) < ROUNDS_AHEAD:
+            stream, number = to_ask.popleft()
+            waiting.append(pool.submit(_written, folder, sources, stream, seed, number))
+        with (path := waiting.popleft().result()).open("rb") as file:
+            examples: Examples = pickle.load(file)
+        path.unlink()
+        yield examples
+
+
+def _share_of_rate(number: int, rounds: int) -> float:
+    return min((number + 1) / WARM_UP_ROUNDS, 1, 1.25 * (1 - number / rounds) + 0.002)
+
+
+def _save(out: Path, recipe: Recipe, done: int, curve: list[str], learners: list[Learner]) -> None:
+    memory = [learner.memory() for learner in learners]
+    torch.save({"recipe": vars(recipe), "done": done, "curve": curve, "memory": memory}, out / "unfinished.pt")
+    (out / "unfinished.pt").replace(out / "checkpoint.pt")
+    (out / "validation.csv").write_text("\n".join([",".join(["round", *DIETS]), *curve, ""]))
+
+
+def train(recipe: Recipe, sources: Sources, out: Path, stop_after: int | None = None, jobs: int | None = None) -> None:
+    """Leaves the networks in `out`, as they are after the last round or after round `stop_after`."""
     out.mkdir(parents=True, exist_ok=True)
-    rate_now, losses, started, saves = torch.tensor(0.0, device=DEVICE), [], time.monotonic(), 0
-    optimiser = Muon(network, rate_now)
-    for step in count(1):
-        progress = min(1.0, (time.monotonic() - started) / (60 * minutes))
-        rate_now.fill_(rate * min(step / 100, 1, 1.3 * (1 - progress) + 0.003))
-        pixels, answers = examples.batch(scale * BATCH[name])
-        with torch.autocast(DEVICE, torch.bfloat16, bfloat16):
-            said = network(shown(name, pixels))
-        loss = loss_of(name, said, pixels, answers)
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 2)
-        optimiser.step()
-        network.zero_grad()
-        losses.append(loss.detach())
-        if step % 100 == 0:
-            examples.look_for_more()
-        if progress >= (saves + 1) / SAVES:
-            _save(name, network, examples, out)
-            print(f"{name}, step {step}: loss {torch.stack(losses).mean():.3f}, {len(examples)} examples", flush=True)
-            losses, saves = [], saves + 1
-        if progress == 1:
-            return
+    saved = torch.load(path, map_location="cpu") if (path := out / "checkpoint.pt").exists() else {}
+    if saved and saved["recipe"] != vars(recipe):
+        raise SystemExit(f"{path} is of another recipe, {saved['recipe']}. Name another --out, or move it away.")
+    done, curve, started = saved.get("done", 0), saved.get("curve", []), time.monotonic()
+    last = max(done, min(stop_after or recipe.rounds, recipe.rounds))
+    numbers = range(max(0, done - recipe.rounds_kept), last)
+    wanted = [(VALIDATION_STREAM, n) for n in range(recipe.validation_rounds)] + [(TRAINING_STREAM, n) for n in numbers]
+    for held_out in (False, True):
+        sources.loaded(held_out)  # forked workers then share one copy
+    cv2.setNumThreads(0)
+    context = multiprocessing.get_context("fork" if os.name == "posix" else "spawn")
+    with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(jobs, context) as pool:
+        rounds = _made(pool, Path(scratch), sources, recipe.seed, wanted)
+        validation = [next(rounds) for _ in range(recipe.validation_rounds)]
+        torch.manual_seed(recipe.seed)
+        torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
+        learners = [
+            Learner(name, validation[0][name], recipe.rounds_kept, recipe.batch or diet.batch, recipe.pretrained)
+            for name, diet in DIETS.items()
+        ]
+        for learner, memory in zip(learners, saved.get("memory", []), strict=False):
+            for own, stored in zip(learner.memory(), memory, strict=True):
+                own.copy_(stored)
+        for number, examples in zip(numbers, rounds, strict=True):
+            torch.manual_seed(recipe.seed * 1_000_003 + number)
+            for learner in learners:
+                learner.take(number, examples[learner.name])
+            for learner in learners if number >= done else ():
+                learner.learn(_share_of_rate(number, recipe.rounds))
+            if number >= done and ((number + 1) % -(-recipe.rounds // CHECKS) == 0 or number + 1 == last):
+                losses = [learner.loss_on([some[learner.name] for some in validation]) for learner in learners]
+                curve.append(",".join([str(number + 1), *(f"{loss:.4f}" for loss in losses)]))
+                _save(out, recipe, number + 1, curve, learners)
+                print(f"{curve[-1]} after {time.monotonic() - started:.0f} s on {DEVICE}", flush=True)
+    for learner in learners:
+        learner.export(out / f"{learner.name}.onnx")
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", choices=BATCH)
-    parser.add_argument("--folder", type=Path, default=Path("checkpoints/examples"))
-    parser.add_argument("--minutes", type=float, default=60)
-    parser.add_argument("--scale", type=int, default=1, help="multiplies the batch size; for a GPU")
-    parser.add_argument("--rate", type=float, default=2e-3)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--resume", type=Path, help="a folder of .onnx files to go on from")
+    parser.add_argument("--real-ink", type=Path, help="a copy of hdBPMN: the folder that holds data/")
+    parser.add_argument("--scenery", type=Path, help="a folder of JPEG photos with no paper in them")
     parser.add_argument("--out", type=Path, default=Path("checkpoints"))
-    parser.add_argument("--bfloat16", action="store_true", help="quicker, where the processor has it")
-    train(**vars(parser.parse_args()))
+    parser.add_argument("--rounds", type=int, default=Recipe.rounds, help="each is a fixed number of steps")
+    parser.add_argument("--seed", type=int, default=Recipe.seed)
+    parser.add_argument("--stop-after", type=int, metavar="ROUND")
+    parser.add_argument("--jobs", type=int, help="processes that make examples")
+    parser.add_argument("--tiny", action="store_true", help="two small rounds, to try the recipe")
+    args = parser.parse_args()
+    recipe = TINY if args.tiny else Recipe(args.rounds, args.seed)
+    train(recipe, Sources(args.real_ink, args.scenery), args.out, args.stop_after, args.jobs)

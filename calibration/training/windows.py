@@ -5,15 +5,26 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from calibration.simulator import camera, table
+from calibration.simulator import camera, filters, table
 from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted
 from calibration.simulator.ink import Canvas, InkedPage, Mark
-from calibration.simulator.paper import blank_sheet, random_stationery
+from calibration.simulator.paper import any_paper_colour, blank_sheet, random_stationery, with_binding
+from calibration.simulator.real_ink import RealInk
+from calibration.simulator.scenery import any_scenery
+from calibration.training.backdrops import Backdrop, any_backdrop
 from referee.model.curves import Array, heading, rotated
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM, levelled
 
 SIDE_PX = 256
-OVERSAMPLING = 2.25
+OVERSAMPLING = 2.0
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What does not come from the simulator."""
+
+    real: RealInk
+    scenery: list[Array]
 
 
 @dataclass(frozen=True)
@@ -26,13 +37,15 @@ class Window:
     hidden: Array
     photo: Array  # what `after` was flattened from
     to_photo: Array  # 2 by 3, from the flat picture's pixels
+    is_first: bool  # there is no earlier picture
+    backdrop: Backdrop | None
 
 
 def _transform(matrix: Array, shift: Array) -> Array:
     return np.vstack([np.column_stack([matrix, shift]), [0, 0, 1]])
 
 
-def _photograph(rng: Rng, scene: Array, px_per_mm: float, optics: camera.Optics) -> tuple[Array, Array]:
+def _photograph(rng: Rng, scene: Array, px_per_mm: float, optics: camera.Optics, scanned: bool) -> tuple[Array, Array]:
     zoom = px_per_mm / PX_PER_MM
     matrix = rotated(np.diag([1, rng.uniform(0.82, 1.1)]), rng.normal(0, 0.08)) * zoom
     corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * SIDE_PX @ matrix.T
@@ -52,7 +65,10 @@ def _photograph(rng: Rng, scene: Array, px_per_mm: float, optics: camera.Optics)
         exposure += (exposure.max() - exposure) * tinted(sheen, np.ones(3))
     if rng.random() < 0.15:
         exposure = np.minimum(exposure * rng.uniform(1, 1.5), 1) ** np.float32(log_uniform(rng, 0.7, 1.6))
-    return camera.developed(rng, exposure, optics), to_photo[:2]
+    photo = camera.developed(rng, exposure, replace(optics, noise=min(optics.noise, 0.01)) if scanned else optics)
+    if scanned:
+        photo = filters.scanned(rng, photo, px_per_mm)
+    return filters.recompressed(rng, photo) if rng.random() < 0.12 else photo, to_photo[:2]
 
 
 def _flattened(photo: Array, to_photo: Array, misalignment_px: Array | float = 0.0) -> Array:
@@ -70,37 +86,68 @@ def _off_page(rng: Rng, shape: tuple[int, int]) -> Array:
     return table.filled(shape, (rotated(beyond, angle) + 0.5) * shape[0])
 
 
-def window_on(rng: Rng, old: list[Mark], new: list[Mark], centre_mm: Array, zoom: float) -> Window:
-    """With no `old` marks, the earlier picture is usually absent, as it is for a game's first photo."""
+def _paper(rng: Rng, fine: Canvas) -> Array:
+    stationery = random_stationery(rng)
+    if rng.random() < 0.25:
+        stationery = replace(stationery, period_mm=stationery.period_mm * log_uniform(rng, 0.6, 2.6))
+    sheet = blank_sheet(rng, fine, stationery, loose=True)
+    if rng.random() < 0.06:
+        sheet = with_binding(rng, sheet, rng.uniform(0, len(sheet), 2), any_angle(rng), fine.px_per_mm)
+    if rng.random() < 0.1:  # the edge of one sheet on another
+        upper = _off_page(rng, fine.shape)
+        under = table.cast_shadow(rng, sheet, upper, rng.uniform(0.15, 0.7) * fine.px_per_mm)
+        sheet = table.lay_over(under, upper, sheet * np.float32(rng.uniform(0.93, 1.05)))
+    return sheet * any_paper_colour(rng)
+
+
+def window_on(
+    rng: Rng, old: list[Mark], new: list[Mark], centre_mm: Array, zoom: float, extras: Extras, written_on: bool = False
+) -> Window:
+    """With no `old` marks, the earlier picture is usually absent, as it is for a game's first photo.
+
+    The paper is now and then a bare part of a real page; if `written_on`, a part with real ink.
+    """
     px_per_mm = PX_PER_MM * zoom
     canvas = Canvas(centre_mm - SIDE_PX / 2 / px_per_mm, (SIDE_PX, SIDE_PX), px_per_mm)
     side = int(SIDE_PX * OVERSAMPLING)
     fine = Canvas(canvas.origin_mm, (side, side), px_per_mm * OVERSAMPLING)
-    stationery = random_stationery(rng)
-    if rng.random() < 0.25:
-        stationery = replace(stationery, period_mm=stationery.period_mm * log_uniform(rng, 0.6, 2.6))
-    page = InkedPage(rng, fine, blank_sheet(rng, fine, stationery, loose=True))
+    backdrop = None
+    if extras.real.pages and (written_on or rng.random() < 0.12):
+        backdrop = any_backdrop(rng, pick(rng, extras.real.pages), SIDE_PX / px_per_mm, bare=not written_on)
+    page = InkedPage(rng, fine, backdrop.paper(fine) if backdrop else _paper(rng, fine))
+    is_first = not old and rng.random() > (0.3 if written_on else 0.1)
     old, new = list(filter(canvas.shows, old)), list(filter(canvas.shows, new))
-    optics, resolution = camera.random_optics(rng), pick(rng, [rng.uniform(3, 4.8), log_uniform(rng, 2.3, 10)])
+    optics, resolution = camera.random_optics(rng), pick(rng, [rng.uniform(3, 4.8), log_uniform(rng, 2.3, 9)])
+    if written_on and rng.random() < 0.7:  # it has been through one camera already
+        optics, resolution = camera.Optics(0.45, 1, 0.003, 0, 92), rng.uniform(4, 6.5)
+    scanned = not written_on and rng.random() < 0.08
     hidden = _off_page(rng, fine.shape) if rng.random() < 0.12 else np.zeros(fine.shape, np.float32)
-    top = table.tabletop(rng, fine.shape) if hidden.any() else None
+    top = None
+    if hidden.any():
+        top = table.tabletop(rng, fine.shape) if rng.random() < 0.6 else any_scenery(rng, fine.shape, extras.scenery)
+        hidden = 1 - hidden if is_first and rng.random() < 0.3 else hidden
 
     def scene() -> Array:
         return page.image if top is None else table.lay_over(page.image, hidden, top)
 
     page.add(old)
     before = np.full((SIDE_PX, SIDE_PX, 3), PAPER_LEVEL, np.uint8)
-    if old or rng.random() < 0.1:
+    if not is_first:
         earlier = (resolution, optics) if rng.random() < 0.7 else (log_uniform(rng, 2.6, 8), camera.random_optics(rng))
         slip = np.dstack([clouds(rng, canvas.shape, rng.uniform(50, 250)) for _ in range(2)])
-        before = _flattened(*_photograph(rng, scene(), *earlier), slip * log_uniform(rng, 0.08, 1.2 * max(1, zoom)))
+        slip *= log_uniform(rng, 0.08, 1.4 * max(1, zoom))
+        before = _flattened(*_photograph(rng, scene(), *earlier, scanned), slip)
     page.add(new)
     now = scene()
-    for add, chance, spread in ((table.with_pen, 0.07, 0.35), (table.with_hand, 0.06, 0.9)):
+    for add, chance, spread in (
+        (table.with_pen, 0.07, 0.35),
+        (table.with_hand, 0.05, 0.9),
+        (table.with_finger, 0.04, 0.3),
+    ):
         if rng.random() < chance:
             now, covered = add(rng, now, side * (0.5 + rng.normal(0, spread, 2)), fine.px_per_mm)
             hidden = np.maximum(hidden, covered)
-    photo, to_photo = _photograph(rng, now, resolution, optics)
+    photo, to_photo = _photograph(rng, now, resolution, optics, scanned)
     after = _flattened(photo, to_photo)
     hidden = cv2.resize(hidden, canvas.shape, interpolation=cv2.INTER_AREA)
     if rng.random() < 0.1:  # beyond the sheet or the frame, the referee paints plain paper
@@ -108,4 +155,4 @@ def window_on(rng: Rng, old: list[Mark], new: list[Mark], centre_mm: Array, zoom
         after[blank], hidden[blank] = PAPER_LEVEL, 0
         before[blank] = PAPER_LEVEL
         hidden = np.where(blank, -1, hidden)
-    return Window(canvas, old, new, before, after, hidden, photo, to_photo)
+    return Window(canvas, old, new, before, after, hidden, photo, to_photo, is_first, backdrop)

@@ -21,3 +21,4 @@ class Layer(IntEnum):
     SMOKE = 10
     CROSS = 11
     HIDDEN = 12  # a hand, a pen, glare or the table
+    WRITING = 13  # and any other ink that is no part of the game
