@@ -23,7 +23,7 @@ class Diet:
     crop_px: int | None  # None for a strip, which is neither cropped nor turned
 
 
-DIETS = {"marks": Diet(8, 40, 192), "gauge": Diet(4, 192, None), "page": Diet(1, 48, 256), "board": Diet(2, 48, 160)}
+DIETS = {"marks": Diet(14, 40, 192), "gauge": Diet(6, 192, None), "page": Diet(2, 48, 256), "board": Diet(3, 48, 160)}
 
 
 def _cropped(pool: Tensor, chosen: Tensor, side: int, corner: Tensor, flips: Tensor) -> Tensor:
