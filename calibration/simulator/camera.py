@@ -102,15 +102,20 @@ class View:
         """Where a lens with no distortion would have put these pixels."""
         return points_px
 
+    def to_mm(self, points_px: Array) -> Array:
+        """Where on the page these pixels lie; they come as rows and columns of points, or as one row."""
+        grid = self._straight(points_px.reshape(-1, *points_px.shape[-2:]).astype(float))
+        lifted = points = cv2.perspectiveTransform(grid, np.linalg.inv(self.homography))
+        for _ in range(3):
+            points = lifted - self._displacement(points)
+        return np.asarray(points).reshape(points_px.shape)
+
     def page_map(self) -> Array:
         """The page position under every pixel, in mm."""
         width, height = self.size_px
         step = max(2, max(width, height) // 240)
         xs, ys = ((np.arange(-1, size // step + 2) + 0.5) * step - 0.5 for size in (width, height))
-        pixels = self._straight(np.stack(np.meshgrid(xs, ys), axis=-1))
-        lifted = points = cv2.perspectiveTransform(pixels, np.linalg.inv(self.homography))
-        for _ in range(3):
-            points = lifted - self._displacement(points)
+        points = self.to_mm(np.stack(np.meshgrid(xs, ys), axis=-1))
         fine: Array = cv2.resize(points.astype(np.float32), None, fx=step, fy=step)
         return fine[step : step + height, step : step + width]
 

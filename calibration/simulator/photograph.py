@@ -8,12 +8,13 @@ import numpy as np
 
 from calibration.simulator import camera, table
 from calibration.simulator.camera import View
-from calibration.simulator.chance import Rng
+from calibration.simulator.chance import Rng, pick, tinted
 from calibration.simulator.ink import Canvas, InkedPage
-from calibration.simulator.paper import Stationery, blank_sheet
+from calibration.simulator.paper import Stationery, any_paper_colour, blank_sheet
 from calibration.simulator.play import Game
-from referee.model.curves import Array
+from referee.model.curves import Array, rotated
 
+SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]], float)
 CAMERAS = {"720p": (1280, 720), "webcam": (1920, 1080), "chat": (1536, 2048), "phone": (3024, 4032)}
 
 
@@ -36,6 +37,20 @@ def sheet_on_table(rng: Rng, page: Array, page_px_per_mm: float, view: View, top
     return table.lay_over(top, covered, seen), covered
 
 
+def with_pile(rng: Rng, scene: Array, view: View, paper: Array) -> Array:
+    """Other sheets under the one in view, or a notebook's facing page beside it."""
+    size = np.array(view.sheet_mm)
+    spread = pick(rng, [0.02, 0.08, 0.3])
+    for _ in range(rng.integers(1, 5)):
+        shift = size * (pick(rng, [(1.02, 0), (-1.02, 0)]) if rng.random() < 0.15 else rng.normal(0, spread, 2))
+        outline = rotated(SQUARE * size / 2 * rng.uniform(0.98, 1 + spread), rng.normal(0, spread)) + size / 2 + shift
+        mask = table.filled(scene.shape, np.clip(view.to_px(outline), -2000, 2000))
+        colour = pick(rng, [paper, paper, any_paper_colour(rng)]) * rng.uniform(0.88, 1.02) * rng.normal(1, 0.015, 3)
+        under = table.cast_shadow(rng, scene, mask, rng.uniform(0.5, 1.2))
+        scene = table.lay_over(under, mask, tinted(np.ones_like(mask), colour))
+    return scene
+
+
 class Studio:
     """One sheet, one table and one camera, which a webcam keeps still and a phone does not."""
 
@@ -46,6 +61,7 @@ class Studio:
         self.page = InkedPage(rng, canvas, blank_sheet(rng, canvas, stationery))
         self._top = table.tabletop(rng, self._size_px[::-1], table.any_colour(rng) * 0.88)
         self._mount = camera.random_view(rng, self._size_px, sheet_mm) if device in ("webcam", "720p") else None
+        self.pile_seed: int | None = None  # of the sheets under this one
         self.shadowed_share = 0.5  # of the photos
         self.optics = replace(camera.random_optics(rng), blur_px=rng.uniform(0.6, 1.0), noise=rng.uniform(0.004, 0.015))
 
@@ -60,7 +76,10 @@ class Studio:
     def snap(self, view: View | None = None, hand_mm: Array | None = None, pen_mm: Array | None = None) -> Snapshot:
         rng, view, px_per_mm = self._rng, view or self._view(), self.page.canvas.px_per_mm
         page = camera.blurred(self.page.image, self.optics.blur_px * px_per_mm / view.px_per_mm, self.optics.gamma)
-        scene, _ = sheet_on_table(rng, page, px_per_mm, view, self._top)
+        top = self._top
+        if self.pile_seed is not None:
+            top = with_pile(np.random.default_rng(self.pile_seed), top, view, np.ones(3))
+        scene, _ = sheet_on_table(rng, page, px_per_mm, view, top)
         for at_mm, add in ((pen_mm, table.with_pen), (hand_mm, table.with_hand)):
             if at_mm is not None:
                 scene, _ = add(rng, scene, view.to_px(at_mm)[0], view.px_per_mm)

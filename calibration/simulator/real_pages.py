@@ -71,6 +71,15 @@ class RealPage:
         return float(np.percentile(self.dark[::2, ::2][self.near_labels[::2, ::2] > 0], 96))
 
 
+def bare_sheet(page: RealPage, shape: tuple[int, int]) -> Array:
+    """Its paper as reflectance, with the ruling, grain and shading kept and the drawing painted out."""
+    (left, top), (right, bottom) = page.drawn_box
+    ink = cv2.dilate((page.dark > 0.8 * page.ruling_level).view(np.uint8) & page.near_labels, np.ones((7, 7), np.uint8))
+    paper = cv2.inpaint(page.pixels[top:bottom, left:right], ink[top:bottom, left:right], 2, cv2.INPAINT_NS)
+    paper = cv2.resize(np.ascontiguousarray(np.rot90(paper, int(right - left > bottom - top))), shape[::-1])
+    return np.asarray(paper / np.percentile(paper[::16, ::16], 80, axis=(0, 1)), np.float32)
+
+
 def corners_of(box: Array) -> Array:
     return np.array([box[0], (box[1, 0], box[0, 1]), box[1], (box[0, 0], box[1, 1])], float)
 

@@ -7,7 +7,7 @@ from calibration.simulator import camera, doodles, filters, table
 from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted
 from calibration.simulator.ink import Canvas, InkedPage, Mark
 from calibration.simulator.paper import any_paper_colour, blank_sheet, random_stationery, with_binding
-from calibration.simulator.photograph import sheet_on_table
+from calibration.simulator.photograph import SQUARE, sheet_on_table, with_pile
 from calibration.simulator.play import A4_MM, LETTER_MM
 from calibration.simulator.real_pages import RealPage
 from calibration.simulator.scenery import any_scenery, part_of
@@ -18,7 +18,6 @@ from referee.model.curves import Array, heading, rotated
 SIDE_PX = 256
 PAGE_PX_PER_MM = 1.3
 FRAMES_PX = [(352, 264), (264, 352), (400, 224), (224, 400), (300, 300)]
-SQUARE = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]], float)
 
 
 def _real_paper(rng: Rng, page: RealPage, shape: tuple[int, int], least_share: float) -> Array:
@@ -37,20 +36,6 @@ def _close_view(rng: Rng, shape: tuple[int, int], marks: list[Mark], extras: Ext
     page = InkedPage(rng, canvas, blank_sheet(rng, canvas, random_stationery(rng), loose=True))
     page.add(marks)
     return page.image * any_paper_colour(rng)
-
-
-def _with_pile(rng: Rng, scene: Array, view: camera.View, paper: Array) -> Array:
-    """Other sheets under the one in view, or a notebook's facing page beside it."""
-    size = np.array(view.sheet_mm)
-    spread = pick(rng, [0.02, 0.08, 0.3])
-    for _ in range(rng.integers(1, 5)):
-        shift = size * (pick(rng, [(1.02, 0), (-1.02, 0)]) if rng.random() < 0.15 else rng.normal(0, spread, 2))
-        outline = rotated(SQUARE * size / 2 * rng.uniform(0.98, 1 + spread), rng.normal(0, spread)) + size / 2 + shift
-        mask = table.filled(scene.shape, np.clip(view.to_px(outline), -2000, 2000))
-        colour = pick(rng, [paper, paper, any_paper_colour(rng)]) * rng.uniform(0.88, 1.02) * rng.normal(1, 0.015, 3)
-        under = table.cast_shadow(rng, scene, mask, rng.uniform(0.5, 1.2))
-        scene = table.lay_over(under, mask, tinted(np.ones_like(mask), colour))
-    return scene
 
 
 def _written_page(rng: Rng, sheet_mm: tuple[float, float], marks: list[Mark], extras: Extras) -> Array:
@@ -120,7 +105,7 @@ def page_example(rng: Rng, marks: list[Mark], extras: Extras) -> tuple[Array, Ar
         slide[:2, 2] = np.abs(size - np.ptp(view.corners_px, axis=0)) * rng.uniform(-0.25, 0.25, 2)
         view = camera.View(frame, sheet_mm, slide @ view.homography, view.curl_mm)
         if rng.random() < 0.25:
-            scene = _with_pile(rng, scene, view, paper)
+            scene = with_pile(rng, scene, view, paper)
         page = _written_page(rng, sheet_mm, marks, extras) * paper.astype(np.float32)
         scene, covered = sheet_on_table(rng, page, PAGE_PX_PER_MM, view, scene)
         for add, chance, scale in (

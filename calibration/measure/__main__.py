@@ -1,0 +1,104 @@
+"""Referees simulated games and firing ranges on fresh seeds, and reports each stage and each trait.
+
+Photos and readings are kept in --cache. Readings are made again when the code that sees, or a network, changes.
+"""
+
+import argparse
+import hashlib
+import pickle
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from pathlib import Path
+from typing import TypeVar
+
+import referee
+from calibration.measure.cases import Kind, rendered
+from calibration.measure.marking import Result, marked
+from calibration.measure.traits import TRAITS
+from referee.model.shapes import Reading
+from referee.rules.replay import replay
+from referee.runtime.cores import use_threads
+
+Value = TypeVar("Value")
+Row = tuple[Kind, int, str, Result]  # with the case's seed and trait
+FAULTS = ("invented", "wrong and sure", "false flags", "refused")  # figures for which True is bad
+BY_TRAIT = ("clear shots right", "plain shots sure", "wrong and sure", "moves counted", "false flags", "endings right")
+
+
+def _kept(path: Path, make: Callable[[], Value]) -> Value:
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.with_suffix(".new").write_bytes(pickle.dumps(make()))
+        path.with_suffix(".new").replace(path)
+    value: Value = pickle.loads(path.read_bytes())
+    return value
+
+
+@cache
+def _version_of_sight() -> str:
+    root = Path(referee.__file__).parent
+    files = sorted([*root.glob("vision/**/*.py"), *root.glob("runtime/weights/*"), root / "model" / "shapes.py"])
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:10]
+
+
+def _rows(args: argparse.Namespace, wanted: tuple[Kind, int]) -> list[Row]:
+    kind, seed = wanted
+    name = f"{kind}-{seed}{'-real' * bool(args.real_ink)}.pickle"
+    case = _kept(args.cache / "cases" / name, partial(rendered, kind, seed, args.real_ink))
+    readings: list[Reading] = _kept(
+        args.cache / (args.readings or _version_of_sight()) / name,
+        lambda: list(referee.Match().add_each(step.pixels for step in case.steps)),
+    )
+    return [(kind, seed, case.trait, result) for result in marked(case, readings, replay(readings))]
+
+
+def _count(rows: list[Row], figure: str) -> str:
+    values = [result.value for *_, result in rows if result.figure == figure]
+    return f"{sum(values)}/{len(values)}" if values else "-"
+
+
+def _report(rows: list[Row]) -> str:
+    kinds = {kind: [row for row in rows if row[0] == kind] for kind in ("game", "range")}
+    lines = [f"{'':28}{'games':>12}{'ranges':>12}"]
+    for figure in sorted({result.figure for *_, result in rows}):
+        lines.append(f"{figure:28}" + "".join(f"{_count(some, figure):>12}" for some in kinds.values()))
+    for kind, figures in (("game", BY_TRAIT), ("range", BY_TRAIT[:3])):
+        lines += ["", f"{kind + 's':12}" + "".join(f"{figure:>19}" for figure in figures)] * bool(kinds[kind])
+        for trait in TRAITS:
+            if some := [row for row in kinds[kind] if row[2] == trait]:
+                lines.append(f"{trait:12}" + "".join(f"{_count(some, figure):>19}" for figure in figures))
+    return "\n".join(lines)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m calibration.measure", description=__doc__)
+    parser.add_argument("--real-ink", type=Path, help="a copy of hdBPMN: the folder that holds data/")
+    parser.add_argument("--rounds", type=int, default=3, help="each is a game and a range of every trait")
+    parser.add_argument("--first-round", type=int, default=0, help="rounds whose failures you studied are not fresh")
+    parser.add_argument("--only", nargs="+", choices=[*TRAITS, "game", "range"], default=[], metavar="TRAIT_OR_KIND")
+    parser.add_argument("--cache", type=Path, default=Path("checkpoints/measure"))
+    parser.add_argument("--readings", metavar="FOLDER", help="use this folder of the cache, whatever code read it")
+    parser.add_argument("--failures", metavar="TEXT", help="list the failures of the figures that hold this text")
+    parser.add_argument("--jobs", type=int)
+    args = parser.parse_args()
+    kinds: list[Kind] = ["game", "range"]
+    traits = set(args.only) & set(TRAITS) or set(TRAITS)
+    seeds = range(args.first_round * len(TRAITS), (args.first_round + args.rounds) * len(TRAITS))
+    wanted = [
+        (kind, seed)
+        for seed in seeds
+        for kind in [kind for kind in kinds if kind in args.only] or kinds
+        if list(TRAITS)[seed % len(TRAITS)] in traits
+    ]
+    with ProcessPoolExecutor(args.jobs, initializer=use_threads, initargs=(1,)) as pool:
+        rows = [row for some in pool.map(partial(_rows, args), wanted) for row in some]
+    for kind, seed, trait, result in rows if args.failures is not None else ():
+        if args.failures in result.figure and result.value == result.figure.endswith(FAULTS):
+            place = "" if result.at_mm is None else " at {:.0f},{:.0f} mm".format(*result.at_mm)
+            print(f"{result.figure}: {kind} {seed} ({trait}), photo {result.photo}{place}")
+    print(_report(rows))
+
+
+if __name__ == "__main__":
+    main()

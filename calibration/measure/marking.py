@@ -1,0 +1,119 @@
+"""The referee's account of a case, marked stage by stage against what was drawn."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from calibration.measure.cases import Case, Step, TrueShot
+from referee.model.curves import Array
+from referee.model.record import Photo, Record, Shot
+from referee.model.shapes import Reading
+
+CLEAR_MM, PLAIN_MM = 0.2, 0.3  # margins: a nearer call may be wrong, and a nearer one may be unsure
+SAME_PLACE_MM = 3.0
+SAME_END_MM = 6.0  # a tail fades out
+
+
+@dataclass(frozen=True)
+class Result:
+    figure: str
+    value: bool
+    photo: int
+    at_mm: Array | None = None
+
+
+def _middle(points: Array) -> Array:
+    middle: Array = (points.min(axis=0) + points.max(axis=0)) / 2
+    return middle
+
+
+def _is_among(place: Array, places: Sequence[Array], within_mm: float = SAME_PLACE_MM) -> bool:
+    return any(np.hypot(*(place - other)) < within_mm for other in places)
+
+
+class _Marker:
+    """Of one photo."""
+
+    def __init__(self, number: int, step: Step, reading: Reading, photo: Photo) -> None:
+        self._number, self._step, self._reading, self._photo = number, step, reading, photo
+
+    def _placed(self, points_mm: object) -> Array:
+        """From the referee's page to the true one."""
+        assert self._reading.page
+        return self._step.view.to_mm(self._reading.page.warp.to_px(np.array(points_mm, float).reshape(-1, 2)))
+
+    def _true(self, *kinds: str) -> list[Array]:
+        return [points for kind, points in self._step.marks if kind in kinds]
+
+    def _found_and_invented(
+        self, name: str, true: list[Array], found: list[Array], within_mm: float
+    ) -> Iterator[Result]:
+        true, found = [_middle(points) for points in true], [_middle(self._placed(points)) for points in found]
+        yield from (Result(f"{name} found", _is_among(at, found, within_mm), self._number, at) for at in true)
+        yield from (Result(f"{name} invented", not _is_among(at, true, within_mm), self._number, at) for at in found)
+
+    def seeing(self) -> Iterator[Result]:
+        marks, stage = self._reading.marks, self._found_and_invented
+        yield from stage("circles", self._true("open", "filled"), [c.points_mm for c in marks.circles], SAME_PLACE_MM)
+        yield from stage("rocks", self._true("rock"), [rock.points_mm for rock in marks.rocks], SAME_END_MM)
+        yield from stage("dashes", self._true("dash"), [dash.path_mm for dash in marks.dashes], SAME_PLACE_MM / 2)
+        for kind in ("scribble", "smoke"):
+            areas = [shapely.get_coordinates(blot.area) for blot in marks.blots if blot.kind == kind]
+            yield from stage(kind, self._true(kind), areas, SAME_END_MM)
+        traced = [self._placed(stroke.path_mm[[0, -1]]) for stroke in marks.strokes]
+        for path in self._true("shot"):
+            is_whole = any(all(_is_among(end, list(ends), SAME_END_MM) for end in path[[0, -1]]) for ends in traced)
+            yield Result("strokes traced end to end", is_whole, self._number, path[-1])
+
+    def _is_right(self, shot: Shot, true: TrueShot) -> bool:
+        places = {tank.id: self._placed(tank.at_mm)[0] for tank in self._photo.tanks}
+        return (
+            shot.verdict == true.verdict
+            and (not self._step.tanks or _is_among(true.shooter_mm, [places.get(shot.shooter or "", np.zeros(2))], 4))
+            and len(shot.hits) == len(true.hits_mm)
+            and all(_is_among(places[hit.tank], true.hits_mm, 4) for hit in shot.hits)
+        )
+
+    def calls(self) -> Iterator[Result]:
+        shots = [turn.shot for turn in self._photo.turns if turn.shot]
+        lines = [shapely.LineString(self._placed(shot.path_mm)) for shot in shots]
+        for true in self._step.shots:
+            on_it = shapely.Point(true.path_mm[len(true.path_mm) // 3])
+            said = [s for s, line in zip(shots, lines, strict=True) if self._step.tanks or line.dwithin(on_it, 2)]
+            right, sure = len(said) == 1 and self._is_right(said[0], true), any(shot.sure for shot in said)
+            yield Result("wrong and sure", sure and not right, self._number, true.path_mm[-1])
+            if true.margin_mm >= CLEAR_MM:
+                yield Result("clear shots right", right, self._number, true.path_mm[-1])
+            if true.margin_mm >= PLAIN_MM:
+                yield Result("plain shots sure", right and sure, self._number, true.path_mm[-1])
+
+    def play(self, is_last: bool) -> Iterator[Result]:
+        photo, step = self._photo, self._step
+        places = {tank.id: self._placed(tank.at_mm)[0] for tank in photo.tanks}
+        moves = [(places[move.tank], len(move.dashes_mm)) for turn in photo.turns for move in turn.moves]
+        for at, count in step.moves:
+            is_counted = _is_among(at, [place for place, own in moves if own == count], 4)
+            yield Result("moves counted", is_counted, self._number, at)
+        flags = {flag.kind for turn in photo.turns for flag in turn.flags}
+        yield from (Result("fouls flagged", foul in flags, self._number) for foul in step.flags)
+        if self._number:
+            yield Result("false flags", bool(flags - step.flags), self._number)
+        if is_last or not self._number:
+            is_right = len(photo.tanks) == len(step.tanks) and all(
+                _is_among(at, [places[t.id] for t in photo.tanks if (t.style, t.state) == (side, state)], 4)
+                for side, state, at in step.tanks
+            )
+            yield Result("endings right" if is_last else "maps right", is_right, self._number)
+
+
+def marked(case: Case, readings: Sequence[Reading], record: Record) -> Iterator[Result]:
+    for number, (step, reading, photo) in enumerate(zip(case.steps, readings, record.photos, strict=True)):
+        yield Result("photos refused", bool(reading.problem), number)
+        marker = _Marker(number, step, reading, photo)
+        yield from marker.calls()
+        if not reading.problem:
+            yield from marker.seeing()
+            if case.kind == "game":
+                yield from marker.play(number == len(case.steps) - 1)

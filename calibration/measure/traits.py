@@ -1,0 +1,39 @@
+"""The ways in which real play departs from a tidy game. Each case has one, so that a failure names its cause."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from calibration.simulator.manner import Manner
+
+
+@dataclass(frozen=True)
+class Trait:
+    manner: Manner = field(default_factory=Manner)
+    pen_mm: tuple[float, float] | None = None  # the range of widths of a marker, in place of the usual pens
+    grain: float = 0.05  # of that marker: more makes it a crayon
+    paper: Literal["white", "coloured", "real", "bound", "pile"] = "white"
+    camera: Literal["usual", "low", "dim", "scanner"] = "usual"
+    pen_left_share: float = 0.0  # of the photos
+
+
+TRAITS = {
+    "tidy": Trait(),
+    "tiny": Trait(Manner(tank_mm=(3, 4), dash_mm=3.2, gap_mm=(0.8, 1.8))),
+    "large": Trait(Manner(tank_mm=(10, 14))),
+    "cramped": Trait(Manner(tank_mm=(4.2, 7), gap_mm=(0.6, 1.3), winding=0.2, huddled=True)),
+    "marker": Trait(Manner(tank_mm=(8, 13), dash_mm=5.5), pen_mm=(1.3, 2.5)),
+    "crayon": Trait(Manner(tank_mm=(7, 12)), pen_mm=(0.9, 1.8), grain=0.45),
+    "curved": Trait(Manner(shot_turn=0.5)),
+    "hooked": Trait(Manner(shot_turn=0.1, hook_share=0.7)),
+    "explosions": Trait(Manner(explosion_share=0.9, odd_share=0.4)),
+    "writing": Trait(Manner(writing_share=0.7, odd_share=0.1)),
+    "real ink": Trait(Manner(real_share=0.9, writing_share=0.2)),
+    "real paper": Trait(Manner(real_share=0.3), paper="real"),
+    "coloured": Trait(paper="coloured"),
+    "notebook": Trait(paper="bound"),
+    "pile": Trait(paper="pile"),
+    "low camera": Trait(camera="low"),
+    "dim": Trait(camera="dim"),
+    "scanner": Trait(camera="scanner"),
+    "pen left": Trait(pen_left_share=0.3),
+}
