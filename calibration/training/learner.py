@@ -44,7 +44,7 @@ class Learner:
         self._warm_up()
 
     def _warm_up(self) -> None:
-        """Steps at a rate of nothing. A GPU then records one, since starting so many small kernels is most of a step."""
+        """Steps at a rate of nothing. A GPU records one, since starting so many small kernels is most of a step."""
         if DEVICE == "cpu":
             self._step()
             return
