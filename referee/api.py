@@ -39,10 +39,10 @@ def _request(paper: str | None, corners: Sequence[Point] | None, house_rules: Ho
 
 def _game_at(path: Path, request: "Request") -> "reading.Game":
     from referee.batch.run import one_game_or_piles
-    from referee.io.piles import piles_in
+    from referee.reading.joining import games_in
     from referee.reading.reader import Reader
 
-    found = one_game_or_piles(piles_in([path]), request, Reader(), jobs=1)
+    found = one_game_or_piles(games_in([path], request.hints), request, Reader(), jobs=1)
     if isinstance(found, list):
         raise BadRequest(f"{path} holds {len(found)} games. Use score_all.")
     return found
@@ -86,11 +86,14 @@ def score_all(
 ) -> Iterator[Record]:
     """Every game under these paths. With `jobs` over 1, or None for every core, call it under a `__main__` guard."""
     from referee.batch.run import Job, scored_by
-    from referee.io.piles import piles_in
+    from referee.reading.joining import games_in
     from referee.reading.reader import Reader
     from referee.runtime.workers import Workers
 
-    piles, job = piles_in([*map(Path, paths)]) if paths else [], Job(_request(paper, None, house_rules))
+    piles, job = (
+        games_in([*map(Path, paths)], hints_from(paper, None), jobs=jobs) if paths else [],
+        Job(_request(paper, None, house_rules)),
+    )
     with Workers(jobs) as workers:
         yield from (scored.record for scored in scored_by(workers, piles, job, Reader()))
 

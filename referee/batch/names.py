@@ -17,10 +17,12 @@ PLAYERS = "players.csv"  # under the output folder
 MAX_BYTES = 5 * 2**20
 COLUMNS = {"game": ("game", "games", "folder"), "side": ("side", "sides"), "player": ("player", "name", "playername")}
 DELIMITERS = ",;\t|"
-EXCEL_CODE_PAGES = (
+ENCODINGS = (  # those that spreadsheets save in
+    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32",
     "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "cp874", "cp932",
     "gb18030", "cp949", "big5", "mac_roman",
 )  # fmt: skip
+MOST_ROWS_NAMED = 5
 SAVE_AGAIN = 'Save it as "CSV UTF-8".'
 
 
@@ -57,29 +59,18 @@ class Names:
         return found
 
     def unused(self, used_lines: set[int]) -> list[str]:
+        """A warning for each of the first few rows that named nobody, and one for all the rest."""
+        rows = [row for row in self.rows if row.line not in used_lines]
         return [
             f"{self.path}, line {row.line}: no game {row.game!r} with a side {row.side!r} was scored,"
             f" so {row.player} is left out."
-            for row in self.rows
-            if row.line not in used_lines
-        ]
-
-
-def _encoding_of(content: bytes) -> str:
-    import chardet
-
-    try:
-        if content.count(0) < len(content) / 10:  # or it is UTF-16
-            content.decode()
-            return "utf-8-sig"
-    except UnicodeDecodeError:
-        # Short names in another alphabet would be outweighed by the English round them.
-        content = b" ".join(re.findall(rb"[\x80-\xff][\x40-\xff]?[\x80-\xff]{2}[\x40-\xff]*", content)) or content
-    allowed = (*EXCEL_CODE_PAGES, "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-    return chardet.detect(content, include_encodings=allowed)["encoding"] or "utf-8"
+            for row in rows[:MOST_ROWS_NAMED]
+        ] + [f"{self.path}: {len(rows) - MOST_ROWS_NAMED} more rows match no game."] * (len(rows) > MOST_ROWS_NAMED)
 
 
 def _text_of(path: Path, encoding: str | None) -> tuple[str, str]:
+    import chardet
+
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -87,8 +78,8 @@ def _text_of(path: Path, encoding: str | None) -> tuple[str, str]:
             raise BadRequest(f"{path}: over {MAX_BYTES // 2**20} MB, which is too large for a list of names.")
         if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             raise BadRequest(f"{path}: this is a workbook, not a CSV file. {SAVE_AGAIN}")
-        encoding = encoding or _encoding_of(content)
-        return content.decode(encoding).lstrip("\ufeff"), encoding
+        encoding = encoding or chardet.detect(content, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+        return content.decode(encoding), encoding
     except OSError as error:
         raise BadRequest(f"{path}: cannot be read: {error.strerror}.") from None
     except LookupError:

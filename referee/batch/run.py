@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from referee.batch.names import Names
 from referee.batch.scoring import Request, failed, read_pile, record_of, side_names_of, with_settings
@@ -15,9 +14,7 @@ from referee.model.record import Record
 from referee.reading import remembered
 from referee.reading.reader import MANY_PHOTOS, Game, Reader, fault_in, in_claimed_order, ink_map_or_none
 from referee.report.summary import GameSummary, summary_of
-
-if TYPE_CHECKING:
-    from referee.runtime.workers import Workers
+from referee.runtime.workers import Workers
 
 KILLED = "The referee crashed on this game, perhaps for want of memory. Score it alone to see why."
 
@@ -75,7 +72,13 @@ def is_large(pile: Pile) -> bool:
     return len(pile.entries) > MANY_PHOTOS and not pile.is_settled
 
 
-def sorted_by(workers: "Workers", pile: Pile, request: Request, reader: Reader) -> list[Pile]:
+def _sorting_on(workers: Workers, reader: Reader) -> Reader:
+    return replace(
+        reader, ink_mapper=lambda entries, hints: workers.map(partial(ink_map_or_none, hints), entries, lambda _: None)
+    )
+
+
+def sorted_by(workers: Workers, pile: Pile, request: Request, reader: Reader) -> list[Pile]:
     """A large pile's games. Mapping its photos takes every core."""
     pile, hints = with_settings(pile, request)
     if pile.is_settled:
@@ -83,14 +86,13 @@ def sorted_by(workers: "Workers", pile: Pile, request: Request, reader: Reader) 
     key = remembered.key_of(pile, hints)
     if not request.refresh and isinstance(known := remembered.recall(key, pile, hints), list):
         return known
-    reader = replace(reader, hints=hints)
-    reader.ink_mapper = lambda entries, hints: workers.map(partial(ink_map_or_none, hints), entries, lambda _: None)
-    games = reader.sorted(in_claimed_order(pile))
+    reader = replace(_sorting_on(workers, reader), hints=hints)
+    games = reader.sorted(in_claimed_order(reader.without_films(pile)))
     remembered.remember(key, pile, games)
     return games
 
 
-def scored_by(workers: "Workers", piles: Sequence[Pile], job: Job, reader: Reader) -> Iterator[Scored]:
+def scored_by(workers: Workers, piles: Sequence[Pile], job: Job, reader: Reader) -> Iterator[Scored]:
     """In the order of the piles; but the games of one that has to be split come last."""
     job = replace(job, request=replace(job.request, use_cache=True))
     waiting: list[Pile] = []
@@ -116,9 +118,7 @@ def scored_by(workers: "Workers", piles: Sequence[Pile], job: Job, reader: Reade
 
 def one_game_or_piles(piles: list[Pile], request: Request, reader: Reader, jobs: int | None) -> Game | list[Pile]:
     """The game, read, if that is all there is; otherwise the piles of a batch."""
-    if len(piles) == 1 and is_large(piles[0]):
-        from referee.runtime.workers import Workers
-
-        with Workers(jobs) as workers:
-            piles = sorted_by(workers, piles[0], request, reader)
-    return read_pile(piles[0], request, reader) if len(piles) == 1 else piles
+    if len(piles) > 1:
+        return piles
+    with Workers(jobs) as workers:
+        return read_pile(piles[0], request, _sorting_on(workers, reader) if is_large(piles[0]) else reader)

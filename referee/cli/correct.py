@@ -82,12 +82,12 @@ def correct(
         raise BadRequest("Say which tank, with --tank ID.")
     from referee.batch.scoring import Request, corrections_of, record_of
     from referee.io import store
-    from referee.io.piles import piles_in
     from referee.model.correcting import Correcting
+    from referee.reading.joining import games_in
     from referee.report.account import photo_lines, result
 
     request = Request(table.hints, table.given_rules, keep_order, use_cache=True)
-    piles = piles_in(paths)
+    piles = games_in(paths, table.hints)
     own = [pile for pile in piles if [pile.home] == paths and not pile.shares_home]  # other games may lie below it
     found = _the_game(own if own and game is None else piles, game, request)
     home, record = found.pile.home, record_of(found, request)

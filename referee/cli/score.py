@@ -50,12 +50,14 @@ def score(
     with SecondProcess("referee.vision.measuring", wanted=jobs != 1) as second:
         from referee.batch.run import Job
         from referee.batch.scoring import Request
+        from referee.cli.progress import Progress
         from referee.cli.scoring import Scoring, names_from
-        from referee.io.piles import piles_in
+        from referee.reading.joining import games_in
 
         request = Request(table.hints, table.given_rules, keep_order, refresh=fresh)
         check_exist(close_up or [], files_only=True)
-        piles = piles_in(paths)
+        with Progress() as progress:
+            piles = games_in(paths, table.hints, progress, jobs)
         prepare_out(out, debug)
         job = Job(request, names_from(names, out, names_encoding), out)
         delimiter = {CsvStyle.comma: ",", CsvStyle.semicolon: ";", None: None}[csv]

@@ -12,7 +12,7 @@ VIDEO = "The grid edition is checked from photos, not from a video. Take a photo
 
 
 def _in_order(pile: Pile) -> list[Source]:
-    sources = [(replace(entry, problem=VIDEO) if pile.is_video else entry).source() for entry in pile.entries]
+    sources = [(replace(entry, problem=VIDEO) if entry.is_film else entry).source() for entry in pile.entries]
     return (by_capture_time(sources) if pile.ordered_by == "name" else None) or sources
 
 

@@ -21,6 +21,8 @@ REDUCED_JPEG = {
 }
 DARKEST_INK = 70  # of 255: black ink on white paper, as a camera sees it
 SAMPLE_STEP_PX = 13
+FILLER_BYTES = 64  # more than one block of a JPEG takes
+MOST_OBLONG = 4.2  # a fax has 204 by 98 dots an inch; much more is an error in the header
 END_OF_JPEG = b"\xff\xd9"
 # For each EXIF orientation: whether to swap rows with columns, and then the axis to flip (-1 for both).
 UPRIGHTING = {2: (False, 1), 3: (False, -1), 4: (False, 0), 5: (True, None), 6: (True, 1), 7: (True, -1), 8: (True, 0)}
@@ -31,14 +33,31 @@ def _shrink_for(image: Image.Image) -> int:
 
 
 def _whole_jpeg(image: Image.Image, data: bytes, shrink: int) -> Array | None:
-    """OpenCV takes less than half of Pillow's time, but would pass half a file, so it gets only whole ones."""
+    """The pixels, in less than half of Pillow's time; None if it is no plain JPEG. Half a file would pass here."""
     if image.format not in ("JPEG", "MPO") or image.mode not in ("RGB", "L"):
-        return None
-    if data.find(END_OF_JPEG, image.fp.tell()) < 0:  # type: ignore[attr-defined]
         return None
     flags = REDUCED_JPEG[shrink] | cv2.IMREAD_IGNORE_ORIENTATION
     pixels: Array | None = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
     return pixels
+
+
+def _with_its_end(data: bytes) -> bytes:
+    """A JPEG that lacks only its end marker, mended. If no pixel depends on what follows the file, none is missing."""
+    ends = [data + filler * FILLER_BYTES + END_OF_JPEG for filler in (b"\0", b"\xaa")]
+    first, second = (formats.opened(ended).tobytes() for ended in ends)
+    if first != second:
+        raise UnusablePhoto(formats.DAMAGED)
+    return ends[0]
+
+
+def _with_square_pixels(pixels: Array, image: Image.Image) -> Array:
+    """Faxes and some scanners have more dots across than down."""
+    across, down = (float(dots) for dots in image.info.get("dpi") or image.info.get("jfif_density") or (1, 1))
+    if not (across > 0 and down > 0 and 1.05 < max(across / down, down / across) <= MOST_OBLONG):
+        return pixels
+    finest = max(across, down)
+    square: Array = cv2.resize(pixels, None, fx=finest / across, fy=finest / down, interpolation=cv2.INTER_CUBIC)
+    return square
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:
@@ -82,11 +101,14 @@ def _picture(data: bytes, page: int, thrifty: bool) -> tuple[Array, float]:
         image.seek(page)
     limit = limits.MAX_CAMERA_PIXELS if image.format in CAMERA_FORMATS else limits.MAX_OTHER_PIXELS
     limits.check_pixels(image.width * image.height, limit)
+    is_jpeg = image.format in ("JPEG", "MPO")
+    if is_mended := is_jpeg and data.find(END_OF_JPEG, image.fp.tell()) < 0:  # type: ignore[attr-defined]
+        image = formats.opened(_with_its_end(data))
     shrink = _shrink_for(image)
     jpeg_shrink = 2 * shrink if thrifty and image.width * image.height > THRIFTY_PIXELS * shrink**2 else shrink
-    if (pixels := _whole_jpeg(image, data, jpeg_shrink)) is not None:
-        return _upright(pixels, image), float(jpeg_shrink)
-    return _upright(_any_picture(image), image), float(shrink)
+    if not is_mended and (pixels := _whole_jpeg(image, data, jpeg_shrink)) is not None:
+        return _upright(_with_square_pixels(pixels, image), image), float(jpeg_shrink)
+    return _upright(_with_square_pixels(_any_picture(image), image), image), float(shrink)
 
 
 def _as_real_ink(pixels: Array) -> Array:

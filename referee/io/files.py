@@ -1,12 +1,11 @@
 """A file's bytes, whether it lies on disk or in a zip. Nothing is ever unpacked to the name that a zip gives."""
 
 import io
-import shutil
 import stat
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -26,17 +25,6 @@ def printable(name: str) -> str:
     return "".join("?" if letter < " " or "\x7f" <= letter < "\xa0" else letter for letter in text)
 
 
-def file_bytes(path: Path) -> bytes:
-    try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise UnusablePhoto("This is not an ordinary file.")
-        limits.check_bytes(status.st_size)
-        return path.read_bytes()
-    except OSError as error:
-        raise UnusablePhoto(f"The file cannot be opened: {error.strerror}.") from None
-
-
 @dataclass(frozen=True)
 class File:
     path: Path
@@ -50,19 +38,38 @@ class File:
             return 0, 0, 0
         return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
+    @property
+    def folder(self) -> Path:
+        """A name for where it lies, as if zips were folders."""
+        return Path(self.path, *(member.lstrip("/") for member in self.members)).parent
+
     def within(self, member: str) -> "File":
         return File(self.path, (*self.members, member))
 
-    def read(self) -> bytes:
-        if not self.members:
-            return file_bytes(self.path)
-        with self._member() as (stream, size):
-            limits.check_bytes(size)
-            return stream.read(size + 1)  # bounded, even if the stated size is a lie
+    def read(self, start_bytes: int | None = None) -> bytes:
+        """All of the file, or only its start."""
+        with self._stream() as (stream, size):
+            limits.check_bytes(start_bytes or size)
+            return stream.read(start_bytes or size + 1)  # bounded, even if a zip's stated size is a lie
 
-    def unpack_to(self, path: Path) -> None:
-        with self._member() as (stream, _), path.open("wb") as copy:
-            shutil.copyfileobj(stream, copy)
+    @contextmanager
+    def opened(self) -> Iterator[IO[bytes]]:
+        """A stream, for a file that is too large to hold."""
+        with self._stream() as (stream, _):
+            yield stream
+
+    def _stream(self) -> AbstractContextManager[tuple[IO[bytes], int]]:
+        return self._member() if self.members else self._on_disk()
+
+    @contextmanager
+    def _on_disk(self) -> Iterator[tuple[IO[bytes], int]]:
+        try:
+            if not stat.S_ISREG((status := self.path.stat()).st_mode):
+                raise UnusablePhoto("This is not an ordinary file.")
+            with self.path.open("rb") as stream:
+                yield stream, status.st_size
+        except OSError as error:
+            raise UnusablePhoto(f"The file cannot be opened: {error.strerror}.") from None
 
     @contextmanager
     def _member(self) -> Iterator[tuple[IO[bytes], int]]:

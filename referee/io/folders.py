@@ -12,7 +12,6 @@ PHOTO_SUFFIXES = {
 }  # fmt: skip
 VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mts", ".3gp", ".wmv", ".mpg", ".mpeg", ".y4m"}
 RAW_SUFFIXES = {".dng", ".cr2", ".cr3", ".nef", ".arw", ".raf", ".orf", ".rw2"}
-REFUSED_SUFFIXES = {".jxl", ".rar", ".7z"}  # plainly meant to be scored, so passing them over would lose a game
 SYSTEM_FOLDERS = {"__macosx", "@eadir", "$recycle.bin", "system volume information"}
 PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u2013\u2014\\", "''--/")
 OUTPUT_MARKER = ".made-by-referee"  # in a folder of pictures that are not photos

@@ -6,6 +6,7 @@ MB = 2**20
 MAX_BYTES = 500 * MB  # a 200 MP photo is under 100 MB; a PDF of a whole club night, a few hundred
 MAX_CAMERA_PIXELS = 260_000_000  # JPEG, HEIC and AVIF: phones reach 200 MP
 MAX_OTHER_PIXELS = 150_000_000  # A4 at 1200 dpi is 139 MP
+MAX_FRAME_PIXELS = 36_000_000  # of a video: 8K
 MAX_PAGES = 2_000
 MAX_ZIP_FILES = 50_000
 MAX_UNPACKED_BYTES = 50 * 2**30

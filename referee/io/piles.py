@@ -6,35 +6,43 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
-from referee.io import folders, formats
+from referee.io import folders
 from referee.io.decode import pages_of
 from referee.io.files import File, member_name, printable
-from referee.io.folders import natural_key, stem_of, suffix_of
+from referee.io.folders import natural_key
+from referee.io.kinds import Kind, kind_of, kinds_among, name_in_the_cloud
 from referee.io.source import Source, content_id
 from referee.model.errors import BadRequest, UnusablePhoto
 from referee.model.record import OrderedBy
 
-PAGED_SUFFIXES = {".pdf", ".tif", ".tiff"}
-RAW_FILE = "This is a camera's raw file. Export the photo as JPEG."
+PROBLEMS: dict[Kind, str] = {
+    "raw": "This is a camera's raw file. Export the photo as JPEG.",
+    "in the cloud": "This file is still in iCloud. Download it (in Finder: Download Now) and score again.",
+}
 
 
 @dataclass(frozen=True)
 class Entry:
-    """Where one photo is. Unlike a `Source`, it can be compared, and sent to another process."""
+    """Where one photo or film is. Unlike a `Source`, it can be compared, and sent to another process."""
 
     name: str
     file: File
     page: int | None = None
     file_id: str | None = None
     problem: str | None = None  # if that is already known
+    is_film: bool = False  # watching it gives an entry for each frame that counts, with these two:
+    time_s: float | None = None
+    frame: bytes | None = field(default=None, repr=False)  # a JPEG
 
     def _content(self) -> bytes:
         if self.problem:
             raise UnusablePhoto(self.problem)
+        if self.frame:
+            return self.frame
         return self.file.read() if self.page is None else self.file.read_shared()
 
     def source(self) -> Source:
-        return Source(self.name, self._content, self.page, file_id=self.file_id)
+        return Source(self.name, self._content, self.page, self.time_s, self.file_id)
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ class Pile:
     home: Path  # the folder or file that its corrections are kept with
     entries: tuple[Entry, ...]
     ordered_by: OrderedBy = "name"
-    is_video: bool = False
+    is_loose: bool = False  # its photos are files of their own
     is_settled: bool = False  # known to be one game, in order
     shares_home: bool = False  # with other games, perhaps
     is_listed: bool = False  # its photos were named one by one
@@ -63,18 +71,6 @@ def _in_order(names: Sequence[str]) -> list[str]:
 
 def _joined(prefix: str, name: str) -> str:
     return f"{prefix}/{name}" if prefix else name
-
-
-def _start_of(file: File) -> bytes:
-    try:
-        if file.members:
-            return file.read()[:32]
-        if file.path.is_file():
-            with file.path.open("rb") as stream:
-                return stream.read(32)
-    except (OSError, UnusablePhoto):
-        pass
-    return b""
 
 
 def _paged(name: str, file: File) -> tuple[Entry, ...]:
@@ -114,41 +110,28 @@ def _zip_piles(label: str, name: str, file: File) -> Iterator[Pile]:
     yield from (replace(pile, shares_home=len(piles) > 1 or bool(file.members)) for pile in piles or [empty])
 
 
-def _whole_piles(label: str, name: str, file: File) -> list[Pile] | Entry:
+def _whole_piles(label: str, name: str, file: File, kind: Kind) -> list[Pile] | Entry:
     """The piles that this file is by itself; or, if it is one photo, that."""
-    suffix, inside = suffix_of(name), bool(file.members)
-    if suffix == ".zip":
+    inside = bool(file.members)
+    if kind == "zip":
         return [*_zip_piles(label, name, file)]
-    if suffix in folders.VIDEO_SUFFIXES:
-        return [Pile(label, file.path, (Entry(name, file),), "time", is_video=True, shares_home=inside)]
-    if suffix in folders.RAW_SUFFIXES:
-        return Entry(name, file, problem=RAW_FILE)
-    entries = _paged(name, file) if suffix in PAGED_SUFFIXES else (Entry(name, file),)
-    if len(entries) > 1 or suffix in folders.REFUSED_SUFFIXES - {".jxl"}:
+    if kind == "film":
+        return [Pile(label, file.path, (Entry(name, file, is_film=True),), "time", shares_home=inside)]
+    if kind in PROBLEMS:
+        return Entry(name_in_the_cloud(name) or name, file, problem=PROBLEMS[kind])
+    entries = _paged(name, file) if kind == "pages" else (Entry(name, file),)
+    if len(entries) > 1 or kind == "archive":
         return [Pile(label, file.path, entries, "given", shares_home=inside)]
     return entries[0]
 
 
-def _counted(files: dict[str, File]) -> list[str]:
-    """All but side files: those of no known kind, a Live Photo's film, and the raw twin of a JPEG."""
-    names = _in_order([*files])
-    photos = {stem_of(name).casefold() for name in names if folders.is_photo_name(name)}
-
-    def counts(name: str) -> bool:
-        suffix = suffix_of(name)
-        if suffix in folders.VIDEO_SUFFIXES or suffix in folders.RAW_SUFFIXES:
-            return stem_of(name).casefold() not in photos
-        known = suffix in folders.PHOTO_SUFFIXES or suffix in folders.REFUSED_SUFFIXES or suffix == ".zip"
-        return known or (stem_of(name) == name and formats.is_picture(_start_of(files[name])))
-
-    return [name for name in names if counts(name)]
-
-
 def _piles_among(label: str, home: Path, files: dict[str, File]) -> list[Pile]:
-    found = [_whole_piles(_joined(label, printable(name)), printable(name), files[name]) for name in _counted(files)]
+    kinds = kinds_among(files)
+    names = sorted(kinds, key=lambda name: (natural_key(name_in_the_cloud(name) or name), name))
+    found = [_whole_piles(_joined(label, printable(n)), printable(n), files[n], kinds[n]) for n in names]
     loose = tuple(entry for entry in found if isinstance(entry, Entry))
     whole = [pile for piles in found if isinstance(piles, list) for pile in piles]
-    return [Pile(label, home, loose), *whole] if loose else whole
+    return [Pile(label, home, loose, is_loose=True), *whole] if loose else whole
 
 
 def _folder_piles(label: str, folder: Path, visited: set[Path]) -> Iterator[Pile]:
@@ -176,7 +159,9 @@ def _listed(entries: list[Entry]) -> Pile:
     if is_glob:
         entries = sorted(entries, key=lambda entry: (entry.file.path.parent, natural_key(entry.name)))
     name = entries[0].name if len(entries) == 1 else printable(home.resolve().name)
-    return Pile(name, home, tuple(entries), "name" if is_glob else "given", shares_home=True, is_listed=True)
+    return Pile(
+        name, home, tuple(entries), "name" if is_glob else "given", is_loose=True, shares_home=True, is_listed=True
+    )
 
 
 def _uniquely_named(piles: list[Pile]) -> list[Pile]:
@@ -193,7 +178,7 @@ def piles_in(paths: Sequence[Path]) -> list[Pile]:
     if missing := next((path for path in paths if not path.exists()), None):
         raise BadRequest(f"{missing}: no such file or folder.")
     files = {path.name: File(path) for path in paths if not path.is_dir()}
-    counted = set(_counted(files)) if len(files) > 1 else set()  # `folder/*` names the side files too
+    counted = kinds_among(files) if len(files) > 1 else {}  # `folder/*` names the side files too
     for path in dict.fromkeys(paths):
         name = printable(path.resolve().name if path.is_dir() else path.name)
         label = "" if len(paths) == 1 else name
@@ -201,7 +186,7 @@ def piles_in(paths: Sequence[Path]) -> list[Pile]:
             found = [*_folder_piles(label, path, visited)]
         elif counted and path.name not in counted:
             continue
-        elif isinstance(whole := _whole_piles(label, name, File(path)), Entry):
+        elif isinstance(whole := _whole_piles(label, name, File(path), kind_of(path.name, File(path))), Entry):
             loose.append(whole)
             continue
         else:

@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 
 import msgspec
-import numpy as np
 import typer
 from msgspec import Struct
 
 from referee.io.store import write_atomically
+from referee.io.text import small_text
 from referee.model.errors import BadRequest
 from referee.model.lens import Lens
 
@@ -47,27 +47,16 @@ def save(name: str, profile: Profile) -> Path:
     return path
 
 
-def _is_possible(lens: Lens) -> bool:
-    if min(lens.size_px) < 1 or not 0.05 < lens.focal_px / max(lens.size_px) < 50:
-        return False
-    off_centre = np.abs(np.divide(lens.centre_px, lens.size_px) - 0.5).max()
-    return bool(off_centre < 0.25 and lens.k4 >= 0 and lens.reach_px > 0.35 * max(lens.size_px))
-
-
 def load(name: str) -> Profile:
     try:
-        with (path := path_of(name)).open("rb") as file:
-            content = file.read(LARGEST_FILE_BYTES).removeprefix(b"\xef\xbb\xbf")
-        profile = msgspec.json.decode(content, type=Profile)
+        profile = msgspec.json.decode(small_text(path := path_of(name), LARGEST_FILE_BYTES), type=Profile)
     except FileNotFoundError:
         known = f"There are: {', '.join(names())}." if names() else "`referee calibrate lens` makes one."
         raise BadRequest(f"There is no profile {name!r}. {known}") from None
-    except OSError as error:
-        raise BadRequest(f"{path}: cannot be read: {error.strerror}.") from None
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except (msgspec.DecodeError, RecursionError) as error:
         raise BadRequest(f"{path}: this is no lens profile ({error}). `referee calibrate lens` makes one.") from None
     if profile.format > FORMAT:
         raise BadRequest(f"{path}: a newer referee wrote this (format {profile.format}). Upgrade to read it.")
-    if not _is_possible(profile.lens):
+    if not profile.lens.is_possible:
         raise BadRequest(f"{path}: no real lens has these numbers. Make it again with `referee calibrate lens`.")
     return profile

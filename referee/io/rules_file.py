@@ -11,12 +11,14 @@ from typing import Any, Literal, get_args, get_origin
 
 from msgspec import structs
 
+from referee.io.text import small_text
 from referee.model.errors import BadRequest
 from referee.model.house_rules import MOST_SIDES, HouseRules
 from referee.model.lengths import length_mm
 
 HEADING = "house_rules"  # the record's name for them, so a file may put them under it
 LARGEST_FILE_BYTES = 100_000
+MOST_LETTERS = 4000  # outside comment lines: five times what all the rules take, and too few to stall the parser
 AUTO = "auto"  # TOML has no null
 SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -105,16 +107,17 @@ def _rule_called(key: str, path: Path) -> Rule:
 
 def _table_in(path: Path) -> dict[str, Any]:
     try:
-        with path.open("rb") as file:
-            content = file.read(LARGEST_FILE_BYTES + 1)
-    except OSError as error:
+        text = small_text(path, LARGEST_FILE_BYTES)
+    except FileNotFoundError as error:
         raise BadRequest(f"{path}: the house rules cannot be read: {error.strerror}.") from None
-    text = content.decode(json.detect_encoding(content), errors="replace")
-    if len(content) > LARGEST_FILE_BYTES or "\0" in text:
-        raise BadRequest(f"{path}: this is no file of house rules. `referee rules` prints one to start from.")
     lines = text.replace("\xa0", " ").splitlines()  # as pasted from a web page
+    no_rules = BadRequest(f"{path}: this is no file of house rules. `referee rules` prints one to start from.")
+    if "\0" in text or sum(len(line.strip()) for line in lines if not line.lstrip().startswith("#")) > MOST_LETTERS:
+        raise no_rules
     try:
         return tomllib.loads("\n".join([*lines, ""]))
+    except RecursionError:
+        raise no_rules from None
     except tomllib.TOMLDecodeError as error:
         found = re.search(r"line (\d+)", str(error))
         line = lines[min(int(found[1]) if found else len(lines), len(lines)) - 1].strip()

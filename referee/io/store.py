@@ -14,13 +14,16 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
+from referee.io.text import small_text
 from referee.model.errors import BadRequest
 from referee.model.house_rules import HouseRules
+from referee.model.lengths import LONGEST_PAPER_MM, SHORTEST_PAPER_MM
 from referee.model.lens import Lens
 from referee.model.record import Correction, Point, Record
 
 FORMAT = 1
 CORRECTIONS, SETTINGS, RECORD = "corrections.json", "settings.json", "record.json"
+LARGEST_FILE_BYTES = 20_000_000  # some 100,000 corrections
 LIVE, TAKEN_BACK = "live.json", ".taken-back"
 
 
@@ -37,6 +40,12 @@ class Settings(_Versioned, frozen=True, kw_only=True):
     corners_px: tuple[Point, ...] | None = None
     lens: Lens | None = None
     in_order: bool = False  # the photos are one game, and their names are its playing order
+
+    def __post_init__(self) -> None:
+        if self.paper_mm and not all(SHORTEST_PAPER_MM <= side <= LONGEST_PAPER_MM for side in self.paper_mm):
+            raise BadRequest(f"paper_mm must be {SHORTEST_PAPER_MM} to {LONGEST_PAPER_MM} mm a side")
+        if self.lens and not self.lens.is_possible:
+            raise BadRequest("no real lens has these numbers")
 
 
 class LiveNotes(_Versioned, frozen=True, kw_only=True):
@@ -75,15 +84,13 @@ def kept_with(game: Path, name: str) -> Path:
 
 def _read(path: Path, kind: type[Stored]) -> Stored:
     try:
-        content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")  # which Notepad adds
+        content = small_text(path, LARGEST_FILE_BYTES)
         if (found := msgspec.json.decode(content, type=_Versioned).format) > FORMAT:
             raise BadRequest(f"{path}: a newer referee wrote this (format {found}). Upgrade to read it.")
         return msgspec.json.decode(content, type=kind)
     except FileNotFoundError:
         return kind()
-    except OSError as error:
-        raise BadRequest(f"{path}: cannot be read: {error.strerror}.") from None
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except (msgspec.DecodeError, RecursionError) as error:
         raise BadRequest(f"{path}: the file is damaged ({error}). Mend it, or move it away.") from None
 
 

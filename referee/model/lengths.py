@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 MM_PER_INCH = 25.4
+SHORTEST_PAPER_MM, LONGEST_PAPER_MM = 50, 600  # a side: from a sticky note to A2
 MM_PER_UNIT = {
     r"mm|millimet(?:re|er)s?": 1.0,
     r"cm|centimet(?:re|er)s?": 10.0,

@@ -51,6 +51,13 @@ class Lens(Struct, frozen=True, kw_only=True):
         """How far from its centre the model holds."""
         return float(_radii(self.k1, self.k2, self.k4)[1][-1] * self.focal_px)
 
+    @property
+    def is_possible(self) -> bool:
+        if min(self.size_px) < 1 or not 0.05 < self.focal_px / max(self.size_px) < 50:
+            return False
+        off_centre = np.abs(np.divide(self.centre_px, self.size_px) - 0.5).max()
+        return bool(off_centre < 0.25 and self.k4 >= 0 and self.reach_px > 0.35 * max(self.size_px))
+
     def scaled(self, factor: float) -> "Lens":
         """For the same photo, resized."""
         x, y = ((at + 0.5) * factor - 0.5 for at in self.centre_px)

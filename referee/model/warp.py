@@ -98,6 +98,11 @@ class Warp:
     def corners_px(self) -> Array:
         return self.flat().to_px(UNIT_SQUARE * self.size_mm)
 
+    @property
+    def is_mirrored(self) -> bool:
+        origin, *steps = self._seen(np.divide(self.size_mm, 2) + np.array([[0, 0], [1, 0], [0, 1]]))
+        return bool(np.linalg.det(np.array(steps) - origin) < 0)
+
     def px_per_mm(self, at_mm: Array | None = None) -> float:
         at = np.divide(self.size_mm, 2) if at_mm is None else at_mm
         origin, *steps = self._seen(at + np.array([[0, 0], [1, 0], [0, 1]]))

@@ -1,19 +1,19 @@
 """A pile in; its game read in the right order, or else the several games that it turns out to hold."""
 
-import tempfile
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from referee.io.folders import stem_of, suffix_of
+from referee.io.folders import stem_of
+from referee.io.kinds import LONGEST_LIVE_PHOTO_S, film_length_s
 from referee.io.piles import Entry, Pile
 from referee.io.source import Source
 from referee.match import Match
-from referee.model.errors import UnusablePhoto
 from referee.model.progress import Progress, silently
+from referee.model.shapes import Reading
 from referee.reading.ahead import read_ahead
 from referee.runtime import cores
 from referee.runtime.workers import SecondProcess
@@ -26,7 +26,7 @@ from referee.vision.see import Sight
 if TYPE_CHECKING:
     from referee.sorting.ink_map import InkMap
 
-MANY_PHOTOS = 60  # more than one game has, so they are sorted before any is read
+MANY_PHOTOS = 60  # more than one game has, so they are sorted on every core
 MOST_THREADS = 4  # each holds a decoded photo
 
 InkMapper = Callable[[Sequence[Entry], Hints], Iterable["InkMap | None"]]
@@ -48,6 +48,10 @@ def ink_map_or_none(hints: Hints, entry: Entry) -> "InkMap | None":
 def _ink_maps_in_threads(entries: Sequence[Entry], hints: Hints) -> Iterator["InkMap | None"]:
     with ThreadPoolExecutor(min(cores.threads(), MOST_THREADS)) as threads:
         yield from threads.map(partial(ink_map_or_none, hints), entries)
+
+
+def _jpeg_of(source: Source, reading: Reading) -> bytes | None:
+    return None if reading.problem else bytes(source.content())
 
 
 @dataclass
@@ -85,19 +89,27 @@ class Reader:
                 game.has_fault = True
                 match.add_problem(sources[len(match.readings)], fault_in("photo", error))
 
-    def _watched(self, pile: Pile) -> Game:
+    def _watched(self, pile: Pile, film: Entry) -> Game:
+        """The film alone as a game, whose entries are the frames that count."""
         from referee.watching.video import read_video
 
-        game, (entry,) = self._new_game(pile, self.hints), pile.entries
-        with tempfile.TemporaryDirectory() as scratch:  # OpenCV plays only real files
-            try:
-                path = entry.file.path
-                if entry.file.members:
-                    entry.file.unpack_to(path := Path(scratch) / f"video{suffix_of(entry.name)}")
-                read_video(path, game.match, self.progress, entry.name)
-            except UnusablePhoto as refusal:
-                game.match.add_problem(entry.source(), str(refusal))
-        return game
+        game = self._new_game(pile, self.hints)
+        read_video(film.file, film.name, game.match, self.progress)
+        frames = (
+            replace(film, is_film=False, time_s=seen.time_s, problem=seen.problem, frame=_jpeg_of(source, seen))
+            for source, seen in zip(game.match.sources, game.match.readings, strict=True)
+        )
+        return Game(replace(pile, entries=tuple(frames), is_settled=True), game.match)
+
+    def without_films(self, pile: Pile) -> Pile:
+        """The pile, with each film's frames in its place."""
+        entries = list[Entry]()
+        for entry in pile.entries:
+            frames = self._watched(pile, entry).pile.entries if entry.is_film else (entry,)
+            # The moment of film that is taken with a photo is often shaken, and nothing is lost with it.
+            is_moment = entry.is_film and (film_length_s(entry.file) or math.inf) <= LONGEST_LIVE_PHOTO_S
+            entries += [frame for frame in frames if not (is_moment and pile.is_loose and frame.problem)]
+        return replace(pile, entries=tuple(entries))
 
     def sorted(self, pile: Pile, agreed: int = 0) -> list[Pile]:
         """The games in a pile, by their ink."""
@@ -121,11 +133,12 @@ class Reader:
 
     def read(self, pile: Pile) -> Game | list[Pile]:
         """While the page agrees with the order claimed, each photo is decoded and read just once."""
-        if pile.is_video:
-            return self._watched(pile)
+        if len(pile.entries) == 1 and pile.entries[0].is_film:
+            return self._watched(pile, pile.entries[0])
+        pile = self.without_films(pile)
         game = self._new_game(pile if pile.is_settled else in_claimed_order(pile), self.hints)
         if not pile.is_settled:
-            if len(pile.entries) <= MANY_PHOTOS and read_while_ink_grows(self._sights(game)):
+            if read_while_ink_grows(self._sights(game)):
                 return replace(game, pile=replace(game.pile, is_settled=True))
             done = len(game.match.readings)
             if len(piles := self.sorted(game.pile, max(0, done - 1))) > 1:

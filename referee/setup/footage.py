@@ -3,18 +3,23 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
 
+from referee.io.files import File
+from referee.io.film import NOT_A_VIDEO, opened_film
 from referee.io.folders import photos_in
+from referee.io.kinds import kind_of
 from referee.io.source import as_source
 from referee.model.errors import BadRequest, UnusablePhoto
 from referee.setup.board import Sighting, sighting_in
-from referee.watching.video import NOT_A_VIDEO, is_video, quieten, times_of
 
 FILM_STEP_S = 0.25
 MOST_FROM_A_FILM = 30
 NEW_PLACE = 0.03  # of the frame's length; the board must move this far to tell anything new
+
+
+def is_video(path: Path) -> bool:
+    return kind_of(path.name, File(path)) == "film"
 
 
 def files_in(paths: Sequence[Path]) -> list[Path]:
@@ -27,15 +32,12 @@ def files_in(paths: Sequence[Path]) -> list[Path]:
 
 
 def _frames(path: Path) -> Iterator[Sighting | None]:
-    quieten()
-    capture, due_s = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG), 0.0
-    try:
-        for time_s in times_of(capture):
-            if time_s >= due_s and (pixels := capture.retrieve()[1]) is not None:
-                due_s = time_s + 0.99 * FILM_STEP_S
-                yield sighting_in(pixels, f"{path.name} at {time_s:.1f} s")
-    finally:
-        capture.release()
+    due_s = 0.0
+    with opened_film(File(path)) as film:
+        for frame in film.frames():
+            if frame.time_s >= due_s:
+                due_s = frame.time_s + 0.99 * FILM_STEP_S
+                yield sighting_in(frame.pixels(), f"{path.name} at {frame.time_s:.1f} s")
 
 
 def _spread_out(sightings: list[Sighting]) -> list[Sighting]:

@@ -10,7 +10,7 @@ from referee.io.formats import capture_time
 from referee.io.source import Source
 from referee.model.curves import Array
 from referee.model.errors import UnusablePhoto
-from referee.vision.compare import ANOTHER_SHEET, COVERED
+from referee.vision.compare import ANOTHER_SHEET, COVERED, EARLIER
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.segment import Layers
 from referee.vision.page.flatten import Flat
@@ -70,7 +70,7 @@ def read_while_ink_grows(sights: Iterable[Sight]) -> bool:
         if sheet and (seen := sight.comparison):
             refused = refused + 1 if seen.problem else 0
             # Ink that is not yet drawn can look like ink that something covers.
-            if seen.problem in (ANOTHER_SHEET, COVERED) or refused > MOST_LOST_IN_A_ROW:
+            if seen.problem in (ANOTHER_SHEET, COVERED, EARLIER) or refused > MOST_LOST_IN_A_ROW:
                 return False
             if not seen.problem and _has_lost_ink(sheet, older_ink, seen.flat, seen.layers):
                 return False

@@ -12,6 +12,7 @@ SAME_SHEET = 0.62  # of a photo's ink; another sheet's reaches about half of thi
 SAME_SHEET_SEARCHED = 0.7  # a search tries many more ways, so chance does better
 PLAINLY_THE_SAME = 0.85  # no need to search on
 AS_GOOD_MM = 15  # less than any turn adds
+MISSED_SHARE = 0.02  # of a photo's ink, which another photo of the same ink may fail to show
 GUESSES_FITTED = 5
 ESTABLISHED_COUNT = 3  # photos: such a sheet is a game, so only its neighbours are searched for more of it
 MANY_SHEETS, FEW_SHEETS = 8, 2  # to search; all would make a large folder's time grow as its square
@@ -76,6 +77,16 @@ def searched(part: InkMap, whole: Target, sweeping: bool) -> Overlap | None:
         if fit.share >= PLAINLY_THE_SAME:
             break
     return best
+
+
+def one_holds_the_other(first: InkMap, second: InkMap) -> bool:
+    """Whether all the ink of the emptier is on the fuller. Two games on copies of one map fail this."""
+    part, whole = sorted((first, second), key=lambda ink: ink.amount_mm)
+    target = Target(whole)
+    guesses = sorted(target.by_corners(part), key=lambda guess: -target.promise(part, guess))
+    fit = target.overlap(part, guesses[0]) if guesses else None
+    fit = fit if fit and fit.share >= SAME_SHEET else searched(part, target, sweeping=False)
+    return fit is not None and fit.missing_mm <= AS_GOOD_MM + MISSED_SHARE * part.amount_mm
 
 
 def _merged(stray: SheetPhotos, sheet: SheetPhotos, sweeping: bool) -> SheetPhotos | None:

@@ -18,9 +18,11 @@ from referee.vision.page import quality
 from referee.vision.page.flatten import Flat, flattened
 from referee.vision.page.prepared import Prepared
 from referee.vision.registration.align import Anchor
-from referee.vision.registration.register import WEAK_FIT, Registration, register
+from referee.vision.registration.register import LEAST_INK_PX, WEAK_FIT, Registration, register
+from referee.vision.repeats import has_same_ink
 from referee.vision.sheet import Sheet, anchor_of, inked, with_photo
 
+STILL_ITS_INK = 0.6  # of the ink that shows beside a hand, if this is the same sheet
 SAME_SHEET = (0.7, 0.88)  # the share of the old ink in plain view that must still be there; and after a weak fit
 WHOLE_SHEET = 0.9  # with this much in view, so are its edges
 PART_OF_THE_SHEET = 0.45  # a photo that shows less than this, and no new play, is a close-up
@@ -29,6 +31,7 @@ KNOWN_SCALE = 0.2  # with a larger error, limits in mm mean little
 ANOTHER_SHEET = (
     "This is not the same sheet as the earlier photos, or too little of it shows. Photograph the whole sheet."
 )
+EARLIER = "This photo lacks ink that the one before it has. It was taken earlier, or is of another game."
 COVERED = "A hand or something else covers part of the play. Move it away and take the photo again."
 NO_SHEET = "No sheet and no ink can be seen. Point the camera at the paper."
 
@@ -45,6 +48,7 @@ class Comparison:
     problem: str | None = None
     warning: str | None = None
     is_close_up: bool = False
+    is_repeat: bool = False  # it shows just what the last photo did
 
 
 def _sharpness_problem(page: PageView, flat: Flat, ink: Array) -> str | None:
@@ -73,8 +77,25 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
         return replace(photo, problem=problem)
     anchor = Anchor(anchor_of(flat, ink, clear), page.warp.size_mm)
     return replace(
-        photo, sheet=Sheet(page, page.edges_found, flat.image, flat.dark, ink, clear, anchor), warning=problem
+        photo, sheet=Sheet(page, page.edges_found, flat.image, flat.dark, ink, clear, anchor, flat), warning=problem
     )
+
+
+def _why_ink_is_missing(flat: Flat, sheet: Sheet) -> str:
+    """Judged on this photo alone. Beside the earlier ones, paper that lacks their ink looks covered."""
+    alone = with_shadows_lifted(segment(flat.image), flat)
+    hidden = hidden_in(alone) & flat.in_view
+    clear = flat.in_view & ~grown(hidden, 1.5)
+    own, old = inked(alone, flat) & clear, sheet.ink & clear
+
+    def share(ink: Array, other: Array) -> float:
+        return float(grown(other, 0.75)[ink].mean()) if ink.any() else 0.0
+
+    if quality.covers_play(hidden, sheet.ink) and share(old, own) > STILL_ITS_INK:
+        return COVERED
+    if np.count_nonzero(own) < LEAST_INK_PX:
+        return NO_SHEET
+    return EARLIER if share(own, sheet.ink) > SAME_SHEET[1] and share(old, own) < SAME_SHEET[1] else ANOTHER_SHEET
 
 
 def _problem(photo: Comparison, sheet: Sheet, hidden: Array) -> str | None:
@@ -86,8 +107,7 @@ def _problem(photo: Comparison, sheet: Sheet, hidden: Array) -> str | None:
         # Where the old ink cannot be found, the blur is judged on whatever ink there is.
         blurred = _sharpness_problem(photo.page, flat, (flat.dark > FAINTEST_SMUDGE) & photo.clear)
         smudged = np.count_nonzero(flat.dark > FAINTEST_SMUDGE) > 0.05 * known
-        is_covered = fit > 0.25 and quality.covers_play(hidden, sheet.ink)
-        return blurred if blurred and smudged else COVERED if is_covered else ANOTHER_SHEET
+        return blurred if blurred and smudged else _why_ink_is_missing(flat, sheet)
     is_covered = quality.covers_play(solid_among(hidden & sheet.seen, flat, sheet.ink), sheet.ink)
     return blurred or (COVERED if is_covered else None)
 
@@ -100,12 +120,23 @@ def _looks_like_a_close_up(photo: Comparison, sheet: Sheet) -> bool:
     return sum(int((photo.layers[layer] > 0.6).sum()) for layer in (Layer.SHOT, Layer.DASH)) < 20
 
 
+def _is_repeat(page: PageView, flat: Flat, sheet: Sheet) -> bool:
+    """A copy, an edited twin, or one more of a burst. Read again, it could only add mistakes."""
+    shown = np.count_nonzero(flat.in_view)
+    if shown < PART_OF_THE_SHEET * np.count_nonzero(sheet.seen) or not has_same_ink(flat, sheet.latest, sheet.ink):
+        return False
+    return not _sharpness_problem(page, flat, sheet.ink & flat.in_view)
+
+
 def compare_next(prepared: Prepared, sheet: Sheet, close_up: bool = False) -> Comparison:
     registration = register(prepared, sheet)
     flat = flattened(prepared.photo, registration.warp, sheet.has_edges)
     is_whole = sheet.has_edges and int(np.count_nonzero(flat.in_view)) > WHOLE_SHEET * flat.in_view.size
     page = PageView(registration.warp, is_whole, sheet.page.scale)
     before = cv2.copyTo(sheet.look, flat.in_view.view(np.uint8), flat.image.copy())
+    if not close_up and _is_repeat(page, flat, sheet):
+        unread = Layers(flat.image, before, sheet.ink)
+        return Comparison(prepared, page, registration, flat, unread, flat.in_view, sheet, is_repeat=True)
     layers = segment_changes(flat.image, before, sheet.ink, changed_cells(flat, before, sheet.look_dark, sheet.ink))
     hidden = without_see_through(hidden_in(layers) & flat.in_view, flat.dark, sheet.look_dark)
     clear = flat.in_view & ~grown(hidden, 1.5)

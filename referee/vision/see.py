@@ -67,6 +67,8 @@ def sight_of(
     if seen.problem:
         return replace(refused(source, seen.problem, before, close_up), comparison=seen)
     assert seen.sheet is not None
+    if seen.is_repeat:
+        return Sight(source, _reading(seen, Marks()), before, seen)
     if before and seen.is_close_up:
         return Sight(source, _reading(seen, Marks(strokes=measured_again(seen, before))), before, seen)
     photo, error_mm = seen.prepared.photo, seen.registration.error_mm

@@ -30,6 +30,7 @@ class Sheet:
     ink: Array
     seen: Array  # unseen is not blank
     anchor: Anchor
+    latest: Flat  # the last photo that changed it
     outlines: tuple[Outline, ...] = ()
     strokes: tuple[Stroke, ...] = ()
     camera_is_still: bool = False
@@ -79,4 +80,5 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
         ink=sheet.ink | new_ink | (ink & ~sheet.seen),
         seen=sheet.seen | clear,
         anchor=anchor,
+        latest=flat,
     )

@@ -22,6 +22,7 @@ from referee.watching.uncover import uncovered
 Status = Literal["moving", "ready", "hand", "object", "blurred", "no_page", "unreadable"]
 
 STILL_S, STILL_FRAMES = 0.18, 3
+HELD_S = 0.5  # a frame that lasts this long is a still moment by itself
 LOOK_AGAIN_S = 1.0  # a thin line can appear without any motion that a glance would catch
 LOOK_AGAIN_SOON_S = 0.18  # while something is in the way
 SEARCH_AFTER_S = 2.0  # of unbroken motion, which may be all round a page that is held up somewhere else
@@ -75,21 +76,36 @@ class Watcher:
         return not self._recent or not 0 <= time_s - self._recent[-1].time_s < FRAME_GAP_S
 
     def see(self, frame: Frame) -> Moment | None:
-        if self._region is None or self._region.shape != frame.thumbnail.shape[:2]:
-            self._region = frame.region(MIDDLE if self.quad is None else self.quad)
-        if not self._recent or frame.differs_from(self._recent[-1], self._region):
+        """The picture to read, if this frame completes one."""
+        region = self._page_region(frame)
+        if not self._recent or frame.differs_from(self._recent[-1], region):
             self._start_afresh(frame)
             return None
         self._recent.append(frame)
         self._searched_s = frame.time_s
         if frame.time_s - self._still_since_s < STILL_S:
             return None
-        if self._looked_at and frame.differs_from(self._looked_at, self._region):  # too slowly to count as motion
+        if self._looked_at and frame.differs_from(self._looked_at, region):  # too slowly to count as motion
             self._still_since_s, self._retry_s = self._recent[0].time_s, RETRY_S
         elif frame.time_s < self._look_again_s:
             return None
         self._looked_at, self._look_again_s = frame, frame.time_s + LOOK_AGAIN_S
         return self._look(frame, frame.time_s - self._still_since_s)
+
+    def see_held(self, frame: Frame, lasts_s: float) -> Moment | None:
+        """As `see`, for a frame that stands by itself for this long, with no like frames after it."""
+        if not self._recent or frame.differs_from(self._recent[-1], self._page_region(frame)):
+            self._start_afresh(frame)
+        elif self.status == "unreadable" and frame.time_s < self._look_again_s:
+            return None
+        self._recent = deque([frame], STILL_FRAMES)  # the frames before it may lack a thin line that it has
+        self._looked_at, self._look_again_s = frame, frame.time_s + lasts_s
+        return self._look(frame, frame.time_s + lasts_s - self._still_since_s)
+
+    def _page_region(self, frame: Frame) -> Array:
+        if self._region is None or self._region.shape != frame.thumbnail.shape[:2]:
+            self._region = frame.region(MIDDLE if self.quad is None else self.quad)
+        return self._region
 
     def now(self) -> Moment | None:
         """The present picture, whatever is in the way."""

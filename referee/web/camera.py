@@ -1,28 +1,33 @@
-"""Frames from outside: a JPEG that a browser sends, or a camera or film that OpenCV reads."""
+"""Frames from outside: a JPEG that a browser sends, or a camera, stream or film that is read here."""
 
 import re
 import threading
 import time
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+import av
 import cv2
 import numpy as np
 
+from referee.io.files import File
+from referee.io.film import opened_film
 from referee.io.formats import damage_reported, opened
+from referee.io.kinds import film_length_s
 from referee.io.source import printable
 from referee.model.curves import Array
 from referee.model.errors import BadRequest, UnusablePhoto
 from referee.watching.frames import FRAME_GAP_S, THUMBNAIL_PX, Frame, thumbnail_of
-from referee.watching.video import quieten, times_of
+from referee.watching.watcher import HELD_S
 from referee.web.session import OtherCamera, Session
 
 MAX_FRAME_PIXELS = 9_500_000  # 4K
 SHORTEST_SIDE_PX = 120
 CAMERA_ID = "opencv"
 WANTED_PX = 1920, 1080
-RETRY_S, NETWORK_PATIENCE_MS = 1.0, 5000
+RETRY_S, NETWORK_PATIENCE_S = 1.0, 5.0
 
 
 def frame_from(content: bytes, time_s: float) -> Frame:
@@ -46,6 +51,33 @@ def frame_from(content: bytes, time_s: float) -> Frame:
     return Frame(time_s, thumbnail_of(pixels(reduced)), lambda: pixels(cv2.IMREAD_COLOR))
 
 
+class _Stream:
+    """A network camera, with the calls of an OpenCV capture. Some builds of OpenCV cannot read one."""
+
+    def __init__(self, url: str) -> None:
+        self._container: Any = None
+        self._frames: Any = iter(())
+        with suppress(av.FFmpegError, OSError):
+            self._container = av.open(url, timeout=NETWORK_PATIENCE_S)
+            self._frames = self._container.decode(self._container.streams.video[:1])
+
+    def isOpened(self) -> bool:
+        return bool(self._container and self._container.streams.video)
+
+    def grab(self) -> bool:
+        with suppress(av.FFmpegError, OSError, StopIteration):
+            self._frame = next(self._frames)
+            return True
+        return False
+
+    def retrieve(self) -> tuple[bool, Array]:
+        return True, self._frame.to_ndarray(format="bgr24")
+
+    def release(self) -> None:
+        if self._container:
+            self._container.close()
+
+
 class Camera:
     """`--camera`. One that is unplugged is opened again until it is back; a film plays once, at its own pace."""
 
@@ -57,28 +89,23 @@ class Camera:
         self.name = printable(shown if self._is_url else f"Camera {given}" if given.isdecimal() else Path(given).name)
         if not given.isdecimal() and not self._is_url and not Path(given).exists():
             raise BadRequest(f"--camera {given}: no such file. Give a camera's number, a URL or a video.")
-        self._capture = self._opened()
-        if not self._capture.isOpened():
+        if not self._is_film:
+            self._capture = self._opened()
+        if film_length_s(File(Path(given))) is None if self._is_film else not self._capture.isOpened():
             raise BadRequest(f"--camera: {self.name} cannot be opened. Is it there, and is nothing else using it?")
         self._latest: tuple[float, Array] | None = None
         self._arrived = threading.Event()
         self._threads: list[threading.Thread] = []
 
     def _opened(self) -> Any:
-        quieten()
+        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # our complaints say what to do
         if self._is_url:
-            limits = [
-                cv2.CAP_PROP_OPEN_TIMEOUT_MSEC,
-                NETWORK_PATIENCE_MS,
-                cv2.CAP_PROP_READ_TIMEOUT_MSEC,
-                NETWORK_PATIENCE_MS,
-            ]
-            return cv2.VideoCapture(self._given, cv2.CAP_FFMPEG, limits)
+            return _Stream(self._given)
         capture = cv2.VideoCapture(int(self._given) if self._given.isdecimal() else str(Path(self._given).absolute()))
-        if not self._is_film:  # uncompressed, most webcams give 1080p at only five frames a second
-            capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-            capture.set(cv2.CAP_PROP_FRAME_WIDTH, WANTED_PX[0])
-            capture.set(cv2.CAP_PROP_FRAME_HEIGHT, WANTED_PX[1])
+        # Uncompressed, most webcams give 1080p at only five frames a second.
+        capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+        capture.set(cv2.CAP_PROP_FRAME_WIDTH, WANTED_PX[0])
+        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, WANTED_PX[1])
         return capture
 
     def start(self, session: Session) -> None:
@@ -100,13 +127,12 @@ class Camera:
 
     def _play(self, session: Session) -> None:
         started_s, shown_s = time.monotonic(), -np.inf
-        for time_s in times_of(self._capture):
-            if session.is_closed:
-                break
-            if time_s - shown_s >= FRAME_GAP_S and (pixels := self._capture.retrieve()[1]) is not None:
-                time.sleep(max(0.0, started_s + time_s - time.monotonic()))
-                self._show(session, pixels, started_s + (shown_s := time_s))
-        self._capture.release()
+        with suppress(UnusablePhoto), opened_film(File(Path(self._given))) as film:
+            for frame in takewhile(lambda _: not session.is_closed, film.frames()):
+                for time_s in np.arange(frame.time_s, frame.time_s + frame.lasts_s, HELD_S / 2).tolist():
+                    if time_s - shown_s >= FRAME_GAP_S and not session.is_closed:
+                        time.sleep(max(0.0, started_s + time_s - time.monotonic()))
+                        self._show(session, frame.pixels(), started_s + (shown_s := time_s))
 
     def _drain(self, session: Session) -> None:
         """A capture queues what is not taken from it, and would then show the table as it was seconds ago."""

@@ -22,7 +22,7 @@ def players(names, game="g"):
 @pytest.mark.parametrize(
     "text",
     [
-        'game,side,player\r\ng,open.,"Red,\0 A"\r\ng,filled,Zoë\r\n',
+        '\ufeffgame,side,player\r\ng,open.,"Red,\0 A"\r\ng,filled,Zoë\r\n',
         "\ufeffsep=;\ngame;side;player;;\ng;open;Red, A;;\n;;;;\ng;filled;Zoë;;",
         "Club night, week 2\n\nPlayer \t Side\tGame\rRed,\u00a0A\tOPEN\tG \rZoë\tred\tg\r",
     ],

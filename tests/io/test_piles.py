@@ -74,7 +74,8 @@ def test_each_page_has_its_own_id(tmp_path):
 
 
 def test_listed_photos_keep_their_order_unless_a_shell_sorted_them(tmp_path):
-    written(tmp_path, ["1.jpg", "10.jpg", "2.jpg", "1.MOV", "notes.txt"])
+    written(tmp_path, ["1.jpg", "10.jpg", "2.jpg", "notes.txt"])
+    written(tmp_path, {"1.MOV": b"\0\0\0\24ftypqt  "})
     assert [*found(*sorted(tmp_path.iterdir())).values()] == [["1.jpg", "2.jpg", "10.jpg"]]
     chosen = ["2.jpg", "10.jpg", "1.jpg"]
     assert [*found(*(tmp_path / name for name in chosen)).values()] == [chosen]

@@ -2,6 +2,7 @@ import cv2
 import pytest
 
 from calibration.simulator.film import BLOCKED, FIRST_KILL, MAP, MOVED, VERDICTS, WON, Film, Take, drawing
+from referee.io.files import File
 from referee.match import Match
 from referee.watching.video import read_video
 
@@ -16,7 +17,7 @@ def watched(film, script, path):
     for _, pixels in film.frames(script, fps=5):
         writer.write(pixels)
     writer.release()
-    read_video(path, match := Match())
+    read_video(File(path), path.name, match := Match())
     return match
 
 
@@ -56,5 +57,5 @@ def test_a_sheet_held_up_by_its_edges_after_each_turn(film, tmp_path):
 @pytest.mark.parametrize("content", [b"", b"not a film" * 100])
 def test_a_file_that_is_no_video_is_a_problem(tmp_path, content):
     (path := tmp_path / "game.mp4").write_bytes(content)
-    read_video(path, match := Match())
+    read_video(File(path), path.name, match := Match())
     assert [(reading.file, "video" in reading.problem) for reading in match.readings] == [("game.mp4", True)]

@@ -8,6 +8,7 @@ import numpy as np
 
 from referee.model.curves import Array
 from referee.model.errors import BadRequest
+from referee.model.lengths import LONGEST_PAPER_MM, SHORTEST_PAPER_MM
 from referee.model.shapes import Scale
 from referee.model.warp import UNIT_SQUARE, fitted_homography
 from referee.vision.page.light import PX_PER_MM
@@ -31,7 +32,7 @@ def parse_paper(text: str) -> tuple[float, float]:
     number = r"(\d+(?:[.,]\d+)?)"
     if found := re.fullmatch(rf"\s*{number}\s*(?:mm|cm|in)?\s*[x\u00d7]\s*{number}\s*(mm|cm|in|)\s*", text.lower()):
         short, long = sorted(float(side.replace(",", ".")) * MM_PER_UNIT[found[3]] for side in found.groups()[:2])
-        if short >= 50 and long <= 600:
+        if short >= SHORTEST_PAPER_MM and long <= LONGEST_PAPER_MM:
             return short, long
     raise BadRequest(
         f"Paper {text!r} is not one of {', '.join(PAPERS_MM)}, nor 50 to 600 mm a side, as 180x240 or 8.5x11in."

@@ -63,19 +63,14 @@ def _fit(known: Array, dark: Array, in_view: Array, ink: Array, px_per_mm: float
 
 
 def _is_sane(warp: Warp, photo: Pyramid) -> bool:
-    """Not mirrored, not edge-on, and not shrunk to a dot."""
+    """Not edge-on, and not shrunk to a dot."""
     points = warp.lattice(5)
     depth = points @ warp.homography[2, :2] + warp.homography[2, 2]
     if not np.isfinite(warp.homography).all() or (depth * depth[12]).min() <= 0.15 * depth[12] ** 2:
         return False
     origin, *steps = projected(points[12] + np.array([[0, 0], [1, 0], [0, 1]]), warp.homography)
-    axes = np.array(steps) - origin
-    stretch = np.linalg.svd(axes, compute_uv=False)
-    return bool(
-        np.linalg.det(axes) > 0
-        and stretch[0] < 2.5 * stretch[1]
-        and stretch[1] * max(warp.size_mm) > 0.12 * max(photo.size_px)
-    )
+    stretch = np.linalg.svd(np.array(steps) - origin, compute_uv=False)
+    return bool(stretch[0] < 2.5 * stretch[1] and stretch[1] * max(warp.size_mm) > 0.12 * max(photo.size_px))
 
 
 def _refined(photo: Pyramid, sheet: Sheet, warp: Warp) -> Registration:
@@ -112,6 +107,14 @@ def _ways_round(photo: Pyramid, corners_px: Array | None, sheet: Sheet) -> list[
     return [warp for warp in ways if _is_sane(warp, photo)]
 
 
+def _mirrored_guesses(prepared: Prepared, sheet: Sheet) -> list[Warp]:
+    """Selfie cameras and some editors mirror a photo."""
+    (width, height), corners = prepared.photo.size_px, prepared.corners_px
+    flips = np.array([[[-1, 0, width - 1], [0, 1, 0], [0, 0, 1]], [[1, 0, 0], [0, -1, height - 1], [0, 0, 1]]])
+    unmoved = [warp for warp in map(sheet.page.warp.followed_by, flips) if _is_sane(warp, prepared.photo)]
+    return unmoved + _ways_round(prepared.photo, None if corners is None else corners[::-1], sheet)
+
+
 def _likeliest_first(photo: Pyramid, guesses: list[Warp], sheet: Sheet) -> list[Warp]:
     known, px_per_mm = softened(sheet.anchor.halved * sheet.ink[::2, ::2], 2.5, COARSE_PX_PER_MM)
 
@@ -138,7 +141,11 @@ def _searched_guesses(photo: Pyramid, corners_px: Array | None, sheet: Sheet) ->
     for guesses in (chain(search.by_features(known, ink), hardly_moved), search.by_sweeping(known, ink, view)):
         ranked = sorted(map(polish, guesses), key=lambda found: -found[0])
         warps = (Warp(sheet.page.warp.size_mm, own.homography @ homography) for fit, homography in ranked if fit > 0.4)
-        fresh = (warp for warp in warps if _is_sane(warp, photo) and not any(_is_same(warp, other) for other in given))
+        fresh = (
+            warp
+            for warp in warps
+            if _is_sane(warp, photo) and not warp.is_mirrored and not any(_is_same(warp, other) for other in given)
+        )
         for warp in islice(fresh, 3):
             given.append(warp)
             yield warp
@@ -176,6 +183,8 @@ def register(prepared: Prepared, sheet: Sheet) -> Registration:
             unmoved = []
         yield from _likeliest_first(photo, unmoved + _ways_round(photo, prepared.rough_corners_px, sheet), sheet)[:1]
         yield from _likeliest_first(photo, _ways_round(photo, prepared.corners_px, sheet), sheet)[:2]
+        if best.fit < WEAK_FIT:
+            yield from _likeliest_first(photo, _mirrored_guesses(prepared, sheet), sheet)[:1]
         if best.fit < WEAK_FIT or prepared.corners_px is None or not sheet.has_edges:
             yield from _searched_guesses(photo, prepared.corners_px, sheet)
 

@@ -1,0 +1,36 @@
+"""Whether two registered photos show the same ink, whatever an editor has done to the tones of either."""
+
+import cv2
+import numpy as np
+
+from referee.model.curves import Array
+from referee.vision.ink.changes import gained_ink
+from referee.vision.page.flatten import Flat
+
+RANKS = 100 - 100 * np.geomspace(0.98, 2e-4, 24)  # percentiles, most of them among the ink
+LEAST_MARK_PX = 6  # fewer that touch are noise
+MOST_NEWLY_SHOWN = 0.02  # of the page: the rim moves with the registration, and more may hold a mark
+
+
+def _in_tones_of(dark: Array, other: Array, both: Array) -> Array:
+    """`dark`, with as much of each darkness as `other` has."""
+    own, wanted = (np.percentile(image[::2, ::2][both[::2, ::2]], RANKS) for image in (dark, other))
+    table = np.interp(np.linspace(-0.5, 1, 256), own, wanted).astype(np.float32)
+    toned: Array = cv2.LUT(cv2.convertScaleAbs(dark, alpha=170, beta=85), table)
+    return toned
+
+
+def _has_a_mark(gained: Array) -> bool:
+    count = int(np.count_nonzero(gained))
+    if not LEAST_MARK_PX <= count < 100 * LEAST_MARK_PX:
+        return count >= LEAST_MARK_PX
+    return bool(cv2.connectedComponentsWithStats(gained.view(np.uint8))[2][1:, 4].max() >= LEAST_MARK_PX)
+
+
+def has_same_ink(now: Flat, before: Flat, ink: Array) -> bool:
+    """True if neither has a mark that the other lacks. `ink` is where the sheet's ink is known to be."""
+    both = cv2.erode((now.in_view & before.in_view).view(np.uint8), np.ones((13, 13), np.uint8)).view(bool)
+    if not both[::2, ::2].any() or np.count_nonzero(now.in_view & ~before.in_view) > MOST_NEWLY_SHOWN * both.size:
+        return False
+    toned = _in_tones_of(now.dark, before.dark, both)
+    return not any(_has_a_mark(gained_ink(*pair, ink) & both) for pair in ((toned, before.dark), (before.dark, toned)))
