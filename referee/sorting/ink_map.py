@@ -9,6 +9,7 @@ import numpy as np
 from referee.io.source import Source
 from referee.model.curves import Array
 from referee.model.errors import UnusablePhoto
+from referee.vision.crowding import check_crowding
 from referee.vision.framing import Hints, first_frame
 from referee.vision.ink.cover import hidden_in
 from referee.vision.ink.layers import Layer
@@ -65,10 +66,10 @@ def ink_map_of(source: Source, hints: Hints) -> InkMap | None:
     try:
         prepared = prepare(source, lens=hints.lens)
         page = first_frame(prepared.photo, prepared.corners_px, hints)
+        flat = flattened(prepared.photo, page.warp, page.edges_found)
+        check_crowding(layers := segment(flat.image), layers[Layer.INK] > PLAIN_INK)
     except UnusablePhoto:
         return None
-    flat = flattened(prepared.photo, page.warp, page.edges_found)
-    layers = segment(flat.image)
     seen, rim = flat.in_view & ~grown(hidden_in(layers), 1.5), round(RIM_MM * PX_PER_MM)
     seen[:rim] = seen[-rim:] = seen[:, :rim] = seen[:, -rim:] = False
     step = round(PX_PER_MM / INK_MAP_PX_PER_MM)

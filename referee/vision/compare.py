@@ -7,6 +7,7 @@ import numpy as np
 
 from referee.model.curves import Array
 from referee.model.shapes import PageView
+from referee.vision.crowding import check_crowding
 from referee.vision.framing import Hints, first_frame
 from referee.vision.ink.changes import changed_cells
 from referee.vision.ink.cover import hidden_in, solid_among, with_shadows_lifted, without_see_through
@@ -67,6 +68,7 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     clear = flat.in_view & ~grown(hidden, 1.5)
     layers.limit_new_to(clear)
     ink = inked(layers, flat) & clear
+    check_crowding(layers, ink)
     problem = _sharpness_problem(page, flat, ink | (flat.dark > 0.15) & clear)
     if page.edges_found and quality.covers_play(hidden, ink):
         problem = problem or COVERED
@@ -144,6 +146,7 @@ def compare_next(prepared: Prepared, sheet: Sheet, close_up: bool = False) -> Co
     photo = Comparison(prepared, page, registration, flat, layers, clear, sheet)
     if problem := _problem(photo, sheet, hidden):
         return replace(photo, problem=problem)
+    check_crowding(layers, sheet.ink | (layers[Layer.NEW_INK] > 0.5))
     if close_up or _looks_like_a_close_up(photo, sheet):
         return replace(photo, is_close_up=True)
     after = with_photo(sheet, flat, layers, clear)

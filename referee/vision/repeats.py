@@ -4,10 +4,12 @@ import cv2
 import numpy as np
 
 from referee.model.curves import Array
-from referee.vision.ink.changes import gained_ink
+from referee.vision.ink.changes import SLIP, gained_ink
+from referee.vision.ink.masks import grown
 from referee.vision.page.flatten import Flat
 
 RANKS = 100 - 100 * np.geomspace(0.98, 2e-4, 24)  # percentiles, most of them among the ink
+BARE_SHARE = 0.4  # where the other photo has more of a mark's darkness, that is old ink, sharpened
 LEAST_MARK_PX = 6  # fewer that touch are noise
 MOST_NEWLY_SHOWN = 0.02  # of the page: the rim moves with the registration, and more may hold a mark
 
@@ -33,4 +35,8 @@ def has_same_ink(now: Flat, before: Flat, ink: Array) -> bool:
     if not both[::2, ::2].any() or np.count_nonzero(now.in_view & ~before.in_view) > MOST_NEWLY_SHOWN * both.size:
         return False
     toned = _in_tones_of(now.dark, before.dark, both)
-    return not any(_has_a_mark(gained_ink(*pair, ink) & both) for pair in ((toned, before.dark), (before.dark, toned)))
+    both &= ~grown(ink, 0.5)
+    return not any(
+        _has_a_mark(gained_ink(one, other, ink) & both & (cv2.dilate(other, SLIP) < BARE_SHARE * one))
+        for one, other in ((toned, before.dark), (before.dark, toned))
+    )

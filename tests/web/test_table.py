@@ -191,7 +191,7 @@ def test_an_unplugged_camera_is_opened_again(connect, film, tmp_path, monkeypatc
             self.isOpened = self.release = lambda: True
             self.retrieve = lambda: (True, film.frame(Take(MAP)))
 
-    monkeypatch.setattr(cv2, "VideoCapture", Device)
+    monkeypatch.setattr(camera, "_Stream", Device)
     monkeypatch.setattr(camera, "RETRY_S", 0.01)
     session, source = connect(tmp_path).session, Camera("rtsp://me:secret@localhost/live?key=secret")
     monkeypatch.setattr(session, "see", lambda *_: is_back.set())
