@@ -54,7 +54,7 @@ def _game(page: Page, film: Film, webcam: Webcam) -> Iterator[tuple[float, float
             yield call_s - left_s, card_s - left_s
         page.wait_for_timeout(500)
     webcam.show(film.frame(Take(MAP)))
-    page.click("#new-game")
+    page.get_by_role("button", name="Play again").click()
     expect(page.locator("#setup")).to_be_visible(timeout=PATIENCE_MS)
 
 
@@ -70,7 +70,7 @@ def main() -> None:
         webcam = Webcam(Path(folder) / "view.y4m", film.frame(Take(MAP)), options.fps)
         browser = launched(playwright, webcam)
         page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.goto(server.url)
+        page.goto(f"{server.url}#play")
         calls_s, cards_s = zip(
             *(times for _ in range(options.games) for times in _game(page, film, webcam)), strict=True
         )

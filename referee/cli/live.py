@@ -17,12 +17,12 @@ def live(
     camera: Annotated[
         str | None, Option(metavar="INDEX|URL|FILE", help="Read this camera through OpenCV, not the browser's.")
     ] = None,
-    lan: Annotated[bool, Option("--lan", help="Let phones on this network join, by a QR code.")] = False,
+    lan: Annotated[bool, Option("--lan", help="Start with phones switched on, and print their QR code.")] = False,
     address: Annotated[
-        str | None, Option(metavar="IP", help="With --lan, which of this computer's addresses the QR code gives.")
+        str | None, Option(metavar="IP", help="Which of this computer's addresses the phones' QR code gives.")
     ] = None,
     port: Annotated[
-        int | None, Option(metavar="N", min=0, max=65534, help="8765 if it is free. With --lan, HTTPS takes the next.")
+        int | None, Option(metavar="N", min=0, max=65534, help="8765 if it is free. For phones, HTTPS takes the next.")
     ] = None,
     new: Annotated[bool, Option("--new", help="Start a new game instead of resuming.")] = False,
     browser: Annotated[bool, Option("--open/--no-open", help="Open the page in the browser.")] = True,

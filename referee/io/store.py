@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -48,11 +48,24 @@ class Settings(_Versioned, frozen=True, kw_only=True):
             raise BadRequest("no real lens has these numbers")
 
 
+class Step(Struct, frozen=True, omit_defaults=True):
+    """Something done at the table that can be undone and redone."""
+
+    kind: Literal["photo", "correction", "start", "map"]
+    label: str
+    file: str = ""
+    corrections: tuple[Correction, ...] = ()
+
+
 class LiveNotes(_Versioned, frozen=True, kw_only=True):
     """What a live game needs to resume, but not to be scored."""
 
     started: bool = False  # the players have said that the map is right
     photos_before_correction: tuple[int, ...] = ()  # so that undo knows which came last
+    corrections_before_start: int = 0
+    earlier_maps: tuple[Step, ...] = ()
+    undone: tuple[Step, ...] = ()  # the latest last
+    last_sheet: str | None = None  # the finished game's last photo, from the folder above
 
 
 class _Corrections(_Versioned, frozen=True, kw_only=True):
@@ -107,6 +120,15 @@ def write_corrections(game: Path, corrections: Iterable[Correction]) -> None:
     _write(kept_with(game, CORRECTIONS), _Corrections(corrections=list(corrections)))
 
 
+def corrections_stamp(game: Path) -> tuple[int, ...] | None:
+    """Differs whenever the file has been replaced."""
+    try:
+        found = kept_with(game, CORRECTIONS).stat()
+    except OSError:
+        return None
+    return found.st_mtime_ns, found.st_size, found.st_ino
+
+
 def add_correction(game: Path, correction: Correction) -> None:
     write_corrections(game, [*read_corrections(game), correction])
 
@@ -128,13 +150,37 @@ def write_live_notes(game: Path, notes: LiveNotes) -> None:
     _write(game / LIVE, notes)
 
 
-def take_back(photo: Path) -> None:
-    """Out of the game, but not deleted."""
+def aside(game: Path, name: str) -> Path:
+    return game / TAKEN_BACK / Path(name).name
+
+
+def copy_aside(photo: Path) -> str:
+    """The copy's name, for `aside`."""
+    name = f"{photo.stem}-{secrets.token_hex(3)}{photo.suffix}"
+    try:
+        write_atomically(aside(photo.parent, name), photo.read_bytes())
+    except OSError as error:
+        raise BadRequest(f"{photo}: cannot be read: {error.strerror}.") from None
+    return name
+
+
+def take_back(photo: Path) -> str:
+    """Out of the game, but not deleted. Gives its name there, for `aside`."""
+    name = f"{photo.stem}-{secrets.token_hex(3)}{photo.suffix}"
     try:
         (photo.parent / TAKEN_BACK).mkdir(exist_ok=True)
-        photo.replace(photo.parent / TAKEN_BACK / f"{photo.stem}-{secrets.token_hex(3)}{photo.suffix}")
+        photo.replace(aside(photo.parent, name))
     except OSError as error:
         raise BadRequest(f"{photo}: cannot be moved: {error.strerror}.") from None
+    return name
+
+
+def read_record(game: Path) -> Record | None:
+    """As last written by a live game; None if there is none that can be read."""
+    try:
+        return msgspec.json.decode((game / RECORD).read_bytes(), type=Record)
+    except (OSError, msgspec.DecodeError, UnicodeDecodeError):
+        return None
 
 
 @contextmanager

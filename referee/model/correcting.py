@@ -85,3 +85,22 @@ class Correcting:
         photo = self.photo_after(turn)
         at_mm = _tanks_called(which, [photo])[0].at_mm if isinstance(which, str) else which
         return Correction(photo=photo.id, kind="tank", at_px=self._pixel_of(photo, at_mm), value=value)
+
+    def _side_called(self, name: str) -> str:
+        for known in ("id", "name"):
+            found = [side for side in self.record.sides if getattr(side, known).casefold() == name.casefold()]
+            if len(found) == 1:
+                return found[0].id
+        sides = ", ".join(f"{side.id} ({side.name})" for side in self.record.sides) or "none"
+        raise BadRequest(f"There is no one side {name!r}. The sides: {sides}.")
+
+    def ending(self, winner: str) -> Correction:
+        """That the game is over: won by the side with this id or name, a "draw", or by the count at "time"."""
+        value = winner.casefold() if winner.casefold() in ("draw", "time") else self._side_called(winner)
+        return Correction(photo=self.photo_after(None).id, kind="ending", at_px=(0, 0), value=value)
+
+    def end_of_turn(self, side: str) -> Correction:
+        """Its place holds the turn's number, so that two such after one photo are not the same."""
+        number = max((turn.number for turn in self.record.turns), default=0)
+        photo = self.photo_after(None)
+        return Correction(photo=photo.id, kind="end_of_turn", at_px=(number, 0), value=self._side_called(side))

@@ -22,6 +22,7 @@ class HouseRules(Struct, frozen=True, kw_only=True):
     tanks: Annotated[int, _says("How many tanks each side begins with.", 1, 50)] | None = None
     sides_by: Annotated[SidesBy, _says("What tells the sides apart.")] = "any"
     turn_order: Annotated[tuple[str, ...], _says("The sides by name, from the one that starts.")] = ()
+    fouls: Annotated[Literal["all", "long_dashes", "none"], _says("Which fouls are called.")] = "all"
     take_turns: Annotated[bool, _says("Flag play out of turn.")] = True
     firing_optional: Annotated[bool, _says("A turn may end without a shot.")] = True
     max_dashes: Annotated[int, _says("The most dashes for one tank in one turn.", 0, 100)] = 5

@@ -43,10 +43,12 @@ class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):
     flag: the flag of kind `value` at `at_px` is dismissed.
     tank: after this photo the circle at `at_px` is alive, disabled or destroyed, is `none` (no tank, or
     no rock), is a `rock`, or belongs to the side `value`.
+    ending: after this photo the game is over; `value` is the side that won, `draw`, or `time` if time was called.
+    end_of_turn: after this photo the side `value` ends its turn without firing.
     """
 
     photo: str
-    kind: Literal["verdict", "flag", "tank"]
+    kind: Literal["verdict", "flag", "tank", "ending", "end_of_turn"]
     at_px: Point
     value: str
     tank_px: Point | None = None
@@ -201,7 +203,7 @@ class Photo(Struct, kw_only=True):
 
 class Outcome(Struct, kw_only=True):
     winner: str | None
-    reason: Literal["last_side", "stalemate"]
+    reason: Literal["last_side", "stalemate", "named", "time"]
     sure: bool = True
 
 
@@ -221,6 +223,7 @@ class Record(Struct, kw_only=True):
     taken_as_a5: bool = False  # every side's dashes ran long on a sheet of A4's shape
     doubts: list[Doubt] = []  # about the armies
     notes: list[str] = []
+    corrections: list[Correction] = []  # all that people said, oldest first
     unmatched_corrections: list[Correction] = []
 
     @property

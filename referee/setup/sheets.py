@@ -7,7 +7,7 @@ POINTS_PER_MM = 72 / 25.4
 PAPERS_MM = {"A4": (210.0, 297.0), "Letter": (215.9, 279.4)}
 
 
-def _pdf(size_mm: tuple[float, float], drawing: list[str]) -> bytes:
+def one_page_pdf(size_mm: tuple[float, float], drawing: list[str]) -> bytes:
     """`drawing` is in mm from the top left corner."""
     width, height = (side * POINTS_PER_MM for side in size_mm)
     content = "\n".join([f"{POINTS_PER_MM:.6f} 0 0 {-POINTS_PER_MM:.6f} 0 {height:.3f} cm", *drawing])
@@ -26,7 +26,7 @@ def _pdf(size_mm: tuple[float, float], drawing: list[str]) -> bytes:
     return f"{text}{index}trailer\n<< /Size {len(objects) + 1} /Root 1 0 R >>\nstartxref\n{len(text)}\n%%EOF\n".encode()
 
 
-def _words(x_mm: float, y_mm: float, words: str, height_mm: float = 3.0) -> str:
+def pdf_words(x_mm: float, y_mm: float, words: str, height_mm: float = 3.0) -> str:
     return f"BT /F {height_mm} Tf 1 0 0 -1 {x_mm:.2f} {y_mm:.2f} Tm ({words}) Tj ET"
 
 
@@ -40,7 +40,9 @@ def lens_sheet(size_mm: tuple[float, float]) -> bytes:
     ]
     above = "Keep this sheet flat. Photograph or film it in the middle of the picture, then at every edge and corner."
     below = "Then run:  referee calibrate lens PHOTOS --name NAME"
-    return _pdf(size_mm, [*bars, "f", _words(left, top - 6, above), _words(left, top + board.SIZE_MM[1] + 8, below)])
+    return one_page_pdf(
+        size_mm, [*bars, "f", pdf_words(left, top - 6, above), pdf_words(left, top + board.SIZE_MM[1] + 8, below)]
+    )
 
 
 def check_sheet(size_mm: tuple[float, float]) -> bytes:
@@ -51,7 +53,7 @@ def check_sheet(size_mm: tuple[float, float]) -> bytes:
         "2. Flick two or three shots from them across the sheet.",
         "3. Lay it where you will play, take a photo, and run:  referee calibrate check PHOTO",
     )
-    drawing = ["0.6 g", *(_words(20, 16 + 5 * line, step) for line, step in enumerate(steps))]
+    drawing = ["0.6 g", *(pdf_words(20, 16 + 5 * line, step) for line, step in enumerate(steps))]
     for y, label in ((50, "open"), (height - 30, "filled")):
-        drawing += [_words(x - 3, y, label) for x in (30, width / 2, width - 30)]
-    return _pdf(size_mm, drawing)
+        drawing += [pdf_words(x - 3, y, label) for x in (30, width / 2, width - 30)]
+    return one_page_pdf(size_mm, drawing)

@@ -1,34 +1,24 @@
-"""What a player taps, made into a correction that names a photo and a place on it."""
+"""What a player taps or types, and the correction that it makes."""
 
+import unicodedata
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from referee.model.correcting import Correcting, place_of
+from referee.model.correcting import place_of
 from referee.model.errors import BadRequest
 from referee.model.record import Correction, Photo
-from referee.web.game import Snapshot
+from referee.web.snapshot import Snapshot
+from referee.web.view import key_of
 
 Millimetres = Annotated[float, Meta(ge=-100, le=2000)]
+Name = Annotated[str, Meta(max_length=60)]  # one emoji can be ten code points
 GONE = "That call is no longer there: the game has changed."
 
 
-class Overrule(Struct, frozen=True):
-    photo: str
-    turn: int
-    verdict: Literal["destroyed", "disabled", "blocked", "missed", "none"]
-    tank: str | None = None
-
-
-class Dismiss(Struct, frozen=True):
-    photo: str
-    kind: str
-    at_mm: tuple[Millimetres, Millimetres]
-
-
-class FixTank(Struct, frozen=True):
-    at_mm: tuple[Millimetres, Millimetres]
-    value: str
+def as_typed(name: str) -> str:
+    """On one line. Joiners and marks of direction stay: some scripts cannot be spelt without them."""
+    return " ".join("".join(" " if unicodedata.category(letter) == "Cc" else letter for letter in name).split())
 
 
 def _photo(game: Snapshot, photo_id: str) -> Photo:
@@ -37,19 +27,72 @@ def _photo(game: Snapshot, photo_id: str) -> Photo:
     raise BadRequest(GONE)
 
 
-def overruling(game: Snapshot, said: Overrule) -> Correction:
-    if not any(turn.number == said.turn and turn.shot for turn in _photo(game, said.photo).turns):
+class SideName(Struct, frozen=True):
+    side: str
+    name: Name
+
+
+class Overrule(Struct, frozen=True):
+    photo: str
+    turn: int
+    verdict: Literal["destroyed", "disabled", "blocked", "missed", "none"]
+    tank: str | None = None
+
+    def correction(self, game: Snapshot) -> Correction:
+        if not any(turn.number == self.turn and turn.shot for turn in _photo(game, self.photo).turns):
+            raise BadRequest(GONE)
+        return game.correcting.verdict(self.turn, self.verdict, self.tank)
+
+
+class Dismiss(Struct, frozen=True):
+    photo: str
+    kind: str
+    at_mm: tuple[Millimetres, Millimetres]
+
+    def correction(self, game: Snapshot) -> Correction:
+        photo = _photo(game, self.photo)
+        for flag in [*photo.flags, *(flag for turn in photo.turns for flag in turn.flags)]:
+            if flag.kind == self.kind and place_of(flag) == self.at_mm:
+                return game.correcting.dismissal(photo, flag)
         raise BadRequest(GONE)
-    return Correcting(game.record, game.readings).verdict(said.turn, said.verdict, said.tank)
 
 
-def dismissal(game: Snapshot, said: Dismiss) -> Correction:
-    photo = _photo(game, said.photo)
-    for flag in [*photo.flags, *(flag for turn in photo.turns for flag in turn.flags)]:
-        if flag.kind == said.kind and place_of(flag) == said.at_mm:
-            return Correcting(game.record, game.readings).dismissal(photo, flag)
-    raise BadRequest(GONE)
+class FixTank(Struct, frozen=True):
+    at_mm: tuple[Millimetres, Millimetres]
+    value: str
+
+    def correction(self, game: Snapshot) -> Correction:
+        return game.correcting.circle(self.at_mm, self.value)
 
 
-def tank_fix(game: Snapshot, said: FixTank) -> Correction:
-    return Correcting(game.record, game.readings).circle(said.at_mm, said.value)
+class EndGame(Struct, frozen=True):
+    winner: str  # a side, "draw" or "time"
+
+    def correction(self, game: Snapshot) -> Correction:
+        return game.correcting.ending(self.winner)
+
+
+class EndTurn(Struct, frozen=True):
+    side: str
+
+    def correction(self, game: Snapshot) -> Correction:
+        return game.correcting.end_of_turn(self.side)
+
+
+class TakeBack(Struct, frozen=True):
+    key: str
+
+    def correction(self, game: Snapshot) -> Correction:
+        if found := next((one for one in game.record.corrections if key_of(one) == self.key), None):
+            return found
+        raise BadRequest("That has already been taken back.")
+
+
+Decision = Overrule | Dismiss | FixTank | EndGame | EndTurn
+DECISIONS: dict[str, type[Decision]] = {
+    "overrule": Overrule,
+    "dismiss": Dismiss,
+    "tank": FixTank,
+    "end-game": EndGame,
+    "end-turn": EndTurn,
+}

@@ -1,50 +1,82 @@
-"""Settling one shot from one photo, apart from any game."""
+"""Settling one shot from one photo, apart from any game. Settled shots are kept, with their photos."""
 
+import re
 import threading
 from collections import OrderedDict
+from pathlib import Path
 
-from referee.io.source import Source
+from referee.io import store
+from referee.io.source import Source, as_source
 from referee.match import Match
 from referee.model.errors import BadRequest, UnusablePhoto
 from referee.model.house_rules import HouseRules
-from referee.model.play import Dispute
-from referee.model.record import Record
 from referee.model.shapes import Reading
+from referee.model.play import Dispute
 from referee.replay import replay
 from referee.vision.framing import Hints
-from referee.web.game import Snapshot
-from referee.web.view import View, shot_view, thinned
+from referee.web.game import suffix_for
+from referee.web.snapshot import Snapshot
+from referee.web.view import View, key_of, shot_view, thinned
 
-PHOTOS_KEPT = 3
+SETTLED = ".settled"  # hidden, so that `referee score` takes its photos for no game
+READINGS_KEPT, SHOTS_LISTED = 3, 12
 
 
 class Disputes:
-    def __init__(self, hints: Hints, rules: HouseRules | None) -> None:
+    def __init__(self, home: Path, hints: Hints) -> None:
         # The table's corners and lens belong to its own camera, not to the phone that sends this photo.
-        self._hints, self._rules = Hints(paper_mm=hints.paper_mm), rules or HouseRules()
-        self._photos: OrderedDict[str, tuple[Reading, Source]] = OrderedDict()
-        self._one_at_a_time = threading.Lock()
+        self._folder, self._hints = home / SETTLED, Hints(paper_mm=hints.paper_mm)
+        self._readings: OrderedDict[str, Match] = OrderedDict()
+        self._one_at_a_time = threading.RLock()
 
-    def ruled(self, photo_id: str, shot: int | None = None) -> Snapshot:
-        if not (found := self._photos.get(photo_id)):
-            raise BadRequest("That photo is no longer here. Send it again.")
-        record: Record = replay([found[0]], (), self._rules, dispute=Dispute(shot))
-        return Snapshot(record, (found[0],), (found[1],), False, False, None)
-
-    def add(self, content: bytes) -> View:
-        """The strokes that can be tapped."""
-        source = Source("the photo", lambda: content)
+    def _read(self, source: Source) -> Reading:
         with self._one_at_a_time:
-            reading = Match(self._hints).add(source)
+            reading = (match := Match(self._hints)).add(source)
             if reading.page is None:
                 raise UnusablePhoto(reading.problem)
-            self._photos[reading.photo_id] = reading, source
-            while len(self._photos) > PHOTOS_KEPT:
-                self._photos.popitem(last=False)
-            turns = self.ruled(reading.photo_id).record.turns
-        strokes = [{"number": turn.number, "path_mm": thinned(turn.shot.path_mm)} for turn in turns if turn.shot]
-        return {"picture": reading.photo_id, "size_mm": reading.page.warp.size_mm, "strokes": strokes}
+            self._readings[reading.photo_id] = match
+            while len(self._readings) > READINGS_KEPT:
+                self._readings.popitem(last=False)
+            return reading
 
-    def call(self, photo_id: str, shot: int) -> View:
-        record = self.ruled(photo_id, shot).record
-        return shot_view(record, record.photos[0], record.turns[0], record.shots[0])
+    def ruled(self, photo_id: str, rules: HouseRules, shot: int | None = None) -> Snapshot:
+        with self._one_at_a_time:
+            if photo_id not in self._readings and re.fullmatch(r"[0-9a-f]+", photo_id):
+                for path in self._folder.glob(f"{photo_id}.*"):
+                    self._read(as_source(path))
+            if photo_id not in self._readings:
+                raise BadRequest("That photo is no longer here. Send it again.")
+            match = self._readings[photo_id]
+        return Snapshot(replay(match.readings, (), rules, dispute=Dispute(shot)), match)
+
+    def add(self, content: bytes) -> str:
+        """The photo's id."""
+        photo_id = self._read(Source("the photo", lambda: content)).photo_id
+        store.write_atomically(self._folder / f"{photo_id}{suffix_for(content)}", content)
+        return photo_id
+
+    def strokes(self, photo_id: str, rules: HouseRules) -> View:
+        """Those that can be tapped."""
+        record = self.ruled(photo_id, rules).record
+        page = record.photos[0].page
+        assert page is not None
+        strokes = [{"number": t.number, "path_mm": thinned(t.shot.path_mm)} for t in record.turns if t.shot]
+        return {"picture": photo_id, "lie": key_of(page), "size_mm": page.size_mm, "strokes": strokes}
+
+    def call(self, photo_id: str, rules: HouseRules, shot: int) -> View:
+        record = self.ruled(photo_id, rules, shot).record
+        turn = next(turn for turn in record.turns if turn.shot)
+        return shot_view(record, record.photos[0], turn, record.shots[0])
+
+    def keep(self, photo_id: str, rules: HouseRules, shot: int) -> View:
+        call = self.call(photo_id, rules, shot)
+        store.write_atomically(self._folder / f"{photo_id}-{shot}.txt", f"{call['title']}. {call['detail']}".encode())
+        return call
+
+    def settled(self) -> list[View]:
+        """The latest first."""
+        notes = sorted((-path.stat().st_mtime, path) for path in self._folder.glob("*-*.txt"))[:SHOTS_LISTED]
+        return [
+            {"path": path.stem.replace("-", "/"), "time_s": -ago, "text": path.read_text("utf-8", "replace")}
+            for ago, path in notes
+        ]

@@ -1,9 +1,8 @@
 """One game in its folder. Each change is on disk before it is shown, so the folder is always the game."""
 
-import re
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,62 +10,39 @@ import numpy as np
 from msgspec.structs import replace as changed
 
 from referee.io import store
+from referee.io.files import File
 from referee.io.folders import photos_in
 from referee.io.formats import is_pdf, opened
 from referee.io.rules_file import rules_with
 from referee.io.source import Source, as_source
+from referee.io.store import Step
 from referee.match import Match
 from referee.model.errors import BadRequest
 from referee.model.progress import Progress, silently
 from referee.model.record import Correction, Record, point
-from referee.model.shapes import Reading
 from referee.reading.ahead import read_ahead
+from referee.report.corrections import effect_of, told
 from referee.setup.check import SetUp, check_setup
 from referee.vision.framing import Hints
 from referee.watching.follow import Trial, tried
 from referee.watching.watcher import Moment
+from referee.web.snapshot import Snapshot
 
 GivenRules = Mapping[str, Any]  # by field of HouseRules
 
 QUICK_UNDOS = 3  # each holds the sheet's pictures; further back, the photos are read again
 SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "HEIF": ".heic"}
+LAST_GAMES_SHEET = "That is the sheet of the game that has ended. Draw a new map on a fresh sheet."
 
 
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    """The game at one time. It never changes, so pages are drawn from it while the next photo is being read."""
-
-    record: Record
-    readings: tuple[Reading, ...]
-    sources: tuple[Source, ...]
-    is_setting_up: bool
-    can_undo: bool
-    check: SetUp | None
-
-    @property
-    def latest(self) -> int | None:
-        """Which photo last showed the whole page."""
-        return max((i for i, seen in enumerate(self.readings) if seen.page and not seen.close_up), default=None)
-
-
-def _numbered(home: Path) -> dict[int, Path]:
-    found = ((re.fullmatch(r"game-(\d+)", path.name), path) for path in home.iterdir())
-    return {int(name[1]): path for name, path in found if name}
-
-
-def latest_game(home: Path) -> Path | None:
-    games = [path for _, path in sorted(_numbered(home).items()) if (path / store.LIVE).exists()]
-    return games[-1] if games else None
-
-
-def next_game(home: Path) -> Path:
-    return home / f"game-{max(_numbered(home), default=0) + 1:03}"
-
-
-def _suffix(content: bytes) -> str:
+def suffix_for(content: bytes) -> str:
     """From the content: the name that a photo arrives with is never used."""
     kind = "PDF" if is_pdf(content) else str(opened(content).format)
     return SUFFIXES.get(kind, f".{kind.lower()}")
+
+
+def _picture(content: bytes) -> Source:
+    return Source("the picture", lambda: content)
 
 
 class LiveGame:
@@ -88,6 +64,7 @@ class LiveGame:
         self._match = Match(hints, name=folder.name)
         self._earlier: deque[Match] = deque(maxlen=QUICK_UNDOS)
         self._check: SetUp | None = None
+        self._stamp = store.corrections_stamp(folder)
         store.write_settings(folder, self.settings)
         store.write_live_notes(folder, self._notes)
         self.now = self._snapshot()
@@ -96,51 +73,113 @@ class LiveGame:
         match, photos = self._match.branch(empty=True), photos_in(self.folder)
         for done, _ in enumerate(read_ahead(match, photos), 1):
             progress("Resuming", done, len(photos))
-        self._match = match
+        self._match, self._check = match, None
         self._earlier.clear()
+        self._place_corrections(self._corrections)
         self._publish()
 
     def _ruled(self, corrections: list[Correction]) -> Record:
         return self._match.record(self.settings.house_rules, corrections, self.settings.side_names)
 
-    def _snapshot(self) -> Snapshot:
-        record, match = self._ruled(self._corrections), self._match
-        is_setting_up = not record.turns and not self._notes.started
+    def _snapshot(self, record: Record | None = None) -> Snapshot:
+        record, match = record or self._ruled(self._corrections), self._match
+        is_setting_up = not record.turns and not self._notes.started and not record.outcome
         if is_setting_up and self._check is None and match.readings:
             self._check = check_setup(match.sources[0], match.hints, match.readings[0])
-        can_undo = bool(self._corrections) or len(match.readings) > 1 or self._notes.started
+        undo, redo = (step and step.label for step in (self._latest_step(record), *self._notes.undone[-1:], None)[:2])
         check = self._check if is_setting_up else None
-        return Snapshot(record, tuple(match.readings), tuple(match.sources), is_setting_up, can_undo, check)
+        return Snapshot(record, match.branch(), is_setting_up, check, undo, redo)
 
-    def _publish(self) -> None:
-        self._corrections = store.read_corrections(self.folder)  # `referee correct` may have added one
-        self.now = self._snapshot()
+    def _publish(self, record: Record | None = None) -> None:
+        self.now = self._snapshot(record)
         if self._match.readings:
             store.write_record(self.folder, self.now.record)
 
-    def offer(self, content: bytes, moment: Moment | None = None) -> Trial:
+    def _note(self, **changes: Any) -> None:
+        if (notes := changed(self._notes, **changes)) != self._notes:
+            store.write_live_notes(self.folder, notes)
+            self._notes = notes
+
+    def _place_corrections(self, corrections: list[Correction]) -> None:
+        """Notes how many photos came before each; one that is new comes after them all."""
+        known = dict(zip(self._corrections, self._notes.photos_before_correction, strict=False))
+        self._note(photos_before_correction=tuple(known.get(one, len(self._match.readings)) for one in corrections))
+        self._corrections = corrections
+
+    def _write_corrections(self, corrections: list[Correction]) -> None:
+        store.write_corrections(self.folder, corrections)
+        self._stamp = store.corrections_stamp(self.folder)
+        self._place_corrections(corrections)
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether something else, such as `referee correct`, has changed the corrections."""
+        return store.corrections_stamp(self.folder) != self._stamp
+
+    def catch_up(self) -> None:
+        if self.is_behind:
+            stamp = store.corrections_stamp(self.folder)
+            self._place_corrections(store.read_corrections(self.folder))
+            self._stamp = stamp
+            self._publish()
+
+    def offer(self, content: bytes, moment: Moment | None = None, redoing: bool = False) -> Trial:
         """Keeps the picture if it adds to the game. The ruling is on these very bytes."""
-        source = Source("the picture", lambda: content)
-        trial = tried(
-            self._match, source, moment, self.settings.house_rules, self._corrections, bool(self.now.record.turns)
-        )
+        has_begun = bool(self._match.readings) and not self.now.is_setting_up
+        rules = self.settings.house_rules
+        trial = tried(self._match, _picture(content), moment, rules, self._corrections, has_begun)
+        if trial.kind == "map" and self._is_last_games_sheet(trial):
+            (refused := self._match.branch(empty=True)).add_problem(_picture(content), LAST_GAMES_SHEET)
+            return Trial("refused", refused)
         if not trial.is_kept:
             return trial
-        old = [self.folder / reading.file for reading in self._match.readings]
         if trial.kind == "map":
-            path = self.folder / f"000{_suffix(content)}"
-            self._replace_map(path, content, old, trial)
+            path = self._replace_map(content, trial, is_retaken=moment is not None)
         else:
-            numbers = [int(photo.stem) for photo in old if photo.stem.isdecimal()]
-            path = self.folder / f"{max([len(old) - 1, *numbers]) + 1:03}{_suffix(content)}"
-            store.write_atomically(path, content)
+            stems = [Path(reading.file).stem for reading in self._match.readings]
+            number = max([len(stems) - 1, *(int(stem) for stem in stems if stem.isdecimal())]) + 1
+            store.write_atomically(path := self.folder / f"{number:03}{suffix_for(content)}", content)
             self._earlier.append(self._match)
         trial.match.move_last(as_source(path))
         self._match = trial.match
+        self._note(undone=self._notes.undone[:-1] if redoing else ())
         self._publish()
         return trial
 
-    def _replace_map(self, path: Path, content: bytes, old: list[Path], trial: Trial) -> None:
+    def is_fresh_map(self, content: bytes) -> bool:
+        """Whether a new game could begin on this picture. It has too few shots to be this game's sheet."""
+        reading = (fresh := self._match.branch(empty=True)).add(_picture(content))
+        if reading.problem or len(reading.marks.strokes) > len(self.now.record.shots) // 3:
+            return False
+        return len(fresh.record(self.settings.house_rules).sides) > 1
+
+    def follow(self, ended: "LiveGame") -> None:
+        """That game's sheet is probably still on the table."""
+        if ended.now.record.outcome and ended.now.latest is not None:
+            self._note(last_sheet=f"{ended.folder.name}/{ended.now.readings[ended.now.latest].file}")
+
+    def _is_last_games_sheet(self, trial: Trial) -> bool:
+        """A second copy of the same printed map is not: it has no shots on it."""
+        if not self._notes.last_sheet or not trial.reading.marks.strokes:
+            return False
+        last = self._match.branch(empty=True)
+        if last.add(self.folder.parent / self._notes.last_sheet).problem:
+            return False
+        return not last.add(trial.match.sources[-1]).problem
+
+    def _write_map(self, content: bytes) -> Path:
+        store.write_atomically(path := self.folder / f"000{suffix_for(content)}", content)
+        for photo in photos_in(self.folder):
+            if photo != path:
+                store.take_back(photo)
+        return path
+
+    def _map_set_aside(self) -> Step:
+        readings = self._match.readings
+        kept = store.copy_aside(self.folder / readings[self.now.latest or 0].file)
+        return Step("map", "the change of map", kept, tuple(self._corrections))
+
+    def _replace_map(self, content: bytes, trial: Trial, is_retaken: bool) -> Path:
         """The players' fixes move to the new picture. Both sets are on disk while the pictures change places."""
         warps = {reading.photo_id: reading.page.warp for reading in self._match.readings if reading.page}
         moved, new = [], trial.on_old_map
@@ -148,68 +187,119 @@ class LiveGame:
             if new and new.page and fix.photo in warps:
                 at_px = new.page.warp.to_px(warps[fix.photo].to_mm(np.array(fix.at_px)))
                 moved.append(changed(fix, photo=new.photo_id, at_px=point(at_px)))
+        # A camera takes the map again at every mark, and each picture holds all that the last did.
+        if warps and not (is_retaken and (new or len(self.now.record.sides) < 2)):
+            self._note(earlier_maps=(*self._notes.earlier_maps, self._map_set_aside()))
         if moved:
             store.write_corrections(self.folder, self._corrections + moved)
-        store.write_atomically(path, content)
-        for photo in old:
-            if photo != path:
-                store.take_back(photo)
-        self._write_corrections(moved, [1] * len(moved))
+        path = self._write_map(content)
+        self._write_corrections(moved)
+        self._note(photos_before_correction=(0,) * len(moved))
         self._earlier.clear()
         self._check = None
+        return path
 
-    def _write_corrections(self, corrections: list[Correction], photos_before: list[int]) -> None:
-        store.write_corrections(self.folder, corrections)
-        self._write_notes(changed(self._notes, photos_before_correction=tuple(photos_before)))
+    def _swap_map(self, step: Step) -> Step:
+        """Puts back that map, and gives the one that makes way."""
+        replaced = self._map_set_aside()
+        self._write_map(File(store.aside(self.folder, step.file)).read())
+        self._write_corrections(list(step.corrections))
+        self._note(photos_before_correction=(0,) * len(step.corrections))
+        self.read_folder()
+        return replaced
 
-    def _write_notes(self, notes: store.LiveNotes) -> None:
-        store.write_live_notes(self.folder, notes)
-        self._notes = notes
+    def correct(self, correction: Correction) -> str:
+        """Says so if it changes nothing."""
+        before, corrections = self.now.record, [*(one for one in self._corrections if one != correction), correction]
+        after = self._ruled(corrections)
+        said = effect_of(correction, before, after)
+        self._place_corrections(corrections[:-1])
+        self._write_corrections(corrections)
+        self._note(undone=())
+        self._publish(after)
+        return said
 
-    def _corrections_so_far(self) -> tuple[list[Correction], list[int]]:
-        corrections = store.read_corrections(self.folder)
-        counts = [*self._notes.photos_before_correction, *[len(self._match.readings)] * len(corrections)]
-        return corrections, counts[: len(corrections)]
+    def take_back(self, correction: Correction) -> str:
+        step = self._step_of(correction, self.now.record)
+        self._write_corrections([one for one in self._corrections if one != correction])
+        return self._undone(step)
 
-    def correct(self, correction: Correction) -> None:
-        corrections, counts = self._corrections_so_far()
-        if correction in self._ruled([*corrections, correction]).unmatched_corrections:
-            raise BadRequest("That matches nothing on the page as it now stands.")
-        self._write_corrections([*corrections, correction], [*counts, len(self._match.readings)])
+    @staticmethod
+    def _step_of(correction: Correction, record: Record) -> Step:
+        return Step("correction", f"“{told(record, correction).words}”", corrections=(correction,))
+
+    def _latest_step(self, record: Record) -> Step | None:
+        notes, photos, count = self._notes, record.photos, len(self._corrections)
+        photos_before = (*notes.photos_before_correction, *[len(photos)] * count)[count - 1] if count else -1
+        came_before_start = len(photos) == 1 and notes.started and count <= notes.corrections_before_start
+        if photos and photos_before >= len(photos) and not came_before_start:
+            return self._step_of(self._corrections[-1], record)
+        if len(photos) > 1:
+            turns = " and ".join(dict.fromkeys(f"turn {turn.number}" for turn in photos[-1].turns))
+            label = "the close-up" if photos[-1].role == "close_up" else turns or "the last picture"
+            return Step("photo", label, photos[-1].file)
+        if notes.started:
+            return Step("start", "the start of the game")
+        if notes.earlier_maps:
+            return notes.earlier_maps[-1]
+        return self._step_of(self._corrections[-1], record) if count and photos else None
+
+    def _undone(self, step: Step, more: str = "") -> str:
+        self._note(undone=(*self._notes.undone, step))
         self._publish()
+        return f"Took back {step.label}.{more}"
 
     def undo(self) -> str:
-        """Takes back the last correction or photo, and says which."""
-        (corrections, counts), readings = self._corrections_so_far(), self._match.readings
-        if corrections and (counts[-1] >= len(readings) or len(readings) < 2):
-            self._write_corrections(corrections[:-1], counts[:-1])
-            said = "The last correction is taken back."
-        elif len(readings) > 1:
-            store.take_back(self.folder / readings[-1].file)
-            if self._earlier:
-                self._match = self._earlier.pop()
-            else:
-                self.read_folder()
-            said = "The last picture is taken back. Its ink will be read again with the next."
-        elif self._notes.started:
-            self._write_notes(changed(self._notes, started=False))
-            said = "Back to setting up."
-        else:
+        """Takes back the latest thing, and says which."""
+        if (step := self._latest_step(self.now.record)) is None:
             raise BadRequest("There is nothing to undo.")
+        if step.kind == "correction":
+            return self.take_back(step.corrections[0])
+        if step.kind == "start":
+            self._note(started=False)
+            return self._undone(step)
+        if step.kind == "map":
+            replaced = self._swap_map(step)
+            self._note(earlier_maps=self._notes.earlier_maps[:-1])
+            return self._undone(replaced)
+        step = changed(step, file=store.take_back(self.folder / step.file))
+        if self._earlier:
+            self._match = self._earlier.pop()
+        else:
+            self.read_folder()
+        return self._undone(step, " Its ink will be read again with the next picture.")
+
+    def redo(self) -> str:
+        if not self._notes.undone:
+            raise BadRequest("There is nothing to redo.")
+        *rest, step = self._notes.undone
+        if step.kind == "photo":
+            self.offer(File(store.aside(self.folder, step.file)).read(), redoing=True)
+        elif step.kind == "map":
+            replaced = self._swap_map(step)
+            self._note(earlier_maps=(*self._notes.earlier_maps, replaced))
+        elif step.kind == "start":
+            self._note(started=True)
+        else:
+            self._write_corrections([*self._corrections, *step.corrections])
+        self._note(undone=tuple(rest))
         self._publish()
-        return said
+        return f"Put back {step.label}."
 
     def start(self) -> None:
         if len(self.now.record.sides) < 2:
             raise BadRequest("A game needs tanks on two sides.")
-        self._write_notes(changed(self._notes, started=True))
+        if not self._notes.started:
+            self._note(started=True, corrections_before_start=len(self._corrections), undone=())
+            self._publish()
+
+    def change_settings(self, **changes: Any) -> None:
+        store.write_settings(self.folder, settings := changed(self.settings, **changes))
+        self.settings = settings
         self._publish()
 
     def name_side(self, side: str, name: str) -> None:
         if all(known.id != side for known in self.now.record.sides):
             raise BadRequest("There is no such side.")
-        name = " ".join("".join(letter if letter.isprintable() else " " for letter in name).split())
-        names = {key: value for key, value in (self.settings.side_names | {side: name}).items() if value}
-        store.write_settings(self.folder, settings := changed(self.settings, side_names=names))
-        self.settings = settings
-        self._publish()
+        names = self.settings.side_names | {side: name}
+        self.change_settings(side_names={key: value for key, value in names.items() if value})

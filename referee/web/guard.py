@@ -1,17 +1,24 @@
 """Who may talk to the server, and how much. Every request passes here first."""
 
 import hmac
+import html
 import time
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LOOPBACK = frozenset({"localhost", "127.0.0.1", "::1"})
 MOST_CLIENTS = 256
+FOR_ANYONE = frozenset({"/static/base.css", "/static/icon.svg"})  # what the page of a refusal needs
+STALE_LINK = "This link is out of date. Scan the QR code again: the computer shows it under Phones."
+REFUSAL_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Tanks referee</title>
+<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="/static/icon.svg">
+<link rel="stylesheet" href="/static/base.css"><body class="refusal"><img src="/static/icon.svg" alt="">
+<h1>{}.</h1><p>{}</p><p class="quiet">Nothing is lost: the game is kept on the computer.</p></body></html>"""
 HEADERS = {
     "content-security-policy": "default-src 'self'; img-src 'self' blob:; media-src 'self' blob:; object-src 'none';"
     " base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -33,11 +40,16 @@ ACTIONS, LOOKING = Limit(4 * 2**10, 10, 30), Limit(0, 100, 300)
 UPLOADS = {"/api/frame": FRAMES, "/api/photo": PHOTOS, "/api/settle": PHOTOS}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Access:
     hosts: frozenset[str] = LOOPBACK
     token: str | None = None  # needed by every request, if there is one
+    trusts_this_computer: bool = False  # which then needs no token
     links: dict[str, str] = field(default_factory=dict)  # for phones: "photos" over HTTP and "camera" over HTTPS
+
+
+def is_this_computer(request: Request) -> bool:
+    return request.client is not None and request.client.host in LOOPBACK
 
 
 class Refusal(Exception):
@@ -89,7 +101,7 @@ class Guard:
         except ValueError:
             name = None
         if name not in self._access.hosts:
-            raise Refusal(403, "This server does not answer to that name. Use the address that `referee live` printed.")
+            raise Refusal(403, "This server does not answer to that name. Use the address that the referee printed.")
         is_embedded = request.headers.get("sec-fetch-site") in ("cross-site", "same-site") and (
             request.headers.get("sec-fetch-dest") != "document"
         )
@@ -99,14 +111,16 @@ class Guard:
     def _check_token(self, request: Request) -> str | None:
         """The cookie to set, if the token came in the address."""
         token = self._access.token
-        if token is None:
+        if token is None or request.scope["path"] in FOR_ANYONE:
             return None
         name = f"referee-{(request.scope.get('server') or ('', 0))[1]}"  # cookies are shared between a host's ports
         if hmac.compare_digest(request.query_params.get("token", "").encode(), token.encode()):
             return f"{name}={token}; Path=/; HttpOnly; SameSite=Lax"
         if hmac.compare_digest(request.cookies.get(name, "").encode(), token.encode()):
             return None
-        raise Refusal(401, "Scan the QR code that `referee live` shows. It is new each time that it starts.")
+        if self._access.trusts_this_computer and is_this_computer(request):
+            return None
+        raise Refusal(401, STALE_LINK)
 
     def _check_rate(self, request: Request, limit: Limit) -> None:
         key, now_s = (request.client.host if request.client else "", limit), time.monotonic()
@@ -139,4 +153,5 @@ def _answer(scope: Scope, refusal: Refusal) -> Response:
     headers = {"retry-after": "2"} if refusal.status == 429 else {}
     if scope["path"].startswith("/api/"):
         return JSONResponse({"error": refusal.reason}, refusal.status, headers)
-    return PlainTextResponse(refusal.reason, refusal.status, headers)
+    title, _, remedy = html.escape(refusal.reason).partition(". ")
+    return HTMLResponse(REFUSAL_PAGE.format(title.rstrip("."), remedy), refusal.status, headers)

@@ -31,3 +31,7 @@ def listening(interface: str, port: int | None, first_choice: int = USUAL_PORT) 
         except OSError as error:
             reason = os.strerror(error.errno or 0)
     raise BadRequest(f"Cannot listen on port {port or first_choice}: {reason}. Give another with --port.")
+
+
+def port_of(listener: socket.socket) -> int:
+    return int(listener.getsockname()[1])

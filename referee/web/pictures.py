@@ -7,14 +7,15 @@ import numpy as np
 from PIL import Image
 
 from referee.io.source import Picture, Source
-from referee.model.curves import Array
+from referee.model.curves import Array, runs
 from referee.model.record import Page
 from referee.report.cards import length_card, shot_card
 from referee.report.overlay import flat_page
-from referee.web.game import Snapshot
+from referee.web.snapshot import Snapshot
 from referee.web.view import card_key
 
 PAGE_PX = 1400
+WHITE = 253
 
 
 def jpeg(pixels: Array, quality: int = 86) -> bytes:
@@ -28,7 +29,7 @@ def _loaded(source: Source) -> Picture:
 
 def _photo(game: Snapshot, photo_id: str) -> tuple[Picture, Page, int] | None:
     found = ((p.page, number) for number, p in enumerate(game.record.photos) if p.id == photo_id and p.page)
-    return next(((_loaded(game.sources[number]), page, number) for page, number in found), None)
+    return next(((_loaded(game.match.sources[number]), page, number) for page, number in found), None)
 
 
 def page_picture(game: Snapshot, photo_id: str) -> bytes | None:
@@ -38,9 +39,12 @@ def page_picture(game: Snapshot, photo_id: str) -> bytes | None:
 
 
 def _encoded(card: Image.Image, whole: bool) -> bytes:
-    """Beside the page's own headline, the card's would be said twice."""
+    """The page has the card's words already, so unless it is wanted `whole`, only its first row of photos."""
     pixels = np.asarray(card)[..., ::-1]
-    return jpeg(pixels if whole else pixels[int((pixels[:, 0].min(axis=1) > 250).argmax()) :])
+    is_inside = pixels[:, 0].min(axis=1) > WHITE  # the headline's band reaches the edge
+    is_photo = is_inside & ((pixels.min(axis=2) < WHITE).mean(axis=1) > 0.8)
+    rows = next((slice(*run) for run in runs(is_photo) if run[1] - run[0] > card.width / 8), None)
+    return jpeg(pixels if whole or rows is None else pixels[rows])
 
 
 def card_picture(game: Snapshot, key: str, whole: bool, label: str = "Turn") -> bytes | None:

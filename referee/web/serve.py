@@ -3,16 +3,14 @@
 import secrets
 import socket
 import sys
-import tempfile
 import threading
 import webbrowser
-from contextlib import ExitStack, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from types import FrameType
 
 import segno
-import uvicorn
 from starlette.types import ASGIApp
 
 from referee.io import store
@@ -20,15 +18,16 @@ from referee.model.errors import BadRequest
 from referee.vision.framing import Hints
 from referee.web.app import make_app
 from referee.web.camera import Camera
-from referee.web.certificate import self_signed
 from referee.web.disputes import Disputes
 from referee.web.game import GivenRules
-from referee.web.guard import LOOPBACK, Access
-from referee.web.network import lan_addresses, listening
-from referee.web.session import Session, home_of
+from referee.web.guard import Access
+from referee.web.listener import LEAVING_S, Listener
+from referee.web.network import listening, port_of
+from referee.web.phones import THIS_COMPUTER, Phones, addresses_for
+from referee.web.session import Session
+from referee.web.shelf import home_of
 
 TOKEN_BYTES = 16
-LEAVING_S = 3
 
 
 @dataclass(frozen=True)
@@ -41,42 +40,8 @@ class Options:
     browser: bool = True
 
 
-class _Server(uvicorn.Server):
-    def __init__(self, app: ASGIApp, session: Session, certificate: bytes | None = None) -> None:
-        self._session = session
-        with tempfile.TemporaryDirectory() as folder:  # OpenSSL reads keys only from files
-            file = Path(folder) / "key.pem"
-            file.write_bytes(certificate or b"")
-            config = uvicorn.Config(
-                app,
-                ssl_certfile=file if certificate else None,
-                log_level="error",
-                access_log=False,  # it would hold the token
-                proxy_headers=False,
-                server_header=False,
-                lifespan="off",
-                ws="none",
-                timeout_graceful_shutdown=LEAVING_S,
-            )
-            config.load()
-        super().__init__(config)
-
-    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        self._session.is_closed = True  # lets go of the pages that are waiting for news
-        super().handle_exit(sig, frame)
-
-
-def _addresses(chosen: str | None) -> list[str]:
-    addresses = lan_addresses()
-    if chosen is not None and chosen not in [*addresses, "127.0.0.1"]:
-        raise BadRequest(f"--address {chosen}: this computer's addresses are {', '.join(addresses) or 'none'}.")
-    if chosen is None and not addresses:
-        raise BadRequest("--lan: this computer is on no network. Join the same Wi-Fi as the phone.")
-    return list(dict.fromkeys([chosen, *addresses] if chosen else addresses))
-
-
-def _port(listener: socket.socket) -> int:
-    return int(listener.getsockname()[1])
+def new_token() -> str:
+    return secrets.token_urlsafe(TOKEN_BYTES)
 
 
 def _invite(access: Access, addresses: list[str], fingerprint: str) -> None:
@@ -100,38 +65,31 @@ def _resume(session: Session, camera: Camera | None) -> None:
         camera.start(session)
 
 
+def run(app: ASGIApp, listener: socket.socket, url: str | None, close: Callable[[], None]) -> None:
+    """Until Ctrl-C. `close` lets go of the pages that are waiting for news."""
+    sys.stdout.flush()
+    if url:
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        Listener(app, on_exit=close).run([listener])
+    close()
+
+
 def serve(folder: Path, hints: Hints, rules: GivenRules, options: Options) -> None:
-    if options.address and not options.lan:
-        raise BadRequest("--address is for phones, so it needs --lan.")
-    addresses = _addresses(options.address) if options.lan else []
+    if options.lan or options.address:
+        addresses_for(options.address)  # so that a wrong one is refused before any folder is made
     camera = Camera(options.camera) if options.camera is not None else None
-    with ExitStack() as stack:
-        interface = "0.0.0.0" if options.lan else "127.0.0.1"
-        plain, access, query = stack.enter_context(listening(interface, options.port)), Access(), ""
-        if options.lan:
-            secure = stack.enter_context(listening(interface, None, _port(plain) + 1))
-            query = f"?token={(token := secrets.token_urlsafe(TOKEN_BYTES))}"
-            links = {
-                "photos": f"http://{addresses[0]}:{_port(plain)}/{query}",
-                "camera": f"https://{addresses[0]}:{_port(secure)}/{query}#camera",
-            }
-            access = Access(LOOPBACK | set(addresses), token, links)
-        stack.enter_context(store.sole_use_of(home_of(folder)))
-        session = Session(folder, hints, rules, options.new)
-        app = make_app(session, Disputes(hints, session.game.settings.house_rules), access)
-        url = f"http://127.0.0.1:{_port(plain)}/{query}"
+    with listening(THIS_COMPUTER, options.port) as listener, store.sole_use_of(home_of(folder)):
+        access = Access(token=new_token(), trusts_this_computer=not options.lan)
+        session, phones = Session(folder, hints, rules, options.new), Phones(access, port_of(listener), options.address)
+        phones.app = make_app(session, Disputes(session.shelf.home, hints), access, phones)
+        phones.switch(options.lan)
+        url = f"http://{THIS_COMPUTER}:{port_of(listener)}/{f'?token={access.token}' * options.lan}"
         print(f"The referee is at {url}\nThe game is kept in {session.game.folder}. Stop with Ctrl-C.")
         if options.lan:
-            certificate, fingerprint = self_signed(access.hosts)
-            threading.Thread(target=_Server(app, session, certificate).run, args=([secure],), daemon=True).start()
-            _invite(access, addresses, fingerprint)
-        sys.stdout.flush()
+            _invite(access, phones.addresses, phones.fingerprint)
         (resuming := threading.Thread(target=_resume, args=(session, camera), daemon=True)).start()
-        if options.browser:
-            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-        with suppress(KeyboardInterrupt):
-            _Server(app, session).run([plain])
-        session.is_closed = True
+        run(phones.app, listener, url if options.browser else None, session.close)
         resuming.join(LEAVING_S)
         if camera:
             camera.wait(LEAVING_S)

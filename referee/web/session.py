@@ -5,21 +5,24 @@ import secrets
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from referee.io import store
 from referee.io.decode import decoded
 from referee.model.errors import BadRequest, UnusablePhoto
+from referee.vision.compare import ANOTHER_SHEET, COVERED
 from referee.vision.framing import Hints
 from referee.watching.follow import Trial
 from referee.watching.frames import Frame
 from referee.watching.watcher import Moment, Watcher
-from referee.web.game import GivenRules, LiveGame, latest_game, next_game
+from referee.web.game import GivenRules, LiveGame
+from referee.web.shelf import Shelf, home_of
+from referee.web.snapshot import Snapshot
 from referee.web.view import View, game_view
 
 CAMERA_LOST_S = 5.0  # with no frame
 NOTHING_NEW = "Nothing new on the page."
+FRESH_SHEET = "That is a fresh sheet. Start a new game on it?"
 log = logging.getLogger(__name__)
 
 
@@ -27,41 +30,57 @@ class OtherCamera(Exception):
     """Another camera has taken over."""
 
 
-def home_of(folder: Path) -> Path:
-    """Where new games go: in the folder, or beside it if it is itself a game."""
-    return folder.absolute().parent if (folder / store.LIVE).exists() else folder
-
-
 class Session:
     """Changes take turns. Looking never waits for them."""
 
     def __init__(self, folder: Path, hints: Hints, rules: GivenRules, new: bool = False) -> None:
-        self._home, self._hints, self._rules = home_of(folder), hints, rules
-        resumed = None if new else folder.absolute() if self._home != folder else latest_game(folder)
-        self.game = LiveGame(resumed or next_game(self._home), hints, rules)
+        self.shelf, self._hints = Shelf(home_of(folder)), hints
+        resumed = None if new else folder.absolute() if self.shelf.home != folder else self.shelf.in_play()
+        self.game = LiveGame(resumed or self.shelf.next_game(), hints, rules)
+        if new:
+            self.shelf.put_in_play(self.game.folder)
         self.run = secrets.token_hex(4)  # tells a page that the server has started again
         self.is_closed = False
         self.last_frame: Frame | None = None
         self._changing, self._watcher = threading.RLock(), Watcher()
         self._shown = self.game.now, game_view(self.game.now)
-        self._is_resumed = False
+        self.is_resumed = False
         self._busy: str | None = "Starting"
         self._problem: str | None = None
+        self._fresh_sheet: bytes | None = None  # seen since the game ended
         self._camera: tuple[str, str] | None = None  # its id and its name
         self._camera_seen_s, self._frames_in_hand = -float("inf"), 0
 
-    def resume(self) -> None:
-        def progress(doing: str, done: float, total: float) -> None:
-            self._busy = f"{doing}: photo {done:.0f} of {total:.0f}"
+    def _progress(self, doing: str, done: float, total: float) -> None:
+        self._busy = f"{doing}: photo {done:.0f} of {total:.0f}"
 
+    def resume(self) -> None:
         with self._changing:
-            if not self._is_resumed:
+            if not self.is_resumed:
                 try:
-                    self.game.read_folder(progress)
-                    self._is_resumed = True
+                    self.game.read_folder(self._progress)
                     self._watch_afresh()
                 finally:
                     self._show()
+                self.is_resumed = True  # last, or a page would take the empty game for the loaded one
+
+    def close(self) -> None:
+        self.is_closed = True
+
+    def caught_up(self) -> Snapshot:
+        """With what `referee correct` has stored; but if a change is under way, as the game stands."""
+        if self.is_resumed and self.game.is_behind and self._changing.acquire(blocking=False):
+            try:
+                with suppress(BadRequest), self._change():  # a damaged file is named at the next tap
+                    pass
+            finally:
+                self._changing.release()
+        return self.game.now
+
+    def key_of(self, game: Snapshot) -> str:
+        """As pages know it."""
+        shown, view = self._shown
+        return str((view if shown is game else game_view(game))["key"])
 
     def _show(self) -> None:
         if self._shown[0] is not self.game.now:
@@ -74,14 +93,15 @@ class Session:
             self.resume()
             self._busy = doing
             try:
+                self.game.catch_up()
                 yield
             finally:
                 self._show()
 
     def _watch_afresh(self) -> None:
-        self._watcher, self._problem, game = Watcher(), None, self.game.now
+        self._watcher, self._problem, self._fresh_sheet, game = Watcher(), None, None, self.game.now
         if game.latest is not None and (page := game.readings[game.latest].page):
-            pixels, reduction = decoded(game.sources[game.latest].content())  # type: ignore[arg-type]
+            pixels, reduction = decoded(game.match.sources[game.latest].content())  # type: ignore[arg-type]
             self._watcher.know(pixels, page.warp.corners_px / reduction, page.warp.size_mm)
 
     @property
@@ -95,7 +115,8 @@ class Session:
         outline = watcher.quad if status not in ("no_camera", "no_page") else None
         return {
             "run": self.run,
-            "loaded": self._is_resumed,
+            "loaded": self.is_resumed,
+            "fresh_sheet": self._fresh_sheet is not None and self._shown[0].record.outcome is not None,
             "busy": self._busy,
             "status": status,
             "problem": self._problem if status == "unreadable" else None,
@@ -106,6 +127,11 @@ class Session:
 
     def use_camera(self, camera_id: str, name: str) -> None:
         self._camera, self._camera_seen_s = (camera_id, name), time.monotonic()
+
+    def put_camera_away(self, camera_id: str) -> None:
+        """On purpose, so that no page raises the alarm."""
+        if self._camera and (self._camera[0] == camera_id or not self.has_camera):
+            self._camera, self._camera_seen_s = None, -float("inf")
 
     def see(self, camera_id: str, frame: Frame) -> None:
         if self._camera is None or self._camera[0] != camera_id:
@@ -119,10 +145,18 @@ class Session:
         finally:
             self._frames_in_hand, self._camera_seen_s = max(0, self._frames_in_hand - 1), time.monotonic()
 
+    def _offer(self, content: bytes, moment: Moment | None = None) -> Trial:
+        trial = self.game.offer(content, moment)
+        if not trial.reading.problem:
+            self._fresh_sheet = None
+        elif self.game.now.record.outcome and self.game.is_fresh_map(content):
+            self._fresh_sheet = content
+        return trial
+
     def _rule(self, moment: Moment) -> Trial | None:
         self._busy = "Reading the page"
         try:
-            trial = self.game.offer(moment.jpeg, moment)
+            trial = self._offer(moment.jpeg, moment)
         except BadRequest as error:  # a full disk, say: the ink stays on the page, and is tried again
             self._problem = str(error)
         except Exception:
@@ -130,7 +164,7 @@ class Session:
             self._problem = "The referee failed on this picture, and will try another."
         else:
             self._show()  # before the watcher's own bookkeeping, which the players need not wait for
-            self._problem = trial.reading.problem
+            self._problem = FRESH_SHEET if self._fresh_sheet else trial.reading.problem
             trial.tell(self._watcher, moment)
             return trial
         self._watcher.refused()
@@ -156,19 +190,42 @@ class Session:
 
     def add_photo(self, content: bytes) -> str:
         with self._change("Reading the photo"):
-            trial = self.game.offer(content)
+            trial = self._offer(content)
             self._show()
             if trial.kind == "map":
                 self._watch_afresh()
+            elif self._fresh_sheet is content:
+                return FRESH_SHEET
+            elif trial.reading.problem == COVERED and self.game.is_fresh_map(content):
+                raise UnusablePhoto(ANOTHER_SHEET)  # nothing covers it when it is read alone
             return self._said_of(trial)
 
     def act(self, action: Callable[[LiveGame], str | None]) -> str:
         with self._change():
-            return action(self.game) or ""
+            first = self.game.now.readings[:1]
+            said = action(self.game) or ""
+            if [r.photo_id for r in first] != [r.photo_id for r in self.game.now.readings[:1]]:
+                self._watch_afresh()
+            return said
 
     def new_game(self) -> str:
+        """With the last game's names and house rules; and on the fresh sheet, if one has been seen."""
         with self._change():
-            if self.game.now.readings:
-                self.game = LiveGame(next_game(self._home), self._hints, self._rules, self.game.settings)
+            ended, fresh_sheet = self.game, self._fresh_sheet if self.game.now.record.outcome else None
+            if ended.now.readings:
+                self.game = LiveGame(self.shelf.next_game(), self._hints, {}, ended.settings)
+                self.game.follow(ended)
+                self.shelf.put_in_play(self.game.folder)
+            if fresh_sheet:
+                self.game.offer(fresh_sheet)
+            self._watch_afresh()
+            return ""
+
+    def reopen(self, name: str) -> str:
+        with self._change("Opening the game"):
+            game = LiveGame(self.shelf.called(name), Hints(), {})
+            game.read_folder(self._progress)
+            self.shelf.put_in_play(game.folder)
+            self.game = game
             self._watch_afresh()
             return ""

@@ -40,7 +40,16 @@ def test_another_site_can_link_to_the_page_but_not_embed_the_camera(client):
 
 def test_with_a_token_every_request_needs_it(connect, tmp_path):
     client = connect(tmp_path, Access(token="sesame"))
-    for path in ("/", "/static/main.js", "/api/state", "/api/links", "/?token=wrong", "/?token=é", "/nowhere"):
+    for path in (
+        "/",
+        "/static/main.js",
+        "/api/state",
+        "/api/links",
+        "/api/phones",
+        "/?token=wrong",
+        "/?token=é",
+        "/nowhere",
+    ):
         assert client.get(path).status_code == 401
     assert client.post("/api/undo").status_code == 401
     assert "HttpOnly" in client.get("/?token=sesame").headers["set-cookie"]

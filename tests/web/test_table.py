@@ -14,32 +14,7 @@ from referee.io import store
 from referee.model.errors import BadRequest
 from referee.web import camera
 from referee.web.camera import Camera, frame_from
-
-
-def game_of(client):
-    return client.get("/api/state").json()["game"]
-
-
-def shots(client):
-    return [call for call in game_of(client)["calls"] if call["kind"] == "shot"]
-
-
-def verdicts(client):
-    return [shot["verdict"] for shot in shots(client)]
-
-
-def tank_states(client):
-    return sorted(tank["state"] for tank in game_of(client)["board"]["tanks"])
-
-
-def done(answer):
-    assert answer.status_code == 200, answer.text
-    return answer.json()["said"]
-
-
-def overrule(client, shot, verdict, tank=None):
-    said = {"photo": shot["photo"], "turn": shot["turn"], "verdict": verdict, "tank": tank}
-    done(client.post("/api/overrule", json=said))
+from tests.web.asking import done, game_of, overrule, shots, tank_states, verdicts
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +32,7 @@ def table(played):
     yield played
     while store.read_corrections(played.session.game.folder):
         done(played.post("/api/undo"))
-    assert game_of(played) == before
+    assert all(game_of(played)[part] == before[part] for part in ("calls", "board", "outcome", "undo"))
 
 
 def test_photos_play_a_game_with_its_pictures(table):
@@ -129,7 +104,7 @@ def test_setting_up_then_undoing_a_photo_then_a_new_game(connect, film, tmp_path
     done(client.post("/api/undo"))
     assert verdicts(client) == [] and tank_states(client) == ["alive"] * 5
     assert [photo.name for photo in (tmp_path / "game-001").glob("*.jpg")] == ["000.jpg"]
-    assert len(list((tmp_path / "game-001" / store.TAKEN_BACK).iterdir())) == 1
+    assert len(list((tmp_path / "game-001" / store.TAKEN_BACK).iterdir())) == 2  # and the first map
     done(client.post("/api/new-game"))
     assert game_of(client)["board"] is None
     assert store.read_settings(tmp_path / "game-002").side_names == {"open": "../Player 1"}
@@ -205,9 +180,9 @@ def test_an_unplugged_camera_is_opened_again(connect, film, tmp_path, monkeypatc
 
 
 def test_wrong_calls_are_refused_before_anything_starts(tmp_path):
-    for options, cause in ((["--camera", "none.mp4"], "no such file"), (["--address", "127.0.0.1"], "needs --lan")):
+    for options, cause in ((["--camera", "none.mp4"], "no such file"), (["--address", "nowhere"], "this computer")):
         result = CliRunner().invoke(app_for(), ["live", str(tmp_path / "games"), *options])
-        assert isinstance(result.exception, BadRequest) and cause in str(result.exception)
+        assert isinstance(result.exception, BadRequest) and cause in str(result.exception).lower()
     assert not (tmp_path / "games").exists()
     with store.sole_use_of(tmp_path), pytest.raises(BadRequest, match="another"), store.sole_use_of(tmp_path):
         pass

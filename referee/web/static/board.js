@@ -1,14 +1,14 @@
-// The state of play: on the page, and as each side's tanks. Tapping either fixes it.
+// The state of play, on the page. Tapping it fixes it.
 
-import { button, byId, html, openDialog, svg } from "./dom.js";
+import { button, html, openDialog, row, svg } from "./dom.js";
 import { act } from "./server.js";
-import { clearSheet, distanceTo, drawSheet, line, nearest, onEnter, onTap } from "./sheet.js";
+import { clearSheet, distanceTo, drawSheet, line, nearest, onAim, onEnter, onTap } from "./sheet.js";
 
 const RING_MM = 1.8; // clear of the tank's own ink
-const STATES = ["alive", "disabled", "destroyed"];
+export const STATES = ["alive", "disabled", "destroyed"];
 
-const sheet = byId("board");
-let game = null;
+// Each sheet's game. A game's `at` is where its routes begin, if it is not the table's own.
+const shown = new WeakMap();
 
 function inkOf({ colour }) {
   const [red, green, blue] = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
@@ -29,42 +29,52 @@ export function sideClass(sides, id) {
 export const sideName = (sides, id) => sides.find((side) => side.id === id)?.name ?? "Someone";
 export const tanksOf = ({ board }, side) => board?.tanks.filter((tank) => tank.side === side.id) ?? [];
 
-const fix = (at_mm, value) => () => act("tank", { at_mm, value });
+export const routeOf = (game, path) => `${game.at ?? ""}${path}`;
+
+const fix = (game, at_mm, value) => () => act(routeOf(game, "tank"), { at_mm, value });
 
 // A map that was read with a side missing can still be given one.
-function possibleSides() {
-  const missing = ["open", "filled"].filter((id) => game.sides.length < 2 && !game.sides.some((s) => s.id === id));
-  return [...game.sides, ...missing.map((id) => ({ id, name: id === "open" ? "Open" : "Filled" }))];
+function possibleSides({ sides }) {
+  const missing = ["open", "filled"].filter((id) => sides.length < 2 && !sides.some((side) => side.id === id));
+  return [...sides, ...missing.map((id) => ({ id, name: id === "open" ? "Open" : "Filled" }))];
 }
 
-function askAboutTank(tank) {
-  const others = possibleSides().filter((side) => side.id !== tank.side);
-  const states = STATES.filter((state) => state !== tank.state);
+export function askAboutTank(game, tank) {
+  const say = (label, value) => button(label, fix(game, tank.at_mm, value));
+  const others = possibleSides(game).filter((side) => side.id !== tank.side);
+  const states = STATES.filter((state) => state !== tank.state || tank.sure === false);
   openDialog(
-    `${sideName(game.sides, tank.side)}'s ${tank.id} is ${tank.state}`,
-    html("div", { class: "row" }, states.map((state) => button(`It is ${state}`, fix(tank.at_mm, state)))),
-    html("div", { class: "row" }, others.map((side) => button(`It is ${side.name}'s`, fix(tank.at_mm, side.id)))),
-    html("div", { class: "row" }, button("It is a rock", fix(tank.at_mm, "rock")), button("It is no tank", fix(tank.at_mm, "none"))),
+    `${sideName(game.sides, tank.side)}'s ${tank.id} is ${tank.sure === false ? "probably " : ""}${tank.state}`,
+    row(states.map((state) => say(`It is ${state}`, state))),
+    row(others.map((side) => say(`It is ${side.name}'s`, side.id))),
+    row(say("It is a rock", "rock"), say("It is no tank", "none")),
   );
 }
 
-function askAboutPlace(at) {
-  const isRock = [...sheet.querySelectorAll(".rock")].some((rock) => {
-    return rock.isPointInFill(Object.assign(sheet.createSVGPoint(), { x: at[0], y: at[1] }));
-  });
-  if (isRock) return openDialog("A rock", button("It is no rock", fix(at, "none")));
-  const choices = possibleSides().map((side) => button(`Add one for ${side.name}`, fix(at, side.id)));
-  openDialog("Is there a tank here?", html("div", { class: "row" }, choices));
+function askAboutRock(game, at) {
+  const choices = possibleSides(game).map((side) => button(`It is ${side.name}'s tank`, fix(game, at, side.id)));
+  openDialog("A rock", row(choices), button("It is no rock", fix(game, at, "none")));
 }
 
-function tankMark(tank) {
+function askAbout(sheet, at, fingerMm) {
+  const game = shown.get(sheet);
+  const tank = nearest(game.board.tanks, (tank) => distanceTo(at, [tank.at_mm]) - tank.diameter_mm / 2, fingerMm / 2);
+  if (tank) return askAboutTank(game, tank);
+  const point = Object.assign(sheet.createSVGPoint(), { x: at[0], y: at[1] });
+  if ([...sheet.querySelectorAll(".rock")].some((rock) => rock.isPointInFill(point))) return askAboutRock(game, at);
+  const choices = possibleSides(game).map((side) => button(`Add one for ${side.name}`, fix(game, at, side.id)));
+  openDialog("Is there a tank here?", row(choices));
+}
+
+function tankMark(game, tank, isFixable) {
   const [[x, y], r] = [tank.at_mm, tank.diameter_mm / 2 + RING_MM];
   const attributes = {
-    class: `tank ${tank.state} ${sideClass(game.sides, tank.side)}`,
-    role: "button",
-    tabindex: 0,
+    class: `tank ${tank.state} ${sideClass(game.sides, tank.side)} ${tank.sure === false ? "doubtful" : ""}`,
+    role: isFixable && "button",
+    tabindex: isFixable && 0,
+    "data-key": tank.id,
     "aria-label": `${tank.id}, ${tank.state}`,
-    onkeydown: onEnter(() => askAboutTank(tank)),
+    onkeydown: onEnter(() => askAboutTank(game, tank)),
   };
   const arm = r * 0.85;
   const cross = `M${x - arm} ${y - arm}l${2 * arm} ${2 * arm}m0 ${-2 * arm}l${-2 * arm} ${2 * arm}`;
@@ -77,51 +87,25 @@ function tankMark(tank) {
     attributes,
     svg("circle", { cx: x, cy: y, r }),
     tank.state === "destroyed" && svg("path", { d: cross }),
-    svg("text", place, tank.id),
+    svg("text", place, tank.id, tank.sure === false && "?"),
   );
 }
 
-export function showBoard(latest, litCalls) {
-  game = latest;
+export const pictureOf = (game, board) => `api/${routeOf(game, "page")}/${board.picture}?lie=${board.lie}`;
+
+export function showBoard(sheet, game, litCalls = []) {
   const { board } = game;
-  byId("no-board").hidden = Boolean(board);
-  byId("tap-hint").hidden = !board;
+  if (!shown.has(sheet)) {
+    for (const on of [onTap, onAim]) on(sheet, (at, fingerMm) => shown.get(sheet).is_replay || askAbout(sheet, at, fingerMm));
+  }
+  shown.set(sheet, game);
   if (!board) return clearSheet(sheet);
   drawSheet(
     sheet,
-    `/api/page/${board.picture}`,
+    pictureOf(game, board),
     board.size_mm,
     board.rocks.map((rock) => svg("polygon", { class: "rock", points: rock.outline_mm.join(" ") })),
     litCalls.flatMap((call) => call.paths_mm.filter((path) => path.length).map((path) => line(path, `lit ${call.kind}`))),
-    board.tanks.map(tankMark),
+    board.tanks.map((tank) => tankMark(game, tank, !game.is_replay)),
   );
 }
-
-export function nameInput(side) {
-  const onchange = (event) => act("name", { side: side.id, name: event.target.value });
-  const onfocus = (event) => event.target.select();
-  return html("input", { type: "text", value: side.name, maxlength: 24, "aria-label": `Name for ${side.id}`, onchange, onfocus });
-}
-
-export function showSides({ sides, next_side, outcome, board }) {
-  const items = sides.map((side) => {
-    const tanks = tanksOf({ board }, side).sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state));
-    const cue = outcome ? outcome.winner === side.id && "wins" : next_side === side.id && "to play";
-    const pips = tanks.map((tank) => html("span", { class: `pip ${side.style} ${tank.state}`, title: `${tank.id} ${tank.state}` }));
-    const card = html(
-      "button",
-      { "aria-current": cue && "true", onclick: () => openDialog("This side's name", nameInput(side)) },
-      html("span", { class: "name" }, side.name),
-      html("span", { class: "count" }, tanks.filter((tank) => tank.state !== "destroyed").length),
-      html("span", { class: "row" }, pips, cue && html("span", { class: "cue" }, cue)),
-    );
-    return html("li", { class: sideClass(sides, side.id) }, card);
-  });
-  byId("sides").replaceChildren(...items);
-}
-
-onTap(sheet, (at, fingerMm) => {
-  const tank = nearest(game.board.tanks, (tank) => distanceTo(at, [tank.at_mm]) - tank.diameter_mm / 2, fingerMm / 2);
-  if (tank) askAboutTank(tank);
-  else askAboutPlace(at);
-});

@@ -1,6 +1,7 @@
 // This browser as the camera, and the view through whichever camera is in use.
 
-import { byId, html, present, remembered } from "./dom.js";
+import { button, byId, html, isTouched, present, remembered } from "./dom.js";
+import { raiseAlarm } from "./alarm.js";
 import { request, sleep } from "./server.js";
 
 const FRAME_MS = 95;
@@ -10,10 +11,10 @@ const LONGEST_PX = 2560;
 const RETRY_MS = 1500;
 const OFF = "off";
 const ANY = "any";
+const STOPPED = ["The camera has stopped", "Plug it in again, or wake the phone and open its page. The game is saved."];
 const TROUBLE = {
-  NotAllowedError: "The browser may not use the camera. Allow it in the address bar, and pick it again.",
-  NotFoundError: "No camera is plugged in. You can still send a photo after each turn.",
-  NotReadableError: "Another program is using the camera.",
+  NotAllowedError: ["The camera is not allowed", "Click the camera or the lock beside the address, choose Allow, and try again."],
+  NotReadableError: ["Another program has the camera", "Close that program, such as a video call."],
 };
 
 const video = byId("video");
@@ -24,7 +25,8 @@ const id = remembered("id", undefined, "sessionStorage") ?? remembered("id", `${
 
 let stream = null;
 let wanted = null; // a device, ANY or OFF; null until the first state says whether a camera is needed
-let trouble = "";
+let trouble = null; // a title and a remedy
+let hasFilmed = false;
 let state = null;
 let devices = [];
 
@@ -41,7 +43,7 @@ async function open() {
   const which = wanted === ANY ? { facingMode: "environment" } : { deviceId: { exact: wanted } };
   const size = { width: { ideal: 1920 }, height: { ideal: 1080 } };
   stream = video.srcObject = await navigator.mediaDevices.getUserMedia({ video: { ...which, ...size } });
-  trouble = "";
+  [trouble, hasFilmed] = [null, true];
   await listDevices();
   await video.play();
   await claim();
@@ -53,7 +55,7 @@ function keepAwake() {
 }
 
 async function listDevices() {
-  devices = (await navigator.mediaDevices.enumerateDevices()).filter((d) => d.kind === "videoinput" && d.deviceId);
+  devices = (await navigator.mediaDevices.enumerateDevices()).filter((d) => d.kind === "videoinput");
   draw();
 }
 
@@ -72,7 +74,7 @@ async function grabbed() {
 let encoder;
 
 function encoded(bitmap) {
-  encoder ??= new Worker("/static/encoder.js");
+  encoder ??= new Worker("static/encoder.js");
   return new Promise((done, fail) => {
     encoder.onmessage = ({ data }) => (data ? done(data) : fail(new Error("The frame could not be encoded.")));
     encoder.onerror = () => fail((encoder = null) ?? new Error("The encoder could not be loaded."));
@@ -106,9 +108,9 @@ async function film() {
       else if (wanted && wanted !== OFF) await open();
     } catch (error) {
       if (!stream) {
-        trouble = TROUBLE[error.name] ?? "The camera is not there. Plug it in again, or pick another.";
+        trouble = TROUBLE[error.name] ?? (hasFilmed ? STOPPED : null); // a camera that was never there is not missed
         if (error.name === "NotAllowedError") wanted = OFF;
-        if (error.name === "OverconstrainedError" && !devices.length) wanted = ANY; // one remembered from another day
+        if (error.name === "OverconstrainedError" && !devices.some((d) => d.deviceId === wanted) && !hasFilmed) wanted = ANY; // one remembered from another day
         draw();
       }
       await sleep(RETRY_MS);
@@ -121,7 +123,7 @@ async function preview() {
   const image = byId("preview");
   for (;;) {
     if (!stream && isOthersTurn() && !document.hidden) {
-      const next = Object.assign(new Image(), { src: `/api/preview?at=${Date.now()}` });
+      const next = Object.assign(new Image(), { src: `api/preview?at=${Date.now()}` });
       await next.decode().then(() => (image.src = next.src), () => {});
       draw();
     }
@@ -133,7 +135,7 @@ function draw() {
   const remote = !stream && isOthersTurn();
   const options = present([
     [[OFF, remote ? `Camera: ${state.camera.name}` : "Camera off"]],
-    devices.map((device, i) => [device.deviceId, device.label || `Camera ${i + 1}`]),
+    devices.map((device, i) => [device.deviceId || ANY, device.label || `Camera ${i + 1}`]),
     canFilm && !devices.length && [[ANY, "This device's camera"]],
   ]);
   if (picker.dataset.shown !== JSON.stringify(options)) {
@@ -146,16 +148,25 @@ function draw() {
   video.hidden = !stream;
   byId("preview").hidden = !remote;
   byId("viewfinder").hidden = !stream && !(remote && byId("preview").src);
-  const overHttp = "Send a photo after each turn, or tap Phones to make this phone the camera.";
-  byId("camera-note").textContent = remote ? "" : canFilm ? trouble : overHttp;
+  byId("camera-panel").hidden = !stream && !remote && (isTouched || !devices.length);
+  const lost = state?.loaded && state.camera && !state.camera.on && !stream && STOPPED;
+  const alarm = !remote && (trouble ?? lost);
+  const retry = canFilm && trouble && button("Try again", () => choose(ANY));
+  raiseAlarm("camera", alarm && [...alarm, retry, button("Send photos instead", () => choose(OFF))]);
 }
 
-export function showCamera(latest) {
+function choose(choice) {
+  [wanted, trouble] = [remembered("camera", choice), null];
+  if (choice === OFF) request("camera-off", { id }).catch(() => {});
+  stop();
+}
+
+// The browser is not asked for its camera until someone wants to play.
+export function showCamera(latest, isPlaying) {
   state = latest;
   // A laptop starts its camera unless there already is one. A phone does so only by the link for that.
-  const isLaptop = !matchMedia("(pointer: coarse)").matches;
   const choice = remembered("camera") ?? ANY;
-  if (wanted === null && canFilm && (isAsked || state.camera?.id === id || (isLaptop && !isOthersTurn()))) {
+  if (wanted === null && canFilm && isPlaying && (isAsked || state.camera?.id === id || (!isTouched && !isOthersTurn()))) {
     wanted = isAsked && choice === OFF ? ANY : choice;
   }
   byId("outline").setAttribute("points", state.outline?.join(" ") ?? "");
@@ -163,13 +174,11 @@ export function showCamera(latest) {
 }
 
 export function startCamera() {
-  picker.addEventListener("change", () => {
-    wanted = remembered("camera", picker.value);
-    stop();
-  });
+  picker.addEventListener("change", () => choose(picker.value));
   document.addEventListener("visibilitychange", keepAwake);
   if (canFilm) {
     navigator.mediaDevices.addEventListener("devicechange", listDevices);
+    listDevices();
     film();
   }
   preview();

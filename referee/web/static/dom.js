@@ -20,23 +20,41 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 export const button = (label, onclick, className) => html("button", { class: className, onclick }, label);
 
+export const row = (...children) => html("div", { class: "row" }, ...children);
+
+export const isTouched = matchMedia("(pointer: coarse)").matches;
+
+export const bringIntoView = (node, block = "nearest") => node.scrollIntoView({ block, behavior: "smooth" });
+
+// Whoever works by keyboard keeps their place when the part that they are in is drawn again.
+export function refill(parent, ...children) {
+  const nameOf = (node) => node.dataset.key ?? node.textContent;
+  const focused = parent.contains(document.activeElement) && document.activeElement !== parent && document.activeElement;
+  parent.replaceChildren(...present(children));
+  if (!focused) return;
+  const stops = [...parent.querySelectorAll("button, a, input, [tabindex]")];
+  (stops.find((node) => nameOf(node) === nameOf(focused)) ?? stops[0])?.focus({ preventScroll: true });
+}
+
 export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 let toastTimer;
 
-export function toast(text, isBad = false) {
+// A "busy" one stays until the next.
+export function toast(text, mood = "") {
   const box = byId("toast");
   clearTimeout(toastTimer);
   box.textContent = text;
-  box.className = isBad ? "bad" : "";
+  box.className = mood;
   box.hidden = !text;
-  toastTimer = setTimeout(() => (box.hidden = true), isBad ? 9000 : 4000);
+  if (mood !== "busy") toastTimer = setTimeout(() => (box.hidden = true), mood === "bad" ? 9000 : 4500);
 }
 
 export function openDialog(title, ...children) {
   const dialog = byId("dialog");
   const close = button("Close", closeDialog, "close");
   dialog.replaceChildren(html("div", {}, html("h2", { id: "dialog-title", tabindex: -1, autofocus: "" }, title), ...children, close));
+  if (dialog.open) byId("dialog-title").focus();
   dialog.onclick = (event) => event.target === dialog && closeDialog();
   if (!dialog.open) dialog.showModal();
 }

@@ -1,17 +1,24 @@
-// Shows the referee's state, and says what is new in it.
+// The table's page: which screen is on show, and the referee's state on it.
 
-import { showBoard, showSides, sideName } from "./board.js";
-import { noiseFor, sameTurn, showCall, showHistory } from "./calls.js";
+import { raiseAlarm } from "./alarm.js";
 import { showCamera, startCamera } from "./camera.js";
-import { button, byId, html, openDialog } from "./dom.js";
+import { bringIntoView, byId, html } from "./dom.js";
+import { askForHouseRules } from "./house-rules.js";
+import { showMenu } from "./menu.js";
+import { allHeard, tellNews } from "./news.js";
 import { showPhones } from "./phones.js";
+import { startReplay, stopReplay } from "./replay.js";
+import { showScene } from "./scene.js";
 import { act, follow, onPhoto } from "./server.js";
-import "./settle.js";
+import { showSettling } from "./settle.js";
 import { showSetUp } from "./setup.js";
-import { announce, startSound } from "./sound.js";
+import { showUpNext } from "./sides.js";
+import { startSound } from "./sound.js";
 
-const LONG_RESULT = 22;
 const WIDE = matchMedia("(min-width: 1101px)");
+const DOUBLE_TAP_MS = 700;
+const RESTART_MS = 8000; // a referee that is back within this raises no alarm
+const REPLAYS = { sample: "sample/", replay: "" };
 const STATUSES = {
   ready: ["Watching the page", "good"],
   moving: ["Waiting for stillness", "busy"],
@@ -20,12 +27,18 @@ const STATUSES = {
   object: ["Something is lying on the ink. Move it away.", "bad"],
   no_page: ["Waiting to see the sheet", ""],
   unreadable: ["The page cannot be read", "bad"],
-  no_camera: ["No camera: send a photo after each turn", ""],
+  no_camera: ["Send a photo after each turn", ""],
 };
 
-let game = null;
-let heard = null; // null until the game as it stood on arrival is known
+let state = null;
+let game = null; // null until the referee has loaded it
+let heard = null;
 let selectedKey = null;
+let isReplaying = false;
+let lostAt = null;
+let steppedAt = -Infinity;
+
+const place = () => location.hash.slice(1).split("/");
 
 function showStatus(text, mood) {
   const status = byId("status");
@@ -33,91 +46,121 @@ function showStatus(text, mood) {
   status.dataset.mood = mood;
 }
 
-function showView() {
-  const view = location.hash === "#settle" ? "settle" : !game || game.setting_up ? "setup" : "play";
-  document.body.dataset.view = view;
-  byId("rule-now").textContent = view === "setup" ? "Look again" : "Rule now";
+function viewNow() {
+  const [name] = place();
+  if (name === "settle") return "settle";
+  if (name === "learn" || name === "maps") return "learn";
+  if (isReplaying) return "watch";
+  if (!game) return "loading";
+  if ((!name || name in REPLAYS) && !game.board && !state.table) return "welcome";
+  return game.setting_up ? "setup" : "play";
+}
+
+function showStep(name, label, what) {
+  byId(name).textContent = what ? `${label} ${what}` : label;
+  byId(name).title = byId(name).textContent;
+  byId(name).disabled = !what;
+}
+
+function show() {
+  const view = (document.body.dataset.view = viewNow());
+  const isPlaying = view === "setup" || view === "play";
+  if (state) showCamera(state, isPlaying);
+  if (!isPlaying) return;
   // In play the camera needs little room, and on a wide screen there is some beside the buttons.
   const [camera, setUp] = [byId("camera-panel"), byId("setup")];
   const home = view === "play" && WIDE.matches ? byId("tools") : setUp.parentNode;
   if (camera.parentNode !== home) home.insertBefore(camera, home === setUp.parentNode ? setUp : null);
-}
-
-// A shot, or else a foul, matters more than the move before it.
-function latestCall() {
-  const turn = sameTurn(game, game.calls.at(-1)).reverse();
-  return turn.find((call) => call.kind === "shot") ?? turn.find((call) => call.kind === "flag" && !call.dismissed) ?? turn[0];
-}
-
-function select(call) {
-  selectedKey = call.key;
-  showGame();
-  byId("call").scrollIntoView({ block: "nearest", behavior: "smooth" });
-}
-
-function showGame() {
-  const call = game.calls.find(({ key }) => key === selectedKey) ?? latestCall();
-  showView();
+  byId("rule-now").textContent = view === "setup" ? "Look again" : "Rule now";
   showSetUp(game);
-  showSides(game);
-  showBoard(game, sameTurn(game, call));
-  showCall(game, call, select);
-  showHistory(game, call, select);
-  byId("winner").hidden = !game.outcome;
-  byId("winner-text").textContent = game.outcome?.text ?? "";
-  byId("winner-text").classList.toggle("long", game.outcome?.text.length > LONG_RESULT);
+  showScene(game, { selectedKey, onSelect: (key) => ((selectedKey = key), show()), hasFreshSheet: state.fresh_sheet });
+  showUpNext(game);
+  showStep("undo", "Undo", game.undo);
+  showStep("redo", "Redo", game.redo);
+  byId("redo").hidden = !game.redo;
   byId("notes").replaceChildren(...game.notes.map((note) => html("li", {}, note)));
-  byId("undo").disabled = !game.can_undo;
 }
 
-function takeNews() {
-  const keys = new Set([...game.calls.map(({ key }) => key), game.outcome && `won by ${game.outcome.winner}`]);
-  const calls = heard ? game.calls.filter(({ key }) => !heard.has(key)) : [];
-  const hasEnded = heard && game.outcome && !heard.has(`won by ${game.outcome.winner}`);
-  heard = keys;
-  if (calls.length) selectedKey = calls.findLast((call) => call.decided_by === "person")?.key ?? null;
-  const isOver = calls.some((call) => call.kind === "shot") && game.next_side;
-  const next = hasEnded ? game.outcome.text : isOver && `${sideName(game.sides, game.next_side)} to play.`;
-  if (calls.length || hasEnded) {
-    announce([...calls.map(noiseFor), hasEnded && "fanfare"], [...calls.map(({ speech }) => speech), next]);
+async function onPlace() {
+  const [name, ...rest] = place();
+  stopReplay();
+  isReplaying = false;
+  if (name in REPLAYS) {
+    isReplaying = await startReplay(REPLAYS[name]);
+    if (!isReplaying && place()[0] === name) return location.replace("#play");
   }
-  return calls.length > 0;
+  show();
+  if (name === "settle") showSettling(...rest);
+  else if (name === "maps") lessons.then(() => byId("starter-maps").scrollIntoView());
+  else scrollTo(0, 0);
 }
 
-function onState(state) {
-  const isChanged = state.game.key !== game?.key;
-  game = state.game;
-  const hasNews = state.loaded && takeNews();
-  if (isChanged) showGame();
-  if (hasNews) byId("call").classList.add("fresh");
+// A game that has only just been opened has no news.
+function takeNews(before) {
+  const news = before?.name === game.name && !isReplaying ? tellNews(game, heard) : { calls: [] };
+  heard = allHeard(game);
+  const shot = news.calls.findLast(({ kind, decided_by }) => kind === "shot" && decided_by !== "referee");
+  if (news.calls.length) selectedKey = (shot ?? news.calls.findLast(({ kind }) => kind === "word"))?.key ?? null;
+  return news;
+}
+
+function onState(latest) {
+  const [before, was] = [game, state];
+  [state, lostAt] = [latest, null];
+  raiseAlarm("referee", null);
+  const hasCamera = state.status !== "no_camera";
+  document.body.classList.toggle("has-camera", hasCamera);
+  document.body.classList.toggle("at-a-desk", Boolean(state.table));
+  byId("title").textContent = state.table?.title ?? "Tanks";
+  byId("send").classList.toggle("primary", !hasCamera && !matchMedia("(pointer: coarse)").matches);
   const [text, mood] = STATUSES[state.status];
   if (state.busy) showStatus(`${state.busy}…`, "busy");
-  else if (state.status === "no_camera" && state.camera) showStatus("The camera has stopped. The game is saved.", "bad");
-  else showStatus(state.problem ?? text, mood);
-  byId("rule-now").disabled = state.status === "no_camera";
-  byId("send").classList.toggle("primary", state.status === "no_camera");
-  showCamera(state);
+  else showStatus(state.problem ?? (!hasCamera && state.table?.note ? state.table.note : text), mood);
+  if (!state.loaded) return;
+  game = state.game;
+  const news = takeNews(before);
+  const isChanged = game.key !== before?.key || state.fresh_sheet !== was.fresh_sheet || hasCamera !== (was.status !== "no_camera");
+  if (isChanged) show();
+  else showCamera(state, ["setup", "play"].includes(viewNow()));
+  if (news.calls.length) byId("call").classList.add("fresh");
+  if (news.hasEnded || (state.fresh_sheet && !was?.fresh_sheet)) bringIntoView(byId("winner"), "start");
+  else if (news.calls.length) bringIntoView(byId("call"));
+  else if (before && !before.board && game.board) bringIntoView(byId("setup"));
 }
 
 function onLost(error) {
-  showStatus(error.status === 401 ? error.message : "The referee has stopped. Start it again: the game is saved.", "bad");
+  lostAt ??= performance.now();
+  if (error.status === 401) return raiseAlarm("referee", error.message.split(/(?<=\.) (.*)/, 2));
+  showStatus("The referee has stopped. Start it again: the game is saved.", "bad");
+  if (performance.now() - lostAt > RESTART_MS) raiseAlarm("referee", ["The referee has stopped", "Start it again on the computer. The game is saved."]);
 }
 
-function askForNewGame() {
-  if (!game?.calls.length || game.outcome) return act("new-game");
-  const kept = html("p", {}, `This one is not over. It stays saved as ${game.name}.`);
-  openDialog("Start a new game?", kept, button("Start a new game", () => act("new-game"), "primary"));
+async function stepBy(action) {
+  if (performance.now() - steppedAt < DOUBLE_TAP_MS) return;
+  steppedAt = Infinity;
+  await act(action, { game: game.key });
+  steppedAt = performance.now();
 }
 
-for (const action of ["rule-now", "undo", "start"]) byId(action).addEventListener("click", () => act(action));
-for (const id of ["new-game", "play-again"]) byId(id).addEventListener("click", askForNewGame);
+const lessons = fetch("static/learn.html").then(async (response) => {
+  byId("learn").innerHTML = await response.text(); // the referee's own file
+  for (const [from, to] of [["battle", "cover"], ["placing", "placings"]]) {
+    byId(to).append(byId(from).cloneNode(true));
+    byId(to).lastChild.removeAttribute("id");
+  }
+});
+
+for (const action of ["rule-now", "start"]) byId(action).addEventListener("click", () => act(action));
+for (const action of ["undo", "redo"]) byId(action).addEventListener("click", () => stepBy(action));
 byId("phones").addEventListener("click", showPhones);
-onPhoto(byId("photo"), (photo) => act("photo", photo));
-addEventListener("hashchange", showView);
-WIDE.addEventListener("change", showView);
+byId("house-rules").addEventListener("click", askForHouseRules);
+byId("menu").addEventListener("click", () => showMenu(game));
+onPhoto([byId("photo"), byId("photo-camera")], (photo) => act("photo", photo, "Reading the photo…"));
+addEventListener("hashchange", onPlace);
+WIDE.addEventListener("change", show);
 // The token is in a cookie by now, and need not stay on show.
 if (location.search) history.replaceState(null, "", location.pathname + location.hash);
-showView();
+onPlace();
 startSound();
 startCamera();
 follow(onState, onLost);

@@ -1,25 +1,34 @@
 // How a phone joins.
 
-import { html, openDialog, toast } from "./dom.js";
-import { request } from "./server.js";
+import { button, html, openDialog } from "./dom.js";
+import { act, awaited, request } from "./server.js";
 
 const WARNING =
-  "A browser lends its camera only to an HTTPS page, so the referee has made its own certificate. Nobody vouches " +
-  "for that, and the phone will say that the connection is not private. Choose Advanced (or Show Details), and go on.";
+  "The phone will say that the connection is not private, because the referee made its own certificate. " +
+  "Choose Advanced (or Show Details), and go on.";
 
-export async function showPhones() {
-  const links = await request("links").catch((error) => toast(error.message, true));
-  if (!links) return;
-  if (!links.photos) {
-    const how = "Only this computer can reach the referee now. Stop it, and start it as “referee live --lan”: the game goes on where it was.";
-    return openDialog("Phones", html("p", {}, how));
-  }
-  const code = (link, title, text, ...more) =>
-    html("div", {}, html("h3", {}, title), html("img", { src: `/api/qr/${link}`, alt: `QR code: ${title}` }), html("p", { class: "quiet" }, text), more);
+export const qrCode = (link, title, text, ...more) =>
+  html("div", {}, html("h3", {}, title), html("img", { src: `api/qr/${link}`, alt: `QR code: ${title}` }), html("p", { class: "quiet" }, text), more);
+
+function tableCodes(links) {
   const here = !isSecureContext && html("a", { class: "button primary", href: links.camera }, "Make this phone the camera");
   const codes = [
-    code("photos", "Send a photo each turn", "The phone can do all that this page does. It must be on the same Wi-Fi."),
-    code("camera", "Be the camera", `Prop the phone above the table. ${WARNING}`, here),
+    qrCode("photos", "Send a photo each turn", "The phone can do all that this page does. It must be on the same Wi-Fi."),
+    qrCode("camera", "Be the camera", `Prop the phone above the table. ${WARNING}`, here),
   ];
-  openDialog("Phones", html("div", { class: "codes" }, here ? codes.reverse() : codes));
+  return here ? codes.reverse() : codes;
 }
+
+export async function showPhonesWith(codesFor) {
+  const phones = await awaited("Working…", request("phones"));
+  if (!phones) return;
+  const turn = (on) => async () => (await act("phones", { on })) && on && showPhonesWith(codesFor);
+  if (!phones.links.photos) {
+    const how = "Only this computer can reach the referee now. With phones on, so can anyone on this Wi-Fi who scans the code.";
+    return openDialog("Phones", html("p", {}, how), button("Switch phones on", turn(true), "primary"));
+  }
+  const fingerprint = html("details", { class: "quiet" }, html("summary", {}, "The certificate's fingerprint"), phones.fingerprint);
+  openDialog("Phones", html("div", { class: "codes" }, codesFor(phones.links)), fingerprint, phones.may_switch && button("Switch phones off", turn(false)));
+}
+
+export const showPhones = () => showPhonesWith(tableCodes);

@@ -3,6 +3,7 @@
 import { closeDialog, toast } from "./dom.js";
 
 const RETRY_MS = 700;
+const PATIENCE_MS = 200;
 
 export const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 
@@ -10,22 +11,33 @@ export async function request(path, body) {
   const content = body instanceof Blob ? body : JSON.stringify(body);
   let response;
   try {
-    response = await fetch(`/api/${path}`, body === undefined ? {} : { method: "POST", body: content });
+    response = await fetch(`api/${path}`, body === undefined ? {} : { method: "POST", body: content });
   } catch {
-    throw new Error("The referee cannot be reached. Is `referee live` still running?");
+    throw new Error("The referee cannot be reached. Is it still running on the computer?");
   }
   const answer = await response.json().catch(() => ({ error: "The referee failed. Its terminal says why." }));
   if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
   return answer;
 }
 
-export async function act(action, body = {}) {
-  closeDialog();
+// Shows that something is under way until the answer comes. If that is an error, it is shown, and the result is null.
+export async function awaited(doing, answer) {
+  const timer = setTimeout(() => toast(doing, "busy"), PATIENCE_MS);
   try {
-    toast((await request(action, body)).said);
+    const result = await answer;
+    toast(result?.said ?? "");
+    return result;
   } catch (error) {
-    toast(error.message, true);
+    toast(error.message, "bad");
+    return null;
+  } finally {
+    clearTimeout(timer);
   }
+}
+
+export function act(action, body = {}, doing = "Working…") {
+  closeDialog();
+  return awaited(doing, request(action, body));
 }
 
 // Each request waits at the server until something changes.
@@ -49,13 +61,13 @@ export async function follow(onState, onLost) {
   }
 }
 
-export function onPhoto(input, send) {
-  if (matchMedia("(pointer: coarse)").matches && input.id === "photo") input.setAttribute("capture", "environment");
-  input.addEventListener("change", async () => {
-    const [photo] = input.files;
-    if (!photo) return;
-    toast("Sending the photo…");
-    await send(photo);
-    input.value = "";
-  });
+export function onPhoto(inputs, send) {
+  for (const input of inputs) {
+    input.addEventListener("change", async () => {
+      const [photo] = input.files;
+      if (!photo) return;
+      await send(photo);
+      input.value = "";
+    });
+  }
 }

@@ -1,58 +1,63 @@
-// Settling one shot: send a photo, tap the stroke, get the card.
+// Settling one shot: send a photo, tap the stroke, get the card. The address names both, so a reload keeps them.
 
-import { drawCall } from "./calls.js";
-import { byId, counted, toast } from "./dom.js";
-import { onPhoto, request } from "./server.js";
-import { distanceTo, drawSheet, line, nearest, onEnter, onTap } from "./sheet.js";
+import { cardButtons, drawCall } from "./calls.js";
+import { bringIntoView, byId, counted, html, refill, toast } from "./dom.js";
+import { when } from "./menu.js";
+import { awaited, onPhoto, request } from "./server.js";
+import { clearSheet, distanceTo, drawSheet, line, nearest, onEnter, onTap } from "./sheet.js";
 
 const sheet = byId("settle-board");
 const panel = byId("settle-call");
 let photo = null;
 
-function draw(chosen) {
+const pick = (stroke) => location.replace(`#settle/${photo.picture}/${stroke.number}`);
+
+function draw(number) {
   const strokes = photo.strokes.map((stroke) => {
-    const mark = line(stroke.path_mm, stroke === chosen ? "lit" : "traced");
-    mark.setAttribute("role", "button");
-    mark.setAttribute("tabindex", 0);
-    mark.setAttribute("aria-label", `Stroke ${stroke.number}`);
-    mark.addEventListener("keydown", onEnter(() => settle(stroke)));
+    const mark = line(stroke.path_mm, stroke.number === number ? "lit" : "traced");
+    const said = { role: "button", tabindex: 0, "aria-label": `Stroke ${stroke.number}`, "data-key": stroke.number };
+    for (const [name, value] of Object.entries(said)) mark.setAttribute(name, value);
+    mark.addEventListener("keydown", onEnter(() => pick(stroke)));
     return mark;
   });
-  drawSheet(sheet, `/api/settle/${photo.picture}/page`, photo.size_mm, strokes);
-}
-
-async function settle(stroke) {
-  const path = `settle/${photo.picture}/${stroke.number}`;
-  draw(stroke);
-  try {
-    const call = await request(path);
-    drawCall(panel, { ...call, needs_look: false }, { when: "From this photo alone", cardUrl: `/api/${path}/${call.card}` });
-    panel.scrollIntoView({ block: "nearest", behavior: "smooth" });
-  } catch (error) {
-    toast(error.message, true);
-  }
-}
-
-onPhoto(byId("settle-photo"), async (file) => {
-  try {
-    photo = await request("settle", file);
-  } catch (error) {
-    return toast(error.message, true);
-  }
-  const { strokes } = photo;
-  toast("");
-  byId("settle-help").hidden = true;
-  const title = strokes.length ? "Tap a stroke" : "No shot found";
-  drawCall(panel, { kind: "", sure: true, title, detail: "Its call and its card will be here." }, {});
+  drawSheet(sheet, `api/settle/${photo.picture}/page?lie=${photo.lie}`, photo.size_mm, strokes);
   byId("settle-hint").textContent = strokes.length
     ? `${counted(strokes.length, "stroke")} found. Tap the one in dispute.`
     : "No shot can be traced. Try from closer, with the tank that fired in view.";
-  draw(null);
-  if (strokes.length === 1) settle(strokes[0]);
+}
+
+async function listSettled() {
+  const shots = await request("settle").catch(() => []);
+  const entry = ({ path, time_s, text }) =>
+    html("li", {}, html("a", { class: "button", href: `#settle/${path}` }, html("span", { class: "quiet" }, when(time_s)), html("span", {}, text)));
+  byId("settled-panel").hidden = !shots.length;
+  refill(byId("settled"), shots.map(entry));
+}
+
+export async function showSettling(picture, number) {
+  if (picture !== photo?.picture) photo = picture ? await awaited("Reading the photo…", request(`settle/${picture}`)) : null;
+  byId("settle-help").hidden = Boolean(photo);
+  panel.hidden = true;
+  if (photo) draw(Number(number));
+  else clearSheet(sheet);
+  if (photo?.strokes.length === 1 && !number) return pick(photo.strokes[0]);
+  const path = `settle/${picture}/${number}`;
+  const call = photo && number && (await awaited("Measuring…", request(path, {})));
+  if (call && location.hash === `#${path}`) {
+    const cardUrl = `api/${path}/${call.card}`;
+    drawCall(panel, { ...call, needs_look: false }, { when: "From this photo alone", cardUrl, extras: cardButtons(cardUrl) });
+    bringIntoView(panel);
+  }
+  listSettled();
+}
+
+onPhoto([byId("settle-photo"), byId("settle-camera")], async (file) => {
+  const read = await awaited("Reading the photo…", request("settle", file));
+  if (read) location.hash = `#settle/${(photo = read).picture}`;
 });
 
 onTap(sheet, (at, fingerMm) => {
   const stroke = nearest(photo.strokes, ({ path_mm }) => distanceTo(at, path_mm), fingerMm);
-  if (stroke) settle(stroke);
-  else toast("No stroke was traced there. Tap one of the blue ones.", true);
+  if (stroke) pick(stroke);
+  else toast("No stroke was traced there. Tap one of the blue ones.", "bad");
 });

@@ -1,7 +1,8 @@
 // Before the first turn: what was found, what to improve, and who is who.
 
-import { nameInput, sideClass, tanksOf } from "./board.js";
+import { sideClass, tanksOf } from "./board.js";
 import { byId, counted, html } from "./dom.js";
+import { nameInput } from "./sides.js";
 
 const GRADES = { good: "Good picture.", fair: "Fair picture.", poor: "Poor picture.", unusable: "Unusable picture." };
 
@@ -27,5 +28,7 @@ export function showSetUp(game) {
   const grade = check?.grade ? [html("strong", { class: check.grade }, GRADES[check.grade]), ` ${check.summary}`] : [];
   byId("grade").replaceChildren(...grade);
   byId("advice").replaceChildren(...(check?.advice ?? []).map(({ message }) => html("li", {}, message)));
+  byId("unequal").textContent = game.unequal ? `${game.unequal} Draw another, or tap the map where one was missed.` : "";
+  byId("house-rules").textContent = `House rules: ${game.preset.toLowerCase()}`;
   byId("start").disabled = sides.length < 2;
 }

@@ -1,0 +1,32 @@
+"""A person's word on the game as a whole: who won, and that time was called."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from referee.model.record import Correction, Outcome, Record
+
+
+def _at_time(record: Record) -> Outcome:
+    """The side with most tanks wins; then the one with fewer disabled."""
+    tanks = record.photos[-1].tanks
+    left = Counter(tank.side for tank in tanks if tank.state != "destroyed")
+    disabled = Counter(tank.side for tank in tanks if tank.state == "disabled")
+    (best, leader), (second, _) = sorted(((left[s.id], -disabled[s.id]), s.id) for s in record.sides)[:-3:-1]
+    return Outcome(winner=leader if best > second else None, reason="time")
+
+
+def end_as_told(record: Record, corrections: Sequence[Correction]) -> None:
+    """The latest word holds, unless the players went on moving or firing after it."""
+    steps, sides = {photo.id: step for step, photo in enumerate(record.photos)}, [side.id for side in record.sides]
+    own = record.outcome
+    for word in (one for one in corrections if one.kind == "ending" and one.photo in steps):
+        if word.value not in ("draw", "time", *sides) or (word.value == "time" and len(sides) < 2):
+            continue
+        record.unmatched_corrections = [other for other in record.unmatched_corrections if other != word]
+        if any(turn.moves or turn.shot for photo in record.photos[steps[word.photo] + 1 :] for turn in photo.turns):
+            continue
+        if word.value == "time":
+            record.outcome = own or _at_time(record)
+        else:
+            record.outcome = Outcome(winner=None if word.value == "draw" else word.value, reason="named")
+        record.next_side = None

@@ -1,0 +1,46 @@
+"""The house rules, as the page offers them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from referee.io.rules_file import RULES, given_rules, rules_with
+from referee.model.house_rules import HouseRules
+
+PRESETS = {
+    "Standard": ("The rules as in How to play.", HouseRules()),
+    "Relaxed": ("For young players. Of the fouls, only long dashes are called.", HouseRules(fouls="long_dashes")),
+    "Quick": ("Any touch destroys, so there is no smoke.", HouseRules(any_touch_destroys=True)),
+    "Strict": (
+        "Dashes of a quarter inch at most, a shot in every turn, and a second graze destroys.",
+        HouseRules(max_dash_mm=6.35, firing_optional=False, second_graze_destroys=True),
+    ),
+}
+
+
+def preset_of(rules: HouseRules) -> str:
+    return next((name for name, (_, preset) in PRESETS.items() if preset == rules), "Your own")
+
+
+def _typed(rules: HouseRules) -> dict[str, str | bool]:
+    """Each rule as its field in the form holds it."""
+    typed: dict[str, str | bool] = {}
+    for rule in RULES:
+        value = getattr(rules, rule.field)
+        text = ", ".join(value) if value and isinstance(value, tuple) else rule.written(value).strip('"')
+        typed[rule.field] = value if rule.kind is bool else text
+    return typed
+
+
+def form_of(rules: HouseRules) -> dict[str, Any]:
+    return {
+        "presets": [{"name": name, "text": text, "values": _typed(preset)} for name, (text, preset) in PRESETS.items()],
+        "fields": [{"name": rule.field, "meaning": rule.meaning, "choices": rule.choices} for rule in RULES],
+        "values": _typed(rules),
+    }
+
+
+def rules_from(form: Mapping[str, str | bool]) -> HouseRules:
+    """A rule that the form leaves out or blank is the usual one."""
+    return rules_with(
+        given_rules(None, {rule.field: form[rule.field] for rule in RULES if form.get(rule.field, "") != ""})
+    )

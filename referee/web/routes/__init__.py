@@ -1,0 +1,1 @@
+"""The server's routes, in groups that the table and the desk each put together."""

@@ -1,0 +1,159 @@
+"""Playing at a table: its state, its camera, and all that a player can do."""
+
+import asyncio
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Response
+from msgspec import Meta, Struct
+from starlette.concurrency import run_in_threadpool
+
+from referee.io import store
+from referee.model.errors import BadRequest
+from referee.report.summary import summary_of
+from referee.vision.page.outline import shrunk
+from referee.web import pictures, presets
+from referee.web.camera import frame_from
+from referee.web.decisions import DECISIONS, Decision, SideName, TakeBack, as_typed
+from referee.web.game import LiveGame
+from referee.web.routes.answers import Body, as_json, not_found, parsed, picture
+from referee.web.session import Session
+from referee.web.view import View, key_of
+
+Action = Callable[[bytes], str]  # from a request's body to what the player is told
+
+LONGEST_WAIT_S, WAIT_STEP_S, LOOK_AT_DISK_S = 15.0, 0.02, 0.25
+PREVIEW_PX = 640
+
+
+class CameraClaim(Struct, frozen=True):
+    id: Annotated[str, Meta(max_length=40)]
+    name: Annotated[str, Meta(max_length=80)] = ""
+
+
+class Seen(Struct, frozen=True):
+    """The game as the player saw it, so that a second tap, or another player's, takes back nothing more."""
+
+    game: str | None = None
+
+
+class Reopen(Struct, frozen=True):
+    name: str
+
+
+def playing_actions(session: Session) -> dict[str, Action]:
+    def decide(kind: type[Decision], body: bytes) -> str:
+        return session.act(lambda game: game.correct(parsed(body, kind).correction(game.now)))
+
+    def take_back(body: bytes) -> str:
+        return session.act(lambda game: game.take_back(parsed(body, TakeBack).correction(game.now)))
+
+    def step(way: Callable[[LiveGame], str], body: bytes) -> str:
+        def if_unchanged(game: LiveGame) -> str:
+            if parsed(body or b"{}", Seen).game not in (None, session.key_of(game.now)):
+                raise BadRequest("The game has just changed. Look again before you take anything back.")
+            return way(game)
+
+        return session.act(if_unchanged)
+
+    def use_camera(body: bytes) -> str:
+        said = parsed(body, CameraClaim)
+        session.use_camera(said.id, said.name)
+        return ""
+
+    def put_camera_away(body: bytes) -> str:
+        session.put_camera_away(parsed(body, CameraClaim).id)
+        return ""
+
+    return {name: partial(decide, kind) for name, kind in DECISIONS.items()} | {
+        "photo": session.add_photo,
+        "camera": use_camera,
+        "camera-off": put_camera_away,
+        "take-back": take_back,
+        "start": lambda _: session.act(LiveGame.start),
+        "undo": partial(step, LiveGame.undo),
+        "redo": partial(step, LiveGame.redo),
+        "rule-now": lambda _: session.rule_now(),
+    }
+
+
+def owning_actions(session: Session) -> dict[str, Action]:
+    """For a table that no desk runs."""
+
+    def name_side(body: bytes) -> str:
+        said = parsed(body, SideName)
+        return session.act(lambda game: game.name_side(said.side, as_typed(said.name)))
+
+    def set_rules(body: bytes) -> str:
+        rules = presets.rules_from(parsed(body, dict[str, str | bool]))
+        session.act(lambda game: game.change_settings(house_rules=rules))
+        return f"House rules: {presets.preset_of(rules).lower()}."
+
+    return {
+        "name": name_side,
+        "house-rules": set_rules,
+        "new-game": lambda _: session.new_game(),
+        "reopen": lambda body: session.reopen(parsed(body, Reopen).name),
+    }
+
+
+def _past_game(folder: Path) -> View | None:
+    if (record := store.read_record(folder)) is None or not record.photos:
+        return None
+    game, time_s = summary_of(record), (folder / store.RECORD).stat().st_mtime
+    players = " v ".join(side.name for side in record.sides)
+    return {"name": folder.name, "players": players, "result": game.result, "turns": game.turns, "time_s": time_s}
+
+
+def owning(session: Session) -> APIRouter:
+    routes = APIRouter(prefix="/api")
+
+    @routes.get("/games")
+    def games() -> Response:
+        return as_json([*filter(None, map(_past_game, reversed(session.shelf.games())))])
+
+    @routes.get("/house-rules")
+    def house_rules() -> Response:
+        return as_json(presets.form_of(session.game.now.record.house_rules))
+
+    return routes
+
+
+def playing(session: Session, actions: Mapping[str, Action], more: Callable[[], View] = dict) -> APIRouter:
+    """It answers every other POST, so it goes last. `more` is added to the state."""
+    routes = APIRouter(prefix="/api")
+
+    @routes.get("/state")
+    async def state(since: str = "", game: str = "") -> Response:
+        """Waits until the state is no longer `since`. The game is left out if the page already has it."""
+        deadline_s, looked_s = time.monotonic() + LONGEST_WAIT_S, -LOOK_AT_DISK_S
+        while True:
+            if time.monotonic() - looked_s >= LOOK_AT_DISK_S:
+                looked_s = time.monotonic()
+                if session.game.is_behind:
+                    await run_in_threadpool(session.caught_up)
+            now = session.state() | more()
+            key = key_of(now | {"game": now["game"]["key"]})
+            if key != since or session.is_closed or time.monotonic() > deadline_s:
+                return as_json(now | {"key": key} | ({"game": None} if now["game"]["key"] == game else {}))
+            await asyncio.sleep(WAIT_STEP_S)
+
+    @routes.get("/preview")
+    def preview() -> Response:
+        if (frame := session.last_frame) is None:
+            return Response(status_code=204)
+        return picture(pictures.jpeg(shrunk(frame.work, PREVIEW_PX), 70), is_for_good=False)
+
+    @routes.post("/frame")
+    def frame(camera: str, body: Body) -> Response:
+        session.see(camera, frame_from(body, time.monotonic()))
+        return as_json({})
+
+    @routes.post("/{action}")
+    def act(action: str, body: Body) -> Response:
+        return as_json({"said": actions[action](body)}) if action in actions else not_found("action")
+
+    return routes
