@@ -23,6 +23,7 @@ class Verdict(StrEnum):
     disabled = "disabled"
     blocked = "blocked"
     missed = "missed"
+    none = "none"
 
 
 class State(StrEnum):
@@ -30,6 +31,7 @@ class State(StrEnum):
     disabled = "disabled"
     destroyed = "destroyed"
     none = "none"
+    rock = "rock"
 
 
 def _called(piles: "list[Pile]", name: str) -> "list[Pile]":
@@ -65,55 +67,66 @@ def correct(
     table: Table,
     paths: Games,
     turn: Annotated[int | None, Option(min=0, metavar="N", help="The turn, as `score` numbers it.")] = None,
-    verdict: Annotated[Verdict | None, Option(help="What that turn's shot really did.")] = None,
+    verdict: Annotated[Verdict | None, Option(help="What that turn's shot really did; none if it was no shot.")] = None,
     tank: Annotated[str | None, Option(metavar="ID", help="The tank meant, such as F3.")] = None,
     state: Annotated[State | None, Option(help="What --tank is after --turn, or at the end; none if no tank.")] = None,
     dismiss: Annotated[str | None, Option(metavar="FLAG", help="Drop that turn's flag, such as long_dash.")] = None,
+    winner: Annotated[
+        str | None, Option(metavar="SIDE", help="End the game: a side's name or id, draw, or time (most tanks wins).")
+    ] = None,
+    listing: Annotated[bool, Option("--list", help="Number the game's corrections, and change nothing.")] = False,
+    take_back: Annotated[int | None, Option(min=1, metavar="N", help="Take back that one of --list alone.")] = None,
     undo: Annotated[bool, Option("--undo", help="Take back the game's latest correction.")] = False,
     game: Annotated[str | None, Option(metavar="NAME", help="Which game, if there are several.")] = None,
     keep_order: KeepOrder = False,
 ) -> None:
     """Overrule a call. The correction is kept with the game's photos, and holds whenever it is scored again."""
-    if (verdict is not None) + (state is not None) + (dismiss is not None) + undo != 1:
-        raise BadRequest("Give one of --verdict, --state, --dismiss and --undo, as in: --turn 7 --verdict missed.")
+    if sum(given is not None for given in (verdict, state, dismiss, winner, take_back)) + undo + listing != 1:
+        raise BadRequest(
+            "Give one of --verdict, --state, --dismiss, --winner, --list, --take-back and --undo,"
+            " as in: --turn 7 --verdict missed."
+        )
     if turn is None and (verdict or dismiss is not None):
         raise BadRequest("Say which turn, with --turn N.")
     if state and tank is None:
         raise BadRequest("Say which tank, with --tank ID.")
-    from referee.batch.scoring import Request, corrections_of, record_of
+    from referee.batch.scoring import Request, record_of
     from referee.io import store
     from referee.model.correcting import Correcting
     from referee.reading.joining import games_in
     from referee.report.account import photo_lines, result
+    from referee.report.corrections import effect_of, told
 
     request = Request(table.hints, table.given_rules, keep_order, use_cache=True)
     piles = games_in(paths, table.hints)
     own = [pile for pile in piles if [pile.home] == paths and not pile.shares_home]  # other games may lie below it
     found = _the_game(own if own and game is None else piles, game, request)
     home, record = found.pile.home, record_of(found, request)
-    stored, correcting = store.read_corrections(home), Correcting(record, found.match.readings)
-    if undo:
-        if not (changed := corrections_of(found)[-1:]):
-            raise BadRequest(f"{record.name} has no correction to take back.")
-        del stored[len(stored) - 1 - stored[::-1].index(changed[0])]
+    correcting, gone = Correcting(record, found.match.readings), None
+    if listing:
+        lines = (f"{n}. {told(record, one).words}." for n, one in enumerate(record.corrections, 1))
+        typer.echo("\n".join(lines) or f"{record.name} has no corrections.")
+        return
+    if undo or take_back:
+        if not 1 <= (number := take_back or len(record.corrections)) <= len(record.corrections):
+            raise BadRequest(f"{record.name} has no correction{f' {number}' * bool(take_back)} to take back.")
+        changed = [gone := record.corrections[number - 1]]
+    elif winner is not None:
+        changed = [correcting.ending(winner)]
     elif state and tank:
         changed = [correcting.circle(tank, state.value, turn)]
     elif verdict:
         changed = [correcting.verdict(turn or 0, verdict.value, tank)]
     else:
         changed = correcting.dismissals(turn or 0, dismiss or "")
-    if not undo and changed[0] in record_of(found, request, more=tuple(changed)).unmatched_corrections:
-        raise BadRequest(
-            f"Nothing was changed: in turn {turn}, the stroke passes near {f'no tank {tank}' if tank else 'no tank'}."
-            " To set a tank's state outright, use --tank ID --state STATE."
-            if verdict
-            else "Nothing was changed: the correction matches nothing on the page."
-        )
-    store.write_corrections(home, stored if undo else stored + changed)
+    said = f"Took back: {told(record, gone).words}." if gone else ""
+    said = said or effect_of(changed[0], record, record_of(found, request, more=tuple(changed)))
+    others = [one for one in store.read_corrections(home) if one not in changed]
+    store.write_corrections(home, others if gone else others + changed)
     record = record_of(found, request)
-    for photo in (photo for photo in record.photos if photo.id == changed[0].photo and not state):
+    for photo in (p for p in record.photos if p.id == changed[0].photo and changed[0].kind in ("verdict", "flag")):
         typer.echo("\n".join(photo_lines(record, photo)))
-    typer.echo(result(record))
+    typer.echo(f"{said}\n{result(record)}".strip())
     typer.echo(f"Wrote {store.kept_with(home, store.CORRECTIONS)}. Score again to update any reports.", err=True)
 
 

@@ -16,7 +16,7 @@ from referee.interpret.places import drawn_places, usual_diameter_mm
 from referee.interpret.shots import Scene, firing
 from referee.interpret.sizes import with_tank_sizes
 from referee.interpret.story import Journey, Story
-from referee.interpret.told import Told, placed, with_added_tank, without_struck
+from referee.interpret.told import Told, placed, with_added_tank, with_rocks_as_tanks, without_struck
 from referee.model.doubts import Doubt, Why
 from referee.model.house_rules import HouseRules
 from referee.model.play import Dispute, Fielded, Play, Step
@@ -119,7 +119,7 @@ def interpret(
     verdicts, fixes, photos = placed(corrections, "verdict", seen), placed(corrections, "tank", seen), list[Marks]()
     for photo, reading in enumerate(seen):
         marks, struck = without_struck(reading.marks, [told for told in verdicts if told.photo == photo])
-        photos.append(with_tank_sizes(marks, rules))
+        photos.append(with_rocks_as_tanks(with_tank_sizes(marks, rules), fixes))
         heeded |= struck
     shown_in = {circle: photo for photo, marks in enumerate(photos) for circle in marks.circles}
     photos = with_flicks_parted(photos) if rules.move_by_flick else photos

@@ -12,7 +12,7 @@ from referee.interpret.story import Journey
 from referee.model.correcting import REACH_MM
 from referee.model.curves import Array
 from referee.model.record import Correction, TankState
-from referee.model.shapes import Marks, Reading
+from referee.model.shapes import Circle, Marks, Reading, Style
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +56,18 @@ def without_struck(marks: Marks, verdicts: Sequence[Told]) -> tuple[Marks, set[C
     struck = {stroke for told, stroke in meant.items() if told.value == "none"}
     kept = replace(marks, strokes=tuple(stroke for stroke in marks.strokes if stroke not in struck))
     return kept, {told.correction for told, stroke in meant.items() if stroke in struck}
+
+
+def with_rocks_as_tanks(marks: Marks, fixes: Sequence[Told]) -> Marks:
+    """The marks with a circle for each rock that a person says is some side's tank."""
+    for rock in marks.rocks:
+        first = next((told.value for told in fixes if rock.distance_mm(told.at_mm) < 1), "none")
+        if first not in ("none", "rock"):
+            style = next((style for style in get_args(Style) if style == first), rock.style)
+            circle = Circle(rock.id, rock.points_mm, rock.errors_mm, style, rock.colour)
+            rocks = tuple(other for other in marks.rocks if other is not rock)
+            marks = replace(marks, rocks=rocks, circles=(*marks.circles, circle))
+    return marks
 
 
 def with_added_tank(places: Sequence[Place], told: Told, journeys: Sequence[Journey], tank_mm: float) -> list[Place]:

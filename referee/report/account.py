@@ -5,10 +5,17 @@ from collections import Counter
 from collections.abc import Iterator
 
 from referee.model.record import Flag, Photo, Record, Turn
+from referee.report.corrections import decided_in
 from referee.report.words import capitalised, deciding, doubt_in_words, explained, headline, mm, name_of
 
 MOST_LISTED = 7  # of a lone photo's shots
 NEAR_MM = 3.0
+WHY_DRAWN = {
+    "last_side": "no tank is left",
+    "stalemate": "every tank is disabled, and rocks stand between them",
+    "named": "a person said so",
+    "time": "time was called with the sides level",
+}
 
 
 def counted(number: int, noun: str) -> str:
@@ -73,6 +80,7 @@ def photo_lines(record: Record, photo: Photo) -> Iterator[str]:
     for turn in photo.turns:
         yield from _turn_lines(record, turn, "Turn")
     yield from map(_flag_line, photo.flags)
+    yield from (f"A person decided: {words}." for words in decided_in(record, photo))
     yield from photo.notes
 
 
@@ -81,14 +89,12 @@ def result(record: Record) -> str:
         return "The game is not over." + (
             f" {record.side_name(record.next_side)} is to play." if record.next_side else ""
         )
-    if record.outcome.winner:
-        return f"{record.side_name(record.outcome.winner)} {'wins' if record.outcome.sure else 'probably wins'}."
-    why = (
-        "every tank is disabled, and rocks stand between them"
-        if record.outcome.reason == "stalemate"
-        else "no tank is left"
-    )
-    return f"{'A' if record.outcome.sure else 'Probably a'} draw: {why}."
+    outcome = record.outcome
+    if outcome.winner:
+        how = {"time": " on the count of tanks, as time was called", "named": ", by a person's word"}
+        wins = "wins" if outcome.sure else "probably wins"
+        return f"{record.side_name(outcome.winner)} {wins}{how.get(outcome.reason, '')}."
+    return f"{'A' if outcome.sure else 'Probably a'} draw: {WHY_DRAWN[outcome.reason]}."
 
 
 def tank_doubts(record: Record) -> list[str]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from referee.model.correcting import REACH_MM
 from referee.model.errors import BadRequest
 from referee.model.record import Correction, Photo, Point, Record, Tank, point
 
-NEAR_MM = 5.0  # a tank or a stroke further than this from where a correction points is not what it names
 NO_CHANGE = "That changes nothing: the referee already had it so."
 CIRCLES = {"none": "is no tank", "rock": "is a rock", "alive": "is alive", "disabled": "is disabled"}
 
@@ -29,7 +29,7 @@ def _in_mm(photo: Photo, at_px: Point) -> Point:
 def _tank_at(record: Record, step: int, at_mm: Point) -> Tank | None:
     tanks = [tank for photo in record.photos[max(0, step - 1) : step + 1] for tank in photo.tanks]
     nearest = min(tanks, key=lambda tank: float(np.hypot(*np.subtract(tank.at_mm, at_mm))), default=None)
-    return nearest if nearest and np.hypot(*np.subtract(nearest.at_mm, at_mm)) < NEAR_MM else None
+    return nearest if nearest and np.hypot(*np.subtract(nearest.at_mm, at_mm)) < REACH_MM else None
 
 
 def _turn_at(photo: Photo, at_mm: Point) -> int | None:
@@ -43,7 +43,11 @@ def _of_a_verdict(record: Record, step: int, correction: Correction) -> str:
     if correction.value == "none":
         return "It was no shot"
     tank = correction.tank_px and _tank_at(record, step, _in_mm(record.photos[step], correction.tank_px))
-    return f"{tank.id} is {correction.value}" if tank else correction.value.capitalize()
+    return (
+        f"{tank.id} is {'not hit' if correction.value == 'missed' else correction.value}"
+        if tank
+        else correction.value.capitalize()
+    )
 
 
 def _of_a_circle(record: Record, step: int, at_mm: Point, value: str) -> str:
@@ -74,20 +78,23 @@ def told(record: Record, correction: Correction) -> Told:
     return Told(f"Turn {turn}: {words}" if turn else words, turn, step, at_mm)
 
 
+def decided_in(record: Record, photo: Photo) -> list[str]:
+    """What people said of this photo, and was heeded."""
+    heeded = (one for one in dict.fromkeys(record.corrections) if one not in record.unmatched_corrections)
+    return [told(record, one).words for one in heeded if one.photo == photo.id]
+
+
 def _state_of_play(record: Record) -> object:
     """All that a correction could be meant to change."""
     shots = [(shot.shooter, shot.verdict, shot.hits, shot.sure) for shot in record.shots]
-    flags = [flag.kind for part in (*record.photos, *record.turns) for flag in part.flags]  # type: ignore[attr-defined]
-    tanks = [[(t.side, t.state, t.at_mm, getattr(t, "sure", True)) for t in photo.tanks] for photo in record.photos]
+    flags = [len(photo.flags) for photo in record.photos], [len(turn.flags) for turn in record.turns]
+    tanks = [[(t.side, t.state, t.at_mm, t.sure) for t in photo.tanks] for photo in record.photos]
     ending = record.outcome and (record.outcome.winner, record.outcome.sure)
-    return shots, flags, tanks, len(record.rocks), len(record.turns), record.next_side, ending
+    return shots, flags, tanks, len(record.rocks), record.next_side, ending
 
 
 def effect_of(correction: Correction, before: Record, after: Record) -> str:
     """What to tell whoever made it: nothing, if its effect speaks for itself. Raises if it matches nothing."""
     if correction in after.unmatched_corrections:
-        if correction.kind == "verdict" and correction.tank_px is None:
-            tanks = ", ".join(tank.id for tank in before.photos[-1].tanks)
-            raise BadRequest(f"That stroke passes near no tank. Which was {correction.value}? The tanks are {tanks}.")
         raise BadRequest("Nothing was changed: that matches nothing on the page as it now stands.")
     return NO_CHANGE if _state_of_play(before) == _state_of_play(after) else ""

@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from referee.model.record import Photo, Point, Record
 from referee.report.account import counted, photo_lines
+from referee.report.corrections import decided_in
 from referee.report.gallery import Card, Gallery
 from referee.report.standings import standings
 from referee.report.summary import ORDERS, GameSummary, photo_label
@@ -81,7 +82,8 @@ def _steps(record: Record, gallery: Gallery) -> Iterable[Step]:
         # A shot's card goes with its turn, even when it was cut from a later close-up.
         shots = {f"turn-{turn.number:02}-shot" for turn in photo.turns if turn.shot}
         cards = [card for card in gallery.cards if card.name in shots or card.step == number]
-        lines = photo.notes if photo.turns else [*photo_lines(record, photo)]
+        decided = [f"A person decided: {words}." for words in decided_in(record, photo)]
+        lines = [*decided, *photo.notes] if photo.turns else [*photo_lines(record, photo)]
         yield Step(photo, *_label_and_tone(photo), gallery.pages.get(number), cards, lines)
 
 

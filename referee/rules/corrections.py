@@ -1,7 +1,7 @@
 """People have the last word on a verdict, a flag and a tank's state. interpret/told.py takes it on what a mark is."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import cast, get_args
 
 import numpy as np
@@ -10,11 +10,40 @@ from msgspec import structs
 
 from referee.model.correcting import REACH_MM
 from referee.model.curves import Array
-from referee.model.record import Correction, Flag, Hit, Shot, TankState, Verdict
+from referee.model.record import Correction, Flag, Hit, Shot, TankState, Turn, Verdict
 from referee.model.shapes import Stroke
 from referee.model.warp import Warp
-from referee.rules.position import Call, Position
+from referee.rules.position import Call, Position, Tank, TurnSoFar
 from referee.rules.verdict import Effect, Ruling
+
+
+@dataclass(frozen=True)
+class Overrule:
+    """A person's word on one shot, tank by tank. A tank that it leaves out keeps the referee's call."""
+
+    along: tuple[str, ...]  # every tank, in order along the stroke
+    results: Mapping[str, Verdict] = field(default_factory=dict)
+    if_no_hit: Verdict | None = None
+
+    def with_said(self, tanks: Sequence[str], verdict: Verdict, is_of_whole_shot: bool) -> "Overrule":
+        says_why = verdict == "blocked" or (verdict == "missed" and is_of_whole_shot)
+        results = {**self.results, **dict.fromkeys(tanks, verdict)}
+        return Overrule(self.along, results, verdict if says_why else self.if_no_hit)
+
+    def over(self, effect: Effect) -> Effect:
+        results = {**{hit.tank: hit.result for hit in effect.hits}, **self.results}
+        hits = tuple(
+            Hit(tank=tank, result=result)
+            for tank in self.along
+            if (result := results.get(tank)) == "destroyed" or result == "disabled"
+        )
+        no_hit = self.if_no_hit or ("missed" if effect.hits else effect.verdict)
+        return Effect(min((hit.result for hit in hits), default=no_hit), hits)  # "destroyed" sorts first
+
+
+def _in_order_along(stroke: Stroke, tanks: Sequence[Tank]) -> tuple[str, ...]:
+    reached = {tank.id: stroke.line.project(shapely.Point(tank.circle.centre_mm)) for tank in tanks}
+    return tuple(sorted(reached, key=reached.__getitem__))
 
 
 class PhotoCorrections:
@@ -30,41 +59,46 @@ class PhotoCorrections:
     def _of_kind(self, kind: str) -> Iterator[tuple[Correction, shapely.Point]]:
         return ((c, shapely.Point(self._place(c.at_px))) for c in self._corrections if c.kind == kind)
 
-    def overruled(self, ruling: Ruling, strokes: Sequence[Stroke]) -> Effect | None:
-        """The person's verdict on this stroke, one of the photo's `strokes`; the latest counts."""
-        effect = None
+    def overruled(self, ruling: Ruling, strokes: Sequence[Stroke], targets: Sequence[Tank]) -> Overrule | None:
+        """All that people have said of this stroke, one of the photo's `strokes`. On each tank, the latest counts."""
+        word = None
         for correction, at in self._of_kind("verdict"):
             nearest = min(strokes, key=lambda stroke: stroke.line.distance(at))
-            meant = nearest.id == ruling.stroke.id and nearest.line.distance(at) < REACH_MM
-            if meant and correction.value in get_args(Verdict) and (given := self._effect(correction, ruling)):
-                self.matched.add(correction)
-                effect = given
-        return effect
+            is_meant = nearest.id == ruling.stroke.id and nearest.line.distance(at) < REACH_MM
+            if is_meant and correction.value in get_args(Verdict):
+                earlier = word or Overrule(_in_order_along(ruling.stroke, targets))
+                if (tanks := self._tanks_meant(correction, ruling, targets, earlier.over(ruling.effect))) is not None:
+                    word = earlier.with_said(tanks, cast(Verdict, correction.value), correction.tank_px is None)
+                    self.matched.add(correction)
+        return word
 
-    def _effect(self, correction: Correction, ruling: Ruling) -> Effect | None:
-        if correction.value in ("missed", "blocked") and correction.tank_px is None:
-            return Effect(cast(Verdict, correction.value), ())
-        tanks = [meeting for meeting in ruling.meetings if meeting.kind in ("tank", "wreck")]
+    def _tanks_meant(
+        self, correction: Correction, ruling: Ruling, targets: Sequence[Tank], so_far: Effect
+    ) -> list[str] | None:
+        """None if that cannot be told."""
         if correction.tank_px is not None:
             at = self._place(correction.tank_px)
-            tanks = [meeting for meeting in tanks if meeting.contact.outline.distance_mm(at) < REACH_MM]
-            tanks.sort(key=lambda meeting: meeting.contact.outline.distance_mm(at))
-        else:
-            tanks.sort(key=lambda m: (m is not ruling.decisive, m.contact.outline.area.distance(ruling.stroke.line)))
-        if not tanks:
-            return None
-        results: dict[str, str] = {hit.tank: hit.result for hit in ruling.effect.hits} | {
-            tanks[0].target: correction.value
-        }
-        if correction.tank_px is None and correction.value == "disabled":
-            results = dict.fromkeys(results, "disabled")
-        hits = tuple(
-            Hit(tank=meeting.target, result="destroyed" if results[meeting.target] == "destroyed" else "disabled")
-            for meeting in ruling.meetings
-            if results.get(meeting.target) in ("destroyed", "disabled")
-        )
-        worst = min((hit.result for hit in hits), default=correction.value)  # "destroyed" sorts before "disabled"
-        return Effect(cast(Verdict, worst), hits)
+            there = {tank.id: tank.circle.distance_mm(at) for tank in targets}
+            return sorted((tank for tank in there if there[tank] < REACH_MM), key=there.__getitem__)[:1] or None
+        met = [meeting for meeting in ruling.meetings if meeting.kind in ("tank", "wreck")]
+        met.sort(key=lambda m: (m is not ruling.decisive, m.contact.outline.area.distance(ruling.stroke.line)))
+        hit = [hit.tank for hit in so_far.hits]
+        if correction.value in ("missed", "blocked"):
+            return [*hit, *(meeting.target for meeting in met)]
+        return [met[0].target, *hit * (correction.value == "disabled")] if met else None
+
+    def ended_turns(self, position: Position) -> Iterator[Turn]:
+        """Ends each turn that a player has said is over. Gives those in which nothing was drawn."""
+        for correction, _ in self._of_kind("end_of_turn"):
+            side, current = correction.value, position.turn
+            if any(known.id == side for known in position.sides):
+                self.matched.add(correction)
+                if current and current.side == side:
+                    current.fired = True
+                    continue
+                position.turn = TurnSoFar(current.number + 1 if current else 1, side, fired=True)
+                position.order += [side] * (side not in position.order)
+                yield Turn(number=position.turn.number, side=side)
 
     def dismisses(self, flag: Flag) -> bool:
         mark = shapely.MultiPoint(flag.path_mm).convex_hull
@@ -77,8 +111,8 @@ class PhotoCorrections:
             tank = min(position.tanks.values(), key=lambda tank: tank.circle.area.distance(at), default=None)
             if tank and tank.circle.area.dwithin(at, REACH_MM / 2) and correction.value in get_args(TankState):
                 state = cast(TankState, correction.value)
-                call = Call(tank.state, frozenset({state}), confirmed=True)
-                position.update(replace(tank, state=state, call=call, decided_by="person", doubts=()))
+                call = Call(tank.state, frozenset({state}), by_person=True)
+                position.update(replace(tank, state=state, call=call, decided_by="person", doubts=(), word="answered"))
                 self.matched.add(correction)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Literal
 
 from referee.model.doubts import Cause
 from referee.model.play import Damage
@@ -27,13 +28,17 @@ def follow(damage: Damage, position: Position) -> Iterator[Flag]:
     call, is_expected = tank.call, damage.state == tank.state or is_awaited(damage, position)
     if tank.circle is not damage.circle or not (is_expected or damage.is_plain):
         return
+    if tank.word and not is_awaited(damage, position):
+        position.update(replace(tank, word="answered"))
+        return
     if tank.state == "destroyed" and (call is None or call.confirmed):
         return  # more scribble on a wreck, or smoke rising from it
     if not is_expected and call is not None and call.sure and not call.confirmed:
         yield _played_differently(tank, Cause.SCRIBBLED if damage.state == "destroyed" else Cause.SMOKED)
+    word: Literal["answered"] | None = "answered" if tank.word else None
     confirmed = Call(call.was if call else tank.state, frozenset({damage.state}), confirmed=True)
     decided_by = "players" if damage.state != tank.state else tank.decided_by
-    position.update(replace(tank, state=damage.state, call=confirmed, decided_by=decided_by, doubts=()))
+    position.update(replace(tank, state=damage.state, call=confirmed, decided_by=decided_by, doubts=(), word=word))
 
 
 def used(tank: Tank, position: Position, moving: bool) -> Iterator[Flag]:
@@ -41,10 +46,11 @@ def used(tank: Tank, position: Position, moving: bool) -> Iterator[Flag]:
     call, tank = tank.call, position.update(replace(tank, doubts=()))
     if call is None or call.confirmed:
         return
-    if tank.state == "destroyed" and call.sure:
+    defies_a_graze = call.by_person and tank.state == "disabled" and moving
+    if (tank.state == "destroyed" and call.sure) or defies_a_graze:
         yield _played_differently(tank, Cause.STILL_USED)
     possible = call.possible - {"destroyed"} or frozenset({call.was, "disabled"})  # a graze or a miss, to them
-    if moving and "alive" in possible:
+    if moving and ("alive" in possible or defies_a_graze):
         possible = frozenset({"alive"})
     state = tank.state if tank.state in possible else "disabled" if "disabled" in possible else "alive"
     decided_by = tank.decided_by if state == tank.state else "players"

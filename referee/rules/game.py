@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 from msgspec import structs
@@ -9,12 +10,13 @@ from msgspec import structs
 from referee.model.doubts import Why
 from referee.model.house_rules import HouseRules
 from referee.model.play import Fielded, Play, Step
-from referee.model.record import Correction, Photo, Record, Rock, Turn, points
+from referee.model.record import Correction, FlagKind, Photo, Record, Rock, Turn, points
 from referee.model.shapes import Reading
 from referee.rules import damage
 from referee.rules.corrections import PhotoCorrections
 from referee.rules.ending import outcome_of
 from referee.rules.fouls import Ruler, move_flags, origin_flags
+from referee.rules.last_word import end_as_told
 from referee.rules.position import Call, Position, Tank
 from referee.rules.recording import move_record, note_position, photo_record, thinned
 from referee.rules.shot import Setting, judged
@@ -22,6 +24,7 @@ from referee.rules.turns import played
 
 A5_SHARE = 2**-0.5  # of A4's lengths
 ROCK_TOLERANCE_MM = 0.1
+CALLED = {"all": get_args(FlagKind), "long_dashes": ("long_dash",), "none": ()}
 
 
 def _as_fielded(first: Fielded) -> Tank:
@@ -67,6 +70,9 @@ def _disputed(play: Play, position: Position, setting: Setting) -> Iterator[Turn
 
 def _place_flags(photo: Photo, setting: Setting) -> None:
     assert setting.reading.page is not None
+    parts: list[Photo | Turn] = [photo, *photo.turns]
+    for part in parts:
+        part.flags = [flag for flag in part.flags if flag.kind in CALLED[setting.rules.fouls]]
     for flag in photo.flags + [flag for turn in photo.turns for flag in turn.flags]:
         flag.path_px = points(setting.reading.page.warp.to_px(np.array(flag.path_mm)))
     photo.flags = [flag for flag in photo.flags if not setting.corrections.dismisses(flag)]
@@ -100,12 +106,13 @@ def rule(
             elif position.is_game:
                 position = _play(photo, play.steps[number], position, setting)
             here.fix_states(position)
+            photo.turns += here.ended_turns(position)
             _place_flags(photo, setting)
             matched |= here.matched
         note_position(photo, position)
     outcome = outcome_of(position, rules)
     due = position.may_follow() if position.turn is None or position.turn.fired else [position.turn.side]
-    return Record(
+    record = Record(
         house_rules=rules,
         sides=sides,
         rocks=[
@@ -117,5 +124,8 @@ def rule(
         final_sheet_only=play.joined_late and not play.steps,
         taken_as_a5=play.taken_as_a5,
         doubts=list(play.doubts),
+        corrections=list(corrections),
         unmatched_corrections=[correction for correction in corrections if correction not in matched],
     )
+    end_as_told(record)
+    return record

@@ -1,9 +1,8 @@
 """A person's word on the game as a whole: who won, and that time was called."""
 
 from collections import Counter
-from collections.abc import Sequence
 
-from referee.model.record import Correction, Outcome, Record
+from referee.model.record import Outcome, Record
 
 
 def _at_time(record: Record) -> Outcome:
@@ -12,14 +11,16 @@ def _at_time(record: Record) -> Outcome:
     left = Counter(tank.side for tank in tanks if tank.state != "destroyed")
     disabled = Counter(tank.side for tank in tanks if tank.state == "disabled")
     (best, leader), (second, _) = sorted(((left[s.id], -disabled[s.id]), s.id) for s in record.sides)[:-3:-1]
-    return Outcome(winner=leader if best > second else None, reason="time")
+    in_doubt = sum(not tank.sure for tank in tanks)
+    is_sure = not in_doubt or best[0] - second[0] > in_doubt
+    return Outcome(winner=leader if best > second else None, reason="time", sure=is_sure)
 
 
-def end_as_told(record: Record, corrections: Sequence[Correction]) -> None:
+def end_as_told(record: Record) -> None:
     """The latest word holds, unless the players went on moving or firing after it."""
     steps, sides = {photo.id: step for step, photo in enumerate(record.photos)}, [side.id for side in record.sides]
     own = record.outcome
-    for word in (one for one in corrections if one.kind == "ending" and one.photo in steps):
+    for word in (one for one in record.corrections if one.kind == "ending" and one.photo in steps):
         if word.value not in ("draw", "time", *sides) or (word.value == "time" and len(sides) < 2):
             continue
         record.unmatched_corrections = [other for other in record.unmatched_corrections if other != word]

@@ -15,6 +15,7 @@ class Call:
     was: TankState
     possible: frozenset[TankState]  # every state that a plausible reading leaves it in
     confirmed: bool = False
+    by_person: bool = False
 
     @property
     def sure(self) -> bool:
@@ -31,6 +32,8 @@ class Tank:
     call: Call | None = None
     decided_by: Literal["referee", "players", "person"] = "referee"
     doubts: tuple[Doubt, ...] = ()  # about how the first photo shows it
+    # A person's word on it here, which beats a scribble or smoke. Once one has been drawn, a later shot lifts it.
+    word: Literal["unanswered", "answered"] | None = None
 
     @property
     def awaits_the_players(self) -> bool:

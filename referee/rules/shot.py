@@ -1,5 +1,6 @@
 """One shot: ruled from its best measurement, and then played onto the position."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from referee.model.doubts import Doubt, Why
@@ -48,16 +49,20 @@ def _best_measured(
     return best[1:]
 
 
-def judged(firing: Firing, position: Position, setting: Setting) -> tuple[Shot, Ruling, list[Effect]]:
-    """The call, its grounds, and all that the shot may have done: first, what play goes on with."""
+def judged(firing: Firing, position: Position, setting: Setting) -> tuple[Shot, Ruling, list[Effect], Collection[str]]:
+    """The call, its grounds, all that the shot may have done, and the tanks that a person has ruled on.
+
+    The first effect is what play goes on with.
+    """
     shooter = position.tanks[firing.tank] if firing.tank else None
     ruling, evidence = _best_measured(firing, shooter, position, setting)
     effect = ruling.played_as(setting.rules)
     shot = shot_record(ruling, effect, shooter, setting.reading, evidence)
-    if overruled := setting.corrections.overruled(ruling, setting.reading.marks.strokes):
-        return overrule(shot, overruled), ruling, [overruled]
+    targets = [tank for tank in position.tanks.values() if tank is not shooter]
+    if word := setting.corrections.overruled(ruling, setting.reading.marks.strokes, targets):
+        return overrule(shot, word.over(effect)), ruling, [word.over(effect)], word.results
     rivals = [rival.effect for rival in ruling.plausible_rivals]
-    return shot, ruling, [effect, ruling.effect, *rivals, *[Effect("missed", ())] * bool(ruling.doubts)]
+    return shot, ruling, [effect, ruling.effect, *rivals, *[Effect("missed", ())] * bool(ruling.doubts)], ()
 
 
 def _state_after(tank: Tank, effect: Effect) -> TankState:
@@ -66,14 +71,21 @@ def _state_after(tank: Tank, effect: Effect) -> TankState:
 
 def fire(firing: Firing, position: Position, setting: Setting) -> Shot:
     """The call. Each tank that the shot hit or came near now awaits the players' answer to it."""
-    shot, ruling, effects = judged(firing, position, setting)
-    for meeting in (meeting for meeting in ruling.meetings if meeting.kind in ("tank", "wreck")):
+    shot, ruling, effects, overruled = judged(firing, position, setting)
+    for tank in (position.tanks[name] for name in overruled if position.tanks[name].state != "destroyed"):
+        state = _state_after(tank, effects[0])
+        call = Call(tank.state, frozenset({state}), by_person=True)
+        if state == tank.state and tank.call and tank.call.confirmed:
+            call = tank.call  # missing it again does not reopen that
+        position.update(replace(tank, state=state, call=call, decided_by="person", word="unanswered"))
+    for meeting in (m for m in ruling.meetings if m.kind in ("tank", "wreck") and m.target not in overruled):
         tank = position.tanks[meeting.target]
         state, possible = _state_after(tank, effects[0]), frozenset(_state_after(tank, effect) for effect in effects)
         is_near = meeting.kind == "tank" and meeting.contact.distance_mm < NEAR_MISS_MM and not tank.awaits_the_players
         if possible != {tank.state} or is_near or any(hit.tank == tank.id for hit in effects[0].hits):
             if ruling.doubts and shot.decided_by != "person":  # then nothing is sure of a near miss either
                 possible |= {"disabled", "destroyed"} if meeting.contact.result != "missed" else set()
-            by = "person" if shot.decided_by == "person" else "referee" if state != tank.state else tank.decided_by
-            position.update(replace(tank, state=state, call=Call(tank.state, possible), decided_by=by))
+            by = "referee" if state != tank.state else tank.decided_by
+            word = tank.word if tank.word == "unanswered" else None
+            position.update(replace(tank, state=state, call=Call(tank.state, possible), decided_by=by, word=word))
     return shot

@@ -113,7 +113,7 @@ class _Order:
         position.turn.dashes[tank.id] = earlier + move.fewest_dashes
         position.vacated += [tank.circle] * tank.redrawn
         call = None if tank.state == "alive" else tank.call  # no later mark answers a shot at its old place
-        position.update(replace(tank, circle=move.trail.end, redrawn=move.redrawn, call=call))
+        position.update(replace(tank, circle=move.trail.end, redrawn=move.redrawn, call=call, word=None))
 
     def _fire(self, firing: Firing, turn: Turn) -> None:
         assert self.position.turn is not None

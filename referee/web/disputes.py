@@ -10,8 +10,8 @@ from referee.io.source import Source, as_source
 from referee.match import Match
 from referee.model.errors import BadRequest, UnusablePhoto
 from referee.model.house_rules import HouseRules
-from referee.model.shapes import Reading
 from referee.model.play import Dispute
+from referee.model.shapes import Reading
 from referee.replay import replay
 from referee.vision.framing import Hints
 from referee.web.game import suffix_for

@@ -86,7 +86,8 @@ class LiveGame:
         is_setting_up = not record.turns and not self._notes.started and not record.outcome
         if is_setting_up and self._check is None and match.readings:
             self._check = check_setup(match.sources[0], match.hints, match.readings[0])
-        undo, redo = (step and step.label for step in (self._latest_step(record), *self._notes.undone[-1:], None)[:2])
+        latest, undone = self._latest_step(record), self._notes.undone
+        undo, redo = latest.label if latest else None, undone[-1].label if undone else None
         check = self._check if is_setting_up else None
         return Snapshot(record, match.branch(), is_setting_up, check, undo, redo)
 

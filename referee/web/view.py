@@ -12,6 +12,7 @@ from referee.model.record import Correction, Flag, Photo, Record, Shot, Turn
 from referee.report.account import counted, result
 from referee.report.corrections import told
 from referee.report.summary import summary_of
+from referee.report.words import explained
 from referee.web.presets import preset_of
 from referee.web.snapshot import Snapshot
 
@@ -71,6 +72,7 @@ def shot_view(record: Record, photo: Photo, turn: Turn, shot: Shot) -> View:
     victims = [f"{owners.get(hit.tank, 'Someone')}'s {hit.tank} is {hit.result}" for hit in shot.hits]
     who = f"{record.side_name(turn.side)} fired" + (f" from {shot.shooter}" if shot.shooter else "")
     look = " Have a look at the paper." if shot.needs_look and shot.decided_by == "referee" else ""
+    words = explained(shot, record.house_rules)
     then = f" {_what_to_do(shot)}" if shot.hits else ""
     return {
         "kind": "shot",
@@ -78,7 +80,7 @@ def shot_view(record: Record, photo: Photo, turn: Turn, shot: Shot) -> View:
         "title": title,
         "detail": ". ".join([who, *victims]) + ".",
         "speech": f"{'Overruled. ' if shot.decided_by == 'person' else ''}{title}!{look}{then}",
-        "reason": shot.reason,
+        "reason": f"{words.plain} {words.ruling}".strip(),
         "sure": shot.sure,
         "needs_look": bool(look),
         "decided_by": shot.decided_by,
@@ -179,7 +181,7 @@ def _outcome(record: Record) -> View | None:
     return {
         "winner": outcome.winner,
         "text": result(record),
-        "headline": f"{record.side_name(outcome.winner)} wins!" if outcome.winner else "A draw",
+        "headline": (f"{record.side_name(outcome.winner)} wins" if outcome.winner else "A draw") + "?!"[outcome.sure],
         "why": why.get(outcome.reason, "") if outcome.sure else "That rests on an unsure call.",
     }
 

@@ -37,6 +37,17 @@ def test_only_the_shot_meant_is_changed(referee, shoebox):
     assert [turn["shot"]["verdict"] for turn in turns(scored(referee, folder))] == ["destroyed", "disabled"]
 
 
+def test_corrections_are_listed_and_each_can_be_taken_back_by_itself(referee, shoebox):
+    folder = shoebox.add("a", *open_wins())
+    assert "changes nothing" in referee("correct", folder, "--turn", 1, "--verdict", "destroyed").out
+    referee("correct", folder, "--turn", 3, "--verdict", "none")
+    assert "A draw" in referee("correct", folder, "--winner", "draw").out
+    assert "2. It was no shot.\n3. It is a draw." in referee("correct", folder, "--list").out
+    assert "Took back: It was no shot." in referee("correct", folder, "--take-back", 2).out
+    record = scored(referee, folder)
+    assert len(turns(record)) == 3 and record["outcome"] == {"winner": None, "reason": "named", "sure": True}
+
+
 def test_a_flag_and_a_tank(referee, shoebox):
     folder = shoebox.add("a", *unsure_and_unfinished())
     assert referee("correct", folder, "--turn", 1, "--dismiss", "long dash").code == 0
@@ -52,7 +63,9 @@ def test_a_flag_and_a_tank(referee, shoebox):
         ("--verdict missed", "which turn"),
         ("--turn 1", "Give one of"),
         ("--turn 1 --verdict disabled --tank Z9", "no tank 'Z9'"),
-        ("--turn 1 --verdict disabled --tank F2", "Nothing was changed"),
+        ("--turn 1 --verdict disabled --tank O1", "Nothing was changed"),
+        ("--winner purple", "The sides: open"),
+        ("--take-back 2", "no correction 2"),
         ("--turn 1 --dismiss long_dash", "Its flags: none"),
         ("--undo", "no correction"),
     ],

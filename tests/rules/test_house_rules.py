@@ -70,6 +70,13 @@ CASES = {  # the rule's value, the photos, what to look at, and what that is by 
     "benefit_of_doubt": (True, [opposed(), [open_fires(HAIRLINE_GRAZE)]], f1, "disabled", "alive"),
     "sides_by": ("colour", [both_styles_in_two_colours()], lambda record: len(record.sides), 4, 2),
     "turn_order": (("filled",), [opposed(), [open_fires(WIDE)]], flags, [], ["out_of_turn"]),
+    "fouls": (
+        "long_dashes",
+        [opposed(), trail(50, 30, (5, 12, 5, 5, 5, 5))],
+        lambda record: sorted(flags(record)),
+        ["long_dash", "too_many_dashes"],
+        ["long_dash"],
+    ),
     "take_turns": (False, [opposed(), [open_fires(WIDE)], [open_fires(-WIDE)]], flags, ["out_of_turn"], []),
     "firing_optional": (False, [opposed(), trail(50, 30), [filled_fires(WIDE)]], flags, [], ["out_of_turn"]),
     "max_dashes": (2, [opposed(), trail(50, 30)], flags, [], ["too_many_dashes"]),

@@ -19,7 +19,7 @@ export function drawCall(panel, call, { when, cardUrl, extras = [] }) {
   const [fouls, buttons] = [true, false].map((isFoul) => actions.filter((node) => node.matches(".foul") === isFoul));
   const words = present([
     call.to_do && html("p", { class: "to-do" }, call.to_do),
-    call.needs_look ? html("p", {}, "It is close. Look at the paper, or send a close-up of the spot.") : call.reason && html("p", { class: "reason" }, call.reason),
+    call.reason && html("p", { class: call.needs_look ? "doubt" : "reason" }, call.reason),
     fouls,
     buttons.length > 0 && row(buttons),
   ]);

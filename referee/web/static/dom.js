@@ -55,7 +55,9 @@ export function openDialog(title, ...children) {
   const close = button("Close", closeDialog, "close");
   dialog.replaceChildren(html("div", {}, html("h2", { id: "dialog-title", tabindex: -1, autofocus: "" }, title), ...children, close));
   if (dialog.open) byId("dialog-title").focus();
-  dialog.onclick = (event) => event.target === dialog && closeDialog();
+  dialog.onclick = (event) => {
+    if (event.target === dialog) closeDialog();
+  };
   if (!dialog.open) dialog.showModal();
 }
 

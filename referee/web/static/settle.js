@@ -45,7 +45,7 @@ export async function showSettling(picture, number) {
   const call = photo && number && (await awaited("Measuring…", request(path, {})));
   if (call && location.hash === `#${path}`) {
     const cardUrl = `api/${path}/${call.card}`;
-    drawCall(panel, { ...call, needs_look: false }, { when: "From this photo alone", cardUrl, extras: cardButtons(cardUrl) });
+    drawCall(panel, call, { when: "From this photo alone", cardUrl, extras: cardButtons(cardUrl) });
     bringIntoView(panel);
   }
   listSettled();
