@@ -10,7 +10,7 @@ from referee.vision.ink.segment import Layers
 from referee.vision.page.light import PX_PER_MM
 
 # A game of 40 turns leaves some 75 circles, and its lines enclose some 220 patches of paper.
-MOST_CIRCLES, MOST_ENCLOSED = 300, 1200
+MOST_CIRCLES, MOST_ENCLOSED = 300, 1000
 SPARSE_SHARE = 0.08  # of the page: less ink cannot enclose so many
 
 

@@ -10,7 +10,7 @@ from referee.vision.page.flatten import Flat
 
 RANKS = 100 - 100 * np.geomspace(0.98, 2e-4, 24)  # percentiles, most of them among the ink
 BARE_SHARE = 0.4  # where the other photo has more of a mark's darkness, that is old ink, sharpened
-LEAST_MARK_PX = 6  # fewer that touch are noise
+LEAST_MARK_PX = 8  # 2 mm of the thinnest line; fewer that touch are noise
 MOST_NEWLY_SHOWN = 0.02  # of the page: the rim moves with the registration, and more may hold a mark
 
 
