@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from referee.model.version import VERSION
+
 if TYPE_CHECKING:
     from referee.api import judge, read, scan, score, score_all
     from referee.match import Match
@@ -11,7 +13,7 @@ if TYPE_CHECKING:
     from referee.model.record import Correction, Record
 
 __all__ = ["BadRequest", "Correction", "HouseRules", "Match", "Record", "judge", "read", "scan", "score", "score_all"]
-__version__ = "0.1.0"
+__version__ = VERSION
 
 _HOMES = {
     "BadRequest": "model.errors",

@@ -11,6 +11,7 @@ from referee.model.errors import BadRequest
 from referee.model.house_rules import HouseRules
 from referee.model.record import Correction, Photo, Record
 from referee.reading import remembered
+from referee.reading.frames import on_these_frames
 from referee.reading.reader import Game, Reader, fault_in
 from referee.vision.framing import Hints
 
@@ -80,7 +81,7 @@ def record_of(
     settings = _settings(game.pile)
     names = {**settings.side_names, **(players or {})}
     rules = rules_with(request.given_rules, settings.house_rules)
-    record = game.match.record(rules, [*corrections_of(game), *more], names)
+    record = game.match.record(rules, [*on_these_frames(corrections_of(game), game.match.readings), *more], names)
     record.name, record.ordered_by = game.pile.name, game.pile.ordered_by
     return record
 

@@ -5,8 +5,8 @@ from importlib import import_module
 
 import typer
 
-from referee import __version__
 from referee.model.errors import BadRequest
+from referee.model.version import VERSION
 from referee.runtime.cores import tune_for_reading
 
 MODULE_OF_COMMAND = {
@@ -24,7 +24,7 @@ MODULE_OF_COMMAND = {
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        typer.echo(f"referee {__version__}")
+        typer.echo(f"referee {VERSION}")
         raise typer.Exit
 
 

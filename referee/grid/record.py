@@ -5,10 +5,10 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from referee import __version__
 from referee.grid.board import Side
 from referee.grid.rules import Kind, Outcome
 from referee.model.record import FORMAT
+from referee.model.version import VERSION
 
 
 class GridPhoto(Struct, kw_only=True):
@@ -27,7 +27,7 @@ class GridPhoto(Struct, kw_only=True):
 class GridRecord(Struct, kw_only=True):
     format: int = FORMAT
     game: Literal["grid"] = "grid"
-    referee_version: str = __version__
+    referee_version: str = VERSION
     name: str = ""
     photos: list[GridPhoto]
     to_play: Side | None = None

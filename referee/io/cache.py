@@ -21,7 +21,6 @@ import numpy as np
 import platformdirs
 import shapely
 
-import referee
 from referee.io.store import write_atomically
 from referee.model.errors import BadRequest
 
@@ -38,7 +37,7 @@ def folder() -> Path:
 @cache
 def _program() -> str:
     """Differs after any change to the referee's code or networks."""
-    files = sorted(path for path in Path(referee.__file__).parent.rglob("*") if path.suffix in (".py", ".onnx"))
+    files = sorted(path for path in Path(__file__).parents[1].rglob("*") if path.suffix in (".py", ".onnx"))
     return hashlib.sha256(ascii([(path, path.stat().st_mtime_ns) for path in files]).encode()).hexdigest()
 
 

@@ -6,12 +6,12 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from referee import __version__
 from referee.model.curves import Array
 from referee.model.doubts import Cause, Doubt
 from referee.model.house_rules import HouseRules
 from referee.model.lens import Lens
 from referee.model.shapes import InkKind, ScaleSource, Style
+from referee.model.version import VERSION
 from referee.model.warp import Warp
 
 FORMAT = 1
@@ -210,7 +210,7 @@ class Outcome(Struct, kw_only=True):
 class Record(Struct, kw_only=True):
     format: int = FORMAT
     game: Literal["tanks"] = "tanks"
-    referee_version: str = __version__
+    referee_version: str = VERSION
     name: str = ""
     house_rules: HouseRules
     sides: list[Side] = []

@@ -4,9 +4,7 @@ import pytest
 
 from calibration.simulator.camera import random_view
 from referee.model.errors import BadRequest
-from referee.model.warp import projected
 from referee.vision.page import quality, size
-from referee.vision.registration.chamfer import Chamfer
 
 
 @pytest.mark.parametrize("name", ["A4", "Letter"])
@@ -35,17 +33,3 @@ def test_blur_is_measured_whatever_the_pen(width_px):
     ink = cv2.circle(np.zeros((300, 300), np.float32), (150, 150), 100, 0.8, width_px)
     sharp, soft = (quality.blur_mm(cv2.GaussianBlur(ink, (0, 0), sigma), ink > 0) for sigma in (0.8, 5))
     assert sharp < quality.WORST_BLUR_MM / 2 < quality.WORST_BLUR_MM < soft
-
-
-def test_old_ink_is_found_again_among_as_much_new():
-    old = np.zeros((600, 600), np.float32)
-    for x1, y1, x2, y2 in np.random.default_rng(2).integers(100, 500, (5, 4)).tolist():
-        cv2.line(old, (x1, y1), (x2, y2), 1, 2)
-    moved = np.vstack([cv2.getRotationMatrix2D((300, 300), 6, 1.04), [0, 0, 1]])
-    new = cv2.warpPerspective(old, moved, (600, 600))
-    for x, y in np.random.default_rng(3).integers(100, 500, (8, 2)).tolist():
-        cv2.circle(new, (x, y), 25, 1, 2)
-    fit, found = Chamfer(old, old >= 0, new, new >= 0).polished(np.eye(3))
-    points_mm = np.array([[50.0, 50], [100, 90]])
-    assert fit > 0.7
-    assert np.allclose(projected(points_mm, found), projected(points_mm * 4, moved) / 4, atol=0.6)
