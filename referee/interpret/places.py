@@ -48,11 +48,13 @@ def usual_diameter_mm(circles: Sequence[Circle]) -> float:
 
 def _wreck_cost(circle: Circle, marks: Marks, usual_mm: float) -> float | None:
     scribble = blot_on(circle, marks.blots, "scribble")
+    if not scribble and circle.style == "open":
+        return None
     is_shot = any(runs_through(stroke, circle) for stroke in long_strokes(marks))
     size = float(np.clip((circle.diameter_mm / usual_mm - LARGE_TANK) * ODDS_PER_SIZE, -2, MOST_FOR_SIZE))
     if scribble:
         return -(ODDS_OF_A_WRECK + ODDS_OF_SCRIBBLE * scribble.confidence + ODDS_OF_STROKE * is_shot + max(size, 0))
-    if circle.style == "filled" and long_strokes(marks) and (is_shot or size > 0):
+    if long_strokes(marks) and (is_shot or size > 0):
         return -(ODDS_OF_A_WRECK + size + ODDS_OF_STROKE * (1 if is_shot else -1))
     return None
 

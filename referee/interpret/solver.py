@@ -1,14 +1,22 @@
-"""Yes-or-no choices, each with a cost, under linear conditions: the cheapest set of them, and its rivals."""
+"""Yes-or-no choices, each with a cost, under linear conditions: the cheapest set of them, and its rivals.
+
+HiGHS solves it with choices taken by fractions, which seldom helps; where it does, a short search settles them.
+HiGHS's own search starts afresh for each question, and takes a hundred times as long.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import highspy
 import numpy as np
 
+from referee.model.curves import Array
+
 Chosen = frozenset[int]
 Condition = tuple[Sequence[int], Sequence[int], float, float]  # added, subtracted, least, most
-MOST_NODES = 300  # of a search; unlike a time limit, this gives the same answer on any machine
-MOST_RETRIES = 25
+# Unlike a time limit, a count of steps gives the same answer on any machine.
+STEPS_FOR_THE_BEST, STEPS_FOR_A_RIVAL = 80, 25
+WORTH_FINDING = 0.2  # the search ignores a saving smaller than this
 
 
 class Puzzle:
@@ -19,9 +27,9 @@ class Puzzle:
         self._costs: list[float] = []
         self._bounds: list[float] = []
         self._conditions: list[Condition] = []
+        self._best_cost, self._steps_left = np.inf, 0
         self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
-        self._best_cost = np.inf
-        for option, value in {"output_flag": False, "threads": 1, "mip_max_nodes": MOST_NODES}.items():
+        for option, value in {"output_flag": False, "threads": 1, "presolve": "off"}.items():
             self._highs.setOptionValue(option, value)
 
     def choice(self, cost: float, most: float = 1.0) -> int:
@@ -37,38 +45,45 @@ class Puzzle:
 
     def _add(self, condition: Condition) -> None:
         added, subtracted, least, most = condition
-        signs = np.repeat([1.0, -1.0], [len(added), len(subtracted)])
+        signs = np.array([1.0] * len(added) + [-1.0] * len(subtracted))
         self._highs.addRow(least, most, len(signs), np.array([*added, *subtracted], np.int32), signs)
 
-    def _relaxed(self) -> tuple[float, np.ndarray]:
-        self._highs.run()
-        if self._highs.getInfo().primal_solution_status != highspy.SolutionStatus.kSolutionStatusFeasible:
-            return np.inf, np.zeros(len(self._costs))
-        return self._highs.getObjectiveValue(), np.array(self._highs.getSolution().col_value)
+    @contextmanager
+    def _fixed(self, choices: Sequence[int], value: float) -> Iterator[None]:
+        columns, ones = np.unique(np.array(choices, np.int32)), np.ones(len(set(choices)))
+        self._highs.changeColsBounds(len(columns), columns, value * ones, value * ones)
+        yield
+        self._highs.changeColsBounds(len(columns), columns, 0 * ones, ones)
 
-    def _whole(self, most_cost: float) -> tuple[float, np.ndarray]:
-        """Taking choices by fractions is quick, and seldom cheaper. Only if it is does the search begin."""
-        cost, values = self._relaxed()
-        if cost > most_cost or np.abs(values - np.rint(values)).max() < 1e-6:
-            return cost, values
-        every, basis = np.arange(len(values), dtype=np.int32), self._highs.getBasis()
-        self._highs.changeColsIntegrality(len(every), every, np.ones(len(every), np.uint8))
+    def _by_fractions(self, most_cost: float) -> tuple[float, Array] | None:
+        self._steps_left -= 1
         self._highs.setOptionValue("objective_bound", most_cost)
-        found = self._relaxed()
-        self._highs.setOptionValue("objective_bound", np.inf)
-        self._highs.changeColsIntegrality(len(every), every, np.zeros(len(every), np.uint8))
-        self._highs.setBasis(basis)
-        return found
+        self._highs.run()
+        if self._highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+            return None
+        cost = self._highs.getObjectiveValue()
+        return (cost, np.array(self._highs.getSolution().col_value)) if cost <= most_cost else None
 
-    def _solved(self, most_cost: float) -> tuple[float, Chosen]:
-        for _ in range(MOST_RETRIES):
-            cost, values = self._whole(most_cost)
+    def _searched(self, most_cost: float, any_will_do: bool) -> tuple[float, Chosen] | None:
+        """Depth first, taking the most nearly chosen first. Once out of steps, it stops at the first that it has."""
+        if (self._steps_left < 0 and most_cost < np.inf) or not (relaxed := self._by_fractions(most_cost)):
+            return None
+        cost, values = relaxed
+        partly = np.flatnonzero((np.abs(values - np.rint(values)) > 1e-6) & np.equal(self._bounds, 1))
+        if not len(partly):
             chosen = frozenset(np.flatnonzero(values > 0.5).tolist())
-            if cost > most_cost or not (objections := list(self._objections(chosen))):
-                break
+            if not (objections := list(self._objections(chosen))):
+                return cost, chosen
             for objection in objections:
                 self._add(objection)
-        return cost, chosen
+            return self._searched(most_cost, any_will_do)
+        best, choice = None, int(partly[values[partly].argmax()])
+        for value in (1.0, 0.0):
+            with self._fixed([choice], value):
+                best = self._searched(best[0] - WORTH_FINDING if best else most_cost, any_will_do) or best
+            if best and (any_will_do or best[0] < cost + WORTH_FINDING):
+                break
+        return best
 
     def best(self) -> Chosen:
         """The cheapest choices. Call it once, when all choices and conditions are known."""
@@ -78,15 +93,24 @@ class Puzzle:
         self._highs.changeColsCost(count, np.arange(count, dtype=np.int32), np.array(self._costs))
         for condition in self._conditions:
             self._add(condition)
-        self._best_cost, chosen = self._solved(np.inf)
+        self._steps_left = STEPS_FOR_THE_BEST
+        self._best_cost, chosen = self._searched(np.inf, False) or (np.inf, frozenset())
         return chosen
 
-    def rival(
-        self, choices: Sequence[int], within: float, least: float = 0, most: float = np.inf, less: Sequence[int] = ()
-    ) -> Chosen | None:
-        """The cheapest set that takes so many of these choices, unless it costs over `within` more than the best."""
+    def _rival(self, within: float) -> Chosen | None:
+        self._steps_left = STEPS_FOR_A_RIVAL
+        found = self._searched(self._best_cost + within, True)
+        return found[1] if found else None
+
+    def rival_without(self, choices: Sequence[int], within: float) -> Chosen | None:
+        """A set with none of these choices that costs at most `within` more than the best, if one can be found."""
+        with self._fixed(choices, 0.0):
+            return self._rival(within)
+
+    def rival_with(self, condition: Condition, within: float) -> Chosen | None:
+        """The same, for a set that meets one more condition."""
         row = self._highs.getNumRow()
-        self._add((choices, less, least, most))
-        cost, chosen = self._solved(self._best_cost + within)
+        self._add(condition)
+        rival = self._rival(within)
         self._highs.changeRowBounds(row, -np.inf, np.inf)
-        return chosen if cost <= self._best_cost + within else None
+        return rival

@@ -207,11 +207,12 @@ class Story:
         return dict(self._fired[choice] for choice in sorted(chosen & self._fired.keys()))
 
     def _without(self, choices: Sequence[int]) -> Chosen | None:
-        return self._puzzle.rival(choices, CLOSE, most=0)
+        return self._puzzle.rival_without(choices, CLOSE)
 
     def _flipped(self, choices: Sequence[int]) -> bool:
-        rival = self._without(choices) if self._chosen & set(choices) else self._puzzle.rival(choices, CLOSE, least=1)
-        return rival is not None
+        if self._chosen & set(choices):
+            return self._without(choices) is not None
+        return self._puzzle.rival_with((choices, (), 1, 1), CLOSE) is not None
 
     def rival_origin(self, stroke: Stroke) -> tuple[bool, Origin | None]:
         """Whether a close story has the stroke fired from elsewhere; and from where, unless it is no shot there."""
@@ -242,5 +243,5 @@ class Story:
         wrecks = [choice for (_, owner), choice in self._wrecks.items() if owner is army]
         standing = len(self._chosen & set(homes)) - len(self._chosen & set(wrecks))
         for least, most in ((0, standing - 1), (standing + 1, len(homes))):
-            if least <= most and (rival := self._puzzle.rival(homes, CLOSE, least, most, wrecks)) is not None:
+            if least <= most and (rival := self._puzzle.rival_with((homes, wrecks, least, most), CLOSE)) is not None:
                 yield self.journeys_in(rival)
