@@ -16,7 +16,7 @@ from referee.model.record import Side
 from referee.model.shapes import Circle, Colour, PageView
 
 COST_OF_OTHER_STYLE, COST_OF_OTHER_HUE, COST_OF_OTHER_CAMP = 3.0, 3.0, 7.0
-COST_PER_MM_FROM_HOME, MOST_FOR_HOME = 0.1, 4.5
+HOME_ROW_MM, COST_PER_MM_FROM_HOME, MOST_FOR_HOME = 5.0, 0.2, 8.0  # within the first of its row, a home is free
 OPPOSED = 0.25  # of the page's length, between the home rows of a game
 HOME_ROW = 5  # of the rearmost circles
 SMALLEST_SHARE = 0.12  # of the circles on a played sheet, for a third side
@@ -34,7 +34,8 @@ class Army:
 
     def cost_of_home(self, circle: Circle) -> float:
         """Of a tank having begun there, on a sheet where play has since moved on."""
-        return min(COST_PER_MM_FROM_HOME * abs(float(circle.centre_mm @ self.rearward) - self.home_mm), MOST_FOR_HOME)
+        away_mm = abs(float(circle.centre_mm @ self.rearward) - self.home_mm) - HOME_ROW_MM
+        return float(np.clip(COST_PER_MM_FROM_HOME * away_mm, 0, MOST_FOR_HOME))
 
 
 def costs_of_looks(place: Place, armies: Sequence[Army], is_map: bool, rules: HouseRules) -> list[float]:

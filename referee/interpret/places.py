@@ -15,13 +15,14 @@ from referee.model.shapes import Circle, Marks
 USUAL_TANK_MM = 6.5
 SURE_CIRCLE = 0.5  # of confidence: a fainter circle needs a trail, a shot or a short army to vouch for it
 COST_PER_CONFIDENCE = 13.0
-COST_OF_NO_CIRCLE = 3.5  # at a trail's end; two dashes outweigh it
+COST_OF_NO_CIRCLE = 3.5  # at a new trail's end; two dashes outweigh it
+COST_OF_AN_UNSEEN_CIRCLE = 6.0  # in the first photo, whose many scraps of ink make loose ends
 COST_OF_STAYING_CROSSED = {"open": 3.5, "filled": 0.7}  # on a filled circle, a cross is too easily imagined
 SMOKE_MM, COST_OF_LEAVING_SMOKE = 3.0, 1.5
 # For and against a wreck, on a sheet with no history. A scribble often passes for a large filled tank.
 ODDS_OF_A_WRECK, ODDS_OF_SCRIBBLE, ODDS_OF_STROKE = -4.0, 8.0, 2.0
-LARGE_TANK, ODDS_PER_SIZE, MOST_FOR_SIZE = 1.12, 18.0, 6.0
-LARGEST_EXPLOSION = 3.2  # times a tank's diameter
+LARGE_TANK, ODDS_PER_SIZE, MOST_FOR_SIZE = 1.06, 22.0, 7.0
+ODDS_AGAINST_OPEN = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,14 +49,14 @@ def usual_diameter_mm(circles: Sequence[Circle]) -> float:
 
 def _wreck_cost(circle: Circle, marks: Marks, usual_mm: float) -> float | None:
     scribble = blot_on(circle, marks.blots, "scribble")
-    if not scribble and circle.style == "open":
+    size = min((circle.diameter_mm / usual_mm - LARGE_TANK) * ODDS_PER_SIZE, MOST_FOR_SIZE)
+    if not scribble and circle.style == "open" and (size := size - ODDS_AGAINST_OPEN) < 0:
         return None
     is_shot = any(runs_through(stroke, circle) for stroke in long_strokes(marks))
-    size = float(np.clip((circle.diameter_mm / usual_mm - LARGE_TANK) * ODDS_PER_SIZE, -2, MOST_FOR_SIZE))
     if scribble:
         return -(ODDS_OF_A_WRECK + ODDS_OF_SCRIBBLE * scribble.confidence + ODDS_OF_STROKE * is_shot + max(size, 0))
     if long_strokes(marks) and (is_shot or size > 0):
-        return -(ODDS_OF_A_WRECK + size + ODDS_OF_STROKE * (1 if is_shot else -1))
+        return -(ODDS_OF_A_WRECK + max(size, -2) + ODDS_OF_STROKE * (1 if is_shot else -1))
     return None
 
 
@@ -100,5 +101,6 @@ def undrawn_place(centre_mm: Array, diameter_mm: float, photo: int, photos: Sequ
     for blot in photos[photo].blots:
         if blot.kind == "scribble" and blot.area.intersects(circle.area):
             circle = ring(blot.centre_mm, diameter_mm)
-    wreck_cost = _wreck_cost(circle, photos[0], diameter_mm) if photo == 0 else None
-    return _with_later_marks(Place(circle, photo, COST_OF_NO_CIRCLE, 0.0, wreck_cost, drawn=False), photos)
+    cost = COST_OF_NO_CIRCLE if photo else COST_OF_AN_UNSEEN_CIRCLE
+    wreck_cost = None if photo else _wreck_cost(circle, photos[0], diameter_mm)
+    return _with_later_marks(Place(circle, photo, cost, 0.0, wreck_cost, drawn=False), photos)

@@ -118,7 +118,7 @@ class Story:
                     self._arrivals[key].append(home)
                 self._stays[key] = puzzle.choice(place.staying_cost)
                 if place.wreck_cost is not None:  # a scribble hides how a tank looked
-                    self._wrecks[key] = puzzle.choice(place.wreck_cost - looks * (place.wreck_cost < 2))
+                    self._wrecks[key] = puzzle.choice(place.wreck_cost - looks)
                 puzzle.require(self._arrivals[key], self._there(place, [army], -1), 0, 0)
             puzzle.require((choice for army in evidence.armies for choice in self._arrivals[place, army]), most=1)
 

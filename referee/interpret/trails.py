@@ -20,6 +20,7 @@ COST_PER_SQUARE_RADIAN = 3.0
 COST_PER_MM_OVER_A_CIRCLE = 0.6  # a trail that reaches a circle ends there
 COST_OF_A_FAINT_DASH, COST_OF_A_PLAIN_DASH = -2.0, -4.2  # explaining ink is a gain
 COST_OF_A_DASH_TOO_MANY = 1.2
+COST_OF_AN_OLD_MOVE = 0.0  # on a crowded first photo, any stray dash lies between some two circles
 WHOLE_DASH_MM = 3.0  # a shorter one may be a scrap of something else
 WORST_LINK, LOOSE_LINK = 9.0, 3.2  # a dash's tip with no link as good as the second may be where a trail ends
 FURTHEST_LINK_MM = 20.0
@@ -173,7 +174,7 @@ def dashed_ways(
             if is_possible and cost < LOOSE_LINK * 2 and len(found[end]) < TRAILS_PER_PAIR:
                 used = tuple((dashes[tip // 2], bool(tip % 2)) for tip in tips)
                 strokes = tuple(dict.fromkeys(stroke for dash, _ in used for stroke in same_ink[dash]))
-                found[end].append(Way(start, end, photo, cost, used, strokes))
+                found[end].append(Way(start, end, photo, cost + COST_OF_AN_OLD_MOVE * (not photo), used, strokes))
         ways += [way for some in found.values() for way in some]
     ended = {place for way in ways for place in (way.start, way.end)}
     return ways, [place for place in undrawn if place in ended]
