@@ -9,7 +9,7 @@ from referee.interpret.flicks import flicks
 from referee.interpret.hues import alike
 from referee.interpret.ink import Ink, long_strokes, merged
 from referee.interpret.origins import origins_of
-from referee.interpret.places import Place, drawn_places, usual_diameter_mm
+from referee.interpret.places import Place, drawn_places, unseen_shooters, usual_diameter_mm
 from referee.interpret.story import Evidence
 from referee.interpret.trails import Way, dashed_ways, leaps
 from referee.model.house_rules import HouseRules
@@ -77,6 +77,7 @@ def evidence_of(
     places, ways, origins = list(drawn), list[Way](), {}
     for photo, marks in enumerate(photos):
         if photo or has_begun:
+            places += list(unseen_shooters(photo, photos, places, tank_mm))
             dashed, undrawn = dashed_ways(photo, photos, places, ink, tank_mm, rules)
             places += undrawn
             ways += [

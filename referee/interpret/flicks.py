@@ -11,7 +11,7 @@ from referee.interpret.origins import cost_of_direction, cost_of_no_shot
 from referee.interpret.places import Place
 from referee.interpret.trails import Way
 from referee.model.house_rules import HouseRules
-from referee.model.shapes import Circle, Dash, Marks, Stroke, StrokeEnd
+from referee.model.shapes import Circle, Dash, Marks, StrokeEnd
 
 LANDING_MM = 4.0  # how far short of the new circle a flick's faint tail may seem to end
 COST_OF_A_FLICK = -2.0  # a shot seldom happens to end at a circle of its own side
@@ -34,19 +34,14 @@ def flicks(photo: int, marks: Marks, places: Sequence[Place], rules: HouseRules)
                         yield Way(start, end, photo, cost, ((Dash(way.path_mm), False),), (stroke,))
 
 
-def _part(stroke: Stroke, kept: slice, ends: tuple[StrokeEnd, StrokeEnd]) -> Stroke:
-    path, widths, errors = stroke.path_mm[kept], stroke.half_widths_mm[kept], stroke.errors_mm[kept]
-    return replace(stroke, path_mm=path, half_widths_mm=widths, errors_mm=errors, inked=stroke.inked[kept], ends=ends)
-
-
 def _cut_at(marks: Marks, circle: Circle, old: Sequence[Circle]) -> Marks:
     for stroke in marks.strokes:
         for way in sorted((stroke, stroke.reversed()), key=lambda way: -way.fade):
             inside = np.flatnonzero(shapely.contains_xy(circle.area, *way.path_mm.T))
             from_its_like = any(c.distance_mm(way.path_mm[0]) < LANDING_MM and alike(c, circle) for c in old)
             if from_its_like and len(inside) and 2 < inside[0] <= inside[-1] < len(way.path_mm) - 3:
-                flick = _part(way, slice(inside[0]), (way.ends[0], StrokeEnd()))
-                shot = _part(way, slice(inside[-1], None), (StrokeEnd(), way.ends[1]))
+                flick = way.part(slice(inside[0]), (way.ends[0], StrokeEnd()))
+                shot = way.part(slice(inside[-1], None), (StrokeEnd(), way.ends[1]))
                 parts = [replace(part, fade=max(way.fade, 0)) for part in (flick, shot)]
                 return replace(marks, strokes=(*(other for other in marks.strokes if other is not stroke), *parts))
     return marks

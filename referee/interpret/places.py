@@ -95,6 +95,14 @@ def drawn_places(photos: Sequence[Marks]) -> list[Place]:
     return [_with_later_marks(place, photos) for place in (*_first_places(photos[0]), *later)]
 
 
+def unseen_shooters(photo: int, photos: Sequence[Marks], places: Sequence[Place], tank_mm: float) -> Iterator[Place]:
+    """Behind each plain shot that starts at no circle: its tank may have come there, and not been seen."""
+    for stroke in long_strokes(photos[photo]) if photo else ():
+        way = stroke if stroke.fade > 0 else stroke.reversed()
+        if all(p.circle.distance_mm(way.path_mm[0]) > tank_mm / 2 for p in places if p.photo <= photo):
+            yield undrawn_place(way.path_mm[0] - way.tangents[0] * tank_mm / 2, tank_mm, photo, photos)
+
+
 def undrawn_place(centre_mm: Array, diameter_mm: float, photo: int, photos: Sequence[Marks]) -> Place:
     """At a trail's loose end; or under the scribble there, if the tank was drawn and destroyed between photos."""
     circle = ring(centre_mm, diameter_mm)

@@ -12,6 +12,7 @@ from referee.interpret.flicks import with_flicks_parted
 from referee.interpret.ink import Ink, blot_on, long_strokes
 from referee.interpret.moves import moving
 from referee.interpret.names import named, next_name
+from referee.interpret.pieces import with_strokes_whole
 from referee.interpret.places import drawn_places, usual_diameter_mm
 from referee.interpret.shots import Scene, firing
 from referee.interpret.sizes import with_tank_sizes
@@ -117,8 +118,8 @@ def interpret(
     if not seen or (page := seen[0].page) is None:
         return Play()
     verdicts, fixes, photos = placed(corrections, "verdict", seen), placed(corrections, "tank", seen), list[Marks]()
-    for photo, reading in enumerate(seen):
-        marks, struck = without_struck(reading.marks, [told for told in verdicts if told.photo == photo])
+    for photo, whole in enumerate(with_strokes_whole([reading.marks for reading in seen], rules)):
+        marks, struck = without_struck(whole, [told for told in verdicts if told.photo == photo])
         photos.append(with_rocks_as_tanks(with_tank_sizes(marks, rules), fixes))
         heeded |= struck
     shown_in = {circle: photo for photo, marks in enumerate(photos) for circle in marks.circles}

@@ -12,6 +12,7 @@ from referee.interpret.ink import Ink, runs_through
 from referee.interpret.origins import USUAL_GAP_MM, Origin, begins_behind, is_another_pens, way_at_start
 from referee.interpret.places import Place
 from referee.interpret.story import Journey, Story
+from referee.interpret.trails import WHOLE_DASH_MM
 from referee.model.curves import runs
 from referee.model.doubts import Doubt, Why
 from referee.model.house_rules import HouseRules
@@ -155,6 +156,11 @@ def firing(seen: Stroke, photo: int, scene: Scene, is_dated: bool = True) -> Fir
     of_origin = [*_doubts_of_rival(origin, rival, scene)] if has_rival else []
     of_origin += _doubts_of_origin(origin, photo, scene)
     is_misread = origin.place is None or owner is None or not origin.place.drawn or origin.stroke.ends[0].ink_goes_on
+    if origin.place and origin.gap_mm > scene.rules.max_origin_mm:  # its first part may be lost in other ink
+        gap = shapely.get_coordinates(
+            shapely.shortest_line(origin.place.circle.area, shapely.Point(origin.stroke.path_mm[0]))
+        )
+        is_misread |= bool(scene.ink.bare_mm(gap[:1], gap[1:], photo)[0] < origin.gap_mm - WHOLE_DASH_MM)
     return Firing(
         scene.tanks[owner] if owner and fired.is_from_a_tank else None,
         owner.army.side.id if owner else None,

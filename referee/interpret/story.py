@@ -15,13 +15,13 @@ from referee.interpret.places import Place
 from referee.interpret.solver import Chosen, Condition, Puzzle
 from referee.interpret.trails import Way
 from referee.model.house_rules import HouseRules
-from referee.model.shapes import Stroke
+from referee.model.shapes import Dash, Stroke
 
 CLOSE = 2.2  # a story that costs less than this more than the best is about a tenth as likely, and raises a doubt
 USUAL_ARMY = 5
 COST_PER_UNUSUAL_TANK, COST_PER_ODD_TANK, COST_PER_TANK_NOT_AS_TOLD = 1.5, 3.0, 14.0
 COST_OF_A_TURN = 1.5  # a photo mostly holds one side's marks
-COST_OF_TWO_SHOTS_RUNNING = 2.5
+COST_OF_TWO_SHOTS_RUNNING, COST_OF_TWO_SHOTS_IN_A_TURN = 2.0, 4.0
 COST_OF_MOVING_ON = 1.6  # in the photo that shows it arrive or fire
 COST_OF_CANNOT_FIRE = 4.5
 COST_OF_NOT_THE_LATEST = 3.0
@@ -172,6 +172,17 @@ class Story:
                 for mark, choices in acts.items():
                     puzzle.require(choices, [playing[photo][army]], most=0)
                     shots[photo][army] += choices if isinstance(mark, Stroke) else ()
+        for photo in list(playing):
+            fired = [
+                c
+                for when, stroke in self.evidence.origins
+                if when == photo
+                for c in self._uses[stroke]
+                if c in self._fired
+            ]
+            puzzle.require(
+                fired, [*playing[photo].values(), puzzle.choice(COST_OF_TWO_SHOTS_IN_A_TURN, len(fired) + 2)], most=0
+            )
         for pair in pairwise([0, *sorted(playing)]) if self._rules.take_turns else ():
             for army in self.evidence.armies:
                 others = [turn for photo in pair for other, turn in playing[photo].items() if other is not army]
@@ -230,12 +241,20 @@ class Story:
         wrecks = [self._wrecks[key] for army in self.evidence.armies if (key := (place, army)) in self._wrecks]
         return bool(wrecks) and self._flipped(wrecks)
 
-    def may_be_otherwise(self, way: Way, dash: object = None) -> bool:
-        """Whether a close story has no tank go between those two places; or none by that dash."""
-        same = [
-            c for army in self.evidence.armies for c in self._leavings[way.start, army] if self._ways[c].end is way.end
-        ]
-        return self._without([c for c in same if dash is None or c in self._uses[dash]]) is not None
+    def may_have_stayed(self, way: Way) -> bool:
+        """Whether a close story has no tank leave that way's start in its photo."""
+        leavings = (choice for army in self.evidence.armies for choice in self._leavings[way.start, army])
+        return self._without([choice for choice in leavings if self._ways[choice].photo == way.photo]) is not None
+
+    def may_be_no_dash(self, dash: Dash) -> bool:
+        return self._without(self._uses[dash]) is not None
+
+    def may_have_at_most(self, way: Way, dashes: int) -> bool:
+        """Whether a close story has no tank come to that way's end by more dashes."""
+        arrivals = (choice for army in self.evidence.armies for choice in self._arrivals[way.end, army])
+        return (
+            self._without([c for c in arrivals if c in self._ways and len(self._ways[c].dashes) > dashes]) is not None
+        )
 
     def other_counts(self, army: Army) -> Iterator[list[Journey]]:
         """The close stories in which this army has a tank fewer, or a tank more, standing in the first photo."""

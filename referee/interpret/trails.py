@@ -20,7 +20,6 @@ COST_PER_SQUARE_RADIAN = 3.0
 COST_PER_MM_OVER_A_CIRCLE = 0.6  # a trail that reaches a circle ends there
 COST_OF_A_FAINT_DASH, COST_OF_A_PLAIN_DASH = -2.0, -4.2  # explaining ink is a gain
 COST_OF_A_DASH_TOO_MANY = 1.2
-COST_OF_AN_OLD_MOVE = 0.0  # on a crowded first photo, any stray dash lies between some two circles
 WHOLE_DASH_MM = 3.0  # a shorter one may be a scrap of something else
 WORST_LINK, LOOSE_LINK = 9.0, 3.2  # a dash's tip with no link as good as the second may be where a trail ends
 FURTHEST_LINK_MM = 20.0
@@ -72,8 +71,8 @@ def _bend(first: Array, second: Array) -> Array:
     return bend
 
 
-def _dash_cost(dash: Dash) -> float:
-    plainness = dash.confidence * min(1.0, dash.length_mm / WHOLE_DASH_MM)
+def _dash_cost(dash: Dash, usual_mm: float) -> float:
+    plainness = dash.confidence * min(1.0, dash.length_mm / min(WHOLE_DASH_MM, 0.7 * usual_mm))
     return COST_OF_A_FAINT_DASH + (COST_OF_A_PLAIN_DASH - COST_OF_A_FAINT_DASH) * plainness
 
 
@@ -166,7 +165,8 @@ def dashed_ways(
             undrawn.append(undrawn_place(links.tips[tip] + links.outward[tip] * ahead_mm, tank_mm, photo, photos))
             links.to_places[tip] += [(0.0, undrawn[-1])] * bool(photo)
     links.link_places([] if photo else undrawn)
-    costs, ways = [_dash_cost(dash) for dash in dashes], []
+    usual_mm = float(np.median([dash.length_mm for dash in dashes]))
+    costs, ways = [_dash_cost(dash, usual_mm) for dash in dashes], []
     for start in known + ([] if photo else undrawn):
         found: dict[Place, list[Way]] = defaultdict(list)
         for cost, tips, end in sorted(_followed(start, links, costs, rules), key=lambda chain: chain[0]):
@@ -174,7 +174,7 @@ def dashed_ways(
             if is_possible and cost < LOOSE_LINK * 2 and len(found[end]) < TRAILS_PER_PAIR:
                 used = tuple((dashes[tip // 2], bool(tip % 2)) for tip in tips)
                 strokes = tuple(dict.fromkeys(stroke for dash, _ in used for stroke in same_ink[dash]))
-                found[end].append(Way(start, end, photo, cost + COST_OF_AN_OLD_MOVE * (not photo), used, strokes))
+                found[end].append(Way(start, end, photo, cost, used, strokes))
         ways += [way for some in found.values() for way in some]
     ended = {place for way in ways for place in (way.start, way.end)}
     return ways, [place for place in undrawn if place in ended]

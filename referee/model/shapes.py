@@ -127,11 +127,12 @@ class Stroke:
         )
         return shapely.Polygon(np.vstack([left, np.array(right)[::-1]])).buffer(0)
 
+    def part(self, kept: slice, ends: tuple[StrokeEnd, StrokeEnd]) -> "Stroke":
+        path, widths, errors = self.path_mm[kept], self.half_widths_mm[kept], self.errors_mm[kept]
+        return replace(self, path_mm=path, half_widths_mm=widths, errors_mm=errors, inked=self.inked[kept], ends=ends)
+
     def reversed(self) -> "Stroke":
-        measured = (values[::-1] for values in (self.path_mm, self.half_widths_mm, self.errors_mm, self.inked))
-        path, half_widths, errors, inked = measured
-        turned = replace(self, path_mm=path, half_widths_mm=half_widths, errors_mm=errors, inked=inked)
-        return replace(turned, fade=-self.fade, ends=self.ends[::-1])
+        return replace(self.part(slice(None, None, -1), self.ends[::-1]), fade=-self.fade)
 
 
 @dataclass(frozen=True, eq=False)

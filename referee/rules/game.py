@@ -98,7 +98,9 @@ def rule(
         photos.append(photo := photo_record(reading, is_first))
         if reading.page and not reading.close_up:
             here = PhotoCorrections([c for c in corrections if c.photo == reading.photo_id], reading.page.warp)
-            setting = Setting(reading, rules, Ruler(reading.page.scale.error, A5_SHARE**play.taken_as_a5), here)
+            steps = play.disputed.values() if is_first else [play.steps[number]]
+            ruler = Ruler(reading.page.scale.error, A5_SHARE if play.taken_as_a5 else 1.0)
+            setting = Setting(reading, rules, ruler, here, [shot.stroke for step in steps for shot in step.firings])
             position.tanks |= {tank.id: _as_fielded(tank) for tank in play.tanks if tank.photo == number}
             if is_first:
                 position.vacated = list(play.vacated)

@@ -1,6 +1,6 @@
 """One shot: ruled from its best measurement, and then played onto the position."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from referee.model.doubts import Doubt, Why
@@ -24,6 +24,7 @@ class Setting:
     rules: HouseRules
     ruler: Ruler
     corrections: PhotoCorrections
+    strokes: Sequence[Stroke]  # of all its shots
 
 
 def _best_measured(
@@ -59,7 +60,7 @@ def judged(firing: Firing, position: Position, setting: Setting) -> tuple[Shot, 
     effect = ruling.played_as(setting.rules)
     shot = shot_record(ruling, effect, shooter, setting.reading, evidence)
     targets = [tank for tank in position.tanks.values() if tank is not shooter]
-    if word := setting.corrections.overruled(ruling, setting.reading.marks.strokes, targets):
+    if word := setting.corrections.overruled(ruling, setting.strokes, targets):
         return overrule(shot, word.over(effect)), ruling, [word.over(effect)], word.results
     rivals = [rival.effect for rival in ruling.plausible_rivals]
     return shot, ruling, [effect, ruling.effect, *rivals, *[Effect("missed", ())] * bool(ruling.doubts)], ()

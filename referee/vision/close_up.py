@@ -40,7 +40,16 @@ def _best_of_both(known: Outline, fresh: Outline, visible: Array) -> Outline:
     return replace(known, points_mm=points, errors_mm=np.where(shown, fresh.errors_mm, known.errors_mm[nearest] + 0.1))
 
 
+def _off_centre_mm(stroke: Stroke, middle_mm: Array) -> float:
+    """How far from the close-up's middle the stroke passes something, other than where it starts."""
+    start = stroke.path_mm[0 if stroke.fade >= 0 else -1]
+    passed = (outline for outline in stroke.nearby.values() if outline.distance_mm(start) > NEAR_MM)
+    spots = (shapely.shortest_line(outline.area, stroke.line) for outline in passed)
+    return min((float(spot.distance(shapely.Point(middle_mm))) for spot in spots), default=np.inf)
+
+
 def measured_again(now: Comparison, sheet: Sheet) -> tuple[Stroke, ...]:
+    """The strokes that pass something in view; first, the one that the close-up is centred on."""
     gauge, visible = Gauge(now.prepared.photo, now.page.warp, None), ~grown(~now.clear, 2.5)
     around, strokes = Surroundings(now.flat, now.layers[Layer.INK], sheet.ink, ~now.clear, sheet.has_edges), []
     for stroke in sheet.strokes:
@@ -50,7 +59,9 @@ def measured_again(now: Comparison, sheet: Sheet) -> tuple[Stroke, ...]:
         piece = shapely.LineString(stroke.path_mm[start:stop])
         beside = [outline for outline in sheet.outlines if outline.area.distance(piece) < NEAR_MM]
         if beside and (fresh := measured_stroke(stroke.id, stroke.path_mm[start:stop], gauge, around)):
-            nearby = {old.id: _best_of_both(old, gauge.measured(gauge.measured(old)), visible) for old in beside}
+            blind = gauge.blind_to([fresh])
+            nearby = {old.id: _best_of_both(old, blind.measured(blind.measured(old)), visible) for old in beside}
             closer = _spliced(stroke, fresh, start > 0, stop < len(stroke.path_mm))
             strokes.append(replace(closer, nearby={**stroke.nearby, **nearby}))
-    return tuple(strokes)
+    middle_mm = now.page.warp.to_mm(np.divide(now.prepared.photo.size_px, 2))
+    return tuple(sorted(strokes, key=lambda stroke: _off_centre_mm(stroke, middle_mm)))

@@ -16,7 +16,7 @@ from referee.vision.ink.segment import Layers
 from referee.vision.marks.blots import new_ink_in
 from referee.vision.marks.find import find_marks
 from referee.vision.marks.gauge import Gauge
-from referee.vision.marks.nearby import cells_near_bodies, with_nearby
+from referee.vision.marks.nearby import cells_near_bodies, with_nearby, with_own_outlines
 from referee.vision.marks.rings import unmapped_rings
 from referee.vision.marks.strokes import Surroundings
 from referee.vision.page.flatten import Flat, Pyramid
@@ -54,13 +54,14 @@ def measured(now: Now, before: Before | None) -> Measured:
     new_ink = layers[Layer.NEW_INK]
     if before is None:
         around = Surroundings(now.flat, new_ink, inked(layers, now.flat) & clear, ~clear, has_edges)
-        marks = find_marks(layers, Gauge(now.photo, now.warp, None), around, (), count(1), True)
+        gauge = Gauge(now.photo, now.warp, None)
+        marks = with_own_outlines(find_marks(layers, gauge, around, (), count(1), True), gauge)
         return marks, new_ink_in(layers, clear, clear, has_edges)
     gauge, comparable = Gauge(now.photo, now.warp, before.look), clear & before.seen
     near_bodies = cells_near_bodies(before.outlines, layers)
     old_ink = grown(before.ink, 0.25)
     around = Surroundings(now.flat, new_ink, old_ink, ~comparable, has_edges, near_bodies, before.look_dark)
-    marks = find_marks(layers, gauge, around, before.outlines, count(before.next_id), False)
+    marks = with_own_outlines(find_marks(layers, gauge, around, before.outlines, count(before.next_id), False), gauge)
     unmapped = unmapped_rings(layers, old_ink, marks.strokes, before.outlines + marks.circles + marks.rocks)
     strokes = tuple(
         replace(with_nearby(stroke, before.outlines, marks.blots, gauge, now.alignment_error_mm), unmapped=unmapped)

@@ -1,15 +1,17 @@
 """Measures edges to a fraction of a pixel, in the original photo, along curves that are already roughly known."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
+import shapely
 
 from referee.model.curves import Array, interpolated, normals, ring_resampled, smoothed
-from referee.model.shapes import Outline
+from referee.model.shapes import Outline, Stroke
 from referee.model.warp import Warp
 from referee.runtime import networks
-from referee.vision.marks.strips import ACROSS_MM, ALONG_MM, sampled_strip, strip_points
+from referee.vision.marks.strips import ACROSS_MM, ALONG_MM, OFFSETS_MM, sampled_strip, strip_points
 from referee.vision.page.flatten import Pyramid, rescaled
 from referee.vision.page.light import LOG_LEVELS, PX_PER_MM
 
@@ -21,6 +23,8 @@ UNMEASURED_ERROR_MM = 0.2  # of a stroke that is only traced
 STRAY_MM = 0.55  # ink that lies further out than this from a rough outline belongs to something else
 MISLED_MM = 0.3  # an edge this doubtful may follow the wrong ink, as measuring again from it would
 ALIKE_COLUMNS = 12  # neighbouring columns share their errors
+HALO_MM = 0.7  # how far blur spreads a stroke past its edge
+PROFILE_COLUMNS = 50  # of a stroke, 10 mm: enough to see past ink that crosses it
 BLACKEST = -1.9  # log level; the network has seen no broad ink blacker, and its answers there are wild
 
 
@@ -41,18 +45,55 @@ class Gauged:
         return cls(said[0], said[1], errors[0], errors[1], networks.chances(said[4]), networks.chances(said[5]))
 
 
+def _nearest(points: Array, others: Array) -> tuple[Array, Array]:
+    """For each point, how far the nearest of the others is, and which."""
+    squares = (points**2).sum(axis=-1)[..., None] - 2 * points @ others.T + (others**2).sum(axis=-1)
+    return np.sqrt(np.maximum(squares.min(axis=-1), 0)), squares.argmin(axis=-1)
+
+
 class Gauge:
-    def __init__(self, photo: Pyramid, warp: Warp, earlier: Array | None) -> None:
+    def __init__(self, photo: Pyramid, warp: Warp, earlier: Array | None, unseen: Sequence[Stroke] = ()) -> None:
         """`earlier` is the flat page as it was before, which tells a new stroke from older ones."""
-        self._photo, self._warp, self._earlier = photo, warp, earlier
+        self._photo, self._warp, self._earlier, self._unseen = photo, warp, earlier, unseen
+
+    def blind_to(self, strokes: Sequence[Stroke]) -> "Gauge":
+        """One that measures outlines as if these had not been drawn: the network takes their ink for an edge."""
+        return Gauge(self._photo, self._warp, self._earlier, strokes)
+
+    def _levels(self, points_mm: Array) -> Array:
+        """The photo along a strip, as logarithms, in which one ink adds to another."""
+        image, scale = self._photo.at(self._warp.px_per_mm(points_mm[0, points_mm.shape[1] // 2]) * ACROSS_MM)
+        sides = rescaled(self._warp.to_px(points_mm[[0, -1]]), scale)
+        levels: Array = LOG_LEVELS[sampled_strip(image, np.linspace(sides[0], sides[1], len(points_mm)))]
+        return levels
+
+    def _ink_of(self, stroke: Stroke, points_mm: Array) -> Array:
+        """What the stroke adds at each point of an outline's strip, going by how it looks just before and after."""
+        apart_mm, _ = _nearest(stroke.path_mm, points_mm[len(points_mm) // 2, ::3])
+        is_inside = shapely.contains_xy(shapely.Polygon(points_mm[len(points_mm) // 2]).convex_hull, stroke.path_mm)
+        reach_mm = float(np.median(stroke.half_widths_mm[apart_mm < apart_mm.min() + 2])) + HALO_MM
+        alone = np.flatnonzero((apart_mm > reach_mm + 0.3) & ~is_inside & stroke.inked)
+        alone = np.sort(alone[np.argsort(apart_mm[alone])[:PROFILE_COLUMNS]])
+        ink = np.zeros((*points_mm.shape[:2], 3), np.float32)
+        if len(alone) < PROFILE_COLUMNS / 3:
+            return ink
+        across = normals(stroke.path_mm)
+        profile = np.median(self._levels(strip_points(stroke.path_mm[alone], across[alone])), axis=1)
+        profile = np.minimum(profile - np.percentile(profile, 75, axis=0), 0)
+        profile *= np.clip((reach_mm - np.abs(OFFSETS_MM)) / 0.3 + 0.5, 0, 1)[:, None]
+        beside = np.flatnonzero(apart_mm < OFFSETS_MM[-1] + reach_mm + 1)[::4]
+        nearest = beside[_nearest(points_mm, stroke.path_mm[beside])[1]]
+        relative = points_mm - stroke.path_mm[nearest]
+        along = stroke.along_mm[nearest] + (relative * stroke.tangents[nearest]).sum(axis=-1)
+        offsets = np.where((along >= 0) & (along <= stroke.length_mm), (relative * across[nearest]).sum(axis=-1), 9)
+        return np.stack([np.interp(offsets, OFFSETS_MM, channel, 0, 0) for channel in profile.T], axis=-1)
 
     def _planes(self, path_mm: Array, across: Array, is_stroke: bool) -> Array:
         points = strip_points(path_mm, across)
-        image, scale = self._photo.at(self._warp.px_per_mm(path_mm[len(path_mm) // 2]) * ACROSS_MM)
-        sides = rescaled(self._warp.to_px(points[[0, -1]]), scale)
-        now = sampled_strip(image, np.linspace(sides[0], sides[1], len(points)))
-        planes = np.zeros((7, *points.shape[:2]), np.float32)
-        planes[:3] = LOG_LEVELS[now].transpose(2, 0, 1)
+        now, planes = self._levels(points), np.zeros((7, *points.shape[:2]), np.float32)
+        for stroke in () if is_stroke else self._unseen:
+            now = np.minimum(now - self._ink_of(stroke, points), np.maximum(now, 0))
+        planes[:3] = now.transpose(2, 0, 1)
         planes[6] = is_stroke
         if is_stroke and self._earlier is not None:
             planes[3:6] = LOG_LEVELS[sampled_strip(self._earlier, points * PX_PER_MM)].transpose(2, 0, 1)

@@ -1,14 +1,15 @@
-"""Earlier tanks and rocks, located again in the photo of a stroke that comes near them."""
+"""Tanks and rocks, measured again in the photo of a stroke that comes near them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import cv2
 import numpy as np
 import shapely
 
 from referee.model.curves import Array
-from referee.model.shapes import Blot, Outline, Stroke
+from referee.model.shapes import Blot, Marks, Outline, Stroke
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.regions import cells_of
 from referee.vision.ink.segment import Layers, widened
@@ -57,5 +58,27 @@ def with_nearby(
             elif _is_plain_to_see(stroke, outline):
                 nearby[outline.id] = replace(outline, errors_mm=np.hypot(outline.errors_mm, error + SCRIBBLED_ERROR_MM))
             else:
-                nearby[outline.id] = gauge.relocated(outline, error)
-    return replace(stroke, nearby=nearby)
+                nearby[outline.id] = gauge.blind_to([stroke]).relocated(outline, error)
+    return replace(stroke, nearby={**stroke.nearby, **nearby})
+
+
+def _measured_clear(outline: Outline, strokes: Sequence[Stroke], gauge: Gauge) -> Outline:
+    """Its edge again, without the ink of the strokes beside it, which drew it outward and made it doubtful."""
+    beside = [stroke for stroke in strokes if outline.area.dwithin(stroke.rough_line, PLAIN_MM)]
+    fresh = gauge.blind_to(beside).measured(outline)
+    nearest = np.linalg.norm(fresh.points_mm[:, None] - outline.points_mm, axis=2).argmin(axis=1)
+    lines = shapely.union_all([stroke.rough_line.buffer(stroke.half_widths_mm.max()) for stroke in beside])
+    is_clear = shapely.distance(lines, shapely.points(fresh.points_mm)) > PLAIN_MM
+    return replace(fresh, errors_mm=np.maximum(fresh.errors_mm, outline.errors_mm[nearest] * is_clear))
+
+
+def with_own_outlines(marks: Marks, gauge: Gauge) -> Marks:
+    """Each stroke, with the outlines of its own photo that it passes closely, measured clear of it."""
+    scribbles = [blot.area for blot in marks.blots if blot.kind == "scribble"]
+    outlines = [o for o in marks.circles + marks.rocks if not any(s.contains(o.area.centroid) for s in scribbles)]
+    close = {
+        stroke: [o for o in outlines if o.area.dwithin(stroke.rough_line, PLAIN_MM) and not _is_plain_to_see(stroke, o)]
+        for stroke in marks.strokes
+    }
+    clear = {o: _measured_clear(o, marks.strokes, gauge) for o in set(chain(*close.values()))}
+    return replace(marks, strokes=tuple(replace(s, nearby={o.id: clear[o] for o in close[s]}) for s in marks.strokes))
