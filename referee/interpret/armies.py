@@ -8,15 +8,17 @@ import numpy as np
 from msgspec import structs
 
 from referee.interpret.hues import DIFFERENT_HUE, colour_of, hue_distance
-from referee.interpret.places import SURE_CIRCLE, Place
+from referee.interpret.ink import long_strokes
+from referee.interpret.places import SURE_CIRCLE, Place, drawn_places
 from referee.interpret.sides import sides_of
-from referee.model.curves import Array
+from referee.model.curves import Array, unit
 from referee.model.house_rules import HouseRules
 from referee.model.record import Side
-from referee.model.shapes import Circle, Colour, PageView
+from referee.model.shapes import Circle, Colour, Marks, PageView
 
 COST_OF_OTHER_STYLE, COST_OF_OTHER_HUE, COST_OF_OTHER_CAMP = 3.0, 3.0, 7.0
 HOME_ROW_MM, COST_PER_MM_FROM_HOME, MOST_FOR_HOME = 5.0, 0.2, 8.0  # within the first of its row, a home is free
+COST_OF_ANY_HOME, COST_PER_MM_OF_RETREAT = 2.0, (0.01, 0.07)  # in a whole sheet, and in part of one
 OPPOSED = 0.25  # of the page's length, between the home rows of a game
 HOME_ROW = 5  # of the rearmost circles
 SMALLEST_SHARE = 0.12  # of the circles on a played sheet, for a third side
@@ -30,10 +32,17 @@ class Army:
     colour: Colour
     circles: Sequence[Circle]  # those that it was told from the others by
     rearward: Array  # the way from the middle of the battle to its own end
-    home_mm: float  # how far that way its tanks began
+    home_mm: float | None  # how far that way its tanks began, if that is in view
+
+    def cost_of_retreat(self, start: Circle, end: Circle) -> float:
+        """Tanks mostly advance. With no home row in view, little else tells which way a trail runs."""
+        per_mm = COST_PER_MM_OF_RETREAT[self.home_mm is None]
+        return per_mm * float((end.centre_mm - start.centre_mm) @ self.rearward)
 
     def cost_of_home(self, circle: Circle) -> float:
         """Of a tank having begun there, on a sheet where play has since moved on."""
+        if self.home_mm is None:
+            return COST_OF_ANY_HOME
         away_mm = abs(float(circle.centre_mm @ self.rearward) - self.home_mm) - HOME_ROW_MM
         return float(np.clip(COST_PER_MM_FROM_HOME * away_mm, 0, MOST_FOR_HOME))
 
@@ -53,8 +62,8 @@ def costs_of_looks(place: Place, armies: Sequence[Army], is_map: bool, rules: Ho
 
 
 def are_opposed(armies: Sequence[Army], page: PageView, has_begun: bool) -> bool:
-    """Whether they set up at different ends of a whole sheet, as the sides of a game do and mere circles do not."""
-    if len(armies) < 2 or not page.edges_found or not all(army.circles for army in armies):
+    """Whether they set up at different ends of the sheet, as the sides of a game do and mere circles do not."""
+    if len(armies) < 2 or not all(army.circles for army in armies):
         return False
     rows = [np.median([circle.centre_mm for circle in army.circles], axis=0) for army in armies]
     apart_mm = max(float(np.hypot(*(first - second))) for first, second in combinations(rows, 2))
@@ -73,7 +82,7 @@ def _is_convincing(grouping: Grouping) -> bool:
 def _played_grouping(circles: list[Circle], page: PageView, rules: HouseRules) -> Grouping:
     size_mm = page.warp.size_mm
     grouping = sides_of(circles, size_mm, rules)
-    while len(grouping) > 2 and not rules.sides and not _is_convincing(grouping):
+    while len(grouping) > 1 + page.edges_found and not rules.sides and not _is_convincing(grouping):
         grouping = sides_of(circles, size_mm, structs.replace(rules, sides=len(grouping) - 1))
     if len(grouping) == 1 and page.edges_found:  # they draw alike, and have met in the middle
         axis = int(np.argmax(size_mm))
@@ -82,9 +91,16 @@ def _played_grouping(circles: list[Circle], page: PageView, rules: HouseRules) -
     return grouping
 
 
-def armies_of(places: Sequence[Place], page: PageView, has_begun: bool, rules: HouseRules) -> list[Army]:
+def _line_of_fire(marks: Marks) -> Array:
+    """The way in which strokes leave the photo: with one side in view, toward the enemy."""
+    ways = (way for stroke in long_strokes(marks) for way in (stroke, stroke.reversed()))
+    leaving = [way.path_mm[-1] - way.path_mm[0] for way in ways if way.ends[1].cut_off and not way.ends[0].cut_off]
+    return unit(np.sum([np.zeros(2), *(way for way in leaving if np.hypot(*way) > 0)], axis=0))
+
+
+def armies_of(marks: Marks, page: PageView, has_begun: bool, rules: HouseRules) -> list[Army]:
     """From the first photo's circles that are plain to see."""
-    plain = [place for place in places if place.photo == 0 and place.drawn and place.circle.confidence >= SURE_CIRCLE]
+    plain = [place for place in drawn_places([marks]) if place.circle.confidence >= SURE_CIRCLE]
     clean = [place for place in plain if place.wreck_cost is None or place.wreck_cost > 1]
     if not (circles := [place.circle for place in (clean if len(clean) > HOME_ROW else plain)]):
         return []
@@ -96,5 +112,8 @@ def armies_of(places: Sequence[Place], page: PageView, has_begun: bool, rules: H
         axis = int(np.argmax(np.abs(away) * size_mm ** (2 if len(grouping) < 3 else 0)))  # two play the long way
         rearward = np.eye(2)[axis] * (1 if away[axis] > 0 else -1)
         rearmost = sorted(float(circle.centre_mm @ rearward) for circle in own)[-min(HOME_ROW, 1 + len(own) // 2) :]
-        armies.append(Army(side, colour_of(own), own, rearward, float(np.median(rearmost))))
+        home_mm: float | None = float(np.median(rearmost))
+        if not page.edges_found and len(grouping) == 1:
+            rearward, home_mm = -_line_of_fire(marks), None
+        armies.append(Army(side, colour_of(own), own, rearward, home_mm))
     return armies

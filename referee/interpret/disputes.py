@@ -13,6 +13,7 @@ from referee.model.errors import BadRequest
 from referee.model.play import Dispute, Step
 from referee.model.shapes import Reading, Stroke
 
+ON_IT_MM = 1.5  # a pixel this much nearer to one stroke than to another means that one
 ROW_MM = 10.0  # shots that start this near the same height are numbered by where they end
 
 
@@ -21,8 +22,13 @@ def numbered(story: Story) -> dict[int, Stroke]:
     return dict(enumerate(sorted(paths, key=lambda s: (round(paths[s][0, 1] / ROW_MM), *paths[s][-1])), 1))
 
 
-def picked(dispute: Dispute, shots: dict[int, Stroke], reading: Reading, close_ups: Sequence[Reading]) -> int | None:
-    """The number of the shot that is asked about, or that a close-up is centred on. Raises BadRequest."""
+def picked(
+    dispute: Dispute, shots: dict[int, Stroke], others: Sequence[Stroke], reading: Reading, close_ups: Sequence[Reading]
+) -> int | None:
+    """The number of the shot that is asked about, or that a close-up is centred on. Raises BadRequest.
+
+    A pixel may point at one of the `others`, which were taken for no shots. That is then added to `shots`.
+    """
     assert reading.page is not None
     if dispute.shot is not None:
         if dispute.shot not in shots:
@@ -33,6 +39,10 @@ def picked(dispute: Dispute, shots: dict[int, Stroke], reading: Reading, close_u
         return next((number for meant in shown for number, stroke in shots.items() if stroke.id == meant), None)
     at = shapely.Point(reading.page.warp.to_mm(np.array(dispute.at_px, float)))
     distance, number = min(((stroke.line.distance(at), n) for n, stroke in shots.items()), default=(np.inf, 0))
+    nearest = min(others, key=lambda stroke: stroke.line.distance(at), default=None)
+    if nearest and nearest.line.distance(at) < min(distance - ON_IT_MM, REACH_MM):  # the user knows better
+        distance, number = 0, len(shots) + 1
+        shots[number] = nearest
     if distance > REACH_MM:
         raise BadRequest(
             f"{reading.file}: no shot passes within {REACH_MM:g} mm of that pixel. Leave out --at to see them all."

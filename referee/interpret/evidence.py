@@ -48,11 +48,11 @@ def _has_begun(marks: Marks, rules: HouseRules) -> bool:
 
 def _armies(marks: Marks, page: PageView, rules: HouseRules, given: Sequence[str]) -> list[Army]:
     """With "open" or "filled" added, if a person gives a tank to it and the map was read without it."""
-    armies = armies_of(drawn_places([marks]), page, _has_begun(marks, rules), rules)
+    armies = armies_of(marks, page, _has_begun(marks, rules), rules)
     for style in ("open", "filled"):
         if style in given and len(armies) < 2 and all(army.side.id != style for army in armies):
             side = Side(id=style, name=style.capitalize(), style=style, colour="#222222")
-            armies.append(Army(side, BLACK, (), np.zeros(2), 0.0))
+            armies.append(Army(side, BLACK, (), np.zeros(2), None))
     return armies
 
 
@@ -89,5 +89,5 @@ def evidence_of(
         for stroke in (stroke for stroke in marks.strokes if stroke.length_mm >= rules.min_shot_mm):
             origins[photo, stroke] = list(origins_of(stroke, known, rules))
     ways = [way for way in ways if not way.end.given_side]
-    armies_are_whole = bool(rules.tanks and page.edges_found) or are_opposed(armies, page, has_begun)
+    armies_are_whole = bool(rules.tanks and len(armies) > 1) or are_opposed(armies, page, has_begun)
     return Evidence(places, ways, origins, armies, has_begun, armies_are_whole)

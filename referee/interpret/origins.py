@@ -22,6 +22,7 @@ COST_OF_ANOTHER_PEN = 4.0
 COST_OF_OUT_OF_FRAME, COST_OF_NO_TANK = 3.0, 13.5
 # Of a stroke being no shot: a long one that fades as a flick does, another long one, and the same two if short.
 COST_OF_NO_SHOT = {(True, True): 16.0, (True, False): 12.0, (False, True): 7.5, (False, False): 4.5}
+COST_OF_PRINT, RULED_MM, VAGUE_MM = 2.5, 0.15, 0.13
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,12 @@ def cost_of_direction(stroke: Stroke) -> float:
 
 
 def cost_of_no_shot(stroke: Stroke) -> float:
-    return COST_OF_NO_SHOT[stroke.length_mm > LONGEST_DASH_MM, abs(stroke.fade) > CLEAR_FADE / 2]
+    """Ruling and margins are dead straight and even, and a sheet's edge has no two sides to measure."""
+    is_long, fades = stroke.length_mm > LONGEST_DASH_MM, abs(stroke.fade) > CLEAR_FADE / 2
+    chord = shapely.LineString(stroke.path_mm[[0, -1]])
+    if is_long and not fades and shapely.hausdorff_distance(chord, stroke.rough_line) < RULED_MM:
+        return COST_OF_PRINT
+    return COST_OF_NO_SHOT[is_long and float(np.median(stroke.errors_mm)) < VAGUE_MM, fades]
 
 
 def is_another_pens(stroke: Stroke, circle: Circle) -> bool:
@@ -83,8 +89,13 @@ def origins_of(stroke: Stroke, places: Sequence[Place], rules: HouseRules) -> It
         backwards, furthest = cost_of_direction(way), FURTHEST_ORIGIN_MM + way.ends[0].overrun_mm
         if way.ends[0].cut_off and is_long:
             yield Origin(way, None, 0.0, backwards + COST_OF_OUT_OF_FRAME)
-        elif way.fade > CLEAR_FADE and is_long:
-            yield Origin(way, None, FURTHEST_ORIGIN_MM, COST_OF_NO_TANK)
+        elif is_long:
+            yield Origin(
+                way,
+                None,
+                FURTHEST_ORIGIN_MM,
+                COST_OF_NO_TANK + COST_OF_OUT_OF_FRAME * (way.fade < CLEAR_FADE) + backwards,
+            )
         for place in places:
             if math.dist(place.circle.centre_mm, way.path_mm[0]) < furthest + place.circle.diameter_mm:
                 gap_mm = _gap_mm(way, place)

@@ -5,10 +5,11 @@ from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
+import shapely
 
 from referee.model.curves import Array, resampled, unit
 from referee.model.house_rules import HouseRules
-from referee.model.shapes import Circle, Dash, Marks, Stroke
+from referee.model.shapes import SAME_LINE_MM, Circle, Dash, Marks, Stroke
 
 WIDEST_BREAK_MM, HOOK_MM = 15.0, 2.0  # pieces that nearly touch may meet at a sharper angle
 STRAIGHT_ON, ROUND_A_HOOK = np.cos(np.radians(14)), np.cos(np.radians(60))
@@ -24,6 +25,8 @@ def _outward(path: Array) -> Array:
 def _goes_on_as(first: Stroke, second: Stroke) -> bool:
     way, onward = _outward(first.path_mm), -_outward(second.path_mm[::-1])
     step = second.path_mm[0] - first.path_mm[-1]
+    if step @ way < 0 and first.rough_line.dwithin(shapely.Point(second.path_mm[0]), 2 * SAME_LINE_MM):  # they overlap
+        return bool(way @ onward > STRAIGHT_ON and (second.path_mm[-1] - first.path_mm[-1]) @ way > 0)
     if (gap_mm := float(np.hypot(*step))) < HOOK_MM:
         return bool(way @ onward > ROUND_A_HOOK)
     return gap_mm < WIDEST_BREAK_MM and min(way @ unit(step), onward @ unit(step)) > STRAIGHT_ON

@@ -134,7 +134,10 @@ def interpret(
             places = with_added_tank(places, told, story.journeys, tank_mm)
             story = Story(evidence_of(photos, places, armies, page, ink, rules), rules)
     close_ups, shots = [reading for reading in readings if reading.close_up and reading.page], disputes.numbered(story)
-    if pick := dispute and disputes.picked(dispute, shots, seen[0], close_ups):
+    others = [
+        stroke for (_, stroke), origins in story.evidence.origins.items() if origins and stroke not in story.shots
+    ]
+    if pick := dispute and disputes.picked(dispute, shots, others, seen[0], close_ups):
         story = Story(replace(story.evidence, latest=shots[pick]), rules)
     rocks = sorted(photos[0].rocks, key=lambda rock: tuple(rock.centre_mm[::-1]))
     tanks, fixed = _as_told(story, fixes, rocks)

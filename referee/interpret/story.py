@@ -7,7 +7,7 @@ a tank stands; sides mostly take turns. So a later photo can mend the reading of
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from referee.interpret.armies import Army, costs_of_looks
 from referee.interpret.origins import Origin, cost_of_no_shot
@@ -98,6 +98,7 @@ class Story:
                 if min(self._looks[way.start, army], self._looks[way.end, army]) > WORST_LOOKS and way.start.photo:
                     continue
                 cost = way.cost + way.end.cost + self._looks[way.end, army]
+                cost += 0 if way.photo else army.cost_of_retreat(way.start.circle, way.end.circle)
                 self._ways[
                     choice := self._puzzle.choice(cost + COST_OF_MOVING_ON * (0 < way.start.photo == way.photo))
                 ] = way
@@ -135,7 +136,9 @@ class Story:
             for origin in origins:
                 is_latest, place = stroke is self.evidence.latest, origin.place
                 cost = origin.cost - (COST_OF_DEFYING_A_PERSON if is_latest else cost_of_no_shot(stroke))
-                choices = {puzzle.choice(cost + COST_OF_CANNOT_FIRE * bool(place)): False}
+                choices = (
+                    {puzzle.choice(cost + COST_OF_CANNOT_FIRE * bool(place)): False} if not place or place.drawn else {}
+                )
                 moving_on = COST_OF_MOVING_ON if photo else COST_OF_NOT_THE_LATEST * is_latest
                 for army in self.evidence.armies if place else ():
                     assert place is not None
@@ -169,6 +172,7 @@ class Story:
         for (photo, army), acts in self._acts.items():
             if photo:
                 playing[photo][army] = puzzle.choice(COST_OF_A_TURN)
+                puzzle.require([playing[photo][army]], chain(*acts.values()), most=0)
                 for mark, choices in acts.items():
                     puzzle.require(choices, [playing[photo][army]], most=0)
                     shots[photo][army] += choices if isinstance(mark, Stroke) else ()

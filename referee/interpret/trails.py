@@ -16,14 +16,15 @@ from referee.model.shapes import LONGEST_DASH_MM, Circle, Dash, Marks, Stroke
 
 COST_PER_BARE_MM, COST_PER_INKED_MM = 0.3, 0.15  # of a gap: the second always, and the first where it is bare
 COST_OF_A_LOST_DASH = 1.7  # the most that bare paper adds to a gap
-COST_PER_SQUARE_RADIAN = 3.0
+COST_PER_SQUARE_RADIAN = 4.5
 COST_PER_MM_OVER_A_CIRCLE = 0.6  # a trail that reaches a circle ends there
-COST_OF_A_FAINT_DASH, COST_OF_A_PLAIN_DASH = -2.0, -4.2  # explaining ink is a gain
+COST_OF_A_FAINT_DASH, COST_OF_A_PLAIN_DASH = -3.0, -5.5  # explaining ink is a gain
 COST_OF_A_DASH_TOO_MANY = 1.2
 WHOLE_DASH_MM = 3.0  # a shorter one may be a scrap of something else
 WORST_LINK, LOOSE_LINK = 9.0, 3.2  # a dash's tip with no link as good as the second may be where a trail ends
 FURTHEST_LINK_MM = 20.0
-COST_OF_A_LEAP, COST_PER_LEAP_MM, MOST_FOR_BARE_LEAP = 4.5, 0.2, 5.0
+COST_OF_A_LEAP = 2.5, 4.5  # in the first photo, and in a later one, where new dashes are plain to see
+COST_PER_LEAP_MM, MOST_FOR_BARE_LEAP = 0.2, 5.0
 FURTHEST_LEAP_MM, REDRAWN_WITHIN_MM = 70.0, 6.0
 LINKS_TRIED, TRAILS_FOLLOWED, TRAILS_PER_PAIR, LEAPS_PER_PLACE = 3, 10, 3, 4
 
@@ -191,6 +192,6 @@ def leaps(photo: int, places: Sequence[Place], ink: Ink) -> Iterator[Way]:
         near = [i for i in order[: LEAPS_PER_PLACE * (2 if photo else 1)] if apart_mm[i] < FURTHEST_LEAP_MM]
         bare_mm = ink.bare_mm(centres[near], np.tile(end.circle.centre_mm, (len(near), 1)), photo)
         for i, bare in zip(near, bare_mm.tolist(), strict=True):
-            cost = COST_OF_A_LEAP + min(COST_PER_LEAP_MM * bare, MOST_FOR_BARE_LEAP) + apart_mm[i] / 30
+            cost = COST_OF_A_LEAP[bool(photo)] + min(COST_PER_LEAP_MM * bare, MOST_FOR_BARE_LEAP) + apart_mm[i] / 30
             is_redrawn = not starts[i].drawn and apart_mm[i] < REDRAWN_WITHIN_MM + end.circle.diameter_mm / 2
             yield Way(starts[i], end, photo, 0.0 if is_redrawn else float(cost))

@@ -35,7 +35,7 @@ DOUBTS = {  # {it} is the tank, rock or side that the doubt is about
     Why.WRECK_OR_NOT: "It is hard to see whether {it} is scribbled out.",
     Why.UNMARKED_HIT: "A line goes right through {it}, but nobody scribbled it out.",
     Why.UNEQUAL_ARMIES: "{it} may be no tank: its side seems to have had more than the other.",
-    Why.EXTRA_SIDE: "{it} looks like one side too many. If it is right, give --sides.",
+    Why.EXTRA_SIDE: '{it} looks like one side too many. If it is right, set the house rule "sides".',
 }
 CAUSES = {
     Cause.SECOND_FLICK: "{tank} moved by flick after it had already moved.",
@@ -220,7 +220,11 @@ def army_doubt_in_words(doubt: Doubt, record: Record) -> str:
         return doubt_in_words(doubt, record.side_name(doubt.about))
     sizes = Counter(tank.side for tank in record.photos[-1].tanks)
     armies = ", ".join(f"{side.name} {sizes[side.id]}" for side in record.sides)
-    advice = "" if record.house_rules.tanks else " If they began equal, give their size as --tanks N."
+    advice = (
+        ""
+        if record.house_rules.tanks
+        else ' If they began equal, give their size as the house rule "tanks" (--tanks N).'
+    )
     return f"The sides seem to have begun with different numbers of tanks: {armies}.{advice}"
 
 
