@@ -33,4 +33,4 @@ def moving(tank: str, way: Way, scene: Scene) -> Moving:
     bare_mm = scene.ink.bare_mm(wide[:, 0], wide[:, 1], way.photo)
     bare = tuple(gap for gap, seen_mm in zip(wide, bare_mm, strict=True) if length(gap) - seen_mm < WHOLE_DASH_MM)
     is_plain = bool(trail.dashes) and not story.may_have_stayed(way)
-    return Moving(tank, trail, way.end.drawn, is_plain, tuple(plain), fewest, bare)
+    return Moving(tank, trail, way.end.drawn, is_plain, tuple(plain), int(fewest), bare)

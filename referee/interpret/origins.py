@@ -7,21 +7,22 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from referee.interpret.hues import DIFFERENT_HUE, hue_distance
+from referee.interpret.hues import DIFFERENT_HUE, alike, hue_distance
 from referee.interpret.places import Place
 from referee.model.curves import Array
 from referee.model.house_rules import HouseRules
-from referee.model.shapes import LONGEST_DASH_MM, Circle, Stroke
+from referee.model.shapes import LONGEST_DASH_MM, Circle, Stroke, StrokeEnd
 
 FURTHEST_ORIGIN_MM = 20.0
 USUAL_GAP_MM, WIDE_GAP_MM = 1.5, 4.5  # a gap costs 1 for each mm, 2 between these, and little more beyond
 CLEAR_FADE = 0.25
 COST_OF_BACKWARDS = 12.0
 COST_OF_PASSING = 4.0  # a stroke that begins behind a tank more likely ended there
+COST_OF_RUNNING_BACK, RUN_BACK_MM, CENTRAL = 2.0, 15.0, 0.3  # the last, of a diameter from the middle
 COST_OF_ANOTHER_PEN = 4.0
 COST_OF_OUT_OF_FRAME, COST_OF_NO_TANK = 3.0, 13.5
 # Of a stroke being no shot: a long one that fades as a flick does, another long one, and the same two if short.
-COST_OF_NO_SHOT = {(True, True): 16.0, (True, False): 12.0, (False, True): 7.5, (False, False): 4.5}
+COST_OF_NO_SHOT = {(True, True): 16.0, (True, False): 12.0, (False, True): 8.5, (False, False): 6.0}
 COST_OF_PRINT, RULED_MM, VAGUE_MM = 2.5, 0.15, 0.13
 
 
@@ -51,7 +52,7 @@ def cost_of_no_shot(stroke: Stroke) -> float:
     chord = shapely.LineString(stroke.path_mm[[0, -1]])
     if is_long and not fades and shapely.hausdorff_distance(chord, stroke.rough_line) < RULED_MM:
         return COST_OF_PRINT
-    return COST_OF_NO_SHOT[is_long and float(np.median(stroke.errors_mm)) < VAGUE_MM, fades]
+    return COST_OF_NO_SHOT[is_long and float(np.percentile(stroke.errors_mm, 20)) < VAGUE_MM, fades]
 
 
 def is_another_pens(stroke: Stroke, circle: Circle) -> bool:
@@ -83,6 +84,22 @@ def _cost(stroke: Stroke, place: Place, gap_mm: float, rules: HouseRules) -> flo
     return cost + COST_OF_PASSING * begins_behind(stroke, place.circle)
 
 
+def _from_within(stroke: Stroke, places: Sequence[Place]) -> Iterator[Origin]:
+    """A stroke seems to run back through its own tank, and on along a dash or a ruled line."""
+    first_part, start = stroke.path_mm[stroke.along_mm < RUN_BACK_MM], stroke.path_mm[0]
+    near = [p for p in places if p.drawn and math.dist(p.circle.centre_mm, start) < RUN_BACK_MM + p.circle.diameter_mm]
+    at_start = [place.circle for place in near if place.circle.distance_mm(start) < USUAL_GAP_MM]
+    for place in near:
+        circle = place.circle
+        is_central = np.hypot(*(first_part - circle.centre_mm).T).min() < CENTRAL * circle.diameter_mm
+        if is_central and circle.distance_mm(start) > 0 and all(alike(circle, other) for other in at_start):
+            leaves = int(np.flatnonzero(shapely.contains_xy(circle.area, stroke.path_mm))[-1])
+            if stroke.length_mm - stroke.along_mm[leaves] > LONGEST_DASH_MM:
+                cost = COST_OF_RUNNING_BACK + COST_OF_ANOTHER_PEN * is_another_pens(stroke, circle)
+                onward = stroke.part(slice(leaves, None), (StrokeEnd(), stroke.ends[1]))
+                yield Origin(onward, place, 0.0, cost + cost_of_direction(stroke))
+
+
 def origins_of(stroke: Stroke, places: Sequence[Place], rules: HouseRules) -> Iterator[Origin]:
     is_long = stroke.length_mm > LONGEST_DASH_MM
     for way in (stroke, stroke.reversed()):
@@ -96,6 +113,7 @@ def origins_of(stroke: Stroke, places: Sequence[Place], rules: HouseRules) -> It
                 FURTHEST_ORIGIN_MM,
                 COST_OF_NO_TANK + COST_OF_OUT_OF_FRAME * (way.fade < CLEAR_FADE) + backwards,
             )
+        yield from _from_within(way, places)
         for place in places:
             if math.dist(place.circle.centre_mm, way.path_mm[0]) < furthest + place.circle.diameter_mm:
                 gap_mm = _gap_mm(way, place)

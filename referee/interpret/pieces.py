@@ -62,6 +62,14 @@ def _first_join(strokes: Sequence[Stroke], circles: Sequence[Circle]) -> tuple[S
     return None
 
 
+def _is_part_of(stroke: Stroke, other: Stroke) -> bool:
+    """Whether it is the same ink, traced twice."""
+    points = shapely.points(shapely.get_coordinates(stroke.rough_line))
+    return stroke.length_mm < other.length_mm and bool(
+        shapely.dwithin(other.rough_line, points, 2 * SAME_LINE_MM).all()
+    )
+
+
 def _as_stroke(dash: Dash, number: int) -> Stroke:
     path = resampled(dash.path_mm, STEP_MM)
     ones = np.ones(len(path))
@@ -73,6 +81,7 @@ def with_strokes_whole(photos: Sequence[Marks], rules: HouseRules) -> list[Marks
     whole, circles = [], list[Circle]()
     for number, marks in enumerate(photos):
         strokes, circles = list(marks.strokes), [*circles, *marks.circles]
+        strokes = [s for s in strokes if not any(_is_part_of(s, other) for other in strokes)] if number else strokes
         while number and (found := _first_join(strokes, circles)):
             strokes = [*(stroke for stroke in strokes if stroke not in found), found[2]]
         long = (dash for dash in marks.dashes if dash.length_mm > rules.max_dash_mm)

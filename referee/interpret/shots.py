@@ -1,13 +1,11 @@
 """A chosen origin as a shot, with all that is in doubt about who fired it and what stood in its way."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import shapely
 
-from referee.interpret.hues import alike
 from referee.interpret.ink import Ink, runs_through
 from referee.interpret.origins import USUAL_GAP_MM, Origin, begins_behind, is_another_pens, way_at_start
 from referee.interpret.places import Place
@@ -22,7 +20,7 @@ from referee.model.shapes import Circle, Marks, Reading, Stroke
 FAINT_FADE = 0.1  # with less, and no tank in view at its start, a stroke may have run either way
 BESIDE_MM = 1.5  # a circle further than this from a stroke is missed, whatever it is
 CLEAR_OF_ORIGIN_MM = 4.0
-POINT_BLANK_MM, IN_LINE_MM = 8.0, 20.0
+IN_LINE_MM = 20.0
 GLANCING = 0.3  # of a tank's diameter: a line this far from its middle runs along its rim
 PLAIN_BREAK_MM = 1.0  # longer than a skip may be
 LEAST_UNEXPLAINED = 0.5  # of a tank's diameter: a smaller patch of ink hides no tank
@@ -48,15 +46,6 @@ class Scene:
         return self.tanks[owner] if (owner := self.owner(place)) else None
 
 
-def _may_have_fired(circle: Circle, stroke: Stroke, origin: Circle) -> bool:
-    """A stroke seems to run back through its own tank and on along a ruled line, toward some other tank."""
-    start = stroke.path_mm[0]
-    if math.dist(circle.centre_mm, start) > POINT_BLANK_MM + circle.diameter_mm:
-        return False
-    is_run_into = shapely.contains_xy(circle.area, stroke.path_mm[stroke.along_mm < POINT_BLANK_MM]).any()
-    return bool(is_run_into) and (alike(circle, origin) or circle.distance_mm(start) < origin.distance_mm(start))
-
-
 def _may_be_its_target(origin: Circle, stroke: Stroke, others: Sequence[Circle]) -> bool:
     """Where the first part of a graze is lost, the rest seems to be fired from the rim of the tank that it grazed."""
     start, way = stroke.path_mm[0], way_at_start(stroke)
@@ -67,7 +56,7 @@ def _may_be_its_target(origin: Circle, stroke: Stroke, others: Sequence[Circle])
 
 
 def _doubts_of_rival(origin: Origin, rival: Origin | None, scene: Scene) -> Iterator[Doubt]:
-    if rival and not np.array_equal(rival.stroke.path_mm[0], origin.stroke.path_mm[0]):
+    if rival and not np.array_equal(rival.stroke.path_mm[-1], origin.stroke.path_mm[-1]):
         yield Doubt(Why.DIRECTION)
     elif rival is None or scene.owner(rival.place) is not scene.owner(origin.place):
         other = scene.name_at(rival.place) if rival else None
@@ -83,10 +72,9 @@ def _doubts_of_origin(origin: Origin, photo: int, scene: Scene) -> Iterator[Doub
     if origin.place is None or not origin.place.drawn:
         return
     circle = origin.place.circle
-    others = {j.place_after(photo).circle: name for j, name in scene.tanks.items() if j is not shooter}
-    yield from (Doubt(Why.OTHER_SHOOTER, others[other]) for other in others if _may_have_fired(other, stroke, circle))
+    others = [journey.place_after(photo).circle for journey in scene.tanks if journey is not shooter]
     is_beside = begins_behind(stroke, circle) and circle.distance_mm(stroke.path_mm[0]) > USUAL_GAP_MM
-    if is_beside or _may_be_its_target(circle, stroke, list(others)):
+    if is_beside or _may_be_its_target(circle, stroke, others):
         yield Doubt(Why.FROM_FURTHER_BACK, scene.name_at(origin.place))
 
 
