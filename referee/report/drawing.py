@@ -17,7 +17,7 @@ OVERSAMPLING = 2
 
 @cache
 def font(size: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(str(resources.files("font_roboto") / "files" / "Roboto-Regular.ttf"), size)
+    return ImageFont.truetype(str(resources.files("fontpkg_roboto") / "files" / "Roboto[wdth,wght].ttf"), size)
 
 
 def can_be_written(text: str) -> bool:
