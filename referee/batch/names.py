@@ -11,7 +11,8 @@ from referee.io.files import printable
 from referee.io.folders import folded
 from referee.model.errors import BadRequest
 from referee.model.record import Side
-from referee.report.spreadsheets import needs_guarding
+from referee.report.spreadsheets import as_csv, needs_guarding
+from referee.report.summary import GameSummary
 
 PLAYERS = "players.csv"  # under the output folder
 MAX_BYTES = 5 * 2**20
@@ -45,6 +46,10 @@ class Names:
     path: Path | None = None
     delimiter: str | None = None
     warnings: list[str] = field(default_factory=list)
+    text: str = ""  # the file as it was read, and how it is laid out, so that rows can be added in its own style
+    encoding: str = "utf-8-sig"
+    header: Sequence[str] = ("game", "side", "player", "drawn_as")
+    blank_rows: Sequence[Row] = ()
 
     def rows_for(self, game: str, sides: Iterable[Side]) -> dict[str, Row]:
         """By side id."""
@@ -57,6 +62,26 @@ class Names:
             if row := by_side.get(folded(side.id)) or by_side.get(folded(side.name)):
                 found[side.id] = row
         return found
+
+    def with_new_games(self, games: Sequence[GameSummary], delimiter: str) -> bytes | None:
+        """The file with a row for each side that has none; None if none lacks one. What it holds stays as it is."""
+        listed, rows = Names([*self.rows, *self.blank_rows]), list[list[str]]()
+        titles = {place: title for title, place in zip(COLUMNS, _found([*self.header]), strict=True)}
+        for game in (game for game in games if game.status != "no game"):
+            sides = (Side(id=s.id, name=s.label, style="open", colour=s.colour) for s in game.sides)
+            known = listed.rows_for(game.name, sides)
+            for side in (side for side in game.sides if side.id not in known):
+                looks = side.looks + f", named {side.player}" * bool(side.player)
+                cells = {"game": game.name, "side": side.id, "drawn_as": looks}
+                rows.append([cells.get(titles.get(i, title), "") for i, title in enumerate(self.header)])
+        if not self.text:
+            return as_csv([self.header, *rows], delimiter)
+        ending = "" if self.text.endswith(("\n", "\r")) else "\r\n"
+        text = self.text + ending + as_csv(rows, self.delimiter or delimiter).decode("utf-8-sig")
+        try:
+            return text.encode(self.encoding) if rows else None
+        except UnicodeError:
+            return text.encode("utf-8-sig")
 
     def unused(self, used_lines: set[int]) -> list[str]:
         """A warning for each of the first few rows that named nobody, and one for all the rest."""
@@ -115,7 +140,7 @@ def _places(cells: list[str]) -> list[int] | None:
 
 
 def _rows(path: Path, lines: list[tuple[int, list[str]]], places: list[int], width: int, delimiter: str) -> list[Row]:
-    rows: dict[tuple[str, str], Row] = {}
+    rows, blank = dict[tuple[str, str], Row](), list[Row]()
     for line, cells in lines:
         if _places(cells) or (cells and cells[0].startswith("#") and not any(cells[1:])):
             continue
@@ -126,14 +151,16 @@ def _rows(path: Path, lines: list[tuple[int, list[str]]], places: list[int], wid
                 f"{path}, line {line}: more cells than the header has. Put quotes round a name with commas."
             )
         row = Row(line, *(_cleaned(cells[place]) if place < len(cells) else "" for place in places))
-        if row.player:
+        if not row.player:
+            blank.append(row)
+        else:
             earlier = rows.setdefault((folded(row.game), folded(row.side)), row)
             if folded(earlier.player) != folded(row.player):
                 raise BadRequest(
                     f"{path}, lines {earlier.line} and {line}: {earlier.player} and {row.player} both play the side"
                     f" {row.side!r} in {row.game!r}. Delete one row."
                 )
-    return [*rows.values()]
+    return [*rows.values(), *blank]
 
 
 def read_names(path: Path, encoding: str | None = None) -> Names:
@@ -151,7 +178,8 @@ def read_names(path: Path, encoding: str | None = None) -> Names:
                         f"{path} does not state its encoding, and was read as {used}. If {example!r} is misspelt,"
                         ' save the file as "CSV UTF-8" or give --names-encoding.'
                     )
-                return Names(rows, path, delimiter, warnings)
+                named, blank = [row for row in rows if row.player], [row for row in rows if not row.player]
+                return Names(named, path, delimiter, warnings, text, used, cells, blank)
     headers = (_found(cells) for delimiter in DELIMITERS for _, cells in _table(path, text, delimiter))
     nearest = min(headers, key=lambda places: places.count(-1))
     missing = " or ".join(title for title, place in zip(COLUMNS, nearest, strict=True) if place < 0)

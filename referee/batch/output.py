@@ -2,31 +2,28 @@
 
 import contextlib
 import hashlib
-import os
 import re
-import shlex
-import subprocess
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import msgspec
 
-from referee.batch.names import PLAYERS
 from referee.io import cache
 from referee.io.folders import OUTPUT_MARKER
-from referee.io.piles import Pile
 from referee.io.store import write_atomically
+from referee.match import Match
 from referee.model.errors import BadRequest
 from referee.model.record import Record
-from referee.reading.reader import Game
 from referee.report import spreadsheets, web
 from referee.report.gallery import Gallery, gallery_of
+from referee.report.standings import Unplayed
 from referee.report.summary import GameSummary
 
-REPORT, INDEX, GAMES = "report.html", "index.html", "games"
-GALLERY = ".pictures.json"  # so that a second run, with names filled in, draws nothing again
+REPORT, INDEX, STANDINGS, GAMES = "report.html", "index.html", "standings.csv", "games"
+GALLERY = ".pictures.json"  # so that a second run draws only the games that have changed
 OWN_PICTURE = re.compile(r"(turn|page|shot|trail)-\d+.*\.jpg")
+OWN_PAGE = b"""content="default-src 'none'; img-src data:;"""  # near the top of every page that the referee writes
 LONGEST_SLUG = 40
 
 
@@ -42,15 +39,7 @@ def mark_as_output(folder: Path) -> None:
         write_atomically(folder / OUTPUT_MARKER, b"")
 
 
-def _correcting(pile: Pile) -> str:
-    home = str(pile.home)
-    paths = [str(entry.file.path) for entry in pile.entries] if pile.is_listed else [home]
-    words = ["referee", "correct", *(f"./{path}" if path.startswith("-") else path for path in paths)]
-    words += [f"--game={pile.name}"] if pile.shares_home and not pile.is_listed else []
-    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(words).encode(errors="replace").decode()
-
-
-def _gallery(game: Game, record: Record, folder: Path, is_alone: bool) -> Gallery:
+def _gallery(match: Match, record: Record, folder: Path, is_alone: bool) -> Gallery:
     key = cache.key_of(record.to_json(), is_alone)
     with contextlib.suppress(OSError, msgspec.DecodeError):
         kept = msgspec.json.decode((folder / GALLERY).read_bytes(), type=Gallery)
@@ -63,36 +52,65 @@ def _gallery(game: Game, record: Record, folder: Path, is_alone: bool) -> Galler
         else:
             own.mkdir(parents=True, exist_ok=True)
             mark_as_output(own)
-    gallery = gallery_of(record, game.match.sources, game.match.readings, folder, with_overlays=is_alone)
+    gallery = gallery_of(record, match.sources, match.readings, folder, with_overlays=is_alone)
     gallery.key = key
     if not is_alone:
         write_atomically(folder / GALLERY, msgspec.json.encode(gallery))
     return gallery
 
 
-def write_report(out: Path, game: Game, unnamed: Record, record: Record, summary: GameSummary, is_alone: bool) -> str:
-    """Its path within `out`. The cards are of the `unnamed` record: their font has no letters for many names."""
+def write_report(
+    out: Path, match: Match, record: Record, summary: GameSummary, command: web.Command | None, is_alone: bool
+) -> str:
+    """Its path within `out`."""
     folder = out if is_alone else out / GAMES / slug_of(record.name)
     try:
-        gallery = _gallery(game, unnamed, folder, is_alone)
+        gallery = _gallery(match, record, folder, is_alone)
     except OSError as error:
         raise BadRequest(f"{folder}: cannot write the pictures: {error.strerror}.") from None
-    page = web.game_page(record, summary, gallery, _correcting(game.pile), None if is_alone else f"../../{INDEX}")
-    write_atomically(folder / REPORT, page)
+    path = (folder / REPORT).relative_to(out).as_posix()
+    write_atomically(folder / REPORT, web.game_page(record, summary, gallery, command, None if is_alone else path))
     if not is_alone:
         write_atomically(folder / "record.json", record.to_json().encode() + b"\n")
-    return (folder / REPORT).relative_to(out).as_posix()
+    return path
 
 
-def write_tables(out: Path, games: Sequence[GameSummary], delimiter: str, is_batch: bool) -> None:
-    tables = {"games.csv": spreadsheets.game_rows, "shots.csv": spreadsheets.shot_rows}
-    for name, rows in (tables | ({"standings.csv": spreadsheets.standing_rows} if is_batch else {})).items():
-        write_atomically(out / name, spreadsheets.as_csv(rows(games), delimiter))
+def tables_of(games: Sequence[GameSummary], unplayed: Unplayed, delimiter: str) -> dict[str, bytes]:
+    tables = {
+        "games.csv": spreadsheets.game_rows(games),
+        "shots.csv": spreadsheets.shot_rows(games),
+        STANDINGS: spreadsheets.standing_rows(games, unplayed),
+    }
+    return {name: spreadsheets.as_csv(rows, delimiter) for name, rows in tables.items()}
 
 
-def write_template(out: Path, games: Sequence[GameSummary], delimiter: str) -> None:
-    write_atomically(out / PLAYERS, spreadsheets.as_csv(spreadsheets.template_rows(games), delimiter))
+def _is_own_page(path: Path) -> bool:
+    with contextlib.suppress(OSError), path.open("rb") as page:
+        return OWN_PAGE in page.read(400)
+    return False
 
 
-def write_index(out: Path, games: Sequence[GameSummary], links: Mapping[str, str], warnings: Sequence[str]) -> None:
-    write_atomically(out / INDEX, web.index_page(games, links, warnings))
+def _remove_report(folder: Path) -> None:
+    """Only what the referee wrote. Anything else stays, and so does its folder."""
+    if _is_own_page(folder / REPORT):
+        own = [folder / REPORT, *([folder / "record.json", folder / GALLERY] if (folder / GALLERY).exists() else [])]
+        for pictures in (folder / "cards", folder / "pages"):
+            if (pictures / OUTPUT_MARKER).exists():
+                own += [path for path in pictures.iterdir() if OWN_PICTURE.fullmatch(path.name)]
+                own.append(pictures / OUTPUT_MARKER)
+        for path in own:
+            path.unlink(missing_ok=True)
+        for emptied in (folder / "cards", folder / "pages", *[folder] * (folder.parent.name == GAMES)):
+            with contextlib.suppress(OSError):
+                emptied.rmdir()
+
+
+def remove_stale(out: Path, reports: Collection[str]) -> None:
+    """The reports of earlier runs, but for these. A page of a game that has gone would pass for today's."""
+    with contextlib.suppress(OSError):
+        for report in (out / REPORT, *out.glob(f"{GAMES}/*/{REPORT}")):
+            if report.relative_to(out).as_posix() not in reports:
+                _remove_report(report.parent)
+        if REPORT in reports and _is_own_page(out / INDEX):
+            (out / INDEX).unlink()
+            (out / STANDINGS).unlink(missing_ok=True)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from referee.batch.command import correcting
 from referee.batch.names import Names
-from referee.batch.scoring import Request, failed, read_pile, record_of, side_names_of, with_settings
+from referee.batch.scoring import Request, failed, notes_of, read_pile, record_of, with_settings
 from referee.io import cache
 from referee.io.piles import Pile
 from referee.model.errors import BadRequest
@@ -24,6 +25,8 @@ class Job:
     request: Request = field(default_factory=Request)
     names: Names = field(default_factory=Names)
     out: Path | None = None
+    paths: Sequence[Path] = ()  # as they were given, and the options that bear on a ruling: for reports to quote
+    options: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,8 @@ def finished(game: Game, job: Job, is_alone: bool) -> Scored:
     rows = job.names.rows_for(unnamed.name, unnamed.sides)
     listed = {side: row.player for side, row in rows.items()}
     record = record_of(game, job.request, listed) if listed else unnamed
-    summary = summary_of(record, side_names_of(game.pile) | listed, {side.id: side.name for side in unnamed.sides})
+    notes, labels = notes_of(game), {side.id: side.name for side in unnamed.sides}
+    summary = summary_of(record, notes.side_names | listed, labels, notes.accepted)
     home = game.pile.home if game.pile.shares_home and not game.pile.is_listed else None
     scored = Scored(record, summary, home, frozenset(row.line for row in rows.values()))
     if job.out is None:
@@ -50,7 +54,8 @@ def finished(game: Game, job: Job, is_alone: bool) -> Scored:
     from referee.batch.output import write_report
 
     try:
-        return replace(scored, report=write_report(job.out, game, unnamed, record, summary, is_alone))
+        command = correcting(game.pile, job.paths, job.options)
+        return replace(scored, report=write_report(job.out, game.match, record, summary, command, is_alone))
     except Exception as error:  # the result stands, with or without its report
         return replace(scored, trouble=str(error) if isinstance(error, BadRequest) else fault_in("report", error))
 

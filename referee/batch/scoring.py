@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from msgspec.structs import replace as changed
+
+from referee.batch.command import without_folders
 from referee.io import store
 from referee.io.piles import Pile
 from referee.io.rules_file import rules_with
@@ -28,13 +31,15 @@ class Request:
 
 
 def _settings(pile: Pile) -> store.Settings:
-    settings = store.read_settings(pile.home)
+    own = store.read_settings(pile.home)
+    settings = changed(own, house_rules=own.house_rules or pile.house_rules, paper_mm=own.paper_mm or pile.paper_mm)
     if pile.shares_home:  # these two speak of a folder that is exactly one game
         return store.Settings(
             side_names=settings.side_names if pile.is_listed else {},
             house_rules=settings.house_rules,
             paper_mm=settings.paper_mm,
             lens=settings.lens,
+            games=settings.games,
         )
     return settings
 
@@ -70,18 +75,36 @@ def corrections_of(game: Game) -> list[Correction]:
     return [correction for correction in stored if correction.photo in photos or not game.pile.shares_home]
 
 
-def side_names_of(pile: Pile) -> dict[str, str]:
-    """As the players gave them at the table."""
-    return _settings(pile).side_names
+def notes_of(game: Game) -> store.GameNotes:
+    """With the names that the players gave at the table, under any that were given at a desk."""
+    settings = _settings(game.pile)
+    found = (settings.games[seen.photo_id] for seen in game.match.readings if seen.photo_id in settings.games)
+    notes = next(found, store.GameNotes())
+    return changed(
+        notes, side_names={side: name for side, name in (settings.side_names | notes.side_names).items() if name}
+    )
+
+
+def write_notes(game: Game, notes: store.GameNotes) -> None:
+    """Under each of its photos, so that they outlast any one being left out."""
+    settings, photos = store.read_settings(game.pile.home), [seen.photo_id for seen in game.match.readings]
+    if (game.pile.home / store.LIVE).exists() and not game.pile.shares_home:  # where its own page may rename them
+        settings = changed(settings, side_names={side: name for side, name in notes.side_names.items() if name})
+        notes = changed(notes, side_names={})
+    store.write_settings(game.pile.home, changed(settings, games=settings.games | dict.fromkeys(photos, notes)))
+
+
+def rules_of(pile: Pile, request: Request) -> HouseRules:
+    return rules_with(request.given_rules, _settings(pile).house_rules)
 
 
 def record_of(
     game: Game, request: Request, players: Mapping[str, str] | None = None, more: tuple[Correction, ...] = ()
 ) -> Record:
-    settings = _settings(game.pile)
-    names = {**settings.side_names, **(players or {})}
-    rules = rules_with(request.given_rules, settings.house_rules)
-    record = game.match.record(rules, [*on_these_frames(corrections_of(game), game.match.readings), *more], names)
+    corrections = [*on_these_frames(corrections_of(game), game.match.readings), *more]
+    record = game.match.record(
+        rules_of(game.pile, request), corrections, {**notes_of(game).side_names, **(players or {})}
+    )
     record.name, record.ordered_by = game.pile.name, game.pile.ordered_by
     return record
 
@@ -89,6 +112,7 @@ def record_of(
 def failed(pile: Pile, error: BaseException | str) -> Record:
     """The record of a game that could not be scored at all."""
     problem = str(error) if isinstance(error, BadRequest | str) else fault_in("game", error)
+    problem = without_folders(problem, pile.home)
     photos = [
         Photo(id=entry.source().id(), file=entry.name, role="turn" if number else "map", problem=problem)
         for number, entry in enumerate(pile.entries)

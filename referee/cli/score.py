@@ -59,6 +59,12 @@ def score(
         with Progress() as progress:
             piles = games_in(paths, table.hints, progress, jobs)
         prepare_out(out, debug)
-        job = Job(request, names_from(names, out, names_encoding), out)
+        job = Job(
+            request,
+            names_from(names, out, names_encoding),
+            out,
+            paths,
+            [*table.as_options(), *["--keep-order"] * keep_order],
+        )
         delimiter = {CsvStyle.comma: ",", CsvStyle.semicolon: ";", None: None}[csv]
         Scoring(job, as_json, delimiter, jobs).run(piles, close_up or [], debug, second)

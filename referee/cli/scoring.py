@@ -7,17 +7,19 @@ from urllib.parse import quote
 
 import typer
 
+from referee.batch.command import without_folders
 from referee.batch.names import PLAYERS, Names, read_names
 from referee.batch.run import Job, Scored, finished, one_game_or_piles, scored_by
 from referee.cli.progress import Progress
 from referee.io import store
+from referee.io.desk_file import unplayed_in
 from referee.io.folders import natural_key
 from referee.io.piles import Pile
 from referee.model.errors import BadRequest
 from referee.reading.reader import Game, Reader
 from referee.report.account import counted, story
-from referee.report.standings import standings
-from referee.report.summary import ORDERS, GameSummary
+from referee.report.standings import Unplayed, standings
+from referee.report.summary import ORDERS, GameSummary, games_counted
 from referee.runtime.workers import SecondProcess, Workers
 
 INTERRUPTED = 130
@@ -40,8 +42,8 @@ def _game_line(game: GameSummary) -> str:
     return f"{game.name}: {game.result}; {'; '.join(facts)}{order}."
 
 
-def _batch_lines(games: Sequence[GameSummary]) -> Iterator[str]:
-    if table := standings(games):
+def _batch_lines(games: Sequence[GameSummary], unplayed: Unplayed) -> Iterator[str]:
+    if table := standings(games, unplayed):
         yield "\n      Points  Won  Drawn  Lost  Unfinished  Player"
         for r in table:
             yield f"{r.place:4}  {r.points:6g}  {r.won:3}  {r.drawn:5}  {r.lost:4}  {r.unfinished:10}  {r.player}"
@@ -51,8 +53,7 @@ def _batch_lines(games: Sequence[GameSummary]) -> Iterator[str]:
         yield from checks[:MOST_CHECKS_LISTED]
     if len(checks) > MOST_CHECKS_LISTED:
         yield f"  and {len(checks) - MOST_CHECKS_LISTED} more, which the index under --out lists."
-    over, final = sum(g.status in ("won", "drawn") for g in games), sum(g.final_sheet_only for g in games)
-    yield f"\n{counted(len(games), 'game')}: {over} finished, {final} read from the final sheet only."
+    yield f"\n{counted(len(games), 'game')}: {games_counted(games)}"
 
 
 class Scoring:
@@ -121,7 +122,7 @@ class Scoring:
         self._name_lines |= scored.name_lines
         self._all_well &= record.all_read and not scored.trouble
         if scored.report:
-            self._links[record.name] = quote(scored.report)
+            self._links[record.name] = scored.report
         if scored.home:
             self._photos_by_home[scored.home] |= {photo.id for photo in record.photos}
 
@@ -139,22 +140,46 @@ class Scoring:
 
     def _conclude(self, is_batch: bool) -> None:
         games = sorted(self._games, key=lambda game: natural_key(game.name))
+        unplayed = unplayed_in(self._job.paths)
         if is_batch and not self._as_json:
-            typer.echo("\n".join(_batch_lines(games)))
+            typer.echo("\n".join(_batch_lines(games, unplayed)))
         for warning in (warnings := [*self._warnings(games, is_batch)]):
             _say(warning)
-        if (out := self._job.out) is None:
-            return
+        if self._job.out:
+            self._write(self._job.out, games, unplayed, warnings, is_batch)
+
+    def _add_to_names(self, path: Path, games: Sequence[GameSummary], delimiter: str) -> None:
+        if content := self._job.names.with_new_games(games, delimiter):
+            try:
+                store.write_atomically(path, content)
+            except BadRequest as error:  # on Windows, while a spreadsheet has it open
+                _say(f"{error} Close it and run this again, to get rows for the new games.")
+            else:
+                _say(f"Wrote {path}: fill in the players, save it, and run this again.")
+
+    def _write(
+        self, out: Path, games: Sequence[GameSummary], unplayed: Unplayed, warnings: list[str], is_batch: bool
+    ) -> None:
         from referee.batch import output
         from referee.report.spreadsheets import local_delimiter
+        from referee.report.web import index_page
 
         names = self._job.names
         delimiter = self._delimiter or (names.delimiter if names.delimiter in (",", ";") else local_delimiter()) or ","
+        file = names.path or out / PLAYERS
         if is_batch:
-            output.write_index(out, games, self._links, warnings)
-        output.write_tables(out, games, delimiter, is_batch)
-        if names.path is None or (names.path == out / PLAYERS and not names.rows):  # nothing of the user's is in it
-            output.write_template(out, games, delimiter)
-            _say(f"Wrote {out / PLAYERS}: fill in the players, save it, and run this again.")
+            where = f"in the folder “{out.resolve().name}”, beside this page" if file == out / PLAYERS else "of --names"
+            naming = (
+                f"Players are named in the file {file.name} {where}. Open that file itself, save it, and score again."
+            )
+            warnings = [without_folders(warning, file, *self._photos_by_home) for warning in warnings]
+            links = {name: quote(path) for name, path in self._links.items()}
+            store.write_atomically(out / output.INDEX, index_page(games, unplayed, links, warnings, naming))
+        for name, content in output.tables_of(games, unplayed, delimiter).items():
+            if is_batch or name != output.STANDINGS:
+                store.write_atomically(out / name, content)
+        output.remove_stale(out, self._links.values())
+        if file == out / PLAYERS:
+            self._add_to_names(file, games, delimiter)
         if is_batch or self._links:
             _say(f"Wrote {out / (output.INDEX if is_batch else output.REPORT)}")

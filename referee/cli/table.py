@@ -11,7 +11,7 @@ import typer
 from typer import Option
 
 from referee.cli.options import Corners, Paper, pixels_from
-from referee.io.rules_file import RULES, Rule, as_toml, given_rules, rules_with
+from referee.io.rules_file import AUTO, RULES, Rule, as_toml, given_rules, rules_with
 from referee.model.house_rules import HouseRules
 
 if TYPE_CHECKING:
@@ -46,6 +46,21 @@ class Table:
     def house_rules(self) -> HouseRules | None:
         """None if the user gave none."""
         return self.rules_over(None)
+
+    def as_options(self) -> list[str]:
+        """The same table as words for another command. A profile's file goes by its name alone."""
+        named = {
+            "--paper": self.paper,
+            "--corners": self.corners,
+            "--profile": self.profile and Path(self.profile).name,
+        }
+        words = [f"{flag}={value}" for flag, value in named.items() if value]
+        for rule in (rule for rule in RULES if rule.field in self.given_rules):
+            value = self.given_rules[rule.field]
+            text = ",".join(value) if isinstance(value, tuple) else "" if value is None else str(value)
+            switch = rule.flag if value else f"--no-{rule.flag[2:]}"
+            words.append(switch if rule.kind is bool else f"{rule.flag}={text or AUTO}")
+        return words
 
     def rules_over(self, kept: HouseRules | None) -> HouseRules | None:
         """The rules that a game has kept, but for those that the user has now given."""

@@ -13,6 +13,7 @@ from referee.io.folders import natural_key
 from referee.io.kinds import Kind, kind_of, kinds_among, name_in_the_cloud
 from referee.io.source import Source, content_id
 from referee.model.errors import BadRequest, UnusablePhoto
+from referee.model.house_rules import HouseRules
 from referee.model.record import OrderedBy
 
 PROBLEMS: dict[Kind, str] = {
@@ -55,6 +56,8 @@ class Pile:
     is_settled: bool = False  # known to be one game, in order
     shares_home: bool = False  # with other games, perhaps
     is_listed: bool = False  # its photos were named one by one
+    house_rules: HouseRules | None = None  # its desk's, for want of its own
+    paper_mm: tuple[float, float] | None = None
 
 
 @dataclass

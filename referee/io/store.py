@@ -27,11 +27,18 @@ LARGEST_FILE_BYTES = 20_000_000  # some 100,000 corrections
 LIVE, TAKEN_BACK = "live.json", ".taken-back"
 
 
-class _Versioned(Struct, frozen=True, kw_only=True):
+class Versioned(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
 
 
-class Settings(_Versioned, frozen=True, kw_only=True):
+class GameNotes(Struct, frozen=True, omit_defaults=True):
+    """What was said at a desk of one game, which may share its folder with others."""
+
+    side_names: dict[str, str] = {}
+    accepted: tuple[str, ...] = ()  # the doubts that a person has looked at and let stand
+
+
+class Settings(Versioned, frozen=True, kw_only=True):
     """What it takes, besides the photos and the corrections, to score a game again with the same result."""
 
     side_names: dict[str, str] = {}  # by side id
@@ -40,6 +47,7 @@ class Settings(_Versioned, frozen=True, kw_only=True):
     corners_px: tuple[Point, ...] | None = None
     lens: Lens | None = None
     in_order: bool = False  # the photos are one game, and their names are its playing order
+    games: dict[str, GameNotes] = {}  # each by the id of one of its photos
 
     def __post_init__(self) -> None:
         if self.paper_mm and not all(SHORTEST_PAPER_MM <= side <= LONGEST_PAPER_MM for side in self.paper_mm):
@@ -57,7 +65,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
     corrections: tuple[Correction, ...] = ()
 
 
-class LiveNotes(_Versioned, frozen=True, kw_only=True):
+class LiveNotes(Versioned, frozen=True, kw_only=True):
     """What a live game needs to resume, but not to be scored."""
 
     started: bool = False  # the players have said that the map is right
@@ -68,11 +76,11 @@ class LiveNotes(_Versioned, frozen=True, kw_only=True):
     last_sheet: str | None = None  # the finished game's last photo, from the folder above
 
 
-class _Corrections(_Versioned, frozen=True, kw_only=True):
+class _Corrections(Versioned, frozen=True, kw_only=True):
     corrections: list[Correction] = []
 
 
-Stored = TypeVar("Stored", bound=_Versioned)
+Stored = TypeVar("Stored", bound=Versioned)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -95,10 +103,10 @@ def kept_with(game: Path, name: str) -> Path:
     return game.with_name(f"{game.name}.{name}") if game.is_file() else game / name
 
 
-def _read(path: Path, kind: type[Stored]) -> Stored:
+def read(path: Path, kind: type[Stored]) -> Stored:
     try:
         content = small_text(path, LARGEST_FILE_BYTES)
-        if (found := msgspec.json.decode(content, type=_Versioned).format) > FORMAT:
+        if (found := msgspec.json.decode(content, type=Versioned).format) > FORMAT:
             raise BadRequest(f"{path}: a newer referee wrote this (format {found}). Upgrade to read it.")
         return msgspec.json.decode(content, type=kind)
     except FileNotFoundError:
@@ -107,17 +115,17 @@ def _read(path: Path, kind: type[Stored]) -> Stored:
         raise BadRequest(f"{path}: the file is damaged ({error}). Mend it, or move it away.") from None
 
 
-def _write(path: Path, stored: Struct) -> None:
+def write(path: Path, stored: Struct) -> None:
     write_atomically(path, msgspec.json.format(msgspec.json.encode(stored)) + b"\n")
 
 
 def read_corrections(game: Path) -> list[Correction]:
     """Oldest first; none if there is no file."""
-    return _read(kept_with(game, CORRECTIONS), _Corrections).corrections
+    return read(kept_with(game, CORRECTIONS), _Corrections).corrections
 
 
 def write_corrections(game: Path, corrections: Iterable[Correction]) -> None:
-    _write(kept_with(game, CORRECTIONS), _Corrections(corrections=list(corrections)))
+    write(kept_with(game, CORRECTIONS), _Corrections(corrections=list(corrections)))
 
 
 def corrections_stamp(game: Path) -> tuple[int, ...] | None:
@@ -135,19 +143,19 @@ def add_correction(game: Path, correction: Correction) -> None:
 
 def read_settings(game: Path) -> Settings:
     """The defaults if there is no file."""
-    return _read(kept_with(game, SETTINGS), Settings)
+    return read(kept_with(game, SETTINGS), Settings)
 
 
 def write_settings(game: Path, settings: Settings) -> None:
-    _write(kept_with(game, SETTINGS), settings)
+    write(kept_with(game, SETTINGS), settings)
 
 
 def read_live_notes(game: Path) -> LiveNotes:
-    return _read(game / LIVE, LiveNotes)
+    return read(game / LIVE, LiveNotes)
 
 
 def write_live_notes(game: Path, notes: LiveNotes) -> None:
-    _write(game / LIVE, notes)
+    write(game / LIVE, notes)
 
 
 def aside(game: Path, name: str) -> Path:

@@ -57,8 +57,8 @@ class Correcting:
             raise BadRequest(f"Turn {turn} has no shot.")
         is_near = any(c.kind == "tank" and (c.result != "missed" or c.distance_mm < REACH_MM) for c in shot.contacts)
         if verdict in ("destroyed", "disabled") and tank_id is None and not is_near and not shot.hits:
-            tanks = ", ".join(t.id for t in photo.tanks if t.state != "destroyed" and t.id != shot.shooter)
-            raise BadRequest(f"That stroke passes near no tank. Which was {verdict}: {tanks}? Name it with --tank.")
+            names = ", ".join(t.id for t in photo.tanks if t.state != "destroyed" and t.id != shot.shooter)
+            raise BadRequest(f"That stroke passes near no tank. Which was {verdict}: {names}? Name it with --tank.")
         # Well clear of the photo's other shots, so that it can only mean this one.
         others = shapely.MultiLineString([t.shot.path_mm for t in photo.turns if t.shot and t.shot is not shot])
         line = shapely.LineString(shot.path_mm)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from referee.io import cache, store
+from referee.io.desk_file import as_arranged
 from referee.io.folders import natural_key
 from referee.io.piles import Entry, Pile, piles_in
 from referee.model.errors import UnusablePhoto
@@ -102,4 +103,7 @@ def games_in(
             joined[together[group[0]].name] = _as_one([together[number] for number in group])
             for number in group[1:]:
                 del joined[together[number].name]
-    return [*joined.values()]
+    games = [*joined.values()]
+    for folder in filter(Path.is_dir, paths):
+        games = as_arranged(games, folder)
+    return games

@@ -6,7 +6,7 @@ import locale
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from referee.report.standings import standings
+from referee.report.standings import Unplayed, standings
 from referee.report.summary import GameSummary
 
 Cell = str | int | float | bool | None
@@ -63,7 +63,7 @@ def game_rows(games: Sequence[GameSummary]) -> Iterator[Sequence[Cell]]:
         winner, is_over = game.side(game.winner), game.status in ("won", "drawn")
         yield [
             *(game.name, game.status, winner.name if winner else None, game.sure if is_over else None),
-            *(game.final_sheet_only, game.turns, game.photos, game.count("unread"), game.count("call", "close")),
+            *(game.final_sheet_only, game.turns, game.photos, game.unread, game.count("call", "close")),
             game.ordered_by,
             *(cell for s in game.sides for cell in (s.id, s.player, s.tanks_left, s.shots, s.hits, s.fouls)),
             *[None] * (len(each) * (most - len(game.sides))),
@@ -84,13 +84,7 @@ def shot_rows(games: Sequence[GameSummary]) -> Iterator[Sequence[Cell]]:
             ]
 
 
-def standing_rows(games: Sequence[GameSummary]) -> Iterator[Sequence[Cell]]:
+def standing_rows(games: Sequence[GameSummary], unplayed: Unplayed) -> Iterator[Sequence[Cell]]:
     yield "place", "player", "points", "played", "won", "drawn", "lost", "unfinished", "shots", "hits"
-    for r in standings(games):
+    for r in standings(games, unplayed):
         yield r.place, r.player, r.points, r.played, r.won, r.drawn, r.lost, r.unfinished, r.shots, r.hits
-
-
-def template_rows(games: Sequence[GameSummary]) -> Iterator[Sequence[Cell]]:
-    yield "game", "side", "player", "drawn_as"
-    for game in games:
-        yield from ((game.name, side.id, side.player, side.looks) for side in game.sides if game.status != "no game")

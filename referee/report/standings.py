@@ -1,12 +1,13 @@
 """The table of players."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from referee.io.folders import folded
 from referee.report.summary import GameSummary, SideSummary
 
 POINTS_FOR_A_DRAW = 0.5
+Unplayed = Sequence[tuple[str, str | None]]  # who won and lost each walkover; a bye is a win over nobody
 
 
 @dataclass
@@ -44,13 +45,17 @@ class Standing:
             self.lost += 1
 
 
-def standings(games: Iterable[GameSummary]) -> list[Standing]:
+def standings(games: Iterable[GameSummary], unplayed: Unplayed = ()) -> list[Standing]:
     """By points, then by fewer losses. Sides with no name, and games against oneself, are left out."""
     table: dict[str, Standing] = {}
     for game in games:
         if game.status != "no game" and len({folded(side.player) for side in game.sides}) > 1:
             for side in (side for side in game.sides if side.player):
                 table.setdefault(folded(side.player), Standing(side.player)).count(game, side)
+    for winner, loser in unplayed:
+        table.setdefault(folded(winner), Standing(winner)).won += 1
+        if loser:
+            table.setdefault(folded(loser), Standing(loser)).lost += 1
     ranked = sorted(table.values(), key=lambda row: (-row.points, row.lost, folded(row.player)))
     for row in ranked:
         row.place = 1 + sum((-other.points, other.lost) < (-row.points, row.lost) for other in ranked)

@@ -1,11 +1,12 @@
 """What a batch keeps of each game once its record has been let go: a few lines of a table."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from referee.interpret.hues import colour_name, from_hex
+from referee.io.folders import folded
 from referee.model.record import OrderedBy, Photo, Record, Shot, Turn
 from referee.report.account import tank_doubts
 from referee.report.words import army_doubt_in_words, capitalised, headline
@@ -62,10 +63,11 @@ class ShotSummary:
 class Check:
     """Something for a person to look at. A `close` call is unsure, but no tank's fate hangs on it."""
 
-    kind: Literal["unread", "sheet", "call", "dispute", "correction", "close"]
+    kind: Literal["unread", "sheet", "call", "dispute", "correction", "names", "close"]
     step: int | None  # the photo's place in the game
     where: str
     what: str
+    key: str = ""  # names it in the list of those that a person has accepted
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ class GameSummary:
     sides: tuple[SideSummary, ...]
     shots: tuple[ShotSummary, ...]
     checks: tuple[Check, ...]
+    unread: int  # photos
 
     def side(self, side_id: str | None) -> SideSummary | None:
         return next((side for side in self.sides if side.id == side_id), None)
@@ -97,7 +100,7 @@ class GameSummary:
         if winner := self.side(self.winner):
             return f"{winner.name} {'wins' if self.sure else 'probably wins'}"
         if self.status == "no game":
-            return "Not read" if self.count("unread") == self.photos else "No game found"
+            return "Not read" if self.unread == self.photos else "No game found"
         return "Unfinished" if self.status == "unfinished" else "A draw" if self.sure else "Probably a draw"
 
 
@@ -155,29 +158,38 @@ def photo_label(photo: Photo) -> str:
     return photo.file if photo.time_s is None else f"{photo.file} at {photo.time_s:.1f} s"
 
 
-def _checks(record: Record) -> Iterator[Check]:
+def _checks(record: Record, players: Mapping[str, str]) -> Iterator[Check]:
     for step, photo in enumerate(record.photos):
         if photo.problem:
-            yield Check("unread", step, photo_label(photo), photo.problem)
+            yield Check("unread", step, photo_label(photo), photo.problem, f"unread {photo.id}")
         for turn in photo.turns:
             if (shot := turn.shot) and not shot.sure and shot.decided_by != "person":
                 what = f"{capitalised(headline(shot))}. {shot.reason}"
-                yield Check("call" if shot.needs_look else "close", step, f"Turn {turn.number}", what)
+                key = f"call {photo.id} {turn.number} {shot.verdict}"
+                yield Check("call" if shot.needs_look else "close", step, f"Turn {turn.number}", what, key)
         for flag in (*photo.flags, *(flag for turn in photo.turns for flag in turn.flags)):
             if flag.kind == "played_differently":
-                yield Check("dispute", step, photo_label(photo), flag.message)
-    if len(record.sides) > 1:
+                yield Check("dispute", step, photo_label(photo), flag.message, f"dispute {photo.id} {flag.tank}")
+    if len(record.sides) > 1 and not (record.outcome and record.outcome.reason == "named"):
         step = next(step for step, photo in enumerate(record.photos) if photo.page)
         tanks = tank_doubts(record) if record.final_sheet_only else []
         for what in (*(army_doubt_in_words(doubt, record) for doubt in record.doubts), *tanks):
-            yield Check("sheet", step, photo_label(record.photos[step]), what)
+            yield Check("sheet", step, photo_label(record.photos[step]), what, f"sheet {record.photos[step].id}")
     for correction in record.unmatched_corrections:
         what = f"The correction ({correction.kind} {correction.value}) no longer matches anything."
-        yield Check("correction", None, f"Photo {correction.photo}", what)
+        yield Check("correction", None, f"Photo {correction.photo}", what, f"correction {correction.photo}")
+    for name, count in Counter(folded(players[side.id]) for side in record.sides if players.get(side.id)).items():
+        if count > 1:
+            player = next(player for player in players.values() if folded(player) == name)
+            what = f"Two sides are called {player}. A game against oneself is left out of the standings."
+            yield Check("names", None, "Names", what, f"names {name}")
 
 
 def summary_of(
-    record: Record, players: Mapping[str, str] | None = None, labels: Mapping[str, str] | None = None
+    record: Record,
+    players: Mapping[str, str] | None = None,
+    labels: Mapping[str, str] | None = None,
+    accepted: Collection[str] = (),
 ) -> GameSummary:
     """`players` and `labels` are by side id: the names that people gave, and those that the referee would."""
     outcome = record.outcome
@@ -195,5 +207,14 @@ def summary_of(
         ordered_by=record.ordered_by,
         sides=tuple(_sides(record, players or {}, labels or {})),
         shots=tuple(_shots(record)),
-        checks=tuple(_checks(record)),
+        checks=tuple(check for check in _checks(record, players or {}) if check.key not in accepted),
+        unread=sum(bool(photo.problem) for photo in record.photos),
     )
+
+
+def games_counted(games: Sequence[GameSummary]) -> str:
+    """Each game is counted once, before the semicolon."""
+    statuses = Counter(game.status for game in games)
+    parts = [f"{statuses['won'] + statuses['drawn']} finished", f"{statuses['unfinished']} unfinished"]
+    parts += [f"{statuses['no game']} not read or no game"] * bool(statuses["no game"])
+    return f"{', '.join(parts)}; {sum(game.final_sheet_only for game in games)} read from the final sheet only."

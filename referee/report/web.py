@@ -10,13 +10,22 @@ from importlib import resources
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from referee.model.record import Photo, Point, Record
+from referee.io.rules_file import RULES
+from referee.model.record import Photo, Point, Record, Turn
 from referee.report.account import counted, photo_lines
 from referee.report.corrections import decided_in
 from referee.report.gallery import Card, Gallery
-from referee.report.standings import standings
-from referee.report.summary import ORDERS, GameSummary, photo_label
+from referee.report.standings import Unplayed, standings
+from referee.report.summary import ORDERS, GameSummary, games_counted, photo_label
 from referee.report.words import headline
+
+
+@dataclass(frozen=True)
+class Command:
+    """What corrects a game, given a turn and a verdict."""
+
+    words: str
+    beside: str  # it is run in the folder that holds this
 
 
 @dataclass(frozen=True)
@@ -27,7 +36,7 @@ class Step:
     label: str  # on its button
     tone: str
     picture: str | None
-    cards: list[Card]
+    cards: dict[int, list[Card]]  # by turn
     lines: list[str]  # for a photo with no turn in it
 
 
@@ -59,6 +68,7 @@ def _templates() -> Environment:
         "points": _points,
         "counted": counted,
         "headline": headline,
+        "games_counted": games_counted,
         "photo_label": photo_label,
         "percent": lambda share: "\u2013" if share is None else f"{share:.0%}",
     }
@@ -77,25 +87,40 @@ def _label_and_tone(photo: Photo) -> tuple[str, str]:
     return str(first) if first == last else f"{first}\u2013{last}", tone
 
 
+def _cards_of(turn: Turn, step: int, gallery: Gallery) -> Iterable[Card]:
+    """A shot's card goes with its turn, even when it was cut from a later close-up."""
+    for card in (card for card in gallery.cards if card.name.startswith(f"turn-{turn.number:02}-")):
+        if bool(turn.shot) if card.name.endswith("-shot") else card.step == step:
+            yield card
+
+
+def _house_rules(record: Record) -> list[str]:
+    """Those that are not the usual ones."""
+    values = ((rule, getattr(record.house_rules, rule.field)) for rule in RULES)
+    return [f"{rule.key} = {rule.written(value)}".replace('"', "") for rule, value in values if value != rule.default]
+
+
 def _steps(record: Record, gallery: Gallery) -> Iterable[Step]:
     for number, photo in enumerate(record.photos):
-        # A shot's card goes with its turn, even when it was cut from a later close-up.
-        shots = {f"turn-{turn.number:02}-shot" for turn in photo.turns if turn.shot}
-        cards = [card for card in gallery.cards if card.name in shots or card.step == number]
+        cards = {turn.number: [*_cards_of(turn, number, gallery)] for turn in photo.turns}
         decided = [f"A person decided: {words}." for words in decided_in(record, photo)]
         lines = [*decided, *photo.notes] if photo.turns else [*photo_lines(record, photo)]
         yield Step(photo, *_label_and_tone(photo), gallery.pages.get(number), cards, lines)
 
 
-def game_page(record: Record, game: GameSummary, gallery: Gallery, command: str, index: str | None = None) -> bytes:
-    """`command` corrects this game, given a turn and a verdict. `index` is the link back to its batch."""
-    page = _templates().get_template("game.html")
+def game_page(
+    record: Record, game: GameSummary, gallery: Gallery, command: Command | None = None, path: str | None = None
+) -> bytes:
+    """`path` is where it lies under its batch's index. Only while it is there does it link back."""
+    page, steps = _templates().get_template("game.html"), [*_steps(record, gallery)]
     return page.render(
-        record=record, game=game, steps=[*_steps(record, gallery)], command=command, index=index
+        record=record, game=game, steps=steps, command=command, path=path, house_rules=_house_rules(record)
     ).encode()
 
 
-def index_page(games: Sequence[GameSummary], links: Mapping[str, str], warnings: Sequence[str]) -> bytes:
-    """`links` lead to the games' reports, by name."""
-    page = _templates().get_template("index.html")
-    return page.render(games=games, standings=standings(games), links=links, warnings=warnings).encode()
+def index_page(
+    games: Sequence[GameSummary], unplayed: Unplayed, links: Mapping[str, str], warnings: Sequence[str], naming: str
+) -> bytes:
+    """`links` lead to the games' reports, by name. `naming` says how players are named."""
+    page, table = _templates().get_template("index.html"), standings(games, unplayed)
+    return page.render(games=games, standings=table, links=links, warnings=warnings, naming=naming).encode()

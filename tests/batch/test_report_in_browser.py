@@ -20,7 +20,9 @@ def test_from_the_index_to_a_call_and_through_the_turns(referee, shoebox, tmp_pa
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda complaint: complaints.append(complaint))
         page.goto((tmp_path / "out" / "index.html").as_uri())
+        assert page.evaluate("[...document.querySelectorAll('html, .scrolls')].every((s) => s.scrollWidth <= 390)")
         page.get_by_role("link", name=NAME).first.click()
+        expect(page.get_by_role("link", name="All games")).to_be_visible()
         step = page.locator(".step:visible")
         expect(step).to_contain_text("probably F1 disabled")
         expect(step.locator(".card")).to_have_count(2)
@@ -31,5 +33,7 @@ def test_from_the_index_to_a_call_and_through_the_turns(referee, shoebox, tmp_pa
         expect(step.locator("svg")).to_be_hidden()
         page.get_by_label("Next photo").click()
         expect(step).to_contain_text("Long dash")
+        page.goto(shutil.copy(next(tmp_path.glob("out/games/a-*/report.html")), tmp_path / "mailed.html").as_uri())
+        expect(page.get_by_text("All games")).to_be_hidden()
         browser.close()
     assert complaints == []

@@ -80,7 +80,7 @@ def test_the_template_filled_in_gives_standings(referee, shoebox, tmp_path):
     filled_in += "last;open;<b>@x\nlast;filled;Zoë\ngone;open;Player 9\n"
     (out / "players.csv").write_text(filled_in, "utf-16")
     ran = referee("score", shoebox.root, "--out", out, *ALONE)
-    assert ran.code == 0 and "3 games: 2 finished, 1 read from the final sheet only" in ran.out
+    assert ran.code == 0 and "3 games: 2 finished, 1 unfinished; 1 read from the final sheet only" in ran.out
     assert "line 8: no game 'gone'" in ran.err and (out / "players.csv").read_text("utf-16") == filled_in
     table = [(r["player"], r["won"], r["lost"], r["unfinished"]) for r in rows(out / "standings.csv", ";")]
     assert table == [("Zoë", "2", "0", "1"), ("'+2", "0", "0", "1"), ("<b>@x", "0", "2", "0")]

@@ -23,6 +23,13 @@ function go(number) {
 
 const followAddress = () => show(steps.findIndex((step) => `#${step.id}` === location.hash));
 
+// A report that has been mailed or moved has no index above it.
+const up = document.querySelector("#up");
+if (up && decodeURIComponent(location.pathname).normalize().endsWith(`/${up.dataset.path}`)) {
+  up.firstChild.href = "../../index.html";
+  up.hidden = false;
+}
+
 document.body.classList.add("stepping");
 chips.forEach((chip, i) => chip.addEventListener("click", (event) => { event.preventDefault(); go(i); }));
 previous.addEventListener("click", () => go(current - 1));

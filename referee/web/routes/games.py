@@ -19,7 +19,7 @@ def report_of(game: Snapshot) -> bytes:
     """One file, to be sent to someone who has neither the photos nor the referee."""
     with tempfile.TemporaryDirectory() as scratch:
         gallery = gallery_of(game.record, game.match.sources, game.readings, Path(scratch), with_overlays=False)
-    return web.game_page(game.record, summary_of(game.record), gallery, "")
+    return web.game_page(game.record, summary_of(game.record), gallery)
 
 
 def looking(prefix: str, game_of: Callable[[Request], Snapshot]) -> APIRouter:

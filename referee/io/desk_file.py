@@ -1,0 +1,88 @@
+"""What a desk knows that belongs to no one game. `referee score` reads it too, and so gives the same standings."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from referee.io import store
+from referee.io.piles import Entry, Pile
+from referee.model.house_rules import HouseRules
+
+DESK = "desk.json"
+System = Literal["round_robin", "swiss"]
+
+
+class Pairing(Struct, frozen=True, omit_defaults=True):
+    players: tuple[str, str]
+    walkover: str | None = None  # who won without a game
+
+
+class Round(Struct, frozen=True, omit_defaults=True):
+    tables: tuple[Pairing, ...]
+    bye: str | None = None
+
+
+class Arranged(Struct, frozen=True):
+    """A game whose photos a person has chosen and ordered."""
+
+    name: str
+    photos: tuple[str, ...]
+
+
+class DeskFile(store.Versioned, frozen=True, kw_only=True):
+    house_rules: HouseRules | None = None  # of each game that has none of its own
+    paper_mm: tuple[float, float] | None = None
+    players: tuple[str, ...] = ()
+    system: System = "round_robin"
+    rounds: tuple[Round, ...] = ()
+    arranged: tuple[Arranged, ...] = ()
+    left_out: tuple[str, ...] = ()  # photos that count in no game
+
+    def unplayed(self) -> Iterator[tuple[str, str | None]]:
+        """The winner and the loser of each walkover; a bye has no loser."""
+        for one in self.rounds:
+            yield from [(one.bye, None)] if one.bye else []
+            for table in one.tables:
+                if table.walkover:
+                    yield table.walkover, next(name for name in table.players if name != table.walkover)
+
+
+def read_desk(folder: Path) -> DeskFile:
+    """An empty one if that is no desk's folder."""
+    return store.read(folder / DESK, DeskFile) if folder.is_dir() else DeskFile()
+
+
+def write_desk(folder: Path, desk: DeskFile) -> None:
+    store.write(folder / DESK, desk)
+
+
+def unplayed_in(paths: Iterable[Path]) -> list[tuple[str, str | None]]:
+    return [result for path in paths for result in read_desk(path).unplayed()]
+
+
+def address_of(entry: Entry, folder: Path) -> str:
+    """Where a photo is within the desk's folder, the same on every system. A film's frames share the film's."""
+    way = "/".join([entry.file.path.relative_to(folder).as_posix(), *entry.file.members])
+    return way.encode(errors="replace").decode() + (f" page {entry.page + 1}" if entry.page is not None else "")
+
+
+def as_arranged(piles: list[Pile], folder: Path) -> list[Pile]:
+    """The piles in a desk's folder, with the games that people have arranged taken out of them."""
+    if (desk := read_desk(folder)) == DeskFile():
+        return piles
+    inside = [pile for pile in piles if pile.entries[0].file.path.is_relative_to(folder)]
+    found = {address_of(entry, folder): (entry, pile) for pile in inside for entry in pile.entries}
+    taken = {*desk.left_out, *(photo for game in desk.arranged for photo in game.photos)}
+    games = []
+    for pile in inside:
+        if kept := tuple(entry for entry in pile.entries if address_of(entry, folder) not in taken):
+            games.append(replace(pile, entries=kept))
+    for game in desk.arranged:
+        if photos := [found[photo] for photo in game.photos if photo in found and photo not in desk.left_out]:
+            entries, first = tuple(entry for entry, _ in photos), photos[0][1]
+            games.append(Pile(game.name, first.home, entries, "given", first.is_loose, True, shares_home=True))
+    outside = [pile for pile in piles if not pile.entries[0].file.path.is_relative_to(folder)]
+    return [*outside, *(replace(pile, house_rules=desk.house_rules, paper_mm=desk.paper_mm) for pile in games)]

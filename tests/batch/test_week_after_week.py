@@ -1,0 +1,75 @@
+"""`score --out`, run again and again on a folder that changes."""
+
+import html
+import json
+import re
+import shlex
+import shutil
+
+import pytest
+
+from tests.batch.games import open_wins
+from tests.shapes import WIDE, filled_fires, open_fires, opposed
+
+
+@pytest.fixture
+def score(referee, shoebox, tmp_path):
+    shoebox.add("a", *open_wins())
+    shoebox.add("b", *open_wins())
+    return lambda *more: referee("score", shoebox.root, "--out", tmp_path / "out", "--jobs", 1, *more)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_new_games_get_rows_in_the_files_own_style_and_the_names_stay(score, shoebox, tmp_path, encoding):
+    typed = "Player;Class;Side;Game\r\nZoë Müller;4b;open;a\r\n;4b;filled;a\r\nRenée;4c;open;b\r\nAndré;;filled;b"
+    (names := tmp_path / "out" / "players.csv").parent.mkdir()
+    names.write_bytes(typed.encode(encoding))
+    shoebox.add("c", *open_wins())
+    for _ in range(2):
+        score()
+        assert names.read_bytes() == f"{typed}\r\n;;open;c\r\n;;filled;c\r\n".encode(encoding)
+
+
+def test_stale_reports_go_and_nothing_of_the_users_does(score, shoebox, tmp_path):
+    shoebox.add("c", *open_wins())
+    score()
+    (next(tmp_path.glob("out/games/b-*")) / "notes.txt").write_text("mine")
+    (tmp_path / "out" / "report.html").write_text("mine")
+    shutil.rmtree(shoebox.root / "b")
+    shutil.move(shoebox.root / "c", shoebox.root / "d")
+    score()
+    assert sorted(path.parent.name[0] for path in tmp_path.glob("out/games/*/report.html")) == ["a", "d"]
+    assert [path.name for path in tmp_path.glob("out/games/[bc]-*/*")] == ["notes.txt"]
+    assert (tmp_path / "out" / "report.html").read_text() == "mine"
+
+
+def test_no_page_holds_a_private_path_and_the_counts_add_up(score, shoebox, tmp_path):
+    (shoebox.add("c", *open_wins()) / "corrections.json").write_text("{")
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "players.csv").write_text("game,side,player\na,open,Zoë\na,filled,zoë\ngone,open,X\n", "utf-8")
+    assert "3 games: 2 finished, 0 unfinished, 1 not read" in score().out
+    index = (tmp_path / "out" / "index.html").read_text("utf-8")
+    assert "players.csv in the folder “out”" in index and "Two sides are called Zoë" in index and "line 4" in index
+    assert not [path for path in tmp_path.glob("out/**/*.*") if tmp_path.name.encode() in path.read_bytes()]
+
+
+def test_the_printed_command_carries_the_house_rules_and_runs_where_it_says(score, referee, tmp_path):
+    score("--max-dash", "1/4in", "--no-friendly-fire", "--paper", "A4")
+    page = html.unescape(next(tmp_path.glob("out/games/a-*/report.html")).read_text("utf-8"))
+    assert "House rules: max_dash = 6.35 mm; friendly_fire = false." in page and "holds “<bdi>box</bdi>”" in page
+    words = shlex.split(re.search("<code>referee (.*)</code>", page)[1])
+    assert {"--paper=A4", "--max-dash=6.35", "--no-friendly-fire"} < set(words) and referee(*words).code == 0
+    assert json.loads(score("--json").out.splitlines()[0])["corrections"]
+    assert "href=" not in re.sub('href="(#|data:)', "", page)
+
+
+def test_each_card_sits_under_its_own_turn(score, shoebox, tmp_path):
+    shoebox.add("c", opposed(), [open_fires(), filled_fires(WIDE)])
+    score()
+    page = next(tmp_path.glob("out/games/c-*/report.html")).read_text("utf-8")
+    assert re.findall(r"<h2>Turn \d|card: turn \d+", page) == [
+        "<h2>Turn 1",
+        "card: turn 01",
+        "<h2>Turn 2",
+        "card: turn 02",
+    ]
