@@ -19,6 +19,7 @@ CLEAR_FADE = 0.25
 COST_OF_BACKWARDS = 12.0
 COST_OF_PASSING = 4.0  # a stroke that begins behind a tank more likely ended there
 COST_OF_RUNNING_BACK, RUN_BACK_MM, CENTRAL = 2.0, 15.0, 0.3  # the last, of a diameter from the middle
+COST_OF_NO_EDGE = 1.5  # of a tank that was not drawn, near which a stroke might start anywhere
 COST_OF_ANOTHER_PEN = 4.0
 COST_OF_OUT_OF_FRAME, COST_OF_NO_TANK = 3.0, 13.5
 # Of a stroke being no shot: a long one that fades as a flick does, another long one, and the same two if short.
@@ -78,7 +79,7 @@ def _cost(stroke: Stroke, place: Place, gap_mm: float, rules: HouseRules) -> flo
     spare_mm = max(gap_mm - max(rules.max_origin_mm - HouseRules().max_origin_mm, 0), min(gap_mm, USUAL_GAP_MM))
     cost = float(np.interp(spare_mm, [0, USUAL_GAP_MM, WIDE_GAP_MM, FURTHEST_ORIGIN_MM], [0, 1.5, 7.5, 13.0]))
     if not place.drawn:
-        return cost
+        return cost + COST_OF_NO_EDGE
     is_own_ink = place.wreck_cost is None or place.wreck_cost > 0  # a wreck may be scribbled in either pen
     cost += COST_OF_ANOTHER_PEN * (is_own_ink and is_another_pens(stroke, place.circle))
     return cost + COST_OF_PASSING * begins_behind(stroke, place.circle)
@@ -106,7 +107,7 @@ def origins_of(stroke: Stroke, places: Sequence[Place], rules: HouseRules) -> It
         backwards, furthest = cost_of_direction(way), FURTHEST_ORIGIN_MM + way.ends[0].overrun_mm
         if way.ends[0].cut_off and is_long:
             yield Origin(way, None, 0.0, backwards + COST_OF_OUT_OF_FRAME)
-        elif is_long:
+        elif is_long and any(hue_distance(stroke.colour, p.circle.colour) < DIFFERENT_HUE for p in places if p.drawn):
             yield Origin(
                 way,
                 None,

@@ -15,8 +15,8 @@ from referee.model.shapes import Circle, Marks
 USUAL_TANK_MM = 6.5
 SURE_CIRCLE = 0.5  # of confidence: a fainter circle needs a trail, a shot or a short army to vouch for it
 COST_PER_CONFIDENCE = 13.0
-COST_OF_NO_CIRCLE = 3.5  # at a new trail's end; two dashes outweigh it
-COST_OF_AN_UNSEEN_CIRCLE = 6.0  # in the first photo, whose many scraps of ink make loose ends
+COST_OF_NO_CIRCLE = 5.5  # at a new trail's end; two dashes outweigh it
+COST_OF_AN_UNSEEN_CIRCLE = 7.0  # in the first photo, whose many scraps of ink make loose ends
 COST_OF_STAYING_CROSSED = {"open": 3.5, "filled": 0.7}  # on a filled circle, a cross is too easily imagined
 SMOKE_MM, COST_OF_LEAVING_SMOKE = 3.0, 1.5
 # For and against a wreck, on a sheet with no history. A scribble often passes for a large filled tank.

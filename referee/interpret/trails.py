@@ -17,7 +17,7 @@ from referee.model.shapes import LONGEST_DASH_MM, Circle, Dash, Marks, Stroke
 COST_PER_BARE_MM, COST_PER_INKED_MM = 0.3, 0.15  # of a gap: the second always, and the first where it is bare
 COST_OF_A_LOST_DASH = 1.7  # the most that bare paper adds to a gap
 COST_PER_SQUARE_RADIAN = 4.5
-COST_PER_MM_OVER_A_CIRCLE = 0.6  # a trail that reaches a circle ends there
+COST_PER_MM_OVER_A_CIRCLE = 0.3  # a trail that reaches a circle ends there
 COST_OF_A_FAINT_DASH, COST_OF_A_PLAIN_DASH = -3.0, -5.5  # explaining ink is a gain
 COST_OF_A_DASH_TOO_MANY = 1.2
 WHOLE_DASH_MM = 3.0  # a shorter one may be a scrap of something else

@@ -45,10 +45,10 @@ def _forces(record: Record, photo: Photo) -> str:
     parts = []
     for side in record.sides:
         states = Counter(tank.state for tank in photo.tanks if tank.side == side.id)
-        notes = [f"{states[state]} {state}" for state in ("disabled", "destroyed") if states[state]]
+        left = counted(states["alive"] + states["disabled"], "tank")
+        disabled = f" ({states['disabled']} disabled)" * bool(states["disabled"])
         parts.append(
-            f"{side.name} has {counted(states['alive'] + states['disabled'], 'tank')}"
-            + (f" ({', '.join(notes)})" if notes else "")
+            f"{side.name} has {left}{disabled}" + f" and lost {states['destroyed']}" * bool(states["destroyed"])
         )
     return "; ".join(parts) + "." if parts else "No tanks."
 

@@ -21,6 +21,7 @@ from referee.report.words import capitalised, deciding, explained, headline, mea
 WIDTH, MARGIN, PANEL, LOCATOR = 1080, 24, 504, 400
 TEXT = 36  # about 12 points when the card fills a phone's width
 CLOSEST_FIELD_MM, TAIL_FIELD_MM = 9.0, 40.0
+LABEL_PX = 25  # a name keeps this far inside the edge that it names
 ROUGH_SCALE = 0.05  # a relative error that is worth a warning
 
 
@@ -130,10 +131,12 @@ def _measured_contact(loupe: Loupe, contact: Contact) -> Sketch:
         sketch.line(loupe.place(edge), ORANGE, 3, dash_px=18)
     span = loupe.place(contact.span_px)
     way = unit(span[1] - span[0] if length(span) > 1 else span[1] - outline.mean(axis=0))
-    in_view = shapely.Polygon(outline).buffer(0) & shapely.box(0, 0, PANEL, PANEL - 80)
-    if contact.kind in ("tank", "rock", "wreck") and not in_view.is_empty:
-        beyond = span[1] + way * 150 if contact.measure != "beyond" else span[0] - way * 230
-        at = shapely.get_coordinates(shapely.shortest_line(in_view, shapely.Point(beyond)))[0]
+    inside = shapely.get_coordinates(
+        shapely.Polygon(outline).buffer(-LABEL_PX) & shapely.box(110, 40, PANEL - 110, PANEL - 90)
+    )
+    if contact.kind in ("tank", "rock", "wreck") and len(inside):  # clear of the spot, and of its figure
+        taken = np.array([span[0], span[1], span[0] - way * 120])
+        at = inside[np.linalg.norm(inside[:, None] - taken, axis=2).min(axis=1).argmax()]
         sketch.label(at, name_of(contact), 30, WHITE, BLUE)
     if measurement(contact):
         _calipers(sketch, span, way, mm(contact.distance_mm))
@@ -151,7 +154,7 @@ def _player(record: Record, side_id: str | None) -> str:
 
 def shot_wording(record: Record, turn: Turn, shot: Shot, page: Page, label: str = "Turn") -> Wording:
     words, contact = explained(shot, record.house_rules), deciding(shot)
-    who = f"{_player(record, turn.side)} fired" + f" from {shot.shooter}" * bool(shot.shooter)
+    who = f"{_player(record, turn.side)} fired from {shot.shooter}" if shot.shooter else "its tank cannot be seen"
     key = [(ORANGE, True, "the line, to its end")]
     if contact:
         key = [(BLUE, False, f"the edge of {name_of(contact)}"), (ORANGE, True, "the two edges of the line")]

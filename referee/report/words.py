@@ -57,6 +57,7 @@ FLAGS = {
     "disabled_tank_moved": "{tank} is {state} and cannot move.",
     "through_rock": "{tank}'s trail crosses rock {rock}.",
 }
+NO_HIT = {"missed": "Play it as a miss.", "blocked": "Play it as stopped by the rock.", None: ""}
 A_CLOSER_LOOK_HELPS = {Why.HAIRLINE, Why.SEVERAL_EDGES}
 FAR_MM = 15.0  # a line that misses by more came nowhere near
 
@@ -184,7 +185,7 @@ def explained(shot: Shot, rules: HouseRules) -> Explanation:
         whys[0] = "The photo cannot tell whether enough of the tank shows on the other side."
     is_hairline = shot.doubts[0].why in (Why.HAIRLINE, Why.SLIVER, Why.PEN_SKIPPED) or rules.benefit_of_doubt
     first = _what_is_certain(shot) or ("" if is_hairline or shot.verdict is None else _story(shot))
-    ruling = f"Play it as {headline(shot).removeprefix('probably ')}." if shot.verdict else ""
+    ruling = f"Play on with {headline(shot).removeprefix('probably ')}." if shot.hits else NO_HIT[shot.verdict]
     if could_look_closer(shot):
         ruling += " A close-up photo of the spot could settle it."
     elif shot.needs_look:
