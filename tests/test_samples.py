@@ -77,3 +77,10 @@ def test_wrecks_and_a_smoking_survivor_are_read_from_a_finished_sheet():
     states = [(tank.side, tank.state) for tank in record.photos[0].tanks]
     assert states.count(("filled", "destroyed")) == 2
     assert ("open", "disabled") in states
+    assert record.outcome.winner == samples.ANSWERS["webcam"]["winner"]
+
+
+def test_the_sample_disputes_ruling_and_edge_are_no_shots():
+    shots = referee.judge(samples.FOLDER / "dispute.jpg").shots
+    assert len(shots) == 5
+    assert all(shot.shooter for shot in shots)

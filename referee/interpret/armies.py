@@ -16,8 +16,8 @@ from referee.model.house_rules import HouseRules
 from referee.model.record import Side
 from referee.model.shapes import Circle, Colour, Marks, PageView
 
-COST_OF_OTHER_STYLE, COST_OF_OTHER_HUE, COST_OF_OTHER_CAMP = 3.0, 3.0, 7.0
-HOME_ROW_MM, COST_PER_MM_FROM_HOME, MOST_FOR_HOME = 5.0, 0.2, 8.0  # within the first of its row, a home is free
+COST_OF_OTHER_STYLE, COST_OF_OTHER_HUE, COST_OF_OTHER_CAMP = 4.5, 3.0, 7.0
+HOME_ROW_MM, COST_PER_MM_FROM_HOME, MOST_FOR_HOME = 5.0, 0.3, 12.0  # within the first of its row, a home is free
 COST_OF_ANY_HOME, COST_PER_MM_OF_RETREAT = 2.0, (0.01, 0.07)  # in a whole sheet, and in part of one
 OPPOSED = 0.25  # of the page's length, between the home rows of a game
 HOME_ROW = 5  # of the rearmost circles

@@ -19,14 +19,15 @@ from referee.model.shapes import Dash, Stroke
 
 CLOSE = 2.2  # a story that costs less than this more than the best is about a tenth as likely, and raises a doubt
 USUAL_ARMY = 5
-COST_PER_UNUSUAL_TANK, COST_PER_ODD_TANK, COST_PER_TANK_NOT_AS_TOLD = 1.5, 3.0, 14.0
+COST_PER_UNUSUAL_TANK, COST_PER_TANK_NOT_AS_TOLD = 1.5, 20.0
+COST_PER_ODD_TANK = 3.0, 6.0  # on a map, where a plain circle is a tank; and where it may be one that was left
 COST_OF_A_TURN = 1.5  # a photo mostly holds one side's marks
 COST_OF_TWO_SHOTS_RUNNING, COST_OF_TWO_SHOTS_IN_A_TURN = 2.0, 6.0
 COST_OF_MOVING_ON = 1.6  # in the photo that shows it arrive or fire
 COST_OF_CANNOT_FIRE = 4.5
 COST_OF_NOT_THE_LATEST = 3.0
 COST_OF_DEFYING_A_PERSON = 100.0
-WORST_LOOKS = 5.0  # no way is tried for an army that both its ends look this unlike
+WORST_LOOKS = 4.0  # no way is tried for an army that both its ends look this unlike
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,9 +161,10 @@ class Story:
         if not self.evidence.armies_are_whole:
             return
         most, usual = len(self.evidence.places) + (told or USUAL_ARMY), told or USUAL_ARMY
+        odd_cost = COST_PER_TANK_NOT_AS_TOLD if told else COST_PER_ODD_TANK[self.evidence.has_begun]
         more, fewer = (puzzle.choice(COST_PER_UNUSUAL_TANK, 0 if told else most) for _ in range(2))
         for army in self.evidence.armies:
-            over, under = (puzzle.choice(COST_PER_TANK_NOT_AS_TOLD if told else COST_PER_ODD_TANK, most) for _ in "ab")
+            over, under = (puzzle.choice(odd_cost, most) for _ in range(2))
             homes = [choice for choice, (_, owner) in self._homes.items() if owner is army]
             puzzle.require([*homes, fewer, under], [more, over], usual, usual)
 

@@ -105,7 +105,7 @@ def photo_record(reading: Reading, is_first: bool) -> record.Photo:
 def note_position(photo: record.Photo, position: Position) -> None:
     styles = {side.id: side.style for side in position.sides}
     for tank in position.tanks.values():
-        doubts = [*tank.doubts, *[Doubt(Why.EARLIER_CALL, tank.id)] * tank.awaits_the_players]
+        doubts = list(tank.doubts) or [Doubt(Why.EARLIER_CALL, tank.id)] * tank.awaits_the_players
         photo.tanks.append(
             record.Tank(
                 id=tank.id,

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from referee.model.doubts import Why
 from referee.model.errors import BadRequest
+from referee.model.house_rules import HouseRules
 from referee.model.play import Dispute
-from referee.model.shapes import StrokeEnd
+from referee.model.shapes import Scale, StrokeEnd
 from referee.replay import replay
 from tests.shapes import (
     GRAZE,
@@ -69,3 +72,18 @@ def test_a_stroke_from_out_of_frame_is_ruled_on_what_shows():
 def test_dashes_are_measured():
     record = judged(opposed(*trail(50, 30, (5, 12))))
     assert (record.turns[0].moves[0].dashes_mm, flags(record)) == ([5, 12], ["long_dash"])
+
+
+def test_a_dispute_keeps_to_the_houses_limit_on_where_a_shot_starts():
+    short, long = (opposed(stroke((50, 38), (50, y)), filled_fires(WIDE)) for y in (55, 200))
+    assert [len(judged(short, rules).shots) for rules in (None, HouseRules(max_origin_mm=6))] == [1, 2]
+    strict, lenient = (judged(long, rules, shot=1) for rules in (None, HouseRules(max_origin_mm=6)))
+    assert (flags(strict), calls(strict)) == (["bad_origin"], [("missed", False)])
+    assert (flags(lenient), calls(lenient)) == ([], [("missed", True)])
+
+
+def test_a_stretched_sheet_makes_a_dispute_as_unsure_as_a_game():
+    tanks = [replace(t, points_mm=t.centre_mm + (t.points_mm - t.centre_mm) * (1.7, 1)) for t in opposed()]
+    (photo,) = readings([*tanks, open_fires()])
+    record = replay([replace(photo, page=replace(photo.page, scale=Scale("paper", 0.25)))], dispute=Dispute(1))
+    assert whys(record.shots[0]) == [Why.STRETCHED_SHEET]

@@ -1,0 +1,155 @@
+"""The likeliest whole story: of a finished sheet, and of a game whose later photos mend an earlier one."""
+
+from dataclasses import replace
+
+import pytest
+import shapely
+
+from referee.interpret.solver import Puzzle
+from referee.model.doubts import Why
+from referee.model.house_rules import HouseRules
+from referee.model.shapes import StrokeEnd
+from referee.replay import replay
+from referee.report.account import story
+from referee.report.summary import summary_of
+from tests.shapes import (
+    WIDE,
+    circle,
+    filled_fires,
+    flags,
+    game,
+    open_fires,
+    opposed,
+    readings,
+    rock,
+    scribble,
+    states,
+    stroke,
+    trail,
+    whys,
+)
+
+
+def places(record, photo=-1):
+    return {tank.id: tank.at_mm for tank in record.photos[photo].tanks}
+
+
+def resized(mark, factor):
+    return replace(mark, points_mm=mark.centre_mm + (mark.points_mm - mark.centre_mm) * factor)
+
+
+def test_the_solver_takes_whole_choices_where_halves_would_be_cheaper():
+    puzzle = Puzzle(lambda chosen: iter(()))
+    a, b, c = (puzzle.choice(cost) for cost in (-3, -2.5, -2))
+    for pair in ((a, b), (b, c), (a, c)):
+        puzzle.require(pair, most=1)
+    assert puzzle.best() == {a}
+    assert (puzzle.rival_without([a], 0.6), puzzle.rival_without([a], 0.4)) == ({b}, None)
+
+
+def test_a_circle_whose_trail_is_mostly_lost_makes_no_extra_tank():
+    *_, dash, arrived = trail(50, 30)
+    record = game(opposed(dash, arrived, filled_fires(WIDE)))
+    assert (places(record)["O1"], len(places(record))) == ((50, 59), 4)
+
+
+def test_a_tank_may_retreat_on_a_finished_sheet():
+    marks = trail(50, 30, (5,) * 5) + trail(50, 73, way=(0.8, -0.6))
+    assert places(game(opposed(*marks)))["O1"] == pytest.approx((73.2, 55.6))
+
+
+def test_a_large_blot_that_was_shot_through_is_a_wreck_of_the_tank_whose_trail_leads_there():
+    *dashes, blot = trail(50, 30, style="filled")
+    record = game(opposed(*dashes, resized(blot, 1.5), stroke((150, 257), (40, 39))))
+    assert (states(record)["O1"], all(tank.sure for tank in record.photos[0].tanks)) == ("destroyed", True)
+
+
+def test_a_blot_that_may_or_may_not_be_a_wreck_is_doubted_and_listed_to_check():
+    *dashes, blot = trail(50, 260, way=(0, -1), style="filled")
+    record = game(opposed(*dashes, resized(blot, 1.15), stroke((150, 33), (42, 247))))
+    assert [tank.id for tank in record.photos[0].tanks if not tank.sure] == ["F1"]
+    assert [check.kind for check in summary_of(record).checks] == ["sheet"]
+
+
+def test_a_stroke_clean_through_an_unmarked_tank_is_a_probable_kill():
+    record = game(opposed(open_fires(), open_fires(x=150), scribble(50, 260)))
+    assert (record.outcome.winner, record.outcome.sure) == ("open", False)
+    assert [whys(tank) for tank in record.photos[0].tanks if not tank.sure] == [[Why.UNMARKED_HIT]]
+    told = "\n".join(story(record))
+    assert "Open probably wins" in told
+    assert "A line goes right through F2, but nobody scribbled it out." in told
+
+
+def test_a_stroke_that_a_rock_stopped_kills_nothing_on_a_finished_sheet():
+    assert states(game(opposed(open_fires(), rock(50, 150))))["F1"] == "alive"
+
+
+def test_unequal_armies_are_pointed_out_and_the_house_can_give_their_size():
+    page = opposed(circle(100, 30), open_fires(WIDE))
+    record, told = game(page), game(page, rules=HouseRules(tanks=2))
+    assert (whys(record), all(tank.sure for tank in record.photos[0].tanks)) == ([Why.UNEQUAL_ARMIES], False)
+    assert "Open 3, Filled 2" in record.notes[0]
+    assert (len(places(told)), told.doubts) == (4, [])
+
+
+def test_a_few_circles_of_an_odd_colour_on_a_played_sheet_are_no_third_side():
+    odd = (0.1, 0.18, 0.4)
+    rows = [circle(x, y, style) for y, style in ((30, "open"), (260, "filled")) for x in range(30, 200, 20)]
+    moves = [mark for x in (30, 50, 70, 90) for mark in trail(x, 30)]
+    page = [*rows, *(replace(m, colour=odd) if hasattr(m, "style") else m for m in moves)]
+    assert [side.id for side in game(page).sides] == ["open", "filled"]
+
+
+def test_a_faint_circle_on_the_map_is_a_tank_once_it_fires():
+    page = opposed(replace(circle(100, 30), confidence=0.2))
+    assert len(places(game(page))) == 4
+    record = game(page, [open_fires(WIDE, x=100)])
+    assert (places(record, 0)["O3"], record.shots[0].shooter, flags(record)) == ((100, 30), "O3", [])
+
+
+def test_a_move_whose_dashes_were_lost_is_mended_when_the_tank_fires_from_there():
+    *_, arrived = trail(50, 30, (5,) * 5)
+    photos = opposed(), [filled_fires(-WIDE)], [arrived], [filled_fires(WIDE)], [stroke((50, 76), (90, 280))]
+    assert places(game(*photos[:3]))["O1"] == (50, 30)
+    record = game(*photos)
+    assert (places(record, 2)["O1"], record.shots[-1].shooter, flags(record)) == ((50, 73), "O1", [])
+
+
+def test_a_scribble_on_a_tank_that_no_shot_came_near_and_that_moves_on_was_misread():
+    record = game(opposed(), [open_fires(WIDE), scribble(150, 260)], trail(150, 260, way=(0, -1), style="filled"))
+    assert (states(record)["F2"], flags(record)) == ("alive", [])
+
+
+def test_nobody_is_accused_of_firing_twice_across_a_refused_photo():
+    photos = readings(opposed(), [open_fires(WIDE)], [], [open_fires(-WIDE)])
+    assert flags(replay(photos)) == ["out_of_turn"]
+    photos[2] = replace(photos[2], page=None, problem="Blurred.")
+    assert flags(replay(photos)) == []
+
+
+def test_a_stroke_seen_in_two_pieces_is_one_shot():
+    record = game(opposed(), [stroke((50, 33), (50, 150)), stroke((50, 152), (50, 285), fade=0.3)])
+    assert ([shot.verdict for shot in record.shots], flags(record)) == (["destroyed"], [])
+
+
+def test_a_stroke_that_runs_back_through_its_tank_starts_there():
+    (shot,) = game(opposed(), [stroke((50, 18), (50, 285))]).shots
+    assert (shot.shooter, [hit.tank for hit in shot.hits]) == ("O1", ["F1"])
+
+
+def test_a_ruled_line_is_no_shot():
+    ruled = stroke((100, 0), (100, 297), fade=0, ends=(StrokeEnd(cut_off=True), StrokeEnd(cut_off=True)))
+    assert len(game(opposed(), [open_fires(WIDE), ruled]).shots) == 1
+
+
+@pytest.mark.parametrize(("more", "sure"), [([], False), ([rock(62, 100)], True)])
+def test_a_stroke_whose_ink_goes_on_is_unsure_unless_a_rock_stopped_it(more, sure):
+    fired = stroke((50, 33), (62, 60), (62, 200), ends=(StrokeEnd(), StrokeEnd(ink_goes_on=True)))
+    assert game(opposed(*more), [fired]).shots[0].sure is sure
+
+
+@pytest.mark.parametrize(("x", "expected"), [(62, [Why.UNEXPLAINED_INK]), (80, [])])
+def test_unexplained_ink_makes_the_calls_that_meet_it_unsure(x, expected):
+    photos = readings(opposed(), [open_fires(WIDE)])
+    photos[0] = replace(photos[0], marks=replace(photos[0].marks, unexplained=(shapely.Point(x, 150).buffer(3),)))
+    assert whys(replay(photos).shots[0]) == expected
