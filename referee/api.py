@@ -55,6 +55,8 @@ def read(game: Game, *, paper: str | None = None, corners: Sequence[Point] | Non
     """
     if isinstance(game, str | os.PathLike):
         return _game_at(Path(game), _request(paper, corners, None)).match
+    if not isinstance(game, Iterable):
+        raise BadRequest(f"A game is a path or a sequence of photos, not {type(game).__name__}.")
     match = Match(hints_from(paper, corners))
     for _ in read_ahead(match, game):
         pass
@@ -71,7 +73,9 @@ def score(
 ) -> Record:
     """The story of a whole game: the map, then a photo after each turn. Corrections kept with it are applied first."""
     if not isinstance(game, str | os.PathLike):
-        return read(game, paper=paper, corners=corners).record(house_rules, corrections)
+        if not (match := read(game, paper=paper, corners=corners)).readings:
+            raise BadRequest("There are no photos to score.")
+        return match.record(house_rules, corrections)
     from referee.batch.scoring import record_of
 
     request = _request(paper, corners, house_rules)

@@ -1,6 +1,8 @@
 """The `referee` command. Each command imports what it needs when it runs, so that help is instant."""
 
+import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import typer
@@ -12,6 +14,7 @@ from referee.runtime.cores import tune_for_reading
 MODULE_OF_COMMAND = {
     "score": "score",
     "correct": "correct",
+    "pack": "pack",
     "judge": "tanks",
     "scan": "tanks",
     "live": "live",
@@ -57,3 +60,8 @@ def main() -> None:
     except BadRequest as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)
+    except OSError as error:  # the output went to a full disk, say
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try the rest again as it leaves
+        with suppress(OSError):
+            typer.echo(f"Error: {error.filename or 'the output cannot be written'}: {error.strerror}.", err=True)
+        sys.exit(1)

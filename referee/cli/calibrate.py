@@ -1,4 +1,4 @@
-"""`calibrate sheets`, `lens`, `profiles` and `check`."""
+"""`calibrate sheets`, `lens`, `profiles`, `check` and `test`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -24,8 +24,9 @@ def sheets(
     paper: Annotated[str | None, Option(metavar="A4|Letter", help="Only for this paper.")] = None,
     out: Annotated[Path, Option(metavar="FOLDER", help="Where to write them.")] = Path(),
 ) -> None:
-    """Write the sheets to print: a board for `lens`, and a practice sheet for `check`."""
+    """Write the sheets to print: a board for `lens`, a practice sheet for `check`, and close calls for `test`."""
     from referee.io.store import write_atomically
+    from referee.setup.close_calls import close_calls_sheet
     from referee.setup.sheets import PAPERS_MM, check_sheet, lens_sheet
 
     wanted = {name: size for name, size in PAPERS_MM.items() if paper is None or paper.lower() == name.lower()}
@@ -33,7 +34,7 @@ def sheets(
         raise BadRequest(f"--paper takes A4 or Letter here; got {paper!r}. Either sheet may be scaled to other paper.")
     prepare_out(out)
     for name, size in wanted.items():
-        for kind, sheet in (("lens", lens_sheet), ("check", check_sheet)):
+        for kind, sheet in (("lens", lens_sheet), ("check", check_sheet), ("test", close_calls_sheet)):
             write_atomically(path := out / f"referee-{kind}-{name}.pdf", sheet(size))
             typer.echo(path)
 
@@ -129,4 +130,38 @@ def check(
         typer.echo(msgspec.json.encode(found) if as_json else "\n".join(_check_lines(found)))
         all_usable &= found.grade != "unusable"
     if not all_usable:
+        raise typer.Exit(1)
+
+
+@app.command("test")
+@at_a_table
+def try_close_calls(
+    table: Table,
+    photos: Annotated[list[Path], Argument(metavar="PHOTO...", help="The printed test sheet, where you will play.")],
+    as_json: Annotated[bool, Option("--json", help="Print each call, one line per photo.")] = False,
+) -> None:
+    """Score the referee, through your own camera, on a printed sheet of close calls whose answers are known."""
+    import msgspec
+
+    from referee.io.files import printable
+    from referee.setup.close_calls import calls_in
+
+    check_exist(photos, files_only=True)
+    all_read = True
+    for photo in photos:
+        name, calls, problem = printable(photo.name), [], None
+        try:
+            calls = calls_in(photo, table.hints)
+        except UnusablePhoto as refusal:
+            problem, all_read = str(refusal), False
+            typer.echo(f"{name}: {problem}", err=True)
+        counts = {kind: sum(call.result == kind for call in calls) for kind in ("right", "unsure", "wrong")}
+        if as_json:
+            typer.echo(msgspec.json.encode({"file": name, "problem": problem, **counts, "calls": calls}))
+        elif calls:
+            typer.echo(f"{name}: {', '.join(f'{count} {kind}' for kind, count in counts.items())}.")
+            for call in (call for call in calls if call.result != "right"):
+                said = f"called {call.said}" if call.said else "no call"
+                typer.echo(f"  Shot {call.number} is {call.truth}: {said}, {call.result}.")
+    if not all_read:
         raise typer.Exit(1)

@@ -1,6 +1,7 @@
 """`correct` and `schema`."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -46,12 +47,17 @@ def _called(piles: "list[Pile]", name: str) -> "list[Pile]":
     return by_tail(folded(name)) or by_tail(folded(name).rpartition(" (")[0])
 
 
-def _the_game(piles: "list[Pile]", name: str | None, request: "Request") -> "Game":
+def the_game(paths: list[Path], name: str | None, request: "Request") -> "Game":
+    """The one game that the user means, read."""
     from referee.batch.run import one_game_or_piles
     from referee.cli.progress import Progress
+    from referee.reading.joining import games_in
     from referee.reading.reader import Game, Reader
 
     with Progress() as progress:
+        piles = games_in(paths, request.hints, progress)
+        own = [pile for pile in piles if [pile.home] == paths and not pile.shares_home]  # other games may lie below it
+        piles = own if own and name is None else piles
         while True:
             chosen = piles if name is None else _called(piles, name)
             if len(chosen) != 1:
@@ -93,14 +99,11 @@ def correct(
     from referee.batch.scoring import Request, record_of
     from referee.io import store
     from referee.model.correcting import Correcting
-    from referee.reading.joining import games_in
     from referee.report.account import photo_lines, result
     from referee.report.corrections import effect_of, told
 
     request = Request(table.hints, table.given_rules, keep_order, use_cache=True)
-    piles = games_in(paths, table.hints)
-    own = [pile for pile in piles if [pile.home] == paths and not pile.shares_home]  # other games may lie below it
-    found = _the_game(own if own and game is None else piles, game, request)
+    found = the_game(paths, game, request)
     home, record = found.pile.home, record_of(found, request)
     correcting, gone = Correcting(record, found.match.readings), None
     if listing:

@@ -12,7 +12,7 @@ from referee.io.decode import decoded, from_array
 from referee.io.files import File
 from referee.io.files import printable as printable
 from referee.model.curves import Array
-from referee.model.errors import UnusablePhoto
+from referee.model.errors import BadRequest, UnusablePhoto
 
 
 def content_id(content: bytes | Array) -> str:
@@ -70,5 +70,7 @@ def as_source(photo: PhotoLike, number: int = 0) -> Source:
         return photo
     if isinstance(photo, np.ndarray):
         return Source(f"array {number}", lambda: photo)
+    if not isinstance(photo, str | os.PathLike):
+        raise BadRequest(f"A photo is a path or an array, not {type(photo).__name__}.")
     path = Path(photo)
     return Source(printable(path.name), File(path).read)

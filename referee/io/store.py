@@ -96,7 +96,9 @@ def write_atomically(path: Path, content: bytes) -> None:
     except OSError as error:
         if os.path.lexists(partial):
             partial.unlink()
-        raise BadRequest(f"{path}: cannot be written: {error.strerror}.") from None
+        is_open = isinstance(error, PermissionError) and error.filename2  # Windows replaces no file that is open
+        advice = " If it is open in another program, such as Excel, close it and try again." if is_open else ""
+        raise BadRequest(f"{path}: cannot be written: {error.strerror}.{advice}") from None
 
 
 def kept_with(game: Path, name: str) -> Path:

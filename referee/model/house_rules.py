@@ -1,9 +1,13 @@
 """What the game leaves open, and how the referee settles it unless told otherwise."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Annotated, Literal
 
+import msgspec
 from msgspec import Meta, Struct
+
+from referee.model.errors import BadRequest
 
 MOST_SIDES = 4
 SidesBy = Literal["any", "style", "colour", "place"]
@@ -44,6 +48,14 @@ class HouseRules(Struct, frozen=True, kw_only=True):
     follow_players: Annotated[bool, _says("The game follows the players' scribbles and smoke over a call.")] = True
     stalemate_draws: Annotated[bool, _says("A stalemate is a draw; if not, the side with most tanks wins.")] = True
 
+    def __post_init__(self) -> None:
+        for field in _fields():
+            value = getattr(self, field.name)
+            try:
+                msgspec.convert(value.item() if hasattr(value, "item") else value, field.type)  # numpy's numbers too
+            except msgspec.ValidationError as error:
+                raise BadRequest(f"The house rule {field.name} cannot be {value!r}. {error}.") from None
+
     @property
     def gap_limit_mm(self) -> float:
         return self.max_dash_mm if self.max_gap_mm is None else self.max_gap_mm
@@ -53,3 +65,8 @@ class HouseRules(Struct, frozen=True, kw_only=True):
         called = {word.casefold(): side for side, name in sides.items() for word in (name, side)}
         ids = [called[name.casefold()] for name in self.turn_order if name.casefold() in called]
         return ids if len(set(ids)) == len(self.turn_order) else []
+
+
+@cache
+def _fields() -> tuple[msgspec.structs.FieldInfo, ...]:
+    return msgspec.structs.fields(HouseRules)

@@ -1,7 +1,9 @@
 """One game in its folder. Each change is on disk before it is shown, so the folder is always the game."""
 
+import logging
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -43,6 +45,15 @@ def suffix_for(content: bytes) -> str:
 
 def _picture(content: bytes) -> Source:
     return Source("the picture", lambda: content)
+
+
+@contextmanager
+def _if_there_is_room() -> Iterator[None]:
+    """For what follows from a change that is already on disk. Failing now would deny a change that was kept."""
+    try:
+        yield
+    except BadRequest as error:
+        logging.getLogger(__name__).warning("%s The game itself is safe.", error)
 
 
 class LiveGame:
@@ -94,11 +105,13 @@ class LiveGame:
     def _publish(self, record: Record | None = None) -> None:
         self.now = self._snapshot(record)
         if self._match.readings:
-            store.write_record(self.folder, self.now.record)
+            with _if_there_is_room():
+                store.write_record(self.folder, self.now.record)
 
-    def _note(self, **changes: Any) -> None:
+    def _note(self, is_the_change: bool = False, **changes: Any) -> None:
         if (notes := changed(self._notes, **changes)) != self._notes:
-            store.write_live_notes(self.folder, notes)
+            with nullcontext() if is_the_change else _if_there_is_room():
+                store.write_live_notes(self.folder, notes)
             self._notes = notes
 
     def _place_corrections(self, corrections: list[Correction]) -> None:
@@ -193,8 +206,9 @@ class LiveGame:
             self._note(earlier_maps=(*self._notes.earlier_maps, self._map_set_aside()))
         if moved:
             store.write_corrections(self.folder, self._corrections + moved)
-        path = self._write_map(content)
-        self._write_corrections(moved)
+        path, self._corrections = self._write_map(content), moved
+        with _if_there_is_room():
+            self._write_corrections(moved)
         self._note(photos_before_correction=(0,) * len(moved))
         self._earlier.clear()
         self._check = None
@@ -257,7 +271,7 @@ class LiveGame:
         if step.kind == "correction":
             return self.take_back(step.corrections[0])
         if step.kind == "start":
-            self._note(started=False)
+            self._note(is_the_change=True, started=False)
             return self._undone(step)
         if step.kind == "map":
             replaced = self._swap_map(step)
@@ -280,7 +294,7 @@ class LiveGame:
             replaced = self._swap_map(step)
             self._note(earlier_maps=(*self._notes.earlier_maps, replaced))
         elif step.kind == "start":
-            self._note(started=True)
+            self._note(is_the_change=True, started=True)
         else:
             self._write_corrections([*self._corrections, *step.corrections])
         self._note(undone=tuple(rest))
@@ -291,7 +305,7 @@ class LiveGame:
         if len(self.now.record.sides) < 2:
             raise BadRequest("A game needs tanks on two sides.")
         if not self._notes.started:
-            self._note(started=True, corrections_before_start=len(self._corrections), undone=())
+            self._note(is_the_change=True, started=True, corrections_before_start=len(self._corrections), undone=())
             self._publish()
 
     def change_settings(self, **changes: Any) -> None:

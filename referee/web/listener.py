@@ -24,6 +24,7 @@ class Listener(uvicorn.Server):
                 access_log=False,  # it would hold the token
                 proxy_headers=False,
                 server_header=False,
+                loop="asyncio:SelectorEventLoop",  # Windows' default closes the port after one failed accept
                 lifespan="off",
                 ws="none",
                 timeout_graceful_shutdown=LEAVING_S,

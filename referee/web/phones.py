@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from starlette.types import ASGIApp
 
 from referee.model.errors import BadRequest
+from referee.runtime.awake import kept_awake
 from referee.web.certificate import self_signed
 from referee.web.guard import LOOPBACK, Access
 from referee.web.listener import Listener
@@ -26,6 +27,12 @@ def addresses_for(chosen: str | None) -> list[str]:
     if not addresses:
         raise BadRequest("This computer is on no network. Join the same Wi-Fi as the phone.")
     return list(dict.fromkeys([chosen, *addresses] if chosen else addresses))
+
+
+def _run_awake(listener: Listener, sockets: list[socket.socket]) -> None:
+    """Nobody touches the laptop while a phone is the camera."""
+    with kept_awake():
+        listener.run(sockets)
 
 
 class Phones:
@@ -68,4 +75,4 @@ class Phones:
         for sockets, key in ((plain, None), (secure, certificate)):
             if sockets:
                 self._listeners.append(Listener(self.app, key))
-                threading.Thread(target=self._listeners[-1].run, args=(sockets,), daemon=True).start()
+                threading.Thread(target=_run_awake, args=(self._listeners[-1], sockets), daemon=True).start()

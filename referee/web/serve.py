@@ -1,5 +1,6 @@
 """Starts the server, says where it is, and runs until it is stopped."""
 
+import io
 import secrets
 import socket
 import sys
@@ -11,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import segno
+import typer
 from starlette.types import ASGIApp
 
-from referee.io import store
 from referee.model.errors import BadRequest
 from referee.vision.framing import Hints
 from referee.web.app import make_app
@@ -25,7 +26,7 @@ from referee.web.listener import LEAVING_S, Listener
 from referee.web.network import listening, port_of
 from referee.web.phones import THIS_COMPUTER, Phones, addresses_for
 from referee.web.session import Session
-from referee.web.shelf import home_of
+from referee.web.shelf import sole_use_of_games
 
 TOKEN_BYTES = 16
 
@@ -46,14 +47,17 @@ def new_token() -> str:
 
 def _invite(access: Access, addresses: list[str], fingerprint: str) -> None:
     print("\nOn a phone on the same network, scan this:")
-    with suppress(UnicodeError):
-        segno.make(access.links["photos"], error="l").terminal(sys.stdout, compact=True)
+    segno.make(access.links["photos"], error="l").terminal(code := io.StringIO(), compact=True)
+    for line in code.getvalue().splitlines():  # in its own colours, or a light terminal would invert it
+        typer.secho(line, fg="bright_white", bg="black")
     print(f"  To look on and send photos: {access.links['photos']}")
     print(f"  To be the camera:           {access.links['camera']}")
     print("The phone will warn that the second is not private, because its certificate was made here and now, and")
     print(f"nobody vouches for it. Choose Advanced or Show Details, and go on. Its SHA-256 is\n  {fingerprint}")
+    print("If the phone cannot connect, allow Python through this computer's firewall. On Windows, the Wi-Fi must also")
+    print("be a Private network. Guest and school networks often keep devices apart: a phone's hotspot does not.")
     if addresses[1:]:
-        print(f"If the phone cannot connect, try --address {' or '.join(addresses[1:])}.")
+        print(f"Or try --address {' or '.join(addresses[1:])}.")
 
 
 def _resume(session: Session, camera: Camera | None) -> None:
@@ -79,7 +83,7 @@ def serve(folder: Path, hints: Hints, rules: GivenRules, options: Options) -> No
     if options.lan or options.address:
         addresses_for(options.address)  # so that a wrong one is refused before any folder is made
     camera = Camera(options.camera) if options.camera is not None else None
-    with listening(THIS_COMPUTER, options.port) as listener, store.sole_use_of(home_of(folder)):
+    with listening(THIS_COMPUTER, options.port) as listener, sole_use_of_games(folder):
         access = Access(token=new_token(), trusts_this_computer=not options.lan)
         session, phones = Session(folder, hints, rules, options.new), Phones(access, port_of(listener), options.address)
         phones.app = make_app(session, Disputes(session.shelf.home, hints), access, phones)

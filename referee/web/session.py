@@ -35,7 +35,7 @@ class Session:
 
     def __init__(self, folder: Path, hints: Hints, rules: GivenRules, new: bool = False) -> None:
         self.shelf, self._hints = Shelf(home_of(folder)), hints
-        resumed = None if new else folder.absolute() if self.shelf.home != folder else self.shelf.in_play()
+        resumed = None if new else folder.resolve() if self.shelf.home != folder else self.shelf.in_play()
         self.game = LiveGame(resumed or self.shelf.next_game(), hints, rules)
         if new:
             self.shelf.put_in_play(self.game.folder)

@@ -1,7 +1,8 @@
 """The folder in which a table keeps its games."""
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,17 @@ REOPENED = ".reopened"  # names the game in play, while that is not the newest
 
 def home_of(folder: Path) -> Path:
     """Where new games go: in the folder, or beside it if it is itself a game."""
-    return folder.absolute().parent if (folder / store.LIVE).exists() else folder
+    return folder.resolve().parent if (folder / store.LIVE).exists() else folder
+
+
+@contextmanager
+def sole_use_of_games(folder: Path) -> Iterator[None]:
+    """Locks the folder that games are kept in, and the true home of any game that is only linked into it."""
+    with ExitStack() as held:
+        held.enter_context(store.sole_use_of(home := home_of(folder)))
+        for other in {game.resolve().parent for game in Shelf(home).games()} - {home.resolve()}:
+            held.enter_context(store.sole_use_of(other))
+        yield
 
 
 @dataclass(frozen=True)

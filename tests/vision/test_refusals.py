@@ -59,3 +59,9 @@ def test_a_bare_table_is_no_sheet():
     (photo,) = referee.scan(cv2.convertScaleAbs(top, alpha=220)).photos
     assert not photo.page.edges_found
     assert not photo.tanks
+
+
+def test_an_earlier_photo_is_refused_as_that_and_not_as_covered():
+    match = referee.Match()
+    match.add(samples.photos("webcam")[5])
+    assert "taken earlier" in match.add(samples.photos("webcam")[0]).problem

@@ -3,17 +3,23 @@
 import { closeDialog, toast } from "./dom.js";
 
 const RETRY_MS = 700;
+const UPLOAD_WAITS_MS = [500, 1500, 3000, 5000]; // a phone that has just left its camera app is still rejoining the Wi-Fi
 const PATIENCE_MS = 200;
 
 export const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 
 export async function request(path, body) {
   const content = body instanceof Blob ? body : JSON.stringify(body);
+  // A photo that arrives twice changes nothing. A camera's frame is stale by the time that it could be sent again.
+  const waitsMs = body instanceof File ? [...UPLOAD_WAITS_MS] : [];
   let response;
-  try {
-    response = await fetch(`api/${path}`, body === undefined ? {} : { method: "POST", body: content });
-  } catch {
-    throw new Error("The referee cannot be reached. Is it still running on the computer?");
+  while (!response) {
+    try {
+      response = await fetch(`api/${path}`, body === undefined ? {} : { method: "POST", body: content });
+    } catch {
+      if (!waitsMs.length) throw new Error("The referee cannot be reached. Is it still running on the computer?");
+      await sleep(waitsMs.shift());
+    }
   }
   const answer = await response.json().catch(() => ({ error: "The referee failed. Its terminal says why." }));
   if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });

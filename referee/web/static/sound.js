@@ -77,6 +77,7 @@ const NOISES = {
 };
 
 function wake() {
+  if (navigator.audioSession) navigator.audioSession.type = "playback"; // or an iPhone's silent switch mutes it
   audio ??= new AudioContext();
   audio.resume();
 }
