@@ -1,6 +1,7 @@
 """A chosen way as a move, with what is plain enough about it to accuse anyone."""
 
 from itertools import pairwise
+from statistics import median
 
 import numpy as np
 
@@ -22,7 +23,7 @@ def moving(tank: str, way: Way, scene: Scene) -> Moving:
         if dash.length_mm <= rules.max_dash_mm or not story.may_be_no_dash(seen)
     ]
     lengths = [dash.length_mm for dash in trail.dashes]
-    fewest = sum(length_mm > SCRAP * np.median(lengths) for length_mm in lengths)
+    fewest = sum(length_mm > SCRAP * median(lengths) for length_mm in lengths)
     for gap, pair in zip(gaps[1:-1], pairwise(lengths), strict=True):
         fewest -= length(gap) < BROKEN_MM and sum(pair) < rules.max_dash_mm
     if fewest > rules.max_dashes and story.may_have_at_most(way, rules.max_dashes):
@@ -33,4 +34,4 @@ def moving(tank: str, way: Way, scene: Scene) -> Moving:
     bare_mm = scene.ink.bare_mm(wide[:, 0], wide[:, 1], way.photo)
     bare = tuple(gap for gap, seen_mm in zip(wide, bare_mm, strict=True) if length(gap) - seen_mm < WHOLE_DASH_MM)
     is_plain = bool(trail.dashes) and not story.may_have_stayed(way)
-    return Moving(tank, trail, way.end.drawn, is_plain, tuple(plain), int(fewest), bare)
+    return Moving(tank, trail, way.end.drawn, is_plain, tuple(plain), fewest, bare)

@@ -29,8 +29,9 @@ class Puzzle:
         self._conditions: list[Condition] = []
         self._best_cost, self._steps_left = np.inf, 0
         self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
-        for option, value in {"output_flag": False, "threads": 1, "presolve": "off"}.items():
-            self._highs.setOptionValue(option, value)
+        self._highs.setOptionValue("output_flag", False)
+        self._highs.setOptionValue("threads", 1)
+        self._highs.setOptionValue("presolve", "off")
 
     def choice(self, cost: float, most: float = 1.0) -> int:
         """A new choice's number. With `most` over 1 it is an amount, which only serves the conditions."""
