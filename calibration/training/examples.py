@@ -24,7 +24,7 @@ from referee.grid.reader.planes import shown
 from referee.model.curves import Array, heading, rotated
 
 TRAINING_STREAM, VALIDATION_STREAM = 1, 2  # higher ones measure the referee
-PER_ROUND = {"marks": 26, "gauge": 80, "page": 9, "board": 12}
+PER_ROUND = {"marks": 26, "gauge": 80, "page": 9, "board": 6}
 Examples = dict[str, tuple[Array, Array]]  # inputs and answers, channels last
 
 

@@ -1,6 +1,6 @@
 """One network in training, with the latest examples, from which it draws its batches."""
 
-import copy
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,10 +10,13 @@ from torch import Tensor
 from calibration.training.losses import loss_of, shown
 from calibration.training.networks import build
 from calibration.training.optimiser import Muon
+from calibration.training.weights import export, restore
 from referee.model.curves import Array
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-RATE = 3e-3
+RATE = 1.5e-3
+# Half precision is quicker only where the processor has it.
+HAS_BFLOAT16 = DEVICE == "cuda" or torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,7 @@ class Diet:
     crop_px: int | None  # None for a strip, which is neither cropped nor turned
 
 
-DIETS = {"marks": Diet(14, 40, 192), "gauge": Diet(6, 192, None), "page": Diet(2, 48, 256), "board": Diet(3, 48, 160)}
+DIETS = {"marks": Diet(44, 12, 160), "gauge": Diet(5, 32, None), "page": Diet(13, 8, 256), "board": Diet(3, 12, 160)}
 
 
 def _cropped(pool: Tensor, chosen: Tensor, side: int, corner: Tensor, flips: Tensor) -> Tensor:
@@ -35,28 +38,32 @@ def _cropped(pool: Tensor, chosen: Tensor, side: int, corner: Tensor, flips: Ten
 
 
 class Learner:
-    def __init__(self, name: str, like: tuple[Array, Array], rounds_kept: int, batch: int, pretrained: bool) -> None:
+    def __init__(self, name: str, like: tuple[Array, Array], rounds_kept: int, batch: int, start: Path | None) -> None:
+        """`start` is a folder of networks to go on from."""
         self.name, self._batch, self._per_round = name, batch, len(like[0])
-        self.network = build(name, pretrained).to(DEVICE, memory_format=torch.channels_last)
-        self._optimiser, self._graph = Muon(self.network), None
-        self._pools = [torch.from_numpy(part).to(DEVICE).repeat(rounds_kept, *[1] * (part.ndim - 1)) for part in like]
-        self._held = torch.tensor(self._per_round, device=DEVICE)
-        self._warm_up()
+        self.network = build(name).to(DEVICE, memory_format=torch.channels_last)
+        first = [torch.from_numpy(part).to(DEVICE) for part in like]
+        if start:
+            restore(self.network, start / f"{name}.onnx", shown(name, first[0], False))
+        self._optimiser, self._held = Muon(self.network), torch.tensor(0, device=DEVICE)
+        self._pools = [part.new_empty(rounds_kept * len(part), *part.shape[1:]) for part in first]
+        self.take(0, like)
+        self._next_step = self._recorded_step()
 
-    def _warm_up(self) -> None:
+    def _recorded_step(self) -> Callable[[], None]:
         """Steps at a rate of nothing. A GPU records one, since starting so many small kernels is most of a step."""
         if DEVICE == "cpu":
             self._step()
-            return
+            return self._step
+        torch.cuda.synchronize()
         with torch.cuda.stream(torch.cuda.Stream()):
-            torch.cuda.synchronize()
             for _ in range(3):
                 self._step()
         torch.cuda.synchronize()
         self.network.zero_grad()
         with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
             self._step()
-        self._graph = graph
+        return graph.replay
 
     def take(self, number: int, examples: tuple[Array, Array]) -> None:
         """Round `number`'s examples, in place of the oldest."""
@@ -79,9 +86,7 @@ class Learner:
 
     def _loss(self, pixels: Tensor, answers: Tensor) -> Tensor:
         planes = shown(self.name, pixels, self.network.training)
-        with torch.autocast(
-            DEVICE, torch.bfloat16, enabled=DEVICE == "cuda" and self.name != "gauge", cache_enabled=False
-        ):
+        with torch.autocast(DEVICE, torch.bfloat16, enabled=HAS_BFLOAT16 and self.name != "gauge", cache_enabled=False):
             said = self.network(planes)
         return loss_of(self.name, said.float(), pixels, answers)
 
@@ -95,7 +100,7 @@ class Learner:
         """One round's steps."""
         self._optimiser.set_rate(RATE * share_of_rate)
         for _ in range(DIETS[self.name].steps_per_round):
-            self._graph.replay() if self._graph else self._step()
+            self._next_step()
 
     def loss_on(self, batches: list[tuple[Array, Array]]) -> float:
         self.network.eval()
@@ -109,9 +114,4 @@ class Learner:
         return [*self.network.state_dict().values(), *self._optimiser.memory()]
 
     def export(self, path: Path) -> None:
-        network = copy.deepcopy(self.network).to("cpu", memory_format=torch.contiguous_format).eval()
-        example = shown(self.name, self._pools[0][:1], False).cpu().contiguous()
-        free = {"input": {2: "rows", 3: "columns"}}
-        torch.onnx.export(
-            network, (example,), path, input_names=["input"], dynamic_axes=free, opset_version=17, dynamo=False
-        )
+        export(self.network, shown(self.name, self._pools[0][:1], False), path)

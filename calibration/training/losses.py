@@ -1,5 +1,7 @@
 """What each network is shown, and how its answer is marked."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -9,8 +11,8 @@ from calibration.training import gauge_examples as truth
 from calibration.training.mark_examples import UNKNOWN_LEVEL
 from referee.grid.reader.planes import Plane
 from referee.vision.page.light import BLACK_OFFSET, PAPER_LEVEL
-from referee.vision.page.outline import PHOTO_MEAN, PHOTO_SPREAD
 
+CROSS_ENTROPY_WEIGHT, DICE_SMOOTHING = 12.0, 20.0
 MARK_WEIGHT = 3.0  # against the board's lines: its discs are small
 
 
@@ -29,25 +31,48 @@ def _is_stroke(pixels: Tensor) -> Tensor:
 def shown(name: str, pixels: Tensor, varied: bool) -> Tensor:
     """The planes that the referee makes of the same pixels."""
     images = pixels.permute(0, 3, 1, 2).float()
-    if name == "page":
-        images = (images.flip(1) - PHOTO_MEAN) / PHOTO_SPREAD
-    elif name != "board":
+    if name != "board":
         images = torch.log((images[:, :6] + BLACK_OFFSET) / (PAPER_LEVEL + BLACK_OFFSET))
     if varied and name != "board":
         images = _recoloured(images)
+    if name == "page":
+        images = images - images.mean((2, 3), keepdim=True)
+        images = images / (images.std((1, 2, 3), keepdim=True) + 0.05)
     if name == "gauge":
         flag = _is_stroke(pixels)[..., None, None]
         images = torch.cat([images[:, :3], images[:, 3:] * flag, flag.expand(-1, 1, *images.shape[2:])], 1)
     return images.contiguous(memory_format=torch.channels_last)
 
 
+class _CrossEntropyAndDice(torch.autograd.Function):
+    """Of rows of logits and levels. Its slope is written out, as finding it takes longer than the network's own step."""
+
+    @staticmethod
+    def forward(context: Any, logits: Tensor, levels: Tensor) -> Tensor:
+        known = (levels != UNKNOWN_LEVEL).to(logits.dtype)
+        wanted, said = (levels * known).div_(UNKNOWN_LEVEL - 1), logits.sigmoid().mul_(known)
+        products = (said * wanted, said.square().addcmul_(wanted, wanted))
+        shared, total = (part.sum(0).view(-1, 4).sum(1).repeat_interleave(4) for part in products)
+        dice = (2 * shared + DICE_SMOOTHING) / (total + DICE_SMOOTHING)
+        if context.needs_input_grad[0]:
+            slope = torch.addcmul(-wanted, said, dice).mul_(8 / len(dice) / (total + DICE_SMOOTHING))
+            slope.mul_(torch.addcmul(said, said, said, value=-1))
+            context.slope = slope.add_(said.sub_(wanted), alpha=CROSS_ENTROPY_WEIGHT / said.numel())
+            return 1 - dice.mean()  # only its slope is used
+        cross_entropy = functional.binary_cross_entropy_with_logits(logits, wanted, known)
+        return CROSS_ENTROPY_WEIGHT * cross_entropy + 1 - dice.mean()
+
+    @staticmethod
+    def backward(context: Any, *scales: Tensor) -> tuple[Tensor, None]:
+        return context.slope.mul_(scales[0]), None
+
+
 def _segmentation_loss(logits: Tensor, answers: Tensor) -> Tensor:
-    levels = functional.pixel_unshuffle(answers, 2).contiguous(memory_format=torch.channels_last)
-    known = (levels != UNKNOWN_LEVEL).float()
-    wanted, said = levels * known / (UNKNOWN_LEVEL - 1), logits.sigmoid() * known
-    shared, total = (part.sum((0, 2, 3)).view(-1, 4).sum(1) for part in (said * wanted, said**2 + wanted**2))
-    dice = 1 - (2 * shared + 20) / (total + 20)
-    return 12 * functional.binary_cross_entropy_with_logits(logits, wanted, known) + dice.mean()
+    """`answers` has its channels last."""
+    count, planes, rows, columns = logits.shape
+    levels = answers.reshape(count, rows, 2, columns, 2, -1).permute(0, 1, 3, 5, 2, 4).reshape(-1, planes)
+    loss: Tensor = _CrossEntropyAndDice.apply(logits.permute(0, 2, 3, 1).reshape(-1, planes), levels)
+    return loss
 
 
 def _board_loss(said: Tensor, wanted: Tensor) -> Tensor:
@@ -78,5 +103,6 @@ def _gauge_loss(said: Tensor, answers: Tensor, is_stroke: Tensor) -> Tensor:
 def loss_of(name: str, said: Tensor, pixels: Tensor, answers: Tensor) -> Tensor:
     if name == "gauge":
         return _gauge_loss(said, answers, _is_stroke(pixels))
-    planes = answers.permute(0, 3, 1, 2)
-    return _board_loss(said, planes / 255) if name == "board" else _segmentation_loss(said, planes)
+    if name == "board":
+        return _board_loss(said, answers.permute(0, 3, 1, 2) / 255)
+    return _segmentation_loss(said, answers)

@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 
-import timm
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -11,7 +10,7 @@ from referee.vision.ink.layers import Layer
 from referee.vision.marks.strips import ROWS
 
 Pair = int | tuple[int, int]
-BACKBONE = "mobilenetv2_100.ra_in1k"  # learned from ImageNet; Apache 2.0
+Widths = tuple[int, ...]  # channels at each size, finest first
 
 
 def _conv(
@@ -30,62 +29,49 @@ class Residual(nn.Module):
         return features + self.layers(features)
 
 
-class Decoder(nn.Module):
-    """Features at each size, finest first, to `planes` at the finest."""
+class UNet(nn.Module):
+    """Works at half resolution and below, and answers at half. `stem` and `up` give the blocks at those places."""
 
-    def __init__(self, widths: tuple[int, ...], planes: int, finest_inner: int) -> None:
+    def __init__(self, stem: nn.Module, down: list[nn.Module], up: list[nn.Module], widths: Widths, planes: int) -> None:
         super().__init__()
-        inner = (finest_inner, *widths[1:-1])
+        self.stem, self.down = stem, nn.ModuleList(down)
         self.narrow = nn.ModuleList(_conv(coarse, fine, 1, padding=0) for fine, coarse in pairwise(widths))
-        self.up = nn.ModuleList(
-            Residual(_conv(fine, own), _conv(own, fine)) for fine, own in zip(widths[:-1], inner, strict=True)
-        )
+        self.up = nn.ModuleList(up)
         self.head = nn.Conv2d(widths[0], planes, 1)
-        nn.init.constant_(self.head.bias, -3)
+        nn.init.constant_(self.head.bias, -5)
 
-    def forward(self, levels: list[Tensor]) -> Tensor:
+    def forward(self, image: Tensor) -> Tensor:
+        levels = [self.stem(image)]
+        for down in self.down:
+            levels.append(down(levels[-1]))
         features = levels.pop()
         for narrow, up in zip(self.narrow[::-1], self.up[::-1], strict=True):
             features = up(levels.pop() + functional.interpolate(narrow(features), scale_factor=2.0))
         return self.head(features)
 
 
-class UNet(nn.Module):
-    """Works at half resolution and below, and answers at half."""
-
-    def __init__(self, inputs: int, planes: int, widths: tuple[int, ...], finest_inner: int = 16) -> None:
-        super().__init__()
-        self.stem = nn.Sequential(_conv(inputs, finest_inner, 4, 2), _conv(finest_inner, widths[0]))
-        self.down = nn.ModuleList(
-            nn.Sequential(_conv(fine, coarse, stride=2), Residual(*[_conv(coarse, coarse) for _ in range(1 + (i > 0))]))
-            for i, (fine, coarse) in enumerate(pairwise(widths))
-        )
-        self.decoder = Decoder(widths, planes, finest_inner)
-
-    def forward(self, image: Tensor) -> Tensor:
-        levels = [self.stem(image)]
-        for down in self.down:
-            levels.append(down(levels[-1]))
-        return self.decoder(levels)
+def _down(widths: Widths, shallow: int) -> list[nn.Module]:
+    """The first `shallow` sizes have one convolution in their residual block, and the rest two."""
+    return [
+        nn.Sequential(_conv(fine, coarse, stride=2), Residual(*[_conv(coarse, coarse) for _ in range(1 + (i >= shallow))]))
+        for i, (fine, coarse) in enumerate(pairwise(widths))
+    ]
 
 
-class PageNet(nn.Module):
-    """A simulator cannot draw all that is not paper, so this one starts from a backbone that has seen real photos."""
-
-    def __init__(self, pretrained: bool) -> None:
-        super().__init__()
-        self.backbone = timm.create_model(BACKBONE, pretrained=pretrained, features_only=True)
-        given, widths = self.backbone.feature_info.channels(), (16, 32, 48, 64, 96)
-        self.sides = nn.ModuleList(_conv(own, width, 1, padding=0) for own, width in zip(given, widths, strict=True))
-        self.wide = Residual(_conv(96, 96, padding=2, dilation=2), _conv(96, 96, padding=3, dilation=3))
-        self.decoder = Decoder(widths, 2 * 4, 16)
-
-    def forward(self, image: Tensor) -> Tensor:
-        *levels, coarsest = (side(level) for side, level in zip(self.sides, self.backbone(image), strict=True))
-        return self.decoder([*levels, self.wide(coarsest)])
+def _segmenter(inputs: int, layers: int, widths: Widths) -> UNet:
+    """Each layer comes as four planes, one for each pixel of a 2 by 2 block."""
+    stem, inner = nn.Sequential(_conv(inputs, 16, 4, 2), _conv(16, widths[0])), (16, *widths[1:-1])
+    up: list[nn.Module] = [Residual(_conv(fine, own), _conv(own, fine)) for fine, own in zip(widths, inner, strict=False)]
+    return UNet(stem, _down(widths, 1), up, widths, 4 * layers)
 
 
-def gauge() -> nn.Module:
+def _board() -> UNet:
+    widths = (16, 32, 48, 64)
+    up: list[nn.Module] = [Residual(_conv(width, width)) for width in widths[:-1]]
+    return UNet(_conv(4, widths[0], 4, 2), _down(widths, 2), up, widths, len(Plane))
+
+
+def _gauge() -> nn.Module:
     """Per column of a strip: offset, half width, the log of the error of each, and two logits (within, inked)."""
     return nn.Sequential(
         _conv(7, 24, (4, 3), (2, 1)),
@@ -100,10 +86,9 @@ def gauge() -> nn.Module:
     )
 
 
-def build(name: str, pretrained: bool) -> nn.Module:
-    """`marks` and `page` give each layer as four planes, one for each pixel of a 2 by 2 block."""
+def build(name: str) -> nn.Module:
     if name == "marks":  # channels are made sixteen at a time, so other counts take as long as the next multiple
-        return UNet(6, 4 * len(Layer), (32, 48, 64, 96, 128))
-    if name == "board":
-        return UNet(4, len(Plane), (16, 32, 48, 80))
-    return gauge() if name == "gauge" else PageNet(pretrained)
+        return _segmenter(6, len(Layer), (24, 32, 64, 80, 96))
+    if name == "page":
+        return _segmenter(3, 2, (16, 24, 40, 56, 72, 88))
+    return _gauge() if name == "gauge" else _board()

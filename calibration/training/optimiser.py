@@ -7,7 +7,6 @@ from torch import Tensor, nn
 
 MOMENTUM = 0.92
 WEIGHT_DECAY = 0.03
-PRETRAINED_SHARE = 0.15  # of the rate, so that a backbone keeps what it knows of real photos
 NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)  # the published coefficients, which push every singular value toward 1
 
 
@@ -21,22 +20,17 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
 
 
 class Muon:
-    """Adam takes the outer layers, the normalisations and any backbone."""
+    """Adam takes the outer layers and the normalisations."""
 
     def __init__(self, network: nn.Module) -> None:
-        named = dict(network.named_parameters())
-        backbone = [named.pop(name) for name in list(named) if name.startswith("backbone.")]
-        own = list(named.values())
-        # Tensors, so that a step that a GPU has recorded still follows the schedule.
-        self._rate, self._backbone_rate = (torch.zeros((), device=own[0].device) for _ in range(2))
-        self._momenta = {kernel: torch.zeros_like(kernel) for kernel in own[1:-2] if kernel.ndim == 4}
-        groups = [{"params": [part for part in own if part not in self._momenta], "lr": self._rate}]
-        groups += [{"params": backbone, "lr": self._backbone_rate}] * bool(backbone)
-        self._adam = torch.optim.Adam(groups, betas=(0.9, 0.99), capturable=self._rate.is_cuda, fused=True)
+        parts = list(network.parameters())
+        self._rate = torch.zeros((), device=parts[0].device)  # a tensor, so that a recorded step follows the schedule
+        self._momenta = {kernel: torch.zeros_like(kernel) for kernel in parts[1:-2] if kernel.ndim == 4}
+        others = [part for part in parts if part not in self._momenta]
+        self._adam = torch.optim.Adam(others, self._rate, betas=(0.9, 0.99), capturable=self._rate.is_cuda, fused=True)
 
     def set_rate(self, rate: float) -> None:
         self._rate.fill_(rate)
-        self._backbone_rate.fill_(rate * PRETRAINED_SHARE)
 
     def step(self) -> None:
         self._adam.step()

@@ -1,4 +1,4 @@
-"""Makes all four networks from nothing, on a GPU if there is one. Run it again to resume. See docs/training.md."""
+"""Trains all four networks, on a GPU if there is one. Run it again to resume. See docs/training.md."""
 
 import argparse
 import multiprocessing
@@ -18,22 +18,22 @@ import torch
 from calibration.training.examples import TRAINING_STREAM, VALIDATION_STREAM, Examples, Sources, examples_of
 from calibration.training.learner import DEVICE, DIETS, Learner
 
-WARM_UP_ROUNDS = 30
-ROUNDS_AHEAD = 64
-CHECKS = 20  # of the validation loss, each with a checkpoint
+WARM_UP_ROUNDS = 4
+ROUNDS_AHEAD = 40
+CHECKS = 14  # of the validation loss, each with a checkpoint
 
 
 @dataclass(frozen=True)
 class Recipe:
-    rounds: int = 3000
+    rounds: int = 224
     seed: int = 1
-    rounds_kept: int = 400  # examples are drawn from this many of the latest rounds
-    validation_rounds: int = 16
-    batch: int | None = None  # in place of each network's own
-    pretrained: bool = True
+    rounds_kept: int = 150  # examples are drawn from this many of the latest rounds
+    rounds_unlearned: int = 12  # the first only gather examples, or a few would be learned by heart
+    validation_rounds: int = 4
+    batch_scale: float = 1  # of each network's own batch
 
 
-TINY = Recipe(rounds=2, rounds_kept=2, validation_rounds=1, batch=2, pretrained=False)
+TINY = Recipe(rounds=2, rounds_kept=2, rounds_unlearned=0, validation_rounds=1, batch_scale=0.2)
 
 
 def _written(folder: Path, sources: Sources, stream: int, seed: int, number: int) -> Path:
@@ -58,18 +58,20 @@ def _made(
         yield examples
 
 
-def _share_of_rate(number: int, rounds: int) -> float:
-    return min((number + 1) / WARM_UP_ROUNDS, 1, 1.25 * (1 - number / rounds) + 0.002)
+def _share_of_rate(number: int, recipe: Recipe) -> float:
+    return min((number + 1 - recipe.rounds_unlearned) / WARM_UP_ROUNDS, 1, 1.25 * (1 - number / recipe.rounds) + 0.002)
 
 
 def _save(out: Path, recipe: Recipe, done: int, curve: list[str], learners: list[Learner]) -> None:
     memory = [learner.memory() for learner in learners]
     torch.save({"recipe": vars(recipe), "done": done, "curve": curve, "memory": memory}, out / "unfinished.pt")
     (out / "unfinished.pt").replace(out / "checkpoint.pt")
+    for learner in learners:
+        learner.export(out / f"{learner.name}.onnx")
     (out / "validation.csv").write_text("\n".join([",".join(["round", *DIETS]), *curve, ""]))
 
 
-def train(recipe: Recipe, sources: Sources, out: Path, stop_after: int | None = None, jobs: int | None = None) -> None:
+def train(recipe: Recipe, sources: Sources, out: Path, start: Path | None, stop_after: int | None, jobs: int | None) -> None:
     """Leaves the networks in `out`, as they are after the last round or after round `stop_after`."""
     out.mkdir(parents=True, exist_ok=True)
     saved = torch.load(path, map_location="cpu") if (path := out / "checkpoint.pt").exists() else {}
@@ -89,7 +91,7 @@ def train(recipe: Recipe, sources: Sources, out: Path, stop_after: int | None = 
         torch.manual_seed(recipe.seed)
         torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
         learners = [
-            Learner(name, validation[0][name], recipe.rounds_kept, recipe.batch or diet.batch, recipe.pretrained)
+            Learner(name, validation[0][name], recipe.rounds_kept, round(recipe.batch_scale * diet.batch), start)
             for name, diet in DIETS.items()
         ]
         for learner, memory in zip(learners, saved.get("memory", []), strict=False):
@@ -99,15 +101,13 @@ def train(recipe: Recipe, sources: Sources, out: Path, stop_after: int | None = 
             torch.manual_seed(recipe.seed * 1_000_003 + number)
             for learner in learners:
                 learner.take(number, examples[learner.name])
-            for learner in learners if number >= done else ():
-                learner.learn(_share_of_rate(number, recipe.rounds))
+            for learner in learners if number >= max(done, recipe.rounds_unlearned) else ():
+                learner.learn(_share_of_rate(number, recipe))
             if number >= done and ((number + 1) % -(-recipe.rounds // CHECKS) == 0 or number + 1 == last):
                 losses = [learner.loss_on([some[learner.name] for some in validation]) for learner in learners]
                 curve.append(",".join([str(number + 1), *(f"{loss:.4f}" for loss in losses)]))
                 _save(out, recipe, number + 1, curve, learners)
                 print(f"{curve[-1]} after {time.monotonic() - started:.0f} s on {DEVICE}", flush=True)
-    for learner in learners:
-        learner.export(out / f"{learner.name}.onnx")
 
 
 def main() -> None:
@@ -115,11 +115,14 @@ def main() -> None:
     parser.add_argument("--real-ink", type=Path, help="a copy of hdBPMN: the folder that holds data/")
     parser.add_argument("--scenery", type=Path, help="a folder of JPEG photos with no paper in them")
     parser.add_argument("--out", type=Path, default=Path("checkpoints"))
+    parser.add_argument("--start-from", type=Path, metavar="FOLDER", help="of ONNX files, in place of nothing")
     parser.add_argument("--rounds", type=int, default=Recipe.rounds, help="each is a fixed number of steps")
+    parser.add_argument("--rounds-kept", type=int, default=Recipe.rounds_kept, help="each takes 40 MB")
+    parser.add_argument("--batch-scale", type=float, default=Recipe.batch_scale)
     parser.add_argument("--seed", type=int, default=Recipe.seed)
     parser.add_argument("--stop-after", type=int, metavar="ROUND")
     parser.add_argument("--jobs", type=int, help="processes that make examples")
     parser.add_argument("--tiny", action="store_true", help="two small rounds, to try the recipe")
     args = parser.parse_args()
-    recipe = TINY if args.tiny else Recipe(args.rounds, args.seed)
-    train(recipe, Sources(args.real_ink, args.scenery), args.out, args.stop_after, args.jobs)
+    recipe = TINY if args.tiny else Recipe(args.rounds, args.seed, args.rounds_kept, batch_scale=args.batch_scale)
+    train(recipe, Sources(args.real_ink, args.scenery), args.out, args.start_from, args.stop_after, args.jobs)

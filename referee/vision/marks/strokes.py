@@ -16,6 +16,8 @@ from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
 LOOK_BEYOND_MM = 10.0  # past each end of the rough line, for a faint tail
 END_POINTS = round((LOOK_BEYOND_MM + 16) / ALONG_MM)
 SWAY_MM, SWAY_REACH_MM = 0.12, 7.0  # how a flick strays from a plain curve
+BEND_MM = 0.13  # more than the tracer's jitter
+HOOKED = 0.12  # radians, between the way of a line's last 2 mm and that of its last 8
 LONGEST_OVERRUN_MM = 60.0
 BARE, BARE_MM = 0.05, 2.0  # paper is no darker than this; and so long a stretch of it ends a tail
 RULING_MM = 5.0  # more than the rules that a tail merely crosses
@@ -45,9 +47,20 @@ def ink_colour(flat: Flat, points_mm: Array) -> Colour:
     return red, green, blue
 
 
+def _evened(rough: Array) -> Array:
+    """Without the tracer's jitter, but with its bends."""
+    path = resampled(rough, ALONG_MM)
+    stiff, supple = smoothed(path, 12), smoothed(path, 4)
+    is_bend = np.hypot(*(stiff - supple).T) > BEND_MM
+    evened: Array = stiff + (supple - stiff) * np.minimum(1, 2 * smoothed(is_bend.astype(float), 12))[:, None]
+    return evened
+
+
 def _extended(path: Array, by_mm: float) -> Array:
-    back = min(len(path) - 1, round(8 / ALONG_MM))
-    ends = path[[0, -1]] + by_mm * unit(path[[0, -1]] - path[[back, -1 - back]])
+    backs = (min(len(path) - 1, round(mm / ALONG_MM)) for mm in (8, 2))
+    steady, latest = (unit(path[[0, -1]] - path[[back, -1 - back]]) for back in backs)
+    is_hooked = np.linalg.norm(steady - latest, axis=1, keepdims=True) > HOOKED
+    ends = path[[0, -1]] + by_mm * np.where(is_hooked, latest, steady)
     return resampled(np.vstack([ends[0], path, ends[1]]), ALONG_MM)
 
 
@@ -133,7 +146,7 @@ def _worth_measuring(path: Array, around: Surroundings) -> Array:
 
 
 def measured_stroke(stroke_id: int, rough: Array, gauge: Gauge, around: Surroundings) -> Stroke | None:
-    path = smoothed(resampled(rough, ALONG_MM), 12)
+    path = _evened(rough)
     for _ in range(3):
         path, lead = _extended(path, LOOK_BEYOND_MM), round(LOOK_BEYOND_MM / ALONG_MM)
         gauged = gauge.along_stroke(path, _worth_measuring(path, around))

@@ -1,4 +1,4 @@
-"""Follows long lines through crossings. A flick bends slowly, so the smoothest way on is the right one."""
+"""Follows long lines through crossings. A flick mostly bends slowly, so the smoothest way on is tried first."""
 
 import math
 from itertools import starmap
@@ -19,11 +19,17 @@ ON_LINE = 0.27
 PLAIN_INK = 0.32  # the chance given to any ink: enough to steer by, but it earns a line nothing
 GIVE_UP = 5.0  # this far below its best, a line has ended
 # Per step, how freely a stroke's offset (mm), heading (radians) and curvature (per mm) change.
-DRIFT = (0.012**2, 0.002**2, 0.00012**2)
+Drift = tuple[float, float, float]
+STIFF: Drift = (0.012**2, 0.002**2, 0.00012**2)
+SUPPLE: Drift = (0.03**2, 0.06**2, 0.025**2)  # a hook, or a line drawn slowly
 # A covariance of those three is kept as its upper triangle, row by row. At this size plain numbers beat arrays.
 Covariance = tuple[float, float, float, float, float, float]
 AT_SEED: Covariance = (0.15**2, 0, 0, 0.08**2, 0, 0.004**2)
 ON_THE_LINE: Covariance = (0.05**2, 0, 0, 0.027**2, 0, 0.0013**2)
+INTO_A_BEND: Covariance = (0.1**2, 0, 0, 0.1**2, 0, 0.03**2)
+BEND_STEPS = 4  # a stiff line may have gone astray this long before it ended
+GAP_IN_A_BEND_MM = 3.0
+OTHER_LINE_MM = 1.5  # a line that gets this far from another is not the same one
 REWARD = 1.0  # for a step on ink, less the surprise at where the ink lay
 MOST_STEPS = 420
 _ACROSS_PX = PX_PER_MM * np.array([(1, i * ACROSS_STEP_MM) for i in range(-ACROSS_STEPS, ACROSS_STEPS + 1)], np.float32)
@@ -46,7 +52,7 @@ class _Track(NamedTuple):
             track = track.earlier
         return np.array(points[::-1])
 
-    def advanced(self) -> "_Track":
+    def advanced(self, drift: Drift) -> "_Track":
         """One step on, by dead reckoning."""
         oo, oh, oc, hh, hc, cc = self.covariance
         step, half_square, turn = STEP_MM, STEP_MM**2 / 2, self.curvature * STEP_MM
@@ -54,9 +60,9 @@ class _Track(NamedTuple):
             a + step * b + half_square * c for a, b, c in ((oo, oh, oc), (oh, hh, hc), (oc, hc, cc))
         )
         covariance = (
-            with_o + step * with_h + half_square * with_c + DRIFT[0], with_h + step * with_c, with_c,
-            hh + 2 * step * hc + step**2 * cc + DRIFT[1], hc + step * cc,
-            cc + DRIFT[2],
+            with_o + step * with_h + half_square * with_c + drift[0], with_h + step * with_c, with_c,
+            hh + 2 * step * hc + step**2 * cc + drift[1], hc + step * cc,
+            cc + drift[2],
         )  # fmt: skip
         x, y = self.x + step * math.cos(self.angle + turn / 2), self.y + step * math.sin(self.angle + turn / 2)
         return _Track(x, y, self.angle + turn, self.curvature, covariance, self.score, self.lost_mm, self)
@@ -109,14 +115,14 @@ def _best_few(tracks: list[_Track]) -> list[_Track]:
     return list(beam.values())
 
 
-def _follow(chance: Array, obscured: Array, start: _Track, longest_gap_mm: float) -> _Track:
+def _follow(chance: Array, obscured: Array | None, start: _Track, longest_gap_mm: float, drift: Drift = STIFF) -> _Track:
     """A beam of Kalman filters, each choosing among the lines ahead of it."""
-    beam, best, (rows, columns) = [start], start, obscured.shape
+    beam, best, (rows, columns) = [start], start, chance.shape
     for _ in range(MOST_STEPS):
-        ahead, children = [track.advanced() for track in beam], []
+        ahead, children = [track.advanced(drift) for track in beam], []
         for track, profile in zip(ahead, _profiles(chance, ahead), strict=True):
             row, column = round(track.y * PX_PER_MM), round(track.x * PX_PER_MM)
-            is_unseen = 0 <= row < rows and 0 <= column < columns and obscured[row, column]
+            is_unseen = obscured is not None and 0 <= row < rows and 0 <= column < columns and obscured[row, column]
             lost = track.lost_mm + STEP_MM * (0.15 if is_unseen else 1)
             if lost <= longest_gap_mm:
                 children.append(track._replace(score=track.score - (0.1 if is_unseen else 0.7), lost_mm=lost))
@@ -135,15 +141,34 @@ def _turned_back(track: _Track, steps: int) -> _Track:
     return _Track(track.x, track.y, track.angle + math.pi, -track.curvature, ON_THE_LINE)
 
 
+def _leaving(point_mm: Array, way: Array, covariance: Covariance) -> _Track:
+    return _Track(float(point_mm[0]), float(point_mm[1]), math.atan2(way[1], way[0]), 0, covariance)
+
+
+def _round_the_bend(chance: Array, path: Array) -> Array:
+    """The path, carried on from its last point for as long as its ink goes on, however that turns."""
+    if len(path) < 3:
+        return path
+    fork = max(1, len(path) - 1 - BEND_STEPS)
+    start = _leaving(path[fork], path[fork] - path[fork - 1], INTO_A_BEND)
+    bend = _follow(chance, None, start, GAP_IN_A_BEND_MM, SUPPLE).path()
+    if len(bend) <= len(path) - fork:
+        return path
+    whole = np.vstack([path[:fork], bend])
+    # A line may end on another, which then runs on both ways.
+    beyond = min(len(bend) - 1, 3 * BEND_STEPS)
+    back = _follow(chance, None, _leaving(bend[beyond], bend[beyond - 1] - bend[beyond], AT_SEED), GAP_IN_A_BEND_MM)
+    return path if np.hypot(*(whole - (back.x, back.y)).T).min() > OTHER_LINE_MM else whole
+
+
 def trace_from(chance: Array, obscured: Array, seed_mm: Array, angle: float, longest_gap_mm: float) -> Array:
     """The whole line through a seed: a short way on to learn its heading, back to one end, then on to the other."""
-    ahead = _follow(
-        chance, obscured, _Track(float(seed_mm[0]), float(seed_mm[1]), float(angle), 0, AT_SEED), longest_gap_mm
-    )
+    ahead = _follow(chance, obscured, _leaving(seed_mm, heading(angle), AT_SEED), longest_gap_mm)
     path = ahead.path()
     settled = min(len(path) - 1, 10)
     behind = _follow(chance, obscured, _turned_back(ahead, len(path) - 1 - settled), longest_gap_mm).path()
-    return np.vstack([behind[::-1], path[settled + 1 :]]) if len(behind) > settled else path
+    path = np.vstack([behind[::-1], path[settled + 1 :]]) if len(behind) > settled else path
+    return _round_the_bend(chance, _round_the_bend(chance, path)[::-1])[::-1]
 
 
 def _seeds(chance: Array) -> tuple[Array, Array]:

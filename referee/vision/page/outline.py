@@ -11,7 +11,6 @@ from referee.vision.page.light import LOG_LEVELS
 from referee.vision.page.quads import best_quad, meeting, places_along, profiles_across, round_its_middle
 
 NETWORK_SIDE_PX = 256
-PHOTO_MEAN, PHOTO_SPREAD = 115.0, 58.0  # the levels that the network's backbone is used to
 EDGE_SIDE_PX = 1000  # edges are measured on a copy about this long
 
 
