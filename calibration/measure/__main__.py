@@ -12,13 +12,12 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
-from referee.rules.replay import replay
-
 import referee
 from calibration.measure.cases import Kind, rendered
 from calibration.measure.marking import Result, marked
 from calibration.measure.traits import TRAITS
 from referee.model.shapes import Reading
+from referee.replay import replay
 from referee.runtime.cores import use_threads
 
 Value = TypeVar("Value")

@@ -32,7 +32,9 @@ class Residual(nn.Module):
 class UNet(nn.Module):
     """Works at half resolution and below, and answers at half. `stem` and `up` give the blocks at those places."""
 
-    def __init__(self, stem: nn.Module, down: list[nn.Module], up: list[nn.Module], widths: Widths, planes: int) -> None:
+    def __init__(
+        self, stem: nn.Module, down: list[nn.Module], up: list[nn.Module], widths: Widths, planes: int
+    ) -> None:
         super().__init__()
         self.stem, self.down = stem, nn.ModuleList(down)
         self.narrow = nn.ModuleList(_conv(coarse, fine, 1, padding=0) for fine, coarse in pairwise(widths))
@@ -53,7 +55,9 @@ class UNet(nn.Module):
 def _down(widths: Widths, shallow: int) -> list[nn.Module]:
     """The first `shallow` sizes have one convolution in their residual block, and the rest two."""
     return [
-        nn.Sequential(_conv(fine, coarse, stride=2), Residual(*[_conv(coarse, coarse) for _ in range(1 + (i >= shallow))]))
+        nn.Sequential(
+            _conv(fine, coarse, stride=2), Residual(*[_conv(coarse, coarse) for _ in range(1 + (i >= shallow))])
+        )
         for i, (fine, coarse) in enumerate(pairwise(widths))
     ]
 
@@ -61,7 +65,9 @@ def _down(widths: Widths, shallow: int) -> list[nn.Module]:
 def _segmenter(inputs: int, layers: int, widths: Widths) -> UNet:
     """Each layer comes as four planes, one for each pixel of a 2 by 2 block."""
     stem, inner = nn.Sequential(_conv(inputs, 16, 4, 2), _conv(16, widths[0])), (16, *widths[1:-1])
-    up: list[nn.Module] = [Residual(_conv(fine, own), _conv(own, fine)) for fine, own in zip(widths, inner, strict=False)]
+    up: list[nn.Module] = [
+        Residual(_conv(fine, own), _conv(own, fine)) for fine, own in zip(widths, inner, strict=False)
+    ]
     return UNet(stem, _down(widths, 1), up, widths, 4 * layers)
 
 

@@ -71,7 +71,9 @@ def _save(out: Path, recipe: Recipe, done: int, curve: list[str], learners: list
     (out / "validation.csv").write_text("\n".join([",".join(["round", *DIETS]), *curve, ""]))
 
 
-def train(recipe: Recipe, sources: Sources, out: Path, start: Path | None, stop_after: int | None, jobs: int | None) -> None:
+def train(
+    recipe: Recipe, sources: Sources, out: Path, start: Path | None, stop_after: int | None, jobs: int | None
+) -> None:
     """Leaves the networks in `out`, as they are after the last round or after round `stop_after`."""
     out.mkdir(parents=True, exist_ok=True)
     saved = torch.load(path, map_location="cpu") if (path := out / "checkpoint.pt").exists() else {}

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import count
 
-import cv2
 import numpy as np
 
 from referee.model.curves import Array
@@ -12,15 +11,18 @@ from referee.model.shapes import InkBox, Marks, Outline
 from referee.model.warp import Warp
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import grown
+from referee.vision.ink.new_ink import named, new_ink_chances, new_patches, was_bare
 from referee.vision.ink.segment import Layers
-from referee.vision.marks.blots import new_ink_in
 from referee.vision.marks.find import find_marks
 from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.nearby import cells_near_bodies, with_nearby, with_own_outlines
 from referee.vision.marks.rings import unmapped_rings
 from referee.vision.marks.strokes import Surroundings
+from referee.vision.marks.unexplained import with_unexplained
 from referee.vision.page.flatten import Flat, Pyramid
 from referee.vision.sheet import inked
+
+PLAINLY_NEW = 0.6  # a chance
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,14 +51,23 @@ class Before:
 Measured = tuple[Marks, tuple[InkBox, ...]]
 
 
+def _finished(marks: Marks, now: Now, chances: Array, bare: Array, clear: Array) -> Measured:
+    new, mask = new_patches(chances, bare, clear, now.has_edges), np.zeros(bare.shape, bool)
+    for patch in new:
+        mask[patch.window] |= patch.mask
+    marks = with_unexplained(marks, now.layers, mask & bare & (chances > PLAINLY_NEW))
+    return marks, tuple(named(patch, now.layers) for patch in new)
+
+
 def measured(now: Now, before: Before | None) -> Measured:
+    """The new marks, and a box round each patch of new ink."""
     layers, clear, has_edges = now.layers, now.clear, now.has_edges
     new_ink = layers[Layer.NEW_INK]
     if before is None:
         around = Surroundings(now.flat, new_ink, inked(layers, now.flat) & clear, ~clear, has_edges)
         gauge = Gauge(now.photo, now.warp, None)
         marks = with_own_outlines(find_marks(layers, gauge, around, (), count(1), True), gauge)
-        return marks, new_ink_in(layers, clear, clear, has_edges)
+        return _finished(marks, now, new_ink, clear, clear)
     gauge, comparable = Gauge(now.photo, now.warp, before.look), clear & before.seen
     near_bodies = cells_near_bodies(before.outlines, layers)
     old_ink = grown(before.ink, 0.25)
@@ -67,8 +78,6 @@ def measured(now: Now, before: Before | None) -> Measured:
         replace(with_nearby(stroke, before.outlines, marks.blots, gauge, now.alignment_error_mm), unmapped=unmapped)
         for stroke in marks.strokes
     )
-    # Nothing nearly as dark lay close by, so that a slip in the alignment makes no new ink.
-    was_bare = cv2.dilate(before.look_dark, np.ones((9, 9), np.uint8)) < 0.6 * now.flat.dark
-    return replace(marks, strokes=strokes), new_ink_in(
-        layers, was_bare & ~old_ink & ~grown(~comparable, 1.5), comparable, has_edges
-    )
+    bare = was_bare(now.flat.dark, before.look_dark) & ~old_ink & ~grown(~comparable, 1.5)
+    chances = new_ink_chances(layers, now.flat, bare, before.look_dark)
+    return _finished(replace(marks, strokes=strokes), now, chances, bare, comparable)

@@ -85,6 +85,11 @@ def grown(mask: Array, by_mm: float) -> Array:
     return larger
 
 
+def gathered(mask: Array, within_mm: float) -> list[Patch]:
+    """Pieces of a mask, those that lie close together counted as one."""
+    return [Patch(near.window, near.mask & mask[near.window]) for near in patches(grown(mask, within_mm / 2))]
+
+
 def at_points(layer: Array, points_mm: Array, outside: float = 0.0) -> Array:
     """A flat layer's values at these places."""
     places = (points_mm * PX_PER_MM).astype(np.float32).reshape(-1, 1 if points_mm.ndim < 3 else points_mm.shape[-2], 2)

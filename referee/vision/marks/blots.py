@@ -1,4 +1,4 @@
-"""Scribbles, smoke and crosses; and a box round every new mark, whatever it is."""
+"""Scribbles, smoke and crosses."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,9 +8,9 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import Array, heading, unit
-from referee.model.shapes import Blot, Circle, InkBox, InkKind, Outline, Stroke
+from referee.model.shapes import Blot, Circle, InkKind, Outline, Stroke
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, at_points, grown, patches
+from referee.vision.ink.masks import at_points, gathered
 from referee.vision.ink.segment import Layers
 from referee.vision.page.light import PX_PER_MM
 
@@ -19,25 +19,12 @@ LEAST_BLOT_MM2: dict[InkKind, tuple[Layer, float]] = {
     "smoke": (Layer.SMOKE, 6.0),
     "cross": (Layer.CROSS, 3.0),
 }
-KINDS: dict[Layer, InkKind] = {
-    Layer.SHOT: "shot", Layer.DASH: "dash", Layer.OPEN_TANK: "tank", Layer.FILLED_TANK: "tank",
-    Layer.SCRIBBLE: "scribble", Layer.SMOKE: "smoke", Layer.CROSS: "cross",
-}  # fmt: skip
 NAMED = 0.65  # training favours these rare layers, so even odds show as more than a half
 WRECK_SIZE = (1.15, 2.6)  # a scribble is this much wider than the usual tank
 RUN_THROUGH_MM = 3.0  # a stroke that only starts at a tank covers less of it
 SMOKE_REACH_MM = 6.0
 SPOKES = 36
 ALL_ROUND, ALL_OVER, CROSSED = 0.55, 0.5, 0.13  # shares of the spokes, and of the bare paper in a circle
-FRINGE_MM = 20.0  # a smaller mark that touches a pen or the frame is most likely a part of it
-RIM_MM = 5.0  # a mark that keeps this near the edge is the table, showing where the sheet is not square
-LEAST_MARK_MM2 = 0.9  # less is a speck, or the fringe of older ink
-
-
-def _gathered(mask: Array, within_mm: float) -> Iterator[Patch]:
-    """Pieces of a mask, those that lie close together counted as one."""
-    for near in patches(grown(mask, within_mm / 2)):
-        yield Patch(near.window, near.mask & mask[near.window])
 
 
 def _named(layers: Layers) -> Iterator[Blot]:
@@ -45,7 +32,7 @@ def _named(layers: Layers) -> Iterator[Blot]:
     for kind, (layer, least_mm2) in LEAST_BLOT_MM2.items():
         if not layers.has_any(layer, NAMED):
             continue
-        for patch in _gathered(layers[layer] > NAMED, 0.5 if kind == "scribble" else 2):
+        for patch in gathered(layers[layer] > NAMED, 0.5 if kind == "scribble" else 2):
             if patch.area_mm2 >= least_mm2:
                 confidence = float(np.percentile(patch.values(layers[layer]), 70))
                 yield Blot(kind, shapely.LineString(patch.contour_mm(every_part=True)).convex_hull, confidence)
@@ -97,7 +84,7 @@ def _written_over(circle: Circle, fresh: Array, was_blank: Array) -> Blot | None
 
 def _squiggles(fresh: Array, layers: Layers) -> Iterator[Blot]:
     """Smoke is a patch of line too crowded to be a dash."""
-    for patch in _gathered(fresh, 0.5):
+    for patch in gathered(fresh, 0.5):
         if patch.area_mm2 >= LEAST_BLOT_MM2["smoke"][1] * 0.6:
             outline = patch.contour_mm(every_part=True)
             width, extent = sorted(cv2.minAreaRect(outline.astype(np.float32))[1])
@@ -144,26 +131,3 @@ def wrecks_under(blots: Sequence[Blot], circles: Sequence[Circle]) -> Iterator[C
 
 def _pixels(shape: BaseGeometry) -> Array:
     return np.rint(shapely.get_coordinates(shape) * PX_PER_MM).astype(np.int32)
-
-
-def _round_about(patch: Patch) -> Array:
-    points: Array = patch.contour_mm()[::3, None] + np.array([[1.0, 0], [-1, 0], [0, 1], [0, -1]])
-    return points
-
-
-def new_ink_in(layers: Layers, was_bare: Array, clear: Array, has_edges: bool) -> tuple[InkBox, ...]:
-    boxes, new, size_mm = [], layers[Layer.NEW_INK], np.divide(was_bare.shape[::-1], PX_PER_MM)
-    for patch in _gathered(new > 0.4, 1.0):
-        fresh = Patch(patch.window, patch.mask & was_bare[patch.window])
-        if has_edges and np.minimum(patch.points_mm, size_mm - patch.points_mm).min(axis=1).max() < RIM_MM:
-            continue
-        if np.ptp(patch.points_mm, axis=0).max() < FRINGE_MM and not at_points(clear, _round_about(patch)).all():
-            continue
-        if fresh.area_mm2 >= LEAST_MARK_MM2 and np.percentile(fresh.values(new), 80) > 0.55:
-            share, kind = max((float(patch.values(layers[layer]).mean()), kind) for layer, kind in KINDS.items())
-            (left, top), (right, bottom) = (
-                (patch.points_mm.min(axis=0) - 0.25).tolist(),
-                (patch.points_mm.max(axis=0) + 0.25).tolist(),
-            )
-            boxes.append(InkBox(kind if share > 0.25 else "other", (left, top, right, bottom)))
-    return tuple(boxes)

@@ -115,7 +115,9 @@ def _best_few(tracks: list[_Track]) -> list[_Track]:
     return list(beam.values())
 
 
-def _follow(chance: Array, obscured: Array | None, start: _Track, longest_gap_mm: float, drift: Drift = STIFF) -> _Track:
+def _follow(
+    chance: Array, obscured: Array | None, start: _Track, longest_gap_mm: float, drift: Drift = STIFF
+) -> _Track:
     """A beam of Kalman filters, each choosing among the lines ahead of it."""
     beam, best, (rows, columns) = [start], start, chance.shape
     for _ in range(MOST_STEPS):

@@ -1,0 +1,61 @@
+"""The reading drawn back onto the page. Ink that is left over means that the reading is incomplete there."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from referee.model.curves import Array
+from referee.model.shapes import Marks, Stroke
+from referee.vision.ink.layers import Layer
+from referee.vision.ink.masks import grown, patches
+from referee.vision.ink.segment import Layers
+from referee.vision.page.light import PX_PER_MM
+
+SPREAD_MM = 0.8  # a mark's ink seems to reach this far past its measured edge
+BLOT_SPREAD_MM = 2.0  # a scribble's or a squiggle's stray ends do
+WIDEST_DASH_MM = 2.5
+SHORTEST_PATCH_MM = 3.0  # less is a dot, or the overshoot of a circle
+AT_AN_END_MM = 2.5
+
+
+def _pixels(points_mm: Array) -> list[Array]:
+    return [np.rint(points_mm * PX_PER_MM).astype(np.int32)]
+
+
+def _drawn(marks: Marks, shape: tuple[int, ...]) -> Array:
+    """Wherever these marks put ink."""
+    page = np.zeros(shape, np.uint8)
+    lines = [(stroke.path_mm[::2], 2 * (stroke.half_widths_mm.max() + SPREAD_MM)) for stroke in marks.strokes]
+    for path_mm, width_mm in lines + [(dash.path_mm, WIDEST_DASH_MM + SPREAD_MM) for dash in marks.dashes]:
+        cv2.polylines(page, _pixels(path_mm), False, 1, round(width_mm * PX_PER_MM))
+    areas = [outline.area.buffer(SPREAD_MM, quad_segs=2) for outline in marks.circles + marks.rocks]
+    for area in areas + [blot.area.buffer(BLOT_SPREAD_MM, quad_segs=2) for blot in marks.blots]:
+        cv2.fillPoly(page, _pixels(shapely.get_coordinates(area.exterior)), 1)
+    return page.view(bool)
+
+
+def _with_ends_checked(stroke: Stroke, unexplained: Sequence[BaseGeometry]) -> Stroke:
+    first, last = (
+        replace(end, ink_goes_on=any(patch.dwithin(shapely.Point(at), AT_AN_END_MM) for patch in unexplained))
+        for end, at in zip(stroke.ends, stroke.path_mm[[0, -1]], strict=True)
+    )
+    return replace(stroke, ends=(first, last))
+
+
+def with_unexplained(marks: Marks, layers: Layers, new_ink: Array) -> Marks:
+    """The marks, with the patches of `new_ink` that neither they nor writing account for."""
+    left_over = new_ink & ~_drawn(marks, new_ink.shape)
+    if layers.has_any(Layer.WRITING, 0.5):
+        left_over &= ~grown(layers[Layer.WRITING] > 0.5, SPREAD_MM)
+    outlines = (patch.contour_mm() for patch in patches(left_over, 0.5))
+    unexplained = tuple(
+        shapely.LineString(np.vstack([outline, outline[:1]])).simplify(0.2).buffer(0.3, quad_segs=1)
+        for outline in outlines
+        if np.hypot(*np.ptp(outline, axis=0)) >= SHORTEST_PATCH_MM
+    )
+    strokes = tuple(_with_ends_checked(stroke, unexplained) for stroke in marks.strokes)
+    return replace(marks, strokes=strokes, unexplained=unexplained)
