@@ -45,7 +45,7 @@ def shown(name: str, pixels: Tensor, varied: bool) -> Tensor:
 
 
 class _CrossEntropyAndDice(torch.autograd.Function):
-    """Of rows of logits and levels. Its slope is written out, as finding it takes longer than the network's own step."""
+    """Of rows of logits and levels. Its slope is written out: deriving it takes longer than the network's step."""
 
     @staticmethod
     def forward(context: Any, logits: Tensor, levels: Tensor) -> Tensor:

@@ -33,9 +33,6 @@ class Recipe:
     batch_scale: float = 1  # of each network's own batch
 
 
-TINY = Recipe(rounds=2, rounds_kept=2, rounds_unlearned=0, validation_rounds=1, batch_scale=0.2)
-
-
 def _written(folder: Path, sources: Sources, stream: int, seed: int, number: int) -> Path:
     """Through a file, which is several times quicker than a pipe at this size."""
     with (path := folder / f"{stream}-{number}").open("wb") as file:
@@ -72,7 +69,12 @@ def _save(out: Path, recipe: Recipe, done: int, curve: list[str], learners: list
 
 
 def train(
-    recipe: Recipe, sources: Sources, out: Path, start: Path | None, stop_after: int | None, jobs: int | None
+    recipe: Recipe,
+    sources: Sources,
+    out: Path,
+    start: Path | None = None,
+    stop_after: int | None = None,
+    jobs: int | None = None,
 ) -> None:
     """Leaves the networks in `out`, as they are after the last round or after round `stop_after`."""
     out.mkdir(parents=True, exist_ok=True)
@@ -124,7 +126,6 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=Recipe.seed)
     parser.add_argument("--stop-after", type=int, metavar="ROUND")
     parser.add_argument("--jobs", type=int, help="processes that make examples")
-    parser.add_argument("--tiny", action="store_true", help="two small rounds, to try the recipe")
     args = parser.parse_args()
-    recipe = TINY if args.tiny else Recipe(args.rounds, args.seed, args.rounds_kept, batch_scale=args.batch_scale)
+    recipe = Recipe(args.rounds, args.seed, args.rounds_kept, batch_scale=args.batch_scale)
     train(recipe, Sources(args.real_ink, args.scenery), args.out, args.start_from, args.stop_after, args.jobs)

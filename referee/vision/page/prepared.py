@@ -11,10 +11,11 @@ from referee.model.lens import Lens
 from referee.model.warp import projected
 from referee.vision.page import quality
 from referee.vision.page.flatten import Pyramid
-from referee.vision.page.outline import find_outline, rough_corners
+from referee.vision.page.outline import SheetOutline, find_outline, rough_corners
 from referee.vision.page.quads import clockwise
 from referee.vision.page.straighten import Straightened, straightened
 
+LEAST_PAPER = 0.3  # of the picture: a sheet that runs out of the frame fills at least this
 ENOUGH_DIAGONAL_PX = 1500  # about 4 px/mm on A4; twice that moves a margin by only some 0.02 mm
 
 
@@ -36,10 +37,17 @@ class Prepared:
         return replace(self, given_corners_px=self.straight.from_photo(given))
 
     @cached_property
+    def _outline(self) -> SheetOutline:
+        return find_outline(self.straight.pixels)
+
+    @property
     def corners_px(self) -> Array | None:
-        if self.given_corners_px is not None:
-            return self.given_corners_px
-        return find_outline(self.straight.pixels).corners_px
+        return self._outline.corners_px if self.given_corners_px is None else self.given_corners_px
+
+    @property
+    def shows_paper(self) -> bool:
+        """A whole sheet, or enough of one without its edges."""
+        return self.corners_px is not None or float((self._outline.paper > 0.5).mean()) > LEAST_PAPER
 
     @cached_property
     def rough_corners_px(self) -> Array | None:

@@ -1,0 +1,29 @@
+"""A tiny run of the recipe. It fails unless a run that is stopped and resumed gives the networks of an unbroken one."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from calibration.training.examples import Sources
+from calibration.training.learner import DIETS
+from calibration.training.train import Recipe, train
+from referee.runtime.networks import on_opencv
+
+TINY = Recipe(rounds=2, rounds_kept=2, rounds_unlearned=0, validation_rounds=1, batch_scale=0.2)
+INPUT_SHAPES = {"marks": (6, 64, 96), "gauge": (7, 48, 100), "page": (3, 256, 256), "board": (4, 64, 96)}
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        unbroken, resumed = Path(scratch, "unbroken"), Path(scratch, "resumed")
+        for out, stop_after in ((unbroken, None), (resumed, 1), (resumed, None)):
+            train(TINY, Sources(), out, stop_after=stop_after)
+        for name in DIETS:
+            given = np.random.default_rng(0).normal(0, 0.3, (1, *INPUT_SHAPES[name])).astype(np.float32)
+            said = [on_opencv((out / f"{name}.onnx").read_bytes())(given) for out in (unbroken, resumed)]
+            np.testing.assert_allclose(said[0], said[1], atol=1e-3, equal_nan=False, err_msg=name)
+
+
+if __name__ == "__main__":
+    main()
