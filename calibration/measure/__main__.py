@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import referee
+from calibration.agreement import agreement
 from calibration.measure.cases import Kind, rendered
 from calibration.measure.marking import Result, marked
 from calibration.measure.traits import TRAITS
@@ -80,8 +81,12 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, default=Path("checkpoints/measure"))
     parser.add_argument("--readings", metavar="FOLDER", help="use this folder of the cache, whatever code read it")
     parser.add_argument("--failures", metavar="TEXT", help="list the failures of the figures that hold this text")
+    parser.add_argument("--games", nargs="+", type=Path, metavar="ZIP", help="from `referee pack`, in place of these")
     parser.add_argument("--jobs", type=int)
     args = parser.parse_args()
+    if args.games:
+        print(agreement(args.games))
+        return
     kinds: list[Kind] = ["game", "range"]
     traits = set(args.only) & set(TRAITS) or set(TRAITS)
     seeds = range(args.first_round * len(TRAITS), (args.first_round + args.rounds) * len(TRAITS))

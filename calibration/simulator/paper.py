@@ -103,7 +103,7 @@ def with_binding(rng: Rng, sheet: Array, start_px: Array, angle: float, px_per_m
     hole = heading(angle + (np.arange(corners) + 0.5) * 2 * np.pi / corners) * size
     shade, wire = (rng.uniform(0.05, 0.8) * rng.uniform(0.7, 1, 3)).tolist(), [rng.uniform(0.05, 0.6)] * 3
     across = heading(angle + np.pi / 2 + rng.normal(0, 0.25)) * rng.uniform(6, 14) * px_per_mm
-    wires, thickness = pick(rng, [[], [0], [-0.4, 0.4]]), max(1, round(rng.uniform(0.6, 1.3) * px_per_mm))
+    wires, thickness = pick(rng, [list[float](), [0.0], [-0.4, 0.4]]), max(1, round(rng.uniform(0.6, 1.3) * px_per_mm))
     for at in start_px + np.outer(np.arange(-60, 60) * pitch, way):
         cv2.fillPoly(sheet, [np.rint(at + hole).astype(np.int32)], shade)
         for end in (at + way * size * aside for aside in wires):

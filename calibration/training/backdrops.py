@@ -36,7 +36,8 @@ class Backdrop:
     def paper(self, canvas: Canvas) -> Array:
         """As reflectance. Beyond the picture there is plain paper, as the referee paints it."""
         white = np.percentile(self.page.pixels[::16, ::16], 75, axis=(0, 1))
-        return self._seen(self.page.pixels, canvas, white.tolist()) / white.astype(np.float32).clip(40) * 0.97
+        seen: Array = self._seen(self.page.pixels, canvas, white.tolist()) / white.astype(np.float32).clip(40)
+        return seen * 0.97
 
     def answers(self, canvas: Canvas, is_new: bool) -> Array:
         """Per layer: 0, 1 or UNKNOWN."""

@@ -63,7 +63,8 @@ class Learner:
         self.network.zero_grad()
         with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
             self._step()
-        return graph.replay
+        replay: Callable[[], None] = graph.replay
+        return replay
 
     def take(self, number: int, examples: tuple[Array, Array]) -> None:
         """Round `number`'s examples, in place of the oldest."""

@@ -42,7 +42,8 @@ def _written_page(rng: Rng, sheet_mm: tuple[float, float], marks: list[Mark], ex
     canvas = Canvas(np.zeros(2), (int(sheet_mm[1] * PAGE_PX_PER_MM), int(sheet_mm[0] * PAGE_PX_PER_MM)), PAGE_PX_PER_MM)
     if extras.real.pages and rng.random() < 0.25:
         real = _real_paper(rng, pick(rng, extras.real.pages), canvas.shape, 0.7)
-        return real / np.percentile(real[::8, ::8], 85, axis=(0, 1)).astype(np.float32).clip(0.1)
+        white: Array = np.percentile(real[::8, ::8], 85, axis=(0, 1)).astype(np.float32).clip(0.1)
+        return real / white
     page = InkedPage(rng, canvas, blank_sheet(rng, canvas, random_stationery(rng)))
     content, size = pick(rng, ["none", "game", "game", "other", "print"]), np.array(canvas.shape[::-1])
     if content in ("game", "other"):

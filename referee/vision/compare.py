@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from referee.model.curves import Array
+from referee.model.errors import UnusablePhoto
 from referee.model.shapes import PageView
 from referee.vision.crowding import check_crowding
 from referee.vision.framing import Hints, first_frame
@@ -17,6 +18,7 @@ from referee.vision.ink.segment import Layers, segment, segment_changes
 from referee.vision.marks.bodies import SOLID
 from referee.vision.page import quality
 from referee.vision.page.flatten import Flat, flattened
+from referee.vision.page.light import PX_PER_MM
 from referee.vision.page.prepared import Prepared
 from referee.vision.registration.align import Anchor
 from referee.vision.registration.register import LEAST_INK_PX, WEAK_FIT, Registration, register
@@ -35,6 +37,10 @@ ANOTHER_SHEET = (
 EARLIER = "This photo lacks ink that the one before it has. It was taken earlier, or is of another game."
 COVERED = "A hand or something else covers part of the play. Move it away and take the photo again."
 NO_SHEET = "No sheet and no ink can be seen. Point the camera at the paper."
+NO_PAPER = "No sheet of paper can be seen in this picture. Photograph the paper, with all four of its edges."
+LEAST_BARE = 0.35  # of a page; if more than the rest is no paper, neither is the page
+THUMB_MM = 20.0  # a thumb that holds the sheet reaches this far in
+SHOT_MM = 60.0  # of fired line: a sheet with less is a map
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,18 +65,31 @@ def _sharpness_problem(page: PageView, flat: Flat, ink: Array) -> str | None:
     return quality.sharpness_problem(np.inf, blur_mm / 2)
 
 
+def _is_a_covered_map(layers: Layers, hidden: Array, clear: Array) -> bool:
+    """Nothing says where a map's tanks are, so a hand anywhere on the paper may hide one."""
+    is_map = np.count_nonzero(layers[Layer.SHOT] > 0.5) < SHOT_MM * PX_PER_MM * 2
+    return bool(is_map) and quality.covers_play(hidden, clear, THUMB_MM)
+
+
 def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Comparison:
-    """A `lenient` reading, which nothing will be ruled from, warns where another would refuse."""
+    """A `lenient` reading, which nothing will be ruled from, warns where another would refuse.
+
+    Raises UnusablePhoto, even so, for a picture with no paper in it.
+    """
+    if not prepared.shows_paper:
+        raise UnusablePhoto(NO_PAPER)
     page = first_frame(prepared.photo, prepared.corners_px, hints)
     flat = flattened(prepared.photo, page.warp, page.edges_found)
     layers = with_shadows_lifted(segment(flat.image), flat)
     hidden = hidden_in(layers)
+    if np.count_nonzero(flat.in_view & ~hidden) < LEAST_BARE * np.count_nonzero(flat.in_view) * page.edges_found:
+        raise UnusablePhoto(NO_PAPER)
     clear = flat.in_view & ~grown(hidden, 1.5)
     layers.limit_new_to(clear)
     ink = inked(layers, flat) & clear
     check_crowding(layers, ink)
     problem = _sharpness_problem(page, flat, ink | (flat.dark > 0.15) & clear)
-    if page.edges_found and quality.covers_play(hidden, ink):
+    if (page.edges_found and quality.covers_play(hidden, ink)) or _is_a_covered_map(layers, hidden, clear):
         problem = problem or COVERED
     if not page.edges_found and not ink.any():
         problem = problem or NO_SHEET
@@ -83,7 +102,7 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     )
 
 
-def _why_ink_is_missing(flat: Flat, sheet: Sheet) -> str:
+def _why_ink_is_missing(prepared: Prepared, flat: Flat, sheet: Sheet) -> str:
     """Judged on this photo alone. Beside the earlier ones, paper that lacks their ink looks covered."""
     alone = with_shadows_lifted(segment(flat.image), flat)
     hidden = hidden_in(alone) & flat.in_view
@@ -95,6 +114,8 @@ def _why_ink_is_missing(flat: Flat, sheet: Sheet) -> str:
 
     if quality.covers_play(hidden, sheet.ink) and share(old, own) > STILL_ITS_INK:
         return COVERED
+    if not prepared.shows_paper:
+        return NO_PAPER
     if np.count_nonzero(own) < LEAST_INK_PX:
         return NO_SHEET
     return EARLIER if share(own, sheet.ink) > SAME_SHEET[1] and share(old, own) < SAME_SHEET[1] else ANOTHER_SHEET
@@ -109,7 +130,7 @@ def _problem(photo: Comparison, sheet: Sheet, hidden: Array) -> str | None:
         # Where the old ink cannot be found, the blur is judged on whatever ink there is.
         blurred = _sharpness_problem(photo.page, flat, (flat.dark > FAINTEST_SMUDGE) & photo.clear)
         smudged = np.count_nonzero(flat.dark > FAINTEST_SMUDGE) > 0.05 * known
-        return blurred if blurred and smudged else _why_ink_is_missing(flat, sheet)
+        return blurred if blurred and smudged else _why_ink_is_missing(photo.prepared, flat, sheet)
     is_covered = quality.covers_play(solid_among(hidden & sheet.seen, flat, sheet.ink), sheet.ink)
     return blurred or (COVERED if is_covered else None)
 

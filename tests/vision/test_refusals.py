@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import referee
-from calibration.simulator import table
+from calibration.simulator import scenery, table
 from referee.vision.page.quality import covers_play
 from tests import samples
 
@@ -54,11 +54,22 @@ def test_a_speck_at_the_rim_does_not_stretch_the_play_to_a_hand_in_the_corner():
     assert covers_play(hand, ink)
 
 
-def test_a_bare_table_is_no_sheet():
-    top = table.tabletop(np.random.default_rng(3), (900, 1200))
-    (photo,) = referee.scan(cv2.convertScaleAbs(top, alpha=220)).photos
-    assert not photo.page.edges_found
-    assert not photo.tanks
+@pytest.mark.parametrize("picture", [table.tabletop, scenery.heap_of_shapes])
+@pytest.mark.parametrize("command", [referee.scan, lambda pixels: referee.score([pixels])])
+def test_a_picture_with_no_paper_is_refused_as_that(picture, command):
+    (photo,) = command(cv2.convertScaleAbs(picture(np.random.default_rng(3), (900, 1200)), alpha=220)).photos
+    assert "No sheet of paper" in photo.problem
+    assert (photo.page, photo.tanks) == (None, [])
+
+
+def test_a_map_is_not_taken_with_a_hand_over_one_army():
+    match, pixels = referee.Match(), samples.pixels("webcam", 0)
+    tanks = referee.scan(pixels).photos[0]
+    army_px = tanks.page.warp.to_px(np.array([tank.at_mm for tank in tanks.tanks if tank.style == "open"]))
+    scene, _ = table.with_hand(np.random.default_rng(2), pixels.astype(np.float32) / 255, army_px.mean(axis=0), 4.5)
+    assert "hand" in match.add(cv2.convertScaleAbs(scene, alpha=255)).problem
+    assert match.add(pixels).problem is None
+    assert len(match.record().photos[-1].tanks) == 10
 
 
 def test_an_earlier_photo_is_refused_as_that_and_not_as_covered():

@@ -41,15 +41,15 @@ def sharpness_problem(px_per_mm: float, blur: float) -> str | None:
     return None
 
 
-def covers_play(hidden: Array, ink: Array) -> bool:
-    """Whether something as thick as a hand lies among the ink."""
+def covers_play(hidden: Array, ink: Array, rim_mm: float = RIM_MM) -> bool:
+    """Whether something as thick as a hand lies among the ink that is further than `rim_mm` from the edge."""
     if not hidden.any() or not ink.any():
         return False
     thick = cv2.distanceTransform(hidden.astype(np.uint8), cv2.DIST_L2, 3) > HAND_MM * PX_PER_MM
     if not thick.any():
         return False
     reach = cv2.distanceTransform((~thick).astype(np.uint8), cv2.DIST_L2, 3) <= HAND_MM * PX_PER_MM
-    rim, play = round(RIM_MM * PX_PER_MM), np.zeros(ink.shape, np.uint8)
+    rim, play = round(rim_mm * PX_PER_MM), np.zeros(ink.shape, np.uint8)
     if (inked := cv2.findNonZero(ink[rim:-rim, rim:-rim].astype(np.uint8))) is not None:
         cv2.fillConvexPoly(play, cv2.convexHull(inked) + rim, 1)
     return bool((reach & (play > 0)).sum() > (HAND_MM * PX_PER_MM) ** 2)
