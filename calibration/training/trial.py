@@ -4,11 +4,11 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from onnxruntime import InferenceSession
 
 from calibration.training.examples import Sources
 from calibration.training.learner import DIETS
 from calibration.training.train import Recipe, train
-from referee.runtime.networks import on_opencv
 
 TINY = Recipe(rounds=2, rounds_kept=2, rounds_unlearned=0, validation_rounds=1, batch_scale=0.2)
 INPUT_SHAPES = {"marks": (6, 64, 96), "gauge": (7, 48, 100), "page": (3, 256, 256), "board": (4, 64, 96)}
@@ -21,7 +21,7 @@ def main() -> None:
             train(TINY, Sources(), out, stop_after=stop_after)
         for name in DIETS:
             given = np.random.default_rng(0).normal(0, 0.3, (1, *INPUT_SHAPES[name])).astype(np.float32)
-            said = [on_opencv((out / f"{name}.onnx").read_bytes())(given) for out in (unbroken, resumed)]
+            said = [InferenceSession(out / f"{name}.onnx").run(None, {"input": given}) for out in (unbroken, resumed)]
             np.testing.assert_allclose(said[0], said[1], atol=1e-3, equal_nan=False, err_msg=name)
 
 

@@ -69,7 +69,7 @@ def test_a_map_is_not_taken_with_a_hand_over_one_army():
     scene, _ = table.with_hand(np.random.default_rng(2), pixels.astype(np.float32) / 255, army_px.mean(axis=0), 4.5)
     assert "hand" in match.add(cv2.convertScaleAbs(scene, alpha=255)).problem
     assert match.add(pixels).problem is None
-    assert len(match.record().photos[-1].tanks) == 10
+    assert len(match.record().photos[-1].tanks) == len(tanks.tanks) > 0
 
 
 def test_an_earlier_photo_is_refused_as_that_and_not_as_covered():
