@@ -1,4 +1,4 @@
-"""The four networks, built only from layers that both ONNX Runtime and `cv2.dnn` run quickly."""
+"""The four networks, built only from layers that ONNX Runtime runs quickly."""
 
 from itertools import pairwise
 
