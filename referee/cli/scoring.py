@@ -148,14 +148,15 @@ class Scoring:
         if self._job.out:
             self._write(self._job.out, games, unplayed, warnings, is_batch)
 
-    def _add_to_names(self, path: Path, games: Sequence[GameSummary], delimiter: str) -> None:
-        if content := self._job.names.with_new_games(games, delimiter):
-            try:
-                store.write_atomically(path, content)
-            except BadRequest as error:  # on Windows, while a spreadsheet has it open
-                _say(f"{error} Close it and run this again, to get rows for the new games.")
-            else:
-                _say(f"Wrote {path}: fill in the players, save it, and run this again.")
+    def _has_written(self, path: Path, content: bytes) -> bool:
+        """A file that is open in Excel, which Windows will not replace, must not keep the others from being written."""
+        try:
+            store.write_atomically(path, content)
+        except BadRequest as error:
+            _say(str(error))
+            self._all_well = False
+            return False
+        return True
 
     def _write(
         self, out: Path, games: Sequence[GameSummary], unplayed: Unplayed, warnings: list[str], is_batch: bool
@@ -174,12 +175,12 @@ class Scoring:
             )
             warnings = [without_folders(warning, file, *self._photos_by_home) for warning in warnings]
             links = {name: quote(path) for name, path in self._links.items()}
-            store.write_atomically(out / output.INDEX, index_page(games, unplayed, links, warnings, naming))
+            self._has_written(out / output.INDEX, index_page(games, unplayed, links, warnings, naming))
         for name, content in output.tables_of(games, unplayed, delimiter).items():
             if is_batch or name != output.STANDINGS:
-                store.write_atomically(out / name, content)
+                self._has_written(out / name, content)
         output.remove_stale(out, self._links.values())
-        if file == out / PLAYERS:
-            self._add_to_names(file, games, delimiter)
+        if file == out / PLAYERS and (rows := names.with_new_games(games, delimiter)) and self._has_written(file, rows):
+            _say(f"Wrote {file}: fill in the players, save it, and run this again.")
         if is_batch or self._links:
             _say(f"Wrote {out / (output.INDEX if is_batch else output.REPORT)}")

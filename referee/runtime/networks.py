@@ -1,13 +1,11 @@
-"""Runs the small networks in referee/runtime/weights. docs/design.md says what each does and how it was trained."""
+"""Runs the small networks in referee/runtime/weights. docs/design.md says what each does."""
 
 import os
-import threading
 from collections.abc import Callable
 from functools import cache
 from importlib import resources
 from typing import Literal
 
-import cv2
 import numpy as np
 
 from referee.model.curves import Array
@@ -17,7 +15,8 @@ Name = Literal["page", "marks", "gauge", "board"]
 Network = Callable[[Array], Array]  # of a batch
 
 
-def on_onnx_runtime(model: bytes, threads: int) -> Network:
+@cache
+def _loaded(name: Name, threads: int) -> Network:
     # Left to itself it reports to Microsoft, and the referee sends nothing anywhere.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -27,40 +26,15 @@ def on_onnx_runtime(model: bytes, threads: int) -> Network:
     options.intra_op_num_threads, options.log_severity_level = threads, 3
     options.enable_mem_pattern = options.enable_cpu_mem_arena = False  # no two pictures have the same size
     options.add_session_config_entry("session.force_spinning_stop", "1")
+    model = resources.files("referee.runtime").joinpath("weights", f"{name}.onnx").read_bytes()
     session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
     (given,) = session.get_inputs()
     return lambda batch: session.run(None, {given.name: batch})[0]
 
 
-def on_opencv(model: bytes) -> Network:
-    """Half as fast. For computers that ONNX Runtime is not built for, such as Intel Macs."""
-    network, lock = cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8)), threading.Lock()
-
-    def forward(batch: Array) -> Array:
-        with lock:
-            network.setInput(batch)
-            output: Array = network.forward()
-        return output
-
-    return forward
-
-
-def model_of(name: Name) -> bytes:
-    """As bytes, because OpenCV cannot open a non-ASCII path on Windows."""
-    return resources.files("referee.runtime").joinpath("weights", f"{name}.onnx").read_bytes()
-
-
-@cache
-def load(name: Name, threads: int) -> Network:
-    try:
-        return on_onnx_runtime(model_of(name), threads)
-    except ImportError:
-        return on_opencv(model_of(name))
-
-
 def run(name: Name, planes: Array) -> Array:
     """Channels first, in and out. It takes as many cores as `cores.threads` allows."""
-    output: Array = load(name, cores.threads())(np.ascontiguousarray(planes[None], np.float32))[0]
+    output: Array = _loaded(name, cores.threads())(np.ascontiguousarray(planes[None], np.float32))[0]
     return output
 
 

@@ -5,6 +5,7 @@ import json
 import re
 import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -73,3 +74,20 @@ def test_each_card_sits_under_its_own_turn(score, shoebox, tmp_path):
         "<h2>Turn 2",
         "card: turn 02",
     ]
+
+
+def test_a_table_that_is_open_in_excel_is_named_and_the_rest_are_written(score, shoebox, tmp_path, monkeypatch):
+    def as_on_windows(path, target):
+        if target.name in ("games.csv", "players.csv"):
+            raise PermissionError(13, "Access is denied", str(path), 5, str(target))
+        return replace(path, target)
+
+    score()
+    shoebox.add("c", *open_wins())
+    (names := tmp_path / "out" / "players.csv").write_text("game,side,player\na,open,Player 1\na,filled,Player 2\n")
+    replace = Path.replace
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    ran = score()
+    assert ran.code == 1 and len(re.findall(r"(games|players)\.csv: .*Excel, close it", ran.err)) == 2
+    assert "Player 1" in names.with_name("standings.csv").read_text(encoding="utf-8")
+    assert not [*names.parent.glob(".*.partial")]
