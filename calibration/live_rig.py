@@ -1,4 +1,4 @@
-"""`referee live` as a process of its own, and Chromium with a webcam that shows whatever it is told to."""
+"""`referee live` or `desk` as a process of its own, and Chromium with a webcam that shows whatever it is told to."""
 
 import os
 import re
@@ -25,14 +25,14 @@ def chromium_path() -> str | None:
 class Server:
     """On loopback, and on any free port unless one is given."""
 
-    def __init__(self, folder: Path, *options: str, port: int = 0) -> None:
-        command = [sys.executable, "-m", "referee", "live", str(folder), "--no-open", "--port", str(port), *options]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8")
+    def __init__(self, folder: Path, *options: str, port: int = 0, command: str = "live") -> None:
+        words = [sys.executable, "-m", "referee", command, str(folder), "--no-open", "--port", str(port), *options]
+        self.process = subprocess.Popen(words, stdout=subprocess.PIPE, encoding="utf-8")
         assert self.process.stdout is not None
         said = re.search(r"http://127\.0\.0\.1:(\d+)/\S*", self.process.stdout.readline())
         if said is None:
             self.kill()
-            raise RuntimeError("referee live did not start.")
+            raise RuntimeError(f"referee {command} did not start.")
         self.url, self.port = said[0], int(said[1])
 
     def kill(self) -> None:

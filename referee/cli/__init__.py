@@ -18,6 +18,7 @@ MODULE_OF_COMMAND = {
     "judge": "tanks",
     "scan": "tanks",
     "live": "live",
+    "desk": "live",
     "rules": "table",
     "schema": "correct",
     "calibrate": "calibrate",

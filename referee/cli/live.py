@@ -1,4 +1,4 @@
-"""`live`."""
+"""`live` and `desk`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,6 +6,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from referee.cli.table import Table, at_a_table
+from referee.model.errors import BadRequest
+
+Address = Annotated[
+    str | None, Option(metavar="IP", help="Which of this computer's addresses the phones' QR code gives.")
+]
+Port = Annotated[
+    int | None, Option(metavar="N", min=0, max=65534, help="8765 if it is free. For phones, HTTPS takes the next.")
+]
+Browser = Annotated[bool, Option("--open/--no-open", help="Open the page in the browser.")]
 
 
 @at_a_table
@@ -18,16 +27,32 @@ def live(
         str | None, Option(metavar="INDEX|URL|FILE", help="Read this camera through OpenCV, not the browser's.")
     ] = None,
     lan: Annotated[bool, Option("--lan", help="Start with phones switched on, and print their QR code.")] = False,
-    address: Annotated[
-        str | None, Option(metavar="IP", help="Which of this computer's addresses the phones' QR code gives.")
-    ] = None,
-    port: Annotated[
-        int | None, Option(metavar="N", min=0, max=65534, help="8765 if it is free. For phones, HTTPS takes the next.")
-    ] = None,
+    address: Address = None,
+    port: Port = None,
     new: Annotated[bool, Option("--new", help="Start a new game instead of resuming.")] = False,
-    browser: Annotated[bool, Option("--open/--no-open", help="Open the page in the browser.")] = True,
+    browser: Browser = True,
 ) -> None:
     """Referee at the table, by webcam or phone, in the browser."""
     from referee.web.serve import Options, serve
 
     serve(folder, table.hints, table.given_rules, Options(camera, lan, address, port, new, browser))
+
+
+@at_a_table
+def desk(
+    table: Table,
+    folder: Annotated[
+        Path, Argument(metavar="[FOLDER]", help="Where the games are, and where new ones are kept.")
+    ] = Path("referee-desk"),
+    lan: Annotated[bool, Option("--lan", help="Start with phones switched on.")] = False,
+    address: Address = None,
+    port: Port = None,
+    browser: Browser = True,
+) -> None:
+    """Run a class or a club in the browser: bring games in, check them, pair rounds, show the standings."""
+    if table.corners or table.profile:
+        raise BadRequest(f"{'--corners' if table.corners else '--profile'} is for one camera, and a desk has many.")
+    from referee.web.desk.serve import serve_desk
+    from referee.web.serve import Options
+
+    serve_desk(folder, table.hints.paper_mm, table.given_rules, Options(None, lan, address, port, False, browser))

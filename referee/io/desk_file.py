@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from referee.io import store
-from referee.io.piles import Entry, Pile
+from referee.io.piles import Entry, Pile, uniquely_named
 from referee.model.house_rules import HouseRules
 
 DESK = "desk.json"
@@ -77,12 +77,13 @@ def as_arranged(piles: list[Pile], folder: Path) -> list[Pile]:
     found = {address_of(entry, folder): (entry, pile) for pile in inside for entry in pile.entries}
     taken = {*desk.left_out, *(photo for game in desk.arranged for photo in game.photos)}
     games = []
-    for pile in inside:
-        if kept := tuple(entry for entry in pile.entries if address_of(entry, folder) not in taken):
-            games.append(replace(pile, entries=kept))
     for game in desk.arranged:
         if photos := [found[photo] for photo in game.photos if photo in found and photo not in desk.left_out]:
             entries, first = tuple(entry for entry, _ in photos), photos[0][1]
             games.append(Pile(game.name, first.home, entries, "given", first.is_loose, True, shares_home=True))
+    for pile in inside:
+        if kept := tuple(entry for entry in pile.entries if address_of(entry, folder) not in taken):
+            games.append(replace(pile, entries=kept))
+    games = uniquely_named(games)
     outside = [pile for pile in piles if not pile.entries[0].file.path.is_relative_to(folder)]
     return [*outside, *(replace(pile, house_rules=desk.house_rules, paper_mm=desk.paper_mm) for pile in games)]

@@ -22,6 +22,10 @@ PROBLEMS: dict[Kind, str] = {
 }
 
 
+class NoPhotos(BadRequest):
+    """A folder holds nothing that could be a game."""
+
+
 @dataclass(frozen=True)
 class Entry:
     """Where one photo or film is. Unlike a `Source`, it can be compared, and sent to another process."""
@@ -167,7 +171,7 @@ def _listed(entries: list[Entry]) -> Pile:
     )
 
 
-def _uniquely_named(piles: list[Pile]) -> list[Pile]:
+def uniquely_named(piles: list[Pile]) -> list[Pile]:
     taken, named = Counter[str](), []
     for pile in piles:
         taken[key := pile.name.casefold()] += 1
@@ -196,5 +200,5 @@ def piles_in(paths: Sequence[Path]) -> list[Pile]:
             found = whole
         piles += [replace(pile, name=pile.name or name) for pile in found]
     if not piles and not loose:
-        raise BadRequest(f"{paths[0]}: there are no photos in this folder.")
-    return _uniquely_named([_listed(loose), *piles] if loose else piles)
+        raise NoPhotos(f"{paths[0]}: there are no photos in this folder.")
+    return uniquely_named([_listed(loose), *piles] if loose else piles)

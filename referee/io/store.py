@@ -212,7 +212,7 @@ def sole_use_of(folder: Path) -> Iterator[None]:
 
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except (BlockingIOError, PermissionError):
-            raise BadRequest(f"{folder}: another `referee live` is using it. Stop that, or name another.") from None
+            raise BadRequest(f"{folder}: another referee is using it. Stop that, or name another.") from None
         except OSError:
             pass  # some network drives have no locks
         yield

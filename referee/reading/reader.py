@@ -126,7 +126,8 @@ class Reader:
                 pile, entries=entries, ordered_by="ink" if game.reordered else pile.ordered_by, is_settled=True
             )
             if len(games) > 1:  # named for its map, which stays the same when other games are added to the pile
-                first = entries[0].name if entries[0].page is not None else stem_of(entries[0].name)
+                shown = next((pile.entries[number] for number in game.numbers if ink_maps[number]), entries[0])
+                first = shown.name if shown.page is not None else stem_of(shown.name)
                 one = replace(one, name=f"{pile.name} ({first.removeprefix(f'{pile.name} ')})", shares_home=True)
             piles.append(one)
         return piles

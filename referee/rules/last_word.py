@@ -5,7 +5,7 @@ from collections import Counter
 from referee.model.record import Outcome, Record
 
 
-def _at_time(record: Record) -> Outcome:
+def at_time(record: Record) -> Outcome:
     """The side with most tanks wins; then the one with fewer disabled."""
     tanks = record.photos[-1].tanks
     left = Counter(tank.side for tank in tanks if tank.state != "destroyed")
@@ -27,7 +27,7 @@ def end_as_told(record: Record) -> None:
         if any(turn.moves or turn.shot for photo in record.photos[steps[word.photo] + 1 :] for turn in photo.turns):
             continue
         if word.value == "time":
-            record.outcome = own or _at_time(record)
+            record.outcome = own or at_time(record)
         else:
             record.outcome = Outcome(winner=None if word.value == "draw" else word.value, reason="named")
         record.next_side = None

@@ -132,10 +132,14 @@ class LiveGame:
 
     def catch_up(self) -> None:
         if self.is_behind:
-            stamp = store.corrections_stamp(self.folder)
-            self._place_corrections(store.read_corrections(self.folder))
-            self._stamp = stamp
-            self._publish()
+            self.read_again()
+
+    def read_again(self) -> None:
+        """The settings and the corrections, which something else has changed."""
+        stamp, self.settings = store.corrections_stamp(self.folder), store.read_settings(self.folder)
+        self._place_corrections(store.read_corrections(self.folder))
+        self._stamp = stamp
+        self._publish()
 
     def offer(self, content: bytes, moment: Moment | None = None, redoing: bool = False) -> Trial:
         """Keeps the picture if it adds to the game. The ruling is on these very bytes."""

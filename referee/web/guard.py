@@ -2,6 +2,7 @@
 
 import hmac
 import html
+import re
 import time
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -15,6 +16,9 @@ LOOPBACK = frozenset({"localhost", "127.0.0.1", "::1"})
 MOST_CLIENTS = 256
 FOR_ANYONE = frozenset({"/static/base.css", "/static/icon.svg"})  # what the page of a refusal needs
 STALE_LINK = "This link is out of date. Scan the QR code again: the computer shows it under Phones."
+WRONG_CARD = "This link is not for this table. Scan the QR code on the table's own card."
+ORGANISER_ONLY = "This is the organiser's desk. To play, scan the QR code on your table's card."
+UNITS = (30, "GB"), (20, "MB"), (10, "kB")
 REFUSAL_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Tanks referee</title>
 <meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="/static/icon.svg">
 <link rel="stylesheet" href="/static/base.css"><body class="refusal"><img src="/static/icon.svg" alt="">
@@ -37,7 +41,11 @@ class Limit:
 
 FRAMES, PHOTOS = Limit(8 * 2**20, 30, 30), Limit(40 * 2**20, 0.5, 10)
 ACTIONS, LOOKING = Limit(4 * 2**10, 10, 30), Limit(0, 100, 300)
+FILES, LISTS = Limit(2 * 2**30, 100, 500), Limit(2**20, 10, 30)  # a desk's; only a file is too large to hold
 UPLOADS = {"/api/frame": FRAMES, "/api/photo": PHOTOS, "/api/settle": PHOTOS}
+AT_A_DESK = {"file": FILES, "players": LISTS, "move": LISTS}  # by the last word of the route
+TABLE = re.compile(r"/table/\d+(?=/)")  # a desk's table, whose routes follow
+TABLE_COOKIE_S = 30 * 86400  # a table's card is good for as long as the desk's folder
 
 
 @dataclass
@@ -46,6 +54,7 @@ class Access:
     token: str | None = None  # needed by every request, if there is one
     trusts_this_computer: bool = False  # which then needs no token
     links: dict[str, str] = field(default_factory=dict)  # for phones: "photos" over HTTP and "camera" over HTTPS
+    table_tokens: dict[str, str] | None = None  # at a desk, by the start of the only paths that each opens
 
 
 def is_this_computer(request: Request) -> bool:
@@ -60,7 +69,7 @@ class Refusal(Exception):
 class Guard:
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
-        self._allowances: dict[tuple[str, Limit], tuple[float, float]] = {}  # what is left, and when that was
+        self._allowances: dict[tuple[str, str, Limit], tuple[float, float]] = {}  # what is left, and when that was
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -78,12 +87,15 @@ class Guard:
 
         try:
             self._check_origin(request)
-            cookie = self._check_token(request)
-            limit = LOOKING if request.method in ("GET", "HEAD") else UPLOADS.get(scope["path"], ACTIONS)
-            self._check_rate(request, limit)
-            unread: list[Message] = [{"type": "http.request", "body": await _body(request, limit)}]
+            table = found[0] if (found := TABLE.match(scope["path"])) else ""
+            cookie, limit = self._check_token(request, table), self._limit_of(request, table)
+            self._check_rate(request, table, limit)
+            _check_stated_size(request, limit)
+            unread: list[Message] = []
+            if limit is not FILES:
+                unread.append({"type": "http.request", "body": await _body(request, limit)})
         except Refusal as refusal:
-            await _answer(scope, refusal)(scope, receive, send_guarded)
+            await answer_to(scope, refusal)(scope, receive, send_guarded)
         except ClientDisconnect:
             pass
         else:
@@ -108,22 +120,34 @@ class Guard:
         if is_embedded or (origin is not None and origin != f"{request.scope['scheme']}://{host}"):
             raise Refusal(403, "Requests from other sites are refused.")
 
-    def _check_token(self, request: Request) -> str | None:
-        """The cookie to set, if the token came in the address."""
-        token = self._access.token
-        if token is None or request.scope["path"] in FOR_ANYONE:
+    def _check_token(self, request: Request, table: str) -> str | None:
+        """The cookie to set, if a token came in the address."""
+        access = self._access
+        if access.token is None or request.scope["path"] in FOR_ANYONE:
             return None
         name = f"referee-{(request.scope.get('server') or ('', 0))[1]}"  # cookies are shared between a host's ports
-        if hmac.compare_digest(request.query_params.get("token", "").encode(), token.encode()):
-            return f"{name}={token}; Path=/; HttpOnly; SameSite=Lax"
-        if hmac.compare_digest(request.cookies.get(name, "").encode(), token.encode()):
+        keys = [(name, access.token, "Path=/")]
+        if token := (access.table_tokens or {}).get(table):
+            keys.append((f"{name}-table", token, f"Path={table}/; Max-Age={TABLE_COOKIE_S}"))
+        for cookie, token, scope in keys:
+            if hmac.compare_digest(request.query_params.get("token", "").encode(), token.encode()):
+                return f"{cookie}={token}; {scope}; HttpOnly; SameSite=Lax"
+        if any(hmac.compare_digest(request.cookies.get(key[0], "").encode(), key[1].encode()) for key in keys):
             return None
-        if self._access.trusts_this_computer and is_this_computer(request):
+        if access.trusts_this_computer and is_this_computer(request):
             return None
-        raise Refusal(401, STALE_LINK)
+        raise Refusal(401, STALE_LINK if access.table_tokens is None else WRONG_CARD if table else ORGANISER_ONLY)
 
-    def _check_rate(self, request: Request, limit: Limit) -> None:
-        key, now_s = (request.client.host if request.client else "", limit), time.monotonic()
+    def _limit_of(self, request: Request, table: str) -> Limit:
+        path = request.scope["path"].removeprefix(table)
+        if request.method in ("GET", "HEAD"):
+            return LOOKING
+        if self._access.table_tokens is not None and not table:
+            return AT_A_DESK.get(path.rpartition("/")[2], ACTIONS)
+        return UPLOADS.get(path, ACTIONS)
+
+    def _check_rate(self, request: Request, table: str, limit: Limit) -> None:
+        key, now_s = (request.client.host if request.client else "", table, limit), time.monotonic()
         left, then_s = self._allowances.pop(key, (limit.burst, now_s))
         left = min(limit.burst, left + (now_s - then_s) * limit.per_s)
         self._allowances[key] = left - (left >= 1), now_s
@@ -133,25 +157,33 @@ class Guard:
             raise Refusal(429, "Too many at once. Wait a moment, and try again.")
 
 
-async def _body(request: Request, limit: Limit) -> bytes:
-    size = f"{limit.most_bytes >> 20} MB" if limit.most_bytes >> 20 else f"{limit.most_bytes >> 10} kB"
-    too_large, stated = (
-        Refusal(413, f"That is too large: the limit is {size}."),
-        request.headers.get("content-length", ""),
+def _too_large(limit: Limit) -> Refusal:
+    size, unit = next(
+        (limit.most_bytes >> bits, unit) for bits, unit in UNITS if limit.most_bytes >> bits or bits == 10
     )
+    return Refusal(413, f"That is too large: the limit is {size} {unit}.")
+
+
+def _check_stated_size(request: Request, limit: Limit) -> None:
+    stated = request.headers.get("content-length", "")
     if stated.isdecimal() and int(stated) > limit.most_bytes:
-        raise too_large
+        raise _too_large(limit)
+    if limit is FILES and (not stated.isdecimal() or "transfer-encoding" in request.headers):
+        raise Refusal(411, "A file must be sent with its length.")
+
+
+async def _body(request: Request, limit: Limit) -> bytes:
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
         if len(body) > limit.most_bytes:
-            raise too_large
+            raise _too_large(limit)
     return bytes(body)
 
 
-def _answer(scope: Scope, refusal: Refusal) -> Response:
+def answer_to(scope: Scope, refusal: Refusal) -> Response:
     headers = {"retry-after": "2"} if refusal.status == 429 else {}
-    if scope["path"].startswith("/api/"):
+    if "/api/" in scope["path"]:
         return JSONResponse({"error": refusal.reason}, refusal.status, headers)
     title, _, remedy = html.escape(refusal.reason).partition(". ")
     return HTMLResponse(REFUSAL_PAGE.format(title.rstrip("."), remedy), refusal.status, headers)

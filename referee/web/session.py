@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from referee.io.decode import decoded
 from referee.model.errors import BadRequest, UnusablePhoto
 from referee.vision.compare import ANOTHER_SHEET, COVERED
 from referee.vision.framing import Hints
 from referee.watching.follow import Trial
 from referee.watching.frames import Frame
 from referee.watching.watcher import Moment, Watcher
+from referee.web import crowding
 from referee.web.game import GivenRules, LiveGame
 from referee.web.shelf import Shelf, home_of
 from referee.web.snapshot import Snapshot
@@ -44,7 +44,7 @@ class Session:
         self.last_frame: Frame | None = None
         self._changing, self._watcher = threading.RLock(), Watcher()
         self._shown = self.game.now, game_view(self.game.now)
-        self.is_resumed = False
+        self.is_resumed = self._watcher_knows = False
         self._busy: str | None = "Starting"
         self._problem: str | None = None
         self._fresh_sheet: bytes | None = None  # seen since the game ended
@@ -58,7 +58,8 @@ class Session:
         with self._changing:
             if not self.is_resumed:
                 try:
-                    self.game.read_folder(self._progress)
+                    with crowding.reading:
+                        self.game.read_folder(self._progress)
                     self._watch_afresh()
                 finally:
                     self._show()
@@ -99,10 +100,14 @@ class Session:
                 self._show()
 
     def _watch_afresh(self) -> None:
-        self._watcher, self._problem, self._fresh_sheet, game = Watcher(), None, None, self.game.now
+        self._watcher, self._problem, self._fresh_sheet, self._watcher_knows = Watcher(), None, None, False
+
+    def _tell_the_watcher(self) -> None:
+        """What the page looks like. It waits for the first frame, since a table that only sends photos has no need."""
+        game, self._watcher_knows = self.game.now, True
         if game.latest is not None and (page := game.readings[game.latest].page):
-            pixels, reduction = decoded(game.match.sources[game.latest].content())  # type: ignore[arg-type]
-            self._watcher.know(pixels, page.warp.corners_px / reduction, page.warp.size_mm)
+            picture = game.match.sources[game.latest].load()
+            self._watcher.know(picture.pixels, page.warp.corners_px / picture.reduction, page.warp.size_mm)
 
     @property
     def has_camera(self) -> bool:
@@ -140,13 +145,16 @@ class Session:
         self._frames_in_hand += 1
         try:
             with self._change():
+                if not self._watcher_knows:
+                    self._tell_the_watcher()
                 if self._watcher.wants(frame.time_s) and (moment := self._watcher.see(frame)):
                     self._rule(moment)
         finally:
             self._frames_in_hand, self._camera_seen_s = max(0, self._frames_in_hand - 1), time.monotonic()
 
     def _offer(self, content: bytes, moment: Moment | None = None) -> Trial:
-        trial = self.game.offer(content, moment)
+        with crowding.reading:
+            trial = self.game.offer(content, moment)
         if not trial.reading.problem:
             self._fresh_sheet = None
         elif self.game.now.record.outcome and self.game.is_fresh_map(content):

@@ -9,6 +9,7 @@ from referee.web.app import make_app
 from referee.web.disputes import Disputes
 from referee.web.guard import Access
 from referee.web.session import Session
+from tests.batch.conftest import shoebox as shoebox
 from tests.web.browsing import EARS, PATIENCE_MS
 
 

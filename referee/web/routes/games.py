@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 from referee.report import web
 from referee.report.gallery import gallery_of
 from referee.report.summary import summary_of
-from referee.web import pictures
+from referee.web import crowding, pictures
 from referee.web.routes.answers import as_json, download, picture
 from referee.web.snapshot import Snapshot
 from referee.web.view import replay_view
@@ -36,11 +36,15 @@ def looking(prefix: str, game_of: Callable[[Request], Snapshot]) -> APIRouter:
     @routes.get("/page/{photo}")
     def page(request: Request, photo: str, lie: str = "") -> Response:
         """The browser may keep it only if the address says how the page lies in the photo."""
-        return picture(pictures.page_picture(game_of(request), photo), is_for_good=bool(lie))
+        game = game_of(request)
+        with crowding.drawing:
+            return picture(pictures.page_picture(game, photo), is_for_good=bool(lie))
 
     @routes.get("/card/{key}")
     def card(request: Request, key: str, whole: bool = False) -> Response:
-        return picture(pictures.card_picture(game_of(request), key, whole))
+        game = game_of(request)
+        with crowding.drawing:
+            return picture(pictures.card_picture(game, key, whole))
 
     @routes.get("/report")
     def report(request: Request) -> Response:

@@ -92,7 +92,7 @@ export function showCall(panel, game, call, select) {
     call.kind === "word" && button("Take it back", () => act(routeOf(game, "take-back"), { key: call.key })),
   ];
   const isOld = call.turn && call.turn !== game.calls.findLast(({ kind }) => kind !== "word")?.turn;
-  drawCall(panel, isOld || game.outcome || game.at?.startsWith("games") ? { ...call, to_do: "" } : call, {
+  drawCall(panel, isOld || game.outcome || game.id ? { ...call, to_do: "" } : call, {
     when: present([call.turn && `Turn ${call.turn}`, call.dismissed && "allowed"]).join(" · "),
     cardUrl: call.card && `api/${routeOf(game, "card")}/${call.card}`,
     extras: [fouls.map((foul) => button(`${foul.title}: ${foul.detail}`, () => select(foul), "foul")), game.is_replay ? [] : choices],

@@ -130,7 +130,7 @@ function onState(latest) {
 
 function onLost(error) {
   lostAt ??= performance.now();
-  if (error.status === 401) return raiseAlarm("referee", error.message.split(/(?<=\.) (.*)/, 2));
+  if ([401, 404].includes(error.status)) return raiseAlarm("referee", error.message.split(/(?<=\.) (.*)/, 2));
   showStatus("The referee has stopped. Start it again: the game is saved.", "bad");
   if (performance.now() - lostAt > RESTART_MS) raiseAlarm("referee", ["The referee has stopped", "Start it again on the computer. The game is saved."]);
 }
@@ -150,7 +150,7 @@ const lessons = fetch("static/learn.html").then(async (response) => {
   }
 });
 
-for (const action of ["rule-now", "start"]) byId(action).addEventListener("click", () => act(action));
+for (const action of ["rule-now", "start", "swap"]) byId(action).addEventListener("click", () => act(action));
 for (const action of ["undo", "redo"]) byId(action).addEventListener("click", () => stepBy(action));
 byId("phones").addEventListener("click", showPhones);
 byId("house-rules").addEventListener("click", askForHouseRules);

@@ -19,12 +19,12 @@ function tableCodes(links) {
   return here ? codes.reverse() : codes;
 }
 
-export async function showPhonesWith(codesFor) {
+export async function showPhonesWith(codesFor, who = "anyone on this Wi-Fi who scans the code") {
   const phones = await awaited("Working…", request("phones"));
   if (!phones) return;
   const turn = (on) => async () => (await act("phones", { on })) && on && showPhonesWith(codesFor);
   if (!phones.links.photos) {
-    const how = "Only this computer can reach the referee now. With phones on, so can anyone on this Wi-Fi who scans the code.";
+    const how = `Only this computer can reach the referee now. With phones on, so can ${who}.`;
     return openDialog("Phones", html("p", {}, how), button("Switch phones on", turn(true), "primary"));
   }
   const fingerprint = html("details", { class: "quiet" }, html("summary", {}, "The certificate's fingerprint"), phones.fingerprint);

@@ -30,5 +30,6 @@ export function showSetUp(game) {
   byId("advice").replaceChildren(...(check?.advice ?? []).map(({ message }) => html("li", {}, message)));
   byId("unequal").textContent = game.unequal ? `${game.unequal} Draw another, or tap the map where one was missed.` : "";
   byId("house-rules").textContent = `House rules: ${game.preset.toLowerCase()}`;
+  byId("swap").hidden = sides.length < 2;
   byId("start").disabled = sides.length < 2;
 }

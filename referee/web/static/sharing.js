@@ -31,8 +31,9 @@ async function share(file) {
   await navigator.share({ files: [file] }).catch(({ name }) => name === "NotAllowedError" && toast("It is ready. Tap Share again."));
 }
 
+const then = (url, name, use) => () => fileAt(url, name).then((file) => file && use(file));
+
 // `url` must change whenever the file would.
-export function saveAndShare(url, name, saveLabel = "Save") {
-  const then = (use) => () => fileAt(url, name).then((file) => file && use(file));
-  return [button(saveLabel, then(save)), button("Share", then(share))];
-}
+export const saveButton = (url, name, label = "Save") => button(label, then(url, name, save));
+
+export const saveAndShare = (url, name, saveLabel) => [saveButton(url, name, saveLabel), button("Share", then(url, name, share))];

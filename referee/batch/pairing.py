@@ -1,0 +1,50 @@
+"""Who plays whom in the next round."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+import numpy as np
+from scipy.optimize import Bounds, LinearConstraint, milp
+
+from referee.io.desk_file import Pairing, Round, System
+from referee.io.folders import folded
+
+BYE = ""  # plays whoever is left over
+COST_OF_A_REMATCH = 1e6  # more than any differences in points can add up to
+
+
+def _round_robin_costs(count: int, number: int, pairs: Sequence[tuple[int, int]]) -> list[float]:
+    """Nothing for the pairs of the circle method, under which everyone meets everyone once."""
+    last = count - 1
+    return [float((2 * a if b == last else a + b) % last != number % last) for a, b in pairs]
+
+
+def _swiss_costs(points: Sequence[float], pairs: Sequence[tuple[int, int]]) -> list[float]:
+    """Equal points meet. Among equals, the top half of the list plays the bottom half."""
+    return [1000 * (points[a] - points[b]) ** 2 + abs(b - a - len(points) // 2) / len(points) for a, b in pairs]
+
+
+def next_round(players: Sequence[str], earlier: Sequence[Round], system: System, points: Mapping[str, float]) -> Round:
+    """Nobody meets again, or has a second bye, while that can be helped. `points` are by folded name."""
+    names = [*players, *[BYE] * (len(players) % 2)]
+    met = Counter(frozenset(map(folded, table.players)) for one in earlier for table in one.tables)
+    met.update(frozenset((folded(one.bye), BYE)) for one in earlier if one.bye)
+    pairs = list(combinations(range(len(names)), 2))
+    if system == "swiss":
+        scores = [points.get(folded(name), 0.0) for name in players]
+        costs = _swiss_costs([*scores, min(scores) - 1][: len(names)], pairs)
+    else:
+        costs = _round_robin_costs(len(names), len(earlier), pairs)
+    rematches = [met[frozenset((folded(names[a]), folded(names[b])))] for a, b in pairs]
+    plays_once = LinearConstraint([[player in pair for pair in pairs] for player in range(len(names))], 1, 1)
+    total = np.add(costs, COST_OF_A_REMATCH * np.array(rematches))
+    best = milp(
+        total, constraints=plays_once, integrality=np.ones(len(pairs)), bounds=Bounds(0, 1), options={"mip_rel_gap": 0}
+    )
+    chosen = [(names[a], names[b]) for (a, b), taken in zip(pairs, best.x, strict=True) if taken > 0.5]
+    if system == "swiss":  # the leaders have the first table
+        chosen.sort(key=lambda pair: -sum(points.get(folded(name), 0.0) for name in pair))
+    return Round(
+        tuple(Pairing(pair) for pair in chosen if BYE not in pair), next((a for a, b in chosen if b == BYE), None)
+    )

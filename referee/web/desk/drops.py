@@ -1,0 +1,83 @@
+"""Files that are dropped on the page. Each drop gets a folder of its own, and nothing in it is ever replaced."""
+
+import os
+import re
+import secrets
+import threading
+from collections.abc import AsyncIterator
+from itertools import count
+from pathlib import Path
+
+from starlette.concurrency import run_in_threadpool
+
+from referee.io.files import File
+from referee.io.folders import OUTPUT_MARKER, is_hidden
+from referee.io.kinds import kinds_among
+from referee.model.errors import BadRequest
+
+DROP = re.compile(r"Added (\d+)")
+UNFIT = re.compile(r'[\x00-\x1f<>:"|?*]|[ .]+$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.IGNORECASE)  # on Windows
+LONGEST_NAME_BYTES, DEEPEST = 150, 8
+_naming = threading.Lock()
+
+
+def new_drop(folder: Path) -> str:
+    with _naming:
+        numbers = (DROP.fullmatch(path.name) for path in folder.iterdir())
+        name = f"Added {max((int(found[1]) for found in numbers if found), default=0) + 1}"
+        try:
+            (folder / name).mkdir()
+        except OSError as error:
+            raise BadRequest(f"Nothing can be kept in the desk's folder: {error.strerror}.") from None
+        return name
+
+
+def drop_called(folder: Path, name: str) -> Path:
+    if not DROP.fullmatch(name) or not (folder / name).is_dir():
+        raise BadRequest("That drop is no longer there. Drop the files again.")
+    return folder / name
+
+
+def _fit(name: str) -> str:
+    """As a name that every system can store."""
+    stem, dot, suffix = UNFIT.sub("_", name).rpartition(".")
+    stem, suffix = (stem, dot + suffix) if dot and len(suffix) < 16 else (stem + dot + suffix, "")
+    return stem.encode(errors="replace")[:LONGEST_NAME_BYTES].decode(errors="ignore") + suffix
+
+
+def _place(partial: Path, wanted: Path) -> None:
+    """Phones call every photo image.jpg."""
+    with _naming:
+        others = (wanted.with_stem(f"{wanted.stem} ({number})") for number in count(2))
+        wanted.parent.mkdir(parents=True, exist_ok=True)
+        partial.replace(next(other for other in others if not other.exists()) if wanted.exists() else wanted)
+
+
+async def keep(drop: Path, way: str, chunks: AsyncIterator[bytes]) -> None:
+    """On disk before it returns. `way` is the file's path within what was dropped; what is hidden is passed over."""
+    parts = [part for part in re.split(r"[/\\]", way) if part not in ("", ".", "..")][-DEEPEST:]
+    if not parts or any(is_hidden(part) and part != OUTPUT_MARKER for part in parts):
+        return
+    partial = drop / f".{secrets.token_hex(6)}.partial"
+    try:
+        with partial.open("xb") as file:
+            async for chunk in chunks:
+                file.write(chunk)
+            file.flush()
+            await run_in_threadpool(os.fsync, file.fileno())
+        _place(partial, drop.joinpath(*map(_fit, parts)))
+    except OSError as error:
+        raise BadRequest(f"It cannot be saved: {error.strerror}.") from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def unused_in(drop: Path) -> list[str]:
+    """The files that hold no picture. A game's own notes, and what a camera keeps beside a photo, are no news."""
+    unused = []
+    for folder, _, names in os.walk(drop):
+        kinds = kinds_among({name: File(Path(folder, name)) for name in names})
+        stems = {Path(name).stem for name in kinds}
+        others = (name for name in names if name not in kinds and Path(name).stem not in stems)
+        unused += [name for name in others if not is_hidden(name) and not name.endswith(".json")]
+    return sorted(unused)

@@ -1,0 +1,169 @@
+"""The games in the desk's folder, found and read as `referee score` finds and reads them."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from referee.batch.scoring import (
+    Request,
+    corrections_of,
+    failed,
+    notes_of,
+    read_pile,
+    record_of,
+    rules_of,
+    with_settings,
+)
+from referee.io import store
+from referee.io.piles import NoPhotos, Pile
+from referee.match import Match
+from referee.model.errors import BadRequest
+from referee.reading import remembered
+from referee.reading.joining import games_in
+from referee.reading.reader import Game, Reader
+from referee.vision.see import Sight
+from referee.web.desk.listed import Listed, listed
+from referee.web.view import key_of
+
+REQUEST = Request(use_cache=True)
+LOOK_AT_DISK_S = 1.0  # for what `referee correct` has stored
+log = logging.getLogger(__name__)
+
+
+def _without_pictures(game: Game) -> Game:
+    """A sheet's pictures are needed only to read its next photo, and a term's worth would fill the memory."""
+    match = Match(game.match.hints, name=game.pile.name)
+    for source, reading in zip(game.match.sources, game.match.readings, strict=True):
+        match.keep(Sight(source, reading))
+    return replace(game, match=match)
+
+
+def _unscored(pile: Pile, error: Exception) -> Listed:
+    return listed(Game(pile, Match()), failed(pile, error), store.GameNotes())
+
+
+class Library:
+    def __init__(self, folder: Path, in_play: Callable[[], Collection[Path]]) -> None:
+        """The folders that are `in_play` are left to their tables."""
+        self._folder, self._in_play = folder, in_play
+        self.games: dict[str, Listed] = {}  # by id; replaced whole, so that it can be read at any time
+        self.busy: str | None = "Looking for games"
+        self.problem: str | None = None
+        self.changing = threading.RLock()
+        self._wanted, self._is_closed = threading.Event(), False
+        self._read_as: dict[str, str] = {}  # by id: the key of the files that it was read from
+        self._ruled_by: dict[str, object] = {}
+        self._stamps: dict[Path, object] = {}
+        self._wanted.set()
+
+    def look_again(self) -> None:
+        with self.changing:
+            self._wanted.set()
+            self.busy = self.busy or "Looking for games"
+
+    def close(self) -> None:
+        self._is_closed = True
+
+    def keep_up(self) -> None:
+        """Until it is closed."""
+        while not self._is_closed:
+            self._wanted.wait(LOOK_AT_DISK_S)
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        while self._wanted.is_set() and not self._is_closed:
+            self._wanted.clear()
+            try:
+                self._scan()
+                self.problem = None
+            except Exception as error:
+                self.problem = str(error)
+                if not isinstance(error, BadRequest):
+                    log.exception("The folder could not be read.")
+        with self.changing:
+            self.busy = self.busy if self._wanted.is_set() else None
+        for home in {game.game.pile.home for game in self.games.values()}:
+            if self._stamps.get(home) != (stamp := store.corrections_stamp(home)):
+                self._stamps[home] = stamp
+                self.rule_again(home)
+
+    def _progress(self, doing: str, done: float, total: float) -> None:
+        self.busy = f"{doing}: {done / total:.0%}" if total else doing
+
+    def _scan(self) -> None:
+        try:
+            piles = games_in([self._folder], progress=self._progress)
+        except NoPhotos:
+            piles = []
+        waiting, found = deque(pile for pile in piles if pile.home not in self._in_play()), set[str]()
+        while waiting and not self._is_closed:
+            pile = waiting.popleft()
+            self.busy = f"Reading game {len(found) + 1} of {len(found) + 1 + len(waiting)}"
+            if parts := self._read(pile):
+                waiting.extendleft(reversed(parts))
+            else:
+                found.add(key_of(pile.name))
+        with self.changing:
+            if not self._wanted.is_set():  # or a game that has just left its table might be missed
+                self.games = {key: game for key, game in self.games.items() if key in found}
+
+    def _read(self, pile: Pile) -> list[Pile]:
+        """Its games, if it turns out to hold several. What goes wrong with one game costs only that one."""
+        game_id = key_of(pile.name)
+        try:
+            key = remembered.key_of(*with_settings(pile, REQUEST))
+            if (known := self.games.get(game_id)) and self._read_as.get(game_id) == key:
+                read = known.game.pile
+                game = replace(known.game, pile=replace(pile, entries=read.entries, ordered_by=read.ordered_by))
+            elif isinstance(found := read_pile(pile, REQUEST, Reader(progress=self._progress)), list):
+                return found
+            else:
+                game = _without_pictures(found)
+                self._ruled_by.pop(game_id, None)
+            self._read_as[game_id] = key
+            self._rule(game)
+        except Exception as error:
+            self._read_as.pop(game_id, None)
+            self._put(_unscored(pile, error))
+        return []
+
+    def _put(self, game: Listed) -> None:
+        with self.changing:
+            self.games = self.games | {game.id: game}
+
+    def _rule(self, game: Game) -> None:
+        with self.changing:
+            game_id, notes = key_of(game.pile.name), notes_of(game)
+            given = game.pile, notes, corrections_of(game), rules_of(game.pile, REQUEST)
+            if self._ruled_by.get(game_id) != given or game_id not in self.games:
+                self._put(listed(game, record_of(game, REQUEST), notes))
+                self._ruled_by[game_id] = given
+
+    def rule_again(self, home: Path) -> None:
+        """Those of its games whose corrections or names have changed."""
+        with self.changing:
+            for known in [game for game in self.games.values() if game.game.pile.home == home]:
+                try:
+                    if not known.game.match.readings:
+                        continue
+                    self._rule(known.game)
+                except Exception as error:
+                    self._read_as.pop(known.id, None)
+                    self._put(_unscored(known.game.pile, error))
+
+    def forget(self, is_gone: Callable[[Listed], bool]) -> None:
+        with self.changing:
+            self.games = {key: game for key, game in self.games.items() if not is_gone(game)}
+
+    def take_over(self, games: Iterable[Listed]) -> None:
+        """From their tables. Their readings go into the cache, so that their photos need not be read again."""
+        for known in games:
+            game = _without_pictures(known.game)
+            (pile,) = games_in([game.pile.home])
+            pile, hints = with_settings(replace(pile, name=known.name, paper_mm=game.match.hints.paper_mm), REQUEST)
+            if len(pile.entries) == len(game.match.readings):
+                remembered.remember(remembered.key_of(pile, hints), pile, game := replace(game, pile=pile))
+            self._put(listed(game, known.snapshot.record, known.notes))

@@ -1,0 +1,94 @@
+"""Everything that a person should look at, worst first, each with the referee's guess."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from referee.io.folders import natural_key
+from referee.model.record import Outcome
+from referee.report.account import counted
+from referee.report.summary import Check
+from referee.rules.last_word import at_time
+from referee.web.desk.listed import Listed
+
+# Worst first: what loses or doubles a game, then what may give it to the wrong player, then what is only untidy.
+Kind = Literal[
+    "no game", "twice", "result", "unfinished", "one name", "unread", "call", "dispute", "correction", "names"
+]
+TITLES: dict[str, tuple[Kind, str, str]] = {  # for each kind of Check: the item's kind, its title, and its button
+    "unread": ("unread", "A photo was not read", "Go on without it"),
+    "call": ("call", "A close call", "The call is right"),
+    "dispute": ("dispute", "Played against a call", "Go their way"),
+    "correction": ("correction", "A lost correction", "Forget it"),
+    "names": ("one name", "One name twice", "It was a solo game"),
+}
+
+
+class Item(Struct, frozen=True):
+    game: str
+    key: str  # within its game
+    kind: Kind
+    title: str
+    what: str
+    accept: str  # the words on the button
+    turn: int | None = None
+    winner: str | None = None  # what accepting it stores as the game's ending
+
+
+def _guess(game: Listed, outcome: Outcome) -> str:
+    return f"{game.snapshot.record.side_name(outcome.winner)} wins" if outcome.winner else "A draw"
+
+
+def _turn_of(check: Check) -> int | None:
+    return int(check.where.removeprefix("Turn ")) if check.kind == "call" else None
+
+
+def _on_the_result(game: Listed) -> Iterator[Item]:
+    """It shows the last close call: once a person has named the winner, the calls are no longer asked about."""
+    record, checks = game.snapshot.record, game.summary.checks
+    doubts = [check.what for check in checks if check.kind == "sheet"]
+    left = ", ".join(
+        f"{side.name} has {counted(side.tanks_left, 'tank')} left"
+        + f" ({side.disabled} disabled)" * bool(side.disabled)
+        for side in game.summary.sides
+    )
+    what, turn = " ".join([f"{left}.", *doubts]), max(filter(None, map(_turn_of, checks)), default=None)
+    if record.outcome is None and not game.table:
+        outcome = at_time(record)
+        winner = "time" if outcome.sure and not doubts else outcome.winner or "draw"
+        guess = f"Time was called: {_guess(game, outcome).replace('A draw', 'a draw')}"
+        yield Item(game.id, "unfinished", "unfinished", "Not finished", what, guess, turn, winner)
+    elif record.outcome and (doubts or not record.outcome.sure):
+        guess, winner = _guess(game, record.outcome), record.outcome.winner or "draw"
+        yield Item(game.id, "result", "result", f"{guess}?", what, f"Yes: {guess}", turn, winner)
+
+
+def _items_of(game: Listed, twin: Listed | None) -> Iterator[Item]:
+    summary, record = game.summary, game.snapshot.record
+    if summary.status == "no game":
+        problems = dict.fromkeys(f"{photo.file}: {photo.problem}" for photo in record.photos if photo.problem)
+        what = (
+            " ".join([*problems][:3]) or "Two sides of tanks cannot be seen. Tap the sheet to add any that were missed."
+        )
+        yield from [Item(game.id, "no game", "no game", summary.result, what, "Leave it out")] * (not game.table)
+        return
+    if twin:
+        what = f"It ends on the very same photo as {twin.name}, so one game may be counted twice."
+        yield Item(game.id, "twice", "twice", "Brought in twice", what, "Leave this one out")
+    yield from _on_the_result(game)
+    is_settled = record.outcome is not None and record.outcome.reason == "named"
+    for check in (check for check in summary.checks if check.kind in TITLES):
+        kind, title, accept = TITLES[check.kind]
+        if kind == "one name" or not is_settled:
+            yield Item(game.id, check.key, kind, title, f"{check.where}: {check.what}", accept, _turn_of(check))
+    if not all(side.player for side in summary.sides) and "names" not in game.notes.accepted and not game.table:
+        yield Item(game.id, "names", "names", "Who played?", f"{summary.result}. Type each side's name.", "Done")
+
+
+def queue_of(games: Sequence[Listed]) -> list[Item]:
+    items, endings = list[Item](), dict[str, Listed]()
+    for game in sorted(games, key=lambda game: natural_key(game.name)):
+        first = endings.setdefault(game.snapshot.record.photos[-1].id, game)
+        items += {item.key: item for item in _items_of(game, None if first is game or game.table else first)}.values()
+    return sorted(items, key=lambda item: get_args(Kind).index(item.kind))

@@ -1,0 +1,43 @@
+"""Starts the desk, on the port and with the phones that it had last time, so that printed cards go on working."""
+
+import sys
+import threading
+from pathlib import Path
+
+from referee.io import store
+from referee.io.rules_file import rules_with
+from referee.model.errors import BadRequest
+from referee.web.desk.app import desk_app
+from referee.web.desk.desk import Desk
+from referee.web.game import GivenRules
+from referee.web.listener import LEAVING_S
+from referee.web.network import USUAL_PORT, listening, port_of
+from referee.web.phones import THIS_COMPUTER, Phones, addresses_for
+from referee.web.serve import Options, run
+
+
+def serve_desk(folder: Path, paper_mm: tuple[float, float] | None, rules: GivenRules, options: Options) -> None:
+    if options.lan or options.address:
+        addresses_for(options.address)
+    with store.sole_use_of(folder):
+        desk = Desk(folder.resolve())
+        keys = desk.keys
+        desk.change_file(paper_mm=paper_mm or desk.file.paper_mm)
+        if rules:
+            desk.set_rules(rules_with(rules, desk.file.house_rules))
+        with listening(THIS_COMPUTER, options.port, keys.stored.port or USUAL_PORT) as listener:
+            keys.note(port=port_of(listener))
+            phones = Phones(keys.access, port_of(listener), options.address, lambda on: keys.note(phones_on=on))
+            phones.app = desk_app(desk, phones)
+            url = f"http://{THIS_COMPUTER}:{port_of(listener)}/"
+            print(f"The desk is at {url}\nIts games are kept in {desk.folder}. Stop with Ctrl-C.")
+            try:
+                phones.switch(options.lan or keys.stored.phones_on)
+            except BadRequest as error:  # away from the school's network, the games can still be checked
+                print(f"Phones are off. {error}", file=sys.stderr)
+            workers = [threading.Thread(target=work, daemon=True) for work in (desk.resume, desk.library.keep_up)]
+            for worker in workers:
+                worker.start()
+            run(phones.app, listener, url if options.browser else None, desk.close)
+            for worker in workers:
+                worker.join(LEAVING_S)

@@ -1,0 +1,78 @@
+"""The tables of the round that is being played. Each is a live game of its own, under its own address."""
+
+from pathlib import Path
+
+from msgspec.structs import replace as changed
+
+from referee.batch.scoring import notes_of
+from referee.io import store
+from referee.io.desk_file import DeskFile, Pairing
+from referee.io.folders import photos_in
+from referee.io.piles import Pile
+from referee.reading.reader import Game
+from referee.vision.framing import Hints
+from referee.web.app import table_app
+from referee.web.desk.listed import Listed, listed
+from referee.web.disputes import Disputes
+from referee.web.game import LiveGame
+from referee.web.routes.table import playing, playing_actions
+from referee.web.session import Session
+from referee.web.snapshot import Snapshot
+from referee.web.view import View
+
+MOST_TABLES = 24
+
+
+def game_name(round_number: int, table: int) -> str:
+    """Also its folder within the desk's."""
+    return f"Round {round_number}/Table {table}"
+
+
+class _Seated(Session):
+    """Gives the two players' names to the two sides that the map turns out to have."""
+
+    players: tuple[str, ...] = ()
+
+    def _show(self) -> None:
+        sides, names = [side.id for side in self.game.now.record.sides], self.game.settings.side_names
+        if len(sides) > 1 and not all(side in names for side in sides[:2]):
+            self.game.change_settings(side_names=dict(zip(sides, self.players, strict=False)))
+        super()._show()
+
+
+def _swap(game: LiveGame) -> None:
+    names, sides = (
+        game.settings.side_names,
+        [side.id for side in game.now.record.sides if side.id in game.settings.side_names],
+    )
+    game.change_settings(side_names=names | dict(zip(sides, [names[side] for side in reversed(sides)], strict=True)))
+
+
+class Table:
+    def __init__(self, folder: Path, desk: DeskFile, number: int, pairing: Pairing) -> None:
+        self.number, self.pairing, self.name = number, pairing, game_name(len(desk.rounds), number)
+        self.folder, hints = folder / self.name, Hints(paper_mm=desk.paper_mm)
+        if not self.folder.is_dir() or not photos_in(self.folder):  # it may have been paired before, and not begun
+            names = dict(zip(("open", "filled"), pairing.players, strict=True))
+            LiveGame(self.folder, hints, {}, store.Settings(side_names=names, house_rules=desk.house_rules))
+        self.session = _Seated(self.folder, hints, {})
+        self.session.players = pairing.players
+        self._listed: tuple[Snapshot, Listed] | None = None
+        self.app = table_app(self.session, Disputes(self.folder, hints))
+        actions = playing_actions(self.session) | {"swap": lambda _: self.session.act(_swap)}
+        self.app.include_router(playing(self.session, actions, self._view))
+
+    def _view(self) -> View:
+        first, second = self.pairing.players
+        note = (
+            f"{first} v {second}" if self.session.game.now.readings else f"{first} draws open circles, {second} filled"
+        )
+        return {"table": {"title": f"Table {self.number}", "note": note}}
+
+    def listed(self) -> Listed | None:
+        """None until it has a map."""
+        now = self.session.game.now
+        if now.readings and (self._listed is None or self._listed[0] is not now):
+            game = Game(Pile(self.name, self.folder, (), "given", is_settled=True), now.match)
+            self._listed = now, listed(game, changed(now.record, name=self.name), notes_of(game), self.number)
+        return self._listed[1] if self._listed and now.readings else None

@@ -1,0 +1,81 @@
+// The desk's page: which screen is on show, and the desk's state on it.
+
+import { raiseAlarm } from "./alarm.js";
+import { showCheck } from "./desk-check.js";
+import { showGames } from "./desk-games.js";
+import { showProjector, showStandings } from "./desk-standings.js";
+import { showCards, showTables } from "./desk-tables.js";
+import { button, byId, html, openDialog, refill, row } from "./dom.js";
+import { askForHouseRules } from "./house-rules.js";
+import { qrCode, showPhonesWith } from "./phones.js";
+import { act, follow } from "./server.js";
+
+const SCREENS = { games: showGames, check: showCheck, standings: showStandings, projector: showProjector, tables: showTables, cards: showCards };
+const DOUBLE_TAP_MS = 700;
+
+let desk = null;
+let undoneAt = -Infinity;
+
+function show() {
+  const [asked, ...rest] = location.hash.slice(1).split("/");
+  const name = Object.hasOwn(SCREENS, asked) ? asked : "games";
+  for (const other of Object.keys(SCREENS)) byId(`${other}-screen`).hidden = other !== name;
+  for (const tab of byId("tabs").children) {
+    if (tab.hash === `#${name}`) tab.setAttribute("aria-current", "page");
+    else tab.removeAttribute("aria-current");
+  }
+  if (desk) SCREENS[name](desk, ...rest);
+}
+
+function showStatus(text, mood) {
+  byId("status").textContent = text;
+  byId("status").dataset.mood = mood;
+}
+
+function onState(latest) {
+  const [before, withoutProgress] = [desk, (state) => JSON.stringify({ ...state, key: "", busy: Boolean(state?.busy) })];
+  desk = latest;
+  raiseAlarm("referee", desk.problem && ["The folder cannot be read", desk.problem]);
+  showStatus(desk.busy ? `${desk.busy}…` : "", "busy");
+  if (withoutProgress(before) === withoutProgress(desk)) return;
+  Object.assign(byId("waiting"), { hidden: !desk.queue.length, textContent: desk.queue.length });
+  Object.assign(byId("undo"), { hidden: !desk.undo, textContent: `Undo ${desk.undo}`, title: `Undo ${desk.undo}` });
+  if (`${before?.names}` !== `${desk.names}`) refill(byId("known-names"), desk.names.map((value) => html("option", { value })));
+  show();
+}
+
+function onLost(error) {
+  if (error.status === 401) raiseAlarm("referee", error.message.split(/(?<=\.) (.*)/, 2));
+  else showStatus("The desk has stopped. Start it again: nothing is lost.", "bad");
+}
+
+async function undo() {
+  if (performance.now() - undoneAt < DOUBLE_TAP_MS) return;
+  undoneAt = Infinity;
+  await act("undo", { label: desk.undo });
+  undoneAt = performance.now();
+}
+
+const showPhones = () =>
+  showPhonesWith(
+    () => qrCode("photos", "Your own phone", "It opens this desk, to send photos and to check games. Do not show this code to the players."),
+    "your own phone, and each table's phone its own game",
+  );
+
+function showMenu() {
+  openDialog(
+    "Menu",
+    row(button("Phones", showPhones), button(`House rules: ${desk.preset.toLowerCase()}`, askForHouseRules)),
+    button("Look in the folder again", () => act("look-again")),
+    html("p", { class: "quiet" }, `Everything is kept in the folder “${desk.name}”. House rules hold for each game that has none of its own.`),
+  );
+}
+
+byId("undo").addEventListener("click", undo);
+byId("menu").addEventListener("click", showMenu);
+byId("from-phone").addEventListener("click", showPhones);
+addEventListener("hashchange", show);
+// The token is in a cookie by now, and need not stay on show.
+if (location.search) history.replaceState(null, "", location.pathname + location.hash);
+show();
+follow(onState, onLost);
