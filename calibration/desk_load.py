@@ -50,8 +50,8 @@ def follow(api: str, is_table: bool, is_over: threading.Event) -> None:
     since, seen = "", set[str]()
     while not is_over.is_set():
         try:
-            state: Any = json.loads(fetched(f"{api}state?since={since}"))
-            since, game = state["key"], state["game"] if is_table else {"board": None}
+            state: dict[str, Any] = json.loads(fetched(f"{api}state?since={since}"))
+            since, game = state["key"], state["game"] if is_table else dict[str, Any](board=None)
             if game["board"]:
                 cards = [f"card/{call['card']}" for call in game["calls"] if call.get("card")]
                 for picture in {"page/{picture}?lie={lie}".format(**game["board"]), *cards[-1:]} - seen:
