@@ -15,9 +15,11 @@ from referee.io.source import PhotoLike
 from referee.match import Match
 from referee.model.curves import Array, heading, rotated
 from referee.model.errors import UnusablePhoto
-from referee.model.play import Dispute
-from referee.model.record import Shot, Verdict
-from referee.replay import replay
+from referee.model.house_rules import HouseRules
+from referee.model.record import Verdict
+from referee.model.shapes import Marks
+from referee.model.warp import projected
+from referee.rules.contact import tank_contact
 from referee.setup.sheets import one_page_pdf, pdf_words
 from referee.vision.framing import Hints
 
@@ -60,7 +62,7 @@ CASES = [
 class Call(Struct, frozen=True):
     number: int  # down the left column, then down the right
     truth: Verdict
-    said: Verdict | None  # None if the stroke was not found
+    said: Verdict | None  # None if the stroke or its target was not found
     result: Literal["right", "unsure", "wrong"]
 
 
@@ -97,22 +99,25 @@ def _onto_page(found_mm: Array, size_mm: tuple[float, float]) -> Array:
     return np.asarray(matrix)
 
 
-def _call(number: int, case: Case, shot: Shot | None) -> Call:
-    said = shot.verdict if shot else None
-    is_sure = shot is not None and shot.sure
-    return Call(number, case.verdict, said, "unsure" if not is_sure else "right" if said == case.verdict else "wrong")
+def _call(number: int, case: Case, marks: Marks, matrix: Array) -> Call:
+    """The sheet is no game, so each stroke is ruled against its own target alone."""
+    places = np.array([case.shooter_mm, case.shooter_mm + np.array([TARGET_MM / 2, 0]), case.target_mm])
+    shooter, middle, target = shapely.points(projected(places, np.vstack([matrix, (0, 0, 1)])))
+    stroke = next((stroke for stroke in marks.strokes if stroke.line.dwithin(middle, SAME_PLACE_MM)), None)
+    tank = next((circle for circle in marks.circles if circle.area.contains(target)), None)
+    if stroke is None or tank is None:
+        return Call(number, case.verdict, None, "unsure")
+    fired = stroke if stroke.line.project(shooter) < stroke.length_mm / 2 else stroke.reversed()
+    contact = tank_contact(fired, tank, HouseRules())
+    if any(other.plausible for other in contact.alternatives):
+        return Call(number, case.verdict, contact.result, "unsure")
+    return Call(number, case.verdict, contact.result, "right" if contact.result == case.verdict else "wrong")
 
 
 def calls_in(photo: PhotoLike, hints: Hints | None = None) -> list[Call]:
-    """The referee's call on each case, as `judge` makes it. Raises UnusablePhoto if this is not the sheet."""
+    """The referee's call on each case. Raises UnusablePhoto if this is not the sheet."""
     reading = Match(hints).add(photo)
     if reading.page is None or len(reading.marks.circles) < len(CASES):
         raise UnusablePhoto(reading.problem or NOT_THE_SHEET)
     matrix = _onto_page(np.array([circle.centre_mm for circle in reading.marks.circles]), reading.page.warp.size_mm)
-    lines = [(shapely.LineString(shot.path_mm), shot) for shot in replay([reading], dispute=Dispute(None, None)).shots]
-
-    def shot_of(case: Case) -> Shot | None:
-        middle = shapely.Point(matrix @ (*(case.shooter_mm + np.array([TARGET_MM / 2, 0])), 1))
-        return next((shot for line, shot in lines if line.distance(middle) < SAME_PLACE_MM), None)
-
-    return [_call(number, case, shot_of(case)) for number, case in enumerate(CASES, 1)]
+    return [_call(number, case, reading.marks, matrix) for number, case in enumerate(CASES, 1)]

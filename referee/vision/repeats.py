@@ -11,6 +11,7 @@ from referee.vision.page.flatten import Flat
 RANKS = 100 - 100 * np.geomspace(0.98, 2e-4, 24)  # percentiles, most of them among the ink
 BARE_SHARE = 0.4  # where the other photo has more of a mark's darkness, that is old ink, sharpened
 LEAST_MARK_PX = 8  # 2 mm of the thinnest line; fewer that touch are noise
+LEAST_LOST_PX = 120  # an editor may bleach a faint tail; a photo that lacks more was taken a turn earlier
 MOST_NEWLY_SHOWN = 0.02  # of the page: the rim moves with the registration, and more may hold a mark
 
 
@@ -35,8 +36,9 @@ def has_same_ink(now: Flat, before: Flat, ink: Array) -> bool:
     if not both[::2, ::2].any() or np.count_nonzero(now.in_view & ~before.in_view) > MOST_NEWLY_SHOWN * both.size:
         return False
     toned = _in_tones_of(now.dark, before.dark, both)
-    both &= ~grown(ink, 0.5)
-    return not any(
-        _has_a_mark(gained_ink(one, other, ink) & both & (cv2.dilate(other, SLIP) < BARE_SHARE * one))
+    gained, lost = (
+        gained_ink(one, other, ink) & both & (cv2.dilate(other, SLIP) < BARE_SHARE * one)
         for one, other in ((toned, before.dark), (before.dark, toned))
     )
+    off_the_ink = ~grown(ink, 0.5)
+    return np.count_nonzero(lost) < LEAST_LOST_PX and not any(_has_a_mark(m & off_the_ink) for m in (gained, lost))

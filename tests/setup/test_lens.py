@@ -36,7 +36,7 @@ def board_photos(camera, tmp_path_factory):
 @pytest.mark.parametrize(("paper", "size_mm"), [("A4", (210, 297)), ("Letter", (215.9, 279.4))])
 def test_the_printed_board_is_true_to_size(referee, tmp_path, paper, size_mm):
     status, listed, _ = referee("calibrate", "sheets", "--out", tmp_path)
-    assert (status, len(listed.splitlines())) == (0, 4)
+    assert (status, len(listed.splitlines())) == (0, 6)
     content = (tmp_path / f"referee-lens-{paper}.pdf").read_bytes()
     with pypdfium2.PdfDocument(content) as document:
         assert np.allclose(np.array(document[0].get_size()) * 25.4 / 72, size_mm, atol=0.01)
