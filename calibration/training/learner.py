@@ -15,8 +15,8 @@ from referee.model.curves import Array
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 RATE = 1.5e-3
-# Half precision is quicker only where the processor has it.
-HAS_BFLOAT16 = DEVICE == "cuda" or torch.ops.mkldnn._is_mkldnn_bf16_supported()
+# Half precision is quicker only where the processor has it. Emulated, it is twice as slow.
+HAS_BFLOAT16 = DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported()
 
 
 @dataclass(frozen=True)

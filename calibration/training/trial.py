@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import torch
 from onnxruntime import InferenceSession
 
 from calibration.training.examples import Sources
@@ -15,6 +16,7 @@ INPUT_SHAPES = {"marks": (6, 64, 96), "gauge": (7, 48, 100), "page": (3, 256, 25
 
 
 def main() -> None:
+    torch.set_num_threads(1)  # threads that wait for each other are ten times slower on a busy machine
     with tempfile.TemporaryDirectory() as scratch:
         unbroken, resumed = Path(scratch, "unbroken"), Path(scratch, "resumed")
         for out, stop_after in ((unbroken, None), (resumed, 1), (resumed, None)):

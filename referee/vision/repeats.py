@@ -8,18 +8,31 @@ from referee.vision.ink.changes import SLIP, gained_ink
 from referee.vision.ink.masks import grown
 from referee.vision.page.flatten import Flat
 
-RANKS = 100 - 100 * np.geomspace(0.98, 2e-4, 24)  # percentiles, most of them among the ink
+RANKS = 1 - np.geomspace(0.98, 2e-4, 24)  # quantiles, most of them among the ink
+TONES = np.linspace(-0.5, 1, 256)  # the darkness that each 8-bit level stands for
 BARE_SHARE = 0.4  # where the other photo has more of a mark's darkness, that is old ink, sharpened
 LEAST_MARK_PX = 8  # 2 mm of the thinnest line; fewer that touch are noise
 LEAST_LOST_PX = 120  # an editor may bleach a faint tail; a photo that lacks more was taken a turn earlier
 MOST_NEWLY_SHOWN = 0.02  # of the page: the rim moves with the registration, and more may hold a mark
 
 
+def _ranked(levels: Array, where: Array) -> Array:
+    """The darkness at each of RANKS."""
+    counts = cv2.calcHist([levels], [0], where.view(np.uint8), [256], [0, 256]).ravel()
+    ranked: Array = np.interp(RANKS, np.cumsum(counts) / counts.sum(), TONES + 0.5 / 170)
+    return ranked
+
+
+def _gained(dark: Array, other: Array, ink: Array) -> Array:
+    gained: Array = gained_ink(dark, other, ink) & (cv2.dilate(other, SLIP) < BARE_SHARE * dark)
+    return gained
+
+
 def _in_tones_of(dark: Array, other: Array, both: Array) -> Array:
     """`dark`, with as much of each darkness as `other` has."""
-    own, wanted = (np.percentile(image[::2, ::2][both[::2, ::2]], RANKS) for image in (dark, other))
-    table = np.interp(np.linspace(-0.5, 1, 256), own, wanted).astype(np.float32)
-    toned: Array = cv2.LUT(cv2.convertScaleAbs(dark, alpha=170, beta=85), table)
+    own, theirs = (cv2.convertScaleAbs(image, alpha=170, beta=85) for image in (dark, other))
+    ranked = (_ranked(levels[::2, ::2], both[::2, ::2]) for levels in (own, theirs))
+    toned: Array = cv2.LUT(own, np.interp(TONES, *ranked).astype(np.float32))
     return toned
 
 
@@ -35,10 +48,8 @@ def has_same_ink(now: Flat, before: Flat, ink: Array) -> bool:
     both = cv2.erode((now.in_view & before.in_view).view(np.uint8), np.ones((13, 13), np.uint8)).view(bool)
     if not both[::2, ::2].any() or np.count_nonzero(now.in_view & ~before.in_view) > MOST_NEWLY_SHOWN * both.size:
         return False
-    toned = _in_tones_of(now.dark, before.dark, both)
-    gained, lost = (
-        gained_ink(one, other, ink) & both & (cv2.dilate(other, SLIP) < BARE_SHARE * one)
-        for one, other in ((toned, before.dark), (before.dark, toned))
-    )
-    off_the_ink = ~grown(ink, 0.5)
-    return np.count_nonzero(lost) < LEAST_LOST_PX and not any(_has_a_mark(m & off_the_ink) for m in (gained, lost))
+    toned, off_the_ink = _in_tones_of(now.dark, before.dark, both), both & ~grown(ink, 0.5)
+    if _has_a_mark(_gained(toned, before.dark, ink) & off_the_ink):
+        return False
+    lost = _gained(before.dark, toned, ink) & both
+    return np.count_nonzero(lost) < LEAST_LOST_PX and not _has_a_mark(lost & off_the_ink)
