@@ -14,23 +14,28 @@ from typing import Any
 
 from referee import match
 from referee.runtime import cores
-from referee.vision import compare, see
+from referee.vision import compare, measuring, see
 from referee.vision.ink.segment import Layers
-from referee.vision.marks import find, shot_lines
+from referee.vision.marks import find
 from referee.vision.marks.gauge import Gauge
+from referee.vision.page import flatten, prepared
 
 STAGES: dict[str, list[tuple[Any, str]]] = {
     "decode": [(see, "prepare")],
-    "find the page": [(compare, "first_frame")],
+    "find the page": [(compare, "first_frame"), (prepared, "find_outline"), (prepared, "rough_corners")],
     "align": [(compare, "register")],
-    "flatten": [(compare, "flattened")],
-    "find changes": [(compare, "changed_cells")],
+    "flatten": [(compare, "flattened"), (flatten, "darkness")],
+    "tell a repeat": [(compare, "has_same_ink")],
+    "find changes": [(compare, "changed_cells"), (compare, "segment_changes"), (compare, "segment")],
     "marks network": [(Layers, "read")],
+    "hands, blur, crowding": [(see, "compare_first"), (see, "compare_next")],
     "update the sheet": [(compare, "with_photo")],
-    "trace strokes": [(shot_lines, "trace_lines")],
-    "other marks": [(find, "bodies_in"), (find, "dashes_in"), (find, "blots_in")],
+    "trace strokes": [(find, "shot_lines")],
+    "paint strokes out": [(find, "without_strokes")],
+    "other marks": [(measuring, "find_marks")],
     "gauge": [(Gauge, "along_stroke"), (Gauge, "around")],
-    "rule": [(match, "replay")],
+    "explain the ink": [(see, "sight_of")],
+    "interpret and rule": [(match, "replay")],
 }
 
 
@@ -76,6 +81,6 @@ if __name__ == "__main__":
     photos = sorted(folder.glob("*.jpg"))
     stages = seconds_by_stage(photos)
     for stage, seconds in [*stages.items(), ("in all", stages.total())]:
-        print(f"{stage:20}{1000 * seconds / len(photos):6.0f} ms of one core per photo")
+        print(f"{stage:24}{1000 * seconds / len(photos):6.0f} ms of one core per photo")
     for words in (["--help"], ["judge", *photos[:2]], ["score", folder]):
-        print(f"{f'referee {words[0]}':20}{wall_seconds(*words):6.2f} s")
+        print(f"{f'referee {words[0]}':24}{wall_seconds(*words):6.2f} s")

@@ -49,7 +49,8 @@ class Film:
         self._container, self._stream = container, container.streams.best("video")
         if (stream := self._stream) is None or stream.codec_context is None:
             raise UnusablePhoto(NOT_A_VIDEO)
-        limits.check_pixels(stream.width * stream.height, limits.MAX_FRAME_PIXELS)
+        self.pixel_count: int = stream.width * stream.height or limits.MAX_FRAME_PIXELS  # of a frame
+        limits.check_pixels(self.pixel_count, limits.MAX_FRAME_PIXELS)
         stream.thread_type = "AUTO"
         self.pixel_shape = float(np.clip(float(stream.sample_aspect_ratio or 1), 0.25, 4))  # width over height
         self.frame_s = 1 / float(stream.average_rate or stream.guessed_rate or USUAL_FPS)

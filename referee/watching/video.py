@@ -10,11 +10,13 @@ from referee.match import Match
 from referee.model.errors import UnusablePhoto
 from referee.model.progress import Progress, silently
 from referee.model.shapes import Reading
+from referee.runtime.prefetch import prefetched
 from referee.watching.follow import Trial, tried
 from referee.watching.frames import THUMBNAIL_PX, Frame
 from referee.watching.watcher import HELD_S, Moment, Watcher
 
 MOST_TIME_LAPSE_FRAMES = 2400  # phones make theirs 20 to 40 s long, whatever they show
+PIXELS_AHEAD = 75_000_000  # decoded while a frame is being read: 36 frames of 1080p, in about 110 MB
 BUNCHED_STROKES = 2  # this many that share a frame with another, and the film may be too quick to wait in
 
 
@@ -49,9 +51,9 @@ class _Viewing:
     def watch(self, file: File, progress: Progress) -> None:
         time_s, watcher = None, self._watcher
         try:
-            with opened_film(file) as film:
+            with opened_film(file) as film, prefetched(film.frames(), 1 + PIXELS_AHEAD // film.pixel_count) as frames:
                 self._slowed_by = max(1, HELD_S / film.frame_s) if self._is_time_lapse else 1
-                for shown in film.frames():
+                for shown in frames:
                     self.frame_count += 1
                     time_s, is_held = shown.time_s, self._is_time_lapse or shown.lasts_s >= HELD_S
                     if is_held or watcher.wants(time_s):

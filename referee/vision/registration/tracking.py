@@ -6,6 +6,7 @@ import numpy as np
 from referee.model.curves import Array
 
 LEAST_POINTS = 8  # twice what a homography needs
+MOST_TRIES = 300  # enough where a third of the points agree; all are spent where none do
 
 
 def landmarks(grey: Array, mask: Array | None = None) -> Array:
@@ -22,5 +23,7 @@ def followed(before: Array, after: Array, points: Array, tolerance_px: float) ->
     found = found.ravel() > 0
     if found.sum() < LEAST_POINTS:
         return None
-    homography, agreeing = cv2.findHomography(points[found], moved.reshape(-1, 2)[found], cv2.RANSAC, tolerance_px)
+    homography, agreeing = cv2.findHomography(
+        points[found], moved.reshape(-1, 2)[found], cv2.RANSAC, tolerance_px, maxIters=MOST_TRIES
+    )
     return None if homography is None or agreeing.sum() < max(LEAST_POINTS, len(points) / 4) else homography
