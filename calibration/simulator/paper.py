@@ -96,6 +96,22 @@ def any_paper_colour(rng: Rng) -> Array:
     return (colour * np.exp(rng.normal(-0.02, 0.02, 3))).astype(np.float32)
 
 
+def with_colouring(rng: Rng, sheet: Array, px_per_mm: float) -> Array:
+    """A patch coloured in to and fro, with the side of a crayon or a highlighter: ground, and no mark."""
+    size, way, width_px = np.array(sheet.shape[1::-1]), any_angle(rng), rng.uniform(3, 9) * px_per_mm
+    count, reach = int(rng.integers(5, 30)), rng.uniform(0.15, 0.7) * size.max()
+    steps = np.arange(count) - count / 2
+    along = (-1.0) ** np.arange(count) * reach * rng.uniform(0.6, 1, count)
+    path = np.outer(along, heading(way)) + np.outer(steps * width_px * rng.uniform(0.3, 1.2), heading(way + np.pi / 2))
+    wax = np.zeros(sheet.shape[:2], np.float32)
+    cv2.polylines(wax, [(path + size * rng.uniform(0.2, 0.8, 2)).astype(np.int32)], False, 1, max(1, round(width_px)))
+    grain = rng.uniform(0, 0.4) * clouds(rng, wax.shape, max(1.0, rng.uniform(0.3, 0.9) * px_per_mm))
+    wax = cv2.GaussianBlur(wax, (0, 0), 0.4 * px_per_mm) * np.clip(0.7 + grain, 0, 1)
+    taken = rng.permutation([rng.uniform(0, 0.12), rng.uniform(0.05, 0.45), rng.uniform(0.3, 0.8)])
+    coloured: Array = sheet * (1 - tinted(wax, taken))
+    return coloured
+
+
 def with_binding(rng: Rng, sheet: Array, start_px: Array, angle: float, px_per_mm: float) -> Array:
     """A row of small holes, round or square, often with a spiral's wire through them."""
     sheet, way, pitch = sheet.copy(), heading(angle), rng.uniform(5, 13) * px_per_mm

@@ -131,7 +131,7 @@ def examples_of(sources: Sources, stream: int, seed: int, number: int) -> Exampl
     manner = any_manner(rng, extras.real)
     game = Game(rng, int(rng.integers(6, 26)), 5, rng.uniform(0.05, 0.35), pens_for(rng, manner), manner=manner)
     windows = _game_windows(rng, game, extras, 10)
-    for make, count in ((_skirmish_window, 7), (_real_window, 4), (_other_window, 3), (_tanks_window, 2)):
+    for make, count in ((_skirmish_window, 7), (_real_window, 5), (_other_window, 2), (_tanks_window, 2)):
         windows += [make(rng, extras) for _ in range(count)]
     strips = [example for window in windows for example in gauge_examples(rng, window)]
     marks = [mark for turn in game.turns for mark in turn.marks]

@@ -6,7 +6,7 @@ import numpy as np
 from calibration.simulator import camera, doodles, filters, table
 from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted
 from calibration.simulator.ink import Canvas, InkedPage, Mark
-from calibration.simulator.paper import any_paper_colour, blank_sheet, random_stationery, with_binding
+from calibration.simulator.paper import any_paper_colour, blank_sheet, random_stationery, with_binding, with_colouring
 from calibration.simulator.photograph import SQUARE, sheet_on_table, with_pile
 from calibration.simulator.play import A4_MM, LETTER_MM
 from calibration.simulator.real_pages import RealPage
@@ -35,7 +35,7 @@ def _close_view(rng: Rng, shape: tuple[int, int], marks: list[Mark], extras: Ext
     canvas = Canvas(origin, shape, px_per_mm)
     page = InkedPage(rng, canvas, blank_sheet(rng, canvas, random_stationery(rng), loose=True))
     page.add(marks)
-    return page.image * any_paper_colour(rng)
+    return (with_colouring(rng, page.image, px_per_mm) if rng.random() < 0.3 else page.image) * any_paper_colour(rng)
 
 
 def _written_page(rng: Rng, sheet_mm: tuple[float, float], marks: list[Mark], extras: Extras) -> Array:
@@ -59,6 +59,8 @@ def _written_page(rng: Rng, sheet_mm: tuple[float, float], marks: list[Mark], ex
         cv2.polylines(image, [frame.astype(np.int32)], True, ink, int(rng.integers(1, 3)))
     if rng.random() < 0.1:
         image = with_binding(rng, image, np.array([7.0, 0]), np.pi / 2, PAGE_PX_PER_MM)
+    if rng.random() < 0.1:
+        image = with_colouring(rng, image, PAGE_PX_PER_MM)
     if rng.random() < 0.3:  # creased or cockled
         image = image * tinted(1 + 0.03 * clouds(rng, canvas.shape, rng.uniform(8, 60)), np.ones(3))
     return np.asarray(cv2.GaussianBlur(image, (3, 3), 0.6), np.float32)
@@ -87,7 +89,7 @@ def page_example(rng: Rng, marks: list[Mark], extras: Extras) -> tuple[Array, Ar
     shape, size = frame[::-1], np.array(frame)
     paper = any_paper_colour(rng)
     scene, covered = _surroundings(rng, shape, paper, extras), np.zeros(shape, np.float32)
-    subject = pick(rng, ["sheet"] * 14 + ["close view"] * 2 + ["table"] * 2 + ["scenery"] * 2)
+    subject = pick(rng, ["sheet"] * 14 + ["close view"] * 3 + ["table"] * 2 + ["scenery"] * 2)
     if subject == "scenery":
         scene = any_scenery(rng, shape, extras.scenery)
     elif subject == "close view":

@@ -8,7 +8,7 @@ import numpy as np
 from calibration.simulator import camera, filters, table
 from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted
 from calibration.simulator.ink import Canvas, InkedPage, Mark
-from calibration.simulator.paper import any_paper_colour, blank_sheet, random_stationery, with_binding
+from calibration.simulator.paper import any_paper_colour, blank_sheet, random_stationery, with_binding, with_colouring
 from calibration.simulator.real_ink import RealInk
 from calibration.simulator.scenery import any_scenery
 from calibration.training.backdrops import Backdrop, any_backdrop
@@ -93,11 +93,18 @@ def _paper(rng: Rng, fine: Canvas) -> Array:
     sheet = blank_sheet(rng, fine, stationery, loose=True)
     if rng.random() < 0.06:
         sheet = with_binding(rng, sheet, rng.uniform(0, len(sheet), 2), any_angle(rng), fine.px_per_mm)
+    if rng.random() < 0.05:
+        sheet = with_colouring(rng, sheet, fine.px_per_mm)
     if rng.random() < 0.1:  # the edge of one sheet on another
         upper = _off_page(rng, fine.shape)
         under = table.cast_shadow(rng, sheet, upper, rng.uniform(0.15, 0.7) * fine.px_per_mm)
         sheet = table.lay_over(under, upper, sheet * np.float32(rng.uniform(0.93, 1.05)))
     return sheet * any_paper_colour(rng)
+
+
+def _with_thing(rng: Rng, image: Array, at_px: Array, px_per_mm: float) -> tuple[Array, Array]:
+    """A rubber, a coin or a toy."""
+    return table.with_clutter(rng, image, at_px, log_uniform(rng, 10, 25) * px_per_mm)
 
 
 def window_on(
@@ -143,6 +150,7 @@ def window_on(
         (table.with_pen, 0.07, 0.35),
         (table.with_hand, 0.05, 0.9),
         (table.with_finger, 0.04, 0.3),
+        (_with_thing, 0.04, 0.3),
     ):
         if rng.random() < chance:
             now, covered = add(rng, now, side * (0.5 + rng.normal(0, spread, 2)), fine.px_per_mm)

@@ -20,6 +20,7 @@ from referee.vision.page import quality
 from referee.vision.page.flatten import Flat, flattened
 from referee.vision.page.light import PX_PER_MM
 from referee.vision.page.prepared import Prepared
+from referee.vision.paper import shows_paper
 from referee.vision.registration.align import Anchor
 from referee.vision.registration.register import LEAST_INK_PX, WEAK_FIT, Registration, register
 from referee.vision.repeats import has_same_ink
@@ -76,7 +77,7 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
 
     Raises UnusablePhoto, even so, for a picture with no paper in it.
     """
-    if not prepared.shows_paper:
+    if not shows_paper(prepared):
         raise UnusablePhoto(NO_PAPER)
     page = first_frame(prepared.photo, prepared.corners_px, hints)
     flat = flattened(prepared.photo, page.warp, page.edges_found)
@@ -114,7 +115,7 @@ def _why_ink_is_missing(prepared: Prepared, flat: Flat, sheet: Sheet) -> str:
 
     if quality.covers_play(hidden, sheet.ink) and share(old, own) > STILL_ITS_INK:
         return COVERED
-    if not prepared.shows_paper:
+    if not shows_paper(prepared):
         return NO_PAPER
     if np.count_nonzero(own) < LEAST_INK_PX:
         return NO_SHEET

@@ -15,7 +15,6 @@ from referee.vision.page.outline import SheetOutline, find_outline, rough_corner
 from referee.vision.page.quads import clockwise
 from referee.vision.page.straighten import Straightened, straightened
 
-LEAST_PAPER = 0.3  # of the picture: a sheet that runs out of the frame fills at least this
 ENOUGH_DIAGONAL_PX = 1500  # about 4 px/mm on A4; twice that moves a margin by only some 0.02 mm
 
 
@@ -45,9 +44,9 @@ class Prepared:
         return self._outline.corners_px if self.given_corners_px is None else self.given_corners_px
 
     @property
-    def shows_paper(self) -> bool:
-        """A whole sheet, or enough of one without its edges."""
-        return self.corners_px is not None or float((self._outline.paper > 0.5).mean()) > LEAST_PAPER
+    def paper(self) -> Array:
+        """How likely each part of the picture is to be paper, on a small square."""
+        return self._outline.paper
 
     @cached_property
     def rough_corners_px(self) -> Array | None:

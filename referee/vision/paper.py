@@ -1,0 +1,36 @@
+"""Whether a picture shows paper at all. A sheet's four edges settle it; without them, two networks are asked."""
+
+import cv2
+import numpy as np
+
+from referee.vision.framing import whole_picture
+from referee.vision.ink.layers import Layer
+from referee.vision.ink.masks import grown
+from referee.vision.ink.segment import segment
+from referee.vision.page.flatten import flattened
+from referee.vision.page.light import PX_PER_MM
+from referee.vision.page.prepared import Prepared
+
+PLENTY_OF_PAPER, SOME_PAPER = 0.3, 0.06  # shares of the picture
+GLANCE_MM = 150.0  # the picture's length, between a whole sheet's and a close-up's
+MOST_COVERED = 0.15  # of a picture that is paper all over; in pictures of other things it is seldom under 0.2
+PLAIN_INK, CLEAR_OF_THINGS_MM = 0.8, 3.0
+SOME_DRAWING_MM2 = 20.0  # a few circles
+BRIGHTER = 1.5  # than all round it, as a sheet on a table is
+
+
+def shows_paper(prepared: Prepared) -> bool:
+    """True for a whole sheet, for most of a picture that looks like paper, and for a part of a sheet with ink on it."""
+    said = prepared.paper > 0.5
+    if prepared.corners_px is not None or said.mean() > PLENTY_OF_PAPER:
+        return True
+    photo = prepared.photo
+    layers = segment(flattened(photo, whole_picture(photo, GLANCE_MM), False).image)
+    covered = layers[Layer.HIDDEN] > 0.5
+    ink = (layers[Layer.INK] > PLAIN_INK) & ~grown(covered, CLEAR_OF_THINGS_MM)
+    if covered.mean() > MOST_COVERED:
+        grey = cv2.resize(photo.grey_at(max(photo.size_px) / len(said))[0], said.shape)
+        if said.mean() < SOME_PAPER or np.median(grey[said]) < BRIGHTER * np.median(grey[~said]):
+            return False
+        ink &= cv2.resize(said.view(np.uint8), ink.shape[::-1]).view(bool)
+    return bool(np.count_nonzero(ink) > SOME_DRAWING_MM2 * PX_PER_MM**2)
