@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from referee.interpret.ink import Ink, runs_through
+from referee.interpret.ink import Ink, long_strokes, runs_through
 from referee.interpret.origins import USUAL_GAP_MM, Origin, begins_behind, is_another_pens, way_at_start
 from referee.interpret.places import Place
 from referee.interpret.story import Journey, Story
 from referee.interpret.trails import WHOLE_DASH_MM
-from referee.model.curves import runs
+from referee.model.curves import runs, unit
 from referee.model.doubts import Doubt, Why
 from referee.model.house_rules import HouseRules
 from referee.model.play import Firing, UnsureCircle
@@ -23,6 +23,7 @@ CLEAR_OF_ORIGIN_MM = 4.0
 IN_LINE_MM = 20.0
 GLANCING = 0.3  # of a tank's diameter: a line this far from its middle runs along its rim
 PLAIN_BREAK_MM = 1.0  # longer than a skip may be
+STRAIGHT_ON = 0.94  # the cosine of 20 degrees
 LEAST_UNEXPLAINED = 0.5  # of a tank's diameter: a smaller patch of ink hides no tank
 
 
@@ -78,11 +79,23 @@ def _doubts_of_origin(origin: Origin, photo: int, scene: Scene) -> Iterator[Doub
         yield Doubt(Why.FROM_FURTHER_BACK, scene.name_at(origin.place))
 
 
+def _spare(photo: int, scene: Scene) -> Iterator[Stroke]:
+    """This photo's long lines that the story makes nothing of."""
+    dashed = {stroke for journey in scene.tanks for way in journey.ways for stroke in way.strokes}
+    return (line for line in long_strokes(scene.photos[photo]) if line not in scene.story.shots and line not in dashed)
+
+
+def _lies_ahead(other: Stroke, stroke: Stroke) -> bool:
+    """As the rest of a shot does, after a stretch along older ink."""
+    toward = unit(other.path_mm[len(other.path_mm) // 2] - stroke.path_mm[-1])
+    return bool(toward @ stroke.tangents[-1] > STRAIGHT_ON)
+
+
 def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
     for start, stop in runs(~stroke.inked):
         if np.ptp(stroke.along_mm[start:stop]) > scene.rules.max_skip_mm + PLAIN_BREAK_MM:
             yield Doubt(Why.LONG_BREAK, along_mm=round(float(stroke.along_mm[start]), 1))
-    if stroke.ends[1].ink_goes_on:
+    if stroke.ends[1].ink_goes_on or (photo and any(_lies_ahead(other, stroke) for other in _spare(photo, scene))):
         yield Doubt(Why.INK_GOES_ON, along_mm=round(stroke.length_mm, 1))
     for patch in (patch for marks in scene.photos[: photo + 1] for patch in marks.unexplained):
         is_large = 2 * shapely.minimum_bounding_radius(patch) > LEAST_UNEXPLAINED * scene.tank_mm

@@ -76,4 +76,4 @@ def ink_map_of(source: Source, hints: Hints) -> InkMap | None:
     ink = cv2.dilate(layers[Layer.INK], np.ones((step, step), np.uint8))[::step, ::step]
     levels = seen[::step, ::step] * (BARE + (ink > FAINT_INK) + (ink > PLAIN_INK))
     is_whole = page.edges_found or page.scale.error <= SCAN_SCALE_ERROR
-    return InkMap.of(levels, is_whole, len(circles_in(layers, flat)) >= FEWEST_TANKS)
+    return InkMap.of(levels, is_whole, len(circles_in(layers)) >= FEWEST_TANKS)

@@ -15,7 +15,6 @@ from referee.vision.ink.cover import hidden_in, solid_among, with_shadows_lifted
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import grown
 from referee.vision.ink.segment import Layers, segment, segment_changes
-from referee.vision.marks.bodies import SOLID
 from referee.vision.page import quality
 from referee.vision.page.flatten import Flat, flattened
 from referee.vision.page.light import PX_PER_MM
@@ -24,7 +23,7 @@ from referee.vision.paper import shows_paper
 from referee.vision.registration.align import Anchor
 from referee.vision.registration.register import LEAST_INK_PX, WEAK_FIT, Registration, register
 from referee.vision.repeats import has_same_ink
-from referee.vision.sheet import Sheet, anchor_of, inked, with_photo
+from referee.vision.sheet import SOLID, Sheet, anchor_of, inked, with_photo
 
 STILL_ITS_INK = 0.6  # of the ink that shows beside a hand, if this is the same sheet
 SAME_SHEET = (0.7, 0.88)  # the share of the old ink in plain view that must still be there; and after a weak fit

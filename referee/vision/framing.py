@@ -68,7 +68,7 @@ def whole_picture(photo: Pyramid, length_mm: float) -> Warp:
 def _tanks_at(photo: Pyramid, length_mm: float) -> tuple[float, float]:
     """How much tank shows if the picture is this long, and how large the middle one is."""
     flat = flattened(photo, whole_picture(photo, length_mm), False)
-    circles = circles_in(segment(flat.image), flat)
+    circles = circles_in(segment(flat.image))
     sure = [circle for circle in circles if circle.confidence > 0.6 and stands_clear(circle, flat)]
     return sum(circle.confidence**2 for circle in sure), float(
         np.median([circle.diameter_mm for circle in sure] or [0])

@@ -6,13 +6,15 @@ from functools import partial
 
 from referee.io.source import Source
 from referee.model.errors import UnusablePhoto
-from referee.model.shapes import InkBox, Marks, Reading
+from referee.model.shapes import LONGEST_DASH_MM, InkBox, Marks, Reading
 from referee.vision.close_up import measured_again
 from referee.vision.compare import Comparison, compare_first, compare_next
 from referee.vision.framing import Hints
 from referee.vision.measuring import Before, Measured, Now, measured
 from referee.vision.page.prepared import Prepared, prepare
 from referee.vision.sheet import Sheet
+
+UNREAD_LINE = "Some new ink could not be read as a move or a shot. If it is one, check this turn."
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,8 @@ def _reading(seen: Comparison, marks: Marks, new_ink: tuple[InkBox, ...] = ()) -
     picture, source, straight = seen.prepared.picture, seen.prepared.source, seen.prepared.straight
     page = replace(seen.page, warp=straight.to_photo(seen.page.warp).followed_by(picture.to_full_size))
     warnings = straight.warnings + ((seen.warning,) if seen.warning else ())
+    if seen.layers.has_history and any(patch.length > 2 * LONGEST_DASH_MM for patch in marks.unexplained):
+        warnings += (UNREAD_LINE,)
     return Reading(picture.id, source.name, page, marks, new_ink, None, warnings, source.time_s, seen.is_close_up)
 
 

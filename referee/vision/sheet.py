@@ -10,13 +10,12 @@ from referee.model.shapes import Outline, PageView, Stroke
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import grown
 from referee.vision.ink.segment import Layers
-from referee.vision.marks.bodies import SOLID
 from referee.vision.page.flatten import Flat
 from referee.vision.registration.align import Anchor
 
 # Off the ink, darkness is capped, so that ruling helps alignment and a shadow's corner does not lead it.
 FAINTEST_INK = 0.2
-PALE_INK = 0.1
+PALE_INK, SOLID = 0.1, 0.6  # of darkness
 
 
 @dataclass(frozen=True, eq=False)

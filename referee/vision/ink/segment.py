@@ -51,6 +51,10 @@ class Layers:
         self._layers: dict[Layer, Array] = {}
         self._comparable: Array | None = None
 
+    @property
+    def has_history(self) -> bool:
+        return len(self._pictures) > 1
+
     def __getstate__(self) -> dict[str, object]:
         """Whole layers are quicker to make again than to copy."""
         return {**vars(self), "_layers": {}}

@@ -21,7 +21,8 @@ LARGEST_TANK_MM = 12.0
 LARGEST_LOOPED_MM2 = 200.0
 STRAY_INK_ERROR_MM = 0.4
 RIVAL_RULING = 0.65  # of the pen's darkness
-SOLID = 0.6  # of darkness
+NEXT_LETTER_RADII = (1.1, 2.6)  # from the middle of an O
+LETTER_CONFIDENCE = 0.4  # so it is a tank only if an army is one short, or a trail leaves it
 STAIN = 0.5  # a spot less dark than this, against the paler side's tanks, was not drawn
 LARGEST_ROCK_MM2 = 4000.0
 WALLED_BY_SHOTS = 0.25  # paper with this share of its wall made of shots merely lies between them
@@ -49,16 +50,14 @@ def _discs(body: Patch, core: Array) -> list[Patch]:
     return [Patch(body.window, labels == number) for number in range(1, len(cores) + 1)]
 
 
-def _solid_discs(layers: Layers, flat: Flat) -> Array:
-    """Ink so dense that it shows no pen strokes. Punched holes are told from it later."""
-    fresh = (flat.dark > SOLID) & (layers[Layer.HIDDEN] < 0.5) & layers.was_blank
-    discs = np.zeros(fresh.shape, bool)
-    for patch in patches(cv2.morphologyEx(fresh.view(np.uint8), cv2.MORPH_OPEN, disc(1.0)).view(bool), 7.0):
-        other = max(patch.values(layers[layer]).mean() for layer in (Layer.ROCK, Layer.SCRIBBLE))
-        _, radius = cv2.minEnclosingCircle(patch.contour_mm().astype(np.float32))
-        if other < 0.3 and 2 * radius < LARGEST_TANK_MM and patch.area_mm2 > 0.62 * np.pi * radius**2:
-            discs[patch.window] |= patch.mask
-    return discs
+def _is_a_letter(body: Patch, layers: Layers) -> bool:
+    """An O in a word has writing close by on both sides."""
+    if not layers.has_any(Layer.WRITING, 0.5):
+        return False
+    reaches = np.sqrt(body.area_mm2 / np.pi) * np.linspace(*NEXT_LETTER_RADII, 12)
+    rays = body.points_mm.mean(axis=0) + heading(np.arange(24) * np.pi / 12)[:, None] * reaches[:, None]
+    is_written = at_points(layers[Layer.WRITING], rays).max(axis=1) > 0.5
+    return bool((is_written & np.roll(is_written, 12)).mean() > 0.15)
 
 
 def _looped(layers: Layers) -> Array:
@@ -71,20 +70,18 @@ def _looped(layers: Layers) -> Array:
     return looped
 
 
-def circles_in(layers: Layers, flat: Flat, is_first: bool = True) -> list[Circle]:
-    solid = _solid_discs(layers, flat)
+def circles_in(layers: Layers, is_first: bool = True) -> list[Circle]:
     opened, filled, core = layers[Layer.OPEN_TANK], layers[Layer.FILLED_TANK], layers[Layer.TANK_CORE]
     least_mm2, circles = np.pi * SMALLEST_TANK_MM**2 / 4, []
-    looped = _looped(layers) if is_first else np.zeros_like(solid)
-    for body in patches((opened + filled > 0.4) | solid | looped, least_mm2):
-        is_solid = bool(
-            body.values(solid).mean() > 0.7 or (body.values(looped).mean() > 0.7 and body.values(opened).mean() < 0.3)
-        )
+    looped = _looped(layers) if is_first else np.zeros(core.shape, bool)
+    for body in patches((opened + filled > 0.4) | looped, least_mm2):
+        is_looped = bool(body.values(looped).mean() > 0.7 and body.values(opened).mean() < 0.3)
         parts = _discs(body, core)
-        for patch in [body] if is_solid and (len(parts) < 2 or body.values(filled).mean() < 0.7) else parts:
+        for patch in [body] if is_looped and (len(parts) < 2 or body.values(filled).mean() < 0.7) else parts:
             if patch.area_mm2 >= least_mm2:
-                is_filled = is_solid or patch.values(filled).sum() > patch.values(opened).sum()
-                confidence = max(float(np.percentile(patch.values(core), 90)), 0.8 * is_solid)
+                is_filled = is_looped or patch.values(filled).sum() > patch.values(opened).sum()
+                confidence = max(float(np.percentile(patch.values(core), 90)), 0.8 * is_looped)
+                confidence = min(confidence, LETTER_CONFIDENCE) if _is_a_letter(patch, layers) else confidence
                 circles.append(Circle(0, *_edge(patch), "filled" if is_filled else "open", confidence=confidence))
     return circles
 
@@ -199,7 +196,7 @@ def _as_tank(shape: Rock, flat: Flat) -> Circle:
 
 def bodies_in(layers: Layers, flat: Flat, known_tanks_mm: list[float]) -> tuple[list[Circle], list[Rock]]:
     """A rock is clearly larger than this game's tanks, whatever it looks like by itself."""
-    rims = {circle: _rim(circle, flat) for circle in circles_in(layers, flat, not known_tanks_mm)}
+    rims = {circle: _rim(circle, flat) for circle in circles_in(layers, not known_tanks_mm)}
     sure = [circle for circle, rim in rims.items() if circle.confidence > 0.7 and _is_ringed(rim)]
     usual_mm = float(np.median(known_tanks_mm or [circle.diameter_mm for circle in sure] or [np.nan]))
     limit_mm = np.fmax(LARGEST_TANK_MM, CLEARLY_LARGER * usual_mm) if usual_mm > 0 else 2 * LARGEST_TANK_MM

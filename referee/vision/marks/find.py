@@ -50,7 +50,8 @@ def _bodies_among_strokes(
 ) -> tuple[list[Circle], list[Rock]]:
     """Painting a stroke out, as `tidy` has, can also wipe out the side of a circle, so both pictures are asked."""
     circles, rocks = bodies_in(tidy, flat, [])
-    plain = [c for c in circles_in(layers, flat) if c.confidence > PLAIN_CIRCLE and c.diameter_mm < LARGEST_TANK_MM]
+    largest_mm = max([LARGEST_TANK_MM, *(circle.diameter_mm for circle in circles)])
+    plain = [c for c in circles_in(layers) if c.confidence > PLAIN_CIRCLE and c.diameter_mm < largest_mm]
     plain = [c for c in plain if all(rock.distance_mm(c.centre_mm) > 0 for rock in rocks)]
     circles = plain + [c for c in circles if all(p.distance_mm(c.centre_mm) > 0 for p in plain)]
     return [*circles, *crossed_rings(layers, strokes, tuple(circles), rocks)], rocks

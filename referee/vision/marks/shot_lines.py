@@ -20,12 +20,12 @@ FADING = 0.25
 OVERLOOKED_GAIN = 8
 OVERLOOKED_INK = 0.5  # enough to lead a line on, but not to start one
 RETRACED = 0.9  # a line with this much of itself on old ink is that ink, seen with more contrast
-DASHED = 0.3  # a short line with this much dash to its shot is a trail
+DASHED = 0.55  # a short line with this much dash to its shot is a trail
 LONGEST_TRAIL_MM = 60.0
 LONGEST_SKIP_MM = 5  # between centre lines, which stop short of the ink's ends
 # How far a line may be lost and found again. With no earlier photo, every other line is there to be strayed onto.
 GAP_AMONG_NEW_INK_MM, GAP_AMONG_ALL_INK_MM = 9.0, 3.5
-ALONG_OLD_INK_MM = 75.0  # return fire may run this far on the shot that it answers
+ALONG_OLD_INK_MM = 150.0  # return fire may run this far on the shot that it answers
 
 
 def _is_near_a_new_circle(line_mm: Array, layers: Layers) -> bool:
