@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from msgspec import structs
 
 from referee.interpret.hues import DIFFERENT_HUE, colour_of, hue_distance
 from referee.interpret.ink import long_strokes
@@ -50,7 +49,7 @@ class Army:
 def costs_of_looks(place: Place, armies: Sequence[Army], is_map: bool, rules: HouseRules) -> list[float]:
     """Of its being each army's. The likeliest costs nothing."""
     circle = place.circle
-    if place.given_side or not place.drawn:
+    if place.given_side or not place.drawn or not armies:
         return [0.0] * len(armies)
     if is_map and any(circle in army.circles for army in armies):
         return [COST_OF_OTHER_CAMP * (circle not in army.circles) for army in armies]
@@ -83,7 +82,9 @@ def _played_grouping(circles: list[Circle], page: PageView, rules: HouseRules) -
     size_mm = page.warp.size_mm
     grouping = sides_of(circles, size_mm, rules)
     while len(grouping) > 1 + page.edges_found and not rules.sides and not _is_convincing(grouping):
-        grouping = sides_of(circles, size_mm, structs.replace(rules, sides=len(grouping) - 1))
+        if len(grouping) == 2 and grouping[0][0].style != grouping[1][0].style:
+            break  # in part of a sheet, one filled circle among many open ones may well be the enemy
+        grouping = sides_of(circles, size_mm, rules, most=len(grouping) - 1)
     if len(grouping) == 1 and page.edges_found:  # they draw alike, and have met in the middle
         axis = int(np.argmax(size_mm))
         outer = [circle for circle in circles if abs(circle.centre_mm[axis] / size_mm[axis] - 0.5) > OPPOSED]

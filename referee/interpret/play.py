@@ -24,6 +24,7 @@ from referee.model.play import Dispute, Fielded, Play, Step
 from referee.model.record import Correction
 from referee.model.shapes import LONGEST_DASH_MM, Circle, Marks, PageView, Reading, Rock
 
+PLAIN_CIRCLE = 0.9  # of confidence
 A4_MM = (210.0, 297.0)
 LONG_ON_A4_MM = 6.6  # honest 5 mm dashes on an A5 sheet measure 7.1 mm when it is taken for A4
 
@@ -91,8 +92,10 @@ def _fielded(scene: Scene, fixes: set[Told], shown_in: dict[Circle, int], is_fin
 def _vacated(scene: Scene) -> Iterator[Circle]:
     yield from (w.start.circle for j in scene.tanks for w in j.ways if not w.photo and w.start.drawn)
     counted = {place.circle for journey in scene.story.journeys for place in journey.places}
-    marks = scene.photos[0]  # the trail from a circle that is crossed out may be lost, or lead out of the photo
-    yield from (circle for circle in marks.circles if circle not in counted and blot_on(circle, marks.blots, "cross"))
+    marks = scene.photos[0]  # the trail from a circle may be lost, or lead out of the photo
+    for circle in (circle for circle in marks.circles if circle not in counted):
+        if circle.confidence > PLAIN_CIRCLE or blot_on(circle, marks.blots, "cross"):
+            yield circle
 
 
 def _looks_like_a5(page: PageView, scene: Scene) -> bool:

@@ -125,13 +125,13 @@ def _without_strays(homes: _Homes, groups: list[Group]) -> list[Group]:
     return groups
 
 
-def _groups(homes: _Homes, rules: HouseRules) -> list[Group]:
+def _groups(homes: _Homes, rules: HouseRules, most: int) -> list[Group]:
     groups = [list(range(len(homes.styles)))]
-    if rules.sides_by in ("any", "style"):
+    if rules.sides_by in ("any", "style") and most > 1:
         groups = [g for style in ("open", "filled") if (g := [i for i in groups[0] if homes.styles[i] == style])]
     for _ in range(MOST_SIDES):
         more = _without_strays(homes, _parted(homes, groups, rules) or [])
-        if not 0 < len(more) <= (rules.sides or MOST_SIDES):
+        if not 0 < len(more) <= (rules.sides or most):
             break
         groups = more
     return _settled(homes, groups, rules) if rules.sides_by in ("any", "colour") else groups
@@ -155,7 +155,7 @@ def _ids(styles: list[str], colours: list[str], *places: list[str]) -> list[str]
 
 
 def sides_of(
-    circles: Sequence[Circle], size_mm: tuple[float, float], rules: HouseRules
+    circles: Sequence[Circle], size_mm: tuple[float, float], rules: HouseRules, most: int = MOST_SIDES
 ) -> list[tuple[Side, list[Circle]]]:
     """The sides, each with the circles where its tanks began."""
     homes = _Homes(
@@ -163,7 +163,7 @@ def sides_of(
         np.array([hue_of(circle.colour) for circle in circles]),
         [circle.style for circle in circles],
     )
-    groups = sorted(_groups(homes, rules), key=lambda g: (homes.style(g) != "open", homes.places[g, 1].mean()))
+    groups = sorted(_groups(homes, rules, most), key=lambda g: (homes.style(g) != "open", homes.places[g, 1].mean()))
     members = [[circles[i] for i in group] for group in groups]
     colours = [colour_name(colour_of(group)) for group in members]
     if all(np.linalg.norm(homes.hue(group) - homes.hue(groups[0])) < HUE_SPREAD for group in groups):

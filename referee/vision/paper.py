@@ -21,16 +21,19 @@ BRIGHTER = 1.5  # than all round it, as a sheet on a table is
 
 def shows_paper(prepared: Prepared) -> bool:
     """True for a whole sheet, for most of a picture that looks like paper, and for a part of a sheet with ink on it."""
-    said = prepared.paper > 0.5
-    if prepared.corners_px is not None or said.mean() > PLENTY_OF_PAPER:
+    if prepared.corners_px is not None:
         return True
     photo = prepared.photo
-    layers = segment(flattened(photo, whole_picture(photo, GLANCE_MM), False).image)
-    covered = layers[Layer.HIDDEN] > 0.5
+    flat = flattened(photo, whole_picture(photo, GLANCE_MM), False)
+    layers, size = segment(flat.image), flat.in_view.shape[::-1]
+    said, covered = cv2.resize(prepared.paper, size) > 0.5, layers[Layer.HIDDEN] > 0.5
+    is_agreed = said.mean() > SOME_PAPER and covered[said].mean() < 0.5
+    if is_agreed and said.mean() > PLENTY_OF_PAPER:
+        return True
     ink = (layers[Layer.INK] > PLAIN_INK) & ~grown(covered, CLEAR_OF_THINGS_MM)
     if covered.mean() > MOST_COVERED:
-        grey = cv2.resize(photo.grey_at(max(photo.size_px) / len(said))[0], said.shape)
-        if said.mean() < SOME_PAPER or np.median(grey[said]) < BRIGHTER * np.median(grey[~said]):
+        grey = cv2.resize(photo.grey_at(max(photo.size_px) / max(size))[0], size)
+        if not is_agreed or np.median(grey[said]) < BRIGHTER * np.median(grey[~said]):
             return False
-        ink &= cv2.resize(said.view(np.uint8), ink.shape[::-1]).view(bool)
+        ink &= said
     return bool(np.count_nonzero(ink) > SOME_DRAWING_MM2 * PX_PER_MM**2)

@@ -15,7 +15,7 @@ from referee.vision.marks.blots import blots_in, wrecks_under
 from referee.vision.marks.bodies import LARGEST_TANK_MM, bodies_in, circles_in, with_doubts
 from referee.vision.marks.colour import outline_colour, style_within
 from referee.vision.marks.dash_or_shot import dashes_beside, is_scrap
-from referee.vision.marks.erasing import without_strokes
+from referee.vision.marks.erasing import BODIES, without_strokes
 from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.parting import parted
 from referee.vision.marks.rings import crossed_rings
@@ -25,6 +25,7 @@ from referee.vision.marks.strokes import Surroundings, measured_stroke
 from referee.vision.page.flatten import Flat
 
 SAME_BODY = 0.6  # of its area: a body that shares this much with an earlier one, or with a scribble, is that
+SOME_BODY = 0.3  # a chance
 PLAIN_CIRCLE = 0.8  # of confidence
 
 
@@ -45,6 +46,13 @@ def _lies_on(body: Outline, areas: Iterable[BaseGeometry]) -> bool:
     return any(area.intersection(body.area).area >= SAME_BODY * body.area.area for area in areas)
 
 
+def _is_a_knot(circle: Circle, layers: Layers) -> bool:
+    """With its lines painted out, an arrowhead or a crossing looks like a filled tank. A true one did before."""
+    within = (circle.points_mm + circle.centre_mm) / 2
+    said = sum(at_points(layers[kind], within).mean() for kind in BODIES)
+    return circle.style == "filled" and bool(said < SOME_BODY)
+
+
 def _bodies_among_strokes(
     layers: Layers, tidy: Layers, flat: Flat, strokes: Sequence[Stroke]
 ) -> tuple[list[Circle], list[Rock]]:
@@ -53,7 +61,8 @@ def _bodies_among_strokes(
     largest_mm = max([LARGEST_TANK_MM, *(circle.diameter_mm for circle in circles)])
     plain = [c for c in circles_in(layers) if c.confidence > PLAIN_CIRCLE and c.diameter_mm < largest_mm]
     plain = [c for c in plain if all(rock.distance_mm(c.centre_mm) > 0 for rock in rocks)]
-    circles = plain + [c for c in circles if all(p.distance_mm(c.centre_mm) > 0 for p in plain)]
+    uncovered = (c for c in circles if all(p.distance_mm(c.centre_mm) > 0 for p in plain))
+    circles = plain + [circle for circle in uncovered if not _is_a_knot(circle, layers)]
     return [*circles, *crossed_rings(layers, strokes, tuple(circles), rocks)], rocks
 
 
@@ -72,7 +81,7 @@ def find_marks(
     circles = [
         replace(with_doubts(circle, layers, flat), id=next(ids), colour=outline_colour(flat, circle))
         for circle in (gauge.measured(c) for c in rough_circles if not _lies_on(c, (body.area for body in known)))
-        if not (around.has_edges and is_punched(circle, flat))
+        if not is_punched(circle, flat, around.has_edges)
     ]
     blots = blots_in(tidy, old, circles, rough_rocks, long)
     rocks = tuple(

@@ -13,6 +13,7 @@ HOLE_INSET_MM = 16.5  # punches put a hole's middle 9 to 15 mm from the edge
 HOLE_ROUNDNESS = 0.032  # the spread of the radius, as a share of it; half that along the ends, where tanks stand
 HOLES_ALIKE = 0.7
 LEAST_HOLE_SPACING_MM = 18.0
+RING_BINDER_MM = 55.0  # its holes are 70 mm or more apart, but with no edges the scale is rough
 BOWED_EDGE_MM = 8.0
 FOLLOWED_MM = 24.0  # how far beyond each end a line is looked for
 STRAIGHT_MM, STRAIGHT_SHARE = 0.3, 0.004  # curl bends a printed line this much, and by this share of its length
@@ -21,8 +22,11 @@ BEYOND_A_HAND_MM = 70.0  # no flick keeps exactly on a ruled line for so long
 SQUARE_ON = 0.03  # radians off the sheet's own axes
 
 
-def is_punched(circle: Circle, flat: Flat) -> bool:
-    """Round, close to an edge, and one of a set that is spaced evenly about that edge's middle."""
+def is_punched(circle: Circle, flat: Flat, has_edges: bool) -> bool:
+    """Round, close to an edge, and one of a set that is spaced evenly about that edge's middle.
+
+    With no edges in view: dark, and with its twins in a row, further apart than an army stands.
+    """
     radii = np.hypot(*(circle.points_mm - circle.centre_mm).T)
     if radii.std() > HOLE_ROUNDNESS * radii.mean():
         return False
@@ -30,17 +34,20 @@ def is_punched(circle: Circle, flat: Flat) -> bool:
     for dark, (across, along) in ((flat.dark, circle.centre_mm), (flat.dark.T, circle.centre_mm[::-1])):
         extent_mm, width_mm = np.divide(dark.shape, PX_PER_MM)
         column, row = round(across * PX_PER_MM), round(along * PX_PER_MM)
-        if min(across, width_mm - across) > HOLE_INSET_MM or min(row, len(dark) - 1 - row) < reach:
+        is_inland = has_edges and min(across, width_mm - across) > HOLE_INSET_MM
+        if is_inland or min(row, len(dark) - 1 - row) < reach or not (has_edges or circle.style == "filled"):
             continue
-        if extent_mm < width_mm and radii.std() > HOLE_ROUNDNESS / 2 * radii.mean():
+        if has_edges and extent_mm < width_mm and radii.std() > HOLE_ROUNDNESS / 2 * radii.mean():
             continue
         band = np.ascontiguousarray(dark[:, max(0, column - reach - 6) : column + reach + 7])
         own = np.ascontiguousarray(dark[row - reach : row + reach + 1, max(0, column - reach) : column + reach + 1])
         likeness = cv2.matchTemplate(band, own, cv2.TM_CCOEFF_NORMED).max(axis=1)
         places = (np.flatnonzero(likeness > HOLES_ALIKE) + reach) / PX_PER_MM
         others = places[np.abs(places - along) > LEAST_HOLE_SPACING_MM]
+        if not has_edges and len(others) and np.abs(others - along).min() > RING_BINDER_MM:
+            return True
         mirrored = others if abs(along - extent_mm / 2) < 4 else np.array([along])
-        if (np.abs(others[:, None] + mirrored - extent_mm) < 6).any():
+        if has_edges and (np.abs(others[:, None] + mirrored - extent_mm) < 6).any():
             return True
     return False
 

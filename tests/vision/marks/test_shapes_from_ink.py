@@ -76,7 +76,7 @@ def test_on_a_map_a_long_dark_stretch_of_a_paler_printed_line_is_printed_too():
 def test_punched_holes_are_told_from_a_tank_near_the_edge():
     places = [(12, 60), (12, 140), (128, 50)]
     flat = page(*map(ring, places))
-    assert [is_punched(Circle(0, ring(at, 3.2)[:-1], np.zeros(59)), flat) for at in places] == [True, True, False]
+    assert [is_punched(Circle(0, ring(at, 3.2)[:-1], np.zeros(59)), flat, True) for at in places] == [True, True, False]
 
 
 def test_two_dashes_that_meet_in_a_corner_are_two():
