@@ -153,3 +153,22 @@ def test_unexplained_ink_makes_the_calls_that_meet_it_unsure(x, expected):
     photos = readings(opposed(), [open_fires(WIDE)])
     photos[0] = replace(photos[0], marks=replace(photos[0].marks, unexplained=(shapely.Point(x, 150).buffer(3),)))
     assert whys(replay(photos).shots[0]) == expected
+
+
+def test_a_sheet_with_only_a_faint_circle_has_no_sides():
+    record = game([replace(circle(50, 30), confidence=0.3), open_fires()])
+    assert (record.sides, record.photos[0].tanks) == ([], [])
+
+
+def test_part_of_a_played_sheet_may_hold_one_side_in_two_shades():
+    tanks = [circle(20 + 15 * i, 30) for i in range(10)] + [circle(100, 250)]
+    (reading,) = readings([*tanks, open_fires()])
+    record = replay([replace(reading, page=replace(reading.page, edges_found=False))])
+    assert len(record.sides) == 1 and len(record.photos[0].tanks + record.photos[0].vacated) == len(tanks)
+
+
+def test_a_shot_with_a_loose_line_straight_ahead_of_it_is_no_sure_miss():
+    first, rest = stroke((50, 33), (50.5, 120)), stroke((50.5, 190), (52, 230), (50.5, 285), fade=0.0)
+    alone, followed = (game(opposed(), marks).shots for marks in ([first], [first, rest]))
+    assert [(shot.verdict, shot.sure) for shot in alone] == [("missed", True)]
+    assert Why.INK_GOES_ON in whys(followed[0]) and not followed[0].sure

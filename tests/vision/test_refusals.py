@@ -4,6 +4,7 @@ import pytest
 
 import referee
 from calibration.simulator import scenery, table
+from referee.vision.page import outline
 from referee.vision.page.quality import covers_play
 from tests import samples
 
@@ -76,3 +77,9 @@ def test_an_earlier_photo_is_refused_as_that_and_not_as_covered():
     match = referee.Match()
     match.add(samples.photos("webcam")[5])
     assert "taken earlier" in match.add(samples.photos("webcam")[0]).problem
+
+
+def test_paper_that_fills_the_picture_is_read_though_the_page_network_doubts_it(monkeypatch):
+    monkeypatch.setattr(outline, "_paper_and_edge", lambda *_: np.zeros((2, 256, 256), np.float32))
+    (photo,) = referee.scan(samples.pixels("webcam", 0)[200:900, 550:1350]).photos
+    assert photo.problem is None and photo.page is not None

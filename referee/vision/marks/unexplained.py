@@ -13,6 +13,7 @@ from referee.model.shapes import Marks, Stroke
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import grown, patches
 from referee.vision.ink.segment import Layers
+from referee.vision.marks.bodies import SMALLEST_ROCK_MM2
 from referee.vision.page.light import PX_PER_MM
 
 SPREAD_MM = 0.8  # a mark's ink seems to reach this far past its measured edge
@@ -47,11 +48,13 @@ def _with_ends_checked(stroke: Stroke, unexplained: Sequence[BaseGeometry]) -> S
 
 
 def with_unexplained(marks: Marks, layers: Layers, new_ink: Array) -> Marks:
-    """The marks, with the patches of `new_ink` that neither they nor writing account for."""
-    left_over = new_ink & ~_drawn(marks, new_ink.shape)
+    """The marks, with the patches of `new_ink` that neither they nor writing account for, and lost rocks."""
+    drawn = _drawn(marks, new_ink.shape)
+    left_over = new_ink & ~drawn
     if layers.has_any(Layer.WRITING, 0.5):
         left_over &= ~grown(layers[Layer.WRITING] > 0.5, SPREAD_MM)
-    outlines = (patch.contour_mm() for patch in patches(left_over, 0.5))
+    lost_rocks = patches((layers[Layer.ROCK] > 0.5) & ~drawn, SMALLEST_ROCK_MM2 / 2)
+    outlines = (patch.contour_mm() for patch in (*patches(left_over, 0.5), *lost_rocks))
     unexplained = tuple(
         shapely.LineString(np.vstack([outline, outline[:1]])).simplify(0.2).buffer(0.3, quad_segs=1)
         for outline in outlines

@@ -5,19 +5,35 @@ import numpy as np
 import pytest
 
 from referee.model.curves import length
-from referee.model.shapes import Circle
+from referee.model.shapes import Circle, Marks
 from referee.model.warp import Warp
 from referee.vision.ink.layers import Layer
-from referee.vision.marks.bodies import bodies_in, with_doubts
+from referee.vision.marks.bodies import bodies_in, circles_in, with_doubts
 from referee.vision.marks.gauge import Gauge, Gauged
 from referee.vision.marks.parting import parted
 from referee.vision.marks.rings import crossed_rings, unmapped_rings
 from referee.vision.marks.shot_lines import shot_lines
 from referee.vision.marks.strokes import Surroundings, measured_stroke
+from referee.vision.marks.unexplained import with_unexplained
 from referee.vision.page.flatten import Flat, Pyramid
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
 from tests.shapes import stroke
 from tests.vision.marks.test_shapes_from_ink import NOWHERE, drawn, ring
+
+
+class Said(dict):
+    """Layers that are given rather than read. The rest are blank."""
+
+    def __missing__(self, layer):
+        return np.zeros(NOWHERE.shape, np.float32)
+
+    def has_any(self, layer, chance):
+        return self[layer].max() > chance
+
+
+def disc_at(x, y, radius):
+    centre = round(x * PX_PER_MM), round(y * PX_PER_MM)
+    return np.float32(cv2.circle(np.zeros(NOWHERE.shape, np.uint8), centre, round(radius * PX_PER_MM), 1, -1))
 
 
 def flat_of(dark):
@@ -116,8 +132,7 @@ def test_paper_between_a_rock_and_crossing_shots_is_no_part_of_the_rock():
     layers = dict.fromkeys(Layer, 0 * edge) | {
         Layer.ROCK: rock, Layer.ROCK_EDGE: edge, Layer.SHOT: shots, Layer.NEW_INK: np.maximum(edge, shots),
     }  # fmt: skip
-    said = type("Said", (dict,), {"was_blank": ~NOWHERE})(layers)
-    _, (found,) = bodies_in(said, flat_of(layers[Layer.NEW_INK] / 2), [])
+    _, (found,) = bodies_in(Said(layers), flat_of(layers[Layer.NEW_INK] / 2), [])
     assert found.diameter_mm == pytest.approx(20.5, abs=1.5)
 
 
@@ -132,3 +147,19 @@ def test_a_filled_or_unclosed_tank_beside_a_stroke_is_unmapped_but_a_dash_or_a_k
     layers = {Layer.INK: old.astype(np.float32)}
     found = unmapped_rings(layers, old > 0, [stroke((50, 20), (50, 150))], [tank_at((53, 40))])
     assert sorted(round(ring.centre_mm[1]) for ring in found) == [70, 100]
+
+
+@pytest.mark.parametrize(("letters_at", "is_sure"), [((44.5, 55.5), False), ((55.5,), True)])
+def test_an_o_inside_a_word_is_no_sure_tank_and_a_tank_with_a_label_is(letters_at, is_sure):
+    writing = drawn(*([(x, 46), (x, 54)] for x in letters_at))
+    said = Said({Layer.OPEN_TANK: disc_at(50, 50, 3), Layer.TANK_CORE: disc_at(50, 50, 1.5), Layer.WRITING: writing})
+    (found,) = circles_in(said)
+    assert (found.confidence > 0.5) == is_sure
+
+
+def test_ink_past_a_strokes_end_and_a_lost_rock_are_unexplained_and_writing_is_not():
+    word, read = drawn([(90, 20), (100, 20)]), Marks(strokes=(stroke((50, 20), (50, 100)),))
+    ink = drawn([(50, 20), (50, 100), (58, 108)]) + word > 0.5
+    marks = with_unexplained(read, Said({Layer.WRITING: word, Layer.ROCK: disc_at(20, 150, 8)}), ink)
+    assert [end.ink_goes_on for end in marks.strokes[0].ends] == [False, True]
+    assert np.allclose([patch.centroid.coords[0] for patch in marks.unexplained], [(54, 104), (20, 150)], atol=1)

@@ -83,3 +83,27 @@ def test_two_dashes_that_meet_in_a_corner_are_two():
     corner = [(20, 50), (22.2, 53.4), (20, 56.8)]
     said = drawn(corner, width_px=1)
     assert len(dashes_in(said, Surroundings(page(corner), said, NOWHERE, NOWHERE, True))) == 2
+
+
+@pytest.mark.parametrize(("neck", "lengths"), [(0.5, [5.5, 5.5]), (1.0, [11.6])])
+def test_a_long_dash_is_two_where_its_ink_thins(neck, lengths):
+    ink, said = 0.7 * drawn([(20, 50), (31.6, 50)]), drawn([(20.4, 50), (31.2, 50)], width_px=1)
+    ink[:, round(25.4 * PX_PER_MM) : round(26.4 * PX_PER_MM)] *= neck
+    flat = Flat(cv2.merge([(PAPER_LEVEL * (1 - ink)).astype(np.uint8)] * 3), ~NOWHERE)
+    dashes = dashes_in(said, Surroundings(flat, said, NOWHERE, NOWHERE, True))
+    assert [dash.length_mm for dash in dashes] == pytest.approx(lengths, abs=0.7)
+
+
+def test_a_line_is_followed_round_a_hook():
+    hook = ring((58, 120), 8)[30:15:-1]
+    (line,) = trace_lines(drawn([(50, 20), (50, 120), *hook]), NOWHERE, 3.5)
+    assert np.hypot(*(line[[0, -1]] - hook[-1]).T).min() < 2
+
+
+@pytest.mark.parametrize(("spacing_mm", "are_holes"), [(75, True), (25, False)])
+def test_with_no_edges_in_view_holes_are_told_from_tanks_by_their_spacing(spacing_mm, are_holes):
+    grey = np.full(SHAPE, PAPER_LEVEL, np.uint8)
+    for y in (20, 20 + spacing_mm, 20 + 2 * spacing_mm):
+        cv2.circle(grey, (240, round(y * PX_PER_MM)), 12, 30, -1)
+    first = Circle(0, ring((60, 20))[:-1], np.zeros(59), "filled")
+    assert is_punched(first, Flat(cv2.merge([grey] * 3), ~NOWHERE), False) == are_holes
