@@ -12,8 +12,8 @@ from referee.interpret.story import Journey
 from referee.model.doubts import Doubt, Why
 from referee.model.record import TankState
 from referee.model.shapes import Circle, PageView, Stroke
+from referee.rules.contact import tank_contact
 
-CLEAN_THROUGH = 0.3  # of a tank's diameter, from its middle
 AIMED_MM = 1.5  # a stroke that passes another enemy circle this closely was more likely meant for that
 STRETCHED, ODD_SHEET_ERROR = 1.4, 0.05  # the tanks' length over their width; the scale's error on no known paper
 
@@ -29,7 +29,7 @@ def page_doubts(page: PageView, circles: list[Circle]) -> tuple[Doubt, ...]:
 
 def _goes_clean_through(stroke: Stroke, circle: Circle, scene: Scene) -> bool:
     centre = shapely.Point(circle.centre_mm)
-    if not stroke.rough_line.dwithin(centre, CLEAN_THROUGH * circle.diameter_mm):
+    if not stroke.rough_line.intersects(circle.area) or tank_contact(stroke, circle, scene.rules).result != "destroyed":
         return False
     at_mm = stroke.line.project(centre)
     if not circle.diameter_mm < at_mm < stroke.length_mm - circle.diameter_mm / 4:
@@ -85,7 +85,7 @@ def tank_doubts(scene: Scene) -> dict[Journey, list[Doubt]]:
     story, whys = scene.story, defaultdict[Journey, list[Why]](list)
     for journey in scene.tanks:
         place = journey.place_after(0)
-        if story.may_differ_on_wreck(place):
+        if story.may_differ_at(place, 0) if journey.is_wreck else story.may_differ_on_wreck(place):
             whys[journey].append(Why.WRECK_OR_NOT)
     for journey, why in _doubts_of_counts(scene):
         whys[journey] = whys[journey] or [why]
