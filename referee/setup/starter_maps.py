@@ -28,8 +28,11 @@ def _rocks(name: str) -> Iterator[Array]:
 def _shapes(name: str) -> Iterator[tuple[Array, bool]]:
     """Each outline from the middle of the sheet, and whether it is filled."""
     yield from ((rock, False) for rock in _rocks(name))
-    circle = heading(np.linspace(0, 2 * np.pi, 36, endpoint=False)) * (TANK_MM - PEN_MM) / 2
+    around = np.linspace(0, 2 * np.pi, 36, endpoint=False)
     for place, x in enumerate(np.linspace(-72, 72, TANKS)):
+        # As a hand draws it: a perfect black disc is a punched hole.
+        lumps = 1 + 0.08 * np.sin(2 * around + 2 * place) + 0.04 * np.sin(3 * around + place)
+        circle = heading(around) * lumps[:, None] * (TANK_MM - PEN_MM) / 2
         at = np.array([x, 112 + 5 * (place % 2)])
         yield from ((circle + at, False), (circle - at, True))
 

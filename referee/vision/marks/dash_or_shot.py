@@ -44,12 +44,13 @@ def dashes_beside(
         own, crossed = (at_points(layers[layer], dash.path_mm).mean() for layer in (Layer.DASH, Layer.CROSS))
         under = [stroke for stroke in strokes if stroke.runs_over(dash)]
         is_under_a_shot = bool(set(under) & set(long))
-        if own > max(DASH_LIKE_UNDER_A_SHOT if is_under_a_shot else DASH_LIKE, crossed):
-            error_mm = max(dash.error_mm, is_under_a_shot * dash.length_mm / 2)  # its ends are then anyone's guess
-            yield Dash(dash.path_mm, error_mm, 0.0) if under else dash
-        elif not under and crossed < DASH_LIKE and _leads_to(dash, arrived):
+        is_a_part = own < max(DASH_LIKE, at_points(rest, dash.path_mm).mean())  # of something longer
+        if is_a_part and not under and crossed < DASH_LIKE and _leads_to(dash, arrived):
             fuller = (one for one in dashes_in(cv2.min(HALF_SURE_GAIN * rest, 1), around) if _is_along(one, dash))
             yield replace(max([dash, *fuller], key=lambda found: found.length_mm), confidence=0.0)
+        elif own > max(DASH_LIKE_UNDER_A_SHOT if is_under_a_shot else DASH_LIKE, crossed):
+            error_mm = max(dash.error_mm, is_under_a_shot * dash.length_mm / 2)  # its ends are then anyone's guess
+            yield Dash(dash.path_mm, error_mm, 0.0) if under else dash
 
 
 def is_scrap(dash: Dash, blots: Sequence[Blot], old: Sequence[Circle]) -> bool:

@@ -136,7 +136,10 @@ def _parted_at_necks(dash: Dash, around: Surroundings) -> list[Dash]:
     path = resampled(dash.path_mm, NECK_STEP_MM)
     band = path[:, None] + np.linspace(-0.75, 0.75, 7)[:, None] * normals(path)[:, None]
     before = 0.0 if around.earlier_dark is None else at_points(around.earlier_dark, band)
-    gained = np.clip((at_points(around.flat.dark, band) - before) / np.maximum(1 - before, 0.3), 0, 1)
+    now = at_points(around.flat.dark, band)
+    if np.mean(before) > 0.5 * now.mean():  # along older ink, too little is gained to tell by
+        return [dash]
+    gained = np.clip((now - before) / np.maximum(1 - before, 0.3), 0, 1)
     ink = smoothed(gained.mean(axis=1), 2)
     sides = np.percentile(sliding_window_view(ink, SIDE_STEPS - NECK_STEPS), 70, axis=1)
     places = np.arange(SIDE_STEPS, len(ink) - SIDE_STEPS)

@@ -9,7 +9,7 @@ from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points, grown
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.merging import merged
-from referee.vision.marks.stationery import is_printed, is_unprinted, keeps_to_the_edge
+from referee.vision.marks.stationery import is_printed, keeps_to_the_edge
 from referee.vision.marks.strips import ALONG_MM
 from referee.vision.marks.strokes import Surroundings, fade_of
 from referee.vision.marks.tracing import PLAIN_INK, STEP_MM, trace_lines
@@ -17,8 +17,6 @@ from referee.vision.page.light import PX_PER_MM
 
 LEAST_SHOT = 0.25  # the mean chance along a line
 FADING = 0.25
-OVERLOOKED_GAIN = 8
-OVERLOOKED_INK = 0.5  # enough to lead a line on, but not to start one
 RETRACED = 0.9  # a line with this much of itself on old ink is that ink, seen with more contrast
 DASHED = 0.55  # a short line with this much dash to its shot is a trail
 LONGEST_TRAIL_MM = 60.0
@@ -34,24 +32,10 @@ def _is_near_a_new_circle(line_mm: Array, layers: Layers) -> bool:
     return bool((np.hypot(*(cores_mm - line_mm.mean(axis=0)).T) < LONGEST_TRAIL_MM).any())
 
 
-def _chances(layers: Layers, around: Surroundings, is_first: bool) -> tuple[Array, Array]:
-    """Of a shot, and of any ink that may carry one on.
-
-    The network sees too little of the sheet to tell a shot that runs square to the ruling from a printed line.
-    """
-    said, ink = layers[Layer.SHOT], layers[Layer.NEW_INK]
-    plain = cv2.min(ink * (PLAIN_INK / 0.7), PLAIN_INK)
-    if not is_first or not around.has_edges:
-        return said, plain
-    is_overlooked = is_unprinted(around.flat) & (ink < np.where(layers[Layer.ROCK] < 0.3, 0.7, 0.25))
-    shots = np.where(is_overlooked, np.maximum(said, np.minimum(OVERLOOKED_GAIN * said, 0.8)), said)
-    return shots, np.where(is_overlooked & (ink < 0.25), np.float32(OVERLOOKED_INK), plain)
-
-
-def _is_shot(line_mm: Array, shots: Array, layers: Layers, around: Surroundings) -> bool:
+def _is_shot(line_mm: Array, layers: Layers, around: Surroundings) -> bool:
     """Rather than a row of stretched dashes, the side of a rock, or the sheet's own edge."""
     points = resampled(line_mm, ALONG_MM)
-    shot, dash, rock = (at_points(said, points).mean() for said in (shots, layers[Layer.DASH], layers[Layer.ROCK_EDGE]))
+    shot, dash, rock = (at_points(layers[kind], points).mean() for kind in (Layer.SHOT, Layer.DASH, Layer.ROCK_EDGE))
     if shot < max(rock, LEAST_SHOT) or (around.has_edges and keeps_to_the_edge(points, around.flat)):
         return False
     if dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM and _is_near_a_new_circle(points, layers) else 1):
@@ -90,13 +74,12 @@ def _past_skips(line_mm: Array, layers: Layers) -> Array:
 
 def shot_lines(layers: Layers, around: Surroundings, is_first: bool) -> list[Array]:
     """Beside a tank or a rock the network loses faith in a shot, so plain ink carries the line on."""
-    shots, plain = _chances(layers, around, is_first)
-    chance = cv2.max(shots, plain)
+    chance = cv2.max(layers[Layer.SHOT], cv2.min(layers[Layer.NEW_INK] * (PLAIN_INK / 0.7), PLAIN_INK))
     obscured = around.out_of_sight | (layers[Layer.SCRIBBLE] > 0.5) | around.other_ink
     if is_first:
         obscured |= layers[Layer.OPEN_TANK] > 0.5
     lines = trace_lines(chance, obscured, GAP_AMONG_ALL_INK_MM if is_first else GAP_AMONG_NEW_INK_MM)
-    lines = [line for line in lines if _is_shot(line, shots, layers, around)]
+    lines = [line for line in lines if _is_shot(line, layers, around)]
     covered = grown(obscured | (chance > 0.2), 0.5)
     lines = merged(lines, covered, 2 * GAP_AMONG_ALL_INK_MM if is_first else ALONG_OLD_INK_MM)
     lines = [line for line in lines if is_first or at_points(around.other_ink, line).mean() < RETRACED]

@@ -13,6 +13,7 @@ HOLE_INSET_MM = 16.5  # punches put a hole's middle 9 to 15 mm from the edge
 HOLE_ROUNDNESS = 0.032  # the spread of the radius, as a share of it; half that along the ends, where tanks stand
 HOLES_ALIKE = 0.7
 LEAST_HOLE_SPACING_MM = 18.0
+HOLES_ASIDE_MM, ARMY_DEPTH_MM = 1.5, 12.0  # how far out of line each may stand
 RING_BINDER_MM = 55.0  # its holes are 70 mm or more apart, but with no edges the scale is rough
 BOWED_EDGE_MM = 8.0
 FOLLOWED_MM = 24.0  # how far beyond each end a line is looked for
@@ -39,7 +40,8 @@ def is_punched(circle: Circle, flat: Flat, has_edges: bool) -> bool:
             continue
         if has_edges and extent_mm < width_mm and radii.std() > HOLE_ROUNDNESS / 2 * radii.mean():
             continue
-        band = np.ascontiguousarray(dark[:, max(0, column - reach - 6) : column + reach + 7])
+        aside = reach + round((HOLES_ASIDE_MM if has_edges else ARMY_DEPTH_MM) * PX_PER_MM)
+        band = np.ascontiguousarray(dark[:, max(0, column - aside) : column + aside + 1])
         own = np.ascontiguousarray(dark[row - reach : row + reach + 1, max(0, column - reach) : column + reach + 1])
         likeness = cv2.matchTemplate(band, own, cv2.TM_CCOEFF_NORMED).max(axis=1)
         places = (np.flatnonzero(likeness > HOLES_ALIKE) + reach) / PX_PER_MM
@@ -56,14 +58,6 @@ def keeps_to_the_edge(line_mm: Array, flat: Flat) -> bool:
     """Curl or a lens bows the sheet's edge, and the table then shows as a line just inside the flat page."""
     size_mm = np.divide(flat.in_view.shape[::-1], PX_PER_MM)
     return bool((np.minimum(line_mm, size_mm - line_mm).min(axis=1) < BOWED_EDGE_MM).mean() > 0.75)
-
-
-def is_unprinted(flat: Flat) -> Array:
-    """Per pixel: clearly darker than any line that runs across the whole sheet there."""
-    near = cv2.dilate(flat.dark, np.ones((5, 5), np.uint8))
-    by_column, by_row = np.percentile(near[::8], 25, axis=0), np.percentile(near[:, ::8], 25, axis=1)
-    unprinted: Array = (flat.dark > 0.12 + by_column) & (flat.dark > 0.12 + by_row[:, None])
-    return unprinted
 
 
 def _ridge(flat: Flat, points_mm: Array, way: Array) -> Array:

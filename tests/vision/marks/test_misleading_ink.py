@@ -112,20 +112,6 @@ def test_a_ring_is_found_between_the_strokes_that_cross_it_and_a_mere_arc_is_not
     assert (*found.centre_mm, found.diameter_mm) == pytest.approx((50, 60, 6), abs=0.5)
 
 
-def test_a_line_square_to_the_ruling_is_a_shot_unless_it_spans_the_sheet():
-    ink = drawn([(50, 40), (50, 150)], [(30, 0), (30, 200)])
-    layers = dict.fromkeys(Layer, 0 * ink) | {Layer.SHOT: 0.12 * ink}
-    (line,) = shot_lines(layers, Surroundings(flat_of(ink / 2), 0 * ink, NOWHERE, NOWHERE, True), True)
-    assert (*line.mean(axis=0), length(line)) == pytest.approx((50, 95, 110), abs=3)
-
-
-def test_a_shot_is_followed_through_a_stretch_that_the_network_took_for_print():
-    ink, seen = drawn([(50, 40), (50, 150)]), drawn([(50, 40), (50, 100)])
-    layers = dict.fromkeys(Layer, 0 * ink) | {Layer.SHOT: seen, Layer.NEW_INK: seen}
-    (line,) = shot_lines(layers, Surroundings(flat_of(ink / 2), seen, NOWHERE, NOWHERE, True), True)
-    assert length(line) == pytest.approx(110, abs=3)
-
-
 def test_paper_between_a_rock_and_crossing_shots_is_no_part_of_the_rock():
     edge, shots = drawn(ring((70, 60), 10)), drawn([(54, 40), (76, 120)], [(86, 40), (64, 120)])
     rock = np.float32(cv2.circle(np.zeros(edge.shape, np.uint8), (280, 240), 40, 1, -1))
