@@ -20,7 +20,7 @@ from referee.model.shapes import Circle, Marks, Reading, Stroke
 FAINT_FADE = 0.1  # with less, and no tank in view at its start, a stroke may have run either way
 BESIDE_MM = 1.5  # a circle further than this from a stroke is missed, whatever it is
 CLEAR_OF_ORIGIN_MM = 4.0
-IN_LINE_MM = 20.0
+IN_LINE_MM, ONE_MOVE_MM = 20.0, 40.0
 GLANCING = 0.3  # of a tank's diameter: a line this far from its middle runs along its rim
 PLAIN_BREAK_MM = 1.0  # longer than a skip may be
 STRAIGHT_ON = 0.94  # the cosine of 20 degrees
@@ -73,6 +73,11 @@ def _doubts_of_origin(origin: Origin, photo: int, scene: Scene) -> Iterator[Doub
     if origin.place is None or not origin.place.drawn:
         return
     circle = origin.place.circle
+    comrades = (j for j in scene.tanks if shooter and not photo and j is not shooter and j.army is shooter.army)
+    for comrade in comrades:
+        there = comrade.place_after(0).circle
+        if there.distance_mm(stroke.path_mm[0]) < ONE_MOVE_MM and runs_through(stroke, there):
+            yield Doubt(Why.OTHER_SHOOTER, scene.tanks[comrade])  # the line up to there may be that tank's trail
     others = [journey.place_after(photo).circle for journey in scene.tanks if journey is not shooter]
     is_beside = begins_behind(stroke, circle) and circle.distance_mm(stroke.path_mm[0]) > USUAL_GAP_MM
     if is_beside or _may_be_its_target(circle, stroke, others):

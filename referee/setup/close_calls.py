@@ -102,7 +102,7 @@ def _onto_page(found_mm: Array, size_mm: tuple[float, float]) -> Array:
 def _call(number: int, case: Case, marks: Marks, matrix: Array) -> Call:
     """The sheet is no game, so each stroke is ruled against its own target alone."""
     places = np.array([case.shooter_mm, case.shooter_mm + np.array([TARGET_MM / 2, 0]), case.target_mm])
-    shooter, middle, target = shapely.points(projected(places, np.vstack([matrix, (0, 0, 1)])))
+    shooter, middle, target = map(shapely.Point, projected(places, np.vstack([matrix, (0, 0, 1)])))
     stroke = next((stroke for stroke in marks.strokes if stroke.line.dwithin(middle, SAME_PLACE_MM)), None)
     tank = next((circle for circle in marks.circles if circle.area.contains(target)), None)
     if stroke is None or tank is None:

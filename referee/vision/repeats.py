@@ -31,8 +31,8 @@ def _gained(dark: Array, other: Array, ink: Array) -> Array:
 def _in_tones_of(dark: Array, other: Array, both: Array) -> Array:
     """`dark`, with as much of each darkness as `other` has."""
     own, theirs = (cv2.convertScaleAbs(image, alpha=170, beta=85) for image in (dark, other))
-    ranked = (_ranked(levels[::2, ::2], both[::2, ::2]) for levels in (own, theirs))
-    toned: Array = cv2.LUT(own, np.interp(TONES, *ranked).astype(np.float32))
+    had, wanted = (_ranked(levels[::2, ::2], both[::2, ::2]) for levels in (own, theirs))
+    toned: Array = cv2.LUT(own, np.interp(TONES, had, wanted).astype(np.float32))
     return toned
 
 
@@ -52,4 +52,4 @@ def has_same_ink(now: Flat, before: Flat, ink: Array) -> bool:
     if _has_a_mark(_gained(toned, before.dark, ink) & off_the_ink):
         return False
     lost = _gained(before.dark, toned, ink) & both
-    return np.count_nonzero(lost) < LEAST_LOST_PX and not _has_a_mark(lost & off_the_ink)
+    return int(np.count_nonzero(lost)) < LEAST_LOST_PX and not _has_a_mark(lost & off_the_ink)

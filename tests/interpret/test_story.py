@@ -8,6 +8,7 @@ import shapely
 from referee.interpret.solver import Puzzle
 from referee.model.doubts import Why
 from referee.model.house_rules import HouseRules
+from referee.model.play import Dispute
 from referee.model.shapes import StrokeEnd
 from referee.replay import replay
 from referee.report.account import story
@@ -172,3 +173,9 @@ def test_a_shot_with_a_loose_line_straight_ahead_of_it_is_no_sure_miss():
     alone, followed = (game(opposed(), marks).shots for marks in ([first], [first, rest]))
     assert [(shot.verdict, shot.sure) for shot in alone] == [("missed", True)]
     assert Why.INK_GOES_ON in whys(followed[0]) and not followed[0].sure
+
+
+def test_a_lone_line_that_runs_straight_through_a_comrade_may_be_that_tanks_shot():
+    marks = opposed(circle(50, 42), circle(100, 260, "filled"), open_fires())
+    (shot,) = replay(readings(marks), dispute=Dispute(shot=1)).shots
+    assert Why.OTHER_SHOOTER in whys(shot) and not shot.sure

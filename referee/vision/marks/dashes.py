@@ -7,7 +7,18 @@ from dataclasses import replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from referee.model.curves import Array, heading, length, normals, resampled, runs, smoothed, unit
+from referee.model.curves import (
+    Array,
+    distances_along,
+    heading,
+    interpolated,
+    length,
+    normals,
+    resampled,
+    runs,
+    smoothed,
+    unit,
+)
 from referee.model.shapes import Dash
 from referee.vision.ink.layers import DASH_TRIM_MM
 from referee.vision.ink.masks import at_points, patches
@@ -15,6 +26,7 @@ from referee.vision.marks.strokes import Surroundings
 
 ONE_LINE_MM = 0.55  # pixels further than this from a fitted curve belong to another dash
 SHARPEST_TURN = math.radians(65)  # more is the corner where two dashes meet
+OVERSHOOT_MM = 0.15  # the network runs about this far past each trimmed end, on simulated dashes
 SHORTEST_MM = 2.25
 USUAL_DASH_MM = (3.0, 7.0)
 LEAST_GAP_MM = 1.05  # between two dashes, as people draw them
@@ -151,6 +163,11 @@ def _parted_at_necks(dash: Dash, around: Surroundings) -> list[Dash]:
     return [piece for half in halves for piece in _parted_at_necks(half, around)]
 
 
+def _trimmed(dash: Dash) -> Dash:
+    places = np.linspace(OVERSHOOT_MM, dash.length_mm - OVERSHOOT_MM, len(dash.path_mm))
+    return replace(dash, path_mm=interpolated(dash.path_mm, distances_along(dash.path_mm), places))
+
+
 def dashes_in(chance: Array, around: Surroundings) -> list[Dash]:
     pieces = []
     for patch in patches(chance > FAINT, 0.3):
@@ -160,4 +177,4 @@ def dashes_in(chance: Array, around: Surroundings) -> list[Dash]:
             curves = [whole] if is_one else map(_Curve, _untangled(patch.points_mm))
             pieces += [piece for curve in curves for piece in _pieces(curve, chance, around.flat.dark)]
     dashes = (dash for dash in _mended(pieces, around) if dash.length_mm > SHORTEST_MM and dash.confidence > CLEAR)
-    return [piece for dash in dashes for piece in _parted_at_necks(dash, around)]
+    return [piece for dash in dashes for piece in _parted_at_necks(_trimmed(dash), around)]

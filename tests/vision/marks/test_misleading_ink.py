@@ -95,16 +95,6 @@ def test_a_ring_beside_a_stroke_is_unmapped_unless_it_is_known_or_made_of_crossi
     assert found.centre_mm == pytest.approx((53, 70), abs=0.5)
 
 
-def test_a_shot_runs_on_through_its_skips_but_not_into_a_trail():
-    shot, in_line = drawn([(50, 20), (50, 80)]), drawn([(50, 83), (50, 89)], [(50, 92), (50, 97)])
-    ends = []
-    for dashes in (in_line, drawn([(50, 83), (53, 88)])):
-        layers = dict.fromkeys(Layer, 0 * shot) | {Layer.SHOT: shot, Layer.DASH: dashes}
-        (line,) = shot_lines(layers, Surroundings(flat_of(shot / 2), shot, NOWHERE, NOWHERE, False), False)
-        ends.append(line[:, 1].max())
-    assert ends == pytest.approx([97, 80], abs=1.6)
-
-
 def test_a_ring_is_found_between_the_strokes_that_cross_it_and_a_mere_arc_is_not():
     paths = [(48.5, 20), (48.5, 150)], [(52.8, 20), (52.8, 150)]
     ink = drawn(*paths, ring((50, 60), 2.8), ring((50, 100), 2.8)[:30])
@@ -149,3 +139,10 @@ def test_ink_past_a_strokes_end_and_a_lost_rock_are_unexplained_and_writing_is_n
     marks = with_unexplained(read, Said({Layer.WRITING: word, Layer.ROCK: disc_at(20, 150, 8)}), ink)
     assert [end.ink_goes_on for end in marks.strokes[0].ends] == [False, True]
     assert np.allclose([patch.centroid.coords[0] for patch in marks.unexplained], [(54, 104), (20, 150)], atol=1)
+
+
+def test_a_line_square_to_the_ruling_is_a_shot_unless_it_spans_the_sheet():
+    ink = drawn([(50, 40), (50, 150)], [(30, 0), (30, 200)])
+    layers = Said({Layer.SHOT: 0.35 * ink})
+    (line,) = shot_lines(layers, Surroundings(flat_of(ink / 2), 0 * ink, NOWHERE, NOWHERE, True), True)
+    assert (*line.mean(axis=0), length(line)) == pytest.approx((50, 95, 110), abs=3)

@@ -53,7 +53,7 @@ def test_halves_of_one_stroke_are_joined_under_ink_but_not_across_bare_paper():
 
 def test_a_dash_cut_by_an_older_line_is_one_dash_and_a_true_gap_is_a_gap():
     flat = page([(20, 50), (32, 50)], [(34.5, 50), (39.5, 50)], [(26, 30), (26, 70)])
-    said = drawn([(20.5, 50), (25.4, 50)], [(26.6, 50), (31.5, 50)], [(35, 50), (39, 50)], width_px=1)
+    said = drawn([(20.25, 50), (25.4, 50)], [(26.6, 50), (31.75, 50)], [(34.75, 50), (39.25, 50)], width_px=1)
     dashes = dashes_in(said, Surroundings(flat, said, NOWHERE, NOWHERE, True))
     assert sorted(dash.length_mm for dash in dashes) == pytest.approx([5, 12], abs=0.6)
 
