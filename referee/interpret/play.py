@@ -14,7 +14,7 @@ from referee.interpret.moves import moving
 from referee.interpret.names import named, next_name
 from referee.interpret.pieces import with_strokes_whole
 from referee.interpret.places import drawn_places, usual_diameter_mm
-from referee.interpret.shots import Scene, firing
+from referee.interpret.shots import Scene, firing, together
 from referee.interpret.sizes import with_tank_sizes
 from referee.interpret.story import Journey, Story
 from referee.interpret.told import Told, placed, with_added_tank, with_rocks_as_tanks, without_struck
@@ -72,7 +72,7 @@ def _step(photo: int, scene: Scene, follows_a_refusal: bool) -> Step:
     )
     return Step(
         tuple(moving(name, way, scene) for name, way in ways),
-        tuple(firing(stroke, photo, scene) for stroke in marks.strokes if stroke in story.shots),
+        together([firing(stroke, photo, scene) for stroke in marks.strokes if stroke in story.shots]),
         tuple(damage_in(photo, marks, scene.tanks, recent, last_used)) if marks.blots else (),
         follows_a_refusal or is_left_over,
     )

@@ -1,7 +1,7 @@
 """A chosen origin as a shot, with all that is in doubt about who fired it and what stood in its way."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -15,7 +15,7 @@ from referee.model.curves import runs, unit
 from referee.model.doubts import Doubt, Why
 from referee.model.house_rules import HouseRules
 from referee.model.play import Firing, UnsureCircle
-from referee.model.shapes import Circle, Marks, Reading, Stroke
+from referee.model.shapes import LONGEST_DASH_MM, Circle, Marks, Reading, Stroke
 
 FAINT_FADE = 0.1  # with less, and no tank in view at its start, a stroke may have run either way
 BESIDE_MM = 1.5  # a circle further than this from a stroke is missed, whatever it is
@@ -178,3 +178,13 @@ def firing(seen: Stroke, photo: int, scene: Scene, is_dated: bool = True) -> Fir
         tuple(_unsure_circles(origin, photo, scene, is_dated)),
         tuple(_measured_again(origin.stroke, scene.close_ups)),
     )
+
+
+def together(firings: Sequence[Firing]) -> tuple[Firing, ...]:
+    """One photo's shots. Two are sure only as two plain turns: else one line may be in pieces, or be a trail."""
+    are_turns = len({one.side for one in firings}) > 1 and all(
+        one.is_plain and one.stroke.length_mm > 1.5 * LONGEST_DASH_MM for one in firings
+    )
+    if len(firings) != 2 or are_turns:
+        return tuple(firings)
+    return tuple(replace(one, doubts=(*one.doubts, Doubt(Why.TWO_LINES))) for one in firings)

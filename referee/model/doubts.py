@@ -17,6 +17,7 @@ class Why(StrEnum):
     OUT_OF_SIGHT = auto()
     OVER_OLDER_INK = auto()
     INK_GOES_ON = auto()
+    TWO_LINES = auto()
     UNEXPLAINED_INK = auto()
     # Who fired it, and when
     OTHER_SHOOTER = auto()

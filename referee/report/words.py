@@ -17,6 +17,7 @@ DOUBTS = {  # {it} is the tank, rock or side that the doubt is about
     Why.LONG_BREAK: "The line has a long break in it, so it may be two lines.",
     Why.OUT_OF_SIGHT: "The end of the line is out of sight.",
     Why.OVER_OLDER_INK: "The line ends on other ink, so it may go further.",
+    Why.TWO_LINES: "There are two new lines. They may be one shot, or one of them may be no shot.",
     Why.INK_GOES_ON: "There is more ink where the line ends, so it may go further.",
     Why.UNEXPLAINED_INK: "The line meets some ink that the referee cannot make out.",
     Why.OTHER_SHOOTER: "It may be {it} that fired.",

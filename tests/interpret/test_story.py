@@ -179,3 +179,9 @@ def test_a_lone_line_that_runs_straight_through_a_comrade_may_be_that_tanks_shot
     marks = opposed(circle(50, 42), circle(100, 260, "filled"), open_fires())
     (shot,) = replay(readings(marks), dispute=Dispute(shot=1)).shots
     assert Why.OTHER_SHOOTER in whys(shot) and not shot.sure
+
+
+def test_two_new_lines_are_sure_as_two_turns_and_not_as_one_sides():
+    turns = game(opposed(), [open_fires(WIDE), filled_fires(WIDE)])
+    twice = game(opposed(), [open_fires(WIDE), open_fires(WIDE, x=150)])
+    assert [[shot.sure for shot in record.shots] for record in (turns, twice)] == [[True, True], [False, False]]
