@@ -25,7 +25,7 @@ from referee.vision.registration.register import LEAST_INK_PX, WEAK_FIT, Registr
 from referee.vision.repeats import has_same_ink
 from referee.vision.sheet import SOLID, Sheet, anchor_of, inked, with_photo
 
-STILL_ITS_INK = 0.6  # of the ink that shows beside a hand, if this is the same sheet
+STILL_ITS_INK = 0.8  # of the ink that shows beside a hand, if this is the same sheet
 SAME_SHEET = (0.7, 0.88)  # the share of the old ink in plain view that must still be there; and after a weak fit
 WHOLE_SHEET = 0.9  # with this much in view, so are its edges
 PART_OF_THE_SHEET = 0.45  # a photo that shows less than this, and no new play, is a close-up

@@ -167,9 +167,9 @@ class LiveGame:
     def is_fresh_map(self, content: bytes) -> bool:
         """Whether a new game could begin on this picture. It has too few shots to be this game's sheet."""
         reading = (fresh := self._match.branch(empty=True)).add(_picture(content))
-        if reading.problem or len(reading.marks.strokes) > len(self.now.record.shots) // 3:
-            return False
-        return len(fresh.record(self.settings.house_rules).sides) > 1
+        record = fresh.record(self.settings.house_rules)
+        is_unplayed = not record.final_sheet_only or len(reading.marks.strokes) <= len(self.now.record.shots) // 3
+        return not reading.problem and is_unplayed and len(record.sides) > 1
 
     def follow(self, ended: "LiveGame") -> None:
         """That game's sheet is probably still on the table."""

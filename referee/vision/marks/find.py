@@ -38,6 +38,10 @@ def _is_plainly_fired(stroke: Stroke, layers: Layers, is_first: bool) -> bool:
     return at_a_tank or any(end.cut_off for end in stroke.ends)
 
 
+def _is_side_of(rock: Outline, stroke: Stroke) -> bool:
+    return bool(rock.area.buffer(0.8).intersection(stroke.rough_line).length > 0.75 * stroke.length_mm)
+
+
 def _lies_on(body: Outline, areas: Iterable[BaseGeometry]) -> bool:
     return any(area.intersection(body.area).area >= SAME_BODY * body.area.area for area in areas)
 
@@ -86,6 +90,7 @@ def find_marks(
         if not _lies_on(rock, (blot.area for blot in blots if blot.kind == "scribble"))
     )
     circles += [replace(wreck, id=next(ids)) for wreck in wrecks_under(blots, [*old, *circles])]
+    strokes = tuple(s for s in strokes if s in long or not any(_is_side_of(rock, s) for rock in rocks))
     dashes = tuple(
         dash
         for dash in dashes_beside(strokes, layers, [] if is_first else circles, around)
