@@ -11,7 +11,7 @@ from referee.vision.page.light import PX_PER_MM
 
 HOLE_INSET_MM = 16.5  # punches put a hole's middle 9 to 15 mm from the edge
 HOLE_ROUNDNESS = 0.032  # the spread of the radius, as a share of it; half that along the ends, where tanks stand
-PLAIN_TANK, RAGGED = 0.97, 4  # a hole that the network half takes for a tank is outlined so much less evenly
+PLAIN_TANK, RAGGED = 0.9, 12  # a hole that the network half takes for a tank is outlined so much less evenly
 HOLES_ALIKE = 0.7
 LEAST_HOLE_SPACING_MM = 18.0
 HOLES_ASIDE_MM, ARMY_DEPTH_MM = 1.5, 12.0  # how far out of line each may stand
@@ -42,7 +42,7 @@ def is_punched(circle: Circle, flat: Flat, has_edges: bool) -> bool:
         is_inland = has_edges and min(across, width_mm - across) > HOLE_INSET_MM
         if is_inland or min(row, len(dark) - 1 - row) < reach or not (has_edges or circle.style == "filled"):
             continue
-        if has_edges and extent_mm < width_mm and radii.std() > roundness / 2 * radii.mean():
+        if has_edges and extent_mm < width_mm and radii.std() > HOLE_ROUNDNESS / 2 * radii.mean():
             continue
         aside = reach + round((HOLES_ASIDE_MM if has_edges else ARMY_DEPTH_MM) * PX_PER_MM)
         band = np.ascontiguousarray(dark[:, max(0, column - aside) : column + aside + 1])
