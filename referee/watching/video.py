@@ -9,14 +9,14 @@ from referee.io.source import Source
 from referee.match import Match
 from referee.model.errors import UnusablePhoto
 from referee.model.progress import Progress, silently
-from referee.model.shapes import Reading
+from referee.model.shapes import LONGEST_DASH_MM, Reading
 from referee.runtime.prefetch import prefetched
 from referee.watching.follow import Trial, tried
 from referee.watching.frames import THUMBNAIL_PX, Frame
 from referee.watching.watcher import HELD_S, Moment, Watcher
 
 MOST_TIME_LAPSE_FRAMES = 2400  # phones make theirs 20 to 40 s long, whatever they show
-PIXELS_AHEAD = 75_000_000  # decoded while a frame is being read: 36 frames of 1080p, in about 110 MB
+PIXELS_AHEAD = 35_000_000  # decoded while a frame is being read: 17 frames of 1080p, in about 50 MB
 BUNCHED_STROKES = 2  # this many that share a frame with another, and the film may be too quick to wait in
 
 
@@ -72,8 +72,9 @@ class _Viewing:
 
 
 def _stroke_counts(readings: Sequence[Reading]) -> list[int]:
-    """For each frame that was read."""
-    return [len(reading.marks.strokes) for reading in readings if reading.page and not reading.close_up]
+    """For each frame that was read. A shorter line may be a stretched dash, or the side of a rock."""
+    read = (reading.marks for reading in readings if reading.page and not reading.close_up)
+    return [sum(stroke.length_mm > 2 * LONGEST_DASH_MM for stroke in marks.strokes) for marks in read]
 
 
 def read_video(file: File, name: str, match: Match, progress: Progress = silently) -> None:

@@ -4,7 +4,9 @@ import pytest
 from calibration.simulator.film import BLOCKED, FIRST_KILL, MAP, MOVED, VERDICTS, WON, Film, Take, drawing
 from referee.io.files import File
 from referee.match import Match
+from referee.watching import video
 from referee.watching.video import read_video
+from tests.shapes import readings, stroke
 
 
 @pytest.fixture(scope="module")
@@ -59,3 +61,8 @@ def test_a_file_that_is_no_video_is_a_problem(tmp_path, content):
     (path := tmp_path / "game.mp4").write_bytes(content)
     read_video(File(path), path.name, match := Match())
     assert [(reading.file, "video" in reading.problem) for reading in match.readings] == [("game.mp4", True)]
+
+
+def test_the_sides_of_a_rock_on_the_map_are_no_sign_of_a_time_lapse():
+    rock_sides, shot = [stroke((20, 20), (20, 50)), stroke((24, 20), (24, 48))], [stroke((50, 33), (50, 200))]
+    assert video._stroke_counts(readings(rock_sides, shot)) == [0, 1]
