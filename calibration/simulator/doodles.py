@@ -71,6 +71,17 @@ def small_figure(rng: Rng, pen: Pen, at_mm: Array, size_mm: float) -> Mark:
     return drawn(rng, "other", pen, [shaky(rng, at_mm + corners, 0.07)])
 
 
+def arrow(rng: Rng, pen: Pen, at_mm: Array) -> list[Mark]:
+    """Its head is a triangle as large as a tank, and often filled in."""
+    angle, size_mm = any_angle(rng), rng.uniform(3, 7)
+    corners = np.array([[1, 0], [0, 1], [0, -1], [1, 0]]) * (size_mm, size_mm * rng.uniform(0.35, 0.7))
+    head = at_mm + rotated(corners, angle)
+    fill = handwriting.hatching(rng, shapely.Polygon(head), pen.width_mm * rng.uniform(0.5, 1.1))
+    shaft = at_mm - np.outer([rng.uniform(6, 35), 0], heading(angle))
+    paths = [shaky(rng, head, 0.07), *(fill if rng.random() < 0.75 else ())]
+    return [ruled_line(rng, pen, shaft), drawn(rng, "other", pen, paths)]
+
+
 def _diagram(rng: Rng, pens: list[Pen], extent_mm: float) -> list[Mark]:
     """Circles of mixed sizes and fills, some joined by lines."""
     typical, marks = rng.uniform(4.5, 10), []

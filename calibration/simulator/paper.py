@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.simulator import doodles
+from calibration.simulator import doodles, handwriting
 from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted
 from calibration.simulator.ink import Canvas, InkedPage, random_pen
 from referee.model.curves import Array, heading
@@ -110,6 +110,33 @@ def with_colouring(rng: Rng, sheet: Array, px_per_mm: float) -> Array:
     taken = rng.permutation([rng.uniform(0, 0.12), rng.uniform(0.05, 0.45), rng.uniform(0.3, 0.8)])
     coloured: Array = sheet * (1 - tinted(wax, taken))
     return coloured
+
+
+def with_holes(rng: Rng, sheet: Array, px_per_mm: float) -> Array:
+    """Punched through a pad: each shows the sheets below in crescents, and at last the table or one more sheet."""
+    sheet, radius = sheet.copy(), rng.uniform(2.2, 4) * px_per_mm
+    rim = heading(np.linspace(0, 2 * np.pi, 40)) * (radius, radius * rng.uniform(0.85, 1))
+    for centre in rng.uniform(0.15, 0.85, (rng.integers(1, 4), 2)) * sheet.shape[1::-1]:
+        way, below, level = heading(any_angle(rng)), sheet.copy(), rng.uniform(0.7, 1.2)
+        for depth in np.cumsum([0, *rng.uniform(0.15, 0.7, rng.integers(0, 3))]):
+            for shift, shade in ((0, rng.uniform(0.25, 0.95)), (rng.uniform(0.05, 0.4), 1)):
+                circle = np.rint(centre + rim + way * radius * (depth + shift)).astype(np.int32)
+                cv2.fillPoly(below, [circle], (level * shade * rng.uniform(0.93, 1, 3)).tolist())
+            level *= rng.uniform(0.3, 1)
+        hole = cv2.fillPoly(np.zeros(sheet.shape[:2], np.uint8), [np.rint(centre + rim).astype(np.int32)], 1)
+        cv2.copyTo(cv2.GaussianBlur(below, (0, 0), rng.uniform(0.05, 0.3) * px_per_mm), hole, sheet)
+    return sheet
+
+
+def with_rubbings_out(rng: Rng, sheet: Array, canvas: Canvas) -> Array:
+    """Circles that were rubbed out, or pressed through from the sheet above: a faint groove, lit from one side."""
+    page, pen = InkedPage(rng, canvas, np.ones_like(sheet)), random_pen(rng, "pencil")
+    places = canvas.origin_mm + rng.uniform(0.1, 0.9, (4, 2)) * canvas.shape[::-1] / canvas.px_per_mm
+    page.add([handwriting.tank(rng, pen, at, rng.uniform(4, 13), None) for at in places])
+    groove = cv2.GaussianBlur(1 - page.image, (0, 0), rng.uniform(0.1, 0.35) * canvas.px_per_mm)
+    lit = np.roll(groove, np.rint(heading(any_angle(rng)) * 0.4 * canvas.px_per_mm).astype(int), (0, 1))
+    rubbed: Array = sheet * (1 - rng.uniform(0.06, 0.2) * (groove - rng.uniform(0, 1) * lit))
+    return rubbed
 
 
 def with_binding(rng: Rng, sheet: Array, start_px: Array, angle: float, px_per_mm: float) -> Array:

@@ -82,7 +82,7 @@ class Backdrop:
 
 
 def any_backdrop(rng: Rng, page: RealPage, extent_mm: float, bare: bool = False) -> Backdrop:
-    """Round a circle, a word, a figure or the page's margin. A `bare` one has as little ink as can be found."""
+    """Round a circle, word, figure, arrowhead or margin. A `bare` one has as little ink as can be found."""
     mm_per_px = pick(rng, [log_uniform(rng, 5, 13)] * 3 + [log_uniform(rng, 3.5, 28)]) / page.circle_px
     size, reach = np.array(page.pixels.shape[1::-1]), extent_mm / 2 / mm_per_px
     if bare:
@@ -91,7 +91,8 @@ def any_backdrop(rng: Rng, page: RealPage, extent_mm: float, bare: bool = False)
         middle = min(places, key=lambda at: inked[int(at[1] / 16), int(at[0] / 16)])
     else:
         margin = [rng.permutation([rng.uniform(0, 1), pick(rng, [0.05, 0.95])])[None] * size]
-        kinds = [page.circles, page.words, page.words, page.figures, margin, margin]
+        arrowheads = [line[-1:] for line in page.lines + page.dashed_lines]
+        kinds = [page.circles, page.words, page.words, page.figures, arrowheads, margin, margin]
         middle = pick(rng, pick(rng, kinds) or margin).mean(axis=0) + rng.uniform(-0.6, 0.6, 2) * reach
     angle = pick(rng, [rng.normal(0, 0.03), any_angle(rng)])
     matrix = rotated(np.diag([1, rng.uniform(0.9, 1.1)]), angle) * mm_per_px

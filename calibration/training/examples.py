@@ -1,5 +1,6 @@
 """Fresh examples for all four networks, a round's worth at a time. The same seed gives the same examples."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
@@ -24,7 +25,7 @@ from referee.grid.reader.planes import shown
 from referee.model.curves import Array, heading, rotated
 
 TRAINING_STREAM, VALIDATION_STREAM = 1, 2  # higher ones measure the referee
-PER_ROUND = {"marks": 26, "gauge": 80, "page": 9, "board": 6}
+PER_ROUND = {"marks": 36, "gauge": 80, "page": 9, "board": 6}
 Examples = dict[str, tuple[Array, Array]]  # inputs and answers, channels last
 
 
@@ -90,6 +91,8 @@ def _other_window(rng: Rng, extras: Extras) -> Window:
     for _ in range(pick(rng, [0, 2, 6])):
         word = manner.word(rng, any_pen(rng, 1.2), rng.uniform(10, 70, 2), any_angle(rng))
         marks.insert(rng.integers(len(marks) + 1), word)
+    for _ in range(pick(rng, [0, 2, 5])):
+        marks += doodles.arrow(rng, any_pen(rng, 0.9), rng.uniform(20, 70, 2))
     split = pick(rng, [0, 0, len(marks), int(rng.integers(len(marks) + 1)), max(0, len(marks) - 4)])
     return window_on(rng, marks[:split], marks[split:], rng.uniform(25, 65, 2), log_uniform(rng, 0.7, 2.2), extras)
 
@@ -125,21 +128,26 @@ def _real_window(rng: Rng, extras: Extras) -> Window:
     return window_on(rng, [], marks[:: pick(rng, [2, 4])], np.full(2, EXTENT_MM / 2), 1.0, extras, written_on=True)
 
 
-def examples_of(sources: Sources, stream: int, seed: int, number: int) -> Examples:
-    """PER_ROUND of each kind. Validation takes its real ink from writers that training never sees."""
+def examples_of(sources: Sources, stream: int, seed: int, number: int, names: Sequence[str]) -> Examples:
+    """PER_ROUND for each network named. Validation takes its real ink from writers that training never sees."""
     rng, extras = np.random.default_rng([stream, seed, number]), sources.loaded(stream != TRAINING_STREAM)
     manner = any_manner(rng, extras.real)
     game = Game(rng, int(rng.integers(6, 26)), 5, rng.uniform(0.05, 0.35), pens_for(rng, manner), manner=manner)
-    windows = _game_windows(rng, game, extras, 10)
-    for make, count in ((_skirmish_window, 7), (_real_window, 5), (_other_window, 2), (_tanks_window, 2)):
+    windows = _game_windows(rng, game, extras, 14)
+    for make, count in ((_skirmish_window, 8), (_real_window, 7), (_other_window, 3), (_tanks_window, 4)):
         windows += [make(rng, extras) for _ in range(count)]
-    strips = [example for window in windows for example in gauge_examples(rng, window)]
     marks = [mark for turn in game.turns for mark in turn.marks]
+
+    def strips() -> list[tuple[Array, Array]]:
+        every = [example for window in windows for example in gauge_examples(rng, window)]
+        return [every[i] for i in np.resize(rng.permutation(len(every)), PER_ROUND["gauge"])]
+
     boards = (Scene(rng, extras.real.pages).rendered() for _ in range(PER_ROUND["board"]))
-    pairs = {
-        "marks": [mark_example(window) for window in windows],
-        "gauge": [strips[i] for i in np.resize(rng.permutation(len(strips)), PER_ROUND["gauge"])],
-        "page": [page_example(rng, marks, extras) for _ in range(PER_ROUND["page"])],
-        "board": [(shown(picture).astype(np.float16), answers) for picture, answers in boards],
+    makers = {
+        "marks": lambda: [mark_example(window) for window in windows],
+        "gauge": strips,
+        "page": lambda: [page_example(rng, marks, extras) for _ in range(PER_ROUND["page"])],
+        "board": lambda: [(shown(picture).astype(np.float16), answers) for picture, answers in boards],
     }
+    pairs = {name: makers[name]() for name in names}
     return {name: (np.stack([p[0] for p in some]), np.stack([p[1] for p in some])) for name, some in pairs.items()}

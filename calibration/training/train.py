@@ -31,24 +31,25 @@ class Recipe:
     rounds_unlearned: int = 12  # the first only gather examples, or a few would be learned by heart
     validation_rounds: int = 4
     batch_scale: float = 1  # of each network's own batch
+    networks: tuple[str, ...] = tuple(DIETS)
 
 
-def _written(folder: Path, sources: Sources, stream: int, seed: int, number: int) -> Path:
+def _written(folder: Path, sources: Sources, stream: int, recipe: Recipe, number: int) -> Path:
     """Through a file, which is several times quicker than a pipe at this size."""
     with (path := folder / f"{stream}-{number}").open("wb") as file:
-        pickle.dump(examples_of(sources, stream, seed, number), file, 5)
+        pickle.dump(examples_of(sources, stream, recipe.seed, number, recipe.networks), file, 5)
     return path
 
 
 def _made(
-    pool: Executor, folder: Path, sources: Sources, seed: int, wanted: list[tuple[int, int]]
+    pool: Executor, folder: Path, sources: Sources, recipe: Recipe, wanted: list[tuple[int, int]]
 ) -> Iterator[Examples]:
     """For each stream and round number, in order."""
     waiting, to_ask = deque[Future[Path]](), deque(wanted)
     while waiting or to_ask:
         while to_ask and len(waiting) < ROUNDS_AHEAD:
             stream, number = to_ask.popleft()
-            waiting.append(pool.submit(_written, folder, sources, stream, seed, number))
+            waiting.append(pool.submit(_written, folder, sources, stream, recipe, number))
         with (path := waiting.popleft().result()).open("rb") as file:
             examples: Examples = pickle.load(file)
         path.unlink()
@@ -65,7 +66,7 @@ def _save(out: Path, recipe: Recipe, done: int, curve: list[str], learners: list
     (out / "unfinished.pt").replace(out / "checkpoint.pt")
     for learner in learners:
         learner.export(out / f"{learner.name}.onnx")
-    (out / "validation.csv").write_text("\n".join([",".join(["round", *DIETS]), *curve, ""]))
+    (out / "validation.csv").write_text("\n".join([",".join(["round", *recipe.networks]), *curve, ""]))
 
 
 def train(
@@ -90,13 +91,14 @@ def train(
     cv2.setNumThreads(0)
     context = multiprocessing.get_context("fork" if os.name == "posix" else "spawn")
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(jobs, context) as pool:
-        rounds = _made(pool, Path(scratch), sources, recipe.seed, wanted)
+        rounds = _made(pool, Path(scratch), sources, recipe, wanted)
         validation = [next(rounds) for _ in range(recipe.validation_rounds)]
         torch.manual_seed(recipe.seed)
         torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
         learners = [
             Learner(name, validation[0][name], recipe.rounds_kept, round(recipe.batch_scale * diet.batch), start)
             for name, diet in DIETS.items()
+            if name in recipe.networks
         ]
         for learner, memory in zip(learners, saved.get("memory", []), strict=False):
             for own, stored in zip(learner.memory(), memory, strict=True):
@@ -121,11 +123,13 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("checkpoints"))
     parser.add_argument("--start-from", type=Path, metavar="FOLDER", help="of ONNX files, in place of nothing")
     parser.add_argument("--rounds", type=int, default=Recipe.rounds, help="each is a fixed number of steps")
-    parser.add_argument("--rounds-kept", type=int, default=Recipe.rounds_kept, help="each takes 40 MB")
+    parser.add_argument("--rounds-kept", type=int, default=Recipe.rounds_kept, help="each takes 60 MB")
     parser.add_argument("--batch-scale", type=float, default=Recipe.batch_scale)
+    parser.add_argument("--only", nargs="+", choices=DIETS, default=DIETS, help="the networks to train")
     parser.add_argument("--seed", type=int, default=Recipe.seed)
     parser.add_argument("--stop-after", type=int, metavar="ROUND")
     parser.add_argument("--jobs", type=int, help="processes that make examples")
     args = parser.parse_args()
-    recipe = Recipe(args.rounds, args.seed, args.rounds_kept, batch_scale=args.batch_scale)
+    networks = tuple(name for name in DIETS if name in args.only)
+    recipe = Recipe(args.rounds, args.seed, args.rounds_kept, batch_scale=args.batch_scale, networks=networks)
     train(recipe, Sources(args.real_ink, args.scenery), args.out, args.start_from, args.stop_after, args.jobs)

@@ -8,7 +8,15 @@ import numpy as np
 from calibration.simulator import camera, filters, table
 from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted
 from calibration.simulator.ink import Canvas, InkedPage, Mark
-from calibration.simulator.paper import any_paper_colour, blank_sheet, random_stationery, with_binding, with_colouring
+from calibration.simulator.paper import (
+    any_paper_colour,
+    blank_sheet,
+    random_stationery,
+    with_binding,
+    with_colouring,
+    with_holes,
+    with_rubbings_out,
+)
 from calibration.simulator.real_ink import RealInk
 from calibration.simulator.scenery import any_scenery
 from calibration.training.backdrops import Backdrop, any_backdrop
@@ -45,7 +53,9 @@ def _transform(matrix: Array, shift: Array) -> Array:
     return np.vstack([np.column_stack([matrix, shift]), [0, 0, 1]])
 
 
-def _photograph(rng: Rng, scene: Array, px_per_mm: float, optics: camera.Optics, scanned: bool) -> tuple[Array, Array]:
+def _photograph(
+    rng: Rng, scene: Array, px_per_mm: float, optics: camera.Optics, scanner: filters.Filter | None
+) -> tuple[Array, Array]:
     zoom = px_per_mm / PX_PER_MM
     matrix = rotated(np.diag([1, rng.uniform(0.82, 1.1)]), rng.normal(0, 0.08)) * zoom
     corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * SIDE_PX @ matrix.T
@@ -65,9 +75,9 @@ def _photograph(rng: Rng, scene: Array, px_per_mm: float, optics: camera.Optics,
         exposure += (exposure.max() - exposure) * tinted(sheen, np.ones(3))
     if rng.random() < 0.15:
         exposure = np.minimum(exposure * rng.uniform(1, 1.5), 1) ** np.float32(log_uniform(rng, 0.7, 1.6))
-    photo = camera.developed(rng, exposure, replace(optics, noise=min(optics.noise, 0.01)) if scanned else optics)
-    if scanned:
-        photo = filters.scanned(rng, photo, px_per_mm)
+    photo = camera.developed(rng, exposure, replace(optics, noise=min(optics.noise, 0.01)) if scanner else optics)
+    if scanner:
+        photo = scanner(rng, photo, px_per_mm)
     return filters.recompressed(rng, photo) if rng.random() < 0.12 else photo, to_photo[:2]
 
 
@@ -93,6 +103,10 @@ def _paper(rng: Rng, fine: Canvas) -> Array:
     sheet = blank_sheet(rng, fine, stationery, loose=True)
     if rng.random() < 0.06:
         sheet = with_binding(rng, sheet, rng.uniform(0, len(sheet), 2), any_angle(rng), fine.px_per_mm)
+    if rng.random() < 0.12:
+        sheet = with_holes(rng, sheet, fine.px_per_mm)
+    if rng.random() < 0.1:
+        sheet = with_rubbings_out(rng, sheet, fine)
     if rng.random() < 0.05:
         sheet = with_colouring(rng, sheet, fine.px_per_mm)
     if rng.random() < 0.1:  # the edge of one sheet on another
@@ -127,7 +141,7 @@ def window_on(
     optics, resolution = camera.random_optics(rng), pick(rng, [rng.uniform(3, 4.8), log_uniform(rng, 2.3, 9)])
     if written_on and rng.random() < 0.7:  # it has been through one camera already
         optics, resolution = camera.Optics(0.45, 1, 0.003, 0, 92), rng.uniform(4, 6.5)
-    scanned = not written_on and rng.random() < 0.08
+    scanner = filters.any_scanner(rng) if not written_on and rng.random() < 0.12 else None
     hidden = _off_page(rng, fine.shape) if rng.random() < 0.12 else np.zeros(fine.shape, np.float32)
     top = None
     if hidden.any():
@@ -143,7 +157,7 @@ def window_on(
         earlier = (resolution, optics) if rng.random() < 0.7 else (log_uniform(rng, 2.6, 8), camera.random_optics(rng))
         slip = np.dstack([clouds(rng, canvas.shape, rng.uniform(50, 250)) for _ in range(2)])
         slip *= log_uniform(rng, 0.08, 1.4 * max(1, zoom))
-        before = _flattened(*_photograph(rng, scene(), *earlier, scanned), slip)
+        before = _flattened(*_photograph(rng, scene(), *earlier, scanner), slip)
     page.add(new)
     now = scene()
     for add, chance, spread in (
@@ -155,7 +169,7 @@ def window_on(
         if rng.random() < chance:
             now, covered = add(rng, now, side * (0.5 + rng.normal(0, spread, 2)), fine.px_per_mm)
             hidden = np.maximum(hidden, covered)
-    photo, to_photo = _photograph(rng, now, resolution, optics, scanned)
+    photo, to_photo = _photograph(rng, now, resolution, optics, scanner)
     after = _flattened(photo, to_photo)
     hidden = cv2.resize(hidden, canvas.shape, interpolation=cv2.INTER_AREA)
     if rng.random() < 0.1:  # beyond the sheet or the frame, the referee paints plain paper
