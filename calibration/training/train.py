@@ -31,6 +31,7 @@ class Recipe:
     rounds_unlearned: int = 12  # the first only gather examples, or a few would be learned by heart
     validation_rounds: int = 4
     batch_scale: float = 1  # of each network's own batch
+    rate_scale: float = 1  # of the learning rate: the full one first undoes much of what trained networks know
     networks: tuple[str, ...] = tuple(DIETS)
 
 
@@ -108,7 +109,7 @@ def train(
             for learner in learners:
                 learner.take(number, examples[learner.name])
             for learner in learners if number >= max(done, recipe.rounds_unlearned) else ():
-                learner.learn(_share_of_rate(number, recipe))
+                learner.learn(recipe.rate_scale * _share_of_rate(number, recipe))
             if number >= done and ((number + 1) % -(-recipe.rounds // CHECKS) == 0 or number + 1 == last):
                 losses = [learner.loss_on([some[learner.name] for some in validation]) for learner in learners]
                 curve.append(",".join([str(number + 1), *(f"{loss:.4f}" for loss in losses)]))
@@ -127,9 +128,11 @@ def main() -> None:
     parser.add_argument("--batch-scale", type=float, default=Recipe.batch_scale)
     parser.add_argument("--only", nargs="+", choices=DIETS, default=DIETS, help="the networks to train")
     parser.add_argument("--seed", type=int, default=Recipe.seed)
+    parser.add_argument("--rate-scale", type=float, default=Recipe.rate_scale)
     parser.add_argument("--stop-after", type=int, metavar="ROUND")
     parser.add_argument("--jobs", type=int, help="processes that make examples")
     args = parser.parse_args()
     networks = tuple(name for name in DIETS if name in args.only)
-    recipe = Recipe(args.rounds, args.seed, args.rounds_kept, batch_scale=args.batch_scale, networks=networks)
+    scales = {"batch_scale": args.batch_scale, "rate_scale": args.rate_scale}
+    recipe = Recipe(args.rounds, args.seed, args.rounds_kept, networks=networks, **scales)
     train(recipe, Sources(args.real_ink, args.scenery), args.out, args.start_from, args.stop_after, args.jobs)
