@@ -16,6 +16,7 @@ from referee.model.record import Side
 from referee.model.shapes import Circle, Colour, Marks, PageView
 
 COST_OF_OTHER_STYLE, COST_OF_OTHER_HUE, COST_OF_OTHER_CAMP = 4.5, 3.0, 7.0
+MORE_FOR_PLAIN_STYLE, PLAIN_STYLE = 12.0, (0.55, 0.85)  # in the first photo, where a trail says much less
 HOME_ROW_MM, COST_PER_MM_FROM_HOME, MOST_FOR_HOME = 5.0, 0.3, 12.0  # within the first of its row, a home is free
 COST_OF_ANY_HOME, COST_PER_MM_OF_RETREAT = 2.0, (0.01, 0.07)  # in a whole sheet, and in part of one
 OPPOSED = 0.25  # of the page's length, between the home rows of a game
@@ -56,7 +57,9 @@ def costs_of_looks(place: Place, armies: Sequence[Army], is_map: bool, rules: Ho
     hues = np.array([hue_distance(circle.colour, army.colour) for army in armies]) / DIFFERENT_HUE
     costs = COST_OF_OTHER_HUE * np.clip(hues - hues.min() - 0.2, 0, 1) * (rules.sides_by in ("any", "colour"))
     if rules.sides_by in ("any", "style"):
-        costs += [COST_OF_OTHER_STYLE * (circle.style != army.side.style) for army in armies]
+        plainness = 0 if place.photo else np.interp(circle.style_confidence, PLAIN_STYLE, (0, 1))
+        other = COST_OF_OTHER_STYLE + MORE_FOR_PLAIN_STYLE * plainness
+        costs += [other * (circle.style != army.side.style) for army in armies]
     return list((costs - costs.min()).tolist())
 
 

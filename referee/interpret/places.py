@@ -22,7 +22,8 @@ SMOKE_MM, COST_OF_LEAVING_SMOKE = 3.0, 1.5
 # For and against a wreck, on a sheet with no history. A scribble often passes for a large filled tank.
 ODDS_OF_A_WRECK, ODDS_OF_SCRIBBLE, ODDS_OF_STROKE = -4.0, 8.0, 2.0
 LARGE_TANK, ODDS_PER_SIZE, MOST_FOR_SIZE = 1.06, 22.0, 7.0
-ODDS_AGAINST_OPEN = 2.0
+ODDS_AGAINST_OPEN, PLAINLY_EMPTY = 2.0, 0.7
+COMRADES_MM = 12.0  # a stroke that starts this near was fired past it, or over a circle that was left
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +51,10 @@ def usual_diameter_mm(circles: Sequence[Circle]) -> float:
 def _wreck_cost(circle: Circle, marks: Marks, usual_mm: float) -> float | None:
     scribble = blot_on(circle, marks.blots, "scribble")
     size = min((circle.diameter_mm / usual_mm - LARGE_TANK) * ODDS_PER_SIZE, MOST_FOR_SIZE)
-    if not scribble and circle.style == "open" and (size := size - ODDS_AGAINST_OPEN) < 0:
+    is_a_ring = not scribble and circle.style == "open"
+    if is_a_ring and (circle.style_confidence > PLAINLY_EMPTY or (size := size - ODDS_AGAINST_OPEN) < 0):
         return None
-    is_shot = any(runs_through(stroke, circle) for stroke in long_strokes(marks))
+    is_shot = any(runs_through(stroke, circle, COMRADES_MM) for stroke in long_strokes(marks))
     if scribble:
         return -(ODDS_OF_A_WRECK + ODDS_OF_SCRIBBLE * scribble.confidence + ODDS_OF_STROKE * is_shot + max(size, 0))
     if long_strokes(marks) and (is_shot or size > 0):

@@ -16,6 +16,7 @@ OPPOSITE_ENDS = 0.3  # of the page's length, bare between two sides that look al
 OWN_CAMP = 0.12  # of the page's length; groups this far apart need differ only half as much in colour
 LEAST_WHEN_TOLD = 0.45  # of the usual evidence, when the house rules say that there is another side
 HUE_SPREAD, CAMP_SPREAD = 0.035, 0.1  # how far a tank strays from its side's hue, and from its nearest comrade
+LEAST_ARMY = 3
 COST_OF_OTHER_STYLE = 14.0  # in squared spreads
 
 Group = list[int]  # indices of circles
@@ -125,16 +126,27 @@ def _without_strays(homes: _Homes, groups: list[Group]) -> list[Group]:
     return groups
 
 
+def _even_ends(homes: _Homes) -> list[Group] | None:
+    """Equal armies at opposite ends, one all of a style. They say more than styles do: scanners hollow filled tanks."""
+    order = np.argsort(homes.places[:, np.ptp(homes.places, axis=0).argmax()]).tolist()
+    ends = [sorted(order[: len(order) // 2]), sorted(order[len(order) // 2 :])]
+    is_even = len(order) % 2 == 0 and len(order) >= 2 * LEAST_ARMY
+    one_is_pure = is_even and any(len({homes.styles[i] for i in end}) == 1 for end in ends)
+    return ends if one_is_pure and homes.bare_between(*ends) > OPPOSITE_ENDS else None
+
+
 def _groups(homes: _Homes, rules: HouseRules, most: int) -> list[Group]:
     groups = [list(range(len(homes.styles)))]
     if rules.sides_by in ("any", "style") and most > 1:
         groups = [g for style in ("open", "filled") if (g := [i for i in groups[0] if homes.styles[i] == style])]
+    ends = _even_ends(homes) if len(groups) == 2 and rules.sides_by == "any" else None
+    groups = ends or groups
     for _ in range(MOST_SIDES):
         more = _without_strays(homes, _parted(homes, groups, rules) or [])
         if not 0 < len(more) <= (rules.sides or most):
             break
         groups = more
-    return _settled(homes, groups, rules) if rules.sides_by in ("any", "colour") else groups
+    return _settled(homes, groups, rules) if rules.sides_by in ("any", "colour") and groups is not ends else groups
 
 
 def _place_name(homes: _Homes, group: Group, size_mm: tuple[float, float], corners: bool) -> str:
@@ -154,6 +166,14 @@ def _ids(styles: list[str], colours: list[str], *places: list[str]) -> list[str]
     return next(ids for ids in (styles, colours, *paired, *places, letters) if len(set(ids)) == len(ids))
 
 
+def _styles(homes: _Homes, groups: list[Group]) -> list[Style]:
+    """Against a side with no filled tank, one with a third of them is the filled one, though the rest look open."""
+    filled = [np.mean([homes.styles[i] == "filled" for i in group]) for group in groups]
+    if len(groups) == 2 and min(filled) == 0 and max(filled) > 1 / 3:
+        return ["filled" if share else "open" for share in filled]
+    return [homes.style(group) for group in groups]
+
+
 def sides_of(
     circles: Sequence[Circle], size_mm: tuple[float, float], rules: HouseRules, most: int = MOST_SIDES
 ) -> list[tuple[Side, list[Circle]]]:
@@ -163,17 +183,20 @@ def sides_of(
         np.array([hue_of(circle.colour) for circle in circles]),
         [circle.style for circle in circles],
     )
-    groups = sorted(_groups(homes, rules, most), key=lambda g: (homes.style(g) != "open", homes.places[g, 1].mean()))
+    groups = sorted(_groups(homes, rules, most), key=lambda group: homes.places[group, 1].mean())
+    styles = _styles(homes, groups)
+    groups = [group for style in ("open", "filled") for group, own in zip(groups, styles, strict=True) if own == style]
     members = [[circles[i] for i in group] for group in groups]
     colours = [colour_name(colour_of(group)) for group in members]
     if all(np.linalg.norm(homes.hue(group) - homes.hue(groups[0])) < HUE_SPREAD for group in groups):
         colours = colours[:1] * len(groups)  # one pen, whose hue may lie on the border between two names
     in_colour = len(set(colours)) == len(groups) > 1
     places = ([_place_name(homes, group, size_mm, corners) for group in groups] for corners in (False, True))
-    ids = _ids([homes.style(group) for group in groups], colours, *places)
+    styles = _styles(homes, groups)
+    ids = _ids(list(styles), colours, *places)
     sides = []
-    for side_id, group, colour, own in zip(ids, groups, colours, members, strict=True):
+    for side_id, style, colour, own in zip(ids, styles, colours, members, strict=True):
         name = (colour if in_colour else side_id.replace("-", " ")).capitalize()
         code = "#" + "".join(f"{round(255 * part):02x}" for part in colour_of(own))
-        sides.append((Side(id=side_id, name=name, style=homes.style(group), colour=code), own))
+        sides.append((Side(id=side_id, name=name, style=style, colour=code), own))
     return sides

@@ -61,6 +61,7 @@ class Circle(Outline):
     style: Style = "open"
     colour: Colour = BLACK
     confidence: float = 1.0  # that it is a circle at all
+    style_confidence: float = 0.5
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,7 +32,7 @@ from referee.web.snapshot import Snapshot
 
 GivenRules = Mapping[str, Any]  # by field of HouseRules
 
-QUICK_UNDOS = 3  # each holds the sheet's pictures; further back, the photos are read again
+QUICK_UNDOS = 3  # each holds the sheet's pictures, some 30 MB; further back, the photos are read again
 SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "HEIF": ".heic"}
 LAST_GAMES_SHEET = "That is the sheet of the game that has ended. Draw a new map on a fresh sheet."
 
@@ -79,6 +79,9 @@ class LiveGame:
         store.write_settings(folder, self.settings)
         store.write_live_notes(folder, self._notes)
         self.now = self._snapshot()
+
+    def limit_quick_undos(self, most: int) -> None:
+        self._earlier = deque(self._earlier, most)
 
     def read_folder(self, progress: Progress = silently) -> None:
         match, photos = self._match.branch(empty=True), photos_in(self.folder)

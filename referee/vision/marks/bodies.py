@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from referee.model.curves import Array, heading, normals, ring_resampled, smoothed, unit
-from referee.model.shapes import Circle, Rock
+from referee.model.shapes import Circle, Rock, Style
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, at_points, disc, grown, patches
 from referee.vision.ink.segment import Layers
@@ -18,12 +18,15 @@ SMALLEST_TANK_MM = 2.2
 SMALLEST_ROCK_MM2 = 45.0
 CLEARLY_LARGER = 1.8  # than this game's tanks: then a circle is a rock
 LARGEST_TANK_MM = 12.0
+FAR_LARGER, TWO_ARMIES = 2.5, 8  # than so many tiny tanks: then even a circle under that size is a rock
 LARGEST_LOOPED_MM2 = 200.0
 STRAY_INK_ERROR_MM = 0.4
 RIVAL_RULING = 0.65  # of the pen's darkness
 NEXT_LETTER_RADII = (1.1, 2.6)  # from the middle of an O
-LETTER_CONFIDENCE = 0.4  # so it is a tank only if an army is one short, or a trail leaves it
+CUT_OFF = 0.25  # of a circle's edge, along the edge of the picture
+UNVOUCHED = 0.4  # a confidence: it is a tank only if an army is one short, or a trail leaves it
 STAIN = 0.5  # a spot less dark than this, against the paler side's tanks, was not drawn
+RUBBED_OUT, LEAST_PALE_SIDE = 0.3, 3  # of the usual ink's darkness; and how many so pale make a side with a pencil
 LARGEST_ROCK_MM2 = 4000.0
 WALLED_BY_SHOTS = 0.25  # paper with this share of its wall made of shots merely lies between them
 ROCK_GAPS_MM = (0.6, 2.5)  # half the gap that counts as closed: in a narrow rock, and in a roomy one
@@ -81,8 +84,10 @@ def circles_in(layers: Layers, is_first: bool = True) -> list[Circle]:
             if patch.area_mm2 >= least_mm2:
                 is_filled = is_looped or patch.values(filled).sum() > patch.values(opened).sum()
                 confidence = max(float(np.percentile(patch.values(core), 90)), 0.8 * is_looped)
-                confidence = min(confidence, LETTER_CONFIDENCE) if _is_a_letter(patch, layers) else confidence
-                circles.append(Circle(0, *_edge(patch), "filled" if is_filled else "open", confidence=confidence))
+                confidence = min(confidence, UNVOUCHED) if _is_a_letter(patch, layers) else confidence
+                said = patch.values(filled if is_filled else opened).mean()
+                style: Style = "filled" if is_filled else "open"
+                circles.append(Circle(0, *_edge(patch), style, confidence=confidence, style_confidence=float(said)))
     return circles
 
 
@@ -123,7 +128,9 @@ def with_doubts(circle: Circle, layers: Layers, flat: Flat) -> Circle:
     stray = (is_dark & (ink > 0.3)).any(axis=1) & ((shot + dash).max(axis=1) < 0.15)
     stray |= _ruling_along(circle, layers, flat) > RIVAL_RULING * pen
     doubt = np.minimum(1, 2 * smoothed(stray.astype(float), 3, closed=True))
-    return replace(circle, errors_mm=np.hypot(circle.errors_mm, STRAY_INK_ERROR_MM * doubt))
+    is_cut_off = (at_points(flat.in_view, outside[:, -1]) == 0).mean() > CUT_OFF  # so it may be any shape
+    confidence = min(circle.confidence, UNVOUCHED) if is_cut_off else circle.confidence
+    return replace(circle, errors_mm=np.hypot(circle.errors_mm, STRAY_INK_ERROR_MM * doubt), confidence=confidence)
 
 
 def _is_ringed(rim: Array) -> bool:
@@ -194,15 +201,27 @@ def _as_tank(shape: Rock, flat: Flat) -> Circle:
     return replace(circle, style="filled" if is_filled else "open", confidence=0.55 if is_round else 0.4)
 
 
+def _palest_pen(tanks: list[float], layers: Layers, flat: Flat) -> float:
+    """How dark the paler side's tanks are. Rubbings out are too few to be a side, and far paler than the other ink."""
+    if layers.has_history or not tanks:
+        return float(np.percentile(tanks or [0], 25))
+    usual = float(np.percentile(np.append(flat.dark[layers[Layer.INK] > 0.5], 0), 75))
+    pale = [dark for dark in tanks if dark < RUBBED_OUT * usual]
+    if len(pale) < LEAST_PALE_SIDE:
+        return max(float(np.percentile(tanks, 25)), RUBBED_OUT * usual / STAIN * bool(pale))
+    return float(np.percentile(tanks, 25))
+
+
 def bodies_in(layers: Layers, flat: Flat, known_tanks_mm: list[float]) -> tuple[list[Circle], list[Rock]]:
     """A rock is clearly larger than this game's tanks, whatever it looks like by itself."""
     rims = {circle: _rim(circle, flat) for circle in circles_in(layers, not known_tanks_mm)}
     sure = [circle for circle, rim in rims.items() if circle.confidence > 0.7 and _is_ringed(rim)]
     usual_mm = float(np.median(known_tanks_mm or [circle.diameter_mm for circle in sure] or [np.nan]))
     limit_mm = np.fmax(LARGEST_TANK_MM, CLEARLY_LARGER * usual_mm) if usual_mm > 0 else 2 * LARGEST_TANK_MM
+    limit_mm = min(limit_mm, FAR_LARGER * usual_mm) if len(known_tanks_mm or sure) >= TWO_ARMIES else limit_mm
     largest_mm = max(known_tanks_mm or [circle.diameter_mm for circle in sure], default=0.0)
     tank_like_mm = np.clip(1.15 * largest_mm, 1.45 * usual_mm, CLEARLY_LARGER * usual_mm)
-    palest = STAIN * float(np.percentile([np.median(rims[circle]) for circle in sure] or [0], 25))
+    palest = STAIN * _palest_pen([float(np.median(rims[circle])) for circle in sure], layers, flat)
     tanks = [circle for circle, rim in rims.items() if circle.diameter_mm <= limit_mm and np.median(rim) > palest]
     rocks = [Rock(0, circle.points_mm, circle.errors_mm) for circle in rims if circle.diameter_mm > limit_mm]
     for shape in _enclosed(layers, flat, not known_tanks_mm):

@@ -24,37 +24,51 @@ BEYOND_A_HAND_MM = 70.0  # no flick keeps exactly on a ruled line for so long
 SQUARE_ON = 0.03  # radians off the sheet's own axes
 
 
+def _unevenness(circle: Circle) -> float:
+    """The spread of its radius, as a share of it, once any slant of the camera is taken out."""
+    spokes = circle.points_mm - circle.centre_mm
+    radii = np.hypot(*(spokes @ np.linalg.cholesky(np.linalg.inv(np.cov(spokes.T)))).T)
+    return float(radii.std() / radii.mean())
+
+
+def _twins_mm(dark: Array, across_mm: float, along_mm: float, reach: int, aside_mm: float) -> Array:
+    """How far down the page each look-alike is, in the column of what lies here."""
+    column, row, aside = round(across_mm * PX_PER_MM), round(along_mm * PX_PER_MM), reach + round(aside_mm * PX_PER_MM)
+    if min(row, len(dark) - 1 - row) < reach:
+        return np.empty(0)
+    band = np.ascontiguousarray(dark[:, max(0, column - aside) : column + aside + 1])
+    own = np.ascontiguousarray(dark[row - reach : row + reach + 1, max(0, column - reach) : column + reach + 1])
+    likeness = cv2.matchTemplate(band, own, cv2.TM_CCOEFF_NORMED).max(axis=1)
+    places = (np.flatnonzero(likeness > HOLES_ALIKE) + reach) / PX_PER_MM
+    twins: Array = places[np.abs(places - along_mm) > LEAST_HOLE_SPACING_MM]
+    return twins
+
+
 def is_punched(circle: Circle, flat: Flat, has_edges: bool) -> bool:
     """Round, close to an edge, and one of a set that is spaced evenly about that edge's middle.
 
-    With no edges in view: dark, and with its twins in a row, further apart than an army stands.
+    With no edges in view, the picture's own may be the sheet's. Or else it is dark, and either rounder than a hand
+    draws, or in a row with its twins, further apart than an army stands.
     """
-    radii = np.hypot(*(circle.points_mm - circle.centre_mm).T)
-    roundness = HOLE_ROUNDNESS * (
-        RAGGED if has_edges and circle.style == "filled" and circle.confidence < PLAIN_TANK else 1
-    )
-    if radii.std() > roundness * radii.mean():
-        return False
-    reach = round((radii.mean() + 1) * PX_PER_MM)
+    radii, is_dark = np.hypot(*(circle.points_mm - circle.centre_mm).T), circle.style == "filled"
+    unevenness, reach = radii.std() / radii.mean(), round((radii.mean() + 1) * PX_PER_MM)
+    is_round = unevenness < HOLE_ROUNDNESS
+    is_ragged = is_dark and circle.confidence < PLAIN_TANK and unevenness < RAGGED * HOLE_ROUNDNESS
     for dark, (across, along) in ((flat.dark, circle.centre_mm), (flat.dark.T, circle.centre_mm[::-1])):
         extent_mm, width_mm = np.divide(dark.shape, PX_PER_MM)
-        column, row = round(across * PX_PER_MM), round(along * PX_PER_MM)
-        is_inland = has_edges and min(across, width_mm - across) > HOLE_INSET_MM
-        if is_inland or min(row, len(dark) - 1 - row) < reach or not (has_edges or circle.style == "filled"):
-            continue
-        if has_edges and extent_mm < width_mm and radii.std() > HOLE_ROUNDNESS / 2 * radii.mean():
-            continue
-        aside = reach + round((HOLES_ASIDE_MM if has_edges else ARMY_DEPTH_MM) * PX_PER_MM)
-        band = np.ascontiguousarray(dark[:, max(0, column - aside) : column + aside + 1])
-        own = np.ascontiguousarray(dark[row - reach : row + reach + 1, max(0, column - reach) : column + reach + 1])
-        likeness = cv2.matchTemplate(band, own, cv2.TM_CCOEFF_NORMED).max(axis=1)
-        places = (np.flatnonzero(likeness > HOLES_ALIKE) + reach) / PX_PER_MM
-        others = places[np.abs(places - along) > LEAST_HOLE_SPACING_MM]
-        if not has_edges and len(others) and np.abs(others - along).min() > RING_BINDER_MM:
-            return True
-        mirrored = others if abs(along - extent_mm / 2) < 4 else np.array([along])
-        if has_edges and (np.abs(others[:, None] + mirrored - extent_mm) < 6).any():
-            return True
+        is_by_the_edge = min(across, width_mm - across) < HOLE_INSET_MM
+        if is_by_the_edge and (unevenness < HOLE_ROUNDNESS / 2 if extent_mm < width_mm else is_round or is_ragged):
+            twins = _twins_mm(dark, across, along, reach, HOLES_ASIDE_MM)
+            mirrored = twins if abs(along - extent_mm / 2) < 4 else np.array([along])
+            if (np.abs(twins[:, None] + mirrored - extent_mm) < 6).any():
+                return True
+        if is_dark and not has_edges:
+            twins = _twins_mm(dark, across, along, reach, ARMY_DEPTH_MM)
+            is_in_a_row = len(twins) > 0 and np.abs(twins - along).min() > RING_BINDER_MM
+            if is_in_a_row and _unevenness(circle) < HOLE_ROUNDNESS:
+                return True
+            if is_by_the_edge and not len(twins) and _unevenness(circle) < HOLE_ROUNDNESS / 2:
+                return True
     return False
 
 

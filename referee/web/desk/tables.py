@@ -21,6 +21,7 @@ from referee.web.snapshot import Snapshot
 from referee.web.view import View
 
 MOST_TABLES = 24
+QUICK_UNDOS_A_TABLE = 1  # with a lone table's three, twelve tables would take 1.9 GB
 
 
 def game_name(round_number: int, table: int) -> str:
@@ -57,6 +58,7 @@ class Table:
             LiveGame(self.folder, hints, {}, store.Settings(side_names=names, house_rules=desk.house_rules))
         self.session = _Seated(self.folder, hints, {})
         self.session.players = pairing.players
+        self.session.game.limit_quick_undos(QUICK_UNDOS_A_TABLE)
         self._listed: tuple[Snapshot, Listed] | None = None
         self.app = table_app(self.session, Disputes(self.folder, hints))
         actions = playing_actions(self.session) | {"swap": lambda _: self.session.act(_swap)}
