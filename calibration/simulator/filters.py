@@ -28,7 +28,8 @@ def _thresholded(rng: Rng, photo: Array, px_per_mm: float) -> Array:
     grey = cv2.resize(cv2.cvtColor(photo, cv2.COLOR_BGR2GRAY), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
     reach, step = round(rng.uniform(2.5, 8) * px_per_mm * zoom) | 1, rng.uniform(0.04, 0.1) * float(np.median(grey))
     two_tone = cv2.adaptiveThreshold(grey, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, max(3, reach), step)
-    return cv2.cvtColor(cv2.resize(two_tone, photo.shape[1::-1], interpolation=cv2.INTER_AREA), cv2.COLOR_GRAY2BGR)
+    shrunk = cv2.resize(two_tone, photo.shape[1::-1], interpolation=cv2.INTER_AREA)
+    return np.asarray(cv2.cvtColor(shrunk, cv2.COLOR_GRAY2BGR))
 
 
 def _without_shadows(rng: Rng, photo: Array, px_per_mm: float) -> Array:

@@ -1,6 +1,6 @@
 """Fresh examples for all four networks, a round's worth at a time. The same seed gives the same examples."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
@@ -143,7 +143,7 @@ def examples_of(sources: Sources, stream: int, seed: int, number: int, names: Se
         return [every[i] for i in np.resize(rng.permutation(len(every)), PER_ROUND["gauge"])]
 
     boards = (Scene(rng, extras.real.pages).rendered() for _ in range(PER_ROUND["board"]))
-    makers = {
+    makers: dict[str, Callable[[], list[tuple[Array, Array]]]] = {
         "marks": lambda: [mark_example(window) for window in windows],
         "gauge": strips,
         "page": lambda: [page_example(rng, marks, extras) for _ in range(PER_ROUND["page"])],
