@@ -97,3 +97,9 @@ def test_a_side_with_no_tank_left_is_passed_over():
 def test_after_an_unsure_call_on_a_last_tank_the_players_may_go_either_way(aside, then):
     first_round = [misses(ink) for ink in ("red", "green", "blue")]
     assert flags(game(three(), *first_round, red_hits_green(aside), misses(then))) == []
+
+
+def test_filled_tanks_that_a_scanner_has_hollowed_stay_with_their_army():
+    styles = ["open"] * 7 + ["filled"] * 3
+    record = game([circle(*at, style) for at, style in zip(SEATS[0] + SEATS[1], styles, strict=True)])
+    assert forces(record) == {"open": 5, "filled": 5}

@@ -1,5 +1,7 @@
 """What came with the paper, and passes for play when seen by itself: punched holes, margins, ruling and creases."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
@@ -44,32 +46,40 @@ def _twins_mm(dark: Array, across_mm: float, along_mm: float, reach: int, aside_
     return twins
 
 
+def _both_ways(circle: Circle, flat: Flat) -> Iterator[tuple[Array, float, float, bool]]:
+    """The darkness as it is and transposed: with the circle's place across and along it, and if that is by the edge."""
+    for dark, (across, along) in ((flat.dark, circle.centre_mm), (flat.dark.T, circle.centre_mm[::-1])):
+        yield dark, across, along, min(across, dark.shape[1] / PX_PER_MM - across) < HOLE_INSET_MM
+
+
+def _is_a_binders_hole(circle: Circle, flat: Flat, reach: int) -> bool:
+    """Dark, round, and with its twins further off than an army stands; or alone by an edge, and rounder than a hand."""
+    if circle.style != "filled" or (unevenness := _unevenness(circle)) > HOLE_ROUNDNESS:
+        return False
+    ways = list(_both_ways(circle, flat))
+    apart = np.hstack([np.abs(_twins_mm(dark, x, y, reach, ARMY_DEPTH_MM) - y) for dark, x, y, _ in ways])
+    if len(apart):
+        return bool(apart.min() > RING_BINDER_MM)
+    return unevenness < HOLE_ROUNDNESS / 2 and any(is_by_the_edge for *_, is_by_the_edge in ways)
+
+
 def is_punched(circle: Circle, flat: Flat, has_edges: bool) -> bool:
     """Round, close to an edge, and one of a set that is spaced evenly about that edge's middle.
 
-    With no edges in view, the picture's own may be the sheet's. Or else it is dark, and either rounder than a hand
-    draws, or in a row with its twins, further apart than an army stands.
+    With no edges in view, the picture's own may be the sheet's, or the holes may lie anywhere in it.
     """
     radii, is_dark = np.hypot(*(circle.points_mm - circle.centre_mm).T), circle.style == "filled"
     unevenness, reach = radii.std() / radii.mean(), round((radii.mean() + 1) * PX_PER_MM)
     is_round = unevenness < HOLE_ROUNDNESS
     is_ragged = is_dark and circle.confidence < PLAIN_TANK and unevenness < RAGGED * HOLE_ROUNDNESS
-    for dark, (across, along) in ((flat.dark, circle.centre_mm), (flat.dark.T, circle.centre_mm[::-1])):
+    for dark, across, along, is_by_the_edge in _both_ways(circle, flat):
         extent_mm, width_mm = np.divide(dark.shape, PX_PER_MM)
-        is_by_the_edge = min(across, width_mm - across) < HOLE_INSET_MM
         if is_by_the_edge and (unevenness < HOLE_ROUNDNESS / 2 if extent_mm < width_mm else is_round or is_ragged):
             twins = _twins_mm(dark, across, along, reach, HOLES_ASIDE_MM)
             mirrored = twins if abs(along - extent_mm / 2) < 4 else np.array([along])
             if (np.abs(twins[:, None] + mirrored - extent_mm) < 6).any():
                 return True
-        if is_dark and not has_edges:
-            twins = _twins_mm(dark, across, along, reach, ARMY_DEPTH_MM)
-            is_in_a_row = len(twins) > 0 and np.abs(twins - along).min() > RING_BINDER_MM
-            if is_in_a_row and _unevenness(circle) < HOLE_ROUNDNESS:
-                return True
-            if is_by_the_edge and not len(twins) and _unevenness(circle) < HOLE_ROUNDNESS / 2:
-                return True
-    return False
+    return not has_edges and _is_a_binders_hole(circle, flat, reach)
 
 
 def keeps_to_the_edge(line_mm: Array, flat: Flat) -> bool:

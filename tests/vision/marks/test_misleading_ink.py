@@ -24,6 +24,8 @@ from tests.vision.marks.test_shapes_from_ink import NOWHERE, drawn, ring
 class Said(dict):
     """Layers that are given rather than read. The rest are blank."""
 
+    has_history = False
+
     def __missing__(self, layer):
         return np.zeros(NOWHERE.shape, np.float32)
 
@@ -146,3 +148,12 @@ def test_a_line_square_to_the_ruling_is_a_shot_unless_it_spans_the_sheet():
     layers = Said({Layer.SHOT: 0.35 * ink})
     (line,) = shot_lines(layers, Surroundings(flat_of(ink / 2), 0 * ink, NOWHERE, NOWHERE, True), True)
     assert (*line.mean(axis=0), length(line)) == pytest.approx((50, 95, 110), abs=3)
+
+
+@pytest.mark.parametrize(("pale", "kept"), [(1, 4), (4, 8)])
+def test_a_lone_pale_circle_was_rubbed_out_but_a_row_of_them_is_a_side_in_pencil(pale, kept):
+    places = [(20 + 18 * i, 30) for i in range(4)] + [(20 + 18 * i, 100) for i in range(pale)]
+    bodies, cores = (sum(disc_at(*at, radius) for at in places) for radius in (3.2, 1.6))
+    pen, pencil = (drawn(*(ring(at, 3) for at in some)) for some in (places[:4], places[4:]))
+    layers = Said({Layer.OPEN_TANK: bodies, Layer.TANK_CORE: cores, Layer.INK: pen + pencil})
+    assert len(bodies_in(layers, flat_of(0.8 * pen + 0.15 * pencil), [])[0]) == kept
