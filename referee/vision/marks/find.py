@@ -70,7 +70,7 @@ def find_marks(
     layers: Layers, gauge: Gauge, around: Surroundings, known: Sequence[Outline], ids: Iterator[int], is_first: bool
 ) -> Marks:
     old, flat = [outline for outline in known if isinstance(outline, Circle)], around.flat
-    lines = [part for line in shot_lines(layers, around, is_first) for part in parted(line, around, old)]
+    lines = [part for line in shot_lines(layers, around, is_first, old) for part in parted(line, around, old)]
     strokes = tuple(stroke for line in lines if (stroke := measured_stroke(next(ids), line, gauge, around)))
     long = [stroke for stroke in strokes if _is_plainly_fired(stroke, layers, is_first)]
     tidy = without_strokes(layers, flat, long) if is_first and long else layers

@@ -1,13 +1,16 @@
 """Which of the lines that can be traced are shots, roughly placed."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
 from referee.model.curves import Array, length, resampled
-from referee.model.shapes import LONGEST_DASH_MM
+from referee.model.shapes import LONGEST_DASH_MM, Outline
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points, grown
 from referee.vision.ink.segment import Layers
+from referee.vision.marks.faint_ends import with_faint_ends
 from referee.vision.marks.merging import merged
 from referee.vision.marks.stationery import is_printed, is_unprinted, keeps_to_the_edge
 from referee.vision.marks.strips import ALONG_MM
@@ -52,7 +55,7 @@ def _is_shot(line_mm: Array, shots: Array, layers: Layers, around: Surroundings)
     return length(line_mm) > LONGEST_DASH_MM and abs(fade_of(points, around.flat)) > FADING  # a shot that skips
 
 
-def shot_lines(layers: Layers, around: Surroundings, is_first: bool) -> list[Array]:
+def shot_lines(layers: Layers, around: Surroundings, is_first: bool, tanks: Sequence[Outline] = ()) -> list[Array]:
     """Beside a tank or a rock the network loses faith in a shot, so plain ink carries the line on."""
     shots = _shot_chances(layers, around, is_first)
     chance = cv2.max(shots, cv2.min(layers[Layer.NEW_INK] * (PLAIN_INK / 0.7), PLAIN_INK))
@@ -64,4 +67,7 @@ def shot_lines(layers: Layers, around: Surroundings, is_first: bool) -> list[Arr
     covered = grown(obscured | (chance > 0.2), 0.5)
     lines = merged(lines, covered, 2 * GAP_AMONG_ALL_INK_MM if is_first else ALONG_OLD_INK_MM)
     lines = [line for line in lines if is_first or at_points(around.other_ink, line).mean() < RETRACED]
-    return [line for line in lines if not is_printed(line, around.flat, around.has_edges, is_first)]
+    lines = [line for line in lines if not is_printed(line, around.flat, around.has_edges, is_first)]
+    if is_first:
+        return lines
+    return merged([with_faint_ends(line, layers, around, tanks) for line in lines], covered, ALONG_OLD_INK_MM)

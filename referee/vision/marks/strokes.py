@@ -127,11 +127,12 @@ def _inked(path: Array, said: Array, around: Surroundings) -> Array:
 
 
 def _reach(outward: Array, within: Array, around: Surroundings) -> int:
-    """How many of these points the stroke covers. Its tail is neither ruling nor other ink beyond bare paper."""
+    """How many of these points the stroke covers. Its tail is in sight: not ruling, nor ink beyond bare paper."""
     band = _band(outward)
     dark = at_points(around.flat.dark, band)
     stranded = (np.cumsum(dark.max(axis=1) < BARE) * ALONG_MM > BARE_MM) & (dark[:, 1] > 4 * BARE)
     stranded &= at_points(around.other_ink, outward) > 0
+    stranded |= at_points(around.out_of_sight, outward, outside=1) > 0
     return int(np.cumsum(np.where(stranded | _is_ruling(band, around), 0, within) - 0.5).argmax()) + 1
 
 
