@@ -16,6 +16,7 @@ from referee.vision.registration.align import Anchor
 # Off the ink, darkness is capped, so that ruling helps alignment and a shadow's corner does not lead it.
 FAINTEST_INK = 0.2
 PALE_INK, SOLID = 0.1, 0.6  # of darkness
+MOST_SPECKS_PX = 200  # so little false ink leads no alignment astray
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class Sheet:
     outlines: tuple[Outline, ...] = ()
     strokes: tuple[Stroke, ...] = ()
     camera_is_still: bool = False
+    unproven: Array | None = None  # ink by its darkness in the last photo alone, as a pen's hard shadow would be
 
 
 def inked(layers: Layers, flat: Flat) -> Array:
@@ -59,16 +61,22 @@ def _blended(new: Array, old: Array, weight: Array) -> Array:
 
 def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
     """The sheet's pictures after one more photo."""
-    ink = inked(layers, flat) & clear
-    new_ink = (layers[Layer.NEW_INK] > 0.5) | ((flat.dark > SOLID) & layers.was_blank)
+    ink, known = inked(layers, flat) & clear, sheet.ink
+    if sheet.unproven is not None:
+        known = known & ~(sheet.unproven & clear & (flat.dark < SOLID / 2))
+    said = layers[Layer.NEW_INK] > 0.5
+    new_ink = said | ((flat.dark > SOLID) & layers.was_blank)
+    unproven = new_ink & ~grown(said | known, 0.75) if np.count_nonzero(new_ink & ~said) > MOST_SPECKS_PX else None
     # Old ink that glare has washed out is still there, and must not come back as new.
-    washed_out = cv2.blur((sheet.ink & ~grown(ink, 0.75)).view(np.uint8) * np.uint8(255), (13, 13)) > 15
+    washed_out = cv2.blur((known & ~grown(ink, 0.75)).view(np.uint8) * np.uint8(255), (13, 13)) > 15
     beside_new = grown(new_ink, 0.75)
-    fresh = clear & (~grown(washed_out & sheet.ink, 1.5) | beside_new)
+    fresh = clear & (~grown(washed_out & known, 1.5) | beside_new)
     weight = cv2.blur(cv2.erode(fresh.view(np.uint8), np.ones((5, 5), np.uint8)) * np.uint8(255), (5, 5))
     np.copyto(weight, 255, where=clear & (beside_new | ~sheet.seen))
     look_dark = cv2.copyTo(sheet.look_dark, (weight < 128).view(np.uint8), flat.dark.copy())
-    settled = (grown(sheet.ink, 1.0) & ~beside_new) | ~clear
+    settled = (grown(known, 1.0) & ~beside_new) | ~clear
+    if unproven is not None:
+        settled |= grown(unproven, 3.0)
     anchor = Anchor(
         cv2.copyTo(sheet.anchor.dark, settled.view(np.uint8), anchor_of(flat, ink, clear)), sheet.anchor.size_mm
     )
@@ -76,8 +84,9 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
         sheet,
         look=_blended(flat.image, sheet.look, weight),
         look_dark=look_dark,
-        ink=sheet.ink | new_ink | (ink & ~sheet.seen),
+        ink=known | new_ink | (ink & ~sheet.seen),
         seen=sheet.seen | clear,
         anchor=anchor,
         latest=flat,
+        unproven=unproven,
     )

@@ -19,16 +19,16 @@ from referee.vision.marks.strokes import Surroundings, fade_of
 ALONG_MM, ACROSS_MM = 0.5, 0.125
 BEHIND_MM, ASTRAY_MM, AHEAD_MM = 45.0, 4.0, 54.0  # what gives the way on; its end, which is not trusted; one look
 AHEAD = np.arange(ALONG_MM, AHEAD_MM, ALONG_MM)
-ACROSS = np.arange(-9, 9 + ACROSS_MM, ACROSS_MM)
-SLOPES, BENDS = (grid.ravel() for grid in np.meshgrid(np.linspace(-0.04, 0.04, 17), np.linspace(-0.003, 0.003, 31)))
+ACROSS = np.arange(-10, 10 + ACROSS_MM, ACROSS_MM)
+SLOPES, BENDS = (grid.ravel() for grid in np.meshgrid(np.linspace(-0.06, 0.06, 25), np.linspace(-0.003, 0.003, 31)))
 WAYS = np.rint((np.outer(SLOPES, AHEAD) + np.outer(BENDS, AHEAD**2 / 2) - ACROSS[0]) / ACROSS_MM).astype(int)
-COSTS_OF_WAYS = ((SLOPES / 0.015) ** 2 + (BENDS / 0.001) ** 2) / 2  # like all evidence here, in log-odds
+COSTS_OF_WAYS = ((SLOPES / 0.02) ** 2 + (BENDS / 0.001) ** 2) / 2  # like all evidence here, in log-odds
 FAINTEST_SHARE, FAINTEST_NOISES = 0.25, 2.0  # a tail is this much of the line before it, and stands out of the noise
-OLD_INK_SHARE = 0.2  # of its darkness: how much older ink differs from photo to photo
+OLD_INK, OLD_INK_SHARE = 0.15, 0.2  # of darkness; and by what share of its own it differs from photo to photo
 MOST_PER_MM, COST_PER_MM, ENOUGH = 1.0, 0.05, 6.0
 OTHER_MARKS = (Layer.DASH, Layer.OPEN_TANK, Layer.FILLED_TANK, Layer.SCRIBBLE, Layer.SMOKE, Layer.WRITING, Layer.CROSS)
 AT_A_TANK_MM, CLEAR_FADE = 3.0, 0.1
-MOST_LOOKS = 10
+MOST_LOOKS, SHORTEST_MM = 10, 12.0
 
 
 def _course(line: Array) -> Array:
@@ -37,7 +37,9 @@ def _course(line: Array) -> Array:
     last = back_mm < BEHIND_MM
     degree = 2 if back_mm[0] > 0.6 * BEHIND_MM else 1
     fit = np.polynomial.polynomial.polyfit(-back_mm[last], line[last], degree)
-    course: Array = np.polynomial.polynomial.polyval(np.r_[np.arange(-20, ALONG_MM / 2, ALONG_MM), AHEAD], fit).T
+    course: Array = np.polynomial.polynomial.polyval(
+        np.r_[np.arange(-SHORTEST_MM, ALONG_MM / 2, ALONG_MM), AHEAD], fit
+    ).T
     return course
 
 
@@ -53,7 +55,8 @@ def _evidence(strip: Array, layers: Layers, around: Surroundings) -> Array:
     """For the line being at each place of the strip's part ahead. Other ink says little either way."""
     assert around.earlier_dark is not None
     before, middle, behind = at_points(around.earlier_dark, strip), len(ACROSS) // 2, np.s_[: -len(AHEAD)]
-    gained = at_points(around.flat.dark, strip) - before
+    now, is_old = at_points(around.flat.dark, strip), before > OLD_INK
+    gained = now - before * (max(1.0, float(np.median(now[is_old] / before[is_old]))) if is_old.any() else 1)
     profile = np.median(gained[middle - 12 : middle + 13, behind], axis=1)
     ridges = _ridges(gained, ACROSS_MM * float((profile > profile.max() / 2).sum()))
     ridges -= np.median(ridges)
@@ -75,7 +78,7 @@ def _evidence(strip: Array, layers: Layers, around: Surroundings) -> Array:
 def _carried_on(line: Array, layers: Layers, around: Surroundings) -> Array:
     """From its last point, by the gentle curves that its ink bears out."""
     for _ in range(MOST_LOOKS):
-        trusted = line[: max(4, len(line) - round(ASTRAY_MM / ALONG_MM))]
+        trusted = line[: len(line) - min(round(ASTRAY_MM / ALONG_MM), len(line) // 8)]
         course = _course(trusted)
         strip = course + ACROSS[:, None, None] * normals(course)
         totals = _evidence(strip, layers, around)[WAYS, np.arange(len(AHEAD))].cumsum(axis=1) - COSTS_OF_WAYS[:, None]
@@ -102,7 +105,7 @@ def _is_on_a_tank(points: Array, within_mm: float, layers: Layers, tanks: Sequen
 def with_faint_ends(line_mm: Array, layers: Layers, around: Surroundings, tanks: Sequence[Outline]) -> Array:
     """An end that may be the start goes no further than a tank: what lies behind that is its trail."""
     line = resampled(line_mm, ALONG_MM)
-    if around.earlier_dark is None or len(line) < 20 / ALONG_MM:
+    if around.earlier_dark is None or len(line) * ALONG_MM < SHORTEST_MM:
         return line_mm
     is_longer = False
     for _ in range(2):

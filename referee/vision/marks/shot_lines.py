@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from referee.model.curves import Array, length, resampled
+from referee.model.curves import Array, length, normals, resampled
 from referee.model.shapes import LONGEST_DASH_MM, Outline
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points, grown
@@ -22,6 +22,7 @@ LEAST_SHOT = 0.25  # the mean chance along a line
 FADING = 0.25
 OVERLOOKED_GAIN = 2
 RETRACED = 0.9  # a line with this much of itself on old ink is that ink, seen with more contrast
+FRESH = 0.6  # of how far a line stands out: this much of that is new
 DASHED = 0.55  # a short line with this much dash to its shot is a trail
 LONGEST_TRAIL_MM = 60.0
 # How far a line may be lost and found again. With no earlier photo, every other line is there to be strayed onto.
@@ -55,6 +56,16 @@ def _is_shot(line_mm: Array, shots: Array, layers: Layers, around: Surroundings)
     return length(line_mm) > LONGEST_DASH_MM and abs(fade_of(points, around.flat)) > FADING  # a shot that skips
 
 
+def _is_fresh(line_mm: Array, around: Surroundings) -> bool:
+    """Print was there in the photo before."""
+    if around.earlier_dark is None:
+        return False
+    points = resampled(line_mm, 1.0)
+    across = points[:, None] + np.linspace(-1.5, 1.5, 13)[:, None] * normals(points)[:, None]
+    now, before = (np.median(at_points(dark, across), axis=0) for dark in (around.flat.dark, around.earlier_dark))
+    return bool((now - before)[4:-4].max() > FRESH * np.ptp(now) > 0)
+
+
 def shot_lines(layers: Layers, around: Surroundings, is_first: bool, tanks: Sequence[Outline] = ()) -> list[Array]:
     """Beside a tank or a rock the network loses faith in a shot, so plain ink carries the line on."""
     shots = _shot_chances(layers, around, is_first)
@@ -67,7 +78,11 @@ def shot_lines(layers: Layers, around: Surroundings, is_first: bool, tanks: Sequ
     covered = grown(obscured | (chance > 0.2), 0.5)
     lines = merged(lines, covered, 2 * GAP_AMONG_ALL_INK_MM if is_first else ALONG_OLD_INK_MM)
     lines = [line for line in lines if is_first or at_points(around.other_ink, line).mean() < RETRACED]
-    lines = [line for line in lines if not is_printed(line, around.flat, around.has_edges, is_first)]
+    lines = [
+        line
+        for line in lines
+        if _is_fresh(line, around) or not is_printed(line, around.flat, around.has_edges, is_first)
+    ]
     if is_first:
         return lines
     return merged([with_faint_ends(line, layers, around, tanks) for line in lines], covered, ALONG_OLD_INK_MM)

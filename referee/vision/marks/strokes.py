@@ -22,6 +22,8 @@ LONGEST_OVERRUN_MM = 60.0
 BARE, BARE_MM = 0.05, 2.0  # paper is no darker than this; and so long a stretch of it ends a tail
 RULING_MM = 5.0  # more than the rules that a tail merely crosses
 BREAK_MM = 3.0
+PLAIN_MM = 25.0  # a line is a stroke if the gauge sees this much of it, whatever hides the rest
+DARKENED, LEAST_GAIN = 0.5, 0.015  # a share of what is gained within 10 mm or so; and of darkness
 AT_PAGE_EDGE_MM = 7.0
 
 
@@ -115,12 +117,27 @@ def _is_ruling(band: Array, around: Surroundings) -> Array:
     return printed if printed.sum() * ALONG_MM > RULING_MM else np.zeros_like(printed)
 
 
+def _has_darkened(band: Array, around: Surroundings) -> Array:
+    """Per point: since the photo before, by about as much as the stroke has round about."""
+    if around.earlier_dark is None:
+        return np.zeros(len(band), bool)
+    gained = smoothed((at_points(around.flat.dark, band) - at_points(around.earlier_dark, band)).mean(axis=1), 2)
+    darkened: Array = gained > np.maximum(DARKENED * smoothed(np.maximum(gained, 0), 10 / ALONG_MM), LEAST_GAIN)
+    return darkened
+
+
+def _may_be_new(path: Array, around: Surroundings) -> bool:
+    """The gauge would follow an older line as gladly."""
+    return around.earlier_dark is None or bool(_has_darkened(_band(path), around).mean() > 0.6)
+
+
 def _inked(path: Array, said: Array, around: Surroundings) -> Array:
     """False where the pen skipped. The gauge takes ruling and older ink for a stroke, so a break may hide there."""
-    inked: Array = said > 0.5
-    undrawn = _is_undrawn(band := _band(path), around)
+    darkened = _has_darkened(band := _band(path), around)
+    inked: Array = (said > 0.5) | darkened
+    undrawn = _is_undrawn(band, around)
     for first, last in runs(at_points(around.new_ink, band).max(axis=1) < 0.2):
-        inked[first:last] &= undrawn[first:last].sum() * ALONG_MM < BREAK_MM
+        inked[first:last] &= (undrawn & ~darkened)[first:last].sum() * ALONG_MM < BREAK_MM
     for first, last in runs(~inked):
         inked[first:last] = first == 0 or last == len(inked)  # a faint end is no skip
     return inked
@@ -157,14 +174,19 @@ def measured_stroke(stroke_id: int, rough: Array, gauge: Gauge, around: Surround
         start = inner - _reach(path[:inner][::-1], gauged.within[:inner][::-1], around)
         stop = len(path) - inner + _reach(path[-inner:], gauged.within[-inner:], around)
         kept = slice(start, stop)
-        if stop - start < 8 or gauged.within[kept].mean() < 0.3:
+        if (
+            stop - start < 8
+            or (gauged.within[kept] > 0.5).sum() * ALONG_MM < PLAIN_MM
+            and gauged.within[kept].mean() < 0.3
+        ):
             return None
         along, errors = (
             distances_along(path[kept]),
             gauged.offset_errors_mm[kept] / np.maximum(gauged.within[kept], 0.05),
         )
         offsets, centre_errors = smooth_fit(along, gauged.offsets_mm[kept], errors, SWAY_MM, SWAY_REACH_MM)
-        reaches_the_limit = start < 5 or stop > len(path) - 5
+        leads = [path[:lead]] * (start < 5) + [path[-lead:]] * (stop > len(path) - 5)
+        reaches_the_limit = any(_may_be_new(part, around) for part in leads)
         path = path[kept] + normals(path)[kept] * offsets[:, None]
         if not reaches_the_limit and np.abs(offsets).max() < 0.5:
             break
