@@ -87,7 +87,7 @@ def evidence_of(
             ]
         known = [place for place in places if place.photo <= photo]
         for stroke in (stroke for stroke in marks.strokes if stroke.length_mm >= rules.min_shot_mm):
-            origins[photo, stroke] = list(origins_of(stroke, known, rules))
+            origins[photo, stroke] = list(origins_of(stroke, known, rules, bool(photo) and page.edges_found))
     ways = [way for way in ways if not way.end.given_side]
     armies_are_whole = bool(rules.tanks and len(armies) > 1) or are_opposed(armies, page, has_begun)
     return Evidence(places, ways, origins, armies, has_begun, armies_are_whole)

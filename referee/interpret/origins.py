@@ -9,13 +9,14 @@ import shapely
 
 from referee.interpret.hues import DIFFERENT_HUE, alike, hue_distance
 from referee.interpret.places import Place
-from referee.model.curves import Array
+from referee.model.curves import Array, unit
 from referee.model.house_rules import HouseRules
 from referee.model.shapes import LONGEST_DASH_MM, Circle, Stroke, StrokeEnd
 
 FURTHEST_ORIGIN_MM = 20.0
 USUAL_GAP_MM, WIDE_GAP_MM = 1.5, 4.5  # a gap costs 1 for each mm, 2 between these, and little more beyond
 CLEAR_FADE = 0.25
+IN_LINE = 0.985  # the cosine of 10 degrees
 COST_OF_BACKWARDS = 12.0
 COST_OF_PASSING = 4.0  # a stroke that begins behind a tank more likely ended there
 COST_OF_RUNNING_BACK, RUN_BACK_MM, CENTRAL = 2.0, 15.0, 0.3  # the last, of a diameter from the middle
@@ -101,11 +102,17 @@ def _from_within(stroke: Stroke, places: Sequence[Place]) -> Iterator[Origin]:
                 yield Origin(onward, place, 0.0, cost + cost_of_direction(stroke))
 
 
-def origins_of(stroke: Stroke, places: Sequence[Place], rules: HouseRules) -> Iterator[Origin]:
+def _points_back_to_one(stroke: Stroke, places: Sequence[Place]) -> bool:
+    drawn = (place.circle.centre_mm for place in places if place.drawn)
+    return any(unit(stroke.path_mm[0] - centre) @ way_at_start(stroke) > IN_LINE for centre in drawn)
+
+
+def origins_of(stroke: Stroke, places: Sequence[Place], rules: HouseRules, are_all_known: bool) -> Iterator[Origin]:
+    """Unless the `places` `are_all_known`, from a map of the whole sheet, a tank may stand out of the picture."""
     is_long = stroke.length_mm > LONGEST_DASH_MM
     for way in (stroke, stroke.reversed()):
         backwards, furthest = cost_of_direction(way), FURTHEST_ORIGIN_MM + way.ends[0].overrun_mm
-        if way.ends[0].cut_off and is_long:
+        if way.ends[0].cut_off and is_long and (not are_all_known or _points_back_to_one(way, places)):
             yield Origin(way, None, 0.0, backwards + COST_OF_OUT_OF_FRAME)
         elif is_long and any(hue_distance(stroke.colour, p.circle.colour) < DIFFERENT_HUE for p in places if p.drawn):
             yield Origin(

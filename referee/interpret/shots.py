@@ -102,10 +102,21 @@ def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
             yield Doubt(Why.LONG_BREAK, along_mm=round(float(stroke.along_mm[start]), 1))
     if stroke.ends[1].ink_goes_on or (photo and any(_lies_ahead(other, stroke) for other in _spare(photo, scene))):
         yield Doubt(Why.INK_GOES_ON, along_mm=round(stroke.length_mm, 1))
+    yield from _doubts_of_map(stroke, photo, scene)
     for patch in (patch for marks in scene.photos[: photo + 1] for patch in marks.unexplained):
         is_large = 2 * shapely.minimum_bounding_radius(patch) > LEAST_UNEXPLAINED * scene.tank_mm
         if is_large and patch.dwithin(_onward(stroke), BESIDE_MM / 2):
             yield Doubt(Why.UNEXPLAINED_INK, along_mm=round(stroke.line.project(patch.centroid), 1))
+
+
+def _doubts_of_map(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
+    """A line on the map that bends, or leaves a rock, may be the side of a rock that was not outlined whole."""
+    for line in _spare(0, scene) if photo else ():
+        bends = shapely.hausdorff_distance(shapely.LineString(line.path_mm[[0, -1]]), line.rough_line) > BESIDE_MM
+        is_rocky = bends or any(rock.area.dwithin(line.rough_line, BESIDE_MM / 2) for rock in scene.photos[0].rocks)
+        if is_rocky and line.rough_line.dwithin(_onward(stroke), BESIDE_MM / 2):
+            at = shapely.Point(shapely.shortest_line(stroke.rough_line, line.rough_line).coords[0])
+            yield Doubt(Why.UNEXPLAINED_INK, along_mm=round(stroke.line.project(at) + BESIDE_MM, 1))
 
 
 def _onward(stroke: Stroke) -> shapely.LineString:

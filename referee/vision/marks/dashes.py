@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from referee.model.curves import (
     Array,
@@ -14,28 +13,24 @@ from referee.model.curves import (
     interpolated,
     length,
     normals,
-    resampled,
     runs,
-    smoothed,
     unit,
 )
 from referee.model.shapes import Dash
 from referee.vision.ink.layers import DASH_TRIM_MM
 from referee.vision.ink.masks import at_points, patches
+from referee.vision.marks.necks import USUAL_DASH_MM, parted_at_necks
 from referee.vision.marks.strokes import Surroundings
 
 ONE_LINE_MM = 0.55  # pixels further than this from a fitted curve belong to another dash
 SHARPEST_TURN = math.radians(65)  # more is the corner where two dashes meet
 OVERSHOOT_MM = 0.15  # the network runs about this far past each trimmed end, on simulated dashes
 SHORTEST_MM = 2.25
-USUAL_DASH_MM = (3.0, 7.0)
 LEAST_GAP_MM = 1.05  # between two dashes, as people draw them
 WIDEST_CROSSING_MM = 3.5
 IN_LINE = 0.87  # the cosine of 30 degrees
 FAINT, CLEAR = 0.35, 0.5  # chances
 BARE, UNBROKEN = 0.3, 0.72  # shares of a dash's own darkness
-NECK = 0.7  # of the ink to either side: a line that thins to this is two dashes, whose gap blur has closed
-NECK_STEP_MM, NECK_STEPS, SIDE_STEPS = 0.1, 6, 28
 
 
 class _Curve:
@@ -141,28 +136,6 @@ def _mended(pieces: list[Dash], around: Surroundings) -> list[Dash]:
     return dashes
 
 
-def _parted_at_necks(dash: Dash, around: Surroundings) -> list[Dash]:
-    """One stretched dash is drawn evenly, so nobody is accused of one that is not."""
-    if dash.length_mm < USUAL_DASH_MM[1] + LEAST_GAP_MM:
-        return [dash]
-    path = resampled(dash.path_mm, NECK_STEP_MM)
-    band = path[:, None] + np.linspace(-0.75, 0.75, 7)[:, None] * normals(path)[:, None]
-    before = 0.0 if around.earlier_dark is None else at_points(around.earlier_dark, band)
-    now = at_points(around.flat.dark, band)
-    if np.mean(before) > 0.5 * now.mean():  # along older ink, too little is gained to tell by
-        return [dash]
-    gained = np.clip((now - before) / np.maximum(1 - before, 0.3), 0, 1)
-    ink = smoothed(gained.mean(axis=1), 2)
-    sides = np.percentile(sliding_window_view(ink, SIDE_STEPS - NECK_STEPS), 70, axis=1)
-    places = np.arange(SIDE_STEPS, len(ink) - SIDE_STEPS)
-    thinness = ink[places] / np.maximum(np.minimum(sides[places - SIDE_STEPS], sides[places + NECK_STEPS + 1]), 1e-3)
-    if thinness.min() > NECK:
-        return [dash]
-    at = places[thinness.argmin()]
-    halves = (replace(dash, path_mm=half) for half in (path[: at - 2 : 2], path[at + 3 :: 2]))
-    return [piece for half in halves for piece in _parted_at_necks(half, around)]
-
-
 def _trimmed(dash: Dash) -> Dash:
     places = np.linspace(OVERSHOOT_MM, dash.length_mm - OVERSHOOT_MM, len(dash.path_mm))
     return replace(dash, path_mm=interpolated(dash.path_mm, distances_along(dash.path_mm), places))
@@ -177,4 +150,4 @@ def dashes_in(chance: Array, around: Surroundings) -> list[Dash]:
             curves = [whole] if is_one else map(_Curve, _untangled(patch.points_mm))
             pieces += [piece for curve in curves for piece in _pieces(curve, chance, around.flat.dark)]
     dashes = (dash for dash in _mended(pieces, around) if dash.length_mm > SHORTEST_MM and dash.confidence > CLEAR)
-    return [piece for dash in dashes for piece in _parted_at_necks(_trimmed(dash), around)]
+    return [piece for dash in dashes for piece in parted_at_necks(_trimmed(dash), around)]

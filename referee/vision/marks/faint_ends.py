@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import shapely
 
-from referee.model.curves import Array, distances_along, normals, resampled, unit
+from referee.model.curves import Array, distances_along, heading, normals, resampled
 from referee.model.shapes import Outline
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
@@ -37,9 +37,8 @@ def _course(line: Array) -> Array:
     last = back_mm < BEHIND_MM
     degree = 2 if back_mm[0] > 0.6 * BEHIND_MM else 1
     fit = np.polynomial.polynomial.polyfit(-back_mm[last], line[last], degree)
-    course: Array = np.polynomial.polynomial.polyval(
-        np.r_[np.arange(-SHORTEST_MM, ALONG_MM / 2, ALONG_MM), AHEAD], fit
-    ).T
+    along_mm = np.r_[np.arange(-SHORTEST_MM, ALONG_MM / 2, ALONG_MM), AHEAD]
+    course: Array = np.vander(along_mm, degree + 1, increasing=True) @ fit
     return course
 
 
@@ -51,12 +50,18 @@ def _ridges(gained: Array, width_mm: float) -> Array:
     return ridges
 
 
+def _contrast(dark: Array, earlier_dark: Array) -> float:
+    """How much darker the older ink shows in this photo."""
+    now, before = dark[::5, ::5], earlier_dark[::5, ::5]
+    is_old = before > OLD_INK
+    return max(1.0, float(np.median(now[is_old] / before[is_old]))) if is_old.any() else 1.0
+
+
 def _evidence(strip: Array, layers: Layers, around: Surroundings) -> Array:
     """For the line being at each place of the strip's part ahead. Other ink says little either way."""
     assert around.earlier_dark is not None
     before, middle, behind = at_points(around.earlier_dark, strip), len(ACROSS) // 2, np.s_[: -len(AHEAD)]
-    now, is_old = at_points(around.flat.dark, strip), before > OLD_INK
-    gained = now - before * (max(1.0, float(np.median(now[is_old] / before[is_old]))) if is_old.any() else 1)
+    gained = at_points(around.flat.dark, strip) - before * _contrast(around.flat.dark, around.earlier_dark)
     profile = np.median(gained[middle - 12 : middle + 13, behind], axis=1)
     ridges = _ridges(gained, ACROSS_MM * float((profile > profile.max() / 2).sum()))
     ridges -= np.median(ridges)
@@ -94,9 +99,9 @@ def _carried_on(line: Array, layers: Layers, around: Surroundings) -> Array:
 
 
 def _is_on_a_tank(points: Array, within_mm: float, layers: Layers, tanks: Sequence[Outline]) -> Array:
-    rims = points[:, None] + within_mm * unit(np.array([[1.0, 0], [1, 1], [0, 1], [-1, 1]]))
-    rims = np.hstack([points[:, None], rims, 2 * points[:, None] - rims])
-    is_on: Array = sum(at_points(layers[kind], rims) for kind in (Layer.OPEN_TANK, Layer.FILLED_TANK)).max(axis=1) > 0.5
+    rims = points[:, None] + within_mm * heading(np.arange(8) * np.pi / 4)
+    said = at_points(layers[Layer.OPEN_TANK], rims) + at_points(layers[Layer.FILLED_TANK], rims)
+    is_on: Array = said.max(axis=1) > 0.5
     for tank in tanks:
         is_on |= shapely.dwithin(tank.area, shapely.points(points), within_mm)
     return is_on

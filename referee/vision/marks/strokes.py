@@ -22,6 +22,7 @@ LONGEST_OVERRUN_MM = 60.0
 BARE, BARE_MM = 0.05, 2.0  # paper is no darker than this; and so long a stretch of it ends a tail
 RULING_MM = 5.0  # more than the rules that a tail merely crosses
 BREAK_MM = 3.0
+TOO_DARK_TO_DARKEN = 0.7
 PLAIN_MM = 25.0  # a line is a stroke if the gauge sees this much of it, whatever hides the rest
 DARKENED, LEAST_GAIN = 0.5, 0.015  # a share of what is gained within 10 mm or so; and of darkness
 AT_PAGE_EDGE_MM = 7.0
@@ -126,11 +127,6 @@ def _has_darkened(band: Array, around: Surroundings) -> Array:
     return darkened
 
 
-def _may_be_new(path: Array, around: Surroundings) -> bool:
-    """The gauge would follow an older line as gladly."""
-    return around.earlier_dark is None or bool(_has_darkened(_band(path), around).mean() > 0.6)
-
-
 def _inked(path: Array, said: Array, around: Surroundings) -> Array:
     """False where the pen skipped. The gauge takes ruling and older ink for a stroke, so a break may hide there."""
     darkened = _has_darkened(band := _band(path), around)
@@ -150,7 +146,12 @@ def _reach(outward: Array, within: Array, around: Surroundings) -> int:
     stranded = (np.cumsum(dark.max(axis=1) < BARE) * ALONG_MM > BARE_MM) & (dark[:, 1] > 4 * BARE)
     stranded &= at_points(around.other_ink, outward) > 0
     stranded |= at_points(around.out_of_sight, outward, outside=1) > 0
-    return int(np.cumsum(np.where(stranded | _is_ruling(band, around), 0, within) - 0.5).argmax()) + 1
+    reach = int(np.cumsum(np.where(stranded | _is_ruling(band, around), 0, within) - 0.5).argmax()) + 1
+    if around.earlier_dark is None or reach < len(outward) - 5:
+        return reach
+    # The gauge would follow an older line as gladly, and for ever.
+    may_be_new = _has_darkened(band, around) | (at_points(around.earlier_dark, outward) > TOO_DARK_TO_DARKEN)
+    return int(np.cumsum(may_be_new - 0.5).argmax()) + 1
 
 
 def _worth_measuring(path: Array, around: Surroundings) -> Array:
@@ -174,10 +175,8 @@ def measured_stroke(stroke_id: int, rough: Array, gauge: Gauge, around: Surround
         start = inner - _reach(path[:inner][::-1], gauged.within[:inner][::-1], around)
         stop = len(path) - inner + _reach(path[-inner:], gauged.within[-inner:], around)
         kept = slice(start, stop)
-        if (
-            stop - start < 8
-            or (gauged.within[kept] > 0.5).sum() * ALONG_MM < PLAIN_MM
-            and gauged.within[kept].mean() < 0.3
+        if stop - start < 8 or (
+            (gauged.within[kept] > 0.5).sum() * ALONG_MM < PLAIN_MM and gauged.within[kept].mean() < 0.3
         ):
             return None
         along, errors = (
@@ -185,8 +184,7 @@ def measured_stroke(stroke_id: int, rough: Array, gauge: Gauge, around: Surround
             gauged.offset_errors_mm[kept] / np.maximum(gauged.within[kept], 0.05),
         )
         offsets, centre_errors = smooth_fit(along, gauged.offsets_mm[kept], errors, SWAY_MM, SWAY_REACH_MM)
-        leads = [path[:lead]] * (start < 5) + [path[-lead:]] * (stop > len(path) - 5)
-        reaches_the_limit = any(_may_be_new(part, around) for part in leads)
+        reaches_the_limit = start < 5 or stop > len(path) - 5
         path = path[kept] + normals(path)[kept] * offsets[:, None]
         if not reaches_the_limit and np.abs(offsets).max() < 0.5:
             break

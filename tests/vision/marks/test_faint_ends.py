@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+
+from referee.vision.ink.layers import Layer
+from referee.vision.marks.faint_ends import with_faint_ends
+from referee.vision.marks.strokes import Surroundings
+from tests.vision.marks.test_misleading_ink import Said, flat_of, tank_at
+from tests.vision.marks.test_shapes_from_ink import NOWHERE, drawn
+
+HEAD = np.linspace((50, 20), (50, 55), 24)
+BARE = np.zeros(NOWHERE.shape, np.float32)
+
+
+def followed(new, old=BARE, tanks=(), said=None):
+    """The ends of HEAD, down the page, when this much more was drawn with it."""
+    noises = np.random.default_rng(1).normal(0.05, 0.012, (2, *BARE.shape)).astype(np.float32)
+    now, before = (flat_of(dark + noise) for dark, noise in zip((old + new, old), noises, strict=True))
+    around = Surroundings(now, BARE, old > 0.1, NOWHERE, True, earlier_dark=before.dark)
+    return sorted(with_faint_ends(HEAD, Said(said or {}), around, tanks)[[0, -1], 1])
+
+
+def line(start, end, darkness):
+    return darkness * drawn([(50, start), (50, end)])
+
+
+def test_a_faint_tail_is_followed_to_its_end():
+    assert followed(line(20, 55, 0.2) + line(55, 120, 0.06)) == pytest.approx([20, 120], abs=2)
+
+
+def test_a_line_that_has_ended_gains_nothing_from_noise_or_from_an_older_line_ahead():
+    assert followed(line(20, 55, 0.2), old=line(56, 120, 0.3)) == pytest.approx([20, 55], abs=1)
+
+
+def test_a_stroke_is_followed_along_an_older_one():
+    assert followed(line(20, 100, 0.25), old=line(50, 130, 0.25) + 0.3 * drawn([(90, 5), (90, 140)])) == pytest.approx(
+        [20, 100], abs=2
+    )
+
+
+def test_a_stroke_is_not_followed_back_through_its_own_tank():
+    assert followed(line(2, 55, 0.2), tanks=[tank_at((50, 16))])[0] == pytest.approx(20, abs=1)
+
+
+def test_dashes_ahead_are_no_tail():
+    dashes = sum(line(start, start + 6, 1) for start in (57, 64, 71, 78))
+    assert followed(line(20, 55, 0.2) + 0.2 * dashes, said={Layer.DASH: dashes})[1] == pytest.approx(55, abs=1)
