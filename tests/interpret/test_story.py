@@ -185,3 +185,14 @@ def test_two_new_lines_are_sure_as_two_turns_and_not_as_one_sides():
     turns = game(opposed(), [open_fires(WIDE), filled_fires(WIDE)])
     twice = game(opposed(), [open_fires(WIDE), open_fires(WIDE, x=150)])
     assert [[shot.sure for shot in record.shots] for record in (turns, twice)] == [[True, True], [False, False]]
+
+
+def test_a_shot_across_a_bent_line_of_the_map_is_unsure_for_that_may_be_a_rock():
+    bent = stroke((30, 150), (62, 135), (95, 150), fade=0.0)
+    across, beside = (game(opposed(bent), [open_fires(WIDE, x=x)]).shots[-1] for x in (50, 150))
+    assert Why.UNEXPLAINED_INK in whys(across) and beside.sure
+
+
+def test_on_a_mapped_sheet_nothing_is_fired_from_out_of_the_picture():
+    edge = stroke((205, 100), (204, 180), fade=0.15, ends=(StrokeEnd(cut_off=True), StrokeEnd()))
+    assert not any(shot.sure for shot in game(opposed(), [edge]).shots)

@@ -3,9 +3,10 @@ import numpy as np
 import pytest
 
 from referee.model.curves import length
-from referee.model.shapes import Circle
+from referee.model.shapes import Circle, Dash
 from referee.vision.marks.dashes import dashes_in
 from referee.vision.marks.merging import merged
+from referee.vision.marks.necks import parted_at_necks
 from referee.vision.marks.stationery import is_printed, is_punched
 from referee.vision.marks.strokes import Surroundings
 from referee.vision.marks.tracing import trace_lines
@@ -107,3 +108,11 @@ def test_with_no_edges_in_view_holes_are_told_from_tanks_by_their_spacing(spacin
         cv2.circle(grey, (240, round(y * PX_PER_MM)), 12, 30, -1)
     first = Circle(0, ring((60, 20))[:-1], np.zeros(59), "filled")
     assert is_punched(first, Flat(cv2.merge([grey] * 3), ~NOWHERE), False) == are_holes
+
+
+def test_two_dashes_that_touch_are_parted_where_the_ink_steps_aside():
+    ink = 0.7 * drawn([(20, 50), (25.5, 50)], [(25.5, 50.75), (31, 50.75)])
+    flat = Flat(cv2.merge([(PAPER_LEVEL * (1 - ink)).astype(np.uint8)] * 3), ~NOWHERE)
+    whole = Dash(np.linspace((20, 50.4), (31, 50.4), 40))
+    parts = parted_at_necks(whole, Surroundings(flat, ink, NOWHERE, NOWHERE, True))
+    assert [dash.length_mm for dash in parts] == pytest.approx([5.3, 5.3], abs=0.7)
