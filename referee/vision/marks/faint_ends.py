@@ -26,7 +26,7 @@ COSTS_OF_WAYS = ((SLOPES / 0.02) ** 2 + (BENDS / 0.001) ** 2) / 2  # like all ev
 FAINTEST_SHARE, FAINTEST_NOISES = 0.25, 2.0  # a tail is this much of the line before it, and stands out of the noise
 OLD_INK, OLD_INK_SHARE = 0.15, 0.2  # of darkness; and by what share of its own it differs from photo to photo
 MOST_PER_MM, COST_PER_MM, ENOUGH = 1.0, 0.05, 6.0
-OTHER_MARKS = (Layer.DASH, Layer.OPEN_TANK, Layer.FILLED_TANK, Layer.SCRIBBLE, Layer.SMOKE, Layer.WRITING, Layer.CROSS)
+OTHER_MARKS = set(Layer) - {Layer.INK, Layer.NEW_INK, Layer.SHOT, Layer.HIDDEN}
 AT_A_TANK_MM, CLEAR_FADE = 3.0, 0.1
 MOST_LOOKS, SHORTEST_MM = 10, 12.0
 

@@ -22,6 +22,7 @@ from referee.vision.marks.rings import crossed_rings
 from referee.vision.marks.shot_lines import LONGEST_TRAIL_MM, shot_lines
 from referee.vision.marks.stationery import is_printed, is_punched
 from referee.vision.marks.strokes import Surroundings, measured_stroke
+from referee.vision.marks.unexplained import lost_rocks
 from referee.vision.page.flatten import Flat
 
 SAME_BODY = 0.6  # of its area: a body that shares this much with an earlier one, or with a scribble, is that
@@ -53,11 +54,19 @@ def _is_a_knot(circle: Circle, layers: Layers) -> bool:
     return circle.style == "filled" and bool(said < SOME_BODY)
 
 
+def _with_lost_rocks(rocks: list[Rock], circles: Sequence[Circle], layers: Layers, flat: Flat) -> list[Rock]:
+    """A rock whose side was painted out with a stroke is taken from the picture as it is."""
+    lost = [patch.points_mm.mean(axis=0) for patch in lost_rocks(layers, Marks(tuple(circles), tuple(rocks)))]
+    whole = [rock for rock in bodies_in(layers, flat, [])[1] if min(map(rock.distance_mm, lost)) < 0] if lost else []
+    return whole + [rock for rock in rocks if not _lies_on(rock, (other.area for other in whole))]
+
+
 def _bodies_among_strokes(
     layers: Layers, tidy: Layers, flat: Flat, strokes: Sequence[Stroke]
 ) -> tuple[list[Circle], list[Rock]]:
-    """Painting a stroke out, as `tidy` has, can also wipe out the side of a circle, so both pictures are asked."""
+    """Painting a stroke out, as `tidy` has, can also wipe out the side of a body, so both pictures are asked."""
     circles, rocks = bodies_in(tidy, flat, [])
+    rocks = _with_lost_rocks(rocks, circles, layers, flat)
     largest_mm = max([LARGEST_TANK_MM, *(circle.diameter_mm for circle in circles)])
     plain = [c for c in circles_in(layers) if c.confidence > PLAIN_CIRCLE and c.diameter_mm < largest_mm]
     plain = [c for c in plain if all(rock.distance_mm(c.centre_mm) > 0 for rock in rocks)]

@@ -1,6 +1,7 @@
 """Which of the lines that can be traced are shots, roughly placed."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -12,7 +13,7 @@ from referee.vision.ink.masks import at_points, grown
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.faint_ends import with_faint_ends
 from referee.vision.marks.merging import merged
-from referee.vision.marks.stationery import is_printed, is_unprinted, keeps_to_the_edge
+from referee.vision.marks.stationery import is_printed, keeps_to_the_edge, printed_dark
 from referee.vision.marks.strips import ALONG_MM
 from referee.vision.marks.strokes import Surroundings, fade_of
 from referee.vision.marks.tracing import PLAIN_INK, trace_lines
@@ -20,7 +21,7 @@ from referee.vision.page.light import PX_PER_MM
 
 LEAST_SHOT = 0.25  # the mean chance along a line
 FADING = 0.25
-OVERLOOKED_GAIN = 2
+OVERLOOKED_GAIN, UNPRINTED = 2, 0.12  # the second, of darkness
 RETRACED = 0.9  # a line with this much of itself on old ink is that ink, seen with more contrast
 FRESH = 0.6  # of how far a line stands out: this much of that is new
 DASHED = 0.55  # a short line with this much dash to its shot is a trail
@@ -41,7 +42,8 @@ def _shot_chances(layers: Layers, around: Surroundings, is_first: bool) -> Array
     said = layers[Layer.SHOT]
     if not is_first or not around.has_edges:
         return said
-    is_overlooked = is_unprinted(around.flat) & (layers[Layer.ROCK] + layers[Layer.DASH] < 0.3)
+    is_unprinted = around.flat.dark > printed_dark(around.flat) + UNPRINTED
+    is_overlooked = is_unprinted & (layers[Layer.ROCK] + layers[Layer.DASH] < 0.3)
     return np.where(is_overlooked, np.maximum(said, np.minimum(OVERLOOKED_GAIN * said, 0.8)), said)
 
 
@@ -66,6 +68,18 @@ def _is_fresh(line_mm: Array, around: Surroundings) -> bool:
     return bool((now - before)[4:-4].max() > FRESH * np.ptp(now) > 0)
 
 
+def _carried_on_alone(lines: list[Array], layers: Layers, around: Surroundings) -> list[Array]:
+    """With no photo before, the print and the other lines stand for what was there already."""
+    dark = around.flat.dark
+    printed = np.minimum(printed_dark(around.flat), dark) if lines else dark
+    longer = []
+    for line in lines:
+        others = [np.rint(other * PX_PER_MM).astype(np.int32) for other in lines if other is not line]
+        earlier = cv2.copyTo(dark, cv2.polylines(np.zeros(dark.shape, np.uint8), others, False, 1, 5), printed.copy())
+        longer.append(with_faint_ends(line, layers, replace(around, earlier_dark=earlier), ()))
+    return longer
+
+
 def shot_lines(layers: Layers, around: Surroundings, is_first: bool, tanks: Sequence[Outline] = ()) -> list[Array]:
     """Beside a tank or a rock the network loses faith in a shot, so plain ink carries the line on."""
     shots = _shot_chances(layers, around, is_first)
@@ -76,13 +90,14 @@ def shot_lines(layers: Layers, around: Surroundings, is_first: bool, tanks: Sequ
     lines = trace_lines(chance, obscured, GAP_AMONG_ALL_INK_MM if is_first else GAP_AMONG_NEW_INK_MM)
     lines = [line for line in lines if _is_shot(line, shots, layers, around)]
     covered = grown(obscured | (chance > 0.2), 0.5)
-    lines = merged(lines, covered, 2 * GAP_AMONG_ALL_INK_MM if is_first else ALONG_OLD_INK_MM)
+    widest_gap_mm = 2 * GAP_AMONG_ALL_INK_MM if is_first else ALONG_OLD_INK_MM
+    lines = merged(lines, covered, widest_gap_mm)
     lines = [line for line in lines if is_first or at_points(around.other_ink, line).mean() < RETRACED]
     lines = [
         line
         for line in lines
         if _is_fresh(line, around) or not is_printed(line, around.flat, around.has_edges, is_first)
     ]
-    if is_first:
-        return lines
-    return merged([with_faint_ends(line, layers, around, tanks) for line in lines], covered, ALONG_OLD_INK_MM)
+    if not is_first:
+        return merged([with_faint_ends(line, layers, around, tanks) for line in lines], covered, widest_gap_mm)
+    return merged(_carried_on_alone(lines, layers, around), covered, widest_gap_mm) if around.has_edges else lines

@@ -88,12 +88,12 @@ def keeps_to_the_edge(line_mm: Array, flat: Flat) -> bool:
     return bool((np.minimum(line_mm, size_mm - line_mm).min(axis=1) < BOWED_EDGE_MM).mean() > 0.75)
 
 
-def is_unprinted(flat: Flat) -> Array:
-    """Per pixel: clearly darker than any line that runs across the whole sheet there."""
+def printed_dark(flat: Flat) -> Array:
+    """Per pixel: the darkness of any line that runs across the whole sheet there."""
     near = cv2.dilate(flat.dark, np.ones((5, 5), np.uint8))
     by_column, by_row = np.percentile(near[::8], 25, axis=0), np.percentile(near[:, ::8], 25, axis=1)
-    unprinted: Array = (flat.dark > 0.12 + by_column) & (flat.dark > 0.12 + by_row[:, None])
-    return unprinted
+    printed: Array = np.maximum(by_column, by_row[:, None], dtype=np.float32)
+    return printed
 
 
 def _ridge(flat: Flat, points_mm: Array, way: Array) -> Array:

@@ -11,7 +11,7 @@ from shapely.geometry.base import BaseGeometry
 from referee.model.curves import Array
 from referee.model.shapes import Marks, Stroke
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import grown, patches
+from referee.vision.ink.masks import Patch, grown, patches
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.bodies import SMALLEST_ROCK_MM2
 from referee.vision.page.light import PX_PER_MM
@@ -39,6 +39,14 @@ def _drawn(marks: Marks, shape: tuple[int, ...]) -> Array:
     return page.view(bool)
 
 
+def lost_rocks(layers: Layers, bodies: Marks) -> list[Patch]:
+    """What the network takes for rock, and none of these covers."""
+    if not layers.has_any(Layer.ROCK, 0.5):
+        return []
+    said = layers[Layer.ROCK] > 0.5
+    return patches(said & ~_drawn(bodies, said.shape), SMALLEST_ROCK_MM2 / 2)
+
+
 def _with_ends_checked(stroke: Stroke, unexplained: Sequence[BaseGeometry]) -> Stroke:
     first, last = (
         replace(end, ink_goes_on=any(patch.dwithin(shapely.Point(at), AT_AN_END_MM) for patch in unexplained))
@@ -49,12 +57,11 @@ def _with_ends_checked(stroke: Stroke, unexplained: Sequence[BaseGeometry]) -> S
 
 def with_unexplained(marks: Marks, layers: Layers, new_ink: Array) -> Marks:
     """The marks, with the patches of `new_ink` that neither they nor writing account for, and lost rocks."""
-    drawn = _drawn(marks, new_ink.shape)
-    left_over = new_ink & ~drawn
+    left_over = new_ink & ~_drawn(marks, new_ink.shape)
     if layers.has_any(Layer.WRITING, 0.5):
         left_over &= ~grown(layers[Layer.WRITING] > 0.5, SPREAD_MM)
-    lost_rocks = patches((layers[Layer.ROCK] > 0.5) & ~drawn, SMALLEST_ROCK_MM2 / 2)
-    outlines = (patch.contour_mm() for patch in (*patches(left_over, 0.5), *lost_rocks))
+    lost = lost_rocks(layers, replace(marks, strokes=(), dashes=()))
+    outlines = (patch.contour_mm() for patch in (*patches(left_over, 0.5), *lost))
     unexplained = tuple(
         shapely.LineString(np.vstack([outline, outline[:1]])).simplify(0.2).buffer(0.3, quad_segs=1)
         for outline in outlines
