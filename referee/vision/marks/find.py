@@ -11,7 +11,7 @@ from referee.model.shapes import LONGEST_DASH_MM, Circle, Marks, Outline, Rock, 
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
 from referee.vision.ink.segment import Layers
-from referee.vision.marks.blots import blots_in, wrecks_under
+from referee.vision.marks.blots import WRECK_SIZE, blots_in, wrecks_under
 from referee.vision.marks.bodies import LARGEST_TANK_MM, bodies_in, circles_in, with_doubts
 from referee.vision.marks.colour import outline_colour, style_within
 from referee.vision.marks.dash_or_shot import dashes_beside, is_scrap
@@ -26,6 +26,7 @@ from referee.vision.marks.unexplained import lost_rocks
 from referee.vision.page.flatten import Flat
 
 SAME_BODY = 0.6  # of its area: a body that shares this much with an earlier one, or with a scribble, is that
+ALL_OF_IT = 0.8  # likewise, of the earlier one
 SOME_BODY = 0.3  # a chance
 PLAIN_CIRCLE = 0.8  # of confidence
 
@@ -45,6 +46,12 @@ def _is_side_of(rock: Outline, stroke: Stroke) -> bool:
 
 def _lies_on(body: Outline, areas: Iterable[BaseGeometry]) -> bool:
     return any(area.intersection(body.area).area >= SAME_BODY * body.area.area for area in areas)
+
+
+def _is_drawn_over(circle: Circle, old: Sequence[Circle]) -> bool:
+    """A scribble round a tank looks like a larger, filled one."""
+    hidden = (one for one in old if circle.area.intersection(one.area).area > ALL_OF_IT * one.area.area)
+    return circle.style == "filled" and any(circle.diameter_mm > WRECK_SIZE[0] * one.diameter_mm for one in hidden)
 
 
 def _is_a_knot(circle: Circle, layers: Layers) -> bool:
@@ -90,7 +97,7 @@ def find_marks(
     circles = [
         replace(with_doubts(circle, layers, flat), id=next(ids), colour=outline_colour(flat, circle))
         for circle in (gauge.measured(c) for c in rough_circles if not _lies_on(c, (body.area for body in known)))
-        if not is_punched(circle, flat, around.has_edges)
+        if not is_punched(circle, flat, around.has_edges) and not _is_drawn_over(circle, old)
     ]
     blots = blots_in(layers, old, circles, rough_rocks, long)
     rocks = tuple(

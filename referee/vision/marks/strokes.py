@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from referee.model.curves import Array, distances_along, normals, resampled, runs, smoothed, unit
 from referee.model.shapes import Colour, Stroke, StrokeEnd
@@ -22,6 +23,7 @@ LONGEST_OVERRUN_MM = 60.0
 BARE, BARE_MM = 0.05, 2.0  # paper is no darker than this; and so long a stretch of it ends a tail
 RULING_MM = 5.0  # more than the rules that a tail merely crosses
 BREAK_MM = 3.0
+KINK_REACH_MM = 3.0
 TOO_DARK_TO_DARKEN = 0.7
 PLAIN_MM = 25.0  # a line is a stroke if the gauge sees this much of it, whatever hides the rest
 DARKENED, LEAST_GAIN = 0.5, 0.015  # a share of what is gained within 10 mm or so; and of darkness
@@ -164,6 +166,15 @@ def _worth_measuring(path: Array, around: Surroundings) -> Array:
     return wanted
 
 
+def _kinks_mm(path: Array) -> Array:
+    """A pen bends, but does not step aside. Where the path does, it may have crossed over to another line."""
+    once = smoothed(path, KINK_REACH_MM / ALONG_MM)
+    astray = np.hypot(*(path - 2 * once + smoothed(once, KINK_REACH_MM / ALONG_MM)).T)
+    reach = round(KINK_REACH_MM / ALONG_MM)
+    kinks: Array = 2 * sliding_window_view(np.pad(np.maximum(astray - BEND_MM, 0), reach), 2 * reach + 1).max(axis=1)
+    return kinks
+
+
 def measured_stroke(stroke_id: int, rough: Array, gauge: Gauge, around: Surroundings) -> Stroke | None:
     path = _evened(rough)
     for _ in range(3):
@@ -191,7 +202,7 @@ def measured_stroke(stroke_id: int, rough: Array, gauge: Gauge, around: Surround
     width_errors = gauged.width_errors_mm[kept]
     half_widths, _ = smooth_fit(along, gauged.half_widths_mm[kept], width_errors, 0.03, SWAY_REACH_MM)
     # An error in width comes from the focus and the ink, so it does not average out along the stroke.
-    errors = np.sqrt(centre_errors**2 + smoothed(width_errors, 10) ** 2 + LEAST_ERROR_MM**2)
+    errors = np.sqrt(centre_errors**2 + smoothed(width_errors, 10) ** 2 + LEAST_ERROR_MM**2 + _kinks_mm(path) ** 2)
     inked = _inked(path, gauged.inked[kept], around)
     ends = _end(path[::-1], gauged.within[: start + 25], around), _end(path, gauged.within[max(0, stop - 25) :], around)
     colour = ink_colour(around.flat, path)

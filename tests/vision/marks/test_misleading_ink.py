@@ -1,3 +1,4 @@
+from itertools import count
 from types import SimpleNamespace
 
 import cv2
@@ -9,6 +10,7 @@ from referee.model.shapes import Circle, Marks
 from referee.model.warp import Warp
 from referee.vision.ink.layers import Layer
 from referee.vision.marks.bodies import bodies_in, circles_in, with_doubts
+from referee.vision.marks.find import find_marks
 from referee.vision.marks.gauge import Gauge, Gauged
 from referee.vision.marks.parting import parted
 from referee.vision.marks.rings import crossed_rings, unmapped_rings
@@ -157,3 +159,34 @@ def test_a_lone_pale_circle_was_rubbed_out_but_a_row_of_them_is_a_side_in_pencil
     pen, pencil = (drawn(*(ring(at, 3) for at in some)) for some in (places[:4], places[4:]))
     layers = Said({Layer.OPEN_TANK: bodies, Layer.TANK_CORE: cores, Layer.INK: pen + pencil})
     assert len(bodies_in(layers, flat_of(0.8 * pen + 0.15 * pencil), [])[0]) == kept
+
+
+@pytest.mark.parametrize(("at", "circles", "blots"), [((50, 50), 0, ["scribble"]), ((70, 50), 1, [])])
+def test_a_large_dark_disc_over_a_known_tank_is_its_scribble_and_elsewhere_a_tank(at, circles, blots):
+    body, old = disc_at(*at, 4.6), drawn(ring((50, 50), 3))
+    layers = Said({Layer.FILLED_TANK: body, Layer.NEW_INK: body, Layer.TANK_CORE: disc_at(*at, 2)})
+    layers.was_blank, flat = old == 0, flat_of(0.8 * np.maximum(body, old))
+    around = Surroundings(flat, body, old > 0, NOWHERE, True)
+    marks = find_marks(
+        layers, SimpleNamespace(measured=lambda rough: rough), around, [tank_at((50, 50))], count(2), False
+    )
+    assert (len(marks.circles), [blot.kind for blot in marks.blots]) == (circles, blots)
+
+
+def test_two_os_between_letters_are_no_sure_tanks():
+    bodies, cores = (disc_at(50, 50, radius) + disc_at(56.5, 50, radius) for radius in (3, 1.5))
+    layers = Said({Layer.OPEN_TANK: bodies, Layer.TANK_CORE: cores})
+    assert [circle.confidence > 0.5 for circle in circles_in(layers)] == [True, True]
+    layers[Layer.WRITING] = drawn([(45, 47), (45, 53)], [(61.5, 47), (61.5, 53)])
+    assert [circle.confidence > 0.5 for circle in circles_in(layers)] == [False, False]
+
+
+def test_a_stroke_that_steps_aside_is_uncertain_there():
+    def obedient(path, wanted):
+        ones = np.ones(len(path))
+        return Gauged(0 * ones, 0.2 * ones, 0.03 * ones, 0.03 * ones, np.float32(abs(path[:, 1] - 60) < 40), ones)
+
+    rough = np.array([(50.0, 20), (50, 59), (52, 62), (52, 100)])
+    around = Surroundings(flat_of(0.5 * drawn(rough)), drawn(rough), NOWHERE, NOWHERE, True)
+    found = measured_stroke(1, rough, SimpleNamespace(along_stroke=obedient), around)
+    assert np.interp(60, found.path_mm[:, 1], found.errors_mm) > 0.3 > 4 * np.median(found.errors_mm)
