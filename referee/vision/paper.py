@@ -13,8 +13,9 @@ from referee.vision.page.prepared import Prepared
 
 PLENTY_OF_PAPER, SOME_PAPER = 0.3, 0.06  # shares of the picture
 GLANCE_MM = 150.0  # the picture's length, between a whole sheet's and a close-up's
-MOST_COVERED = 0.15  # of a picture that is paper all over; in pictures of other things it is seldom under 0.2
-PLAIN_INK, CLEAR_OF_THINGS_MM = 0.8, 3.0
+# Of a picture that is paper all over: in one of other things it is seldom under 0.2. And where both networks see paper.
+MOST_COVERED = 0.15, 0.33
+PLAIN_INK, CLEAR_OF_THINGS_MM = 0.65, 3.0
 SOME_DRAWING_MM2 = 20.0  # a few circles
 BRIGHTER = 1.5  # than all round it, as a sheet on a table is
 
@@ -31,7 +32,7 @@ def shows_paper(prepared: Prepared) -> bool:
     if is_agreed and said.mean() > PLENTY_OF_PAPER:
         return True
     ink = (layers[Layer.INK] > PLAIN_INK) & ~grown(covered, CLEAR_OF_THINGS_MM)
-    if covered.mean() > MOST_COVERED:
+    if covered.mean() > MOST_COVERED[bool(is_agreed)]:
         grey = cv2.resize(photo.grey_at(max(photo.size_px) / max(size))[0], size)
         if not is_agreed or np.median(grey[said]) < BRIGHTER * np.median(grey[~said]):
             return False

@@ -22,8 +22,8 @@ FAR_LARGER, TWO_ARMIES = 2.5, 8  # than so many tiny tanks: then even a circle u
 LARGEST_LOOPED_MM2 = 200.0
 STRAY_INK_ERROR_MM = 0.4
 RIVAL_RULING = 0.65  # of the pen's darkness
-NEXT_LETTER_RADII = (1.1, 3.0)  # from the middle of an O
-WRITTEN = 0.35  # a chance
+NEXT_LETTER_RADII = (0.25, 1.6)  # from the edge of an O
+WRITTEN = 0.5  # a chance
 CUT_OFF = 0.25  # of a circle's edge, along the edge of the picture
 UNVOUCHED = 0.4  # a confidence: it is a tank only if an army is one short, or a trail leaves it
 STAIN = 0.5  # a spot less dark than this, against the paler side's tanks, was not drawn
@@ -58,10 +58,12 @@ def _is_a_letter(body: Patch, layers: Layers) -> bool:
     """An O in a word has writing close by on one side, and writing or another O on the other."""
     if not layers.has_any(Layer.WRITING, WRITTEN):
         return False
-    reaches = np.sqrt(body.area_mm2 / np.pi) * np.linspace(*NEXT_LETTER_RADII, 12)
-    rays = body.points_mm.mean(axis=0) + heading(np.arange(24) * np.pi / 12)[:, None] * reaches[:, None]
+    middle, ways = body.points_mm.mean(axis=0), heading(np.arange(24) * np.pi / 12)
+    edges = ((body.points_mm - middle) @ ways.T).max(axis=0)
+    reaches = edges[:, None] + np.sqrt(body.area_mm2 / np.pi) * np.linspace(*NEXT_LETTER_RADII, 12)
+    rays = middle + ways[:, None] * reaches[..., None]
     is_written = at_points(layers[Layer.WRITING], rays).max(axis=1) > WRITTEN
-    is_ringed = at_points(layers[Layer.OPEN_TANK], rays[:, 3:6]).max(axis=1) > 0.5
+    is_ringed = at_points(layers[Layer.OPEN_TANK], rays[:, 2:5]).max(axis=1) > 0.5
     between = is_written & np.roll(is_written | is_ringed, 12)
     return bool((between | np.roll(between, 12)).mean() > 0.15)
 
