@@ -33,7 +33,7 @@ WALLED_BY_SHOTS = 0.25  # paper with this share of its wall made of shots merely
 ROCK_GAPS_MM = (0.6, 2.5)  # half the gap that counts as closed: in a narrow rock, and in a roomy one
 
 
-def _edge(patch: Patch) -> tuple[Array, Array]:
+def edge_of(patch: Patch) -> tuple[Array, Array]:
     """The contour runs through the middles of the outermost pixels, so the edge is half a pixel further out."""
     ring = smoothed(ring_resampled(patch.contour_mm(), 0.25), 1.5, closed=True)
     return ring + normals(ring, closed=True) * 0.5 / PX_PER_MM, np.full(len(ring), 0.3)
@@ -92,7 +92,7 @@ def circles_in(layers: Layers, is_first: bool = True) -> list[Circle]:
                 confidence = min(confidence, UNVOUCHED) if _is_a_letter(patch, layers) else confidence
                 said = patch.values(filled if is_filled else opened).mean()
                 style: Style = "filled" if is_filled else "open"
-                circles.append(Circle(0, *_edge(patch), style, confidence=confidence, style_confidence=float(said)))
+                circles.append(Circle(0, *edge_of(patch), style, confidence=confidence, style_confidence=float(said)))
     return circles
 
 
@@ -150,7 +150,7 @@ def _is_rock_floor(cell: Patch, gap_mm: float, layers: Layers, body: Array, is_f
     at_the_border = min(rows.start, columns.start, len(body) - rows.stop, body.shape[1] - columns.stop) < 2
     if at_the_border or not 4 < cell.area_mm2 < LARGEST_ROCK_MM2:
         return False
-    ring = _edge(cell)[0]
+    ring = edge_of(cell)[0]
     out = normals(smoothed(ring, 3, closed=True), closed=True)
     wall, beyond = (ring + out * (gap_mm + further_mm) for further_mm in (0.2, 2.5))
     is_fired = at_points(layers[Layer.SHOT], wall[:, None] + out[:, None] * [[-0.3], [0], [0.3]]).max(axis=1) > 0.5
@@ -184,7 +184,7 @@ def _enclosed(layers: Layers, flat: Flat, is_first: bool) -> list[Patch]:
 
 
 def _is_outlined(shape: Patch, flat: Flat) -> bool:
-    rim = _rim(Circle(0, *_edge(shape)), flat)
+    rim = _rim(Circle(0, *edge_of(shape)), flat)
     return bool((rim > max(0.06, 0.35 * np.percentile(rim, 85))).mean() > 0.55)
 
 
@@ -230,14 +230,14 @@ def bodies_in(layers: Layers, flat: Flat, known_tanks_mm: list[float]) -> tuple[
     tanks = [circle for circle, rim in rims.items() if circle.diameter_mm <= limit_mm and np.median(rim) > palest]
     rocks = [Rock(0, circle.points_mm, circle.errors_mm) for circle in rims if circle.diameter_mm > limit_mm]
     for shape in _enclosed(layers, flat, not known_tanks_mm):
-        whole = Rock(0, *_edge(shape))
+        whole = Rock(0, *edge_of(shape))
         within = [circle for circle in tanks if whole.distance_mm(circle.centre_mm) < 0]
         if whole.diameter_mm < tank_like_mm or (within and whole.diameter_mm < 1.2 * within[0].diameter_mm):
             if not within and shape.values(layers[Layer.OPEN_TANK] + layers[Layer.ROCK]).mean() > 0.2:
                 tanks.append(_as_tank(whole, flat))
             continue
         kept = [circle for circle in within if circle in sure and circle.confidence > 0.9]
-        parts = [Rock(0, *_edge(part)) for part in (_without(shape, kept) if kept else [shape])]
+        parts = [Rock(0, *edge_of(part)) for part in (_without(shape, kept) if kept else [shape])]
         tanks = [circle for circle in tanks if circle in kept or circle not in within or not parts]
         rocks = [rock for rock in rocks if whole.distance_mm(rock.centre_mm) > 0] + parts
     return tanks, rocks

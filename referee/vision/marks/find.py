@@ -20,6 +20,7 @@ from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.parting import parted
 from referee.vision.marks.rings import crossed_rings
 from referee.vision.marks.shot_lines import LONGEST_TRAIL_MM, shot_lines
+from referee.vision.marks.solid_discs import solid_discs
 from referee.vision.marks.stationery import is_printed, is_punched
 from referee.vision.marks.strokes import Surroundings, measured_stroke
 from referee.vision.marks.unexplained import lost_rocks
@@ -94,6 +95,8 @@ def find_marks(
         rough_circles, rough_rocks = bodies_in(layers, flat, [circle.diameter_mm for circle in old])
     else:
         rough_circles, rough_rocks = _bodies_among_strokes(layers, tidy, flat, long)
+    if is_first:
+        rough_circles += solid_discs(layers, flat, [*rough_circles, *rough_rocks])
     circles = [
         replace(with_doubts(circle, layers, flat), id=next(ids), colour=outline_colour(flat, circle))
         for circle in (gauge.measured(c) for c in rough_circles if not _lies_on(c, (body.area for body in known)))
