@@ -13,6 +13,7 @@ from referee.model.curves import (
     interpolated,
     length,
     normals,
+    resampled,
     runs,
     unit,
 )
@@ -25,6 +26,7 @@ from referee.vision.marks.strokes import Surroundings
 ONE_LINE_MM = 0.55  # pixels further than this from a fitted curve belong to another dash
 SHARPEST_TURN = math.radians(65)  # more is the corner where two dashes meet
 OVERSHOOT_MM = 0.15  # the network runs about this far past each trimmed end, on simulated dashes
+TRIM_STEP_MM, ON_OLDER_INK = 0.1, 0.35  # the second, of its darkness
 SHORTEST_MM = 2.25
 LEAST_GAP_MM = 1.05  # between two dashes, as people draw them
 WIDEST_CROSSING_MM = 3.5
@@ -136,8 +138,22 @@ def _mended(pieces: list[Dash], around: Surroundings) -> list[Dash]:
     return dashes
 
 
-def _trimmed(dash: Dash) -> Dash:
-    places = np.linspace(OVERSHOOT_MM, dash.length_mm - OVERSHOOT_MM, len(dash.path_mm))
+def _overshoots_mm(dash: Dash, around: Surroundings) -> Array:
+    """At each end. Along an older line, the network runs on to where that has not darkened."""
+    if around.earlier_dark is None:
+        return np.full(2, OVERSHOOT_MM)
+    path = resampled(dash.path_mm, TRIM_STEP_MM)
+    now, before = (_darkness_along(path, dark) for dark in (around.flat.dark, around.earlier_dark))
+    if np.median(before) < ON_OLDER_INK * np.median(now):
+        return np.full(2, OVERSHOOT_MM)
+    has_darkened = now - before > np.median(now - before) / 2
+    reaches = TRIM_STEP_MM * np.array([has_darkened.argmax(), has_darkened[::-1].argmax()])
+    return np.asarray(np.clip(reaches, OVERSHOOT_MM, dash.length_mm / 4))
+
+
+def _trimmed(dash: Dash, around: Surroundings) -> Dash:
+    first_mm, last_mm = _overshoots_mm(dash, around)
+    places = np.linspace(first_mm, dash.length_mm - last_mm, len(dash.path_mm))
     return replace(dash, path_mm=interpolated(dash.path_mm, distances_along(dash.path_mm), places))
 
 
@@ -150,4 +166,4 @@ def dashes_in(chance: Array, around: Surroundings) -> list[Dash]:
             curves = [whole] if is_one else map(_Curve, _untangled(patch.points_mm))
             pieces += [piece for curve in curves for piece in _pieces(curve, chance, around.flat.dark)]
     dashes = (dash for dash in _mended(pieces, around) if dash.length_mm > SHORTEST_MM and dash.confidence > CLEAR)
-    return [piece for dash in dashes for piece in parted_at_necks(_trimmed(dash), around)]
+    return [piece for dash in dashes for piece in parted_at_necks(_trimmed(dash, around), around)]
