@@ -12,6 +12,7 @@ from referee.model.play import Moving
 
 SCRAP = 0.45  # of its trail's usual dash: a shorter one may be a piece of another
 BROKEN_MM = 1.0  # two dashes with less between them may be one, where the pen skipped
+TOUCHING_MM = 0.8  # and with less still, even a stretched one
 
 
 def moving(tank: str, way: Way, scene: Scene) -> Moving:
@@ -25,7 +26,7 @@ def moving(tank: str, way: Way, scene: Scene) -> Moving:
     lengths = [dash.length_mm for dash in trail.dashes]
     fewest = sum(length_mm > SCRAP * median(lengths) for length_mm in lengths)
     for gap, pair in zip(gaps[1:-1], pairwise(lengths), strict=True):
-        fewest -= length(gap) < BROKEN_MM and sum(pair) < rules.max_dash_mm
+        fewest -= length(gap) < (BROKEN_MM if sum(pair) < rules.max_dash_mm else TOUCHING_MM)
     if fewest > rules.max_dashes and story.may_have_at_most(way, rules.max_dashes):
         fewest = rules.max_dashes
     # Where either circle is a guess, so is the gap beside it.
