@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
-from referee.interpret.ink import Ink, long_strokes, runs_through
+from referee.interpret.ink import Ink, runs_through
 from referee.interpret.origins import USUAL_GAP_MM, Origin, begins_behind, is_another_pens, way_at_start
 from referee.interpret.places import Place
 from referee.interpret.story import Journey, Story
@@ -85,15 +85,15 @@ def _doubts_of_origin(origin: Origin, photo: int, scene: Scene) -> Iterator[Doub
 
 
 def _spare(photo: int, scene: Scene) -> Iterator[Stroke]:
-    """This photo's long lines that the story makes nothing of."""
+    """This photo's lines that the story makes nothing of."""
     dashed = {stroke for journey in scene.tanks for way in journey.ways for stroke in way.strokes}
-    return (line for line in long_strokes(scene.photos[photo]) if line not in scene.story.shots and line not in dashed)
+    return (line for line in scene.photos[photo].strokes if line not in scene.story.shots and line not in dashed)
 
 
 def _lies_ahead(other: Stroke, stroke: Stroke) -> bool:
     """As the rest of a shot does, after a stretch along older ink."""
     toward = unit(other.path_mm[len(other.path_mm) // 2] - stroke.path_mm[-1])
-    return bool(toward @ stroke.tangents[-1] > STRAIGHT_ON)
+    return other.length_mm > LONGEST_DASH_MM and bool(toward @ stroke.tangents[-1] > STRAIGHT_ON)
 
 
 def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
@@ -111,11 +111,14 @@ def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
 
 def _doubts_of_map(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
     """A line on the map that bends, or leaves a rock, may be the side of a rock that was not outlined whole."""
-    for line in _spare(0, scene) if photo else ():
+    for line in _spare(0, scene):
         bends = shapely.hausdorff_distance(shapely.LineString(line.path_mm[[0, -1]]), line.rough_line) > BESIDE_MM
-        is_rocky = bends or any(rock.area.dwithin(line.rough_line, BESIDE_MM / 2) for rock in scene.photos[0].rocks)
-        if is_rocky and line.rough_line.dwithin(_onward(stroke), BESIDE_MM / 2):
-            at = shapely.Point(shapely.shortest_line(stroke.rough_line, line.rough_line).coords[0])
+        rocks = [rock.area for rock in scene.photos[0].rocks if rock.area.dwithin(line.rough_line, BESIDE_MM / 2)]
+        if not rocks and not (bends and photo):  # among old shots, a line that bends is one more of them
+            continue
+        beyond = line.rough_line.difference(shapely.union_all(rocks).buffer(BESIDE_MM))
+        if beyond.dwithin(_onward(stroke), BESIDE_MM / 2):
+            at = shapely.Point(shapely.shortest_line(stroke.rough_line, beyond).coords[0])
             yield Doubt(Why.UNEXPLAINED_INK, along_mm=round(stroke.line.project(at) + BESIDE_MM, 1))
 
 

@@ -30,6 +30,7 @@ STAIN = 0.5  # a spot less dark than this, against the paler side's tanks, was n
 RUBBED_OUT, LEAST_PALE_SIDE = 0.3, 3  # of the usual ink's darkness; and how many so pale make a side with a pencil
 LARGEST_ROCK_MM2 = 4000.0
 WALLED_BY_SHOTS = 0.25  # paper with this share of its wall made of shots merely lies between them
+BARE_RIM = 0.3  # of the darkness of the rest
 ROCK_GAPS_MM = (0.6, 2.5)  # half the gap that counts as closed: in a narrow rock, and in a roomy one
 
 
@@ -136,6 +137,24 @@ def with_doubts(circle: Circle, layers: Layers, flat: Flat) -> Circle:
     is_cut_off = (at_points(flat.in_view, outside[:, -1]) == 0).mean() > CUT_OFF  # so it may be any shape
     confidence = min(circle.confidence, UNVOUCHED) if is_cut_off else circle.confidence
     return replace(circle, errors_mm=np.hypot(circle.errors_mm, STRAY_INK_ERROR_MM * doubt), confidence=confidence)
+
+
+def inked_along(rock: Rock, flat: Flat) -> Array:
+    """Per point of its outline."""
+    rim = _rim(Circle(0, rock.points_mm, rock.errors_mm), flat)
+    is_inked: Array = rim > BARE_RIM * np.percentile(rim, 75)
+    return is_inked
+
+
+def with_gaps_doubted(rock: Rock, flat: Flat) -> Rock:
+    """Where its outline crosses bare paper, the true one may lie as far off as the nearest ink does."""
+    is_inked = inked_along(rock, flat)
+    if is_inked.all() or not is_inked.any():
+        return rock
+    adrift_mm = np.linalg.norm(rock.points_mm[~is_inked, None] - rock.points_mm[is_inked][::2], axis=2).min(axis=1)
+    errors_mm = rock.errors_mm.copy()
+    errors_mm[~is_inked] = np.maximum(errors_mm[~is_inked], adrift_mm - 1)
+    return replace(rock, errors_mm=errors_mm)
 
 
 def _is_ringed(rim: Array) -> bool:

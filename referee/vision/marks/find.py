@@ -12,7 +12,14 @@ from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.blots import WRECK_SIZE, blots_in, wrecks_under
-from referee.vision.marks.bodies import LARGEST_TANK_MM, bodies_in, circles_in, with_doubts
+from referee.vision.marks.bodies import (
+    LARGEST_TANK_MM,
+    bodies_in,
+    circles_in,
+    inked_along,
+    with_doubts,
+    with_gaps_doubted,
+)
 from referee.vision.marks.colour import outline_colour, style_within
 from referee.vision.marks.dash_or_shot import dashes_beside, is_scrap
 from referee.vision.marks.erasing import BODIES, without_strokes
@@ -28,6 +35,7 @@ from referee.vision.page.flatten import Flat
 
 SAME_BODY = 0.6  # of its area: a body that shares this much with an earlier one, or with a scribble, is that
 ALL_OF_IT = 0.8  # likewise, of the earlier one
+WHOLLY_INKED = 0.93  # of an outline
 SOME_BODY = 0.3  # a chance
 PLAIN_CIRCLE = 0.8  # of confidence
 
@@ -63,10 +71,16 @@ def _is_a_knot(circle: Circle, layers: Layers) -> bool:
 
 
 def _with_lost_rocks(rocks: list[Rock], circles: Sequence[Circle], layers: Layers, flat: Flat) -> list[Rock]:
-    """A rock whose side was painted out with a stroke is taken from the picture as it is."""
+    """A rock that has lost a side with the strokes, or spread over bare paper, is taken from the picture as it is."""
     lost = [patch.points_mm.mean(axis=0) for patch in lost_rocks(layers, Marks(tuple(circles), tuple(rocks)))]
-    whole = [rock for rock in bodies_in(layers, flat, [])[1] if min(map(rock.distance_mm, lost)) < 0] if lost else []
-    return whole + [rock for rock in rocks if not _lies_on(rock, (other.area for other in whole))]
+    adrift = [rock.centre_mm for rock in rocks if inked_along(rock, flat).mean() < WHOLLY_INKED]
+    whole = [
+        rock
+        for rock in (bodies_in(layers, flat, [])[1] if lost or adrift else ())
+        if any(rock.distance_mm(at) < 0 for at in lost + adrift * int(inked_along(rock, flat).mean() > WHOLLY_INKED))
+    ]
+    others = (rock for rock in rocks if not _lies_on(rock, (one.area for one in whole)))
+    return whole + [rock for rock in others if not any(_lies_on(one, [rock.area]) for one in whole)]
 
 
 def _bodies_among_strokes(
@@ -104,7 +118,12 @@ def find_marks(
     ]
     blots = blots_in(layers, old, circles, rough_rocks, long)
     rocks = tuple(
-        replace(rock, id=next(ids), style=style_within(flat, rock), colour=outline_colour(flat, rock))
+        replace(
+            with_gaps_doubted(rock, flat),
+            id=next(ids),
+            style=style_within(flat, rock),
+            colour=outline_colour(flat, rock),
+        )
         for rock in map(gauge.measured, rough_rocks)
         if not _lies_on(rock, (blot.area for blot in blots if blot.kind == "scribble"))
     )

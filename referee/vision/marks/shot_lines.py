@@ -100,4 +100,4 @@ def shot_lines(layers: Layers, around: Surroundings, is_first: bool, tanks: Sequ
     ]
     if not is_first:
         return merged([with_faint_ends(line, layers, around, tanks) for line in lines], covered, widest_gap_mm)
-    return merged(_carried_on_alone(lines, layers, around), covered, widest_gap_mm) if around.has_edges else lines
+    return merged(_carried_on_alone(lines, layers, around), covered, widest_gap_mm)
