@@ -113,7 +113,8 @@ def _doubts_of_map(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
     """A line on the map that bends, or leaves a rock, may be the side of a rock that was not outlined whole."""
     for line in _spare(0, scene):
         bends = shapely.hausdorff_distance(shapely.LineString(line.path_mm[[0, -1]]), line.rough_line) > BESIDE_MM
-        rocks = [rock.area for rock in scene.photos[0].rocks if rock.area.dwithin(line.rough_line, BESIDE_MM / 2)]
+        ends = shapely.MultiPoint(line.path_mm[[0, -1]])
+        rocks = [rock.area for rock in scene.photos[0].rocks if rock.area.exterior.dwithin(ends, BESIDE_MM)]
         if not rocks and not (bends and photo):  # among old shots, a line that bends is one more of them
             continue
         beyond = line.rough_line.difference(shapely.union_all(rocks).buffer(BESIDE_MM))
