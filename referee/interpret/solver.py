@@ -16,6 +16,8 @@ Chosen = frozenset[int]
 Condition = tuple[Sequence[int], Sequence[int], float, float]  # added, subtracted, least, most
 # Unlike a time limit, a count of steps gives the same answer on any machine.
 STEPS_FOR_THE_BEST, STEPS_FOR_A_RIVAL = 80, 25
+MOST_WORK = 5e8  # on all rivals together, in pivots times choices: four times what a sheet of 40 turns takes
+PIVOTS_TO_START = 30
 WORTH_FINDING = 0.2  # the search ignores a saving smaller than this
 
 
@@ -27,7 +29,7 @@ class Puzzle:
         self._costs: list[float] = []
         self._bounds: list[float] = []
         self._conditions: list[Condition] = []
-        self._best_cost, self._steps_left = np.inf, 0
+        self._best_cost, self._steps_left, self._work = np.inf, 0, 0
         self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
         self._highs.setOptionValue("output_flag", False)
         self._highs.setOptionValue("threads", 1)
@@ -60,6 +62,7 @@ class Puzzle:
         self._steps_left -= 1
         self._highs.setOptionValue("objective_bound", most_cost)
         self._highs.run()
+        self._work += (PIVOTS_TO_START + self._highs.getInfo().simplex_iteration_count) * len(self._costs)
         if self._highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
             return None
         cost = self._highs.getObjectiveValue()
@@ -99,6 +102,8 @@ class Puzzle:
         return chosen
 
     def _rival(self, within: float) -> Chosen | None:
+        if self._work > MOST_WORK:
+            return frozenset()  # no rival can be ruled out, so all is in doubt
         self._steps_left = STEPS_FOR_A_RIVAL
         found = self._searched(self._best_cost + within, True)
         return found[1] if found else None

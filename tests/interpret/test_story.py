@@ -196,3 +196,10 @@ def test_a_shot_across_a_bent_line_of_the_map_is_unsure_for_that_may_be_a_rock()
 def test_on_a_mapped_sheet_nothing_is_fired_from_out_of_the_picture():
     edge = stroke((205, 100), (204, 180), fade=0.15, ends=(StrokeEnd(cut_off=True), StrokeEnd()))
     assert not any(shot.sure for shot in game(opposed(), [edge]).shots)
+
+
+def test_a_puzzle_too_large_to_search_for_rivals_leaves_every_call_unsure(monkeypatch):
+    photos = opposed(), [open_fires(WIDE)]
+    assert [shot.sure for shot in game(*photos).shots] == [True]
+    monkeypatch.setattr("referee.interpret.solver.MOST_WORK", 0)
+    assert [(shot.verdict, shot.sure) for shot in game(*photos).shots] == [("missed", False)]
