@@ -22,6 +22,7 @@ from referee.match import Match
 from referee.model.errors import BadRequest
 from referee.model.progress import Progress, silently
 from referee.model.record import Correction, Record, point
+from referee.reading import bookmark
 from referee.reading.ahead import read_ahead
 from referee.report.corrections import effect_of, told
 from referee.setup.check import SetUp, check_setup
@@ -84,9 +85,10 @@ class LiveGame:
         self._earlier = deque(self._earlier, most)
 
     def read_folder(self, progress: Progress = silently) -> None:
-        match, photos = self._match.branch(empty=True), photos_in(self.folder)
-        for done, _ in enumerate(read_ahead(match, photos), 1):
-            progress("Resuming", done, len(photos))
+        match, photos = self._match.branch(empty=True), [as_source(path) for path in photos_in(self.folder)]
+        bookmark.go_to_mark(self.folder, match, photos)
+        for _ in read_ahead(match, photos[len(match.readings) :]):
+            progress("Resuming", len(match.readings), len(photos))
         self._match, self._check = match, None
         self._earlier.clear()
         self._place_corrections(self._corrections)
@@ -165,6 +167,7 @@ class LiveGame:
         self._match = trial.match
         self._note(undone=self._notes.undone[:-1] if redoing else ())
         self._publish()
+        bookmark.mark(self.folder, self._match)
         return trial
 
     def is_fresh_map(self, content: bytes) -> bool:
