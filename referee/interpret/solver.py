@@ -17,8 +17,13 @@ Condition = tuple[Sequence[int], Sequence[int], float, float]  # added, subtract
 # Unlike a time limit, a count of steps gives the same answer on any machine.
 STEPS_FOR_THE_BEST, STEPS_FOR_A_RIVAL = 80, 25
 MOST_WORK = 5e8  # on all rivals together, in pivots times choices: four times what a sheet of 40 turns takes
+WORK_FOR_ANY_ANSWER = 5e8
 PIVOTS_TO_START = 30
 WORTH_FINDING = 0.2  # the search ignores a saving smaller than this
+
+
+class TooTangled(Exception):
+    """No set of choices that meets the conditions was found in the work allowed."""
 
 
 class Puzzle:
@@ -70,6 +75,8 @@ class Puzzle:
 
     def _searched(self, most_cost: float, any_will_do: bool) -> tuple[float, Chosen] | None:
         """Depth first, taking the most nearly chosen first. Once out of steps, it stops at the first that it has."""
+        if most_cost == np.inf and self._work > WORK_FOR_ANY_ANSWER:
+            raise TooTangled
         if (self._steps_left < 0 and most_cost < np.inf) or not (relaxed := self._by_fractions(most_cost)):
             return None
         cost, values = relaxed
@@ -90,7 +97,7 @@ class Puzzle:
         return best
 
     def best(self) -> Chosen:
-        """The cheapest choices. Call it once, when all choices and conditions are known."""
+        """The cheapest choices. Call it once, when all choices and conditions are known. Raises TooTangled."""
         if not (count := len(self._costs)):
             return frozenset()
         self._highs.addVars(count, np.zeros(count), np.array(self._bounds))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 import shapely
 
-from referee.interpret.solver import Puzzle
+from referee.interpret.solver import Puzzle, TooTangled
 from referee.model.doubts import Why
 from referee.model.house_rules import HouseRules
 from referee.model.play import Dispute
@@ -203,3 +203,26 @@ def test_a_puzzle_too_large_to_search_for_rivals_leaves_every_call_unsure(monkey
     assert [shot.sure for shot in game(*photos).shots] == [True]
     monkeypatch.setattr("referee.interpret.solver.MOST_WORK", 0)
     assert [(shot.verdict, shot.sure) for shot in game(*photos).shots] == [("missed", False)]
+
+
+def test_where_no_story_is_found_the_most_crowded_photo_is_refused_and_the_rest_are_ruled(monkeypatch):
+    noise = [dash for x in range(20, 190, 8) for dash in trail(x, 40, (4,) * 8)]
+    best = Puzzle.best
+
+    def best_if_small(puzzle):
+        if len(puzzle._costs) > 100:
+            raise TooTangled
+        return best(puzzle)
+
+    monkeypatch.setattr(Puzzle, "best", best_if_small)
+    record = game(opposed(), noise, [open_fires()])
+    assert ["tangled" in (photo.problem or "") for photo in record.photos] == [False, True, False]
+    assert [shot.verdict for shot in record.shots] == ["destroyed"]
+
+
+def test_a_search_that_finds_no_answer_gives_up(monkeypatch):
+    monkeypatch.setattr("referee.interpret.solver.WORK_FOR_ANY_ANSWER", 10_000)
+    puzzle = Puzzle(lambda chosen: iter(()))
+    puzzle.require([puzzle.choice(1.0) for _ in range(40)], least=20.5, most=20.5)
+    with pytest.raises(TooTangled):
+        puzzle.best()
