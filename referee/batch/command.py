@@ -31,10 +31,3 @@ def correcting(pile: Pile, scored: Sequence[Path], options: Sequence[str]) -> Co
     return Command(
         printable((subprocess.list2cmdline if os.name == "nt" else shlex.join)(words)), printable(beside.name)
     )
-
-
-def without_folders(text: str, *paths: Path) -> str:
-    """The text, with each of these paths cut down to its last name."""
-    for path in paths:
-        text = text.replace(f"{path.parent}{os.sep}", "") if len(path.parts) > 1 else text
-    return text

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from referee.batch.command import correcting
 from referee.batch.names import Names
 from referee.batch.scoring import Request, failed, notes_of, read_pile, record_of, with_settings
 from referee.io import cache
@@ -51,6 +50,7 @@ def finished(game: Game, job: Job, is_alone: bool) -> Scored:
     scored = Scored(record, summary, home, frozenset(row.line for row in rows.values()))
     if job.out is None:
         return scored
+    from referee.batch.command import correcting
     from referee.batch.output import write_report
 
     try:

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace as changed
 
-from referee.batch.command import without_folders
 from referee.io import store
+from referee.io.folders import without_folders
 from referee.io.piles import Pile
 from referee.io.rules_file import rules_with
 from referee.model.errors import BadRequest

@@ -45,7 +45,7 @@ def score(
     debug: Debug = False,
 ) -> None:
     """Score a game from a photo of the map and one after each turn, or a whole folder of games."""
-    from referee.runtime.workers import SecondProcess
+    from referee.runtime.second_process import SecondProcess
 
     with SecondProcess("referee.vision.measuring", wanted=jobs != 1) as second:
         from referee.batch.run import Job

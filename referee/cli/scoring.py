@@ -7,20 +7,20 @@ from urllib.parse import quote
 
 import typer
 
-from referee.batch.command import without_folders
 from referee.batch.names import PLAYERS, Names, read_names
 from referee.batch.run import Job, Scored, finished, one_game_or_piles, scored_by
 from referee.cli.progress import Progress
 from referee.io import store
 from referee.io.desk_file import unplayed_in
-from referee.io.folders import natural_key
+from referee.io.folders import natural_key, without_folders
 from referee.io.piles import Pile
 from referee.model.errors import BadRequest
 from referee.reading.reader import Game, Reader
 from referee.report.account import counted, story
 from referee.report.standings import Unplayed, standings
 from referee.report.summary import ORDERS, GameSummary, games_counted
-from referee.runtime.workers import SecondProcess, Workers
+from referee.runtime.second_process import SecondProcess
+from referee.runtime.workers import Workers
 
 INTERRUPTED = 130
 MOST_CHECKS_LISTED = 20

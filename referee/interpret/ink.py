@@ -11,6 +11,7 @@ from referee.model.shapes import LONGEST_DASH_MM, Blot, Circle, InkKind, Marks, 
 
 HIDING_MM = 0.8  # a dash this near other ink may be lost in it
 SAMPLES = 12  # along a line
+PIECE_STEPS = 6
 THROUGH = 0.4  # of a circle's diameter: a stroke this near its middle runs through it
 BLOT_SHARE: dict[InkKind, float] = {"scribble": 0.5, "cross": 0.2}  # of a circle, under a blot that is on it
 
@@ -35,26 +36,35 @@ def runs_through(stroke: Stroke, circle: Circle, from_mm: float = 1.0) -> bool:
     return bool(is_near) and circle.distance_mm(start) > from_mm
 
 
+def _in_pieces(line: shapely.LineString) -> list[shapely.LineString]:
+    """A long, slanting line's box holds much of the page."""
+    points = shapely.get_coordinates(line)
+    return [shapely.LineString(points[i : i + PIECE_STEPS + 1]) for i in range(0, len(points) - 1, PIECE_STEPS)]
+
+
 class Ink:
     """All the marks, each with the photo that it first showed in."""
 
     def __init__(self, photos: Sequence[Marks]) -> None:
         shapes: list[tuple[BaseGeometry, int]] = []
         for number, marks in enumerate(photos):
-            shapes += [(stroke.rough_line, number) for stroke in marks.strokes]
+            shapes += [(piece, number) for stroke in marks.strokes for piece in _in_pieces(stroke.rough_line)]
             shapes += [(blot.area, number) for blot in marks.blots]
             shapes += [(outline.area, number) for outline in marks.circles + marks.rocks]
             shapes += [(patch, number) for patch in marks.unexplained]
             shapes += [(shapely.LineString(dash.path_mm[[0, -1]]), number) for dash in marks.dashes]
-        self._tree = shapely.STRtree([shape for shape, _ in shapes])
+        self._pieces = np.array([shape for shape, _ in shapes], object)
+        reaches = shapely.bounds(self._pieces).reshape(-1, 4) + HIDING_MM * np.array([-1, -1, 1, 1])
+        self._tree = shapely.STRtree(shapely.box(*reaches.T))
         self._photos = np.array([number for _, number in shapes], int)
 
     def bare_mm(self, starts: Array, ends: Array, photo: int) -> Array:
         """How much of each straight line lay on bare paper in that photo."""
         shares = (np.arange(SAMPLES) + 0.5)[:, None] / SAMPLES
         samples = (starts[:, None] + (ends - starts)[:, None] * shares).reshape(-1, 2)
-        sample, shape = self._tree.query(shapely.points(samples), "dwithin", HIDING_MM)
-        bare = np.ones(len(samples))
-        bare[sample[self._photos[shape] <= photo]] = 0
+        bare, points = np.ones(len(samples)), np.asarray(shapely.points(samples))
+        sample, piece = self._tree.query(points)
+        sample, piece = (numbers[self._photos[piece] <= photo] for numbers in (sample, piece))
+        bare[sample[shapely.dwithin(self._pieces[piece], points[sample], HIDING_MM)]] = 0
         lengths: Array = bare.reshape(-1, SAMPLES).mean(axis=1) * np.hypot(*(ends - starts).T)
         return lengths

@@ -86,10 +86,15 @@ def _cost(stroke: Stroke, place: Place, gap_mm: float, rules: HouseRules) -> flo
     return cost + COST_OF_PASSING * begins_behind(stroke, place.circle)
 
 
+def _within_reach(start: Array, places: Sequence[Place], reach_mm: float) -> list[Place]:
+    at = start.tolist()
+    return [p for p in places if math.dist(p.circle.centre_mm.tolist(), at) < reach_mm + p.circle.diameter_mm]
+
+
 def _from_within(stroke: Stroke, places: Sequence[Place]) -> Iterator[Origin]:
     """A stroke seems to run back through its own tank, and on along a dash or a ruled line."""
     first_part, start = stroke.path_mm[stroke.along_mm < RUN_BACK_MM], stroke.path_mm[0]
-    near = [p for p in places if p.drawn and math.dist(p.circle.centre_mm, start) < RUN_BACK_MM + p.circle.diameter_mm]
+    near = [place for place in _within_reach(start, places, RUN_BACK_MM) if place.drawn]
     at_start = [place.circle for place in near if place.circle.distance_mm(start) < USUAL_GAP_MM]
     for place in near:
         circle = place.circle
@@ -121,9 +126,8 @@ def origins_of(stroke: Stroke, places: Sequence[Place], rules: HouseRules, are_a
                 FURTHEST_ORIGIN_MM,
                 COST_OF_NO_TANK + COST_OF_OUT_OF_FRAME * (way.fade < CLEAR_FADE) + backwards,
             )
-        yield from _from_within(way, places)
-        for place in places:
-            if math.dist(place.circle.centre_mm, way.path_mm[0]) < furthest + place.circle.diameter_mm:
-                gap_mm = _gap_mm(way, place)
-                if gap_mm < (FURTHEST_ORIGIN_MM if is_long else rules.max_origin_mm + way.ends[0].error_mm):
-                    yield Origin(way, place, gap_mm, backwards + _cost(way, place, gap_mm, rules))
+        yield from _from_within(way, near := _within_reach(way.path_mm[0], places, furthest))
+        for place in near:
+            gap_mm = _gap_mm(way, place)
+            if gap_mm < (FURTHEST_ORIGIN_MM if is_long else rules.max_origin_mm + way.ends[0].error_mm):
+                yield Origin(way, place, gap_mm, backwards + _cost(way, place, gap_mm, rules))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import shapely
 
 from referee.interpret.ink import blot_on, long_strokes, runs_through
 from referee.model.curves import Array, heading
@@ -104,7 +105,8 @@ def unseen_shooters(photo: int, photos: Sequence[Marks], places: Sequence[Place]
     """Behind each plain shot that starts at no circle: its tank may have come there, and not been seen."""
     for stroke in long_strokes(photos[photo]) if photo else ():
         way = stroke if stroke.fade > 0 else stroke.reversed()
-        if all(p.circle.distance_mm(way.path_mm[0]) > tank_mm / 2 for p in places if p.photo <= photo):
+        known = [place.circle.area for place in places if place.photo <= photo]
+        if not shapely.dwithin(known, shapely.Point(way.path_mm[0]), tank_mm / 2).any():
             yield undrawn_place(way.path_mm[0] - way.tangents[0] * tank_mm / 2, tank_mm, photo, photos)
 
 

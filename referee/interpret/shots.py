@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import shapely
@@ -40,8 +42,12 @@ class Scene:
     page_doubts: tuple[Doubt, ...]
     rules: HouseRules
 
+    @cached_property
+    def _owners(self) -> dict[Place | None, Journey]:
+        return {place: journey for journey in self.tanks for place in journey.places}
+
     def owner(self, place: Place | None) -> Journey | None:
-        return next((journey for journey in self.tanks if place in journey.places), None)
+        return self._owners.get(place)
 
     def name_at(self, place: Place | None) -> str | None:
         return self.tanks[owner] if (owner := self.owner(place)) else None
@@ -151,9 +157,8 @@ def _why_unsure(place: Place, stroke: Stroke, photo: int, scene: Scene, is_dated
 
 def _unsure_circles(origin: Origin, photo: int, scene: Scene, is_dated: bool) -> Iterator[UnsureCircle]:
     stroke, shooter, onward = origin.stroke, scene.owner(origin.place), _onward(origin.stroke)
-    for place in scene.story.evidence.places:
-        if place.photo > photo or place is origin.place or not place.circle.area.dwithin(onward, BESIDE_MM):
-            continue
+    places = [place for place in scene.story.evidence.places if place.photo <= photo and place is not origin.place]
+    for place in compress(places, shapely.dwithin([place.circle.area for place in places], onward, BESIDE_MM)):
         is_own = shooter is not None and place in shooter.places
         if not is_own and (why := _why_unsure(place, stroke, photo, scene, is_dated)):
             yield UnsureCircle(place.circle, Doubt(why, scene.name_at(place)))

@@ -35,6 +35,8 @@ class Puzzle:
         self._bounds: list[float] = []
         self._conditions: list[Condition] = []
         self._best_cost, self._steps_left, self._work = np.inf, 0, 0
+        # No set costs less than the first, plus the second for each choice that it lacks.
+        self._least_cost, self._costs_of_dropping = -np.inf, np.zeros(0)
         self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
         self._highs.setOptionValue("output_flag", False)
         self._highs.setOptionValue("threads", 1)
@@ -51,10 +53,22 @@ class Puzzle:
     ) -> None:
         self._conditions.append((list(added), list(subtracted), least, most))
 
-    def _add(self, condition: Condition) -> None:
-        added, subtracted, least, most = condition
-        signs = np.array([1.0] * len(added) + [-1.0] * len(subtracted))
-        self._highs.addRow(least, most, len(signs), np.array([*added, *subtracted], np.int32), signs)
+    def _add(self, conditions: Sequence[Condition]) -> None:
+        starts, choices, signs = list[int](), list[int](), list[float]()
+        for added, subtracted, _, _ in conditions:
+            starts.append(len(choices))
+            choices += [*added, *subtracted]
+            signs += [1.0] * len(added) + [-1.0] * len(subtracted)
+        least, most = (np.array([condition[bound] for condition in conditions], float) for bound in (2, 3))
+        self._highs.addRows(
+            len(starts),
+            least,
+            most,
+            len(signs),
+            np.array(starts, np.int32),
+            np.array(choices, np.int32),
+            np.array(signs),
+        )
 
     @contextmanager
     def _fixed(self, choices: Sequence[int], value: float) -> Iterator[None]:
@@ -85,8 +99,7 @@ class Puzzle:
             chosen = frozenset(np.flatnonzero(values > 0.5).tolist())
             if not (objections := list(self._objections(chosen))):
                 return cost, chosen
-            for objection in objections:
-                self._add(objection)
+            self._add(objections)
             return self._searched(most_cost, any_will_do)
         best, choice = None, int(partly[values[partly].argmax()])
         for value in (1.0, 0.0):
@@ -102,8 +115,10 @@ class Puzzle:
             return frozenset()
         self._highs.addVars(count, np.zeros(count), np.array(self._bounds))
         self._highs.changeColsCost(count, np.arange(count, dtype=np.int32), np.array(self._costs))
-        for condition in self._conditions:
-            self._add(condition)
+        self._add(self._conditions)
+        self._costs_of_dropping = np.zeros(count)
+        if relaxed := self._by_fractions(np.inf):
+            self._least_cost, self._costs_of_dropping = relaxed[0], -np.minimum(self._highs.getSolution().col_dual, 0)
         self._steps_left = STEPS_FOR_THE_BEST
         self._best_cost, chosen = self._searched(np.inf, False) or (np.inf, frozenset())
         return chosen
@@ -117,13 +132,15 @@ class Puzzle:
 
     def rival_without(self, choices: Sequence[int], within: float) -> Chosen | None:
         """A set with none of these choices that costs at most `within` more than the best, if one can be found."""
+        if self._least_cost + self._costs_of_dropping[[*set(choices)]].sum() > self._best_cost + within:
+            return None
         with self._fixed(choices, 0.0):
             return self._rival(within)
 
     def rival_with(self, condition: Condition, within: float) -> Chosen | None:
         """The same, for a set that meets one more condition."""
         row = self._highs.getNumRow()
-        self._add(condition)
+        self._add([condition])
         rival = self._rival(within)
         self._highs.changeRowBounds(row, -np.inf, np.inf)
         return rival

@@ -134,9 +134,10 @@ class Story:
     def _add_shots(self) -> None:
         puzzle = self._puzzle
         for (photo, stroke), origins in self.evidence.origins.items():
+            is_latest = stroke is self.evidence.latest
+            gain = COST_OF_DEFYING_A_PERSON if is_latest else cost_of_no_shot(stroke)
             for origin in origins:
-                is_latest, place = stroke is self.evidence.latest, origin.place
-                cost = origin.cost - (COST_OF_DEFYING_A_PERSON if is_latest else cost_of_no_shot(stroke))
+                place, cost = origin.place, origin.cost - gain
                 choices = (
                     {puzzle.choice(cost + COST_OF_CANNOT_FIRE * bool(place)): False} if not place or place.drawn else {}
                 )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import shapely
@@ -51,8 +52,8 @@ class Way:
 def _as_dash(stroke: Stroke, circles: Sequence[Circle]) -> Dash:
     """A line seems to run on through any dark circle that it meets."""
     inside = np.zeros(len(stroke.path_mm), bool)
-    for circle in circles:
-        inside |= shapely.contains_xy(circle.area, stroke.path_mm)
+    for area in compress(areas := [circle.area for circle in circles], shapely.dwithin(areas, stroke.rough_line, 1)):
+        inside |= shapely.contains_xy(area, stroke.path_mm)
     start, stop = max(runs(~inside), key=lambda run: run[1] - run[0], default=(0, 0))
     return Dash(stroke.path_mm[start:stop] if stop - start > 5 else stroke.path_mm, 0.5, 0.0)
 
@@ -122,7 +123,10 @@ class _Links:
         at, tip = np.nonzero(np.linalg.norm(centres[:, None] - self.tips, axis=2) - radii[:, None] < FURTHEST_LINK_MM)
         toward = centres[at] - self.tips[tip]
         costs = COST_PER_SQUARE_RADIAN * _bend(self.outward[tip], unit(toward + 0.7 * self.outward[tip]))
-        costs += self._gap_cost(self.tips[tip], centres[at] - unit(toward) * radii[at, None])
+        rims = centres[at] - unit(toward) * radii[at, None]
+        is_possible = costs + COST_PER_INKED_MM * np.hypot(*(rims - self.tips[tip]).T) < WORST_LINK
+        at, tip, rims, costs = (values[is_possible] for values in (at, tip, rims, costs))
+        costs += self._gap_cost(self.tips[tip], rims)
         for cost, place, end in zip(costs.tolist(), at.tolist(), tip.tolist(), strict=True):
             if cost < WORST_LINK:
                 self.to_places[end].append((cost, places[place]))

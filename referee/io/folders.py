@@ -1,5 +1,6 @@
 """What a name says of a file, and the order of names."""
 
+import os
 import re
 import unicodedata
 from pathlib import Path, PurePosixPath
@@ -35,6 +36,13 @@ def natural_key(name: str) -> list[tuple[int, int | str]]:
 def folded(name: str) -> str:
     """Without what a keyboard, a word processor or a file system changes unasked."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().translate(PLAIN_PUNCTUATION).split())
+
+
+def without_folders(text: str, *paths: Path) -> str:
+    """The text, with each of these paths cut down to its last name."""
+    for path in paths:
+        text = text.replace(f"{path.parent}{os.sep}", "") if len(path.parts) > 1 else text
+    return text
 
 
 def is_hidden(name: str) -> bool:

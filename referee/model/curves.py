@@ -62,6 +62,14 @@ def normals(path: Array, *, closed: bool = False) -> Array:
     return turned
 
 
+def nearest_of(points: Array, others: Array) -> Array:
+    """For each point, the number of the nearest of the others."""
+    nearness = points @ others.T
+    nearness -= (others**2).sum(axis=1) / 2
+    nearest: Array = nearness.argmax(axis=-1)
+    return nearest
+
+
 def heading(angle: float | Array) -> Array:
     ways = np.empty((*np.shape(angle), 2))
     ways[..., 0], ways[..., 1] = np.cos(angle), np.sin(angle)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import shapely
 from shapely.geometry.base import BaseGeometry
@@ -18,10 +19,10 @@ class Trail:
     dashes: tuple[Dash, ...]  # each drawn in the trail's direction; none if they could not be seen
     end: Circle
 
-    @property
+    @cached_property
     def gaps(self) -> list[Array]:
         """The two ends of each stretch between marks, from the first circle to the last."""
-        tips = (shapely.MultiPoint(dash.path_mm[[0, -1]]) for dash in self.dashes)
+        tips = (shapely.multipoints(dash.path_mm[[0, -1]]) for dash in self.dashes)
         pieces: list[BaseGeometry] = [self.start.area, *tips, self.end.area]
         return [shapely.get_coordinates(line) for line in shapely.shortest_line(pieces[:-1], pieces[1:])]
 

@@ -46,8 +46,8 @@ class Outline:
 
     def distance_mm(self, point_mm: Array) -> float:
         """From the edge; negative inside."""
-        point = shapely.Point(point_mm)
-        return float(self.area.distance(point)) or -float(self.area.exterior.distance(point))
+        point = shapely.points(point_mm)
+        return float(shapely.distance(self.area, point)) or -float(shapely.distance(self.area.exterior, point))
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +133,11 @@ class Stroke:
         return replace(self, path_mm=path, half_widths_mm=widths, errors_mm=errors, inked=self.inked[kept], ends=ends)
 
     def reversed(self) -> "Stroke":
+        """The same object each time, so that what has been worked out about it is kept."""
+        return self._reversed
+
+    @cached_property
+    def _reversed(self) -> "Stroke":
         return replace(self.part(slice(None, None, -1), self.ends[::-1]), fade=-self.fade)
 
 

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
-from itertools import islice
 
 from referee.io.source import PhotoLike, Source, as_source
 from referee.match import Match
-from referee.runtime.workers import SecondProcess
+from referee.runtime.second_process import SecondProcess
 from referee.vision.compare import Comparison
 from referee.vision.measuring import measured
 from referee.vision.page.prepared import Prepared, prepare
@@ -44,9 +43,6 @@ def read_ahead(match: Match, photos: Iterable[PhotoLike], second: SecondProcess 
             match.keep(sight := sight_of(source, seen.result(), match.sheet, measure))
             yield sight
 
-    for source in islice(sources, 1):  # nothing can go on beside it, so it has every core
-        waiting.append((source, Future()))
-        waiting[0][1].set_result(compare(partial(decode, source, sheet)))
     with ExitStack() as held:
         if second:
             held.enter_context(second.sharing_cores())

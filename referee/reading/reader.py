@@ -16,7 +16,7 @@ from referee.model.progress import Progress, silently
 from referee.model.shapes import Reading
 from referee.reading.ahead import read_ahead
 from referee.runtime import cores
-from referee.runtime.workers import SecondProcess
+from referee.runtime.second_process import SecondProcess
 from referee.sorting.order import by_capture_time, read_while_ink_grows
 from referee.vision.framing import Hints
 from referee.vision.ink.segment import Layers

@@ -1,6 +1,7 @@
 """One stroke against one tank or rock."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -18,6 +19,7 @@ SURE_ERRORS = 3.0  # a call is sure when it would take an error this many standa
 ERROR_GAIN, ERROR_FLOOR_MM = 1.15, 0.0
 # Where an edge is less certain than this, a faint ring or a hook often lies beyond it, so its doubt grows faster.
 CLEAN_EDGE_MM, WIDEST_DOUBT_MM = 0.07, 0.6
+CONTACTS_KEPT = 512  # a live game is ruled afresh after each photo, and has some five to a shot
 Measure = Literal["gap", "overlap", "beyond", "tail"]
 
 
@@ -149,6 +151,7 @@ def _touch(stroke: Stroke, outline: Outline, rules: HouseRules, touch: Verdict) 
     return Contact(passage.outline, touch, passage.entry_mm, "overlap", overlap, error, span, alternatives), passage
 
 
+@lru_cache(maxsize=CONTACTS_KEPT)
 def rock_contact(stroke: Stroke, rock: Outline, rules: HouseRules) -> Contact:
     """Blocked by any touch of the inks."""
     return _touch(stroke, rock, rules, "blocked")[0]
@@ -159,6 +162,7 @@ def _exit_mm(passage: _Passage, centre_mm: float) -> float:
     return max(centre_mm, float(passage.along[passage.in_line].max()))
 
 
+@lru_cache(maxsize=CONTACTS_KEPT)
 def tank_contact(stroke: Stroke, tank: Outline, rules: HouseRules) -> Contact:
     """Destroyed if the tank shows on both sides of the stroke, disabled if only touched."""
     contact, passage = _touch(stroke, tank, rules, "destroyed" if rules.any_touch_destroys else "disabled")

@@ -27,6 +27,8 @@ def _contact_record(meeting: Meeting, ruling: Ruling, warp: Warp) -> record.Cont
     near = np.hypot(*(stroke.path_mm - contact.span_mm[0]).T) < EDGE_SHOWN_MM
     edges = [edge[near][::2] for edge in stroke.edges_mm]
     outline = thinned(contact.outline.area.exterior, EDGE_TOLERANCE_MM)
+    lines = [contact.span_mm, outline, *edges]
+    span_px, outline_px, *edges_px = np.split(warp.to_px(np.vstack(lines)), np.cumsum([*map(len, lines[:-1])]))
     return record.Contact(
         target=meeting.target or "a vacated circle",
         kind=meeting.kind,
@@ -37,11 +39,11 @@ def _contact_record(meeting: Meeting, ruling: Ruling, warp: Warp) -> record.Cont
         margin_mm=round(contact.nearest.margin_mm, 3),
         error_mm=round(contact.error_mm, 3),
         span_mm=points(contact.span_mm),
-        span_px=points(warp.to_px(contact.span_mm)),
+        span_px=points(span_px),
         outline_mm=points(outline),
-        outline_px=points(warp.to_px(outline)),
+        outline_px=points(outline_px),
         edges_mm=[points(edge) for edge in edges],
-        edges_px=[points(warp.to_px(edge)) for edge in edges],
+        edges_px=[points(edge) for edge in edges_px],
     )
 
 

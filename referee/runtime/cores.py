@@ -4,7 +4,15 @@ import atexit
 import gc
 import os
 import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import TypeVar
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+MOST_SIDE_BY_SIDE = 4  # a network takes some 60 MB on a large region
 BYTES_PER_WORKER = 800 * 2**20
 M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -2, -3, -8  # glibc's allocator's settings
 
@@ -33,6 +41,31 @@ def use_threads(count: int) -> None:
     global _threads
     _threads = count
     cv2.setNumThreads(count if count > 1 else 0)  # on macOS only 0, which means no threads, is obeyed
+
+
+@contextmanager
+def opencv_held_to(count: int) -> Iterator[None]:
+    """OpenCV's threads wait for each other, so they lose time on a core that another process has."""
+    import cv2
+
+    before = threads()
+    use_threads(before)
+    cv2.setNumThreads(count if count > 1 else 0)
+    try:
+        yield
+    finally:
+        use_threads(before)
+
+
+@cache
+def _helpers(count: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(count)
+
+
+def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """The results, in order. For work that lets go of Python's lock, and does not itself call this."""
+    count = min(threads(), MOST_SIDE_BY_SIDE)
+    return _helpers(count).map(work, items) if min(count, len(items)) > 1 else map(work, items)
 
 
 def tune_for_reading() -> None:

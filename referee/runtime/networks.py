@@ -1,6 +1,7 @@
 """Runs the small networks in referee/runtime/weights. docs/design.md says what each does."""
 
 import os
+import threading
 from collections.abc import Callable
 from functools import cache
 from importlib import resources
@@ -9,32 +10,38 @@ from typing import Literal
 import numpy as np
 
 from referee.model.curves import Array
-from referee.runtime import cores
 
 Name = Literal["page", "marks", "gauge", "board"]
 Network = Callable[[Array], Array]  # of a batch
 
 
+_loading = threading.Lock()
+
+
 @cache
-def _loaded(name: Name, threads: int) -> Network:
+def _loaded(name: Name) -> Network:
     # Left to itself it reports to Microsoft, and the referee sends nothing anywhere.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = threads, 3
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
     options.enable_mem_pattern = options.enable_cpu_mem_arena = False  # no two pictures have the same size
-    options.add_session_config_entry("session.force_spinning_stop", "1")
     model = resources.files("referee.runtime").joinpath("weights", f"{name}.onnx").read_bytes()
     session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
     (given,) = session.get_inputs()
     return lambda batch: session.run(None, {given.name: batch})[0]
 
 
+def loaded(name: Name) -> Network:
+    with _loading:
+        return _loaded(name)
+
+
 def run(name: Name, planes: Array) -> Array:
-    """Channels first, in and out. It takes as many cores as `cores.threads` allows."""
-    output: Array = _loaded(name, cores.threads())(np.ascontiguousarray(planes[None], np.float32))[0]
+    """Channels first, in and out. It takes one core: the pictures are too small to share out."""
+    output: Array = loaded(name)(np.ascontiguousarray(planes[None], np.float32))[0]
     return output
 
 

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from typing import Any, Self, TypeVar
 
 from referee.runtime import cores
@@ -28,15 +27,13 @@ def _leave_with_parent() -> None:
         os._exit(1)
 
 
-def _start_worker(threads: int) -> None:
+def _start_worker(threads: int, at_start: Callable[[], None] | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     cores.tune_for_reading()
     cores.use_threads(threads)
-
-
-def _preload(module: str) -> None:
-    import_module(module)
+    if at_start:
+        at_start()
 
 
 @contextmanager
@@ -52,18 +49,19 @@ def _ctrl_c_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _result_of(future: Future[Result]) -> Result:
+def result_of(future: Future[Result]) -> Result:
     while not future.done():
         with suppress(TimeoutError):
             future.exception(WAKE_S)
     return future.result()
 
 
-class _Pool:
+class Pool:
     """No process is started until there is work for one."""
 
     def __init__(self, count: int, threads_each: int) -> None:
         self.count, self._threads_each = count, threads_each
+        self._at_start: Callable[[], None] | None = None  # called in each process
         self._pool: ProcessPoolExecutor | None = None
         self._processes = set[multiprocessing.process.BaseProcess]()
 
@@ -82,7 +80,8 @@ class _Pool:
 
     def _submit(self, work: Callable[..., Result], *given: Any) -> Future[Result]:
         spawn, others = multiprocessing.get_context("spawn"), set(multiprocessing.active_children())
-        self._pool = self._pool or ProcessPoolExecutor(self.count, spawn, _start_worker, (self._threads_each,))
+        start = self._threads_each, self._at_start
+        self._pool = self._pool or ProcessPoolExecutor(self.count, spawn, _start_worker, start)
         try:
             with _ctrl_c_held():
                 future = self._pool.submit(work, *given)
@@ -92,7 +91,7 @@ class _Pool:
         return future
 
 
-class Workers(_Pool):
+class Workers(Pool):
     """One function over many things, each on a core of its own. With a count of 1, all is done in this process."""
 
     def __init__(self, count: int | None = None) -> None:
@@ -111,44 +110,14 @@ class Workers(_Pool):
                 running.append((waiting[0], self._submit(work, waiting.popleft())))
             item, future = running.popleft()
             try:
-                result = _result_of(future)
+                result = result_of(future)
             except BrokenProcessPool:
                 self.stop()
                 waiting.extendleft(other for other, _ in reversed(running))
                 running.clear()
                 try:
-                    result = _result_of(self._submit(work, item))
+                    result = result_of(self._submit(work, item))
                 except BrokenProcessPool:
                     self.stop()
                     result = if_killed(item)
             yield result
-
-
-class SecondProcess(_Pool):
-    """Takes half of the cores. Two threads would pass Python's lock to and fro, and each take half as long again."""
-
-    def __init__(self, preload: str, wanted: bool = True) -> None:
-        """It imports the module `preload` while this process is still importing its own."""
-        super().__init__(1, threads_each=cores.usable_cores() // 2)
-        if wanted and self._threads_each:
-            with suppress(OSError):  # some sandboxes allow no other process
-                self._submit(_preload, preload)
-
-    @contextmanager
-    def sharing_cores(self) -> Iterator[None]:
-        """OpenCV's threads wait for each other, so they lose time on a core that the second process has."""
-        threads = cores.threads()
-        cores.use_threads(threads - threads // 2 if self._processes else threads)
-        try:
-            yield
-        finally:
-            cores.use_threads(threads)
-
-    def run(self, work: Callable[..., Result], *given: Any) -> Result:
-        """The result: from the second process, or from this one if there is none or it has died."""
-        if self._processes:
-            try:
-                return _result_of(self._submit(work, *given))
-            except BrokenProcessPool:
-                self.stop()
-        return work(*given)

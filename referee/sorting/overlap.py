@@ -48,7 +48,7 @@ def _field(ink_map: InkMap) -> InkField:
 
 @lru_cache(maxsize=1)
 def _anchor(ink_map: InkMap) -> Anchor:
-    return Anchor(_ink(ink_map), ink_map.size_mm)
+    return Anchor((ink_map.levels == PLAIN).astype(np.float32), ink_map.size_mm)
 
 
 @lru_cache(maxsize=FIELDS_KEPT)

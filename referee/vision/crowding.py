@@ -19,9 +19,16 @@ def _count(mask: Array, least_mm2: float) -> int:
     return int(np.count_nonzero(areas > least_mm2 * PX_PER_MM**2))
 
 
+def _may_enclose_too_many(ink: Array) -> bool:
+    """Counting contours is far quicker than measuring patches."""
+    if np.count_nonzero(ink) <= SPARSE_SHARE * ink.size:
+        return False
+    return len(cv2.findContours(ink.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]) > MOST_ENCLOSED / 2
+
+
 def check_crowding(layers: Layers, ink: Array) -> None:
     """Raises UnusablePhoto if the page holds far more than any game draws."""
-    if np.count_nonzero(ink) > SPARSE_SHARE * ink.size and (enclosed := _count(~ink, 1.0)) > MOST_ENCLOSED:
+    if _may_enclose_too_many(ink) and (enclosed := _count(~ink, 1.0)) > MOST_ENCLOSED:
         raise UnusablePhoto(
             f"The page is too densely scribbled to be a game: its lines enclose {enclosed} patches of paper, and the"
             f" limit is {MOST_ENCLOSED}. Go on on a fresh sheet."

@@ -9,6 +9,7 @@ import numpy as np
 from referee.model.curves import Array
 from referee.model.shapes import InkBox, Marks, Outline
 from referee.model.warp import Warp
+from referee.runtime import networks
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import grown
 from referee.vision.ink.new_ink import named, new_ink_chances, new_patches, was_bare
@@ -49,6 +50,11 @@ class Before:
 
 
 Measured = tuple[Marks, tuple[InkBox, ...]]
+
+
+def get_ready() -> None:
+    """For a process that has time to spare before its first photo."""
+    networks.loaded("gauge")
 
 
 def _finished(marks: Marks, now: Now, chances: Array, bare: Array, clear: Array) -> Measured:

@@ -13,6 +13,7 @@ TONES = np.linspace(-0.5, 1, 256)  # the darkness that each 8-bit level stands f
 BARE_SHARE = 0.4  # where the other photo has more of a mark's darkness, that is old ink, sharpened
 LEAST_MARK_PX = 8  # 2 mm of the thinnest line; fewer that touch are noise
 LEAST_LOST_PX = 120  # an editor may bleach a faint tail; a photo that lacks more was taken a turn earlier
+PLAIN_LINE_PX, FAINTEST_INK = 40, 0.1  # 20 mm of line, in every other row and column; and of darkness
 MOST_NEWLY_SHOWN = 0.02  # of the page: the rim moves with the registration, and more may hold a mark
 
 
@@ -43,10 +44,22 @@ def _has_a_mark(gained: Array) -> bool:
     return bool(cv2.connectedComponentsWithStats(gained.view(np.uint8))[2][1:, 4].max() >= LEAST_MARK_PX)
 
 
+def _has_a_plain_new_line(now: Array, before: Array, ink: Array, both: Array) -> bool:
+    """As dark as the old ink, which no change of tones makes bare paper. Most photos need no closer look."""
+    now, ink, both, nearby = now[::2, ::2], ink[::2, ::2], both[::2, ::2], cv2.dilate(before[::2, ::2], SLIP)
+    if np.count_nonzero(old := ink & both) < PLAIN_LINE_PX:
+        return False
+    usual_now, usual_before = (np.percentile(dark[old], 25) for dark in (now, before[::2, ::2]))
+    is_new = (now > max(usual_now, FAINTEST_INK)) & (nearby < BARE_SHARE * usual_before) & both & ~ink
+    return int(np.count_nonzero(is_new)) > PLAIN_LINE_PX
+
+
 def has_same_ink(now: Flat, before: Flat, ink: Array) -> bool:
     """True if neither has a mark that the other lacks. `ink` is where the sheet's ink is known to be."""
     both = cv2.erode((now.in_view & before.in_view).view(np.uint8), np.ones((13, 13), np.uint8)).view(bool)
     if not both[::2, ::2].any() or np.count_nonzero(now.in_view & ~before.in_view) > MOST_NEWLY_SHOWN * both.size:
+        return False
+    if _has_a_plain_new_line(now.dark, before.dark, ink, both):
         return False
     toned, off_the_ink = _in_tones_of(now.dark, before.dark, both), both & ~grown(ink, 0.5)
     if _has_a_mark(_gained(toned, before.dark, ink) & off_the_ink):

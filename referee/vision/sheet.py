@@ -47,15 +47,17 @@ def inked(layers: Layers, flat: Flat) -> Array:
 def anchor_of(flat: Flat, ink: Array, clear: Array) -> Array:
     anchor: Array = cv2.copyTo(flat.dark, grown(ink, 0.75).view(np.uint8), cv2.min(flat.dark, FAINTEST_INK))
     np.copyto(anchor, 0, where=~clear)
-    return anchor
+    sketch: Array = cv2.pyrDown(anchor)
+    return sketch
 
 
 def _blended(new: Array, old: Array, weight: Array) -> Array:
     """`weight` is out of 255, and seldom between."""
     blend: Array = cv2.copyTo(old, (weight == 0).view(np.uint8), new.copy())
-    between = np.divmod(np.flatnonzero((weight > 0) & (weight < 255)), weight.shape[1])
-    share = weight[between][:, None] / np.float32(255)
-    blend[between] = np.rint(share * new[between] + (1 - share) * old[between])
+    between = np.flatnonzero((weight > 0) & (weight < 255))
+    share = weight.take(between) / np.float32(255)
+    for at in (3 * between + channel for channel in range(3)):
+        blend.put(at, np.rint(share * new.take(at) + (1 - share) * old.take(at)))
     return blend
 
 
@@ -78,7 +80,8 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
     if unproven is not None:
         settled |= grown(unproven, 3.0)
     anchor = Anchor(
-        cv2.copyTo(sheet.anchor.dark, settled.view(np.uint8), anchor_of(flat, ink, clear)), sheet.anchor.size_mm
+        cv2.copyTo(sheet.anchor.dark, settled[::2, ::2].astype(np.uint8), anchor_of(flat, ink, clear)),
+        sheet.anchor.size_mm,
     )
     return replace(
         sheet,

@@ -5,7 +5,7 @@ import pytest
 import referee
 from referee.reading.ahead import read_ahead
 from referee.runtime import cores
-from referee.runtime.workers import SecondProcess
+from referee.runtime.second_process import SecondProcess
 from referee.vision import measuring
 from tests import samples
 

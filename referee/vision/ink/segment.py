@@ -1,12 +1,13 @@
 """Asks the marks network what each pixel of a flat page is."""
 
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
 
 from referee.model.curves import Array
-from referee.runtime import networks
+from referee.runtime import cores, networks
 from referee.vision.ink.changes import marked_cells
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.regions import CELL_PX, Region, cells_of, regions_over
@@ -31,7 +32,7 @@ class _Said:
 
     def __getitem__(self, layer: Layer) -> Array:
         rows, columns = (span.stop - span.start for span in self.region.own)
-        return networks.chances(networks.unpacked(self._logits[layer])[:rows, :columns])
+        return networks.unpacked(networks.chances(self._logits[layer]))[:rows, :columns]
 
 
 @lru_cache(maxsize=2)
@@ -59,20 +60,23 @@ class Layers:
         """Whole layers are quicker to make again than to copy."""
         return {**vars(self), "_layers": {}}
 
-    def read(self, region: Region) -> None:
+    def _asked(self, region: Region) -> _Said:
         planes = np.zeros((6, *(span.stop - span.start for span in region.shown)), np.float32)
         for i, plane in enumerate(plane for picture in self._pictures for plane in cv2.split(picture[region.shown])):
             planes[i, : plane.shape[0], : plane.shape[1]] = cv2.LUT(plane, LOG_LEVELS)
-        self._said.append(said := _Said(region, networks.run("marks", planes)))
-        for layer, chances in self._layers.items():
-            self._paste(said, layer, chances)
+        return _Said(region, networks.run("marks", planes))
+
+    def read(self, regions: Sequence[Region]) -> None:
+        for said in cores.side_by_side(self._asked, regions):
+            self._said.append(said)
+            for layer, chances in self._layers.items():
+                self._paste(said, layer, chances)
 
     def with_other_picture(self, now: Array, cells: Array) -> "Layers":
         """These layers, but read again in `cells` from a retouched picture."""
         other = Layers(now, self._pictures[1] if self._pictures[1:] else None, self._old_ink)
         other._said, other._comparable = list(self._said), self._comparable
-        for region in regions_over(cells, now.shape, RETOUCHED_CONTEXT_PX):
-            other.read(region)
+        other.read(regions_over(cells, now.shape, RETOUCHED_CONTEXT_PX))
         return other
 
     def limit_new_to(self, comparable: Array) -> None:
@@ -112,8 +116,7 @@ class Layers:
 def segment(page: Array) -> Layers:
     """A levelled flat page with no history: everything on it is new. Plain, bare paper is not read."""
     layers = Layers(page, None)
-    for region in regions_over(widened(marked_cells(page), ROUND_MARKS_CELLS), page.shape, WHOLE_PAGE_CONTEXT_PX):
-        layers.read(region)
+    layers.read(regions_over(widened(marked_cells(page), ROUND_MARKS_CELLS), page.shape, WHOLE_PAGE_CONTEXT_PX))
     return layers
 
 
@@ -127,8 +130,8 @@ def segment_changes(now: Array, before: Array, old_ink: Array, changed: Array) -
     layers, done = Layers(now, before, old_ink), np.zeros_like(changed)
     wanted = changed
     for _ in range(MOST_ROUNDS):
-        for region in regions_over(wanted, now.shape, CONTEXT_PX):
-            layers.read(region)
+        layers.read(regions := regions_over(wanted, now.shape, CONTEXT_PX))
+        for region in regions:
             done[tuple(slice(span.start // CELL_PX, -(-span.stop // CELL_PX)) for span in region.own)] = True
         new = (layers[Layer.NEW_INK] > 0.5) | (layers[Layer.SHOT] > 0.3) | (layers[Layer.HIDDEN] > 0.5)
         loose_ends = cells_of(cv2.dilate(new.view(np.uint8), np.ones((7, 7), np.uint8)) > 0) & ~done

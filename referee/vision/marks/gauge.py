@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+import cv2
 import numpy as np
 import shapely
 
-from referee.model.curves import Array, interpolated, normals, ring_resampled, smoothed
+from referee.model.curves import Array, interpolated, nearest_of, normals, ring_resampled, smoothed
 from referee.model.shapes import Outline, Stroke
 from referee.model.warp import Warp
 from referee.runtime import networks
@@ -45,12 +46,6 @@ class Gauged:
         return cls(said[0], said[1], errors[0], errors[1], networks.chances(said[4]), networks.chances(said[5]))
 
 
-def _nearest(points: Array, others: Array) -> tuple[Array, Array]:
-    """For each point, how far the nearest of the others is, and which."""
-    squares = (points**2).sum(axis=-1)[..., None] - 2 * points @ others.T + (others**2).sum(axis=-1)
-    return np.sqrt(np.maximum(squares.min(axis=-1), 0)), squares.argmin(axis=-1)
-
-
 class Gauge:
     def __init__(self, photo: Pyramid, warp: Warp, earlier: Array | None, unseen: Sequence[Stroke] = ()) -> None:
         """`earlier` is the flat page as it was before, which tells a new stroke from older ones."""
@@ -64,13 +59,14 @@ class Gauge:
         """The photo along a strip, as logarithms, in which one ink adds to another."""
         image, scale = self._photo.at(self._warp.px_per_mm(points_mm[0, points_mm.shape[1] // 2]) * ACROSS_MM)
         sides = rescaled(self._warp.to_px(points_mm[[0, -1]]), scale)
-        levels: Array = LOG_LEVELS[sampled_strip(image, np.linspace(sides[0], sides[1], len(points_mm)))]
+        levels: Array = cv2.LUT(sampled_strip(image, np.linspace(sides[0], sides[1], len(points_mm))), LOG_LEVELS)
         return levels
 
     def _ink_of(self, stroke: Stroke, points_mm: Array) -> Array:
         """What the stroke adds at each point of an outline's strip, going by how it looks just before and after."""
-        apart_mm, _ = _nearest(stroke.path_mm, points_mm[len(points_mm) // 2, ::3])
-        is_inside = shapely.contains_xy(shapely.Polygon(points_mm[len(points_mm) // 2]).convex_hull, stroke.path_mm)
+        ring = points_mm[len(points_mm) // 2]
+        apart_mm = np.hypot(*(stroke.path_mm - ring[::3][nearest_of(stroke.path_mm, ring[::3])]).T)
+        is_inside = shapely.contains_xy(shapely.Polygon(ring).convex_hull, stroke.path_mm)
         reach_mm = float(np.median(stroke.half_widths_mm[apart_mm < apart_mm.min() + 2])) + HALO_MM
         alone = np.flatnonzero((apart_mm > reach_mm + 0.3) & ~is_inside & stroke.inked)
         alone = np.sort(alone[np.argsort(apart_mm[alone])[:PROFILE_COLUMNS]])
@@ -82,11 +78,15 @@ class Gauge:
         profile = np.minimum(profile - np.percentile(profile, 75, axis=0), 0)
         profile *= np.clip((reach_mm - np.abs(OFFSETS_MM)) / 0.3 + 0.5, 0, 1)[:, None]
         beside = np.flatnonzero(apart_mm < OFFSETS_MM[-1] + reach_mm + 1)[::4]
-        nearest = beside[_nearest(points_mm, stroke.path_mm[beside])[1]]
-        relative = points_mm - stroke.path_mm[nearest]
-        along = stroke.along_mm[nearest] + (relative * stroke.tangents[nearest]).sum(axis=-1)
-        offsets = np.where((along >= 0) & (along <= stroke.length_mm), (relative * across[nearest]).sum(axis=-1), 9)
-        return np.stack([np.interp(offsets, OFFSETS_MM, channel, 0, 0) for channel in profile.T], axis=-1)
+        line = stroke.path_mm[beside]
+        crossed = np.hypot(*(ring - line[nearest_of(ring, line)]).T) < OFFSETS_MM[-1] + reach_mm + 1
+        nearest = beside[nearest_of(points_mm[:, crossed], line)]
+        relative = points_mm[:, crossed] - stroke.path_mm[nearest]
+        along, offsets = (np.einsum("rca,rca->rc", relative, ways[nearest]) for ways in (stroke.tangents, across))
+        along += stroke.along_mm[nearest]
+        offsets[(along < 0) | (along > stroke.length_mm)] = np.inf
+        ink[:, crossed] = np.stack([np.interp(offsets, OFFSETS_MM, channel, 0, 0) for channel in profile.T], axis=-1)
+        return ink
 
     def _planes(self, path_mm: Array, across: Array, is_stroke: bool) -> Array:
         points = strip_points(path_mm, across)
@@ -96,7 +96,7 @@ class Gauge:
         planes[:3] = now.transpose(2, 0, 1)
         planes[6] = is_stroke
         if is_stroke and self._earlier is not None:
-            planes[3:6] = LOG_LEVELS[sampled_strip(self._earlier, points * PX_PER_MM)].transpose(2, 0, 1)
+            planes[3:6] = cv2.LUT(sampled_strip(self._earlier, points * PX_PER_MM), LOG_LEVELS).transpose(2, 0, 1)
         planes[:6] *= BLACKEST / min(BLACKEST, float(np.percentile(planes[:3, ::4, ::4], 10)))
         return planes
 
@@ -126,7 +126,7 @@ class Gauge:
     def relocated(self, known: AnyOutline, alignment_error_mm: float) -> AnyOutline:
         """An outline from an earlier photo, moved to where this photo shows it; or measured anew, if far sharper."""
         fresh = self.measured(known)
-        nearest = np.linalg.norm(fresh.points_mm[:, None] - known.points_mm[None], axis=2).argmin(axis=1)
+        nearest = nearest_of(fresh.points_mm, known.points_mm)
         out = normals(smoothed(known.points_mm, 2, closed=True), closed=True)[nearest]
         offsets = ((fresh.points_mm - known.points_mm[nearest]) * out).sum(axis=1)
         errors = np.hypot(fresh.errors_mm, known.errors_mm[nearest])

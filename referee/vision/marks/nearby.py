@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import shapely
 
-from referee.model.curves import Array
+from referee.model.curves import Array, nearest_of
 from referee.model.shapes import Blot, Marks, Outline, Stroke
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.regions import cells_of
@@ -50,8 +50,9 @@ def with_nearby(
     """The stroke, with the earlier outlines beside it as they lie in its own photo."""
     nearby = {}
     for outline in known:
-        if outline.area.distance(stroke.rough_line) < NEAR_MM:
-            error = alignment_error_mm(shapely.get_coordinates(shapely.shortest_line(outline.area, stroke.line))[0])
+        if outline.area.dwithin(stroke.rough_line, NEAR_MM):
+            closest = shapely.shortest_line(outline.area, stroke.rough_line)
+            error = alignment_error_mm(shapely.get_coordinates(closest)[0])
             if any(blot.kind == "scribble" and blot.area.contains(outline.area.centroid) for blot in blots):
                 errors = np.sqrt(outline.errors_mm**2 + error**2 + SCRIBBLED_ERROR_MM**2)
                 nearby[outline.id] = replace(outline, errors_mm=errors)
@@ -66,7 +67,7 @@ def _measured_clear(outline: Outline, strokes: Sequence[Stroke], gauge: Gauge) -
     """Its edge again, without the ink of the strokes beside it, which drew it outward and made it doubtful."""
     beside = [stroke for stroke in strokes if outline.area.dwithin(stroke.rough_line, PLAIN_MM)]
     fresh = gauge.blind_to(beside).measured(outline)
-    nearest = np.linalg.norm(fresh.points_mm[:, None] - outline.points_mm, axis=2).argmin(axis=1)
+    nearest = nearest_of(fresh.points_mm, outline.points_mm)
     lines = shapely.union_all([stroke.rough_line.buffer(stroke.half_widths_mm.max()) for stroke in beside])
     is_clear = shapely.distance(lines, shapely.points(fresh.points_mm)) > PLAIN_MM
     return replace(fresh, errors_mm=np.maximum(fresh.errors_mm, outline.errors_mm[nearest] * is_clear))

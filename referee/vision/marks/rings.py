@@ -65,7 +65,7 @@ def _is_round(area_px: float, hull: Array) -> bool:
 
 def _loops(ink: Array, usual_px: float) -> Iterator[shapely.Polygon]:
     """Round, tank-sized holes in the ink, whatever else joins their walls."""
-    contours, family = cv2.findContours(ink.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
+    contours, family = cv2.findContours(ink.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     for contour, (*_, parent) in zip(contours, family.reshape(-1, 4).tolist() if contours else (), strict=True):
         is_tank_sized = parent >= 0 and 0.3 * usual_px < (area_px := cv2.contourArea(contour)) < 1.3 * usual_px
         if is_tank_sized and _is_round(area_px, hull := cv2.convexHull(contour)):

@@ -127,7 +127,7 @@ def _follow(
             is_unseen = obscured is not None and 0 <= row < rows and 0 <= column < columns and obscured[row, column]
             lost = track.lost_mm + STEP_MM * (0.15 if is_unseen else 1)
             if lost <= longest_gap_mm:
-                children.append(track._replace(score=track.score - (0.1 if is_unseen else 0.7), lost_mm=lost))
+                children.append(_Track(*track[:5], track.score - (0.1 if is_unseen else 0.7), lost, track.earlier))
             children += filter(None, starmap(track.onto, _ridges(profile)))
         beam = _best_few(children)
         if not beam or beam[0].score < best.score - GIVE_UP:
@@ -182,7 +182,7 @@ def _seeds(chance: Array) -> tuple[Array, Array]:
     angles = np.linspace(0, np.pi, 36, endpoint=False)
     reach = np.array([-3, -2, -1, 1, 2, 3.0])
     rays = (heading(angles) * reach[:, None, None]).reshape(-1, 2)
-    around = points.astype(np.float32)[:, None] + rays.astype(np.float32)
+    around = np.tile(points.astype(np.float32), len(rays)).reshape(len(points), -1, 2) + rays.astype(np.float32)
     support = at_points(chance, around).reshape(len(points), len(reach), -1).mean(axis=1)
     sharpened = support**4 @ heading(2 * angles)
     order = np.argsort(2 * support.mean(axis=1) - support.max(axis=1), kind="stable")

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from referee.model.curves import Array, normals
-from referee.runtime import networks
+from referee.runtime import cores, networks
 from referee.vision.page.light import LOG_LEVELS
 from referee.vision.page.quads import best_quad, meeting, places_along, profiles_across, round_its_middle
 
@@ -32,11 +32,12 @@ def shrunk(image: Array, longest_px: int) -> Array:
 def _paper_and_edge(colour: Array, thorough: bool) -> tuple[Array, Array]:
     planes = (colour - colour.mean(axis=(0, 1))).transpose(2, 0, 1)
     planes /= planes.std() + 0.05
-    views = []
-    for turns in range(4 if thorough else 1):
+
+    def view(turns: int) -> list[Array]:
         said = networks.run("page", np.rot90(planes, turns, axes=(1, 2)))
-        views.append([np.rot90(networks.chances(networks.unpacked(said[i : i + 4])), -turns) for i in (0, 4)])
-    paper, edge = np.mean(views, axis=0)
+        return [np.rot90(networks.chances(networks.unpacked(said[i : i + 4])), -turns) for i in (0, 4)]
+
+    paper, edge = np.mean([*cores.side_by_side(view, range(4 if thorough else 1))], axis=0)
     return paper, edge
 
 

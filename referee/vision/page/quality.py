@@ -27,7 +27,7 @@ def check_exposure(pixels: Array) -> None:
 
 def blur_mm(dark: Array, ink: Array) -> float:
     """The blur of a flat page's ink; 0 if there is too little to tell by."""
-    rows, columns = np.nonzero(ink[::2])
+    rows, columns = np.divmod(np.flatnonzero(ink[::2]), ink.shape[1])
     return blur_px(dark, np.column_stack([columns, 2 * rows])) / PX_PER_MM if len(rows) >= 50 else 0.0
 
 

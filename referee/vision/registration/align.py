@@ -10,6 +10,7 @@ from referee.model.curves import Array
 from referee.model.warp import CURL_KNOTS, Warp, knot_weights, projected
 from referee.vision.page.light import PX_PER_MM
 
+SKETCH_PX_PER_MM = PX_PER_MM / 2  # thousands of points agree on a place far more finely than one pixel
 COARSE_TO_FINE_MM = (3.0, 1.5, 0.7, 0.3)  # each blur draws ink together from about twice as far
 POINTS_PER_LEVEL = (700, 3000)  # at the coarsest blur and at the finest
 MOST_CANDIDATES = 20_000  # for those points; ruling makes most of a page steep
@@ -61,11 +62,12 @@ class _Basis:
         return np.hstack([projective, self._knots * ways[:, :1], self._knots * ways[:, 1:]])
 
 
-def softened(dark: Array, blur_mm: float, px_per_mm: float = PX_PER_MM) -> tuple[Array, float]:
-    """A blurred copy, no larger than it need be, and its pixels per mm."""
+def softened(dark: Array, blur_mm: float) -> tuple[Array, float]:
+    """A blurred copy of a sketch, no larger than it need be, and its pixels per mm."""
+    px_per_mm = SKETCH_PX_PER_MM
     while blur_mm * px_per_mm > HALVE_ABOVE_PX:
         dark, px_per_mm = cv2.pyrDown(dark), px_per_mm / 2
-    return cv2.GaussianBlur(dark, (0, 0), blur_mm * px_per_mm * (1 if px_per_mm == PX_PER_MM else 0.9)), px_per_mm
+    return cv2.GaussianBlur(dark, (0, 0), 0.9 * blur_mm * px_per_mm), px_per_mm
 
 
 def _sampled(image: Array, points_px: Array) -> Array:
@@ -85,16 +87,11 @@ class _Level:
 
 
 class Anchor:
-    """The ink seen so far, each mark where it was first placed, so that alignment never drifts."""
+    """A sketch of the ink seen so far, each mark where it was first placed, so that alignment never drifts."""
 
     def __init__(self, dark: Array, size_mm: tuple[float, float]) -> None:
         self.dark, self.size_mm = dark, size_mm
         self._levels: dict[float, _Level | None] = {}
-
-    @cached_property
-    def halved(self) -> Array:
-        half: Array = cv2.pyrDown(self.dark)
-        return half
 
     def level(self, blur_mm: float) -> _Level | None:
         if blur_mm not in self._levels:
@@ -102,8 +99,7 @@ class Anchor:
         return self._levels[blur_mm]
 
     def _steepest(self, blur_mm: float) -> _Level | None:
-        is_fine = blur_mm * PX_PER_MM <= HALVE_ABOVE_PX
-        soft, px_per_mm = softened(self.dark, blur_mm) if is_fine else softened(self.halved, blur_mm, PX_PER_MM / 2)
+        soft, px_per_mm = softened(self.dark, blur_mm)
         slope_x, slope_y = (cv2.Sobel(soft, -1, *order, scale=px_per_mm / 8) for order in ((1, 0), (0, 1)))
         steepness, rim = cv2.magnitude(slope_x, slope_y), round((RIM_MM + 1.5 * blur_mm) * px_per_mm)
         steepness[:rim] = steepness[-rim:] = steepness[:, :rim] = steepness[:, -rim:] = 0
@@ -161,8 +157,7 @@ def aligned(
     warp: Warp,
     blurs_mm: tuple[float, ...] = COARSE_TO_FINE_MM,
 ) -> Alignment:
-    """Robust Gauss-Newton on darkness. `dark` and `usable` are the photo as flattened by `warp`, at any scale."""
-    given_px_per_mm = PX_PER_MM / round(len(anchor.dark) / len(dark))
+    """Robust Gauss-Newton on darkness. `dark` and `usable` are the photo as sketched by `warp`."""
     terms = np.zeros(len(PRIOR_PRECISION))
     # The prior is on the whole bend. On each step alone, a corner with no ink in it would wander from photo to photo.
     bend_so_far = np.concatenate([np.zeros(PROJECTIVE_TERMS), warp.curl_mm.transpose(2, 0, 1).ravel()])
@@ -170,12 +165,12 @@ def aligned(
     for blur_mm in blurs_mm:
         if (level := anchor.level(blur_mm)) is None:
             continue
-        soft, px_per_mm = softened(dark, blur_mm, given_px_per_mm)
+        soft, px_per_mm = softened(dark, blur_mm)
         jacobian, sizes = level.jacobian, level.values + np.median(level.values)
         moves = level.basis.moves(terms)
         for _ in range(8):
             places = level.points_mm + moves
-            seen, counts = _sampled(soft, places * px_per_mm), _sampled(mask, places * given_px_per_mm) > 0
+            seen, counts = _sampled(soft, places * px_per_mm), _sampled(mask, places * SKETCH_PX_PER_MM) > 0
             if counts.sum() < 20:
                 break
             gain = np.clip(np.median(seen[counts] / np.maximum(level.values[counts], 1e-3)), 0.4, 2.5)
