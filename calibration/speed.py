@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from referee import match
+from referee import match, replay
 from referee.runtime import cores
 from referee.vision import compare, measuring, see
 from referee.vision.ink.segment import Layers
@@ -35,7 +35,7 @@ STAGES: dict[str, list[tuple[Any, str]]] = {
     "other marks": [(measuring, "find_marks")],
     "gauge": [(Gauge, "along_stroke"), (Gauge, "around")],
     "explain the ink": [(see, "sight_of")],
-    "interpret and rule": [(match, "replay")],
+    "interpret and rule": [(replay, "replay")],
 }
 
 

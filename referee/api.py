@@ -14,7 +14,6 @@ from referee.model.house_rules import HouseRules
 from referee.model.play import Dispute
 from referee.model.record import Correction, Point, Record
 from referee.reading.ahead import read_ahead
-from referee.replay import replay
 from referee.vision.framing import Hints
 from referee.vision.page.quads import clockwise
 from referee.vision.page.size import parse_paper
@@ -110,6 +109,8 @@ def is_a_dispute(match: Match) -> bool:
 def judged(match: Match, house_rules: HouseRules | None, shot: int | None, at: Point | None) -> Record:
     """The ruling on a match of one photo or two, and any close-ups."""
     if is_a_dispute(match) or ((shot, at) != (None, None) and match.readings[1].problem):
+        from referee.replay import replay
+
         return replay(match.readings, (), house_rules, dispute=Dispute(shot, at))
     if (shot, at) != (None, None):
         raise BadRequest("A shot can be picked only in a single photo; with two, the new stroke is the shot.")

@@ -9,7 +9,6 @@ from referee.io.source import PhotoLike, Source, as_source
 from referee.model.house_rules import HouseRules
 from referee.model.record import Correction, Record
 from referee.model.shapes import Reading
-from referee.replay import replay
 from referee.vision.framing import Hints
 from referee.vision.ink.segment import Layers
 from referee.vision.page.flatten import Flat
@@ -87,6 +86,8 @@ class Match:
         corrections: Sequence[Correction] = (),
         side_names: Mapping[str, str] | None = None,
     ) -> Record:
+        from referee.replay import replay  # reading the photos need not wait for it
+
         record = replay(self.readings, corrections, house_rules, side_names)
         record.name = self.name
         return record

@@ -1,5 +1,6 @@
 """A video's frames: upright, with square pixels, and each with its own time."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -34,8 +35,7 @@ class FilmFrame:
         width, height = self._decoded.width * self._film.pixel_shape, self._decoded.height
         scale = longest_px / max(width, height) if longest_px else max(1, 1 / self._film.pixel_shape)
         size, how = (max(1, round(width * scale)), max(1, round(height * scale))), "AREA" if longest_px else "BICUBIC"
-        scaler = self._film.scalers.setdefault(size, VideoReformatter())
-        pixels = scaler.reformat(self._decoded, *size, "bgr24", interpolation=how).to_ndarray()
+        pixels = self._film.scalers[longest_px].reformat(self._decoded, *size, "bgr24", interpolation=how).to_ndarray()
         turn = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
         quarters = round(self._decoded.rotation / 90) % 4
         upright: Array = cv2.rotate(pixels, turn[quarters]) if quarters else np.ascontiguousarray(pixels)
@@ -57,7 +57,7 @@ class Film:
         self.length_s = float(stream.duration * stream.time_base if stream.duration else 0)  # 0 if not stated
         self._slack_s = SLACK_S if self.length_s else SOUND_SLACK_S
         self.length_s = self.length_s or (container.duration or 0) / av.time_base
-        self.scalers: dict[tuple[int, int], VideoReformatter] = {}  # making one takes longer than using it
+        self.scalers = defaultdict[int | None, VideoReformatter](VideoReformatter)  # slower to make than to use
         self.problem: str | None = None
         self._is_damaged = False
 

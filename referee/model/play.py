@@ -22,7 +22,7 @@ class Trail:
     @cached_property
     def gaps(self) -> list[Array]:
         """The two ends of each stretch between marks, from the first circle to the last."""
-        tips = (shapely.multipoints(dash.path_mm[[0, -1]]) for dash in self.dashes)
+        tips = (shapely.MultiPoint(dash.path_mm[[0, -1]]) for dash in self.dashes)
         pieces: list[BaseGeometry] = [self.start.area, *tips, self.end.area]
         return [shapely.get_coordinates(line) for line in shapely.shortest_line(pieces[:-1], pieces[1:])]
 

@@ -32,7 +32,8 @@ def knot_weights(shares: Array) -> Array:
     """How much each knot along a side counts, at places from 0 to 1 along it."""
     apart = np.subtract.outer(np.arange(CURL_KNOTS), np.clip(shares, -0.1, 1.1) * (CURL_KNOTS - 1))
     weights = np.exp(np.maximum(-0.5 * (apart / 0.8) ** 2, -18))  # tinier numbers only slow the arithmetic
-    return np.moveaxis(weights / weights.sum(axis=0), 0, -1)
+    normalised: Array = np.moveaxis(weights / weights.sum(axis=0), 0, -1)
+    return normalised
 
 
 @dataclass(frozen=True, eq=False)

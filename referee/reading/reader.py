@@ -14,7 +14,7 @@ from referee.io.source import Source
 from referee.match import Match
 from referee.model.progress import Progress, silently
 from referee.model.shapes import Reading
-from referee.reading.ahead import read_ahead
+from referee.reading.ahead import measuring_in, read_ahead
 from referee.runtime import cores
 from referee.runtime.second_process import SecondProcess
 from referee.sorting.order import by_capture_time, read_while_ink_grows
@@ -94,7 +94,8 @@ class Reader:
         from referee.watching.video import read_video
 
         game = self._new_game(pile, self.hints)
-        read_video(film.file, film.name, game.match, self.progress)
+        with measuring_in(self.second) as measure:
+            read_video(film.file, film.name, game.match, self.progress, measure)
         frames = (
             replace(film, is_film=False, time_s=seen.time_s, problem=seen.problem, frame=_jpeg_of(source, seen))
             for source, seen in zip(game.match.sources, game.match.readings, strict=True)

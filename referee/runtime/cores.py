@@ -7,7 +7,6 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -57,15 +56,12 @@ def opencv_held_to(count: int) -> Iterator[None]:
         use_threads(before)
 
 
-@cache
-def _helpers(count: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(count)
-
-
-def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """The results, in order. For work that lets go of Python's lock, and does not itself call this."""
-    count = min(threads(), MOST_SIDE_BY_SIDE)
-    return _helpers(count).map(work, items) if min(count, len(items)) > 1 else map(work, items)
+def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """The results, in order. For work that lets go of Python's lock."""
+    if (count := min(threads(), len(items), MOST_SIDE_BY_SIDE)) < 2:
+        return [*map(work, items)]
+    with ThreadPoolExecutor(count) as helpers:
+        return [*helpers.map(work, items)]
 
 
 def tune_for_reading() -> None:

@@ -57,6 +57,12 @@ class Comparison:
     is_close_up: bool = False
     is_repeat: bool = False  # it shows just what the last photo did
 
+    @property
+    def page_in_photo(self) -> PageView:
+        """In the pixels of the photo as it was given."""
+        warp = self.prepared.straight.to_photo(self.page.warp).followed_by(self.prepared.picture.to_full_size)
+        return replace(self.page, warp=warp)
+
 
 def _sharpness_problem(page: PageView, flat: Flat, ink: Array) -> str | None:
     blur_mm = quality.blur_mm(flat.dark, ink)

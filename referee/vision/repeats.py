@@ -44,22 +44,25 @@ def _has_a_mark(gained: Array) -> bool:
     return bool(cv2.connectedComponentsWithStats(gained.view(np.uint8))[2][1:, 4].max() >= LEAST_MARK_PX)
 
 
-def _has_a_plain_new_line(now: Array, before: Array, ink: Array, both: Array) -> bool:
+def _has_a_plain_new_line(now: Flat, before: Flat, ink: Array) -> bool:
     """As dark as the old ink, which no change of tones makes bare paper. Most photos need no closer look."""
-    now, ink, both, nearby = now[::2, ::2], ink[::2, ::2], both[::2, ::2], cv2.dilate(before[::2, ::2], SLIP)
-    if np.count_nonzero(old := ink & both) < PLAIN_LINE_PX:
+    dark, earlier, ink, both = (
+        cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_NEAREST)
+        for image in (now.dark, before.dark, ink.view(np.uint8), (now.in_view & before.in_view).view(np.uint8))
+    )
+    if len(old := np.flatnonzero((ink & both).view(bool))) < PLAIN_LINE_PX:
         return False
-    usual_now, usual_before = (np.percentile(dark[old], 25) for dark in (now, before[::2, ::2]))
-    is_new = (now > max(usual_now, FAINTEST_INK)) & (nearby < BARE_SHARE * usual_before) & both & ~ink
-    return int(np.count_nonzero(is_new)) > PLAIN_LINE_PX
+    usual, usual_earlier = (float(np.percentile(image.take(old[::3]), 25)) for image in (dark, earlier))
+    is_new = (dark > max(usual, FAINTEST_INK)) & (cv2.dilate(earlier, SLIP) < BARE_SHARE * usual_earlier)
+    return int(np.count_nonzero(is_new & (cv2.erode(both, np.ones((7, 7), np.uint8)) > ink))) > PLAIN_LINE_PX
 
 
 def has_same_ink(now: Flat, before: Flat, ink: Array) -> bool:
     """True if neither has a mark that the other lacks. `ink` is where the sheet's ink is known to be."""
+    if _has_a_plain_new_line(now, before, ink):
+        return False
     both = cv2.erode((now.in_view & before.in_view).view(np.uint8), np.ones((13, 13), np.uint8)).view(bool)
     if not both[::2, ::2].any() or np.count_nonzero(now.in_view & ~before.in_view) > MOST_NEWLY_SHOWN * both.size:
-        return False
-    if _has_a_plain_new_line(now.dark, before.dark, ink, both):
         return False
     toned, off_the_ink = _in_tones_of(now.dark, before.dark, both), both & ~grown(ink, 0.5)
     if _has_a_mark(_gained(toned, before.dark, ink) & off_the_ink):

@@ -14,6 +14,7 @@ from referee.vision.measuring import Before, Measured, Now, measured
 from referee.vision.page.prepared import Prepared, prepare
 from referee.vision.sheet import Sheet
 
+Measure = Callable[[Now, Before | None], Measured]
 UNREAD_LINE = "Some new ink could not be read as a move or a shot. If it is one, check this turn."
 
 
@@ -45,9 +46,8 @@ def compared(
 
 
 def _reading(seen: Comparison, marks: Marks, new_ink: tuple[InkBox, ...] = ()) -> Reading:
-    picture, source, straight = seen.prepared.picture, seen.prepared.source, seen.prepared.straight
-    page = replace(seen.page, warp=straight.to_photo(seen.page.warp).followed_by(picture.to_full_size))
-    warnings = straight.warnings + ((seen.warning,) if seen.warning else ())
+    picture, source, page = seen.prepared.picture, seen.prepared.source, seen.page_in_photo
+    warnings = seen.prepared.straight.warnings + ((seen.warning,) if seen.warning else ())
     if seen.layers.has_history and any(patch.length > 2 * LONGEST_DASH_MM for patch in marks.unexplained):
         warnings += (UNREAD_LINE,)
     return Reading(picture.id, source.name, page, marks, new_ink, None, warnings, source.time_s, seen.is_close_up)
@@ -62,7 +62,7 @@ def sight_of(
     source: Source,
     seen: Comparison | str,
     before: Sheet | None,
-    measure: Callable[[Now, Before | None], Measured] = measured,
+    measure: Measure = measured,
     close_up: bool = False,
 ) -> Sight:
     """The second half of `see`: the marks, measured."""

@@ -14,6 +14,7 @@ from referee.match import Match
 from referee.model.house_rules import HouseRules
 from referee.model.record import Correction
 from referee.model.shapes import Marks, Reading
+from referee.vision.see import Sight, see
 from referee.watching.changes import Change
 from referee.watching.watcher import Moment, Watcher
 
@@ -55,13 +56,18 @@ def _is_cut_short(marks: Marks, change: Change) -> bool:
     return change.ink_runs_under and (cut_off or any(change.covers(dash.path_mm) for dash in marks.dashes))
 
 
-def _next_picture(
-    match: Match, source: Source, change: Change | None, rules: HouseRules | None, corrections: Sequence[Correction]
+def trial_of(
+    match: Match,
+    sight: Sight,
+    change: Change | None,
+    rules: HouseRules | None = None,
+    corrections: Sequence[Correction] = (),
 ) -> Trial:
+    """Of a picture that has been seen as the next of this game."""
     tried = match.branch()
-    reading = tried.add(source)
+    reading = tried.keep(sight)
     if change and _is_cut_short(reading.marks, change):
-        reading = (tried := match.branch()).add_problem(source, UNDER_SOMETHING)
+        reading = (tried := match.branch()).add_problem(sight.source, UNDER_SOMETHING)
     if reading.problem:
         return Trial("refused", tried)
     if reading.close_up:
@@ -90,13 +96,18 @@ def tried(
 
     A caller who knows that play `has_begun` saves ruling on the whole game again to find out.
     """
+
+    def as_the_next() -> Trial:
+        sight = see(source, match.sheet, match.hints)
+        return trial_of(match, sight, moment.change if moment else None, rules, corrections)
+
     if has_begun:
-        return _next_picture(match, source, moment.change if moment else None, rules, corrections)
+        return as_the_next()
     before = match.record(rules, corrections) if match.readings else None
     is_game = before is not None and len(before.sides) > 1
     following = None
     if before and is_game:
-        following = _next_picture(match, source, moment.change if moment else None, rules, corrections)
+        following = as_the_next()
         if before.turns or (following.is_kept and following.match.record(rules, corrections).turns):
             return following
         if following.reading.close_up or following.reading.problem == UNDER_SOMETHING:

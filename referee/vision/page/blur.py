@@ -13,10 +13,13 @@ RAYS_PX = heading(np.arange(4) * np.pi / 4)[:, None] * np.arange(-8, 9)[:, None]
 
 def edges_at(grey: Array, points_px: Array, step_px: float = 1.0) -> tuple[Array, Array, Array]:
     """Round each point: the height of the ink's edge, its steepest slope per step, and the lightest value."""
-    points = (points_px[:, None, None] + step_px * RAYS_PX).reshape(-1, *RAYS_PX.shape[1:]).astype(np.float32)
+    points = np.tile(points_px, RAYS_PX.size // 2) + step_px * RAYS_PX.ravel()
+    points = points.reshape(-1, *RAYS_PX.shape[1:]).astype(np.float32)
     profiles = cv2.remap(grey, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
     profiles = cv2.blur(profiles, (2, 1)).reshape(len(points_px), *RAYS_PX.shape[:2])
-    return np.ptp(profiles, axis=2).max(axis=1), np.abs(np.diff(profiles)).max(axis=(1, 2)), profiles.max(axis=(1, 2))
+    profiles = np.ascontiguousarray(profiles.T)  # numpy is slow along a short last axis
+    slopes = np.abs(np.diff(profiles, axis=0))
+    return np.ptp(profiles, axis=0).max(axis=0), slopes.max(axis=(0, 1)), profiles.max(axis=(0, 1))
 
 
 def blur_px(grey: Array, points_px: Array, step_px: float = 1.0) -> float:

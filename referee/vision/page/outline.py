@@ -37,7 +37,7 @@ def _paper_and_edge(colour: Array, thorough: bool) -> tuple[Array, Array]:
         said = networks.run("page", np.rot90(planes, turns, axes=(1, 2)))
         return [np.rot90(networks.chances(networks.unpacked(said[i : i + 4])), -turns) for i in (0, 4)]
 
-    paper, edge = np.mean([*cores.side_by_side(view, range(4 if thorough else 1))], axis=0)
+    paper, edge = np.mean(cores.side_by_side(view, range(4 if thorough else 1)), axis=0)
     return paper, edge
 
 

@@ -24,6 +24,6 @@ def followed(before: Array, after: Array, points: Array, tolerance_px: float) ->
     if found.sum() < LEAST_POINTS:
         return None
     homography, agreeing = cv2.findHomography(
-        points[found], moved.reshape(-1, 2)[found], cv2.RANSAC, tolerance_px, maxIters=MOST_TRIES
+        points[found], moved.reshape(-1, 2)[found], cv2.USAC_FAST, tolerance_px, maxIters=MOST_TRIES
     )
     return None if homography is None or agreeing.sum() < max(LEAST_POINTS, len(points) / 4) else homography

@@ -149,8 +149,9 @@ def playing(session: Session, actions: Mapping[str, Action], more: Callable[[], 
 
     @routes.post("/frame")
     def frame(camera: str, body: Body) -> Response:
+        before = session.game.now
         session.see(camera, frame_from(body, time.monotonic()))
-        return as_json({})
+        return as_json({} if session.game.now is before else {"ruled": True})
 
     @routes.post("/{action}")
     def act(action: str, body: Body) -> Response:

@@ -4,7 +4,8 @@ import { button, byId, html, isTouched, present, remembered } from "./dom.js";
 import { raiseAlarm } from "./alarm.js";
 import { request, sleep } from "./server.js";
 
-const FRAME_MS = 95;
+const FRAME_MS = { ready: 95, waiting: 68 }; // the referee skips a frame that comes within 60 ms of the last
+const PAINT_MS = 120;
 const PREVIEW_MS = { setup: 300, play: 1500 };
 const JPEG_QUALITY = 0.92;
 const LONGEST_PX = 2560;
@@ -89,7 +90,8 @@ async function sendFrame() {
   if (track.muted || video.readyState < video.HAVE_CURRENT_DATA) return;
   if (video.paused) await video.play();
   try {
-    await request(`frame?camera=${id}`, await grabbed());
+    const { ruled } = await request(`frame?camera=${id}`, await grabbed());
+    if (ruled) await sleep(PAINT_MS); // grabbing the next frame would hold up the call
   } catch (error) {
     if (error.status !== 409) throw error;
     await sleep(300); // for the state to say who has taken over, if it is not just that the referee restarted
@@ -101,7 +103,7 @@ async function sendFrame() {
 
 async function film() {
   for (;;) {
-    const pause = sleep(FRAME_MS);
+    const pause = sleep(["moving", "hand"].includes(state?.status) ? FRAME_MS.waiting : FRAME_MS.ready);
     try {
       if (stream && wanted === OFF) stop();
       else if (stream) await sendFrame();
