@@ -34,7 +34,7 @@ class Overlap:
 
 
 def _ink(ink_map: InkMap) -> Array:
-    """At the flat page's scale, which registration works in."""
+    """At the flat page's scale, which the search works in."""
     factor = PX_PER_MM / INK_MAP_PX_PER_MM
     ink: Array = cv2.resize((ink_map.levels == PLAIN).astype(np.float32), None, fx=factor, fy=factor)
     return ink

@@ -10,6 +10,7 @@ from referee.vision.page.flatten import Flat
 
 RANKS = 1 - np.geomspace(0.98, 2e-4, 24)  # quantiles, most of them among the ink
 TONES = np.linspace(-0.5, 1, 256)  # the darkness that each 8-bit level stands for
+TONES_FROM_PX = 25  # a square round the old ink
 BARE_SHARE = 0.4  # where the other photo has more of a mark's darkness, that is old ink, sharpened
 LEAST_MARK_PX = 8  # 2 mm of the thinnest line; fewer that touch are noise
 LEAST_LOST_PX = 120  # an editor may bleach a faint tail; a photo that lacks more was taken a turn earlier
@@ -29,10 +30,10 @@ def _gained(dark: Array, other: Array, ink: Array) -> Array:
     return gained
 
 
-def _in_tones_of(dark: Array, other: Array, both: Array) -> Array:
-    """`dark`, with as much of each darkness as `other` has."""
+def _in_tones_of(dark: Array, other: Array, where: Array) -> Array:
+    """`dark`, with as much of each darkness as `other` has in these pixels."""
     own, theirs = (cv2.convertScaleAbs(image, alpha=170, beta=85) for image in (dark, other))
-    had, wanted = (_ranked(levels[::2, ::2], both[::2, ::2]) for levels in (own, theirs))
+    had, wanted = (_ranked(levels[::2, ::2], where[::2, ::2]) for levels in (own, theirs))
     toned: Array = cv2.LUT(own, np.interp(TONES, had, wanted).astype(np.float32))
     return toned
 
@@ -64,7 +65,10 @@ def has_same_ink(now: Flat, before: Flat, ink: Array) -> bool:
     both = cv2.erode((now.in_view & before.in_view).view(np.uint8), np.ones((13, 13), np.uint8)).view(bool)
     if not both[::2, ::2].any() or np.count_nonzero(now.in_view & ~before.in_view) > MOST_NEWLY_SHOWN * both.size:
         return False
-    toned, off_the_ink = _in_tones_of(now.dark, before.dark, both), both & ~grown(ink, 0.5)
+    # Matched over the whole page, a faint new line would be toned down to the paper that was there.
+    beside_ink = both & cv2.dilate(ink.view(np.uint8), np.ones((TONES_FROM_PX,) * 2, np.uint8)).view(bool)
+    toned = _in_tones_of(now.dark, before.dark, beside_ink if beside_ink[::2, ::2].any() else both)
+    off_the_ink = both & ~grown(ink, 0.5)
     if _has_a_mark(_gained(toned, before.dark, ink) & off_the_ink):
         return False
     lost = _gained(before.dark, toned, ink) & both

@@ -43,6 +43,7 @@ PATIENCE_S = {
     "bare paper": 2.0,  # its edges are out of view
     "no paper": 8.0,  # probably the players' faces, between showings of a sheet that they hold up
 }
+WHOLE_HAND = 0.04  # of the page
 SOME_PAPER = 0.25  # of the frame
 
 
@@ -192,10 +193,10 @@ class Watcher:
         sharpness = self._page.sharpness(frame, scene)
         if change.hand_in_play:
             self.status = "hand"
-            return self._after("hand", still_s, change) if change.has_ink else self._wait(still_s)
+            return self._after("hand", still_s, change) if change.has_ink else self._wait(still_s, change)
         if sharpness < SHARP_ENOUGH:  # which may be hiding a faint line
             self.status = "blurred"
-            return self._after("blur", still_s, change) if change.has_ink or has_moved else self._wait(still_s)
+            return self._after("blur", still_s, change) if change.has_ink or has_moved else self._wait(still_s, change)
         if not change.has_ink and not has_moved:
             self.status = "ready"
             return None
@@ -217,10 +218,12 @@ class Watcher:
         if still_s >= PATIENCE_S[obstacle]:
             return self._moment(change)
         self._look_again_s = min(self._look_again_s, self._still_since_s + PATIENCE_S[obstacle])
-        return self._wait(still_s)
+        return self._wait(still_s, change)
 
-    def _wait(self, still_s: float) -> Moment | None:
-        """The tip of a pen can leave, or the focus return, with too little motion to notice."""
+    def _wait(self, still_s: float, change: Change | None) -> Moment | None:
+        """The tip of a pen can leave, or the focus return, with too little motion to notice. A whole hand cannot."""
+        if self.status == "hand" and change and change.cover.mean() > WHOLE_HAND:
+            return None
         soon_s = max(LOOK_AGAIN_SOON_S, still_s / 5)
         self._look_again_s = min(self._look_again_s, self._still_since_s + still_s + soon_s)
         return None

@@ -167,8 +167,13 @@ class LiveGame:
         self._match = trial.match
         self._note(undone=self._notes.undone[:-1] if redoing else ())
         self._publish()
-        bookmark.mark(self.folder, self._match)
         return trial
+
+    def get_ready(self) -> None:
+        """What can be done between a call and the next picture."""
+        bookmark.mark(self.folder, self._match)
+        if sheet := self._match.sheet:
+            sheet.anchor.get_ready()
 
     def is_fresh_map(self, content: bytes) -> bool:
         """Whether a new game could begin on this picture. It has too few shots to be this game's sheet."""

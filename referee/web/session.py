@@ -155,6 +155,9 @@ class Session:
     def _offer(self, content: bytes, moment: Moment | None = None) -> Trial:
         with crowding.reading:
             trial = self.game.offer(content, moment)
+        if trial.is_kept:
+            self._show()  # before all that the players need not wait for
+            self.game.get_ready()
         if not trial.reading.problem:
             self._fresh_sheet = None
         elif self.game.now.record.outcome and self.game.is_fresh_map(content):
@@ -171,7 +174,7 @@ class Session:
             log.exception("A picture could not be read.")
             self._problem = "The referee failed on this picture, and will try another."
         else:
-            self._show()  # before the watcher's own bookkeeping, which the players need not wait for
+            self._show()
             self._problem = FRESH_SHEET if self._fresh_sheet else trial.reading.problem
             trial.tell(self._watcher, moment)
             return trial

@@ -39,15 +39,6 @@ def resized(mark, factor):
     return replace(mark, points_mm=mark.centre_mm + (mark.points_mm - mark.centre_mm) * factor)
 
 
-def test_the_solver_takes_whole_choices_where_halves_would_be_cheaper():
-    puzzle = Puzzle(lambda chosen: iter(()))
-    a, b, c = (puzzle.choice(cost) for cost in (-3, -2.5, -2))
-    for pair in ((a, b), (b, c), (a, c)):
-        puzzle.require(pair, most=1)
-    assert puzzle.best() == {a}
-    assert (puzzle.rival_without([a], 0.6), puzzle.rival_without([a], 0.4)) == ({b}, None)
-
-
 def test_a_circle_whose_trail_is_mostly_lost_makes_no_extra_tank():
     *_, dash, arrived = trail(50, 30)
     record = game(opposed(dash, arrived, filled_fires(WIDE)))

@@ -37,6 +37,15 @@ def test_scores_a_filmed_game_from_the_frames_that_add_to_it(film, tmp_path):
     assert [source.load().id for source in match.sources] == [photo.id for photo in record.photos]
 
 
+def test_a_film_gives_the_game_that_its_chosen_frames_give_as_photos(film, tmp_path):
+    script = [(Take(MAP), 0.6)]
+    for step in (MOVED, FIRST_KILL, BLOCKED):
+        script += [*drawing(step), (Take(step), 0.6)]
+    match, again = watched(film, script, tmp_path / "game.avi"), Match()
+    assert len([*again.add_each(match.sources)]) == 4
+    assert again.record() == match.record()
+
+
 def test_a_stroke_under_a_pen_is_called_once_when_the_pen_is_gone(film, tmp_path):
     script = [(Take(MAP), 0.4), (Take(MOVED), 1.4), (Take(FIRST_KILL, pen_mm=(150, 62)), 2.6), (Take(FIRST_KILL), 0.6)]
     record = watched(film, script, tmp_path / "game.avi").record()

@@ -131,10 +131,12 @@ def best_quad(colour: Array, paper: Array, edge: Array) -> Array | None:
     sure = paper**4
     for i in np.argsort(-merit)[:60]:
         quad = corners[possible][i]
-        inside = cv2.fillConvexPoly(np.zeros(paper.shape, np.uint8), np.rint(quad).astype(np.int32), 1) > 0
-        if inside.mean() < SMALLEST_SHEET or paper[inside].mean() < LEAST_PAPER:
+        inside = cv2.fillConvexPoly(np.zeros(paper.shape, np.uint8), np.rint(quad).astype(np.int32), 1)
+        area = cv2.countNonZero(inside)
+        if area < SMALLEST_SHEET * inside.size or cv2.mean(paper, inside)[0] < LEAST_PAPER:
             continue
-        overlap = float(sure[inside].sum() / (inside.sum() + sure[~inside].sum()))
+        sure_inside = cv2.mean(sure, inside)[0] * area
+        overlap = sure_inside / (area + float(sure.sum()) - sure_inside)
         if overlap > LEAST_OVERLAP and merit[i] + 1.5 * overlap > best[0]:
             best = merit[i] + 1.5 * overlap, quad
     return best[1]

@@ -62,12 +62,11 @@ class _Basis:
         return np.hstack([projective, self._knots * ways[:, :1], self._knots * ways[:, 1:]])
 
 
-def softened(dark: Array, blur_mm: float) -> tuple[Array, float]:
-    """A blurred copy of a sketch, no larger than it need be, and its pixels per mm."""
-    px_per_mm = SKETCH_PX_PER_MM
+def softened(dark: Array, blur_mm: float, px_per_mm: float = PX_PER_MM) -> tuple[Array, float]:
+    """A blurred copy, no larger than it need be, and its pixels per mm."""
     while blur_mm * px_per_mm > HALVE_ABOVE_PX:
         dark, px_per_mm = cv2.pyrDown(dark), px_per_mm / 2
-    return cv2.GaussianBlur(dark, (0, 0), 0.9 * blur_mm * px_per_mm), px_per_mm
+    return cv2.GaussianBlur(dark, (0, 0), blur_mm * px_per_mm * (1 if px_per_mm == PX_PER_MM else 0.9)), px_per_mm
 
 
 def _sampled(image: Array, points_px: Array) -> Array:
@@ -98,8 +97,12 @@ class Anchor:
             self._levels[blur_mm] = self._steepest(blur_mm)
         return self._levels[blur_mm]
 
+    def get_ready(self) -> None:
+        for blur_mm in COARSE_TO_FINE_MM:
+            self.level(blur_mm)
+
     def _steepest(self, blur_mm: float) -> _Level | None:
-        soft, px_per_mm = softened(self.dark, blur_mm)
+        soft, px_per_mm = softened(self.dark, blur_mm, SKETCH_PX_PER_MM)
         slope_x, slope_y = (cv2.Sobel(soft, -1, *order, scale=px_per_mm / 8) for order in ((1, 0), (0, 1)))
         steepness, rim = cv2.magnitude(slope_x, slope_y), round((RIM_MM + 1.5 * blur_mm) * px_per_mm)
         steepness[:rim] = steepness[-rim:] = steepness[:, :rim] = steepness[:, -rim:] = 0
@@ -165,7 +168,7 @@ def aligned(
     for blur_mm in blurs_mm:
         if (level := anchor.level(blur_mm)) is None:
             continue
-        soft, px_per_mm = softened(dark, blur_mm)
+        soft, px_per_mm = softened(dark, blur_mm, SKETCH_PX_PER_MM)
         jacobian, sizes = level.jacobian, level.values + np.median(level.values)
         moves = level.basis.moves(terms)
         for _ in range(8):

@@ -119,7 +119,7 @@ def _mirrored_guesses(prepared: Prepared, sheet: Sheet) -> list[Warp]:
 
 
 def _likeliest_first(photo: Pyramid, guesses: list[Warp], sheet: Sheet) -> list[Warp]:
-    known, px_per_mm = softened(sheet.anchor.dark * sheet.ink[::2, ::2], 2.5)
+    known, px_per_mm = softened(sheet.anchor.dark * sheet.ink[::2, ::2], 2.5, SKETCH_PX_PER_MM)
 
     def promise(warp: Warp) -> float:
         dark, _ = sketched(photo, warp, True, px_per_mm, known.shape)
