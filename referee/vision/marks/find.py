@@ -8,6 +8,7 @@ from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import heading
 from referee.model.shapes import LONGEST_DASH_MM, Circle, Marks, Outline, Rock, Stroke
+from referee.runtime.cores import side_by_side
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
 from referee.vision.ink.segment import Layers
@@ -102,7 +103,8 @@ def find_marks(
 ) -> Marks:
     old, flat = [outline for outline in known if isinstance(outline, Circle)], around.flat
     lines = [part for line in shot_lines(layers, around, is_first, old) for part in parted(line, around, old)]
-    strokes = tuple(stroke for line in lines if (stroke := measured_stroke(next(ids), line, gauge, around)))
+    numbered = [(next(ids), line) for line in lines]
+    strokes = tuple(filter(None, side_by_side(lambda line: measured_stroke(*line, gauge, around), numbered)))
     long = [stroke for stroke in strokes if _is_plainly_fired(stroke, layers, is_first)]
     tidy = without_strokes(layers, flat, long) if is_first and long else layers
     if tidy is layers:
@@ -111,9 +113,10 @@ def find_marks(
         rough_circles, rough_rocks = _bodies_among_strokes(layers, tidy, flat, long)
     if is_first:
         rough_circles += solid_discs(layers, flat, [*rough_circles, *rough_rocks])
+    unknown = [circle for circle in rough_circles if not _lies_on(circle, (body.area for body in known))]
     circles = [
         replace(with_doubts(circle, layers, flat), id=next(ids), colour=outline_colour(flat, circle))
-        for circle in (gauge.measured(c) for c in rough_circles if not _lies_on(c, (body.area for body in known)))
+        for circle in side_by_side(gauge.measured, unknown)
         if not is_punched(circle, flat, around.has_edges) and not _is_drawn_over(circle, old)
     ]
     blots = blots_in(layers, old, circles, rough_rocks, long)
@@ -124,7 +127,7 @@ def find_marks(
             style=style_within(flat, rock),
             colour=outline_colour(flat, rock),
         )
-        for rock in map(gauge.measured, rough_rocks)
+        for rock in side_by_side(gauge.measured, rough_rocks)
         if not _lies_on(rock, (blot.area for blot in blots if blot.kind == "scribble"))
     )
     circles += [replace(wreck, id=next(ids)) for wreck in wrecks_under(blots, [*old, *circles])]

@@ -20,7 +20,7 @@ class Pyramid:
     """A photo at whatever resolution is wanted, without aliasing."""
 
     def __init__(self, pixels: Array) -> None:
-        self._levels, self._greys = [pixels], dict[float, Array]()
+        self._levels, self._greys = {0: pixels}, dict[float, Array]()
         self.size_px: tuple[int, int] = pixels.shape[1], pixels.shape[0]
 
     def __reduce__(self) -> tuple[type, tuple[Array]]:
@@ -29,8 +29,9 @@ class Pyramid:
     def at(self, step_px: float) -> tuple[Array, float]:
         """The copy to sample every `step_px` of the photo, and its scale. `rescaled` finds a pixel in it."""
         level = max(0, int(np.log2(max(step_px, 1e-6) / 0.8)))
-        while len(self._levels) <= level:
-            self._levels.append(halved(self._levels[-1]))
+        for finer in range(level):
+            if finer + 1 not in self._levels:
+                self._levels[finer + 1] = halved(self._levels[finer])
         return self._levels[level], 0.5**level
 
     def grey_at(self, step_px: float) -> tuple[Array, float]:
