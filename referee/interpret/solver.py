@@ -60,15 +60,8 @@ class Puzzle:
             choices += [*added, *subtracted]
             signs += [1.0] * len(added) + [-1.0] * len(subtracted)
         least, most = (np.array([condition[bound] for condition in conditions], float) for bound in (2, 3))
-        self._highs.addRows(
-            len(starts),
-            least,
-            most,
-            len(signs),
-            np.array(starts, np.int32),
-            np.array(choices, np.int32),
-            np.array(signs),
-        )
+        matrix = np.array(starts, np.int32), np.array(choices, np.int32), np.array(signs)
+        self._highs.addRows(len(starts), least, most, len(signs), *matrix)
 
     @contextmanager
     def _fixed(self, choices: Sequence[int], value: float) -> Iterator[None]:
@@ -85,6 +78,8 @@ class Puzzle:
         if self._highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
             return None
         cost = self._highs.getObjectiveValue()
+        if self._least_cost == -np.inf:  # the first answer, with no choice fixed
+            self._least_cost, self._costs_of_dropping = cost, -np.minimum(self._highs.getSolution().col_dual, 0)
         return (cost, np.array(self._highs.getSolution().col_value)) if cost <= most_cost else None
 
     def _searched(self, most_cost: float, any_will_do: bool) -> tuple[float, Chosen] | None:
@@ -117,8 +112,6 @@ class Puzzle:
         self._highs.changeColsCost(count, np.arange(count, dtype=np.int32), np.array(self._costs))
         self._add(self._conditions)
         self._costs_of_dropping = np.zeros(count)
-        if relaxed := self._by_fractions(np.inf):
-            self._least_cost, self._costs_of_dropping = relaxed[0], -np.minimum(self._highs.getSolution().col_dual, 0)
         self._steps_left = STEPS_FOR_THE_BEST
         self._best_cost, chosen = self._searched(np.inf, False) or (np.inf, frozenset())
         return chosen

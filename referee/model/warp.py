@@ -30,9 +30,9 @@ def fitted_homography(source: Array, target: Array) -> Array:
 
 def knot_weights(shares: Array) -> Array:
     """How much each knot along a side counts, at places from 0 to 1 along it."""
-    apart = np.subtract.outer(np.arange(CURL_KNOTS), np.clip(shares, -0.1, 1.1) * (CURL_KNOTS - 1))
+    apart = np.clip(shares, -0.1, 1.1)[..., None] * (CURL_KNOTS - 1) - np.arange(CURL_KNOTS)
     weights = np.exp(np.maximum(-0.5 * (apart / 0.8) ** 2, -18))  # tinier numbers only slow the arithmetic
-    normalised: Array = np.moveaxis(weights / weights.sum(axis=0), 0, -1)
+    normalised: Array = weights / weights.sum(axis=-1, keepdims=True)
     return normalised
 
 

@@ -20,7 +20,7 @@ from referee.vision.page.flatten import flattened
 from referee.vision.page.light import PX_PER_MM
 from referee.vision.page.prepared import prepare
 
-INK_MAP_PX_PER_MM = 2  # as alignment's sketches are
+INK_MAP_PX_PER_MM = 2
 PLAIN_INK, FAINT_INK = 0.6, 0.2  # ink between the two proves neither that a mark is there nor that it is not
 UNSEEN, BARE, FAINT, PLAIN = range(4)
 RIM_MM = 4.0  # a curled edge and its shadow come and go from photo to photo

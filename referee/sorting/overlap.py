@@ -34,7 +34,7 @@ class Overlap:
 
 
 def _ink(ink_map: InkMap) -> Array:
-    """At the flat page's scale, which the search works in."""
+    """At the flat page's scale, which registration works in."""
     factor = PX_PER_MM / INK_MAP_PX_PER_MM
     ink: Array = cv2.resize((ink_map.levels == PLAIN).astype(np.float32), None, fx=factor, fy=factor)
     return ink
@@ -48,7 +48,7 @@ def _field(ink_map: InkMap) -> InkField:
 
 @lru_cache(maxsize=1)
 def _anchor(ink_map: InkMap) -> Anchor:
-    return Anchor((ink_map.levels == PLAIN).astype(np.float32), ink_map.size_mm)
+    return Anchor(_ink(ink_map), ink_map.size_mm)
 
 
 @lru_cache(maxsize=FIELDS_KEPT)

@@ -47,8 +47,7 @@ def inked(layers: Layers, flat: Flat) -> Array:
 def anchor_of(flat: Flat, ink: Array, clear: Array) -> Array:
     anchor: Array = cv2.copyTo(flat.dark, grown(ink, 0.75).view(np.uint8), cv2.min(flat.dark, FAINTEST_INK))
     np.copyto(anchor, 0, where=~clear)
-    sketch: Array = cv2.pyrDown(anchor)
-    return sketch
+    return anchor
 
 
 def _blended(new: Array, old: Array, weight: Array) -> Array:
@@ -80,8 +79,7 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
     if unproven is not None:
         settled |= grown(unproven, 3.0)
     anchor = Anchor(
-        cv2.copyTo(sheet.anchor.dark, settled[::2, ::2].astype(np.uint8), anchor_of(flat, ink, clear)),
-        sheet.anchor.size_mm,
+        cv2.copyTo(sheet.anchor.dark, settled.view(np.uint8), anchor_of(flat, ink, clear)), sheet.anchor.size_mm
     )
     return replace(
         sheet,

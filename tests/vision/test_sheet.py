@@ -11,7 +11,7 @@ from tests.vision.marks.test_shapes_from_ink import NOWHERE, drawn
 def after(*pictures):
     """The sheet, bare at first, when the network makes nothing of any of these."""
     bare = flat_of(np.zeros(NOWHERE.shape))
-    sheet = Sheet(PAGE, True, bare.image, bare.dark, NOWHERE, ~NOWHERE, Anchor(bare.dark[::2, ::2], (210, 297)), bare)
+    sheet = Sheet(PAGE, True, bare.image, bare.dark, NOWHERE, ~NOWHERE, Anchor(bare.dark, (210, 297)), bare)
     for flat in map(flat_of, pictures):
         sheet = with_photo(sheet, flat, Layers(flat.image, sheet.look, sheet.ink), ~NOWHERE)
     return sheet

@@ -29,7 +29,7 @@ class Pyramid:
     def at(self, step_px: float) -> tuple[Array, float]:
         """The copy to sample every `step_px` of the photo, and its scale. `rescaled` finds a pixel in it."""
         level = max(0, int(np.log2(max(step_px, 1e-6) / 0.8)))
-        for finer in range(level):
+        for finer in range(level):  # by number, since two threads may ask at once
             if finer + 1 not in self._levels:
                 self._levels[finer + 1] = halved(self._levels[finer])
         return self._levels[level], 0.5**level
@@ -64,11 +64,9 @@ def flat_shape(size_mm: tuple[float, float], px_per_mm: float = PX_PER_MM) -> tu
     return round(size_mm[1] * px_per_mm), round(size_mm[0] * px_per_mm)
 
 
-def _places(
-    warp: Warp, px_per_mm: float, shape: tuple[int, ...], image: Array, scale: float
-) -> tuple[Array, Array, Array]:
+def _places(warp: Warp, px_per_mm: float, image: Array, scale: float) -> tuple[Array, Array, Array]:
     """The x and y in `image` of each pixel of the flat page, and which of them lie within it."""
-    rows, columns = shape
+    rows, columns = flat_shape(warp.size_mm, px_per_mm)
     xs, ys = (rescaled(np.arange(-1, count // MAP_STEP_PX + 2), MAP_STEP_PX) / px_per_mm for count in (columns, rows))
     coarse = rescaled(np.clip(warp.grid_to_px(xs, ys), -3e4, 3e4), scale).astype(np.float32)
     places, in_view = [], np.ones((rows, columns), bool)
@@ -85,7 +83,7 @@ def deskewed(photo: Pyramid, warp: Warp, px_per_mm: float = PX_PER_MM, quickly: 
     """The page as it was lit, and which of its pixels lie in the photo."""
     step_px = warp.px_per_mm() / px_per_mm
     image, scale = photo.at(step_px)
-    xs, ys, in_view = _places(warp, px_per_mm, flat_shape(warp.size_mm, px_per_mm), image, scale)
+    xs, ys, in_view = _places(warp, px_per_mm, image, scale)
     if not quickly or step_px * scale < LEAST_LINEAR_STEP_PX:
         return cv2.remap(image, xs, ys, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE), in_view
     # Linear sampling of four channels, sharpened by as much as it blurs, takes a third of the time of cubic.
@@ -108,12 +106,10 @@ def flattened(photo: Pyramid, warp: Warp, has_edges: bool) -> Flat:
     return Flat(level, in_view)
 
 
-def sketched(
-    photo: Pyramid, warp: Warp, has_edges: bool, px_per_mm: float, shape: tuple[int, ...]
-) -> tuple[Array, Array]:
+def sketched(photo: Pyramid, warp: Warp, has_edges: bool, px_per_mm: float) -> tuple[Array, Array]:
     """Darkness and where it is in view: all that alignment needs, at a fraction of the cost of `flattened`."""
     grey, scale = photo.grey_at(warp.px_per_mm() / px_per_mm)
-    xs, ys, in_view = _places(warp, px_per_mm, shape, grey, scale)
+    xs, ys, in_view = _places(warp, px_per_mm, grey, scale)
     if has_edges:
         _without_edges(in_view, px_per_mm)
     page = cv2.remap(grey, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -10,7 +10,6 @@ from referee.model.curves import Array
 from referee.model.warp import CURL_KNOTS, Warp, knot_weights, projected
 from referee.vision.page.light import PX_PER_MM
 
-SKETCH_PX_PER_MM = PX_PER_MM / 2  # thousands of points agree on a place far more finely than one pixel
 COARSE_TO_FINE_MM = (3.0, 1.5, 0.7, 0.3)  # each blur draws ink together from about twice as far
 POINTS_PER_LEVEL = (700, 3000)  # at the coarsest blur and at the finest
 MOST_CANDIDATES = 20_000  # for those points; ruling makes most of a page steep
@@ -86,11 +85,16 @@ class _Level:
 
 
 class Anchor:
-    """A sketch of the ink seen so far, each mark where it was first placed, so that alignment never drifts."""
+    """The ink seen so far, each mark where it was first placed, so that alignment never drifts."""
 
     def __init__(self, dark: Array, size_mm: tuple[float, float]) -> None:
         self.dark, self.size_mm = dark, size_mm
         self._levels: dict[float, _Level | None] = {}
+
+    @cached_property
+    def halved(self) -> Array:
+        half: Array = cv2.pyrDown(self.dark)
+        return half
 
     def level(self, blur_mm: float) -> _Level | None:
         if blur_mm not in self._levels:
@@ -102,7 +106,8 @@ class Anchor:
             self.level(blur_mm)
 
     def _steepest(self, blur_mm: float) -> _Level | None:
-        soft, px_per_mm = softened(self.dark, blur_mm, SKETCH_PX_PER_MM)
+        is_fine = blur_mm * PX_PER_MM <= HALVE_ABOVE_PX
+        soft, px_per_mm = softened(self.dark, blur_mm) if is_fine else softened(self.halved, blur_mm, PX_PER_MM / 2)
         slope_x, slope_y = (cv2.Sobel(soft, -1, *order, scale=px_per_mm / 8) for order in ((1, 0), (0, 1)))
         steepness, rim = cv2.magnitude(slope_x, slope_y), round((RIM_MM + 1.5 * blur_mm) * px_per_mm)
         steepness[:rim] = steepness[-rim:] = steepness[:, :rim] = steepness[:, -rim:] = 0
@@ -160,7 +165,8 @@ def aligned(
     warp: Warp,
     blurs_mm: tuple[float, ...] = COARSE_TO_FINE_MM,
 ) -> Alignment:
-    """Robust Gauss-Newton on darkness. `dark` and `usable` are the photo as sketched by `warp`."""
+    """Robust Gauss-Newton on darkness. `dark` and `usable` are the photo as flattened by `warp`, at any scale."""
+    given_px_per_mm = PX_PER_MM / round(len(anchor.dark) / len(dark))
     terms = np.zeros(len(PRIOR_PRECISION))
     # The prior is on the whole bend. On each step alone, a corner with no ink in it would wander from photo to photo.
     bend_so_far = np.concatenate([np.zeros(PROJECTIVE_TERMS), warp.curl_mm.transpose(2, 0, 1).ravel()])
@@ -168,12 +174,12 @@ def aligned(
     for blur_mm in blurs_mm:
         if (level := anchor.level(blur_mm)) is None:
             continue
-        soft, px_per_mm = softened(dark, blur_mm, SKETCH_PX_PER_MM)
+        soft, px_per_mm = softened(dark, blur_mm, given_px_per_mm)
         jacobian, sizes = level.jacobian, level.values + np.median(level.values)
         moves = level.basis.moves(terms)
         for _ in range(8):
             places = level.points_mm + moves
-            seen, counts = _sampled(soft, places * px_per_mm), _sampled(mask, places * SKETCH_PX_PER_MM) > 0
+            seen, counts = _sampled(soft, places * px_per_mm), _sampled(mask, places * given_px_per_mm) > 0
             if counts.sum() < 20:
                 break
             gain = np.clip(np.median(seen[counts] / np.maximum(level.values[counts], 1e-3)), 0.4, 2.5)

@@ -19,13 +19,14 @@ from referee.vision.page.flatten import Pyramid, flattened, sketched
 from referee.vision.page.light import PX_PER_MM
 from referee.vision.page.prepared import Prepared
 from referee.vision.registration import search
-from referee.vision.registration.align import COARSE_TO_FINE_MM, SKETCH_PX_PER_MM, aligned, softened
+from referee.vision.registration.align import COARSE_TO_FINE_MM, aligned, softened
 from referee.vision.registration.chamfer import InkField, polished
 from referee.vision.sheet import Sheet, inked
 
 CONVINCING = 0.88  # a fit this good ends the search
 WEAK_FIT = 0.75  # one this good, of a sheet whose corners are known, is not worth seconds of searching by the ink
 LEAST_INK_PX = 60  # with less there is nothing to align by
+COARSE_PX_PER_MM = PX_PER_MM / 2
 STILL_MM = 8.0  # a page that has moved no further lies under a fixed camera
 UNALIGNED_ERROR_MM = 1.0
 
@@ -47,20 +48,16 @@ def _likeness(first: Array, second: Array) -> float:
     return float((first * second).sum() / np.sqrt((first * first).sum() * (second * second).sum() + 1e-9))
 
 
-def _near(sketch: Array, within_mm: float) -> Array:
-    return grown(sketch, within_mm * SKETCH_PX_PER_MM / PX_PER_MM)
-
-
-def _fit(known: Array, dark: Array, in_view: Array, ink: Array) -> float:
+def _fit(known: Array, dark: Array, in_view: Array, ink: Array, px_per_mm: float) -> float:
     """The share of the old ink in view that has darkness on it, above what lies just beside it."""
     places = np.flatnonzero(ink & in_view)
-    if len(places) < LEAST_INK_PX * (SKETCH_PX_PER_MM / PX_PER_MM) ** 2:
+    if len(places) < LEAST_INK_PX * (px_per_mm / PX_PER_MM) ** 2:
         return 0.0
     old, now = known.ravel()[places], cv2.dilate(dark, np.ones((3, 3), np.uint8)).ravel()[places]
     strong = old > 0.5 * np.median(old)
     gain = np.clip(np.percentile(now / np.maximum(old, 0.02), 60), 0.45, 1.0)
     found = float((now[strong] > 0.55 * gain * old[strong]).mean())
-    beside = np.flatnonzero(_near(ink, 2.5) & in_view)[::3]
+    beside = np.flatnonzero(grown(ink, 2.5 * px_per_mm / PX_PER_MM) & in_view)[::3]
     shape = _likeness(known.ravel()[beside], dark.ravel()[beside])
     return found * min(1.0, 0.3 + shape) * min(1.0, 0.8 + len(places) / int(np.count_nonzero(ink)))
 
@@ -78,27 +75,27 @@ def _is_sane(warp: Warp, photo: Pyramid) -> bool:
 
 def _refined(photo: Pyramid, sheet: Sheet, warp: Warp) -> Registration:
     """Coarsely, for as long as that helps; then finely, without the new ink, which pulls on the old ink beside it."""
-    known, ink = sheet.anchor.dark, np.ascontiguousarray(sheet.ink[::2, ::2])
-    dark, in_view = sketched(photo, warp, sheet.has_edges, SKETCH_PX_PER_MM, known.shape)
-    best = Registration(warp, 0.0)
+    known, ink = sheet.anchor.halved, sheet.ink[::2, ::2]
+    dark, in_view = sketched(photo, warp, sheet.has_edges, COARSE_PX_PER_MM)
+    rows, columns = np.minimum(dark.shape, ink.shape)
+    both, best = np.s_[:rows, :columns], Registration(warp, 0.0)
     for _ in range(3):
         warp = aligned(sheet.anchor, dark, in_view, warp, COARSE_TO_FINE_MM[:-1]).warp
         if not _is_sane(warp, photo):
             break
-        # Made as the anchor was: sketched straight at its size, the ink would be placed half as well.
-        fine, fine_view = sketched(photo, warp, sheet.has_edges, PX_PER_MM, sheet.ink.shape)
+        fine, fine_view = sketched(photo, warp, sheet.has_edges, PX_PER_MM)
         dark, in_view = cv2.pyrDown(fine), np.ascontiguousarray(fine_view[::2, ::2])
-        fit = _fit(known, dark, in_view, ink)
+        fit = _fit(known[both], dark[both], in_view[both], ink[both], COARSE_PX_PER_MM)
         improved = fit > best.fit + 0.02
         if fit > best.fit:
-            best, best_sketch = Registration(warp, fit), (dark, in_view)
+            best, best_sketch = Registration(warp, fit), (fine, fine_view)
         if fit > 0.97 or fit < 0.3 or not improved:
             break
     if best.fit < 0.3:
         return best
-    dark, in_view = best_sketch
-    usable = in_view & ~_near(gained_ink(dark, known, ink), 1.0)
-    alignment = aligned(sheet.anchor, dark, usable, best.warp, COARSE_TO_FINE_MM[-1:])
+    fine, fine_view = best_sketch
+    usable = fine_view & ~grown(gained_ink(fine, sheet.anchor.dark, sheet.ink), 1.0)
+    alignment = aligned(sheet.anchor, fine, usable, best.warp, COARSE_TO_FINE_MM[-1:])
     return Registration(alignment.warp, best.fit, alignment.error_mm)
 
 
@@ -119,11 +116,12 @@ def _mirrored_guesses(prepared: Prepared, sheet: Sheet) -> list[Warp]:
 
 
 def _likeliest_first(photo: Pyramid, guesses: list[Warp], sheet: Sheet) -> list[Warp]:
-    known, px_per_mm = softened(sheet.anchor.dark * sheet.ink[::2, ::2], 2.5, SKETCH_PX_PER_MM)
+    known, px_per_mm = softened(sheet.anchor.halved * sheet.ink[::2, ::2], 2.5, COARSE_PX_PER_MM)
 
     def promise(warp: Warp) -> float:
-        dark, _ = sketched(photo, warp, True, px_per_mm, known.shape)
-        return _likeness(known[4:-4, 4:-4], cv2.GaussianBlur(dark, (0, 0), 2 * px_per_mm)[4:-4, 4:-4])
+        dark, _ = sketched(photo, warp, True, px_per_mm)
+        rows, columns = np.minimum(dark.shape, known.shape) - 4
+        return _likeness(known[4:rows, 4:columns], cv2.GaussianBlur(dark, (0, 0), 2 * px_per_mm)[4:rows, 4:columns])
 
     return sorted(guesses, key=promise, reverse=True)
 
@@ -160,7 +158,7 @@ def _is_same(first: Warp, second: Warp) -> bool:
 
 def get_ready(prepared: Prepared, sheet: Sheet) -> None:
     """Does the part of `register` that need not wait for the photo before."""
-    for px_per_mm in (PX_PER_MM, SKETCH_PX_PER_MM):
+    for px_per_mm in (PX_PER_MM, COARSE_PX_PER_MM):
         prepared.photo.grey_at(sheet.page.warp.px_per_mm() / px_per_mm)
     if not sheet.camera_is_still:
         _ = prepared.rough_corners_px

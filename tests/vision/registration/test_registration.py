@@ -56,9 +56,7 @@ def test_alignment_follows_a_curl_to_a_tenth_of_a_millimetre_in_dimmer_light():
     old, (xs, ys) = cv2.GaussianBlur(ink(), (0, 0), 1), np.meshgrid(*[np.arange(SIDE_PX, dtype=np.float32)] * 2)
     new = 0.6 * cv2.remap(old, xs - 6 * np.sin(ys / 200), ys - 5, cv2.INTER_LINEAR)
     size_mm = (SIDE_PX / PX_PER_MM,) * 2
-    found = aligned(
-        Anchor(cv2.pyrDown(old), size_mm), cv2.pyrDown(new), cv2.pyrDown(new) >= 0, Warp(size_mm, np.eye(3))
-    )
+    found = aligned(Anchor(old, size_mm), new, new >= 0, Warp(size_mm, np.eye(3)))
     points = np.argwhere(old > 0.5)[::50, ::-1].astype(float)
     true = points + np.column_stack([6 * np.sin((points[:, 1] + 5) / 200), np.full(len(points), 5)])
     assert np.abs(found.warp.to_px(points / PX_PER_MM) - true / PX_PER_MM).max() < 0.1
