@@ -14,7 +14,8 @@ TONES_FROM_PX = 25  # a square round the old ink
 BARE_SHARE = 0.4  # where the other photo has more of a mark's darkness, that is old ink, sharpened
 LEAST_MARK_PX = 8  # 2 mm of the thinnest line; fewer that touch are noise
 LEAST_LOST_PX = 120  # an editor may bleach a faint tail; a photo that lacks more was taken a turn earlier
-PLAIN_LINE_PX, FAINTEST_INK = 40, 0.1  # 20 mm of line, in every other row and column; and of darkness
+PLAIN_LINE_PX, FAINTEST_INK = 160, 0.1  # 20 mm of line; and of darkness
+ROUND_ABOUT = np.mgrid[-2:3:2, -2:3:2].reshape(2, -1, 1)  # a pixel, and eight near it
 MOST_NEWLY_SHOWN = 0.02  # of the page: the rim moves with the registration, and more may hold a mark
 
 
@@ -47,15 +48,14 @@ def _has_a_mark(gained: Array) -> bool:
 
 def _has_a_plain_new_line(now: Flat, before: Flat, ink: Array) -> bool:
     """As dark as the old ink, which no change of tones makes bare paper. Most photos need no closer look."""
-    dark, earlier, ink, both = (
-        cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_NEAREST)
-        for image in (now.dark, before.dark, ink.view(np.uint8), (now.in_view & before.in_view).view(np.uint8))
-    )
-    if len(old := np.flatnonzero((ink & both).view(bool))) < PLAIN_LINE_PX:
+    both, (rows, columns) = now.in_view & before.in_view, ink.shape
+    if len(old := np.flatnonzero(ink & both)[::13]) < LEAST_MARK_PX:
         return False
-    usual, usual_earlier = (float(np.percentile(image.take(old[::3]), 25)) for image in (dark, earlier))
-    is_new = (dark > max(usual, FAINTEST_INK)) & (cv2.dilate(earlier, SLIP) < BARE_SHARE * usual_earlier)
-    return int(np.count_nonzero(is_new & (cv2.erode(both, np.ones((7, 7), np.uint8)) > ink))) > PLAIN_LINE_PX
+    usual, usual_before = (float(np.percentile(flat.dark.take(old), 25)) for flat in (now, before))
+    row, column = np.divmod(np.flatnonzero((now.dark > max(usual, FAINTEST_INK)) & ~ink)[::4], columns)
+    round_about = np.clip(row + ROUND_ABOUT[0], 0, rows - 1), np.clip(column + ROUND_ABOUT[1], 0, columns - 1)
+    was_bare = both[round_about] & (before.dark[round_about] < BARE_SHARE * usual_before)
+    return 4 * int(np.count_nonzero(was_bare.all(axis=0))) > PLAIN_LINE_PX
 
 
 def has_same_ink(now: Flat, before: Flat, ink: Array) -> bool:
