@@ -11,7 +11,7 @@ from referee.model.shapes import LONGEST_DASH_MM, Blot, Circle, InkKind, Marks, 
 
 HIDING_MM = 0.8  # a dash this near other ink may be lost in it
 SAMPLES = 12  # along a line
-PIECE_STEPS = 6
+PIECE_STEPS = 6  # of a stroke's rough line: 18 mm
 THROUGH = 0.4  # of a circle's diameter: a stroke this near its middle runs through it
 BLOT_SHARE: dict[InkKind, float] = {"scribble": 0.5, "cross": 0.2}  # of a circle, under a blot that is on it
 

@@ -32,7 +32,7 @@ def point(values: Array) -> Point:
 
 
 def points(values: Array) -> list[Point]:
-    return list(zip(*np.round(np.asarray(values, float), 2).reshape(-1, 2).T.tolist(), strict=True))
+    return [(x, y) for x, y in np.round(np.asarray(values, float), 2).tolist()]
 
 
 class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):

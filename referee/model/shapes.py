@@ -46,8 +46,8 @@ class Outline:
 
     def distance_mm(self, point_mm: Array) -> float:
         """From the edge; negative inside."""
-        point = shapely.points(point_mm)
-        return float(shapely.distance(self.area, point)) or -float(shapely.distance(self.area.exterior, point))
+        point = shapely.Point(point_mm)
+        return float(self.area.distance(point)) or -float(self.area.exterior.distance(point))
 
 
 @dataclass(frozen=True, eq=False)

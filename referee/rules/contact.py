@@ -19,7 +19,7 @@ SURE_ERRORS = 3.0  # a call is sure when it would take an error this many standa
 ERROR_GAIN, ERROR_FLOOR_MM = 1.15, 0.0
 # Where an edge is less certain than this, a faint ring or a hook often lies beyond it, so its doubt grows faster.
 CLEAN_EDGE_MM, WIDEST_DOUBT_MM = 0.07, 0.6
-CONTACTS_KEPT = 512  # a live game is ruled afresh after each photo, and has some five to a shot
+PASSAGES_KEPT = 256  # a live game is ruled afresh after each photo, and has some five to a shot
 Measure = Literal["gap", "overlap", "beyond", "tail"]
 
 
@@ -136,10 +136,17 @@ def _untouched(passage: _Passage, touch: Verdict) -> Contact:
     return Contact(outline, "missed", passage.entry_mm, "gap", gap, error, span, (Alternative(touch, gap, error),))
 
 
-def _touch(stroke: Stroke, outline: Outline, rules: HouseRules, touch: Verdict) -> tuple[Contact, _Passage]:
+@lru_cache(maxsize=PASSAGES_KEPT)
+def _passing(stroke: Stroke, outline: Outline, touch: Verdict) -> tuple[Contact | None, _Passage]:
+    """The miss, if it is one, and the passage. No house rule bears on them."""
     passage = _Passage(stroke, stroke.nearby.get(outline.id, outline))
-    if not stroke.ink.intersects(passage.outline.area):
-        return _untouched(passage, touch), passage
+    return None if stroke.ink.intersects(passage.outline.area) else _untouched(passage, touch), passage
+
+
+def _touch(stroke: Stroke, outline: Outline, rules: HouseRules, touch: Verdict) -> tuple[Contact, _Passage]:
+    miss, passage = _passing(stroke, outline, touch)
+    if miss:
+        return miss, passage
     overlap, error, skip = max(passage.overlap_mm, 0), passage.error_mm(), passage.skip_mm()
     doubt = Doubt(Why.PEN_SKIPPED) if skip else None
     if skip > rules.max_skip_mm:
@@ -151,7 +158,6 @@ def _touch(stroke: Stroke, outline: Outline, rules: HouseRules, touch: Verdict) 
     return Contact(passage.outline, touch, passage.entry_mm, "overlap", overlap, error, span, alternatives), passage
 
 
-@lru_cache(maxsize=CONTACTS_KEPT)
 def rock_contact(stroke: Stroke, rock: Outline, rules: HouseRules) -> Contact:
     """Blocked by any touch of the inks."""
     return _touch(stroke, rock, rules, "blocked")[0]
@@ -162,7 +168,6 @@ def _exit_mm(passage: _Passage, centre_mm: float) -> float:
     return max(centre_mm, float(passage.along[passage.in_line].max()))
 
 
-@lru_cache(maxsize=CONTACTS_KEPT)
 def tank_contact(stroke: Stroke, tank: Outline, rules: HouseRules) -> Contact:
     """Destroyed if the tank shows on both sides of the stroke, disabled if only touched."""
     contact, passage = _touch(stroke, tank, rules, "destroyed" if rules.any_touch_destroys else "disabled")

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-MOST_SIDE_BY_SIDE = 4  # a network takes some 60 MB on a large region
+MOST_SIDE_BY_SIDE = 4  # each holds what a network makes of a region
 BYTES_PER_WORKER = 800 * 2**20
 M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -2, -3, -8  # glibc's allocator's settings
 

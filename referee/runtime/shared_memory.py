@@ -1,4 +1,4 @@
-"""Hands pictures to another process through memory that both can see. Down a pipe they take ten times as long."""
+"""Hands pictures to another process through memory that both can see. A pipe copies them several times over."""
 
 import multiprocessing
 import pickle

@@ -53,10 +53,9 @@ def anchor_of(flat: Flat, ink: Array, clear: Array) -> Array:
 def _blended(new: Array, old: Array, weight: Array) -> Array:
     """`weight` is out of 255, and seldom between."""
     blend: Array = cv2.copyTo(old, (weight == 0).view(np.uint8), new.copy())
-    between = np.flatnonzero((weight > 0) & (weight < 255))
-    share = weight.take(between) / np.float32(255)
-    for at in (3 * between + channel for channel in range(3)):
-        blend.put(at, np.rint(share * new.take(at) + (1 - share) * old.take(at)))
+    between = np.divmod(np.flatnonzero((weight > 0) & (weight < 255)), weight.shape[1])
+    share = weight[between][:, None] / np.float32(255)
+    blend[between] = np.rint(share * new[between] + (1 - share) * old[between])
     return blend
 
 

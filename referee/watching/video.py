@@ -22,7 +22,7 @@ from referee.watching.frames import THUMBNAIL_PX, Frame
 from referee.watching.watcher import HELD_S, Moment, Watcher
 
 MOST_TIME_LAPSE_FRAMES = 2400  # phones make theirs 20 to 40 s long, whatever they show
-PIXELS_AHEAD = 70_000_000  # decoded while a frame is being read: 34 frames of 1080p, in about 100 MB
+PIXELS_AHEAD = 35_000_000  # decoded while a frame is being read: 17 frames of 1080p, in about 50 MB
 BUNCHED_STROKES = 2  # this many that share a frame with another, and the film may be too quick to wait in
 
 
@@ -83,10 +83,7 @@ class _Viewing:
     def watch(self, file: File, progress: Progress) -> None:
         time_s, watcher = None, self._watcher
         try:
-            with (
-                opened_film(file) as film,
-                _read_ahead(film) as frames,
-            ):
+            with opened_film(file) as film, _read_ahead(film) as frames:
                 self._slowed_by = max(1, HELD_S / film.frame_s) if self._is_time_lapse else 1
                 for shown, thumbnail in frames:
                     self.frame_count += 1

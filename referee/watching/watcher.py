@@ -21,7 +21,7 @@ from referee.watching.uncover import uncovered
 
 Status = Literal["moving", "ready", "hand", "object", "blurred", "no_page", "unreadable"]
 
-STILL_FRAMES, STILL_S = 3, 0.115  # the least time that so many frames take
+STILL_FRAMES, STILL_S = 3, 0.115  # so many frames span this, if they are FRAME_GAP_S apart
 HELD_S = 0.5  # a frame that lasts this long is a still moment by itself
 LOOK_AGAIN_S = 1.0  # a thin line can appear without any motion that a glance would catch
 LOOK_AGAIN_SOON_S = 0.18  # while something is in the way

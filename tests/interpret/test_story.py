@@ -14,6 +14,7 @@ from referee.replay import replay
 from referee.report.account import story
 from referee.report.summary import summary_of
 from tests.shapes import (
+    THROUGH,
     WIDE,
     circle,
     filled_fires,
@@ -37,6 +38,13 @@ def places(record, photo=-1):
 
 def resized(mark, factor):
     return replace(mark, points_mm=mark.centre_mm + (mark.points_mm - mark.centre_mm) * factor)
+
+
+def test_a_game_ruled_again_under_other_house_rules_gets_their_call():
+    seen = readings(opposed(), [open_fires(THROUGH)])
+    assert [shot.verdict for shot in replay(seen).shots] == ["destroyed"]
+    lenient = HouseRules(sliver_mm=6, turn_order=["open", "filled"])  # programs give a list
+    assert [shot.verdict for shot in replay(seen, (), lenient).shots] == ["disabled"]
 
 
 def test_a_circle_whose_trail_is_mostly_lost_makes_no_extra_tank():

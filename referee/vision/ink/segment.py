@@ -32,7 +32,7 @@ class _Said:
 
     def __getitem__(self, layer: Layer) -> Array:
         rows, columns = (span.stop - span.start for span in self.region.own)
-        return networks.unpacked(networks.chances(self._logits[layer]))[:rows, :columns]
+        return networks.chances(networks.unpacked(self._logits[layer])[:rows, :columns])
 
 
 @lru_cache(maxsize=2)

@@ -127,7 +127,7 @@ def _follow(
             is_unseen = obscured is not None and 0 <= row < rows and 0 <= column < columns and obscured[row, column]
             lost = track.lost_mm + STEP_MM * (0.15 if is_unseen else 1)
             if lost <= longest_gap_mm:
-                children.append(_Track(*track[:5], track.score - (0.1 if is_unseen else 0.7), lost, track.earlier))
+                children.append(track._replace(score=track.score - (0.1 if is_unseen else 0.7), lost_mm=lost))
             children += filter(None, starmap(track.onto, _ridges(profile)))
         beam = _best_few(children)
         if not beam or beam[0].score < best.score - GIVE_UP:
