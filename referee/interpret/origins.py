@@ -13,7 +13,7 @@ from referee.model.curves import Array, unit
 from referee.model.house_rules import HouseRules
 from referee.model.shapes import LONGEST_DASH_MM, Circle, Stroke, StrokeEnd
 
-FURTHEST_ORIGIN_MM = 20.0
+STANDARD_ORIGIN_MM, FURTHEST_ORIGIN_MM = HouseRules().max_origin_mm, 20.0
 USUAL_GAP_MM, WIDE_GAP_MM = 1.5, 4.5  # a gap costs 1 for each mm, 2 between these, and little more beyond
 CLEAR_FADE = 0.25
 IN_LINE = 0.985  # the cosine of 10 degrees
@@ -77,7 +77,7 @@ def _gap_mm(stroke: Stroke, place: Place) -> float:
 
 
 def _cost(stroke: Stroke, place: Place, gap_mm: float, rules: HouseRules) -> float:
-    spare_mm = max(gap_mm - max(rules.max_origin_mm - HouseRules().max_origin_mm, 0), min(gap_mm, USUAL_GAP_MM))
+    spare_mm = max(gap_mm - max(rules.max_origin_mm - STANDARD_ORIGIN_MM, 0), min(gap_mm, USUAL_GAP_MM))
     cost = float(np.interp(spare_mm, [0, USUAL_GAP_MM, WIDE_GAP_MM, FURTHEST_ORIGIN_MM], [0, 1.5, 7.5, 13.0]))
     if not place.drawn:
         return cost + COST_OF_NO_EDGE
