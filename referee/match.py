@@ -1,7 +1,7 @@
 """One game: its photos, what was read in each, and the ruling on them all."""
 
 import copy
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Self
 
@@ -21,8 +21,8 @@ StageViewer = Callable[[Flat, Layers], None]  # shown each photo's flat page, an
 class Match:
     """Each photo is read once, as it is added; `record` rules on them all afresh, without their pixels."""
 
-    def __init__(self, hints: Hints | None = None, *, name: str = "", watcher: StageViewer | None = None) -> None:
-        self.hints, self.name, self._stage_viewer = hints or Hints(), name, watcher
+    def __init__(self, hints: Hints | None = None, *, name: str = "", stage_viewer: StageViewer | None = None) -> None:
+        self.hints, self.name, self._stage_viewer = hints or Hints(), name, stage_viewer
         self._sources: list[Source] = []
         self._readings: list[Reading] = []
         self._sheet: Sheet | None = None
@@ -47,10 +47,6 @@ class Match:
         shots again; a photo of a small part of the sheet with no new play in it is taken for one unasked.
         """
         return self.keep(see(as_source(photo, len(self._sources)), self._sheet, self.hints, lenient, close_up))
-
-    def add_each(self, photos: Iterable[PhotoLike]) -> Iterator[Reading]:
-        """Each photo's reading, as it is added."""
-        return (self.add(photo) for photo in photos)
 
     def add_problem(self, source: Source, problem: str) -> Reading:
         """The reading of a photo that is listed with the game but cannot be read."""

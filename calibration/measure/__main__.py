@@ -49,7 +49,7 @@ def _rows(args: argparse.Namespace, wanted: tuple[Kind, int]) -> list[Row]:
     case = _kept(args.cache / "cases" / name, partial(rendered, kind, seed, args.real_ink))
     readings: list[Reading] = _kept(
         args.cache / (args.readings or _version_of_sight()) / name,
-        lambda: list(referee.Match().add_each(step.pixels for step in case.steps)),
+        lambda: [*map(referee.Match().add, (step.pixels for step in case.steps))],
     )
     return [(kind, seed, case.trait, result) for result in marked(case, readings, replay(readings))]
 

@@ -34,7 +34,7 @@ class Run:
     def __init__(self, table: Table, out: Path | None, debug: bool, name: str = "") -> None:
         prepare_out(out, debug)
         self.out, self._debug = out, debug
-        self.match = Match(table.hints, name=name, watcher=self._write_stages if debug else None)
+        self.match = Match(table.hints, name=name, stage_viewer=self._write_stages if debug else None)
 
     def _write_stages(self, flat: Flat, layers: Layers) -> None:
         from referee.report.pictures import write_stages

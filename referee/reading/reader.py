@@ -73,8 +73,8 @@ class Reader:
 
     def _new_game(self, pile: Pile, hints: Hints) -> Game:
         viewer = self.stage_viewer
-        watcher = None if viewer is None else lambda flat, layers: viewer(len(game.match.readings), flat, layers)
-        game: Game = Game(pile, Match(hints, name=pile.name, watcher=watcher))
+        numbered = None if viewer is None else lambda flat, layers: viewer(len(game.match.readings), flat, layers)
+        game: Game = Game(pile, Match(hints, name=pile.name, stage_viewer=numbered))
         return game
 
     def _sights(self, game: Game) -> Iterator[Sight]:

@@ -16,7 +16,7 @@ PHOTOS = samples.photos("webcam")[:3]
 @pytest.fixture(scope="module")
 def one_by_one():
     match = referee.Match()
-    assert len([*match.add_each(PHOTOS)]) == 3
+    assert len([*map(match.add, PHOTOS)]) == 3
     return match.record()
 
 

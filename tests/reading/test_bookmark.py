@@ -12,7 +12,8 @@ PHOTOS = [as_source(path) for path in sorted((Path(__file__).parents[2] / "sampl
 @pytest.fixture(scope="module")
 def read():
     match = Match()
-    list(match.add_each(PHOTOS[:6]))
+    for photo in PHOTOS[:6]:
+        match.add(photo)
     return match
 
 

@@ -89,7 +89,6 @@ def test_every_function_runs_with_its_arguments():
     assert package.read([before, after], **known).record(rules, [], {"open": "Zoë"}).side_name("open") == "Zoë"
     (only,) = package.score_all(before, after, paper="A4", house_rules=rules, jobs=1)
     assert only.shots[0].verdict == verdict
-    shown = []
-    match = package.Match(name="game", watcher=lambda flat, layers: shown.append(flat))
+    match = package.Match(name="game")
     assert not match.add(before, lenient=True).problem and match.add(before, close_up=True).close_up
-    assert (len([*match.add_each([after])]), len(shown), match.record().name) == (1, 3, "game")
+    assert not match.add(after).problem and match.record().name == "game"

@@ -42,7 +42,7 @@ def test_a_film_gives_the_game_that_its_chosen_frames_give_as_photos(film, tmp_p
     for step in (MOVED, FIRST_KILL, BLOCKED):
         script += [*drawing(step), (Take(step), 0.6)]
     match, again = watched(film, script, tmp_path / "game.avi"), Match()
-    assert len([*again.add_each(match.sources)]) == 4
+    assert len([*map(again.add, match.sources)]) == 4
     assert again.record() == match.record()
 
 
