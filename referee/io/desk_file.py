@@ -41,6 +41,11 @@ class DeskFile(store.Versioned, frozen=True, kw_only=True):
     arranged: tuple[Arranged, ...] = ()
     left_out: tuple[str, ...] = ()  # photos that count in no game
 
+    @property
+    def pairings(self) -> tuple[Pairing, ...]:
+        """Of the round that is being played."""
+        return self.rounds[-1].tables if self.rounds else ()
+
     def unplayed(self) -> Iterator[tuple[str, str | None]]:
         """The winner and the loser of each walkover; a bye has no loser."""
         for one in self.rounds:

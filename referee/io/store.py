@@ -5,9 +5,8 @@ A game that is one file, such as a video or a zip, keeps the same files beside i
 
 import os
 import secrets
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -83,12 +82,36 @@ class _Corrections(Versioned, frozen=True, kw_only=True):
 Stored = TypeVar("Stored", bound=Versioned)
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    # The dot keeps a half-written photo, left by a crash, from being taken for part of the game.
-    partial = path.with_name(f".{secrets.token_hex(6)}.partial")
+def new_partial(folder: Path) -> Path:
+    """A name to write under. The dot keeps a half-written photo from being taken for part of a game."""
+    return folder / f".{secrets.token_hex(6)}.partial"
+
+
+def remove_partials(folder: Path) -> None:
+    """Those that a killed referee left."""
+    with suppress(OSError):
+        for partial in folder.glob(f".{'[0-9a-f]' * 12}.partial"):
+            partial.unlink()
+
+
+def make_folder(folder: Path, parents: bool = True, mode: int = 0o777) -> None:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("xb") as file:
+        folder.mkdir(mode, parents, exist_ok=True)
+    except OSError as error:
+        raise BadRequest(f"{folder}: cannot be written: {error.strerror}.") from None
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Its folder is made if need be."""
+    make_folder(path.parent)
+    write_file(path, content)
+
+
+def write_file(path: Path, content: bytes, mode: int = 0o666) -> None:
+    """It makes no folder, so a game whose own has been moved is not begun again where that was."""
+    partial = new_partial(path.parent)
+    try:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
@@ -117,8 +140,8 @@ def read(path: Path, kind: type[Stored]) -> Stored:
         raise BadRequest(f"{path}: the file is damaged ({error}). Mend it, or move it away.") from None
 
 
-def write(path: Path, stored: Struct) -> None:
-    write_atomically(path, msgspec.json.format(msgspec.json.encode(stored)) + b"\n")
+def write(path: Path, stored: Struct, mode: int = 0o666) -> None:
+    write_file(path, msgspec.json.format(msgspec.json.encode(stored)) + b"\n", mode)
 
 
 def read_corrections(game: Path) -> list[Correction]:
@@ -167,8 +190,9 @@ def aside(game: Path, name: str) -> Path:
 def copy_aside(photo: Path) -> str:
     """The copy's name, for `aside`."""
     name = f"{photo.stem}-{secrets.token_hex(3)}{photo.suffix}"
+    make_folder(photo.parent / TAKEN_BACK, parents=False)
     try:
-        write_atomically(aside(photo.parent, name), photo.read_bytes())
+        write_file(aside(photo.parent, name), photo.read_bytes())
     except OSError as error:
         raise BadRequest(f"{photo}: cannot be read: {error.strerror}.") from None
     return name
@@ -193,30 +217,5 @@ def read_record(game: Path) -> Record | None:
         return None
 
 
-@contextmanager
-def sole_use_of(folder: Path) -> Iterator[None]:
-    """The system drops the lock with the process, however that ends."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        file = (folder / ".lock").open("ab")
-    except OSError as error:
-        raise BadRequest(f"{folder}: games cannot be kept here: {error.strerror}.") from None
-    with file:
-        try:
-            if sys.platform == "win32":
-                import msvcrt
-
-                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-            else:
-                import fcntl
-
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            raise BadRequest(f"{folder}: another referee is using it. Stop that, or name another.") from None
-        except OSError:
-            pass  # some network drives have no locks
-        yield
-
-
 def write_record(game: Path, record: Record) -> None:
-    write_atomically(kept_with(game, RECORD), record.to_json().encode() + b"\n")
+    write_file(kept_with(game, RECORD), record.to_json().encode() + b"\n")

@@ -122,7 +122,7 @@ class Camera:
     def _show(self, session: Session, pixels: Array, time_s: float) -> None:
         if not session.has_camera:  # a phone took over, and has left
             session.use_camera(CAMERA_ID, self.name)
-        with suppress(OtherCamera):
+        with suppress(OtherCamera, BadRequest):  # the game goes on once its folder is put right
             session.see(CAMERA_ID, Frame.of(pixels, time_s))
 
     def _play(self, session: Session) -> None:

@@ -6,6 +6,7 @@ from collections import OrderedDict
 from pathlib import Path
 
 from referee.io import store
+from referee.io.in_use import Place
 from referee.io.source import Source, as_source
 from referee.match import Match
 from referee.model.errors import BadRequest, UnusablePhoto
@@ -15,10 +16,10 @@ from referee.model.shapes import Reading
 from referee.replay import replay
 from referee.vision.framing import Hints
 from referee.web.game import suffix_for
+from referee.web.shelf import SETTLED
 from referee.web.snapshot import Snapshot
 from referee.web.view import View, key_of, shot_view, thinned
 
-SETTLED = ".settled"  # hidden, so that `referee score` takes its photos for no game
 READINGS_KEPT, SHOTS_LISTED = 3, 12
 
 
@@ -26,6 +27,7 @@ class Disputes:
     def __init__(self, home: Path, hints: Hints) -> None:
         # The table's corners and lens belong to its own camera, not to the phone that sends this photo.
         self._folder, self._hints = home / SETTLED, Hints(paper_mm=hints.paper_mm)
+        self._place = Place(home)
         self._readings: OrderedDict[str, Match] = OrderedDict()
         self._one_at_a_time = threading.RLock()
 
@@ -49,10 +51,15 @@ class Disputes:
             match = self._readings[photo_id]
         return Snapshot(replay(match.readings, (), rules, dispute=Dispute(shot)), match)
 
+    def _write(self, name: str, content: bytes) -> None:
+        self._place.check()
+        store.make_folder(self._folder, parents=False)
+        store.write_file(self._folder / name, content)
+
     def add(self, content: bytes) -> str:
         """The photo's id."""
         photo_id = self._read(Source("the photo", lambda: content)).photo_id
-        store.write_atomically(self._folder / f"{photo_id}{suffix_for(content)}", content)
+        self._write(f"{photo_id}{suffix_for(content)}", content)
         return photo_id
 
     def strokes(self, photo_id: str, rules: HouseRules) -> View:
@@ -70,7 +77,7 @@ class Disputes:
 
     def keep(self, photo_id: str, rules: HouseRules, shot: int) -> View:
         call = self.call(photo_id, rules, shot)
-        store.write_atomically(self._folder / f"{photo_id}-{shot}.txt", f"{call['title']}. {call['detail']}".encode())
+        self._write(f"{photo_id}-{shot}.txt", f"{call['title']}. {call['detail']}".encode())
         return call
 
     def settled(self) -> list[View]:

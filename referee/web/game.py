@@ -15,6 +15,7 @@ from referee.io import store
 from referee.io.files import File
 from referee.io.folders import photos_in
 from referee.io.formats import is_pdf, opened
+from referee.io.in_use import Place
 from referee.io.rules_file import rules_with
 from referee.io.source import Source, as_source
 from referee.io.store import Step
@@ -77,6 +78,8 @@ class LiveGame:
         self._earlier: deque[Match] = deque(maxlen=QUICK_UNDOS)
         self._check: SetUp | None = None
         self._stamp = store.corrections_stamp(folder)
+        store.make_folder(folder)
+        self.place = Place(folder)
         store.write_settings(folder, self.settings)
         store.write_live_notes(folder, self._notes)
         self.now = self._snapshot()
@@ -161,7 +164,7 @@ class LiveGame:
         else:
             stems = [Path(reading.file).stem for reading in self._match.readings]
             number = max([len(stems) - 1, *(int(stem) for stem in stems if stem.isdecimal())]) + 1
-            store.write_atomically(path := self.folder / f"{number:03}{suffix_for(content)}", content)
+            store.write_file(path := self.folder / f"{number:03}{suffix_for(content)}", content)
             self._earlier.append(self._match)
         trial.match.move_last(as_source(path))
         self._match = trial.match
@@ -197,7 +200,7 @@ class LiveGame:
         return not last.add(trial.match.sources[-1]).problem
 
     def _write_map(self, content: bytes) -> Path:
-        store.write_atomically(path := self.folder / f"000{suffix_for(content)}", content)
+        store.write_file(path := self.folder / f"000{suffix_for(content)}", content)
         for photo in photos_in(self.folder):
             if photo != path:
                 store.take_back(photo)

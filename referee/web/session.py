@@ -91,6 +91,7 @@ class Session:
     @contextmanager
     def _change(self, doing: str | None = None) -> Iterator[None]:
         with self._changing:
+            self.game.place.check()
             self.resume()
             self._busy = doing
             try:

@@ -1,15 +1,16 @@
 """The folder in which a table keeps its games."""
 
 import re
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from referee.io import store
+from referee.io.in_use import folders_under, sole_use_of
 from referee.model.errors import BadRequest
 
 REOPENED = ".reopened"  # names the game in play, while that is not the newest
+SETTLED = ".settled"  # hidden, so that `referee score` takes its photos for no game
 
 
 def home_of(folder: Path) -> Path:
@@ -17,14 +18,10 @@ def home_of(folder: Path) -> Path:
     return folder.resolve().parent if (folder / store.LIVE).exists() else folder
 
 
-@contextmanager
-def sole_use_of_games(folder: Path) -> Iterator[None]:
-    """Locks the folder that games are kept in, and the true home of any game that is only linked into it."""
-    with ExitStack() as held:
-        held.enter_context(store.sole_use_of(home := home_of(folder)))
-        for other in {game.resolve().parent for game in Shelf(home).games()} - {home.resolve()}:
-            held.enter_context(store.sole_use_of(other))
-        yield
+def sole_use_of_games(folder: Path) -> AbstractContextManager[None]:
+    store.make_folder(home := home_of(folder))
+    kept = {folder, home / SETTLED, *Shelf(home).games()} - {home}
+    return sole_use_of(home, (inner for top in kept for inner in folders_under(top)))
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,7 @@ class Shelf:
 
     def put_in_play(self, game: Path) -> None:
         if game in self.games()[:-1]:
-            store.write_atomically(self.home / REOPENED, game.name.encode())
+            store.write_file(self.home / REOPENED, game.name.encode())
         else:
             (self.home / REOPENED).unlink(missing_ok=True)
 

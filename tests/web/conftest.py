@@ -23,6 +23,7 @@ def connect():
     """A referee on a folder, and a client that talks to it without a socket."""
 
     def connected(folder, access=None, rules=None):
+        folder.mkdir(exist_ok=True)
         session = Session(folder, Hints(), rules or {})
         session.resume()
         client = TestClient(make_app(session, Disputes(folder, Hints()), access or Access()), "http://localhost:8765")

@@ -6,54 +6,13 @@ import shutil
 import zipfile
 
 import pytest
-from starlette.testclient import TestClient
 
 from calibration.simulator.film import FIRST_KILL, MAP, Take
 from referee.io import store
-from referee.web.desk.app import desk_app
-from referee.web.desk.desk import Desk
 from referee.web.desk.tables import MOST_TABLES
 from tests.batch.games import open_wins, unsure_and_unfinished
 from tests.web.asking import done
-
-NAMES = ["<b>Ann</b>", 'Bo "B"', "=1+1", "Zoë"]
-
-
-class Organiser(TestClient):
-    def __init__(self, folder):
-        folder.mkdir(exist_ok=True)
-        self.desk = Desk(folder)
-        self.desk.resume()
-        super().__init__(desk_app(self.desk), "http://localhost:8765", client=("127.0.0.1", 1))
-
-    def phone(self):
-        """The same desk, as another machine meets it. No socket is opened."""
-        return TestClient(self.app, "http://localhost:8765", client=("phone", 1))
-
-    @property
-    def now(self):
-        self.desk.library.catch_up()
-        return self.get("/api/state").json()
-
-    def do(self, route, game=None, **said):
-        at = f"games/{next(g['id'] for g in self.now['games'] if g['name'] == game)}/" if game else ""
-        return done(self.post(f"/api/{at}{route}", json=said))
-
-    def name(self, game, *names):
-        for side, name in zip(("open", "filled"), names, strict=True):
-            self.do("name", game, side=side, name=name)
-
-    def drop(self, files):
-        drop = self.post("/api/drops").json()["drop"]
-        for path, content in files:
-            assert self.post(f"/api/drops/{drop}/file", params={"path": path}, content=content).status_code == 200
-        return self.post(f"/api/drops/{drop}/done").json()["unused"]
-
-    def results(self):
-        return {game["name"]: game["result"] for game in self.now["games"]}
-
-    def kinds(self):
-        return [item["kind"] for item in self.now["queue"]]
+from tests.web.organising import NAMES, Organiser
 
 
 @pytest.fixture

@@ -19,7 +19,6 @@ from referee.web import serve
 from referee.web.guard import Access
 from referee.web.listener import Listener
 from referee.web.network import lan_addresses
-from referee.web.shelf import sole_use_of_games
 from tests.web.asking import done, overrule, shots, verdicts
 
 
@@ -71,24 +70,15 @@ def test_a_laptop_is_kept_awake_and_then_let_go(monkeypatch):
     assert said == [0x80000001, "playing", 0x80000000, ["/usr/bin/caffeinate", "-i", "-w"], "playing", "ended"]
 
 
-@pytest.mark.parametrize(("link", "served"), [("link", "link"), ("shelf/game-001", "shelf")])
-def test_a_link_to_a_game_does_not_get_past_its_lock(tmp_path, link, served):
-    store.write_live_notes(game := tmp_path / "games" / "game-001", store.LiveNotes())
-    (tmp_path / "shelf").mkdir()
-    (tmp_path / link).symlink_to(game)
-    with sole_use_of_games(game.parent), pytest.raises(BadRequest, match="another"):
-        sole_use_of_games(tmp_path / served).__enter__()
-
-
 def test_on_a_nearly_full_disk_a_change_fails_only_if_it_was_not_kept(connect, film, tmp_path, monkeypatch):
-    client, write, no_room = connect(tmp_path), store.write_atomically, {store.RECORD, store.LIVE}
+    client, write, no_room = connect(tmp_path), store.write_file, {store.RECORD, store.LIVE}
 
-    def written(path, content):
+    def written(path, *more):
         if path.name in no_room:
             raise BadRequest(f"{path}: cannot be written: No space left on device.")
-        write(path, content)
+        write(path, *more)
 
-    monkeypatch.setattr(store, "write_atomically", written)
+    monkeypatch.setattr(store, "write_file", written)
     done(client.post("/api/photo", content=film.photo(Take(MAP))))
     assert "No space" in client.post("/api/start").json()["error"]
     no_room.add("001.jpg")

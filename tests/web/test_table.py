@@ -133,11 +133,11 @@ def test_a_full_disk_delays_a_picture_and_does_not_lose_it(connect, film, tmp_pa
     session, frame = connect(tmp_path).session, film.photo(Take(MAP))
     session.use_camera("a", "A camera")
 
-    def full(path, content):
+    def full(*_):
         raise BadRequest("No space left.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(store, "write_atomically", full)
+        patch.setattr(store, "write_file", full)
         for time_s in (0, 0.3):
             session.see("a", frame_from(frame, time_s))
     assert session.state()["problem"] == "No space left." and not session.game.now.readings
@@ -184,5 +184,3 @@ def test_wrong_calls_are_refused_before_anything_starts(tmp_path):
         result = CliRunner().invoke(app_for(), ["live", str(tmp_path / "games"), *options])
         assert isinstance(result.exception, BadRequest) and cause in str(result.exception).lower()
     assert not (tmp_path / "games").exists()
-    with store.sole_use_of(tmp_path), pytest.raises(BadRequest, match="another"), store.sole_use_of(tmp_path):
-        pass

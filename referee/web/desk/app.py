@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from msgspec import Struct
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
@@ -39,6 +39,7 @@ from referee.web.view import View, key_of
 WAIT_STEP_S = 0.05
 THUMBNAIL_PX = 900
 NOBODY_HERE = "Nobody plays at this table in this round. Ask the organiser, and then load this page again."
+UNOPENED = "This table's game cannot be opened. Tell the organiser: the desk says why."
 
 
 class Said(Struct, frozen=True):
@@ -131,8 +132,8 @@ def _all_reports(desk: Desk, delimiter: str) -> bytes:
     return packed.getvalue()
 
 
-def _results(desk: Desk) -> APIRouter:
-    routes, delimiter = APIRouter(prefix="/api"), local_delimiter()
+def _state(desk: Desk) -> APIRouter:
+    routes = APIRouter(prefix="/api")
     shown: list[tuple[object, View]] = []
 
     def view_now() -> View:
@@ -152,6 +153,12 @@ def _results(desk: Desk) -> APIRouter:
             await asyncio.sleep(WAIT_STEP_S)
         return as_json(now)
 
+    return routes
+
+
+def _downloads(desk: Desk) -> APIRouter:
+    routes, delimiter = APIRouter(prefix="/api"), local_delimiter()
+
     @routes.get("/downloads/reports.zip")
     def reports() -> Response:
         return download(_all_reports(desk, delimiter), "reports.zip", "application/zip")
@@ -167,7 +174,7 @@ def _results(desk: Desk) -> APIRouter:
 def _organising(desk: Desk) -> APIRouter:
     routes = APIRouter(prefix="/api")
     actions: dict[str, Callable[[Said], str | None]] = {
-        "look-again": lambda _: desk.library.look_again(),
+        "look-again": lambda _: desk.look_again(),
         "undo": lambda said: desk.undo(said.label),
         "put-back": lambda said: desk.put_back(said.photo),
         "time": lambda said: desk.call_time(said.at_the_tables),
@@ -201,15 +208,17 @@ def _organising(desk: Desk) -> APIRouter:
 
 def desk_app(desk: Desk, phones: Phones | None = None) -> ASGIApp:
     async def at_a_table(scope: Scope, receive: Receive, send: Send) -> None:
-        table = desk.tables.get(scope["path_params"]["table"])
+        table = desk.tables.get(number := scope["path_params"]["table"])
+        refusal = Refusal(404, UNOPENED if number in desk.unopened else NOBODY_HERE)
         is_open = table is not None and not table.pairing.walkover
-        await (table.app if table and is_open else answer_to(scope, Refusal(404, NOBODY_HERE)))(scope, receive, send)
+        await (table.app if table and is_open else answer_to(scope, refusal))(scope, receive, send)
 
     app = new_app()
     app.mount("/table/{table:int}", at_a_table)
     app.include_router(pages("desk.html"))
     app.include_router(joining(desk.keys.access, phones))
     app.include_router(looking("/api/games/{game}", lambda request: desk.game(request.path_params["game"]).snapshot))
-    for routes in (_bringing_in, _checking, _results, _organising):
-        app.include_router(routes(desk))
+    app.include_router(_state(desk))
+    for routes in (_bringing_in, _checking, _downloads, _organising):
+        app.include_router(routes(desk), dependencies=[Depends(desk.place.check)])
     return Guard(app, desk.keys.access)

@@ -13,8 +13,9 @@ from msgspec.structs import replace as changed
 from referee.batch.pairing import next_round
 from referee.batch.scoring import record_of, write_notes
 from referee.io import store
-from referee.io.desk_file import DeskFile, System, read_desk, write_desk
+from referee.io.desk_file import DeskFile, Round, System, read_desk, write_desk
 from referee.io.folders import folded, natural_key
+from referee.io.in_use import Place
 from referee.model.errors import BadRequest
 from referee.model.house_rules import HouseRules
 from referee.model.record import Correction
@@ -37,13 +38,15 @@ LONGEST_NAME = 60
 class Desk:
     def __init__(self, folder: Path) -> None:
         self.folder, self.file, self.keys = folder, read_desk(folder), Keys(folder)
+        self.place = Place(folder)
         self.tables: dict[int, Table] = {}
+        self.unopened: dict[int, str] = {}  # the other tables of the round, each with the reason
         self.library = Library(folder, lambda: {table.folder for table in self.tables.values()})
         self.undos: list[tuple[str, Callable[[], object]]] = []  # what each would take back, and how
         self.is_closed = False
         self._changing = threading.RLock()
         self.change_file()
-        self._lay_tables()
+        self._open_tables()
 
     def resume(self) -> None:
         for table in self.tables.values():
@@ -78,7 +81,8 @@ class Desk:
         with self._changing:
             if not self.undos or self.undos[-1][0] != label:
                 raise BadRequest("Something has just changed. Look again before you take anything back.")
-            self.undos.pop()[1]()
+            self.undos[-1][1]()
+            self.undos.pop()  # only now, so that one that fails can be tried again
             return f"Took back {label}."
 
     # One game
@@ -170,9 +174,10 @@ class Desk:
     # Photos
 
     def _arrange(self, file: DeskFile, label: str | None = None) -> None:
-        if label:
-            self.undos.append((label, partial(self._arrange, self.file)))
+        before = self.file
         self.change_file(arranged=file.arranged, left_out=file.left_out)
+        if label:
+            self.undos.append((label, partial(self._arrange, before)))
         self.library.forget(lambda game: set(arranging.photos_of(game, self.folder)) <= set(file.left_out))
         self.library.look_again()
 
@@ -213,7 +218,7 @@ class Desk:
 
     @property
     def has_round_begun(self) -> bool:
-        return any(
+        return bool(self.unopened) or any(
             table.pairing.walkover or table.session.game.now.readings or not table.session.is_resumed
             for table in self.tables.values()
         )
@@ -233,27 +238,48 @@ class Desk:
                 [g.summary for g in self.games], [*changed(self.file, rounds=earlier).unplayed()]
             )
             points = {folded(row.player): row.points for row in counted_so_far}
-            self.change_file(rounds=(*earlier, next_round(self.file.players, earlier, self.file.system, points)))
-            self._lay_tables()
+            self._begin_round((*earlier, next_round(self.file.players, earlier, self.file.system, points)))
             self.resume()
             return f"Round {len(self.file.rounds)} is paired."
 
-    def _lay_tables(self) -> None:
-        old, pairings = self.tables, self.file.rounds[-1].tables if self.file.rounds else ()
-        self.keys.cut_for(range(1, len(pairings) + 1))
+    def _begin_round(self, rounds: tuple[Round, ...]) -> None:
+        """The round is stored only once all its tables are there, so a full disk leaves the last one going on."""
+        old, file = self.tables, changed(self.file, rounds=rounds)
+        self.keys.cut_for(range(1, len(file.pairings) + 1))
+        new = {number: Table(self.folder, file, number, pairing) for number, pairing in enumerate(file.pairings, 1)}
+        self.change_file(rounds=rounds)
         with self.library.changing:
-            self.library.take_over(game for table in old.values() if (game := table.listed()))
-            self.tables = {n: Table(self.folder, self.file, n, pairing) for n, pairing in enumerate(pairings, 1)}
+            for game in filter(None, (table.listed() for table in old.values())):
+                with suppress(BadRequest):  # looking again will say why
+                    self.library.take_over(game)
+            self.tables, self.unopened = new, {}
             self.library.look_again()
         for table in old.values():
             table.session.close()
+
+    def _open_tables(self) -> None:
+        """Those of the stored round that are not open yet. A damaged file costs only its own table."""
+        tables, unopened = dict(self.tables), {}
+        self.keys.cut_for(range(1, len(self.file.pairings) + 1))
+        for number, pairing in enumerate(self.file.pairings, 1):
+            try:
+                tables[number] = tables.get(number) or Table(self.folder, self.file, number, pairing)
+            except BadRequest as error:
+                unopened[number] = str(error)
+        self.tables, self.unopened = tables, unopened
+
+    def look_again(self) -> None:
+        with self._changing:
+            self._open_tables()
+            self.resume()
+            self.library.look_again()
 
     def give_walkover(self, number: int, winner: str | None) -> str:
         """To a player whose opponent is not there; None takes it back."""
         with self._changing:
             if (table := self.tables.get(number)) is None or winner not in (None, *table.pairing.players):
                 raise BadRequest("Those players are not at that table now.")
-            if winner and table.listed():
+            if winner and table.session.game.now.readings:
                 raise BadRequest("That table has begun its game. Open the game to name its winner.")
             *earlier, last = self.file.rounds
             pairing = changed(table.pairing, walkover=winner)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 import threading
 from collections.abc import AsyncIterator
 from itertools import count
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from starlette.concurrency import run_in_threadpool
 
+from referee.io import store
 from referee.io.files import File
 from referee.io.folders import OUTPUT_MARKER, is_hidden
 from referee.io.kinds import kinds_among
@@ -58,7 +58,7 @@ async def keep(drop: Path, way: str, chunks: AsyncIterator[bytes]) -> None:
     parts = [part for part in re.split(r"[/\\]", way) if part not in ("", ".", "..")][-DEEPEST:]
     if not parts or any(is_hidden(part) and part != OUTPUT_MARKER for part in parts):
         return
-    partial = drop / f".{secrets.token_hex(6)}.partial"
+    partial = store.new_partial(drop)
     try:
         with partial.open("xb") as file:
             async for chunk in chunks:

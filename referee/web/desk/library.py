@@ -2,8 +2,9 @@
 
 import logging
 import threading
+import time
 from collections import deque
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from referee.batch.scoring import (
     with_settings,
 )
 from referee.io import store
+from referee.io.in_use import Place
 from referee.io.piles import NoPhotos, Pile
 from referee.match import Match
 from referee.model.errors import BadRequest
@@ -48,7 +50,7 @@ def _unscored(pile: Pile, error: Exception) -> Listed:
 class Library:
     def __init__(self, folder: Path, in_play: Callable[[], Collection[Path]]) -> None:
         """The folders that are `in_play` are left to their tables."""
-        self._folder, self._in_play = folder, in_play
+        self._folder, self._place, self._in_play = folder, Place(folder), in_play
         self.games: dict[str, Listed] = {}  # by id; replaced whole, so that it can be read at any time
         self.busy: str | None = "Looking for games"
         self.problem: str | None = None
@@ -70,10 +72,17 @@ class Library:
     def keep_up(self) -> None:
         """Until it is closed."""
         while not self._is_closed:
-            self._wanted.wait(LOOK_AT_DISK_S)
+            if self._place.problem:
+                time.sleep(LOOK_AT_DISK_S)
+            else:
+                self._wanted.wait(LOOK_AT_DISK_S)
             self.catch_up()
 
     def catch_up(self) -> None:
+        if self._place.problem:  # the games stay as they were, rather than lose their names and corrections
+            return
+        if self.problem is None and not all(game.game.pile.home.exists() for game in self.games.values()):
+            self.look_again()
         while self._wanted.is_set() and not self._is_closed:
             self._wanted.clear()
             try:
@@ -86,7 +95,7 @@ class Library:
         with self.changing:
             self.busy = self.busy if self._wanted.is_set() else None
         for home in {game.game.pile.home for game in self.games.values()}:
-            if self._stamps.get(home) != (stamp := store.corrections_stamp(home)):
+            if home.exists() and self._stamps.get(home) != (stamp := store.corrections_stamp(home)):
                 self._stamps[home] = stamp
                 self.rule_again(home)
 
@@ -158,12 +167,11 @@ class Library:
         with self.changing:
             self.games = {key: game for key, game in self.games.items() if not is_gone(game)}
 
-    def take_over(self, games: Iterable[Listed]) -> None:
-        """From their tables. Their readings go into the cache, so that their photos need not be read again."""
-        for known in games:
-            game = _without_pictures(known.game)
-            (pile,) = games_in([game.pile.home])
-            pile, hints = with_settings(replace(pile, name=known.name, paper_mm=game.match.hints.paper_mm), REQUEST)
-            if len(pile.entries) == len(game.match.readings):
-                remembered.remember(remembered.key_of(pile, hints), pile, game := replace(game, pile=pile))
-            self._put(listed(game, known.snapshot.record, known.notes))
+    def take_over(self, known: Listed) -> None:
+        """From its table. Its readings go into the cache, so that its photos need not be read again."""
+        game = _without_pictures(known.game)
+        (pile,) = games_in([game.pile.home])
+        pile, hints = with_settings(replace(pile, name=known.name, paper_mm=game.match.hints.paper_mm), REQUEST)
+        if len(pile.entries) == len(game.match.readings):
+            remembered.remember(remembered.key_of(pile, hints), pile, game := replace(game, pile=pile))
+        self._put(listed(game, known.snapshot.record, known.notes))

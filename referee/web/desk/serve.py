@@ -4,7 +4,7 @@ import sys
 import threading
 from pathlib import Path
 
-from referee.io import store
+from referee.io.in_use import folders_under, sole_use_of
 from referee.io.rules_file import rules_with
 from referee.model.errors import BadRequest
 from referee.web.desk.app import desk_app
@@ -19,7 +19,7 @@ from referee.web.serve import Options, run
 def serve_desk(folder: Path, paper_mm: tuple[float, float] | None, rules: GivenRules, options: Options) -> None:
     if options.lan or options.address:
         addresses_for(options.address)
-    with store.sole_use_of(folder):
+    with sole_use_of(folder, folders_under(folder)):
         desk = Desk(folder.resolve())
         keys = desk.keys
         desk.change_file(paper_mm=paper_mm or desk.file.paper_mm)

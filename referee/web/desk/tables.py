@@ -8,9 +8,13 @@ from referee.batch.scoring import notes_of
 from referee.io import store
 from referee.io.desk_file import DeskFile, Pairing
 from referee.io.folders import photos_in
+from referee.io.in_use import Place
 from referee.io.piles import Pile
+from referee.model.errors import BadRequest
 from referee.reading.reader import Game
 from referee.vision.framing import Hints
+from referee.watching.follow import Trial
+from referee.watching.watcher import Moment
 from referee.web.app import table_app
 from referee.web.desk.listed import Listed, listed
 from referee.web.disputes import Disputes
@@ -40,6 +44,11 @@ class _Seated(Session):
             self.game.change_settings(side_names=dict(zip(sides, self.players, strict=False)))
         super()._show()
 
+    def _offer(self, content: bytes, moment: Moment | None = None) -> Trial:
+        if not self.game.now.readings:
+            self.game.change_settings()  # a pairing that failed half way may have stored other names here
+        return super()._offer(content, moment)
+
 
 def _swap(game: LiveGame) -> None:
     names, sides = (
@@ -53,9 +62,13 @@ class Table:
     def __init__(self, folder: Path, desk: DeskFile, number: int, pairing: Pairing) -> None:
         self.number, self.pairing, self.name = number, pairing, game_name(len(desk.rounds), number)
         self.folder, hints = folder / self.name, Hints(paper_mm=desk.paper_mm)
-        if not self.folder.is_dir() or not photos_in(self.folder):  # it may have been paired before, and not begun
-            names = dict(zip(("open", "filled"), pairing.players, strict=True))
-            LiveGame(self.folder, hints, {}, store.Settings(side_names=names, house_rules=desk.house_rules))
+        names = dict(zip(("open", "filled"), pairing.players, strict=True))
+        seated = store.Settings(side_names=names, house_rules=desk.house_rules)
+        # It may have been paired before and not begun; or a damaged file may have been moved away.
+        has_begun = (self.folder / store.SETTINGS).exists() and photos_in(self.folder)
+        LiveGame(self.folder, hints, {}, None if has_begun else seated)
+        self._desk_place = Place(folder)
+        self.problem: str | None = None  # as `listed` last found
         self.session = _Seated(self.folder, hints, {})
         self.session.players = pairing.players
         self.session.game.limit_quick_undos(QUICK_UNDOS_A_TABLE)
@@ -72,9 +85,16 @@ class Table:
         return {"table": {"title": f"Table {self.number}", "note": note}}
 
     def listed(self) -> Listed | None:
-        """None until it has a map."""
+        """None until it has a map, and while its files cannot be read."""
         now = self.session.game.now
-        if now.readings and (self._listed is None or self._listed[0] is not now):
-            game = Game(Pile(self.name, self.folder, (), "given", is_settled=True), now.match)
-            self._listed = now, listed(game, changed(now.record, name=self.name), notes_of(game), self.number)
+        try:
+            if not self._desk_place.problem:  # which is said once, not at every table
+                self.session.game.place.check()
+            if now.readings and (self._listed is None or self._listed[0] is not now):
+                game = Game(Pile(self.name, self.folder, (), "given", is_settled=True), now.match)
+                self._listed = now, listed(game, changed(now.record, name=self.name), notes_of(game), self.number)
+        except BadRequest as error:
+            self.problem = str(error)
+            return None
+        self.problem = None
         return self._listed[1] if self._listed and now.readings else None

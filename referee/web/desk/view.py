@@ -3,13 +3,13 @@
 from dataclasses import asdict
 from pathlib import PurePosixPath
 
-from referee.io.desk_file import address_of
+from referee.io.desk_file import Pairing, address_of
 from referee.io.folders import folded
 from referee.model.house_rules import HouseRules
 from referee.web.desk.desk import Desk
 from referee.web.desk.listed import Listed
 from referee.web.desk.queue import queue_of
-from referee.web.desk.tables import MOST_TABLES, Table
+from referee.web.desk.tables import MOST_TABLES
 from referee.web.presets import preset_of
 from referee.web.view import View, game_view
 
@@ -29,17 +29,26 @@ def _game_line(game: Listed) -> View:
     }
 
 
-def _table_line(table: Table) -> View:
-    game, pairing = table.listed(), table.pairing
-    return {"number": table.number, "players": pairing.players, "walkover": pairing.walkover, "game": game and game.id}
+def _table_line(desk: Desk, number: int, pairing: Pairing) -> View:
+    table = desk.tables.get(number)
+    game = table.listed() if table else None
+    return {
+        "number": number,
+        "players": pairing.players,
+        "walkover": pairing.walkover,
+        "game": game and game.id,
+        "problem": table.problem if table else desk.unopened.get(number),
+    }
 
 
 def marks_of_change(desk: Desk) -> object:
     """Cheap to get, and different whenever the state would be."""
-    tables = [(table.session.game.now, table.session.is_resumed) for table in desk.tables.values()]
+    tables = [(table.listed(), table.problem, table.session.is_resumed) for table in desk.tables.values()]
     library = desk.library
     return (
         tables,
+        desk.unopened,
+        desk.place.problem,
         library.games,
         library.busy,
         library.problem,
@@ -57,7 +66,7 @@ def desk_view(desk: Desk) -> View:
     return {
         "name": desk.folder.name,
         "busy": "Opening the tables' games" if is_resuming else desk.library.busy,
-        "problem": desk.library.problem,
+        "problem": desk.place.problem or desk.library.problem,
         "undo": desk.undos[-1][0] if desk.undos else None,
         "games": [*map(_game_line, games)],
         "queue": queue_of(games),
@@ -69,7 +78,7 @@ def desk_view(desk: Desk) -> View:
         "round": len(file.rounds),
         "has_round_begun": desk.has_round_begun,
         "bye": file.rounds[-1].bye if file.rounds else None,
-        "tables": [*map(_table_line, desk.tables.values())],
+        "tables": [_table_line(desk, number, pairing) for number, pairing in enumerate(file.pairings, 1)],
         "preset": preset_of(file.house_rules or HouseRules()),
         "address": keys.address,
         "cards_are_stale": None not in (keys.address, keys.stored.cards_at) and keys.address != keys.stored.cards_at,

@@ -113,6 +113,7 @@ def owning(session: Session) -> APIRouter:
 
     @routes.get("/games")
     def games() -> Response:
+        session.game.place.check()
         return as_json([*filter(None, map(_past_game, reversed(session.shelf.games())))])
 
     @routes.get("/house-rules")
@@ -132,10 +133,10 @@ def playing(session: Session, actions: Mapping[str, Action], more: Callable[[], 
         deadline_s, looked_s = time.monotonic() + LONGEST_WAIT_S, -LOOK_AT_DISK_S
         while True:
             if time.monotonic() - looked_s >= LOOK_AT_DISK_S:
-                looked_s = time.monotonic()
+                looked_s, folder_problem = time.monotonic(), session.game.place.problem
                 if session.game.is_behind:
                     await run_in_threadpool(session.caught_up)
-            now = session.state() | more()
+            now = session.state() | more() | {"folder_problem": folder_problem}
             key = key_of(now | {"game": now["game"]["key"]})
             if key != since or session.is_closed or time.monotonic() > deadline_s:
                 return as_json(now | {"key": key} | ({"game": None} if now["game"]["key"] == game else {}))

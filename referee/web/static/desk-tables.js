@@ -33,6 +33,10 @@ function tableTile(table) {
     html("span", {}, news),
     game && html("span", { class: "quiet" }, `${game.score} · ${counted(game.turns, "turn")}`),
   ];
+  if (table.problem) {
+    const trouble = html("span", { class: "warning" }, table.problem);
+    return html("li", {}, html("div", {}, lines.slice(0, 2), trouble, button("Try again", () => act("look-again"))));
+  }
   const shared = { class: `button ${isOver(table) ? "over" : ""}`, "data-key": table.number };
   return html("li", {}, game ? html("a", { ...shared, href: `#check/${game.id}` }, lines) : html("button", { ...shared, onclick: () => askAboutTable(table) }, lines));
 }

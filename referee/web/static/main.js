@@ -107,7 +107,7 @@ function takeNews(before) {
 function onState(latest) {
   const [before, was] = [game, state];
   [state, lostAt] = [latest, null];
-  raiseAlarm("referee", null);
+  raiseAlarm("referee", state.folder_problem && ["The game's folder has moved", state.folder_problem]);
   const hasCamera = state.status !== "no_camera";
   document.body.classList.toggle("has-camera", hasCamera);
   document.body.classList.toggle("at-a-desk", Boolean(state.table));
