@@ -1,4 +1,4 @@
-"""Every laptop that we name installs from the lock with wheels alone, on every Python that we allow."""
+"""Every laptop that we name gets the locked versions, from wheels alone, on every Python that we allow."""
 
 import tomllib
 from itertools import product
@@ -7,10 +7,14 @@ from pathlib import Path
 import pytest
 from packaging import tags
 from packaging.markers import Marker
+from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import parse_wheel_filename
 
-LOCK = tomllib.loads((Path(__file__).parent.parent / "uv.lock").read_text(encoding="utf-8"))
+LOCK, PROJECT = (
+    tomllib.loads((Path(__file__).parent.parent / name).read_text(encoding="utf-8"))
+    for name in ("uv.lock", "pyproject.toml")
+)
 PYTHONS = [(3, minor) for minor in range(8, 30) if f"3.{minor}.0" in SpecifierSet(LOCK["requires-python"])]
 OLDEST_MACOS, OLDEST_GLIBC = (13, 0), 28  # the latter is that of Debian 10, Ubuntu 20.04 and RHEL 8
 LAPTOPS = {
@@ -47,17 +51,25 @@ def needed(environment):
     return [package for name, package in found.items() if name != "referee"]
 
 
+def environment_of(laptop, python):
+    (platform, system, cpu, _), version = LAPTOPS[laptop], "{}.{}".format(*python)
+    return {
+        "sys_platform": platform, "platform_system": system, "platform_machine": cpu,
+        "os_name": "nt" if platform == "win32" else "posix",
+        "python_version": version, "python_full_version": f"{version}.0",
+    }  # fmt: skip
+
+
+@pytest.mark.parametrize(("laptop", "python"), [*product(LAPTOPS, PYTHONS)], ids=str)
+def test_an_install_without_the_lock_gets_the_locked_versions(laptop, python):
+    environment, declared = environment_of(laptop, python), map(Requirement, PROJECT["project"]["dependencies"])
+    pins = {f"{one.name}{one.specifier}" for one in declared if not one.marker or one.marker.evaluate(environment)}
+    assert pins == {f"{package['name']}=={package['version']}" for package in needed(environment)}
+
+
 @pytest.mark.parametrize(("laptop", "python"), [*product(LAPTOPS, PYTHONS)], ids=str)
 def test_no_compiler_is_needed(laptop, python):
-    platform, system, cpu, platforms = LAPTOPS[laptop]
-    version = "{}.{}".format(*python)
-    packages = needed(
-        {
-            "sys_platform": platform, "platform_system": system, "platform_machine": cpu,
-            "os_name": "nt" if platform == "win32" else "posix",
-            "python_version": version, "python_full_version": f"{version}.0",
-        }
-    )  # fmt: skip
+    packages, platforms = needed(environment_of(laptop, python)), LAPTOPS[laptop][-1]
     abi = "cp{}{}".format(*python)
     taken = {*tags.cpython_tags(python, [abi], platforms), *tags.compatible_tags(python, abi, platforms)}
 
