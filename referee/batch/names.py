@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from referee.io.files import printable
@@ -19,10 +19,11 @@ MAX_BYTES = 5 * 2**20
 COLUMNS = {"game": ("game", "games", "folder"), "side": ("side", "sides"), "player": ("player", "name", "playername")}
 DELIMITERS = ",;\t|"
 ENCODINGS = (  # those that spreadsheets save in
-    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32",
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32",
     "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "cp874", "cp932",
     "gb18030", "cp949", "big5", "mac_roman",
 )  # fmt: skip
+LEAST_CONFIDENCE = 0.7  # chardet gives Unicode 0.8 or more, and a code page about 0.1, whether right or wrong
 MOST_ROWS_NAMED = 5
 SAVE_AGAIN = 'Save it as "CSV UTF-8".'
 
@@ -45,7 +46,6 @@ class Names:
     rows: Sequence[Row] = ()
     path: Path | None = None
     delimiter: str | None = None
-    warnings: list[str] = field(default_factory=list)
     text: str = ""  # the file as it was read, and how it is laid out, so that rows can be added in its own style
     encoding: str = "utf-8-sig"
     header: Sequence[str] = ("game", "side", "player", "drawn_as")
@@ -93,9 +93,21 @@ class Names:
         ] + [f"{self.path}: {len(rows) - MOST_ROWS_NAMED} more rows match no game."] * (len(rows) > MOST_ROWS_NAMED)
 
 
-def _text_of(path: Path, encoding: str | None) -> tuple[str, str]:
+def _encoding_of(path: Path, content: bytes) -> str:
     import chardet
 
+    found = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)
+    if found["confidence"] < LEAST_CONFIDENCE and not content.isascii():
+        line = next(number for number, text in enumerate(content.splitlines(), 1) if not text.isascii())
+        raise BadRequest(
+            f"{path}, line {line}: there are letters beyond A to Z, and the file does not say how they are encoded."
+            f" {SAVE_AGAIN} Or give --names-encoding: cp1252 in Western Europe and the Americas, cp1250 in Central"
+            " Europe."
+        )
+    return found["encoding"] or "utf-8"
+
+
+def _text_of(path: Path, encoding: str | None) -> tuple[str, str]:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -103,7 +115,7 @@ def _text_of(path: Path, encoding: str | None) -> tuple[str, str]:
             raise BadRequest(f"{path}: over {MAX_BYTES // 2**20} MB, which is too large for a list of names.")
         if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             raise BadRequest(f"{path}: this is a workbook, not a CSV file. {SAVE_AGAIN}")
-        encoding = encoding or chardet.detect(content, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+        encoding = encoding or _encoding_of(path, content)
         return content.decode(encoding), encoding
     except OSError as error:
         raise BadRequest(f"{path}: cannot be read: {error.strerror}.") from None
@@ -171,15 +183,9 @@ def read_names(path: Path, encoding: str | None = None) -> Names:
         lines = _table(path, text, delimiter)
         for number, (_, cells) in enumerate(lines):
             if places := _places(cells):
-                rows, warnings = _rows(path, lines[number + 1 :], places, len(cells), delimiter), []
-                example = next((row.player for row in rows if not row.player.isascii()), None)
-                if example and not encoding and not used.lower().startswith("utf"):
-                    warnings.append(
-                        f"{path} does not state its encoding, and was read as {used}. If {example!r} is misspelt,"
-                        ' save the file as "CSV UTF-8" or give --names-encoding.'
-                    )
+                rows = _rows(path, lines[number + 1 :], places, len(cells), delimiter)
                 named, blank = [row for row in rows if row.player], [row for row in rows if not row.player]
-                return Names(named, path, delimiter, warnings, text, used, cells, blank)
+                return Names(named, path, delimiter, text, used, cells, blank)
     headers = (_found(cells) for delimiter in DELIMITERS for _, cells in _table(path, text, delimiter))
     nearest = min(headers, key=lambda places: places.count(-1))
     missing = " or ".join(title for title, place in zip(COLUMNS, nearest, strict=True) if place < 0)

@@ -33,7 +33,7 @@ def score(
         Path | None, Option(metavar="CSV", help="The players' names. Default: players.csv under --out.")
     ] = None,
     names_encoding: Annotated[
-        str | None, Option(metavar="NAME", help="That file's encoding, such as cp1250, if it is guessed wrongly.")
+        str | None, Option(metavar="NAME", help="That file's encoding, such as cp1250, if it is not Unicode.")
     ] = None,
     csv: Annotated[
         CsvStyle | None, Option(help="The tables' separator. Default: as in the names file, or as Excel expects here.")

@@ -128,7 +128,6 @@ class Scoring:
 
     def _warnings(self, games: Sequence[GameSummary], is_batch: bool) -> Iterator[str]:
         names = self._job.names
-        yield from names.warnings
         if is_batch or not self._name_lines:  # one game may well be scored with the names of many
             yield from names.unused(self._name_lines)[: None if is_batch else 1]
         nameless = [g.name for g in games if g.status != "no game" and not all(side.player for side in g.sides)]

@@ -31,11 +31,16 @@ def test_as_spreadsheets_save_it(tmp_path, text):
     assert players(names_in(tmp_path, text)) == ["Red, A", "Zoë"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("name", ["Ann", "Łukasz", "太郎"])
+def test_unicode_is_read_exactly(tmp_path, encoding, name):
+    rows = "".join(f"table {number};open;Ben\r\n" for number in range(50))
+    assert players(names_in(tmp_path, f"game;side;player\r\n{rows}g;open;{name}\r\n".encode(encoding))) == [name]
+
+
 @pytest.mark.parametrize(
     ("encoding", "first", "second"),
     [
-        ("utf-16", "Zoë", "太郎"),
-        ("utf-16-le", "Zoë", "José"),
         ("cp1252", "José", "Jürgen"),
         ("cp1250", "Łukasz", "Małgorzata"),
         ("cp1251", "Иван", "Мария"),
@@ -43,11 +48,12 @@ def test_as_spreadsheets_save_it(tmp_path, text):
         ("cp932", "太郎", "さくら"),
     ],
 )
-def test_any_locale_and_a_guess_is_never_silent(tmp_path, encoding, first, second):
-    content = f"game;side;player\r\ng;open;{first}\r\ng;filled;{second}\r\n".encode(encoding)
-    names = names_in(tmp_path, content)
-    assert players(names) == [first, second] and bool(names.warnings) == encoding.startswith("cp")
-    assert names_in(tmp_path, content, encoding=encoding).warnings == []
+@pytest.mark.parametrize("looks", ["", "open circles in blue"])
+def test_a_code_page_is_read_only_when_it_is_named(tmp_path, encoding, first, second, looks):
+    content = f"game;side;player;drawn_as\r\ng;open;{first};{looks}\r\ng;filled;{second};\r\n".encode(encoding)
+    with pytest.raises(BadRequest, match=r"players\.csv, line 2: .*CSV UTF-8.*--names-encoding"):
+        names_in(tmp_path, content)
+    assert players(names_in(tmp_path, content, encoding=encoding)) == [first, second]
 
 
 @pytest.mark.parametrize("text", ["=1+1", "@x", "-", "007", "3-4", "1e5", "May 4", "TRUE", "'t Hart", "'a", "'", "a'b"])

@@ -27,7 +27,7 @@ def test_new_games_get_rows_in_the_files_own_style_and_the_names_stay(score, sho
     names.write_bytes(typed.encode(encoding))
     shoebox.add("c", *open_wins())
     for _ in range(2):
-        score()
+        score(*["--names-encoding", encoding] * (encoding == "cp1252"))
         assert names.read_bytes() == f"{typed}\r\n;;open;c\r\n;;filled;c\r\n".encode(encoding)
 
 
