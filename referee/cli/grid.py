@@ -58,18 +58,11 @@ def play(
 
 
 def _draw(game: "Checked", out: Path, is_alone: bool) -> None:
-    from referee.batch.output import mark_as_output, slug_of
+    from referee.batch.output import slug_of
     from referee.grid.picture import write_pictures
 
     folder = out / "boards" if is_alone else out / "boards" / slug_of(game.record.name)
-    try:
-        if not folder.exists():
-            folder.mkdir(parents=True)
-            mark_as_output(folder)
-        written = list(write_pictures(game.evidence, game.steps, game.record.photos, folder))
-    except OSError as error:
-        raise BadRequest(f"{out}: cannot write the pictures: {error.strerror}.") from None
-    if written:
+    if written := [*write_pictures(game.evidence, game.steps, game.record.photos, folder)]:
         typer.echo(f"Wrote {written[0] if len(written) == 1 else folder}", err=True)
 
 

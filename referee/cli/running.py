@@ -11,7 +11,6 @@ from referee.cli.progress import Progress
 from referee.cli.table import Table
 from referee.io.source import PhotoLike
 from referee.match import Match
-from referee.model.errors import BadRequest
 from referee.model.record import Record
 from referee.reading.ahead import read_ahead
 from referee.vision.ink.segment import Layers
@@ -54,17 +53,11 @@ class Run:
                 typer.echo(f"{photo.file}: {photo.problem}", err=True)
         typer.echo(record.to_json().encode() if as_json else "\n".join(lines))
         if self.out is not None:
-            from referee.batch.output import mark_as_output
             from referee.report.pictures import write_pictures
 
-            try:
-                written = write_pictures(
-                    record, self.match.sources, self.match.readings, self.out, lone=lone, cards=cards, debug=self._debug
-                )
-            except OSError as error:
-                raise BadRequest(f"{self.out}: cannot write the pictures: {error.strerror}.") from None
-            for folder in {path.parent for path in written} | ({self.out / "debug"} if self._debug else set()):
-                mark_as_output(folder)
+            written = write_pictures(
+                record, self.match.sources, self.match.readings, self.out, lone=lone, cards=cards, debug=self._debug
+            )
             shown = written if len(written) <= 3 else dict.fromkeys(path.parent for path in written)
             typer.echo("".join(f"Wrote {path}\n" for path in shown), err=True, nl=False)
         if not record.all_read:

@@ -1,7 +1,7 @@
 """What `score` prints and writes, for one game or a batch, and its exit status."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
@@ -17,6 +17,7 @@ from referee.io.piles import Pile
 from referee.model.errors import BadRequest
 from referee.reading.reader import Game, Reader
 from referee.report.account import counted, story
+from referee.report.own_files import write_own
 from referee.report.standings import Unplayed, standings
 from referee.report.summary import ORDERS, GameSummary, games_counted
 from referee.runtime.second_process import SecondProcess
@@ -92,11 +93,9 @@ class Scoring:
             game.match.add(path, close_up=True)
         scored = finished(game, self._job, is_alone=True)
         if debug and self._job.out:
-            from referee.batch.output import mark_as_output
             from referee.report.pictures import write_pictures
 
             write_pictures(scored.record, game.match.sources, game.match.readings, self._job.out, debug=True)
-            mark_as_output(self._job.out / "debug")
         order = f"{len(game.pile.entries)} photos, {ORDERS[game.pile.ordered_by]}."
         self._take(scored, "", [*([order] if len(game.pile.entries) > 1 else []), *story(scored.record)])
 
@@ -147,10 +146,10 @@ class Scoring:
         if self._job.out:
             self._write(self._job.out, games, unplayed, warnings, is_batch)
 
-    def _has_written(self, path: Path, content: bytes) -> bool:
-        """A file that is open in Excel, which Windows will not replace, must not keep the others from being written."""
+    def _has_written(self, path: Path, content: bytes, write: Callable[[Path, bytes], None] = write_own) -> bool:
+        """A file that is the user's, or is open in Excel, must not keep the others from being written."""
         try:
-            store.write_atomically(path, content)
+            write(path, content)
         except BadRequest as error:
             _say(str(error))
             self._all_well = False
@@ -166,7 +165,7 @@ class Scoring:
 
         names = self._job.names
         delimiter = self._delimiter or (names.delimiter if names.delimiter in (",", ";") else local_delimiter()) or ","
-        file = names.path or out / PLAYERS
+        file, has_page = names.path or out / PLAYERS, bool(self._links)
         if is_batch:
             where = f"in the folder “{out.resolve().name}”, beside this page" if file == out / PLAYERS else "of --names"
             naming = (
@@ -174,12 +173,13 @@ class Scoring:
             )
             warnings = [without_folders(warning, file, *self._photos_by_home) for warning in warnings]
             links = {name: quote(path) for name, path in self._links.items()}
-            self._has_written(out / output.INDEX, index_page(games, unplayed, links, warnings, naming))
+            has_page = self._has_written(out / output.INDEX, index_page(games, unplayed, links, warnings, naming))
         for name, content in output.tables_of(games, unplayed, delimiter).items():
             if is_batch or name != output.STANDINGS:
                 self._has_written(out / name, content)
         output.remove_stale(out, self._links.values())
-        if file == out / PLAYERS and (rows := names.with_new_games(games, delimiter)) and self._has_written(file, rows):
+        rows = names.with_new_games(games, delimiter) if file == out / PLAYERS else None
+        if rows and self._has_written(file, rows, store.write_atomically):
             _say(f"Wrote {file}: fill in the players, save it, and run this again.")
-        if is_batch or self._links:
+        if has_page:
             _say(f"Wrote {out / (output.INDEX if is_batch else output.REPORT)}")

@@ -1,5 +1,6 @@
 """Writes a game's pictures under one folder: pages/, cards/ and debug/."""
 
+import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -12,11 +13,12 @@ from referee.model.record import Photo, Record
 from referee.model.shapes import Reading
 from referee.report.cards import length_card, shot_card
 from referee.report.overlay import numbered_shots, overlay, page_outline
+from referee.report.own_files import SIGNATURE, write_own_picture
 
 
 def save(image: Image.Image, path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    image.save(path, quality=88)
+    image.save(jpeg := io.BytesIO(), "JPEG", quality=88, comment=SIGNATURE)
+    write_own_picture(path, jpeg.getvalue())
     return path
 
 
