@@ -5,6 +5,7 @@ uv run python -m calibration.desk_load [--tables 12] [--turns 6] [--every 30] [-
 
 import argparse
 import json
+import os
 import sys
 import tempfile
 import threading
@@ -85,6 +86,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="keep the rendered photos here, for the next run")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
+        os.environ["REFEREE_KEYS"] = str(Path(scratch, "keys"))
         games = [rendered(seed, options.turns, options.keep or Path(scratch)) for seed in range(DIFFERENT_GAMES)]
         with Server(Path(scratch, "desk"), command="desk") as server, ThreadPoolExecutor(options.tables) as phones:
             names = "\n".join(f"Player {number}" for number in range(2 * options.tables))

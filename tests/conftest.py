@@ -18,6 +18,8 @@ settings.load_profile("seeded")
 def own_folders(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("REFEREE_CACHE", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("REFEREE_PROFILES", str(tmp_path_factory.mktemp("profiles")))
+    monkeypatch.setenv("REFEREE_KEYS", str(tmp_path_factory.mktemp("settings") / "keys"))
+    monkeypatch.setenv("WAKEPY_FAKE_SUCCESS", "1")
 
 
 class Ran(NamedTuple):

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from referee.io import store
 from referee.io.piles import Entry, Pile, uniquely_named
@@ -33,6 +33,7 @@ class Arranged(Struct, frozen=True):
 
 
 class DeskFile(store.Versioned, frozen=True, kw_only=True):
+    id: Annotated[str, Meta(pattern=r"\A[0-9a-f]{0,32}\Z")] = ""  # names its keys' file, wherever the folder is moved
     house_rules: HouseRules | None = None  # of each game that has none of its own
     paper_mm: tuple[float, float] | None = None
     players: tuple[str, ...] = ()

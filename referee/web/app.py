@@ -9,7 +9,7 @@ from referee.web.phones import Phones
 from referee.web.routes import table
 from referee.web.routes.answers import new_app
 from referee.web.routes.games import looking
-from referee.web.routes.pages import joining, pages
+from referee.web.routes.pages import add_pages, joining
 from referee.web.routes.settling import settling
 from referee.web.sample_game import sample_game
 from referee.web.session import Session
@@ -18,7 +18,7 @@ from referee.web.session import Session
 def table_app(session: Session, disputes: Disputes) -> FastAPI:
     """All but the state and the actions, which differ at a desk's table."""
     app = new_app()
-    app.include_router(pages("index.html"))
+    add_pages(app, "index.html")
     app.include_router(looking("/api", lambda _: session.caught_up()))
     app.include_router(looking("/api/sample", lambda _: sample_game()))
     app.include_router(settling(disputes, lambda: session.game.now.record.house_rules))

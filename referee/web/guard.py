@@ -4,7 +4,7 @@ import hmac
 import html
 import re
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -17,15 +17,21 @@ MOST_CLIENTS = 256
 FOR_ANYONE = frozenset({"/static/base.css", "/static/icon.svg"})  # what the page of a refusal needs
 STALE_LINK = "This link is out of date. Scan the QR code again: the computer shows it under Phones."
 WRONG_CARD = "This link is not for this table. Scan the QR code on the table's own card."
-ORGANISER_ONLY = "This is the organiser's desk. To play, scan the QR code on your table's card."
+ORGANISER_ONLY = (
+    "This is the organiser's desk. To play, scan the QR code on your table's card."
+    " If you are the organiser, scan the one under Phones again: it is new at each start."
+)
 UNITS = (30, "GB"), (20, "MB"), (10, "kB")
 REFUSAL_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Tanks referee</title>
 <meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="/static/icon.svg">
 <link rel="stylesheet" href="/static/base.css"><body class="refusal"><img src="/static/icon.svg" alt="">
 <h1>{}.</h1><p>{}</p><p class="quiet">Nothing is lost: the game is kept on the computer.</p></body></html>"""
+PAGE_POLICY = (
+    "default-src 'self'; img-src 'self' blob:; media-src 'self' blob:; object-src 'none';"
+    " base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+PDF_POLICY = "frame-ancestors 'none'"  # Safari holds its own PDF viewer, an object with inline styles, to the policy
 HEADERS = {
-    "content-security-policy": "default-src 'self'; img-src 'self' blob:; media-src 'self' blob:; object-src 'none';"
-    " base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "x-content-type-options": "nosniff",
     "referrer-policy": "same-origin",
     "cross-origin-resource-policy": "same-origin",
@@ -53,8 +59,23 @@ class Access:
     hosts: frozenset[str] = LOOPBACK
     token: str | None = None  # needed by every request, if there is one
     trusts_this_computer: bool = False  # which then needs no token
-    links: dict[str, str] = field(default_factory=dict)  # for phones: "photos" over HTTP and "camera" over HTTPS
+    plain_url: str | None = None  # where phones come in, while they are switched on
+    secure_url: str | None = None
     table_tokens: dict[str, str] | None = None  # at a desk, by the start of the only paths that each opens
+
+    @property
+    def is_desk(self) -> bool:
+        """Its `token` then opens everyone's games, and so never travels over plain HTTP."""
+        return self.table_tokens is not None
+
+    @property
+    def links(self) -> dict[str, str]:
+        if self.secure_url is None:
+            return {}
+        query = f"?token={self.token}"
+        if self.is_desk:
+            return {"organiser": f"{self.secure_url}{query}"}
+        return {"photos": f"{self.plain_url}{query}", "camera": f"{self.secure_url}{query}#camera"}
 
 
 def is_this_computer(request: Request) -> bool:
@@ -80,6 +101,8 @@ class Guard:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(HEADERS)
+                is_pdf = headers.get("content-type") == "application/pdf"
+                headers["content-security-policy"] = PDF_POLICY if is_pdf else PAGE_POLICY
                 headers.setdefault("cache-control", "no-cache")
                 if cookie:
                     headers.append("set-cookie", cookie)
@@ -126,7 +149,10 @@ class Guard:
         if access.token is None or request.scope["path"] in FOR_ANYONE:
             return None
         name = f"referee-{(request.scope.get('server') or ('', 0))[1]}"  # cookies are shared between a host's ports
-        keys = [(name, access.token, "Path=/")]
+        if request.scope["scheme"] == "https":
+            keys = [(name, access.token, "Path=/; Secure")]
+        else:
+            keys = [] if access.is_desk else [(name, access.token, "Path=/")]
         if token := (access.table_tokens or {}).get(table):
             keys.append((f"{name}-table", token, f"Path={table}/; Max-Age={TABLE_COOKIE_S}"))
         for cookie, token, scope in keys:
@@ -136,13 +162,13 @@ class Guard:
             return None
         if access.trusts_this_computer and is_this_computer(request):
             return None
-        raise Refusal(401, STALE_LINK if access.table_tokens is None else WRONG_CARD if table else ORGANISER_ONLY)
+        raise Refusal(401, STALE_LINK if not access.is_desk else WRONG_CARD if table else ORGANISER_ONLY)
 
     def _limit_of(self, request: Request, table: str) -> Limit:
         path = request.scope["path"].removeprefix(table)
         if request.method in ("GET", "HEAD"):
             return LOOKING
-        if self._access.table_tokens is not None and not table:
+        if self._access.is_desk and not table:
             return AT_A_DESK.get(path.rpartition("/")[2], ACTIONS)
         return UPLOADS.get(path, ACTIONS)
 

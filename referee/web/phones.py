@@ -1,4 +1,4 @@
-"""Letting phones in. Until they are switched on, nothing listens on the network."""
+"""Letting phones in. Until they are switched on, nothing listens on the network; then, only one address does."""
 
 import socket
 import threading
@@ -6,9 +6,9 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from starlette.types import ASGIApp
+from wakepy import keep
 
 from referee.model.errors import BadRequest
-from referee.runtime.awake import kept_awake
 from referee.web.certificate import self_signed
 from referee.web.guard import LOOPBACK, Access
 from referee.web.listener import Listener
@@ -18,7 +18,7 @@ THIS_COMPUTER = "127.0.0.1"
 
 
 def addresses_for(chosen: str | None) -> list[str]:
-    """The one that links should give comes first."""
+    """The one to listen on comes first."""
     if chosen == THIS_COMPUTER:
         return [chosen]
     addresses = lan_addresses()
@@ -29,14 +29,17 @@ def addresses_for(chosen: str | None) -> list[str]:
     return list(dict.fromkeys([chosen, *addresses] if chosen else addresses))
 
 
-def _run_awake(listener: Listener, sockets: list[socket.socket]) -> None:
-    """Nobody touches the laptop while a phone is the camera."""
-    with kept_awake():
-        listener.run(sockets)
+def _run_awake(listener: Listener, opened: socket.socket) -> None:
+    """Nobody touches the laptop while phones play, and its screen shows the calls."""
+    with keep.presenting(on_fail="pass"):
+        listener.run([opened])
 
 
 class Phones:
-    def __init__(self, access: Access, port: int, address: str | None, on_switch: Callable[[bool], None] | None = None):
+    def __init__(
+        self, access: Access, port: int, address: str | None, on_switch: Callable[[str | None], None] | None = None
+    ) -> None:
+        """`on_switch` is told the address that is listened on, or None."""
         self._access, self._port, self._address, self._on_switch = access, port, address, on_switch
         self._listeners: list[Listener] = []
         self._switching = threading.Lock()
@@ -44,35 +47,35 @@ class Phones:
         self.addresses: list[str] = []
         self.fingerprint = ""
 
-    def switch(self, on: bool) -> None:
+    def switch(self, on: bool, address: str | None = None) -> None:
         with self._switching:
             if on and not self._listeners:
-                self._listen()
+                self._listen(addresses_for(address or self._address))
             elif not on:
-                self._access.hosts, self._access.links = LOOPBACK, {}
+                self._access.hosts, self._access.plain_url, self._access.secure_url = LOOPBACK, None, None
                 while self._listeners:
                     self._listeners.pop().should_exit = True
             if self._on_switch:
-                self._on_switch(on)
+                self._on_switch(self.addresses[0] if on else None)
 
-    def _listen(self) -> None:
+    def switch_on_again(self, address: str) -> None:
+        """Where they last were, or not at all: another address means a network that nobody chose to open up to."""
+        if self._address not in (None, address) or address not in (THIS_COMPUTER, *lan_addresses()):
+            raise BadRequest(f"This computer's address is no longer {address}. Switch them on under Phones.")
+        self.switch(True, address)
+
+    def _listen(self, addresses: list[str]) -> None:
         assert self.app is not None
-        addresses, query = addresses_for(self._address), f"?token={self._access.token}"
-        with ExitStack() as opened:
-
-            def on_each(addresses: list[str], port: int) -> list[socket.socket]:
-                return [opened.enter_context(listening(address, None, port)) for address in addresses]
-
-            plain = on_each([address for address in addresses if address != THIS_COMPUTER], self._port)
-            secure = on_each(addresses, self._port + 1)
-            certificate, self.fingerprint = self_signed(LOOPBACK | set(addresses))
-            opened.pop_all()
-        self.addresses, self._access.hosts = addresses, LOOPBACK | set(addresses)
-        self._access.links = {
-            "photos": f"http://{addresses[0]}:{port_of(plain[0]) if plain else self._port}/{query}",
-            "camera": f"https://{addresses[0]}:{port_of(secure[0])}/{query}#camera",
-        }
-        for sockets, key in ((plain, None), (secure, certificate)):
-            if sockets:
+        address, access = addresses[0], self._access
+        with ExitStack() as held:
+            plain = None if address == THIS_COMPUTER else held.enter_context(listening(address, None, self._port))
+            secure = held.enter_context(listening(address, None, self._port + 1))
+            certificate, self.fingerprint = self_signed(LOOPBACK | {address})
+            held.pop_all()
+        self.addresses, access.hosts = addresses, LOOPBACK | {address}
+        access.plain_url = f"http://{address}:{port_of(plain) if plain else self._port}/"
+        access.secure_url = f"https://{address}:{port_of(secure)}/"
+        for opened, key in ((plain, None), (secure, certificate)):
+            if opened:
                 self._listeners.append(Listener(self.app, key))
-                threading.Thread(target=_run_awake, args=(self._listeners[-1], sockets), daemon=True).start()
+                threading.Thread(target=_run_awake, args=(self._listeners[-1], opened), daemon=True).start()

@@ -7,13 +7,14 @@ import sys
 import threading
 import webbrowser
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import segno
 import typer
 from starlette.types import ASGIApp
+from wakepy import keep
 
 from referee.model.errors import BadRequest
 from referee.vision.framing import Hints
@@ -93,7 +94,8 @@ def serve(folder: Path, hints: Hints, rules: GivenRules, options: Options) -> No
         if options.lan:
             _invite(access, phones.addresses, phones.fingerprint)
         (resuming := threading.Thread(target=_resume, args=(session, camera), daemon=True)).start()
-        run(phones.app, listener, url if options.browser else None, session.close)
+        with keep.presenting(on_fail="pass") if camera else nullcontext():  # a page that films holds its own screen
+            run(phones.app, listener, url if options.browser else None, session.close)
         resuming.join(LEAVING_S)
         if camera:
             camera.wait(LEAVING_S)

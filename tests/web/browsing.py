@@ -10,7 +10,10 @@ PHONE = {"viewport": {"width": 320, "height": 640}, "is_mobile": True, "has_touc
 MARKUP = "<img src=x onerror=f()>"
 EARS = """
 window.heard = [];
-speechSynthesis.speak = (utterance) => heard.push(utterance.text);
+window.voices = [{ name: "Own", lang: "en-GB", localService: true, default: false }];
+window.SpeechSynthesisUtterance = function (text) { this.text = text; };
+speechSynthesis.getVoices = () => voices;
+speechSynthesis.speak = ({ text, voice }) => { heard.push(text); window.spokenBy = voice?.name; };
 const start = AudioBufferSourceNode.prototype.start;
 AudioBufferSourceNode.prototype.start = function (...given) { heard.push("(noise)"); start.apply(this, given); };
 """

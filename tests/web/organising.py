@@ -16,9 +16,9 @@ class Organiser(TestClient):
         self.desk.resume()
         super().__init__(desk_app(self.desk), "http://localhost:8765", client=("127.0.0.1", 1))
 
-    def phone(self):
+    def phone(self, scheme="http"):
         """The same desk, as another machine meets it. No socket is opened."""
-        return TestClient(self.app, "http://localhost:8765", client=("phone", 1))
+        return TestClient(self.app, f"{scheme}://localhost:8765", client=("phone", 1))
 
     @property
     def now(self):

@@ -148,7 +148,7 @@ def test_a_phone_sends_photos_settles_a_shot_and_becomes_the_camera(visit, webca
         page.get_by_role("link", name="Back").click()
         choose_from_menu(page, "Phones")
         expect_picture(page.get_by_alt_text("QR code: Be the camera"))
-        link = page.evaluate("async () => (await (await fetch('/api/links')).json()).camera")
+        link = page.evaluate("async () => (await (await fetch('/api/phones')).json()).links.camera")
         assert link.startswith("https://127.0.0.1:")
         webcam.show(film.frame(Take(BLOCKED)))
         expect_call(visit(link, PHONE), "Blocked")
@@ -178,7 +178,7 @@ def test_a_newcomer_learns_watches_the_sample_and_sets_the_table_up_with_no_term
         tap(page, "Phones")
         tap(page, "Switch phones on")
         expect_picture(page.get_by_alt_text("QR code: Send a photo"))
-        link = page.evaluate("async () => (await (await fetch('/api/links')).json()).camera")
+        link = page.evaluate("async () => (await (await fetch('/api/phones')).json()).links.camera")
         expect(visit(link.removesuffix("#camera"), PHONE).locator("#welcome")).to_be_visible()
         expect(page.locator("#alarm")).to_be_hidden()
 

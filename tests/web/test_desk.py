@@ -110,23 +110,6 @@ def test_a_list_of_players_that_cannot_be_paired_gets_its_reason(tmp_path, text,
     assert cause in Organiser(tmp_path).post("/api/players", json={"text": text}).json()["error"]
 
 
-def test_a_card_opens_its_own_table_and_nothing_else_and_outlives_a_restart(tmp_path):
-    client = Organiser(tmp_path)
-    client.do("players", text="\n".join(NAMES))
-    client.do("pair", after=0)
-    assert client.post("/api/pair", json={"after": 0}).status_code == 400
-    keys = client.desk.keys.stored
-    phone = Organiser(tmp_path).phone()
-    assert phone.get(f"/table/1/?token={keys.tables[1]}").status_code == 200
-    assert phone.get("/table/1/api/state").json()["table"]["title"] == "Table 1"
-    for path in ("/", "/api/state", "/api/cards/2", "/api/links", "/table/2/", "/table/2/api/state", "/table/01/"):
-        assert phone.get(path, params={"token": keys.tables[1]}).status_code == 401
-    assert [phone.post(path).status_code for path in ("/table/2/api/undo", "/api/pair")] == [401, 401]
-    assert {phone.post(f"/table/1/api/{route}").status_code for route in ("new-game", "house-rules", "phones")} == {404}
-    assert phone.get(f"/?token={keys.organiser}").status_code == phone.get("/table/2/api/state").status_code == 200
-    assert keys.organiser not in (tmp_path / "desk.json").read_text()
-
-
 def test_rounds_with_a_bye_a_walkover_and_time_give_the_standings_of_score(tmp_path, film, same_as_score):
     client = Organiser(tmp_path / "club")
     client.do("players", text="\n".join([*NAMES, "Eve"]), system="swiss")

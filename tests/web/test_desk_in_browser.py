@@ -1,6 +1,8 @@
 """The real desk and its page, in Chromium: from the drop to the standings, and two tables at once."""
 
 import json
+import os
+from pathlib import Path
 
 from playwright.sync_api import expect
 
@@ -72,7 +74,7 @@ def test_two_tables_play_at_once_and_go_on_after_a_kill(visit, film, tmp_path):
         tap(page, "Pair round 1")
         tap(page, "Switch phones on, and show the QR cards")
         expect_picture(page.get_by_alt_text("QR code of table 2"))
-        tokens = json.loads((tmp_path / ".desk-keys.json").read_text())["tables"]
+        tokens = json.loads(next(Path(os.environ["REFEREE_KEYS"]).iterdir()).read_text())["tables"]
         one, two = (visit(f"{server.url}table/{n}/?token={tokens[n]}", PHONE) for n in "12")
         pairs = [table["players"] for table in json.loads((tmp_path / "desk.json").read_text())["rounds"][0]["tables"]]
         expect(two.locator("#status")).to_contain_text(f"{pairs[1][0]} draws open")

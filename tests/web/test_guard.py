@@ -44,7 +44,6 @@ def test_with_a_token_every_request_needs_it(connect, tmp_path):
         "/",
         "/static/main.js",
         "/api/state",
-        "/api/links",
         "/api/phones",
         "/?token=wrong",
         "/?token=é",
@@ -113,3 +112,8 @@ def test_the_certificate_names_this_computer_and_loads(tmp_path):
     ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(tmp_path / "key.pem")
     names = x509.load_pem_x509_certificate(pem).extensions.get_extension_for_class(x509.SubjectAlternativeName)
     assert [str(name.value) for name in names.value] == ["127.0.0.1", "localhost"]
+
+
+def test_a_starter_map_is_not_under_the_policy_that_blanks_safaris_viewer(client):
+    answer = client.get("/maps/A4/meadow.pdf")
+    assert answer.content.startswith(b"%PDF") and answer.headers["content-security-policy"] == "frame-ancestors 'none'"

@@ -1,24 +1,23 @@
 """What Windows, macOS and a full disk do, as their documentation has it."""
 
 import asyncio
-import ctypes
 import io
-import subprocess
+import mimetypes
+import queue
 import sys
-from contextlib import nullcontext
-from types import SimpleNamespace
 
 import ifaddr
 import pytest
+import wakepy
 
 from calibration.simulator.film import FIRST_KILL, MAP, Take
 from referee.io import store
 from referee.model.errors import BadRequest
-from referee.runtime.awake import kept_awake
 from referee.web import serve
 from referee.web.guard import Access
 from referee.web.listener import Listener
-from referee.web.network import lan_addresses
+from referee.web.network import USUAL_PORT, lan_addresses
+from referee.web.phones import Phones
 from tests.web.asking import done, overrule, shots, verdicts
 
 
@@ -45,7 +44,7 @@ def test_the_wifi_wins_the_qr_code(monkeypatch, other):
 
 def test_the_invitation_has_its_own_colours_and_names_the_firewall(monkeypatch):
     monkeypatch.setattr(sys, "stdout", terminal := type("Terminal", (io.StringIO,), {"isatty": lambda _: True})())
-    (access := Access()).links = {"photos": "http://127.0.0.1:1/", "camera": "https://127.0.0.1:2/"}
+    access = Access(plain_url="http://127.0.0.1:1/", secure_url="https://127.0.0.1:2/")
     serve._invite(access, ["127.0.0.1"], "")
     rows = [line for line in terminal.getvalue().splitlines() if "█" in line]
     assert rows and all(row.startswith("\x1b[97m\x1b[40m") for row in rows) and "firewall" in terminal.getvalue()
@@ -57,17 +56,22 @@ def test_windows_gets_the_loop_that_survives_a_failed_accept(monkeypatch):
     assert config.get_loop_factory() is asyncio.SelectorEventLoop
 
 
-def test_a_laptop_is_kept_awake_and_then_let_go(monkeypatch):
-    said = []
-    kernel = SimpleNamespace(SetThreadExecutionState=lambda flags: said.append(flags.value))
-    monkeypatch.setattr(ctypes, "windll", SimpleNamespace(kernel32=kernel), raising=False)
-    process = SimpleNamespace(terminate=lambda: said.append("ended"))
-    monkeypatch.setattr(subprocess, "Popen", lambda words: said.append(words[:3]) or nullcontext(process))
-    for platform in ("win32", "darwin"):
-        monkeypatch.setattr(sys, "platform", platform)
-        with kept_awake():
-            said.append("playing")
-    assert said == [0x80000001, "playing", 0x80000000, ["/usr/bin/caffeinate", "-i", "-w"], "playing", "ended"]
+def test_scripts_are_served_as_scripts_whatever_windows_registry_calls_them(connect, tmp_path):
+    mimetypes.add_type("text/plain", ".js")
+    assert connect(tmp_path).get("/static/main.js").headers["content-type"].startswith("text/javascript")
+
+
+def test_the_laptops_display_is_held_while_phones_are_on(monkeypatch):
+    held = queue.Queue()
+
+    def run(_, sockets):
+        sockets[0].close()
+        held.put(wakepy.current_mode().name)
+
+    monkeypatch.setattr(Listener, "run", run)
+    (phones := Phones(Access(), USUAL_PORT, "127.0.0.1")).app = lambda *_: None
+    phones.switch(True)
+    assert held.get(timeout=60) == wakepy.ModeName.KEEP_PRESENTING
 
 
 def test_on_a_nearly_full_disk_a_change_fails_only_if_it_was_not_kept(connect, film, tmp_path, monkeypatch):

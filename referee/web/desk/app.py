@@ -32,7 +32,7 @@ from referee.web.guard import FILES, Guard, Refusal, answer_to
 from referee.web.phones import Phones
 from referee.web.routes.answers import Body, as_json, download, new_app, not_found, parsed, picture
 from referee.web.routes.games import looking
-from referee.web.routes.pages import joining, pages, qr_code
+from referee.web.routes.pages import add_pages, joining, qr_code
 from referee.web.routes.table import LONGEST_WAIT_S
 from referee.web.view import View, key_of
 
@@ -215,7 +215,7 @@ def desk_app(desk: Desk, phones: Phones | None = None) -> ASGIApp:
 
     app = new_app()
     app.mount("/table/{table:int}", at_a_table)
-    app.include_router(pages("desk.html"))
+    add_pages(app, "desk.html")
     app.include_router(joining(desk.keys.access, phones))
     app.include_router(looking("/api/games/{game}", lambda request: desk.game(request.path_params["game"]).snapshot))
     app.include_router(_state(desk))

@@ -1,5 +1,6 @@
 """All that an organiser can do. Each change is on disk before it is answered."""
 
+import secrets
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -37,15 +38,15 @@ LONGEST_NAME = 60
 
 class Desk:
     def __init__(self, folder: Path) -> None:
-        self.folder, self.file, self.keys = folder, read_desk(folder), Keys(folder)
-        self.place = Place(folder)
+        self.folder, self.file, self.place = folder, read_desk(folder), Place(folder)
         self.tables: dict[int, Table] = {}
         self.unopened: dict[int, str] = {}  # the other tables of the round, each with the reason
         self.library = Library(folder, lambda: {table.folder for table in self.tables.values()})
         self.undos: list[tuple[str, Callable[[], object]]] = []  # what each would take back, and how
         self.is_closed = False
         self._changing = threading.RLock()
-        self.change_file()
+        self.change_file(id=self.file.id or secrets.token_hex(8))
+        self.keys = Keys(folder, self.file.id)
         self._open_tables()
 
     def resume(self) -> None:

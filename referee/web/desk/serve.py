@@ -27,12 +27,15 @@ def serve_desk(folder: Path, paper_mm: tuple[float, float] | None, rules: GivenR
             desk.set_rules(rules_with(rules, desk.file.house_rules))
         with listening(THIS_COMPUTER, options.port, keys.stored.port or USUAL_PORT) as listener:
             keys.note(port=port_of(listener))
-            phones = Phones(keys.access, port_of(listener), options.address, lambda on: keys.note(phones_on=on))
+            phones = Phones(keys.access, port_of(listener), options.address, lambda at: keys.note(phones_at=at))
             phones.app = desk_app(desk, phones)
             url = f"http://{THIS_COMPUTER}:{port_of(listener)}/"
             print(f"The desk is at {url}\nIts games are kept in {desk.folder}. Stop with Ctrl-C.")
             try:
-                phones.switch(options.lan or keys.stored.phones_on)
+                if options.lan:
+                    phones.switch(True)
+                elif keys.stored.phones_at:
+                    phones.switch_on_again(keys.stored.phones_at)
             except BadRequest as error:  # away from the school's network, the games can still be checked
                 print(f"Phones are off. {error}", file=sys.stderr)
             workers = [threading.Thread(target=work, daemon=True) for work in (desk.resume, desk.library.keep_up)]

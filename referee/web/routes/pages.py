@@ -1,12 +1,14 @@
 """The pages' own files, the starter maps, and how phones join."""
 
 import io
-from functools import cache
-from importlib import resources
+import mimetypes
+from pathlib import Path
 
 import segno
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from msgspec import Struct
+from starlette.responses import FileResponse
+from starlette.staticfiles import StaticFiles
 
 from referee.model.errors import BadRequest
 from referee.setup import starter_maps
@@ -15,6 +17,7 @@ from referee.web.guard import Access, is_this_computer
 from referee.web.phones import Phones
 from referee.web.routes.answers import Body, as_json, not_found, parsed
 
+STATIC = Path(__file__).parents[1] / "static"
 MEDIA_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 
 
@@ -22,50 +25,35 @@ class Switch(Struct, frozen=True):
     on: bool
 
 
-@cache
-def _files() -> dict[str, bytes]:
-    return {file.name: file.read_bytes() for file in resources.files("referee.web").joinpath("static").iterdir()}
-
-
 def qr_code(link: str) -> Response:
     segno.make(link, error="m").save(drawn := io.BytesIO(), kind="svg", scale=6, light="white")
     return Response(drawn.getvalue(), media_type=MEDIA_TYPES["svg"])
 
 
-def pages(first: str) -> APIRouter:
-    routes = APIRouter()
+def add_pages(app: FastAPI, first: str) -> None:
+    for suffix, media_type in MEDIA_TYPES.items():  # Windows' registry may call a script plain text, which none runs
+        mimetypes.add_type(media_type, f".{suffix}")
+    app.mount("/static", StaticFiles(directory=STATIC))
 
-    @routes.get("/static/{name}")
-    async def static(name: str) -> Response:
-        if name not in _files():
-            return not_found("file")
-        return Response(_files()[name], media_type=MEDIA_TYPES.get(name.rpartition(".")[2]))
-
-    @routes.get("/")
+    @app.get("/")
     async def first_page() -> Response:
-        return await static(first)
+        return FileResponse(STATIC / first)
 
-    @routes.get("/maps/{name}.svg")
+    @app.get("/maps/{name}.svg")
     def map_picture(name: str) -> Response:
         if name not in starter_maps.ROCKS_MM:
             return not_found("map")
         return Response(starter_maps.as_svg(name), media_type=MEDIA_TYPES["svg"])
 
-    @routes.get("/maps/{paper}/{name}.pdf")
+    @app.get("/maps/{paper}/{name}.pdf")
     def map_to_print(paper: str, name: str) -> Response:
         if name not in starter_maps.ROCKS_MM or paper not in PAPERS_MM:
             return not_found("map")
         return Response(starter_maps.as_pdf(name, PAPERS_MM[paper]), media_type="application/pdf")
 
-    return routes
-
 
 def joining(access: Access, phones: Phones | None) -> APIRouter:
     routes = APIRouter(prefix="/api")
-
-    @routes.get("/links")
-    async def links() -> Response:
-        return as_json(access.links)
 
     @routes.get("/qr/{link}")
     def code(link: str) -> Response:

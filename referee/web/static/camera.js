@@ -2,6 +2,7 @@
 
 import { button, byId, html, isTouched, present, remembered } from "./dom.js";
 import { raiseAlarm } from "./alarm.js";
+import { keepAwake } from "./awake.js";
 import { request, sleep } from "./server.js";
 
 const FRAME_MS = { ready: 95, waiting: 68 }; // the referee skips a frame that comes within 60 ms of the last
@@ -31,12 +32,14 @@ let hasFilmed = false;
 let state = null;
 let devices = [];
 
+export const isFilming = () => Boolean(stream);
 const isOthersTurn = () => Boolean(state?.camera?.on && state.camera.id !== id);
 const claim = () => request("camera", { id, name: (stream?.getVideoTracks()[0].label || "A browser").slice(0, 80) });
 
 function stop() {
   stream?.getTracks().forEach((track) => track.stop());
   stream = video.srcObject = null;
+  keepAwake(false);
   draw();
 }
 
@@ -48,11 +51,7 @@ async function open() {
   await listDevices();
   await video.play();
   await claim();
-  keepAwake();
-}
-
-function keepAwake() {
-  if (stream && !document.hidden) navigator.wakeLock?.request("screen").catch(() => {});
+  keepAwake(true);
 }
 
 async function listDevices() {
@@ -177,7 +176,6 @@ export function showCamera(latest, isPlaying) {
 
 export function startCamera() {
   picker.addEventListener("change", () => choose(picker.value));
-  document.addEventListener("visibilitychange", keepAwake);
   if (canFilm) {
     navigator.mediaDevices.addEventListener("devicechange", listDevices);
     listDevices();

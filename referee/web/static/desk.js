@@ -1,13 +1,14 @@
 // The desk's page: which screen is on show, and the desk's state on it.
 
 import { raiseAlarm } from "./alarm.js";
+import { keepAwake } from "./awake.js";
 import { showCheck } from "./desk-check.js";
 import { showGames } from "./desk-games.js";
 import { showProjector, showStandings } from "./desk-standings.js";
 import { showCards, showTables } from "./desk-tables.js";
 import { button, byId, html, openDialog, refill, row } from "./dom.js";
 import { askForHouseRules } from "./house-rules.js";
-import { qrCode, showPhonesWith } from "./phones.js";
+import { WARNING, qrCode, showPhonesWith } from "./phones.js";
 import { act, follow } from "./server.js";
 
 const SCREENS = { games: showGames, check: showCheck, standings: showStandings, projector: showProjector, tables: showTables, cards: showCards };
@@ -24,6 +25,7 @@ function show() {
     if (tab.hash === `#${name}`) tab.setAttribute("aria-current", "page");
     else tab.removeAttribute("aria-current");
   }
+  keepAwake(name === "projector");
   if (desk) SCREENS[name](desk, ...rest);
 }
 
@@ -58,7 +60,7 @@ async function undo() {
 
 const showPhones = () =>
   showPhonesWith(
-    () => qrCode("photos", "Your own phone", "It opens this desk, to send photos and to check games. Do not show this code to the players."),
+    () => qrCode("organiser", "Your own phone", `It opens this desk, to send photos and to check games. Do not show this code to the players. ${WARNING}`),
     "your own phone, and each table's phone its own game",
   );
 

@@ -1,7 +1,7 @@
 // The table's page: which screen is on show, and the referee's state on it.
 
 import { raiseAlarm } from "./alarm.js";
-import { showCamera, startCamera } from "./camera.js";
+import { isFilming, showCamera, startCamera } from "./camera.js";
 import { bringIntoView, byId, html } from "./dom.js";
 import { askForHouseRules } from "./house-rules.js";
 import { showMenu } from "./menu.js";
@@ -163,4 +163,4 @@ if (location.search) history.replaceState(null, "", location.pathname + location
 onPlace();
 startSound();
 startCamera();
-follow(onState, onLost);
+follow(onState, onLost, isFilming);

@@ -3,7 +3,7 @@
 import { button, html, openDialog } from "./dom.js";
 import { act, awaited, request } from "./server.js";
 
-const WARNING =
+export const WARNING =
   "The phone will say that the connection is not private, because the referee made its own certificate. " +
   "Choose Advanced (or Show Details), and go on.";
 
@@ -23,7 +23,7 @@ export async function showPhonesWith(codesFor, who = "anyone on this Wi-Fi who s
   const phones = await awaited("Working…", request("phones"));
   if (!phones) return;
   const turn = (on) => async () => (await act("phones", { on })) && on && showPhonesWith(codesFor);
-  if (!phones.links.photos) {
+  if (!Object.keys(phones.links).length) {
     const how = `Only this computer can reach the referee now. With phones on, so can ${who}.`;
     return openDialog("Phones", html("p", {}, how), button("Switch phones on", turn(true), "primary"));
   }

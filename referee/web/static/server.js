@@ -5,17 +5,18 @@ import { closeDialog, toast } from "./dom.js";
 const RETRY_MS = 700;
 const UPLOAD_WAITS_MS = [500, 1500, 3000, 5000]; // a phone that has just left its camera app is still rejoining the Wi-Fi
 const PATIENCE_MS = 200;
+const HIDDEN_MS = 200;
 
 export const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 
-export async function request(path, body) {
+export async function request(path, body, signal) {
   const content = body instanceof Blob ? body : JSON.stringify(body);
   // A photo that arrives twice changes nothing. A camera's frame is stale by the time that it could be sent again.
   const waitsMs = body instanceof File ? [...UPLOAD_WAITS_MS] : [];
   let response;
   while (!response) {
     try {
-      response = await fetch(`api/${path}`, body === undefined ? {} : { method: "POST", body: content });
+      response = await fetch(`api/${path}`, body === undefined ? { signal } : { method: "POST", body: content });
     } catch {
       if (!waitsMs.length) throw new Error("The referee cannot be reached. Is it still running on the computer?");
       await sleep(waitsMs.shift());
@@ -46,15 +47,23 @@ export function act(action, body = {}, doing = "Working…") {
   return awaited(doing, request(action, body));
 }
 
-// Each request waits at the server until something changes.
-export async function follow(onState, onLost) {
+// Each request waits at the server until something changes. A browser has only six connections for all of its
+// tabs, so a hidden one gives its own up, unless it `isAtWork`.
+export async function follow(onState, onLost, isAtWork = () => false) {
+  const isIdle = () => document.hidden && !isAtWork();
+  let waiting;
+  document.addEventListener("visibilitychange", () => isIdle() && waiting?.abort());
   let since = "";
   let game = null;
   for (;;) {
+    while (isIdle()) await sleep(HIDDEN_MS);
+    waiting = new AbortController();
     let state;
     try {
-      state = await request(`state?since=${since}&game=${game?.key ?? ""}`);
+      state = await request(`state?since=${since}&game=${game?.key ?? ""}`, undefined, waiting.signal);
+      if (waiting.signal.aborted) continue; // the answer may have been cut short
     } catch (error) {
+      if (waiting.signal.aborted) continue;
       since = "";
       onLost(error);
       await sleep(RETRY_MS);

@@ -2,6 +2,8 @@
 
 import { byId, remembered } from "./dom.js";
 
+const PLAIN_VOICES = /Samantha|Daniel|Karen/; // a Mac also has some that sing or bleat
+
 let audio = null;
 let isMuted = remembered("muted") === "yes";
 
@@ -82,6 +84,13 @@ function wake() {
   audio.resume();
 }
 
+// Any other would send the players' names to the browser's maker.
+function localVoice() {
+  const merit = (voice) => 4 * voice.lang.startsWith("en") + 2 * voice.default + PLAIN_VOICES.test(voice.name);
+  const voices = window.speechSynthesis?.getVoices().filter((voice) => voice.localService) ?? [];
+  return voices.sort((one, other) => merit(other) - merit(one))[0];
+}
+
 export function announce(noises, sentences) {
   if (isMuted) return;
   wake();
@@ -91,13 +100,15 @@ export function announce(noises, sentences) {
     for (const name of new Set(noises.filter(Boolean))) waitS += NOISES[name](audio.currentTime + waitS);
   }
   const words = sentences.filter(Boolean).join(" ");
-  if (!words || !window.speechSynthesis) return;
+  const voice = localVoice();
+  if (!words || !voice) return;
   speechSynthesis.cancel();
-  const utterance = Object.assign(new SpeechSynthesisUtterance(words), { lang: "en" });
+  const utterance = Object.assign(new SpeechSynthesisUtterance(words), { voice, lang: voice.lang });
   setTimeout(() => isMuted || speechSynthesis.speak(utterance), waitS * 1000);
 }
 
 export function startSound() {
+  localVoice(); // browsers list their voices only some time after they are first asked
   const toggle = byId("sound");
   let wasAllowed = isAllowed();
   const label = () => (toggle.textContent = isMuted ? "Sound off" : wasAllowed ? "Sound on" : "Tap for sound");
