@@ -1,5 +1,7 @@
 """Ink that is not the game: names, tallies, stray dots, and whole sheets of something else."""
 
+from dataclasses import replace
+
 import numpy as np
 import shapely
 
@@ -65,10 +67,29 @@ def ruled_line(rng: Rng, pen: Pen, ends_mm: Array) -> Mark:
 
 
 def small_figure(rng: Rng, pen: Pen, at_mm: Array, size_mm: float) -> Mark:
-    """A triangle, a star or an arc: small, but no circle."""
+    """A triangle, a star or an arc: small, but no circle. The first could be a tank."""
     angles = pick(rng, [np.arange(4) * 2 * np.pi / 3] * 3 + [np.arange(6) * 4 * np.pi / 5, np.linspace(0, 3, 12)])
     corners = heading(angles + any_angle(rng)) * size_mm / 2 * (1, rng.uniform(0.8, 1.2))
-    return drawn(rng, "other", pen, [shaky(rng, at_mm + corners, 0.07)])
+    mark = drawn(rng, "open" if len(angles) == 4 else "other", pen, [shaky(rng, at_mm + corners, 0.07)])
+    return replace(mark, is_round=False)
+
+
+def tree(rng: Rng, pen: Pen, at_mm: Array) -> list[Mark]:
+    """Its crown is a rock, and its trunk only drawing."""
+    angles, radius_mm, down = np.linspace(0, 2 * np.pi, 120), rng.uniform(4, 11), heading(any_angle(rng))
+    billows = 1 + rng.uniform(0.12, 0.3) * (np.abs(np.sin(angles * rng.integers(5, 11) / 2)) - 0.6)
+    crown = shaky(rng, at_mm + heading(angles) * billows[:, None] * radius_mm, 0.08)
+    trunk = at_mm + np.outer([0.95, rng.uniform(1.6, 2.4)], down) * radius_mm
+    sides = pick(rng, [[0.0], [-1.0, 1.0]])
+    stems = [shaky(rng, trunk + side * rotated(down, np.pi / 2)) for side in sides]
+    return [drawn(rng, "rock", pen, [crown]), drawn(rng, "other", pen, stems)]
+
+
+def grass(rng: Rng, pen: Pen, at_mm: Array) -> Mark:
+    """A tuft: blades that fan out from one root."""
+    ways = heading(any_angle(rng) + np.linspace(-0.6, 0.6, rng.integers(3, 6)))
+    blades = [at_mm + np.outer([rng.uniform(0, 1), rng.uniform(2.5, 6)], way) for way in ways]
+    return drawn(rng, "other", pen, [shaky(rng, blade) for blade in blades])
 
 
 def arrow(rng: Rng, pen: Pen, at_mm: Array) -> list[Mark]:

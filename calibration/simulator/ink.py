@@ -77,6 +77,7 @@ class Line:
     widths_mm: Array
     pressure: Array
     stamp: Stamp | None = None
+    is_solid: bool = False  # all that it encloses is ink too
 
     @cached_property
     def shape(self) -> BaseGeometry:
@@ -88,6 +89,7 @@ class Mark:
     kind: str  # open, filled, rock, dash, shot, scribble, smoke, cross or other
     pen: Pen
     lines: list[Line] = field(default_factory=list)
+    is_round: bool = True  # of a tank: it is meant for a circle
 
     @cached_property
     def points_mm(self) -> Array:
@@ -104,7 +106,8 @@ class Mark:
         inside = shapely.make_valid(shapely.Polygon(outline.path_mm).simplify(0.01))
         parts = [inside.buffer(float(outline.widths_mm.mean()) / 2, quad_segs=4), outline.shape]
         if self.kind != "rock":
-            parts += [line.shape for line in self.lines[1:]]
+            inner = parts[0].buffer(-self.pen.width_mm / 2, quad_segs=2)
+            parts += [line.shape for line in self.lines[1:] if not shapely.contains_xy(inner, line.path_mm).all()]
         whole = shapely.union_all(parts).buffer(0.3, quad_segs=4).buffer(-0.3, quad_segs=4)
         return shapely.Polygon(max(shapely.get_parts(whole), key=lambda part: part.area).exterior)
 
@@ -175,6 +178,9 @@ class Canvas:
         patch = np.zeros((ys.max() - top + 1, xs.max() - left + 1), np.float32)
         places = (ys - top)[:, :, None] * patch.shape[1] + (xs - left)[:, None, :]
         np.maximum.at(patch.ravel(), places.ravel(), covered.ravel())
+        if line.is_solid:
+            inside = np.rint(self.to_px(line.path_mm) - (left, top)).astype(np.int32)
+            cv2.fillPoly(patch, [inside], float(line.pressure.mean()))
         patch = patch[max(0, -top) : self.shape[0] - top, max(0, -left) : self.shape[1] - left]
         top, left = max(0, top), max(0, left)
         return ((slice(top, top + patch.shape[0]), slice(left, left + patch.shape[1])), patch) if patch.size else None
@@ -183,17 +189,31 @@ class Canvas:
 class InkedPage:
     """Paper that marks are added to, one after another."""
 
-    def __init__(self, rng: Rng, canvas: Canvas, paper: Array) -> None:
-        self.canvas, self.image = canvas, paper.copy()
+    def __init__(self, rng: Rng, canvas: Canvas, paper: Array, hard_edged: bool = False) -> None:
+        self.canvas, self.image, self._paper, self._hard_edged = canvas, paper.copy(), paper, hard_edged
         self._tooth = clouds(rng, canvas.shape, max(1.2, rng.uniform(0.12, 0.3) * canvas.px_per_mm))
         self._build_up = pick(rng, [1.0, 1.0, 0.6, 0.0])  # how much ink over ink adds
 
     def add(self, marks: list[Mark]) -> None:
         for mark in filter(self.canvas.shows, marks):
             for where, covered in filter(None, map(self.canvas.cover, mark.lines)):
+                covered = np.rint(covered) if self._hard_edged else covered
                 grain = np.clip(1 + mark.pen.grain * (self._tooth[where] - 0.3), 0, 1 / mark.pen.opacity)
                 passed = 1 - tinted(covered * grain * mark.pen.opacity, 1 - np.array(mark.pen.colour))
                 under = self.image[where]
                 self.image[where] = cv2.addWeighted(
                     under * passed, self._build_up, np.minimum(under, passed), 1 - self._build_up, 0
                 )
+
+    def bled(self, reach_mm: float) -> Array:
+        """The image, with the ink crept this far along the paper's fibres."""
+        ink = 1 - self.image / np.maximum(self._paper, 0.01)
+        halo = cv2.GaussianBlur(ink, (0, 0), reach_mm * self.canvas.px_per_mm)
+        halo *= tinted(np.clip(0.9 + 0.45 * self._tooth, 0, 1.6), np.ones(3))
+        image: Array = self._paper * (1 - np.clip(np.maximum(0.85 * ink, halo), 0, 0.97))
+        return image
+
+    def rub_out(self, area: Array, left: float) -> None:
+        """Within a mask, only a smeared share of the ink is left."""
+        smear = cv2.GaussianBlur(1 - self.image / np.maximum(self._paper, 0.01), (0, 0), 0.2 * self.canvas.px_per_mm)
+        self.image = cv2.blendLinear(self._paper * (1 - left * smear), self.image, area, 1 - area)

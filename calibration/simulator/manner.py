@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import shapely
 
-from calibration.simulator import doodles, handwriting
+from calibration.simulator import doodles, figures, handwriting
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick, wander
 from calibration.simulator.ink import Line, Mark, Pen, any_pen, drawn
 from calibration.simulator.real_ink import RealInk
@@ -46,6 +46,17 @@ def _cross_hatching(rng: Rng, pen: Pen, diameter_mm: float) -> Paths:
     return [path * rng.normal(1, 0.09, (len(path), 1)) for path in paths]
 
 
+def _hasty_scribble(rng: Rng, diameter_mm: float) -> Paths:
+    """A few passes to and fro, or from anywhere to anywhere, through which the tank still shows."""
+    count, radius = int(rng.integers(6, 22)), diameter_mm / 2 * rng.uniform(1.15, 2)
+    if rng.random() < 0.6:
+        sides = (-1.0) ** np.arange(count) * rng.uniform(0.75, 1.05, count)
+        corners = rotated(np.column_stack([np.linspace(-1, 1, count) * rng.uniform(0.7, 1), sides]), any_angle(rng))
+    else:
+        corners = heading(np.cumsum(rng.normal(np.pi, 0.7, count + 4))) * rng.uniform(0.6, 1.1, (count + 4, 1))
+    return [smoothed(resampled(corners * radius, 0.3), rng.uniform(0.3, 2))]
+
+
 def _bent(rng: Rng, path_mm: Array, turn: float, hooked: bool) -> Array:
     """The same length of line from the origin along x, turning by `turn` radians in all, with a hook at an end."""
     steps, along = np.diff(path_mm, axis=0), distances_along(path_mm)[1:]
@@ -72,6 +83,11 @@ class Manner:
     explosion_share: float = 0.0
     writing_share: float = 0.0  # of the turns
     odd_share: float = 0.0  # of marks that are drawn in some less usual way
+    figure: tuple[figures.Figure, figures.Figure] = ("circle", "circle")  # of open tanks, and of filled ones
+    filling: figures.Filling | None = None  # in place of the side's own way
+    dotted: bool = False  # moves are marked with dots
+    ruler_share: float = 0.0  # of the shots, which are then quite straight
+    hasty_share: float = 0.0  # of the scribbles
     real_share: float = 0.0
     real: RealInk = field(default_factory=RealInk)
 
@@ -82,6 +98,9 @@ class Manner:
         return bool(stock) and self._now_and_then(rng, self.real_share)
 
     def tank(self, rng: Rng, pen: Pen, at_mm: Array, size_mm: float, fill: str | None, sloppiness: float) -> Mark:
+        if (figure := self.figure[fill is not None]) != "circle" or (fill and self.filling):
+            filling = (self.filling or "solid") if fill else None
+            return figures.tank(rng, pen, at_mm, size_mm, figure, filling, sloppiness)
         if fill is None and self._is_lifted(rng, self.real.circles):
             line = pick(rng, self.real.circles)
             ring = line.path_mm - line.path_mm.mean(axis=0)
@@ -101,6 +120,11 @@ class Manner:
         return Mark(mark.kind, pen, lines)
 
     def dash(self, rng: Rng, pen: Pen, along_route: Array) -> Mark:
+        if self.dotted:
+            blunt = replace(pen, width_mm=max(pen.width_mm, min(pen.width_mm * rng.uniform(1.5, 3), 1.5), 0.6))
+            mark = doodles.dot(rng, blunt, along_route[len(along_route) // 2])
+            path = mark.lines[0].path_mm
+            return drawn(rng, "dash", blunt, [path[1] + (path - path[1]) * rng.uniform(0.05, 1)])
         if not self._is_lifted(rng, self.real.dashes):
             return handwriting.dash(rng, pen, along_route)
         line, (start, end) = pick(rng, self.real.dashes), along_route[[0, -1]] @ (1, 1j)
@@ -113,6 +137,8 @@ class Manner:
         line = handwriting.flick(rng, pen, length_mm).lines[0]
         if self.shot_turn or self.hook_share:
             line.path_mm = _bent(rng, line.path_mm, rng.normal(0, self.shot_turn), rng.random() < self.hook_share)
+        if self._now_and_then(rng, self.ruler_share):
+            line.path_mm = np.outer(distances_along(line.path_mm), (1, 0))
         if self._now_and_then(rng, self.odd_share):  # pressed until it slipped: a blot, then a lighter line
             blot = np.exp(-((distances_along(line.path_mm) / rng.uniform(0.5, 6)) ** 2))
             line.widths_mm = line.widths_mm * (rng.uniform(0.65, 1) + rng.uniform(0.2, 0.9) * blot)
@@ -122,7 +148,9 @@ class Manner:
         return Mark("shot", pen, [line])
 
     def scribble(self, rng: Rng, pen: Pen, at_mm: Array, size_mm: float) -> Mark:
-        if self._now_and_then(rng, self.explosion_share):
+        if self._now_and_then(rng, self.hasty_share):
+            paths = _hasty_scribble(rng, size_mm)
+        elif self._now_and_then(rng, self.explosion_share):
             paths = _explosion(rng, pen, size_mm)
         elif self._now_and_then(rng, self.odd_share):
             paths = _cross_hatching(rng, pen, size_mm)
@@ -149,6 +177,8 @@ class Manner:
 def any_manner(rng: Rng, real: RealInk) -> Manner:
     tank_mm = pick(rng, [log_uniform(rng, 3, 14), log_uniform(rng, 3.4, 10)])
     dash_mm = rng.uniform(2.6, 5) if tank_mm < 5 else rng.uniform(3.8, 6)
+    shapes: list[figures.Figure] = ["square", "triangle", "picture", "stencil", "stencil", "circle"]
+    first, second = pick(rng, shapes), pick(rng, shapes)
     return Manner(
         tank_mm=(tank_mm, tank_mm),
         dash_mm=dash_mm,
@@ -160,6 +190,11 @@ def any_manner(rng: Rng, real: RealInk) -> Manner:
         explosion_share=pick(rng, [0, 0.2, 0.9]),
         writing_share=pick(rng, [0.05, 0.05, 0.6]),
         odd_share=pick(rng, [0.1, 0.4, 0.8]),
+        figure=pick(rng, [(first, first), (first, second), *[Manner.figure] * 5]),
+        filling=pick(rng, [*figures.FILLINGS, *[None] * 5]),
+        dotted=rng.random() < 0.1,
+        ruler_share=pick(rng, [0, 0, 0.1, 0.9]),
+        hasty_share=pick(rng, [0, 0.1, 0.8]),
         real_share=pick(rng, [0, 0, 0.3, 0.9]),
         real=real,
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.simulator import doodles, handwriting
 from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted
-from calibration.simulator.ink import Canvas, InkedPage, random_pen
+from calibration.simulator.ink import Canvas, InkedPage, Mark, random_pen
 from referee.model.curves import Array, heading
 
 RULING_COLOURS = [
@@ -152,6 +152,18 @@ def with_binding(rng: Rng, sheet: Array, start_px: Array, angle: float, px_per_m
         for end in (at + way * size * aside for aside in wires):
             cv2.line(sheet, end.astype(int).tolist(), (end + across).astype(int).tolist(), wire, thickness)
     return sheet
+
+
+def showing_through(rng: Rng, canvas: Canvas, back: list[Mark], strength: float) -> Array:
+    """The share of the light that is left by marks on the other side, or on the sheet below."""
+    shrink = canvas.px_per_mm / 4
+    coarse = Canvas(np.zeros(2), (round(canvas.shape[0] / shrink), round(canvas.shape[1] / shrink)), 4)
+    page = InkedPage(rng, coarse, np.ones((*coarse.shape, 3), np.float32))
+    page.add(back)
+    ink = cv2.GaussianBlur(1 - page.image[:, ::-1], (0, 0), log_uniform(rng, 0.12, 0.6) * coarse.px_per_mm)
+    ink *= tinted(1 + rng.uniform(0, 0.2) * clouds(rng, coarse.shape, rng.uniform(2, 10)), np.ones(3))
+    passed: Array = cv2.resize(1 - strength * ink, canvas.shape[::-1])
+    return passed
 
 
 def _from_the_back(rng: Rng, shape: tuple[int, int], extent_mm: Array) -> Array:

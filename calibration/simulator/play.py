@@ -202,7 +202,7 @@ class Game:
         habits, start = self._habits[tank.side], tank.mark.centre_mm
         count = int(rng.integers(6, 8) if rng.random() < 0.06 else pick(rng, [1, 2, 3, 4, 4, 5, 5, 5]))
         lengths = np.minimum(np.maximum(rng.normal(5, 0.9, count), 2.6) * self._manner.dash_mm / 5, 7)
-        if rng.random() < 0.12:
+        if rng.random() < 0.12 and not self._manner.dotted:
             lengths[rng.integers(count)] = rng.uniform(9.5, 16)
         gaps = habits.gap_mm * rng.uniform(0.65, 1.35, count + 1)
         if self._awkward():

@@ -34,7 +34,9 @@ def _trail(rng: Rng, manner: Manner, tank: Mark, tank_mm: float, to_mm: Array) -
     route = resampled(start + (to_mm - start) * share + bow, 0.25)
     at, end = tank_mm / 2 + gap * rng.uniform(0.3, 1.2), float(distances_along(route)[-1]) - tank_mm / 2 - 0.5
     while at + 0.55 * manner.dash_mm < end:
-        stop = min(end, at + (rng.uniform(9, 15) if rng.random() < 0.1 else manner.dash_mm * rng.uniform(0.65, 1.35)))
+        stop = min(
+            end, at + (log_uniform(rng, 8, 21) if rng.random() < 0.1 else manner.dash_mm * rng.uniform(0.65, 1.35))
+        )
         dashes.append(manner.dash(rng, tank.pen, route[int(at * 4) : int(stop * 4) + 1]))
         at = stop + gap * rng.uniform(0.75, 1.3)
     return dashes
@@ -42,7 +44,7 @@ def _trail(rng: Rng, manner: Manner, tank: Mark, tank_mm: float, to_mm: Array) -
 
 def _shot(rng: Rng, manner: Manner, pen: Pen, body: Mark) -> Mark:
     """From this tank, or along, beside or through this tank or rock."""
-    mark, way = manner.flick(rng, pen, log_uniform(rng, 18, 150)), heading(angle := any_angle(rng))
+    mark, way = manner.flick(rng, pen, log_uniform(rng, 14, 150)), heading(angle := any_angle(rng))
     line, edge = mark.lines[0], shapely.get_coordinates(body.body)
     path = rotated(line.path_mm, angle)
     if body.kind != "rock" and rng.random() < 0.35:
@@ -52,6 +54,15 @@ def _shot(rng: Rng, manner: Manner, pen: Pen, body: Mark) -> Mark:
         side = rotated(unit(path[at] - path[at - 5]), np.pi / 2)
         clear = pick(rng, [rng.normal(0, 0.6), rng.uniform(0, 3), -rng.uniform(0, 5)])
         line.path_mm = path - path[at] + edge[(edge @ side).argmax()] + side * clear
+    return mark
+
+
+def _again(rng: Rng, manner: Manner, shot: Mark) -> Mark:
+    """A second try from the same spot, in nearly the same direction."""
+    first = shot.lines[0].path_mm
+    mark = manner.flick(rng, shot.pen, float(distances_along(first)[-1]) * rng.uniform(0.8, 2))
+    angle = np.arctan2(*(first[len(first) // 2] - first[0])[::-1]) + rng.normal(0, 0.05)
+    mark.lines[0].path_mm = first[0] + rng.normal(0, 0.3, 2) + rotated(mark.lines[0].path_mm, float(angle))
     return mark
 
 
@@ -70,7 +81,8 @@ def skirmish(rng: Rng, manner: Manner) -> tuple[list[Mark], list[Mark]]:
     bodies = _bodies(rng, manner, pens, tank_mm)
     tanks = [body for body in bodies if body.kind != "rock"]
     play = [_damage(rng, manner, pens, tank, tank_mm) for tank in tanks]
-    play += [[_shot(rng, manner, pick(rng, pens), pick(rng, bodies))] for _ in range(rng.integers(1, 8))]
+    shots = [_shot(rng, manner, pick(rng, pens), pick(rng, bodies)) for _ in range(rng.integers(1, 8))]
+    play += [[shot] for shot in shots] + [[_again(rng, manner, shot)] for shot in shots if rng.random() < 0.15]
     for tank in tanks[:: pick(rng, [1, 2])]:
         others = [other.centre_mm for other in tanks if other is not tank and other.kind == tank.kind]
         play.append(

@@ -1,0 +1,96 @@
+"""Tanks that are not hand-drawn circles, and the many ways of filling one."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from calibration.simulator import handwriting
+from calibration.simulator.chance import Rng, any_angle, pick, wander
+from calibration.simulator.ink import Mark, Pen, drawn
+from referee.model.curves import Array, heading, resampled, rotated, smoothed
+
+Figure = Literal["circle", "stencil", "square", "triangle", "picture"]  # a stencil gives a true circle
+Filling = Literal["solid", "hatched", "scrawled", "heavy"]
+FILLINGS: tuple[Filling, ...] = ("solid", "solid", "hatched", "scrawled", "scrawled", "heavy")
+
+
+def _polygon(rng: Rng, corners: Array, sloppiness: float) -> Array:
+    corners = corners + rng.normal(0, 0.035 * sloppiness * np.ptp(corners, axis=0).min(), corners.shape)
+    path = resampled(np.vstack([corners, corners[0]]), 0.2)
+    return handwriting.shaky(rng, smoothed(path, rng.uniform(0.3, 0.4 + 1.5 * sloppiness)), 0.04 * sloppiness)
+
+
+def _box(left: float, top: float, right: float, bottom: float) -> Array:
+    return np.array([[left, top], [right, top], [right, bottom], [left, bottom]])
+
+
+def _picture(rng: Rng, size_mm: float, sloppiness: float) -> list[Array]:
+    """A hull, a turret and a barrel, from the side or from above."""
+    half, turret, reach = rng.uniform(0.17, 0.33), rng.uniform(0.15, 0.27), rng.uniform(0.55, 0.85)
+    hull = _box(-0.5, -half, 0.5, half)
+    if rng.random() < 0.5:
+        hull = shapely.get_coordinates(shapely.LineString([(half - 0.5, 0), (0.5 - half, 0)]).buffer(half, 3))[:-1]
+    if rng.random() < 0.6:
+        top = _box(-turret, -half - turret * rng.uniform(0.9, 1.4), turret, -half)
+        barrel = np.array([[turret, top[:, 1].mean()], [reach, top[:, 1].mean() - rng.uniform(0, 0.15)]])
+        wheels = [(x, 0) + half / 2 * heading(np.arange(8) * np.pi / 4) for x in (-0.28, 0, 0.28)]
+        parts = [hull, top, *(wheels if size_mm > 9 and rng.random() < 0.5 else ())]
+    else:
+        parts = [hull, min(turret, 0.7 * half) * heading(np.arange(8) * np.pi / 4)]
+        barrel = np.array([[0.1, 0], [reach + 0.1, rng.normal(0, 0.03)]])
+    return [*(_polygon(rng, part * size_mm, sloppiness / 2) for part in parts), resampled(barrel * size_mm, 0.25)]
+
+
+def _outlines(rng: Rng, figure: Figure, size_mm: float, sloppiness: float) -> list[Array]:
+    if figure == "circle":
+        return [handwriting.loop(rng, size_mm, sloppiness)]
+    if figure == "stencil":
+        return [heading(np.linspace(0, 2 * np.pi, 72)) * size_mm / 2 * (1, pick(rng, [1, 1, rng.uniform(0.8, 1)]))]
+    if figure == "picture":
+        return _picture(rng, max(size_mm, 6), sloppiness)
+    sides = 4 if figure == "square" else 3
+    corners = heading((np.arange(sides) + 0.5) * 2 * np.pi / sides + np.pi / 2) * size_mm * 0.62
+    return [_polygon(rng, corners * (1, pick(rng, [1, rng.uniform(0.7, 1.15)])), sloppiness)]
+
+
+def _scrawl(rng: Rng, area: BaseGeometry, size_mm: float) -> list[Array]:
+    """A few hasty passes, which leave much of the paper bare."""
+    if rng.random() < 0.35:
+        return [handwriting.whirl(rng, size_mm * rng.uniform(0.33, 0.5), rng.uniform(2.5, 6))]
+    reached = area.buffer(size_mm * rng.uniform(-0.14, 0.04))
+    passes = handwriting.hatching(rng, reached, size_mm / rng.uniform(5, 12))
+    path = smoothed(resampled(np.vstack(passes), 0.2), rng.uniform(0.5, 2.5)) if passes else np.zeros((2, 2))
+    return [path + size_mm * 0.02 * np.column_stack([wander(rng, len(path), 25) for _ in range(2)])]
+
+
+def _strokes(rng: Rng, filling: Filling, outline: Array, pen: Pen, size_mm: float) -> list[Array]:
+    area = shapely.MultiPoint(outline).convex_hull
+    if filling == "scrawled":
+        return [path for _ in range(pick(rng, [1, 1, 2])) for path in _scrawl(rng, area, size_mm)]
+    if filling == "hatched":
+        spacing = min(size_mm / 4.5, max(2 * pen.width_mm, rng.uniform(0.6, 1.6)))
+        return [p for _ in range(pick(rng, [1, 1, 2])) for p in handwriting.hatching(rng, area, spacing, False)]
+    # Round and round the middle, often short of the ring and with a speck of paper left at the centre.
+    inner, outer = pick(rng, [0, rng.uniform(0.1, 0.3)]), rng.uniform(0.65, 1)
+    angles = np.arange(0, np.pi * size_mm * (outer - inner) / (pen.width_mm * rng.uniform(0.4, 0.8)) + 7, 0.3)
+    reach = np.linspace(outer, inner, len(angles)) + 0.04 * wander(rng, len(angles), 9)
+    return [heading(angles) * np.minimum(reach, 1)[:, None] * np.hypot(*outline.T).min() + rng.normal(0, 0.1, 2)]
+
+
+def tank(
+    rng: Rng, pen: Pen, at_mm: Array, size_mm: float, figure: Figure, filling: Filling | None, sloppiness: float
+) -> Mark:
+    paths = _outlines(rng, figure, size_mm - pen.width_mm, sloppiness)
+    closed = 2 if figure == "picture" else 1
+    if filling and figure == "picture":
+        filling = "solid" if filling == "heavy" else filling
+    if filling and filling != "solid":
+        paths += _strokes(rng, filling, paths[0], pen, size_mm)
+    angle = pick(rng, [any_angle(rng), rng.normal(0, 0.1 * sloppiness)])
+    mark = drawn(rng, "filled" if filling else "open", pen, [at_mm + rotated(path, angle) for path in paths])
+    if filling == "solid":
+        mark.lines[:closed] = [replace(line, is_solid=True) for line in mark.lines[:closed]]
+    return replace(mark, is_round=figure in ("circle", "stencil"))
