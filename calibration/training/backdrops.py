@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+import shapely
 
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
 from calibration.simulator.ink import Canvas
 from calibration.simulator.real_ink import ring_in
 from calibration.simulator.real_pages import RealPage, corners_of
+from calibration.simulator.table import filled
 from referee.model.curves import Array, rotated
 from referee.vision.ink.layers import Layer
 
@@ -38,6 +40,18 @@ class Backdrop:
         white = np.percentile(self.page.pixels[::16, ::16], 75, axis=(0, 1))
         seen: Array = self._seen(self.page.pixels, canvas, white.tolist()) / white.astype(np.float32).clip(40)
         return seen * 0.97
+
+    def rings(self, canvas: Canvas) -> list[shapely.Polygon]:
+        """Its tank-sized circles in view, out to the edge of their ink, in the canvas's millimetres."""
+        found, extent_mm = [], canvas.shape[0] / canvas.px_per_mm
+        for box in self.page.circles:
+            corners = cv2.transform(corners_of(box)[None], self.to_window)[0]
+            is_in_view = (corners.max(axis=0) > 0).all() and (corners.min(axis=0) < extent_mm).all()
+            if is_in_view and np.ptp(box, axis=0).mean() * self._mm_per_px < LARGEST_TANK_MM:
+                ring, width_px = ring_in(self.page, box)
+                ring = cv2.transform(ring[None], self.to_window)[0] + canvas.origin_mm
+                found.append(shapely.Polygon(ring).buffer(width_px * self._mm_per_px / 2))
+        return found
 
     def answers(self, canvas: Canvas, is_new: bool) -> Array:
         """Per layer: 0, 1 or UNKNOWN."""
@@ -69,15 +83,13 @@ class Backdrop:
         layers[Layer.WRITING] = np.where(words, layers[Layer.INK], UNKNOWN * maybe_ink)
         layers[FIGURE_LAYERS] = np.minimum(layers[FIGURE_LAYERS], UNKNOWN * (boxes(page.figures, 1.5) | circles))
         layers[TANK_LAYERS] = UNKNOWN * circles
-        for box in page.circles:
-            if (size_mm := np.ptp(box, axis=0).mean() * self._mm_per_px) < LARGEST_TANK_MM and boxes([box]).any():
-                ring, width_px = ring_in(page, box)
-                half_mm = width_px * self._mm_per_px / 2
-                layers[2:, boxes([box], 1.5) & ~mask([ring], half_mm + 0.4) & ~maybe_ink] = 0
-                layers[2:, mask([ring], half_mm)] = 0
-                layers[Layer.OPEN_TANK, mask([ring], half_mm)] = 1
-                core = ring.mean(axis=0) + (ring - ring.mean(axis=0)) * (0.5 + 0.15 / size_mm)
-                layers[Layer.TANK_CORE, mask([core])] = 1
+        for ring in self.rings(canvas):
+            inside, around, core = (
+                filled(canvas.shape, canvas.to_px(shapely.get_coordinates(area))) > 0.5
+                for area in (ring, ring.buffer(2), ring.centroid.buffer(0.28 * np.sqrt(ring.area)))
+            )
+            layers[2:, inside | (around & ~maybe_ink)] = 0
+            layers[Layer.OPEN_TANK, inside] = layers[Layer.TANK_CORE, core] = 1
         return layers
 
 

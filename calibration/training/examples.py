@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from calibration.simulator import doodles, handwriting
+from calibration.simulator import doodles, figures, handwriting
 from calibration.simulator.board_scenes import Scene
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
 from calibration.simulator.ink import Mark, any_pen
+from calibration.simulator.lettering import paragraph
 from calibration.simulator.manner import Manner, any_manner, pens_for
 from calibration.simulator.play import Game
 from calibration.simulator.real_ink import real_ink
@@ -24,9 +25,9 @@ from calibration.training.windows import Extras, Window, window_on
 from referee.grid.reader.planes import shown
 from referee.model.curves import Array, heading, rotated
 
-TRAINING_STREAM, VALIDATION_STREAM = 1, 2  # higher ones measure the referee
+TRAINING_STREAM, VALIDATION_STREAM, UNSEEN_LOOKS_STREAM = 1, 2, 3  # higher ones measure the referee
 PER_ROUND = {"marks": 36, "gauge": 80, "page": 9, "board": 6}
-Examples = dict[str, tuple[Array, Array]]  # inputs and answers, channels last
+Examples = dict[str, tuple[Array, ...]]  # inputs and then answers, channels last
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,9 @@ class Sources:
     real_ink: Path | None = None  # in hdBPMN's layout
     scenery: Path | None = None  # photos with no paper in them
 
-    def loaded(self, held_out: bool) -> Extras:
-        return Extras(real_ink(self.real_ink, held_out), photos_in(self.scenery))
+    def loaded(self, stream: int) -> Extras:
+        real = real_ink(self.real_ink, stream != TRAINING_STREAM)
+        return Extras(real, photos_in(self.scenery), stream == UNSEEN_LOOKS_STREAM)
 
 
 def _zoom(rng: Rng) -> float:
@@ -46,7 +48,7 @@ def _game_windows(rng: Rng, game: Game, extras: Extras, count: int) -> list[Wind
     @cache
     def turned(mark: Mark, angle: float) -> Mark:
         """Shots mostly run along the page, but the networks must know them at every angle."""
-        return Mark(mark.kind, mark.pen, [replace(line, path_mm=rotated(line.path_mm, angle)) for line in mark.lines])
+        return replace(mark, lines=[replace(line, path_mm=rotated(line.path_mm, angle)) for line in mark.lines])
 
     windows, last = [], len(game.turns)
     for angle in [any_angle(rng), rng.normal(0, 0.1)] * (count // 2):
@@ -93,6 +95,11 @@ def _other_window(rng: Rng, extras: Extras) -> Window:
         marks.insert(rng.integers(len(marks) + 1), word)
     for _ in range(pick(rng, [0, 2, 5])):
         marks += doodles.arrow(rng, any_pen(rng, 0.9), rng.uniform(20, 70, 2))
+    for _ in range(pick(rng, [0, 0, 1, 3])):
+        marks += doodles.tree(rng, pen := any_pen(rng, 1.2), rng.uniform(15, 75, 2))
+        marks.append(doodles.grass(rng, pen, rng.uniform(15, 75, 2)))
+    if rng.random() < 0.25:
+        marks = paragraph(rng, rng.uniform(5, 50, 2), pick(rng, [0, any_angle(rng)]), 4) + marks
     split = pick(rng, [0, 0, len(marks), int(rng.integers(len(marks) + 1)), max(0, len(marks) - 4)])
     return window_on(rng, marks[:split], marks[split:], rng.uniform(25, 65, 2), log_uniform(rng, 0.7, 2.2), extras)
 
@@ -103,7 +110,8 @@ def _tanks_window(rng: Rng, extras: Extras) -> Window:
     pens, size_mm, tanks, shots = pens_for(rng, manner), manner.tank_mm[0], [], []
     for at_mm in product(np.arange(-21, 22, max(13, 1.6 * size_mm)), repeat=2):
         fill = pick(rng, [None, None, None, "loops", *handwriting.FILLS[1:]])
-        tanks.append(manner.tank(rng, pens[fill is None], at_mm + rng.normal(0, 1, 2), size_mm, fill, 0.8))
+        own = replace(manner, filling=pick(rng, [None, None, *figures.FILLINGS]))
+        tanks.append(own.tank(rng, pens[fill is None], at_mm + rng.normal(0, 1, 2), size_mm, fill, 0.8))
     for _ in range(rng.integers(5)):
         shot, angle = manner.flick(rng, pick(rng, pens), rng.uniform(30, 90)), any_angle(rng)
         path = rotated(shot.lines[0].path_mm, angle)
@@ -130,11 +138,11 @@ def _real_window(rng: Rng, extras: Extras) -> Window:
 
 def examples_of(sources: Sources, stream: int, seed: int, number: int, names: Sequence[str]) -> Examples:
     """PER_ROUND for each network named. Validation takes its real ink from writers that training never sees."""
-    rng, extras = np.random.default_rng([stream, seed, number]), sources.loaded(stream != TRAINING_STREAM)
+    rng, extras = np.random.default_rng([stream, seed, number]), sources.loaded(stream)
     manner = any_manner(rng, extras.real)
     game = Game(rng, int(rng.integers(6, 26)), 5, rng.uniform(0.05, 0.35), pens_for(rng, manner), manner=manner)
-    windows = _game_windows(rng, game, extras, 14)
-    for make, count in ((_skirmish_window, 8), (_real_window, 7), (_other_window, 3), (_tanks_window, 4)):
+    windows = _game_windows(rng, game, extras, 12)
+    for make, count in ((_skirmish_window, 11), (_real_window, 6), (_other_window, 3), (_tanks_window, 4)):
         windows += [make(rng, extras) for _ in range(count)]
     marks = [mark for turn in game.turns for mark in turn.marks]
 
@@ -143,11 +151,10 @@ def examples_of(sources: Sources, stream: int, seed: int, number: int, names: Se
         return [every[i] for i in np.resize(rng.permutation(len(every)), PER_ROUND["gauge"])]
 
     boards = (Scene(rng, extras.real.pages).rendered() for _ in range(PER_ROUND["board"]))
-    makers: dict[str, Callable[[], list[tuple[Array, Array]]]] = {
+    makers: dict[str, Callable[[], Sequence[tuple[Array, ...]]]] = {
         "marks": lambda: [mark_example(window) for window in windows],
         "gauge": strips,
         "page": lambda: [page_example(rng, marks, extras) for _ in range(PER_ROUND["page"])],
         "board": lambda: [(shown(picture).astype(np.float16), answers) for picture, answers in boards],
     }
-    pairs = {name: makers[name]() for name in names}
-    return {name: (np.stack([p[0] for p in some]), np.stack([p[1] for p in some])) for name, some in pairs.items()}
+    return {name: tuple(map(np.stack, zip(*makers[name](), strict=True))) for name in names}

@@ -1,5 +1,6 @@
 """One network in training, with the latest examples, from which it draws its batches."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +10,15 @@ from torch import Tensor
 
 from calibration.training.losses import loss_of, shown
 from calibration.training.networks import build
+from calibration.training.object_examples import MIRRORS
 from calibration.training.optimiser import Muon
 from calibration.training.weights import export, restore
 from referee.model.curves import Array
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 RATE = 1.5e-3
+AVERAGED_ROUNDS = 6  # what is judged and shipped is a running mean, which is better than any one step's weights
+CORNER_STEP_PX = 4  # a crop must not part a cell of any answer
 # Half precision is quicker only where the processor has it. Emulated, it is twice as slow.
 HAS_BFLOAT16 = DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported()
 
@@ -26,19 +30,20 @@ class Diet:
     crop_px: int | None  # None for a strip, which is neither cropped nor turned
 
 
-DIETS = {"marks": Diet(44, 12, 160), "gauge": Diet(5, 32, None), "page": Diet(13, 8, 256), "board": Diet(3, 12, 160)}
+DIETS = {"marks": Diet(64, 8, 192), "gauge": Diet(5, 32, None), "page": Diet(13, 8, 256), "board": Diet(3, 12, 160)}
 
 
 def _cropped(pool: Tensor, chosen: Tensor, side: int, corner: Tensor, flips: Tensor) -> Tensor:
     """A square of each chosen picture, turned or mirrored in one of eight ways."""
     steps = torch.arange(side, device=pool.device)
     down, across = (torch.where(flips[i, :, None], side - 1 - steps, steps) + corner[i, :, None] for i in (0, 1))
-    crops = pool[chosen[:, None, None], down[:, :, None], across[:, None, :]]
-    return torch.where(flips[2, :, None, None, None], crops.transpose(1, 2), crops)
+    pixels = (chosen[:, None, None] * pool.shape[1] + down[:, :, None]) * pool.shape[2] + across[:, None, :]
+    pixels = torch.where(flips[2, :, None, None], pixels.transpose(1, 2), pixels)
+    return pool.flatten(0, 2).index_select(0, pixels.flatten()).unflatten(0, pixels.shape)
 
 
 class Learner:
-    def __init__(self, name: str, like: tuple[Array, Array], rounds_kept: int, batch: int, start: Path | None) -> None:
+    def __init__(self, name: str, like: tuple[Array, ...], rounds_kept: int, batch: int, start: Path | None) -> None:
         """`start` is a folder of networks to go on from."""
         self.name, self._batch, self._per_round = name, batch, len(like[0])
         self.network = build(name).to(DEVICE, memory_format=torch.channels_last)
@@ -47,6 +52,7 @@ class Learner:
             restore(self.network, start / f"{name}.onnx", shown(name, first[0], False))
         self._optimiser, self._held = Muon(self.network), torch.tensor(0, device=DEVICE)
         self._pools = [part.new_empty(rounds_kept * len(part), *part.shape[1:]) for part in first]
+        self._average, self._mirrors = copy.deepcopy(self.network).eval(), torch.from_numpy(MIRRORS).to(DEVICE)
         self.take(0, like)
         self._next_step = self._recorded_step()
 
@@ -66,7 +72,7 @@ class Learner:
         replay: Callable[[], None] = graph.replay
         return replay
 
-    def take(self, number: int, examples: tuple[Array, Array]) -> None:
+    def take(self, number: int, examples: tuple[Array, ...]) -> None:
         """Round `number`'s examples, in place of the oldest."""
         start = number * self._per_round % len(self._pools[0])
         for pool, part in zip(self._pools, examples, strict=True):
@@ -78,22 +84,27 @@ class Learner:
         if (side := DIETS[self.name].crop_px) is None:
             return [pool[chosen] for pool in self._pools]
         whole = self._pools[0].shape[1]
-        corner = 2 * torch.randint((whole - side) // 2 + 1, (2, self._batch), device=DEVICE)
+        corner = CORNER_STEP_PX * torch.randint((whole - side) // CORNER_STEP_PX + 1, (2, self._batch), device=DEVICE)
         flips = torch.rand(3, self._batch, device=DEVICE) < 0.5
-        shrinks = (whole // pool.shape[1] for pool in self._pools)  # the board's answers are at half size
-        return [
+        shrinks = (whole // pool.shape[1] for pool in self._pools)  # some answers are smaller than their pictures
+        parts = [
             _cropped(pool, chosen, side // n, corner // n, flips) for pool, n in zip(self._pools, shrinks, strict=True)
         ]
+        if self.name == "marks":
+            same = torch.eye(self._mirrors.shape[1], device=DEVICE)
+            first, second, third = torch.where(flips[..., None, None], self._mirrors[:, None], same)
+            parts[2] = (parts[2].float().flatten(1, 2) @ (first @ second @ third)).view(parts[2].shape)
+        return parts
 
-    def _loss(self, pixels: Tensor, answers: Tensor) -> Tensor:
-        planes = shown(self.name, pixels, self.network.training)
+    def _loss(self, network: torch.nn.Module, pixels: Tensor, *answers: Tensor) -> Tensor:
+        planes = shown(self.name, pixels, network.training)
         with torch.autocast(DEVICE, torch.bfloat16, enabled=HAS_BFLOAT16 and self.name != "gauge", cache_enabled=False):
-            said = self.network(planes)
-        return loss_of(self.name, said.float(), pixels, answers)
+            said = network(planes)
+        return loss_of(self.name, [part.float() for part in said], pixels, list(answers))
 
     def _step(self) -> None:
         self.network.zero_grad()
-        self._loss(*self._drawn()).backward()
+        self._loss(self.network, *self._drawn()).backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2)
         self._optimiser.step()
 
@@ -102,17 +113,19 @@ class Learner:
         self._optimiser.set_rate(RATE * share_of_rate)
         for _ in range(DIETS[self.name].steps_per_round):
             self._next_step()
+        for mean, latest in zip(self._average.state_dict().values(), self.network.state_dict().values(), strict=True):
+            if mean.is_floating_point():
+                mean.lerp_(latest, 1 / AVERAGED_ROUNDS)
 
-    def loss_on(self, batches: list[tuple[Array, Array]]) -> float:
-        self.network.eval()
+    def loss_on(self, batches: list[tuple[Array, ...]]) -> float:
         with torch.no_grad():
-            losses = [self._loss(*(torch.from_numpy(part).to(DEVICE) for part in batch)) for batch in batches]
-        self.network.train()
+            losses = [self._loss(self._average, *(torch.from_numpy(p).to(DEVICE) for p in batch)) for batch in batches]
         return float(torch.stack(losses).mean())
 
     def memory(self) -> list[Tensor]:
         """All that it has learned. Copying into these resumes a run."""
-        return [*self.network.state_dict().values(), *self._optimiser.memory()]
+        weights = (part for network in (self.network, self._average) for part in network.state_dict().values())
+        return [*weights, *self._optimiser.memory()]
 
     def export(self, path: Path) -> None:
-        export(self.network, shown(self.name, self._pools[0][:1], False), path)
+        export(self._average, shown(self.name, self._pools[0][:1], False), path)

@@ -9,10 +9,14 @@ from torch.nn import functional
 from calibration.simulator.board_scenes import EITHER_WAY
 from calibration.training import gauge_examples as truth
 from calibration.training.mark_examples import UNKNOWN_LEVEL
+from calibration.training.object_examples import DASH_WEIGHT, TANK_WEIGHT
 from referee.grid.reader.planes import Plane
+from referee.vision.ink import objects
 from referee.vision.page.light import BLACK_OFFSET, PAPER_LEVEL
 
 CROSS_ENTROPY_WEIGHT, DICE_SMOOTHING = 12.0, 20.0
+TANK_CHANCE_WEIGHT, DASH_CHANCE_WEIGHT, SHOT_WEIGHT = 18.0, 12.0, 2.0  # against the layers
+TANK_SHAPE_WEIGHT, DASH_SHAPE_WEIGHT = 30.0, 9.0
 MARK_WEIGHT = 3.0  # against the board's lines: its discs are small
 
 
@@ -100,9 +104,39 @@ def _gauge_loss(said: Tensor, answers: Tensor, is_stroke: Tensor) -> Tensor:
     return loss + 3 * (flags.sum(1) * counts * is_stroke).mean()
 
 
-def loss_of(name: str, said: Tensor, pixels: Tensor, answers: Tensor) -> Tensor:
+def _object_loss(said: Tensor, wanted: Tensor) -> Tensor:
+    """Chances are marked by plain cross-entropy, so that they mean what they say. Both have their channels last."""
+
+    # Few cells hold an object, so only those are asked about its shape.
+    described = (wanted[..., TANK_WEIGHT] + wanted[..., DASH_WEIGHT]).flatten().topk(said[..., 0].numel() // 16).indices
+    shape, true_shape = (part.flatten(0, 2).index_select(0, described) for part in (said, wanted))
+
+    def surprise(logits: Tensor, truth: Tensor) -> Tensor:
+        return functional.binary_cross_entropy_with_logits(logits, truth, (truth >= 0).float(), reduction="none")
+
+    def misfit(own: int | slice) -> Tensor:
+        return functional.smooth_l1_loss(shape[:, own], true_shape[:, own], reduction="none", beta=0.03)
+
+    tank = misfit(objects.TANK_MIDDLE).mean(-1) + 5 * misfit(objects.LOG_RADII).mean(-1)
+    for own, weight in ((objects.FILLED, 1), (objects.ROUND, 0.5)):
+        tank += weight * surprise(shape[:, own], true_shape[:, own])
+    dash = misfit(objects.DASH_MIDDLE).sum(-1) + objects.LENGTH_UNIT_MM * misfit(objects.DASH_LENGTH)
+    dash += misfit(objects.DASH_AXIS).sum(-1) + misfit(objects.DASH_BOW).sum(-1)
+    shapes = (
+        TANK_SHAPE_WEIGHT * tank @ true_shape[:, TANK_WEIGHT] + DASH_SHAPE_WEIGHT * dash @ true_shape[:, DASH_WEIGHT]
+    )
+    tanks, dashes, shots = (
+        surprise(said[..., own], wanted[..., own]).sum()
+        for own in (objects.TANK, objects.DASH, slice(objects.SHOT_DIRECTIONS.start, objects.PLANES))
+    )
+    found = TANK_CHANCE_WEIGHT * tanks + DASH_CHANCE_WEIGHT * dashes + SHOT_WEIGHT * shots
+    return (shapes + found) / said[..., 0].numel()
+
+
+def loss_of(name: str, said: list[Tensor], pixels: Tensor, answers: list[Tensor]) -> Tensor:
     if name == "gauge":
-        return _gauge_loss(said, answers, _is_stroke(pixels))
+        return _gauge_loss(said[0], answers[0], _is_stroke(pixels))
     if name == "board":
-        return _board_loss(said, answers.permute(0, 3, 1, 2) / 255)
-    return _segmentation_loss(said, answers)
+        return _board_loss(said[0], answers[0].permute(0, 3, 1, 2) / 255)
+    loss = _segmentation_loss(said[0], answers[0])
+    return loss + _object_loss(said[1].permute(0, 2, 3, 1), answers[1].float()) if name == "marks" else loss

@@ -7,6 +7,7 @@ from shapely.geometry.base import BaseGeometry
 
 from calibration.simulator.ink import Canvas, Line, Mark
 from calibration.simulator.table import filled
+from calibration.training.object_examples import object_example
 from calibration.training.windows import Window
 from referee.model.curves import Array, distances_along, interpolated
 from referee.vision.ink.layers import DASH_TRIM_MM, Layer
@@ -39,16 +40,17 @@ def _ink(canvas: Canvas, marks: list[Mark]) -> Array:
         cv2.polylines(
             layer, paths, False, 255, max(1, round(mark.pen.width_mm * canvas.px_per_mm - 0.6)), cv2.LINE_AA, 4
         )
+        for path in (path for path, line in zip(paths, mark.lines, strict=True) if line.is_solid):
+            cv2.fillPoly(layer, [path], 255, shift=4)
     return layer.astype(np.float32) / 255
 
 
-def mark_example(window: Window) -> tuple[Array, Array]:
-    canvas = window.canvas
+def layers_of(canvas: Canvas, old: list[Mark], new: list[Mark], rubbed: Array | float = 0.0) -> Array:
     layers = np.zeros((len(Layer), *canvas.shape), np.float32)
-    layers[Layer.NEW_INK] = _ink(canvas, window.new)
-    layers[Layer.INK] = np.maximum(layers[Layer.NEW_INK], _ink(canvas, window.old))
-    layers[Layer.WRITING] = _ink(canvas, [mark for mark in window.new if mark.kind == "other"])
-    for mark in window.new:
+    layers[Layer.NEW_INK] = _ink(canvas, new)
+    layers[Layer.INK] = np.maximum(layers[Layer.NEW_INK], _ink(canvas, old) * (1 - rubbed))
+    layers[Layer.WRITING] = _ink(canvas, [mark for mark in new if mark.kind == "other"])
+    for mark in new:
         path = mark.lines[0].path_mm
         if mark.kind == "shot":
             _trace(layers[Layer.SHOT], canvas, path, CENTRE_LINE_PX)
@@ -68,11 +70,17 @@ def mark_example(window: Window) -> tuple[Array, Array]:
         elif mark.kind in ("smoke", "cross"):
             for line in mark.lines:
                 _trace(layers[Layer[mark.kind.upper()]], canvas, line.path_mm, 4)
+    return layers
+
+
+def mark_example(window: Window) -> tuple[Array, Array, Array]:
+    """Its two pictures, its layers and its objects."""
+    layers = layers_of(window.canvas, window.old, window.new, window.rubbed)
     if window.backdrop:
-        real = window.backdrop.answers(canvas, window.is_first)
+        real = window.backdrop.answers(window.canvas, window.is_first)
         layers = np.where(real < 0, np.where(layers > 0.5, layers, real), np.maximum(layers, real))
-    layers *= 1 - np.abs(window.hidden)
+    layers *= 1 - window.unseen
     layers[Layer.HIDDEN] = np.where(window.hidden > 0, window.hidden, layers[Layer.HIDDEN])
     levels = (np.maximum(layers, 0) * (UNKNOWN_LEVEL - 1)).astype(np.uint8)
     levels[layers < 0] = UNKNOWN_LEVEL
-    return np.dstack([window.after, window.before]), np.moveaxis(levels, 0, -1)
+    return np.dstack([window.after, window.before]), np.moveaxis(levels, 0, -1), object_example(window, layers)

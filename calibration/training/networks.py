@@ -2,10 +2,12 @@
 
 from itertools import pairwise
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from referee.grid.reader.planes import Plane
+from referee.vision.ink import objects
 from referee.vision.ink.layers import Layer
 from referee.vision.marks.strips import ROWS
 
@@ -42,14 +44,39 @@ class UNet(nn.Module):
         self.head = nn.Conv2d(widths[0], planes, 1)
         nn.init.constant_(self.head.bias, -5)
 
-    def forward(self, image: Tensor) -> Tensor:
+    def features(self, image: Tensor) -> list[Tensor]:
+        """On the way up, at each size, finest first."""
         levels = [self.stem(image)]
         for down in self.down:
             levels.append(down(levels[-1]))
-        features = levels.pop()
-        for narrow, up in zip(self.narrow[::-1], self.up[::-1], strict=True):
-            features = up(levels.pop() + functional.interpolate(narrow(features), scale_factor=2.0))
-        return self.head(features)
+        for i in reversed(range(len(self.up))):
+            levels[i] = self.up[i](levels[i] + functional.interpolate(self.narrow[i](levels[i + 1]), scale_factor=2.0))
+        return levels
+
+    def forward(self, image: Tensor) -> tuple[Tensor, ...]:
+        return (self.head(self.features(image)[0]),)
+
+
+class Detector(nn.Module):
+    """A U-Net that also describes objects, at a quarter of the picture's size."""
+
+    def __init__(self, layers: UNet, widths: Widths) -> None:
+        super().__init__()
+        self.layers = layers
+        self.fine, self.coarse = _conv(widths[1], 32), _conv(widths[2], 48, 1, padding=0)
+        self.head = nn.Sequential(_conv(80, 64, 1, padding=0), nn.Conv2d(64, objects.PLANES, 1))
+
+    def forward(self, image: Tensor) -> tuple[Tensor, ...]:
+        half, quarter, eighth, *_ = self.layers.features(image)
+        both = [self.fine(quarter), functional.interpolate(self.coarse(eighth), scale_factor=2.0)]
+        return self.layers.head(half), self.head(torch.cat(both, 1))
+
+
+class Alone(nn.Sequential):
+    """Gives its one answer as the others give theirs."""
+
+    def forward(self, image: Tensor) -> tuple[Tensor, ...]:
+        return (super().forward(image),)
 
 
 def _down(widths: Widths, shallow: int) -> list[nn.Module]:
@@ -79,7 +106,7 @@ def _board() -> UNet:
 
 def _gauge() -> nn.Module:
     """Per column of a strip: offset, half width, the log of the error of each, and two logits (within, inked)."""
-    return nn.Sequential(
+    return Alone(
         _conv(7, 24, (4, 3), (2, 1)),
         Residual(_conv(24, 24)),
         _conv(24, 32, (4, 3), (2, 1)),
@@ -92,9 +119,18 @@ def _gauge() -> nn.Module:
     )
 
 
+def _marks() -> Detector:
+    widths = (24, 32, 64, 80, 96)  # channels are made sixteen at a time, so other counts take as long as the next
+    layers = _segmenter(6, len(Layer), widths)
+    # Context costs least where the picture is smallest: a step there is 8 mm.
+    layers.down[-1].append(Residual(_conv(96, 96, padding=2, dilation=2), _conv(96, 96)))
+    layers.up[-1].layers.extend([Residual(_conv(80, 80, padding=2, dilation=2))])
+    return Detector(layers, widths)
+
+
 def build(name: str) -> nn.Module:
-    if name == "marks":  # channels are made sixteen at a time, so other counts take as long as the next multiple
-        return _segmenter(6, len(Layer), (24, 32, 64, 80, 96))
+    if name == "marks":
+        return _marks()
     if name == "page":
         return _segmenter(3, 2, (16, 24, 40, 56, 72, 88))
     return _gauge() if name == "gauge" else _board()

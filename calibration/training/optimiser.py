@@ -25,7 +25,8 @@ class Muon:
     def __init__(self, network: nn.Module) -> None:
         parts = list(network.parameters())
         self._rate = torch.zeros((), device=parts[0].device)  # a tensor, so that a recorded step follows the schedule
-        self._momenta = {kernel: torch.zeros_like(kernel) for kernel in parts[1:-2] if kernel.ndim == 4}
+        inner = [part for part in network.modules() if isinstance(part, nn.Conv2d) and part.bias is None][1:]
+        self._momenta = {part.weight: torch.zeros_like(part.weight) for part in inner}
         others = [part for part in parts if part not in self._momenta]
         self._adam = torch.optim.Adam(others, self._rate, betas=(0.9, 0.99), capturable=self._rate.is_cuda, fused=True)
 

@@ -4,57 +4,64 @@ import argparse
 import multiprocessing
 import os
 import pickle
-import tempfile
 import time
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import cv2
 import torch
 
-from calibration.training.examples import TRAINING_STREAM, VALIDATION_STREAM, Examples, Sources, examples_of
+from calibration.training.examples import (
+    TRAINING_STREAM,
+    UNSEEN_LOOKS_STREAM,
+    VALIDATION_STREAM,
+    Examples,
+    Sources,
+    examples_of,
+)
 from calibration.training.learner import DEVICE, DIETS, Learner
 
 WARM_UP_ROUNDS = 4
-ROUNDS_AHEAD = 40
-CHECKS = 14  # of the validation loss, each with a checkpoint
+ROUNDS_AHEAD = 3  # for each process that makes examples
+ROUNDS_TO_A_CHECK = 5  # of the validation loss, each with a checkpoint
+VALIDATED = (VALIDATION_STREAM, UNSEEN_LOOKS_STREAM)
 
 
 @dataclass(frozen=True)
 class Recipe:
     rounds: int = 224
     seed: int = 1
-    rounds_kept: int = 150  # examples are drawn from this many of the latest rounds
-    rounds_unlearned: int = 12  # the first only gather examples, or a few would be learned by heart
-    validation_rounds: int = 4
+    rounds_kept: int = 50  # examples are drawn from this many of the latest rounds
+    rounds_unlearned: int = 5  # the first only gather examples, or a few would be learned by heart
+    validation_rounds: int = 3
     batch_scale: float = 1  # of each network's own batch
     rate_scale: float = 1  # of the learning rate: the full one first undoes much of what trained networks know
     networks: tuple[str, ...] = tuple(DIETS)
 
 
 def _written(folder: Path, sources: Sources, stream: int, recipe: Recipe, number: int) -> Path:
-    """Through a file, which is several times quicker than a pipe at this size."""
-    with (path := folder / f"{stream}-{number}").open("wb") as file:
-        pickle.dump(examples_of(sources, stream, recipe.seed, number, recipe.networks), file, 5)
+    """Through a file, which is several times quicker than a pipe at this size, and is still there after a stop."""
+    if not (path := folder / f"{stream}-{number}").exists():
+        examples = examples_of(sources, stream, recipe.seed, number, recipe.networks)
+        path.with_suffix(".new").write_bytes(pickle.dumps(examples, 5))
+        path.with_suffix(".new").replace(path)
     return path
 
 
 def _made(
-    pool: Executor, folder: Path, sources: Sources, recipe: Recipe, wanted: list[tuple[int, int]]
+    pool: Executor, folder: Path, sources: Sources, recipe: Recipe, wanted: list[tuple[int, int]], ahead: int
 ) -> Iterator[Examples]:
     """For each stream and round number, in order."""
     waiting, to_ask = deque[Future[Path]](), deque(wanted)
     while waiting or to_ask:
-        while to_ask and len(waiting) < ROUNDS_AHEAD:
+        while to_ask and len(waiting) < ahead:
             stream, number = to_ask.popleft()
             waiting.append(pool.submit(_written, folder, sources, stream, recipe, number))
-        with (path := waiting.popleft().result()).open("rb") as file:
-            examples: Examples = pickle.load(file)
-        path.unlink()
-        yield examples
+        yield pickle.loads(waiting.popleft().result().read_bytes())
 
 
 def _share_of_rate(number: int, recipe: Recipe) -> float:
@@ -67,7 +74,10 @@ def _save(out: Path, recipe: Recipe, done: int, curve: list[str], learners: list
     (out / "unfinished.pt").replace(out / "checkpoint.pt")
     for learner in learners:
         learner.export(out / f"{learner.name}.onnx")
-    (out / "validation.csv").write_text("\n".join([",".join(["round", *recipe.networks]), *curve, ""]))
+    columns = [f"{name}{looks}" for looks in ("", " in unseen looks") for name in recipe.networks]
+    (out / "validation.csv").write_text("\n".join([",".join(["round", *columns]), *curve, ""]))
+    for number in range(done - recipe.rounds_kept):
+        (out / "examples" / f"{TRAINING_STREAM}-{number}").unlink(missing_ok=True)
 
 
 def train(
@@ -79,25 +89,25 @@ def train(
     jobs: int | None = None,
 ) -> None:
     """Leaves the networks in `out`, as they are after the last round or after round `stop_after`."""
-    out.mkdir(parents=True, exist_ok=True)
+    (out / "examples").mkdir(parents=True, exist_ok=True)
     saved = torch.load(path, map_location="cpu") if (path := out / "checkpoint.pt").exists() else {}
     if saved and saved["recipe"] != vars(recipe):
         raise SystemExit(f"{path} is of another recipe, {saved['recipe']}. Name another --out, or move it away.")
     done, curve, started = saved.get("done", 0), saved.get("curve", []), time.monotonic()
     last = max(done, min(stop_after or recipe.rounds, recipe.rounds))
     numbers = range(max(0, done - recipe.rounds_kept), last)
-    wanted = [(VALIDATION_STREAM, n) for n in range(recipe.validation_rounds)] + [(TRAINING_STREAM, n) for n in numbers]
-    for held_out in (False, True):
-        sources.loaded(held_out)  # forked workers then share one copy
+    wanted = [*product(VALIDATED, range(recipe.validation_rounds)), *product([TRAINING_STREAM], numbers)]
+    for stream in (TRAINING_STREAM, VALIDATION_STREAM):
+        sources.loaded(stream)  # forked workers then share one copy
     cv2.setNumThreads(0)
-    context = multiprocessing.get_context("fork" if os.name == "posix" else "spawn")
-    with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(jobs, context) as pool:
-        rounds = _made(pool, Path(scratch), sources, recipe, wanted)
-        validation = [next(rounds) for _ in range(recipe.validation_rounds)]
+    context, jobs = multiprocessing.get_context("fork" if os.name == "posix" else "spawn"), jobs or os.cpu_count() or 1
+    with ProcessPoolExecutor(jobs, context) as pool:
+        rounds = _made(pool, out / "examples", sources, recipe, wanted, ROUNDS_AHEAD * jobs)
+        validation = [[next(rounds) for _ in range(recipe.validation_rounds)] for _ in VALIDATED]
         torch.manual_seed(recipe.seed)
         torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
         learners = [
-            Learner(name, validation[0][name], recipe.rounds_kept, round(recipe.batch_scale * diet.batch), start)
+            Learner(name, validation[0][0][name], recipe.rounds_kept, round(recipe.batch_scale * diet.batch), start)
             for name, diet in DIETS.items()
             if name in recipe.networks
         ]
@@ -110,8 +120,8 @@ def train(
                 learner.take(number, examples[learner.name])
             for learner in learners if number >= max(done, recipe.rounds_unlearned) else ():
                 learner.learn(recipe.rate_scale * _share_of_rate(number, recipe))
-            if number >= done and ((number + 1) % -(-recipe.rounds // CHECKS) == 0 or number + 1 == last):
-                losses = [learner.loss_on([some[learner.name] for some in validation]) for learner in learners]
+            if number >= done and ((number + 1) % ROUNDS_TO_A_CHECK == 0 or number + 1 == last):
+                losses = [one.loss_on([some[one.name] for some in stream]) for stream in validation for one in learners]
                 curve.append(",".join([str(number + 1), *(f"{loss:.4f}" for loss in losses)]))
                 _save(out, recipe, number + 1, curve, learners)
                 print(f"{curve[-1]} after {time.monotonic() - started:.0f} s on {DEVICE}", flush=True)
@@ -124,7 +134,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("checkpoints"))
     parser.add_argument("--start-from", type=Path, metavar="FOLDER", help="of ONNX files, in place of nothing")
     parser.add_argument("--rounds", type=int, default=Recipe.rounds, help="each is a fixed number of steps")
-    parser.add_argument("--rounds-kept", type=int, default=Recipe.rounds_kept, help="each takes 60 MB")
+    parser.add_argument("--rounds-kept", type=int, default=Recipe.rounds_kept, help="each takes 75 MB, on disk too")
     parser.add_argument("--batch-scale", type=float, default=Recipe.batch_scale)
     parser.add_argument("--only", nargs="+", choices=DIETS, default=DIETS, help="the networks to train")
     parser.add_argument("--seed", type=int, default=Recipe.seed)

@@ -24,7 +24,8 @@ def main() -> None:
         for name in DIETS:
             given = np.random.default_rng(0).normal(0, 0.3, (1, *INPUT_SHAPES[name])).astype(np.float32)
             said = [InferenceSession(out / f"{name}.onnx").run(None, {"input": given}) for out in (unbroken, resumed)]
-            np.testing.assert_allclose(said[0], said[1], atol=1e-3, equal_nan=False, err_msg=name)
+            for first, second in zip(*said, strict=True):
+                np.testing.assert_allclose(first, second, atol=1e-3, equal_nan=False, err_msg=name)
 
 
 if __name__ == "__main__":

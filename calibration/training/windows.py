@@ -7,11 +7,16 @@ import numpy as np
 
 from calibration.simulator import camera, filters, table
 from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted
-from calibration.simulator.ink import Canvas, InkedPage, Mark
+from calibration.simulator.harsh_light import with_glare, with_hard_shadow
+from calibration.simulator.ink import Canvas, InkedPage, Mark, Pen
+from calibration.simulator.lettering import Caption, paragraph
+from calibration.simulator.looks import CAMERA, Look, any_look
+from calibration.simulator.manner import any_manner
 from calibration.simulator.paper import (
     any_paper_colour,
     blank_sheet,
     random_stationery,
+    showing_through,
     with_binding,
     with_colouring,
     with_holes,
@@ -19,9 +24,10 @@ from calibration.simulator.paper import (
 )
 from calibration.simulator.real_ink import RealInk
 from calibration.simulator.scenery import any_scenery
+from calibration.simulator.skirmish import skirmish
 from calibration.training.backdrops import Backdrop, any_backdrop
 from referee.model.curves import Array, heading, rotated
-from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM, levelled
+from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM, halved, levelled
 
 SIDE_PX = 256
 OVERSAMPLING = 2.0
@@ -33,6 +39,7 @@ class Extras:
 
     real: RealInk
     scenery: list[Array]
+    looks_kept_back: bool = False  # the pictures are in looks that training never shows
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,9 @@ class Window:
     new: list[Mark]
     before: Array
     after: Array
-    hidden: Array
+    hidden: Array  # 1 under a thing, and -1 where there is no saying
+    unseen: Array  # 1 where no mark shows in `after`
+    rubbed: Array  # 1 where the old marks have been rubbed out
     photo: Array  # what `after` was flattened from
     to_photo: Array  # 2 by 3, from the flat picture's pixels
     is_first: bool  # there is no earlier picture
@@ -53,32 +62,52 @@ def _transform(matrix: Array, shift: Array) -> Array:
     return np.vstack([np.column_stack([matrix, shift]), [0, 0, 1]])
 
 
-def _photograph(
-    rng: Rng, scene: Array, px_per_mm: float, optics: camera.Optics, scanner: filters.Filter | None
-) -> tuple[Array, Array]:
-    zoom = px_per_mm / PX_PER_MM
-    matrix = rotated(np.diag([1, rng.uniform(0.82, 1.1)]), rng.normal(0, 0.08)) * zoom
-    corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * SIDE_PX @ matrix.T
-    to_photo = _transform(matrix, rng.uniform(0, 1, 2) - corners.min(axis=0))
-    soft = camera.blurred(scene, optics.blur_px * rng.uniform(0.85, 1.2) * OVERSAMPLING / zoom, optics.gamma)
-    if rng.random() < 0.1:  # a shaking hand
-        streak = np.zeros((7, 7), np.float32)
-        reach = np.rint(heading(any_angle(rng)) * rng.uniform(1, 3)).astype(int)
-        cv2.line(streak, (3 - reach).tolist(), (3 + reach).tolist(), 1)
-        soft = cv2.filter2D(soft, -1, streak / streak.sum())
-    from_scene = (to_photo @ np.diag([1 / OVERSAMPLING, 1 / OVERSAMPLING, 1]))[:2]
-    size = np.ptp(corners, axis=0).astype(int) + 2
-    seen = cv2.warpAffine(soft, from_scene, size.tolist(), borderMode=cv2.BORDER_REPLICATE)
-    exposure = camera.lit(rng, seen, px_per_mm, pick(rng, [0, 0, 1, 1, 2]), rng.normal(0, 0.4) * (rng.random() < 0.2))
-    if rng.random() < 0.3:  # haze or sheen lifts the blacks
+def _exposed(rng: Rng, seen: Array, px_per_mm: float, optics: camera.Optics) -> Array:
+    shadows = pick(rng, [0, 0, 0, 0, 0, 1, 1, 1, 2])
+    exposure = camera.lit(rng, seen, px_per_mm, shadows, rng.normal(0, 0.4) * (rng.random() < 0.2))
+    if not shadows and rng.random() < 0.25:
+        exposure = with_hard_shadow(rng, exposure, px_per_mm)
+    if rng.random() < 0.2:  # haze or sheen lifts the blacks
         sheen = np.clip(rng.uniform(0, 0.22) + 0.06 * clouds(rng, seen.shape, 60 * px_per_mm), 0, 1)
         exposure += (exposure.max() - exposure) * tinted(sheen, np.ones(3))
     if rng.random() < 0.15:
         exposure = np.minimum(exposure * rng.uniform(1, 1.5), 1) ** np.float32(log_uniform(rng, 0.7, 1.6))
-    photo = camera.developed(rng, exposure, replace(optics, noise=min(optics.noise, 0.01)) if scanner else optics)
-    if scanner:
-        photo = scanner(rng, photo, px_per_mm)
+    return camera.developed(rng, exposure, optics)
+
+
+def _photograph(
+    rng: Rng, scene: Array, px_per_mm: float, optics: camera.Optics, look: Look, retouch: filters.Filter | None
+) -> tuple[Array, Array]:
+    """The picture, and the way into it from the flat window's pixels."""
+    zoom = px_per_mm / PX_PER_MM
+    slant = rotated(np.diag([1, rng.uniform(0.82, 1.1)]), rng.normal(0, 0.08)) if look.is_photographed else np.eye(2)
+    corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * SIDE_PX @ slant.T * zoom
+    shift = rng.uniform(0, 1, 2) * look.is_photographed - corners.min(axis=0)
+    to_photo, size = _transform(slant * zoom, shift), (np.ptp(corners, axis=0).astype(int) + 2).tolist()
+    from_scene = (to_photo @ np.diag([1 / OVERSAMPLING, 1 / OVERSAMPLING, 1]))[:2]
+    if look.ink != "hard":
+        scene = camera.blurred(scene, optics.blur_px * rng.uniform(0.85, 1.2) * OVERSAMPLING / zoom, optics.gamma)
+    if look.is_photographed and rng.random() < 0.1:  # a shaking hand
+        streak = np.zeros((7, 7), np.float32)
+        reach = np.rint(heading(any_angle(rng)) * rng.uniform(1, 3)).astype(int)
+        cv2.line(streak, (3 - reach).tolist(), (3 + reach).tolist(), 1)
+        scene = cv2.filter2D(scene, -1, streak / streak.sum())
+    sampling = cv2.INTER_NEAREST if look.ink == "hard" else cv2.INTER_LINEAR
+    seen = cv2.warpAffine(scene, from_scene, size, flags=sampling, borderMode=cv2.BORDER_REPLICATE)
+    photo = _exposed(rng, seen, px_per_mm, optics) if look.is_photographed else cv2.convertScaleAbs(seen, alpha=255)
+    if retouch:
+        photo = retouch(rng, photo, px_per_mm)
     return filters.recompressed(rng, photo) if rng.random() < 0.12 else photo, to_photo[:2]
+
+
+def _any_camera(rng: Rng, look: Look) -> tuple[float, camera.Optics]:
+    """Its pixels to a mm, and its optics. Nobody could read faint ink, or a filtered photo, through the worst."""
+    optics, resolution = camera.random_optics(rng), pick(rng, [rng.uniform(3, 4.8), log_uniform(rng, 2.3, 9)])
+    if not look.is_photographed:
+        return log_uniform(rng, 3.5, 8), replace(optics, blur_px=rng.uniform(0.15, 0.6), gamma=1)
+    if look.filters or look.ink == "faint":
+        return max(resolution, 3.3), replace(optics, noise=min(optics.noise, 0.01), blur_px=min(optics.blur_px, 1.1))
+    return resolution, optics
 
 
 def _flattened(photo: Array, to_photo: Array, misalignment_px: Array | float = 0.0) -> Array:
@@ -96,8 +125,10 @@ def _off_page(rng: Rng, shape: tuple[int, int]) -> Array:
     return table.filled(shape, (rotated(beyond, angle) + 0.5) * shape[0])
 
 
-def _paper(rng: Rng, fine: Canvas) -> Array:
-    stationery = random_stationery(rng)
+def _paper(rng: Rng, fine: Canvas, look: Look) -> Array:
+    if not look.is_photographed and rng.random() < 0.7:
+        return tinted(np.ones(fine.shape, np.float32), pick(rng, [np.ones(3), np.ones(3), any_paper_colour(rng)]))
+    stationery = replace(random_stationery(rng), shows_through=False)
     if rng.random() < 0.25:
         stationery = replace(stationery, period_mm=stationery.period_mm * log_uniform(rng, 0.6, 2.6))
     sheet = blank_sheet(rng, fine, stationery, loose=True)
@@ -121,6 +152,44 @@ def _with_thing(rng: Rng, image: Array, at_px: Array, px_per_mm: float) -> tuple
     return table.with_clutter(rng, image, at_px, log_uniform(rng, 10, 25) * px_per_mm)
 
 
+def _from_the_back(rng: Rng, fine: Canvas, front: list[Mark], real: RealInk) -> Array:
+    """Another game, or print, always much paler than the pens on this side."""
+    back = [mark for marks in skirmish(rng, any_manner(rng, real)) for mark in marks] if rng.random() < 0.65 else []
+    back = back or paragraph(rng, rng.uniform(-10, 20, 2), rng.integers(4) * 0.01, 8)
+    palest = min((mark.pen.opacity * (1 - min(mark.pen.colour)) for mark in front), default=0.6)
+    return showing_through(rng, fine, back, float(palest) * rng.uniform(0.1, 0.42))
+
+
+def _rubbed_out(rng: Rng, page: InkedPage, old: list[Mark]) -> Array:
+    """Rubs out some tanks, as players do who have moved them, and says where."""
+    area = np.zeros(page.canvas.shape, np.float32)
+    for mark in old:
+        if mark.kind in ("open", "filled") and rng.random() < 0.5:
+            rim = page.canvas.to_px(np.array(mark.body.buffer(rng.uniform(0.8, 2.5)).exterior.coords))
+            np.maximum(area, table.filled(area.shape, rim), out=area)
+    soft: Array = cv2.blur(area, (7, 7))
+    page.rub_out(soft, rng.uniform(0.05, 0.3))
+    return soft
+
+
+def _with_things(rng: Rng, scene: Array, px_per_mm: float) -> tuple[Array, Array]:
+    """The scene with whatever now lies on it or shines on it, and what that hides."""
+    hidden = np.zeros(scene.shape[:2], np.float32)
+    for add, chance, spread in (
+        (table.with_pen, 0.07, 0.35),
+        (table.with_hand, 0.05, 0.9),
+        (table.with_finger, 0.04, 0.3),
+        (_with_thing, 0.04, 0.3),
+    ):
+        if rng.random() < chance:
+            scene, covered = add(rng, scene, len(scene) * (0.5 + rng.normal(0, spread, 2)), px_per_mm)
+            hidden = np.maximum(hidden, covered)
+    if rng.random() < 0.07:
+        scene, burnt = with_glare(rng, scene, px_per_mm, rng.uniform(0.4, 2))
+        hidden = np.maximum(hidden, burnt)
+    return scene, hidden
+
+
 def window_on(
     rng: Rng, old: list[Mark], new: list[Mark], centre_mm: Array, zoom: float, extras: Extras, written_on: bool = False
 ) -> Window:
@@ -132,49 +201,50 @@ def window_on(
     canvas = Canvas(centre_mm - SIDE_PX / 2 / px_per_mm, (SIDE_PX, SIDE_PX), px_per_mm)
     side = int(SIDE_PX * OVERSAMPLING)
     fine = Canvas(canvas.origin_mm, (side, side), px_per_mm * OVERSAMPLING)
+    look = CAMERA if written_on and not extras.looks_kept_back else any_look(rng, extras.looks_kept_back)
+    is_first, pens = not old and rng.random() > (0.3 if written_on else 0.1), dict[Pen, Pen]()
+    old, new = (look.restyled(rng, list(filter(canvas.shows, marks)), pens) for marks in (old, new))
     backdrop = None
-    if extras.real.pages and (written_on or rng.random() < 0.12):
+    if extras.real.pages and (written_on or (look.is_photographed and rng.random() < 0.12)):
         backdrop = any_backdrop(rng, pick(rng, extras.real.pages), SIDE_PX / px_per_mm, bare=not written_on)
-    page = InkedPage(rng, fine, backdrop.paper(fine) if backdrop else _paper(rng, fine))
-    is_first = not old and rng.random() > (0.3 if written_on else 0.1)
-    old, new = list(filter(canvas.shows, old)), list(filter(canvas.shows, new))
-    optics, resolution = camera.random_optics(rng), pick(rng, [rng.uniform(3, 4.8), log_uniform(rng, 2.3, 9)])
+    paper = backdrop.paper(fine) if backdrop else _paper(rng, fine, look)
+    if not written_on and not look.filters and rng.random() < (0.22 if is_first else 0.08):
+        paper = paper * _from_the_back(rng, fine, old + new, extras.real)
+    page, bleed_mm = InkedPage(rng, fine, paper, look.ink == "hard"), rng.uniform(0.12, 0.4)
+    lens, retouch = _any_camera(rng, look), look.filter_for(rng)
     if written_on and rng.random() < 0.7:  # it has been through one camera already
-        optics, resolution = camera.Optics(0.45, 1, 0.003, 0, 92), rng.uniform(4, 6.5)
-    scanner = filters.any_scanner(rng) if not written_on and rng.random() < 0.12 else None
+        lens = rng.uniform(4, 6.5), camera.Optics(0.45, 1, 0.003, 0, 92)
     hidden = _off_page(rng, fine.shape) if rng.random() < 0.12 else np.zeros(fine.shape, np.float32)
     top = None
     if hidden.any():
         top = table.tabletop(rng, fine.shape) if rng.random() < 0.6 else any_scenery(rng, fine.shape, extras.scenery)
         hidden = 1 - hidden if is_first and rng.random() < 0.3 else hidden
+    caption = Caption(rng, fine.shape, fine.px_per_mm) if rng.random() < 0.05 else None
 
     def scene() -> Array:
-        return page.image if top is None else table.lay_over(page.image, hidden, top)
+        image = page.bled(bleed_mm) if look.ink == "bleeding" else page.image
+        return image if top is None else table.lay_over(image, hidden, top)
 
     page.add(old)
     before = np.full((SIDE_PX, SIDE_PX, 3), PAPER_LEVEL, np.uint8)
     if not is_first:
-        earlier = (resolution, optics) if rng.random() < 0.7 else (log_uniform(rng, 2.6, 8), camera.random_optics(rng))
+        earlier = caption.over(scene())[0] if caption else scene()
+        if look.is_photographed and rng.random() < 0.04:
+            earlier, _ = with_glare(rng, earlier, fine.px_per_mm, rng.uniform(0.3, 0.7))
         slip = np.dstack([clouds(rng, canvas.shape, rng.uniform(50, 250)) for _ in range(2)])
-        slip *= log_uniform(rng, 0.08, 1.4 * max(1, zoom))
-        before = _flattened(*_photograph(rng, scene(), *earlier, scanner), slip)
+        slip *= rng.uniform(1.2, 2.2) if rng.random() < 0.06 else log_uniform(rng, 0.05, 1.4 * max(1, zoom))
+        earlier_lens = lens if rng.random() < 0.7 else _any_camera(rng, look)
+        earlier_retouch = look.filter_for(rng) if look.filter_varies else retouch
+        before = _flattened(*_photograph(rng, earlier, *earlier_lens, look, earlier_retouch), slip)
+    rubbed = _rubbed_out(rng, page, old) if old and rng.random() < 0.07 else np.zeros_like(hidden)
     page.add(new)
-    now = scene()
-    for add, chance, spread in (
-        (table.with_pen, 0.07, 0.35),
-        (table.with_hand, 0.05, 0.9),
-        (table.with_finger, 0.04, 0.3),
-        (_with_thing, 0.04, 0.3),
-    ):
-        if rng.random() < chance:
-            now, covered = add(rng, now, side * (0.5 + rng.normal(0, spread, 2)), fine.px_per_mm)
-            hidden = np.maximum(hidden, covered)
-    photo, to_photo = _photograph(rng, now, resolution, optics, scanner)
+    now, covered = _with_things(rng, scene(), fine.px_per_mm) if look.is_photographed else (scene(), hidden)
+    hidden = np.maximum(hidden, covered)
+    now, captioned = caption.over(now) if caption else (now, hidden)
+    photo, to_photo = _photograph(rng, now, *lens, look, retouch)
     after = _flattened(photo, to_photo)
-    hidden = cv2.resize(hidden, canvas.shape, interpolation=cv2.INTER_AREA)
+    hidden, unseen, rubbed = (halved(mask) for mask in (hidden, np.maximum(hidden, captioned), rubbed))
     if rng.random() < 0.1:  # beyond the sheet or the frame, the referee paints plain paper
         blank = _off_page(rng, canvas.shape) > 0.5
-        after[blank], hidden[blank] = PAPER_LEVEL, 0
-        before[blank] = PAPER_LEVEL
-        hidden = np.where(blank, -1, hidden)
-    return Window(canvas, old, new, before, after, hidden, photo, to_photo, is_first, backdrop)
+        after[blank], before[blank], hidden[blank], unseen[blank] = PAPER_LEVEL, PAPER_LEVEL, -1, 1
+    return Window(canvas, old, new, before, after, hidden, unseen, rubbed, photo, to_photo, is_first, backdrop)

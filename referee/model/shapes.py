@@ -60,8 +60,9 @@ class Rock(Outline):
 class Circle(Outline):
     style: Style = "open"
     colour: Colour = BLACK
-    confidence: float = 1.0  # that it is a circle at all
+    confidence: float = 1.0  # that it could be a tank at all
     style_confidence: float = 0.5
+    is_round: bool = True  # rather than a square, a triangle or a little picture
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ import numpy as np
 from referee.model.curves import Array
 
 Name = Literal["page", "marks", "gauge", "board"]
-Network = Callable[[Array], Array]  # of a batch
+Network = Callable[[Array], list[Array]]  # from planes to each of its answers, all with their channels first
 
 
 _loading = threading.Lock()
@@ -31,7 +31,7 @@ def _loaded(name: Name) -> Network:
     model = resources.files("referee.runtime").joinpath("weights", f"{name}.onnx").read_bytes()
     session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
     (given,) = session.get_inputs()
-    return lambda batch: session.run(None, {given.name: batch})[0]
+    return lambda planes: [said[0] for said in session.run(None, {given.name: np.ascontiguousarray(planes[None], "f")})]
 
 
 def loaded(name: Name) -> Network:
@@ -40,9 +40,8 @@ def loaded(name: Name) -> Network:
 
 
 def run(name: Name, planes: Array) -> Array:
-    """Channels first, in and out. It takes one core: the pictures are too small to share out."""
-    output: Array = loaded(name)(np.ascontiguousarray(planes[None], np.float32))[0]
-    return output
+    """Its first answer. It takes one core: the pictures are too small to share out."""
+    return loaded(name)(planes)[0]
 
 
 def chances(logits: Array) -> Array:

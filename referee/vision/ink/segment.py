@@ -1,7 +1,7 @@
 """Asks the marks network what each pixel of a flat page is."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import cv2
 import numpy as np
@@ -10,6 +10,7 @@ from referee.model.curves import Array
 from referee.runtime import cores, networks
 from referee.vision.ink.changes import marked_cells
 from referee.vision.ink.layers import Layer
+from referee.vision.ink.objects import DASH, PLANES, STEP_PX, TANK, middles_mm
 from referee.vision.ink.regions import CELL_PX, Region, cells_of, regions_over
 from referee.vision.page.light import LOG_LEVELS
 
@@ -24,11 +25,16 @@ NEGLIGIBLE = 0.03  # a chance
 class _Said:
     """What the network said of one region."""
 
-    def __init__(self, region: Region, logits: Array) -> None:
+    def __init__(self, region: Region, logits: Array, described: Array) -> None:
         rows, columns = (slice(span.start // 2, -(-span.stop // 2)) for span in region.own_within_shown)
         quarters = logits.reshape(len(Layer), 4, *logits.shape[1:])[..., rows, columns]
         self.region, self.peaks = region, networks.chances(quarters.max(axis=(1, 2, 3))).tolist()
         self._logits = {layer: quarters[layer].copy() for layer in Layer if self.peaks[layer] > NEGLIGIBLE}
+        rows, columns = (slice(span.start // STEP_PX, span.stop // STEP_PX) for span in region.own_within_shown)
+        cells = described[:, rows, columns]
+        rows_at, columns_at = np.nonzero(networks.chances(np.maximum(cells[TANK], cells[DASH])) > NEGLIGIBLE)
+        corner = np.array([region.own[1].start, region.own[0].start]) // STEP_PX
+        self.cells, self.descriptions = np.column_stack([columns_at, rows_at]) + corner, cells[:, rows_at, columns_at].T
 
     def __getitem__(self, layer: Layer) -> Array:
         rows, columns = (span.stop - span.start for span in self.region.own)
@@ -60,14 +66,14 @@ class Layers:
         """Whole layers are quicker to make again than to copy."""
         return {**vars(self), "_layers": {}}
 
-    def _asked(self, region: Region) -> _Said:
+    def _asked(self, network: networks.Network, region: Region) -> _Said:
         planes = np.zeros((6, *(span.stop - span.start for span in region.shown)), np.float32)
         for i, plane in enumerate(plane for picture in self._pictures for plane in cv2.split(picture[region.shown])):
             planes[i, : plane.shape[0], : plane.shape[1]] = cv2.LUT(plane, LOG_LEVELS)
-        return _Said(region, networks.run("marks", planes))
+        return _Said(region, *network(planes))
 
-    def read(self, regions: Sequence[Region]) -> None:
-        for said in cores.side_by_side(self._asked, regions):
+    def read(self, regions: Sequence[Region], network: networks.Network | None = None) -> None:
+        for said in cores.side_by_side(partial(self._asked, network or networks.loaded("marks")), regions):
             self._said.append(said)
             for layer, chances in self._layers.items():
                 self._paste(said, layer, chances)
@@ -90,6 +96,18 @@ class Layers:
     def was_blank(self) -> Array:
         blank: Array = np.ones(self._shape, bool) if self._comparable is None else self._comparable
         return blank if self._old_ink is None else blank & ~self._old_ink
+
+    def descriptions(self) -> tuple[Array, Array]:
+        """The middle of each cell that may speak for a new tank or dash, and all that it says (see objects.py)."""
+        cells, said = np.zeros((0, 2), int), np.zeros((0, PLANES), np.float32)
+        for part in self._said:  # a region that is read again overrules what was said of it
+            low, high = np.array([(span.start, span.stop) for span in part.region.own[::-1]]).T // STEP_PX
+            stands = ((cells < low) | (cells >= high)).any(axis=1)
+            cells, said = np.vstack([cells[stands], part.cells]), np.vstack([said[stands], part.descriptions])
+        if self._comparable is not None:
+            is_new = self._comparable[tuple(cells.T[::-1] * STEP_PX)]
+            cells, said = cells[is_new], said[is_new]
+        return middles_mm(cells), said
 
     def has_any(self, layer: Layer, chance: float) -> bool:
         """False only if nothing read is this likely, which most layers of most photos are not."""
