@@ -1,6 +1,6 @@
 """Referees simulated games and firing ranges on fresh seeds, and reports each stage and each trait.
 
-Photos and readings are kept in --cache. Readings are made again when the code that sees, or a network, changes.
+Photos and readings are kept in --cache. Each is made again when the code that made it changes.
 """
 
 import argparse
@@ -14,7 +14,8 @@ from typing import TypeVar
 
 import referee
 from calibration.agreement import agreement
-from calibration.measure.cases import Kind, rendered
+from calibration.measure.blame import blamed
+from calibration.measure.cases import Case, Kind, rendered
 from calibration.measure.marking import Result, marked
 from calibration.measure.traits import TRAITS
 from referee.model.shapes import Reading
@@ -23,6 +24,8 @@ from referee.runtime.cores import use_threads
 
 Value = TypeVar("Value")
 Row = tuple[Kind, int, str, Result]  # with the case's seed and trait
+SIMULATOR = ("calibration/simulator/*.py", "calibration/measure/cases.py", "calibration/measure/traits.py")
+SIGHT = ("referee/vision/**/*.py", "referee/runtime/weights/*", "referee/model/shapes.py")
 FAULTS = ("invented", "wrong and sure", "false flags", "refused")  # figures for which True is bad
 BY_TRAIT = ("clear shots right", "plain shots sure", "wrong and sure", "moves counted", "false flags", "endings right")
 
@@ -37,21 +40,25 @@ def _kept(path: Path, make: Callable[[], Value]) -> Value:
 
 
 @cache
-def _version_of_sight() -> str:
-    root = Path(referee.__file__).parent
-    files = sorted([*root.glob("vision/**/*.py"), *root.glob("runtime/weights/*"), root / "model" / "shapes.py"])
+def _version(*patterns: str) -> str:
+    """Of the project's files with these names."""
+    files = sorted(path for pattern in patterns for path in Path(__file__).parents[2].glob(pattern))
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:10]
+
+
+def _read(case: Case) -> list[Reading]:
+    match = referee.Match()
+    return [match.add(step.pixels) for step in case.steps]
 
 
 def _rows(args: argparse.Namespace, wanted: tuple[Kind, int]) -> list[Row]:
     kind, seed = wanted
-    name = f"{kind}-{seed}{'-real' * bool(args.real_ink)}.pickle"
-    case = _kept(args.cache / "cases" / name, partial(rendered, kind, seed, args.real_ink))
-    readings: list[Reading] = _kept(
-        args.cache / (args.readings or _version_of_sight()) / name,
-        lambda: [*map(referee.Match().add, (step.pixels for step in case.steps))],
-    )
-    return [(kind, seed, case.trait, result) for result in marked(case, readings, replay(readings))]
+    folder, name = args.cache / _version(*SIMULATOR), f"{kind}-{seed}{'-real' * bool(args.real_ink)}.pickle"
+    case = _kept(folder / "cases" / name, partial(rendered, kind, seed, args.real_ink))
+    readings = _kept(folder / (args.readings or _version(*SIGHT)) / name, partial(_read, case))
+    results = list(marked(case, readings, replay(readings)))
+    results += list(blamed(case, readings, results)) if args.blame else []
+    return [(kind, seed, case.trait, result) for result in results]
 
 
 def _count(rows: list[Row], figure: str) -> str:
@@ -61,9 +68,9 @@ def _count(rows: list[Row], figure: str) -> str:
 
 def _report(rows: list[Row]) -> str:
     kinds = {kind: [row for row in rows if row[0] == kind] for kind in ("game", "range")}
-    lines = [f"{'':28}{'games':>12}{'ranges':>12}"]
+    lines = [f"{'':36}{'games':>12}{'ranges':>12}"]
     for figure in sorted({result.figure for *_, result in rows}):
-        lines.append(f"{figure:28}" + "".join(f"{_count(some, figure):>12}" for some in kinds.values()))
+        lines.append(f"{figure:36}" + "".join(f"{_count(some, figure):>12}" for some in kinds.values()))
     for kind, figures in (("game", BY_TRAIT), ("range", BY_TRAIT[:3])):
         lines += ["", f"{kind + 's':12}" + "".join(f"{figure:>19}" for figure in figures)] * bool(kinds[kind])
         for trait in TRAITS:
@@ -80,6 +87,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=[*TRAITS, "game", "range"], default=[], metavar="TRAIT_OR_KIND")
     parser.add_argument("--cache", type=Path, default=Path("checkpoints/measure"))
     parser.add_argument("--readings", metavar="FOLDER", help="use this folder of the cache, whatever code read it")
+    parser.add_argument("--blame", action="store_true", help="find which stage each wrong call goes away with")
     parser.add_argument("--failures", metavar="TEXT", help="list the failures of the figures that hold this text")
     parser.add_argument("--games", nargs="+", type=Path, metavar="ZIP", help="from `referee pack`, in place of these")
     parser.add_argument("--jobs", type=int)

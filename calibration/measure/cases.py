@@ -8,20 +8,21 @@ import cv2
 import numpy as np
 
 from calibration.measure.traits import TRAITS, Trait
-from calibration.simulator import camera, filters
+from calibration.simulator import camera
 from calibration.simulator.answers import answer, margin_mm
 from calibration.simulator.chance import Rng, pick
 from calibration.simulator.firing_range import firing_range
 from calibration.simulator.ink import Mark, Pen, random_pen
 from calibration.simulator.manner import Manner
-from calibration.simulator.paper import any_paper_colour, random_stationery, with_binding
+from calibration.simulator.paper import any_paper_colour, random_stationery, showing_through, with_binding
 from calibration.simulator.photograph import CAMERAS, Studio
 from calibration.simulator.play import A4_MM, Game, Turn
 from calibration.simulator.real_ink import RealInk, real_ink
 from calibration.simulator.real_pages import bare_sheet
+from calibration.simulator.table import tabletop
 from referee.model.curves import Array
 
-STREAM = 7  # training has 1 and 2
+STREAM = 7  # training has 1 to 3
 Kind = Literal["game", "range"]
 THINNEST_HOLE = 4.5  # a tank this many pen widths across still shows paper inside
 
@@ -33,6 +34,7 @@ class TrueShot:
     verdict: str
     hits_mm: list[Array]
     margin_mm: float
+    targets_mm: list[Array]  # all the tanks that it could have hit
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Step:
 
     jpeg: bytes
     view: camera.View
-    marks: list[tuple[str, Array]]  # kind and points
+    marks: list[Mark]
     shots: list[TrueShot]
     moves: list[tuple[Array, int]]  # where each tank went, and by how many dashes
     flags: set[str]
@@ -73,7 +75,7 @@ def _pens(rng: Rng, trait: Trait) -> tuple[Pen, Pen]:
 
 
 def _studio(rng: Rng, trait: Trait, size_mm: tuple[float, float], device: str, real: RealInk) -> Studio:
-    studio = Studio(rng, size_mm, random_stationery(rng), device)
+    studio = Studio(rng, size_mm, random_stationery(rng), device, trait.look)
     page = studio.page
     if trait.paper == "coloured":
         page.image *= min((any_paper_colour(rng) for _ in range(4)), key=np.min)
@@ -84,6 +86,13 @@ def _studio(rng: Rng, trait: Trait, size_mm: tuple[float, float], device: str, r
         page.image = bare_sheet(pick(rng, real.pages), page.canvas.shape)
     elif trait.paper == "pile":
         studio.pile_seed = int(rng.integers(2**30))
+    elif trait.paper == "used":
+        back = Game(rng, 10, size_mm=size_mm)
+        marks = [mark for turn in back.turns for mark in turn.marks]
+        page.image *= showing_through(rng, page.canvas, marks, rng.uniform(0.12, 0.25))
+    elif trait.paper == "on white":
+        studio.top = tabletop(rng, studio.top.shape[:2], np.full(3, rng.uniform(0.88, 0.98)))
+    studio.has_hard_shadows = trait.camera == "sunlit"
     if trait.camera == "dim":
         studio.optics = replace(studio.optics, noise=0.03, blur_px=1.2)
     return studio
@@ -92,10 +101,7 @@ def _studio(rng: Rng, trait: Trait, size_mm: tuple[float, float], device: str, r
 def _photo(rng: Rng, studio: Studio, trait: Trait, view: camera.View | None, is_map: bool) -> tuple[bytes, camera.View]:
     is_left = not is_map and rng.random() < trait.pen_left_share
     snapshot = studio.snap(view, pen_mm=np.array([pick(rng, [4, 206]), rng.uniform(60, 220)]) if is_left else None)
-    pixels = snapshot.pixels
-    if trait.camera == "scanner":
-        pixels = filters.scanned(rng, pixels, snapshot.view.px_per_mm)
-    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 92])[1].tobytes(), snapshot.view
+    return cv2.imencode(".jpg", snapshot.pixels, [cv2.IMWRITE_JPEG_QUALITY, 92])[1].tobytes(), snapshot.view
 
 
 def _true_shots(turn: Turn, rocks: list[Mark]) -> list[TrueShot]:
@@ -103,7 +109,8 @@ def _true_shots(turn: Turn, rocks: list[Mark]) -> list[TrueShot]:
         return []
     hits = [turn.tanks[i].mark.centre_mm for i, _ in shot.hits]
     margin = margin_mm(shot.stroke, shot.targets, rocks)
-    return [TrueShot(shot.stroke.path_mm, turn.tanks[shot.shooter].mark.centre_mm, shot.verdict, hits, margin)]
+    shooter, targets = turn.tanks[shot.shooter].mark.centre_mm, [tank.centre_mm for tank in shot.targets]
+    return [TrueShot(shot.stroke.path_mm, shooter, shot.verdict, hits, margin, targets)]
 
 
 def _range(rng: Rng, pens: tuple[Pen, Pen], manner: Manner) -> list[tuple[Turn, list[TrueShot]]]:
@@ -113,8 +120,9 @@ def _range(rng: Rng, pens: tuple[Pen, Pen], manner: Manner) -> list[tuple[Turn, 
         line = duel.shot.lines[0]
         near = [tank for tank in tanks if tank is not duel.shooter and tank.body.dwithin(line.shape, 3)]
         ruling = answer(line, near, [])
-        hits = [near[i].centre_mm for i, _ in ruling.hits]
-        shots.append(TrueShot(line.path_mm, duel.shooter.centre_mm, ruling.verdict, hits, margin_mm(line, near, [])))
+        targets, margin = [tank.centre_mm for tank in near], margin_mm(line, near, [])
+        hits = [targets[i] for i, _ in ruling.hits]
+        shots.append(TrueShot(line.path_mm, duel.shooter.centre_mm, ruling.verdict, hits, margin, targets))
     return [(Turn(None, tanks), []), (Turn(None, [duel.shot for duel in duels]), shots)]
 
 
@@ -133,8 +141,7 @@ def rendered(kind: Kind, seed: int, real_ink_folder: Path | None) -> Case:
     studio, steps = _studio(rng, trait, size_mm, device, real), list[Step]()
     view = camera.random_view(rng, CAMERAS[device], size_mm, 0.92, 0.9) if trait.camera == "low" else None
     for turn, shots in turns:
-        studio.page.add(turn.marks)
-        marks = [(mark.kind, mark.points_mm.astype(np.float32)) for mark in turn.marks]
+        marks = studio.draw(turn.marks)
         moves = [(turn.tanks[move.tank].mark.centre_mm, len(move.dashes_mm)) for move in turn.moves]
         tanks = [(tank.side, tank.state, tank.mark.centre_mm) for tank in turn.tanks]
         steps.append(Step(*_photo(rng, studio, trait, view, not steps), marks, shots, moves, turn.flags, tanks))

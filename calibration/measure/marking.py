@@ -12,6 +12,7 @@ from referee.model.record import Photo, Record, Shot
 from referee.model.shapes import Reading
 
 CLEAR_MM, PLAIN_MM = 0.2, 0.3  # margins: a nearer call may be wrong, and a nearer one may be unsure
+RIGHT = "clear shots right"
 SAME_PLACE_MM = 3.0
 SAME_END_MM = 6.0  # a tail fades out
 
@@ -45,7 +46,7 @@ class _Marker:
         return self._step.view.to_mm(self._reading.page.warp.to_px(np.array(points_mm, float).reshape(-1, 2)))
 
     def _true(self, *kinds: str) -> list[Array]:
-        return [points for kind, points in self._step.marks if kind in kinds]
+        return [mark.points_mm for mark in self._step.marks if mark.kind in kinds]
 
     def _found_and_invented(
         self, name: str, true: list[Array], found: list[Array], within_mm: float
@@ -85,7 +86,7 @@ class _Marker:
             right, sure = len(said) == 1 and self._is_right(said[0], true), any(shot.sure for shot in said)
             yield Result("wrong and sure", sure and not right, self._number, true.path_mm[-1])
             if true.margin_mm >= CLEAR_MM:
-                yield Result("clear shots right", right, self._number, true.path_mm[-1])
+                yield Result(RIGHT, right, self._number, true.path_mm[-1])
             if true.margin_mm >= PLAIN_MM:
                 yield Result("plain shots sure", right and sure, self._number, true.path_mm[-1])
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from calibration.simulator.filters import SCANNERS
+from calibration.simulator.looks import CAMERA, KEPT_BACK, Look
 from calibration.simulator.manner import Manner
 
 
@@ -11,8 +13,9 @@ class Trait:
     manner: Manner = field(default_factory=Manner)
     pen_mm: tuple[float, float] | None = None  # the range of widths of a marker, in place of the usual pens
     grain: float = 0.05  # of that marker: more makes it a crayon
-    paper: Literal["white", "coloured", "real", "bound", "pile"] = "white"
-    camera: Literal["usual", "low", "dim", "scanner"] = "usual"
+    paper: Literal["white", "coloured", "real", "bound", "pile", "used", "on white"] = "white"
+    camera: Literal["usual", "low", "dim", "sunlit"] = "usual"
+    look: Look = CAMERA
     pen_left_share: float = 0.0  # of the photos
 
 
@@ -34,6 +37,17 @@ TRAITS = {
     "pile": Trait(paper="pile"),
     "low camera": Trait(camera="low"),
     "dim": Trait(camera="dim"),
-    "scanner": Trait(camera="scanner"),
+    "scanner": Trait(look=Look(filters=SCANNERS, filter_varies=True)),
     "pen left": Trait(pen_left_share=0.3),
+    "tablet": Trait(Manner(filling="solid", ruler_share=0.5), look=Look("even", is_photographed=False)),
+    "faint": Trait(look=Look("faint")),
+    "bleeding": Trait(look=Look("bleeding")),
+    "photocopy": Trait(look=KEPT_BACK[0]),
+    "used sheet": Trait(paper="used"),
+    "white table": Trait(paper="on white"),
+    "sunlit": Trait(camera="sunlit"),
+    "hasty": Trait(Manner(filling="scrawled", hasty_share=0.9)),
+    "figures": Trait(Manner(tank_mm=(5, 9), figure=("square", "triangle"), filling="solid")),
+    "pictures": Trait(Manner(tank_mm=(8, 11), figure=("picture", "picture"), filling="hatched")),
+    "dots": Trait(Manner(dotted=True, dash_mm=3, gap_mm=(1, 2.5))),
 }
