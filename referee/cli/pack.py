@@ -20,7 +20,7 @@ def pack(
     game: Annotated[str | None, Option(metavar="NAME", help="Which game, if there are several.")] = None,
     keep_order: KeepOrder = False,
 ) -> None:
-    """Pack a game and its corrections for a bug report, without names or the photos' metadata."""
+    """Pack a game and its corrections for a bug report, with only the sheet: no names or metadata."""
     from referee.batch.packing import packed
     from referee.batch.scoring import Request, corrections_of, record_of
     from referee.io.store import write_atomically
@@ -34,4 +34,4 @@ def pack(
     corrections = on_these_frames(corrections_of(found), found.match.readings)
     write_atomically(out, packed(found.match, record_of(found, request).house_rules, corrections))
     typer.echo(f"Wrote {out}, with {counted(len(corrections), 'correction')}.")
-    typer.echo("The photos still show whatever was in view. Look through them before you send it.")
+    typer.echo("Each photo shows only the sheet and 10 mm round it, with whatever is written or lying there.")
