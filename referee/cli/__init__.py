@@ -9,6 +9,7 @@ import typer
 
 from referee.model.errors import BadRequest
 from referee.model.version import VERSION
+from referee.runtime import onnx_runtime
 from referee.runtime.cores import tune_for_reading
 
 MODULE_OF_COMMAND = {
@@ -24,6 +25,7 @@ MODULE_OF_COMMAND = {
     "calibrate": "calibrate",
     "grid": "grid",
 }
+ALWAYS_READ_PHOTOS = ("score", "correct", "pack", "judge", "scan", "live", "desk")
 
 
 def _show_version(wanted: bool) -> None:
@@ -33,9 +35,12 @@ def _show_version(wanted: bool) -> None:
 
 
 def _referee(
+    context: typer.Context,
     version: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Show the version."),
 ) -> None:
     """Referees Tanks, the pen-flick game, from photos of the paper."""
+    if onnx_runtime.ON_WINDOWS and context.invoked_subcommand in ALWAYS_READ_PHOTOS:
+        onnx_runtime.imported()  # or the page would open, and every photo fail
 
 
 def app_for(word: str = "") -> typer.Typer:

@@ -13,6 +13,7 @@ from typing import Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
+from referee.io.moving import replace_patiently
 from referee.io.text import small_text
 from referee.model.errors import BadRequest
 from referee.model.house_rules import HouseRules
@@ -115,7 +116,7 @@ def write_file(path: Path, content: bytes, mode: int = 0o666) -> None:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        replace_patiently(partial, path)
     except OSError as error:
         if os.path.lexists(partial):
             partial.unlink()
@@ -203,7 +204,7 @@ def take_back(photo: Path) -> str:
     name = f"{photo.stem}-{secrets.token_hex(3)}{photo.suffix}"
     try:
         (photo.parent / TAKEN_BACK).mkdir(exist_ok=True)
-        photo.replace(aside(photo.parent, name))
+        replace_patiently(photo, aside(photo.parent, name))
     except OSError as error:
         raise BadRequest(f"{photo}: cannot be moved: {error.strerror}.") from None
     return name

@@ -1,6 +1,5 @@
 """Runs the small networks in referee/runtime/weights. docs/design.md says what each does."""
 
-import os
 import threading
 from collections.abc import Callable
 from functools import cache
@@ -10,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from referee.model.curves import Array
+from referee.runtime import onnx_runtime
 
 Name = Literal["page", "marks", "gauge", "board"]
 Network = Callable[[Array], list[Array]]  # from planes to each of its answers, all with their channels first
@@ -20,11 +20,7 @@ _loading = threading.Lock()
 
 @cache
 def _loaded(name: Name) -> Network:
-    # Left to itself it reports to Microsoft, and the referee sends nothing anywhere.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
+    onnxruntime = onnx_runtime.imported()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 3
     options.enable_mem_pattern = options.enable_cpu_mem_arena = False  # no two pictures have the same size

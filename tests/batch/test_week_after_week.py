@@ -87,6 +87,7 @@ def test_a_table_that_is_open_in_excel_is_named_and_the_rest_are_written(score, 
     (names := tmp_path / "out" / "players.csv").write_text("game,side,player\na,open,Player 1\na,filled,Player 2\n")
     replace = Path.replace
     monkeypatch.setattr(Path, "replace", as_on_windows)
+    monkeypatch.setattr("referee.io.moving.sleep", lambda _: None)
     ran = score()
     assert ran.code == 1 and len(re.findall(r"(games|players)\.csv: .*Excel, close it", ran.err)) == 2
     assert "Player 1" in names.with_name("standings.csv").read_text(encoding="utf-8")

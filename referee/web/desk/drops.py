@@ -13,6 +13,7 @@ from referee.io import store
 from referee.io.files import File
 from referee.io.folders import OUTPUT_MARKER, is_hidden
 from referee.io.kinds import kinds_among
+from referee.io.moving import replace_patiently
 from referee.model.errors import BadRequest
 
 DROP = re.compile(r"Added (\d+)")
@@ -50,7 +51,7 @@ def _place(partial: Path, wanted: Path) -> None:
     with _naming:
         others = (wanted.with_stem(f"{wanted.stem} ({number})") for number in count(2))
         wanted.parent.mkdir(parents=True, exist_ok=True)
-        partial.replace(next(other for other in others if not other.exists()) if wanted.exists() else wanted)
+        replace_patiently(partial, next(other for other in others if not other.exists()) if wanted.exists() else wanted)
 
 
 async def keep(drop: Path, way: str, chunks: AsyncIterator[bytes]) -> None:
