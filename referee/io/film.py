@@ -42,12 +42,17 @@ class FilmFrame:
         return upright
 
 
+def _is_a_cover(stream: Any) -> bool:
+    """Whether it is the one picture that goes with a song or a voice memo."""
+    return bool(stream.disposition & av.stream.Disposition.attached_pic)
+
+
 class Film:
     """Made by `opened_film`. Once its frames have been gone through, `problem` says if some were missing."""
 
     def __init__(self, container: Any) -> None:
         self._container, self._stream = container, container.streams.best("video")
-        if (stream := self._stream) is None or stream.codec_context is None:
+        if (stream := self._stream) is None or stream.codec_context is None or _is_a_cover(stream):
             raise UnusablePhoto(NOT_A_VIDEO)
         self.pixel_count: int = stream.width * stream.height or limits.MAX_FRAME_PIXELS  # of a frame
         limits.check_pixels(self.pixel_count, limits.MAX_FRAME_PIXELS)

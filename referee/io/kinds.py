@@ -34,7 +34,7 @@ def film_length_s(file: File) -> float | None:
     try:
         with opened_film(file) as film:
             return film.length_s
-    except UnusablePhoto:
+    except Exception:  # any file at all may be probed, and none may stop the game that it lies with
         return None
 
 

@@ -16,6 +16,7 @@ from referee.model.errors import BadRequest, UnusablePhoto
 from referee.model.house_rules import HouseRules
 from referee.model.record import OrderedBy
 
+EMPTY_ZIP = "The zip holds no photos."
 PROBLEMS: dict[Kind, str] = {
     "raw": "This is a camera's raw file. Export the photo as JPEG.",
     "in the cloud": "This file is still in iCloud. Download it (in Finder: Download Now) and score again.",
@@ -85,6 +86,8 @@ def _paged(name: str, file: File) -> tuple[Entry, ...]:
         pages = pages_of(data := file.read())
     except UnusablePhoto as refusal:
         return (Entry(name, file, problem=str(refusal)),)
+    except Exception:  # reading it meets the same fault, and reports it
+        return (Entry(name, file),)
     if len(pages) <= 1:
         return (Entry(name, file),)
     file_id = content_id(data)
@@ -113,7 +116,7 @@ def _zip_piles(label: str, name: str, file: File) -> Iterator[Pile]:
         if folders.OUTPUT_MARKER not in folder.files:
             piles += _piles_among(prefix, file.path, folder.files)
             waiting += [(_joined(prefix, part), folder.folders[part]) for part in _in_order([*folder.folders])[::-1]]
-    empty = Pile(label, file.path, (Entry(name, file, problem="The zip holds no photos."),))
+    empty = Pile(label, file.path, (Entry(name, file, problem=EMPTY_ZIP),))
     yield from (replace(pile, shares_home=len(piles) > 1 or bool(file.members)) for pile in piles or [empty])
 
 
@@ -138,7 +141,9 @@ def _piles_among(label: str, home: Path, files: dict[str, File]) -> list[Pile]:
     found = [_whole_piles(_joined(label, printable(n)), printable(n), files[n], kinds[n]) for n in names]
     loose = tuple(entry for entry in found if isinstance(entry, Entry))
     whole = [pile for piles in found if isinstance(piles, list) for pile in piles]
-    return [Pile(label, home, loose, is_loose=True), *whole] if loose else whole
+    if not loose:
+        return whole
+    return [Pile(label, home, loose, is_loose=True), *(pile for pile in whole if pile.entries[0].problem != EMPTY_ZIP)]
 
 
 def _folder_piles(label: str, folder: Path, visited: set[Path]) -> Iterator[Pile]:

@@ -12,7 +12,6 @@ from referee.io import cache, store
 from referee.io.desk_file import as_arranged
 from referee.io.folders import natural_key
 from referee.io.piles import Entry, Pile, piles_in
-from referee.model.errors import UnusablePhoto
 from referee.model.progress import Progress, silently
 from referee.reading import remembered
 from referee.reading.reader import ink_map_or_none
@@ -39,7 +38,7 @@ def _late_pictures(entry: Entry) -> list[Entry]:
                 wanted_s = max(0.0, share * film.length_s - 2 * film.frame_s)
                 shown = next((f for f in film.frames(wanted_s) if f.time_s + f.lasts_s >= wanted_s), None)
                 frames += [replace(entry, is_film=False, frame=as_jpeg(shown.pixels()))] if shown else []
-    except UnusablePhoto:
+    except Exception:
         pass  # reading it will say why
     return frames
 

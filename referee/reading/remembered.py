@@ -1,6 +1,7 @@
 """A pile's readings, or its division into games, as the cache holds them."""
 
 from dataclasses import replace
+from os.path import realpath
 from typing import Any
 
 from referee.io import cache
@@ -12,7 +13,7 @@ from referee.vision.see import Sight
 
 
 def key_of(pile: Pile, hints: Hints) -> str:
-    files = [(e.name, e.page, e.time_s, e.file.path.resolve(), e.file.members, e.file.stamp()) for e in pile.entries]
+    files = [(e.name, e.page, e.time_s, realpath(e.file.path), e.file.members, e.file.stamp()) for e in pile.entries]
     return cache.key_of(files, pile.ordered_by, pile.is_settled, hints)
 
 

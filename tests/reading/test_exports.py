@@ -129,6 +129,15 @@ def test_a_film_that_is_cut_off_says_so(name, options, share):
     assert bool(film.problem) == (share < 1)
 
 
+def test_a_films_tags_need_not_be_utf_8():
+    with av.open("a.mkv", "w") as film:
+        film.metadata["title"], stream = "Zoxx", film.add_stream("mpeg4", 5)
+        film.mux([*stream.encode(av.VideoFrame(640, 480, "yuv420p")), *stream.encode()])
+    Path("a.mkv").write_bytes(Path("a.mkv").read_bytes().replace(b"Zoxx", "Zoë!".encode("cp1252")))
+    with opened_film(File(Path("a.mkv"))) as film:
+        assert len([*film.frames()]) == 1
+
+
 def test_a_playlist_is_no_film():
     filmed("real.mp4", [0])
     Path("list.mp4").write_text("ffconcat version 1.0\nfile real.mp4\n")

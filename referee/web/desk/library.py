@@ -170,7 +170,7 @@ class Library:
     def take_over(self, known: Listed) -> None:
         """From its table. Its readings go into the cache, so that its photos need not be read again."""
         game = _without_pictures(known.game)
-        (pile,) = games_in([game.pile.home])
+        pile, *_ = games_in([game.pile.home])  # other files may lie among its photos
         pile, hints = with_settings(replace(pile, name=known.name, paper_mm=game.match.hints.paper_mm), REQUEST)
         if len(pile.entries) == len(game.match.readings):
             remembered.remember(remembered.key_of(pile, hints), pile, game := replace(game, pile=pile))
