@@ -51,7 +51,7 @@ class Film:
     """Made by `opened_film`. Once its frames have been gone through, `problem` says if some were missing."""
 
     def __init__(self, container: Any) -> None:
-        self._container, self._stream = container, container.streams.best("video")
+        self.container, self._stream = container, container.streams.best("video")
         if (stream := self._stream) is None or stream.codec_context is None or _is_a_cover(stream):
             raise UnusablePhoto(NOT_A_VIDEO)
         self.pixel_count: int = stream.width * stream.height or limits.MAX_FRAME_PIXELS  # of a frame
@@ -68,7 +68,7 @@ class Film:
 
     def _decoded(self) -> Iterator[Any]:
         try:
-            for packet in self._container.demux(self._stream):
+            for packet in self.container.demux(self._stream):
                 self._is_damaged |= packet.is_corrupt
                 try:
                     yield from packet.decode()
@@ -82,7 +82,7 @@ class Film:
         stream, start = self._stream, self._stream.start_time or 0
         if from_s:
             try:
-                self._container.seek(start + int(from_s / stream.time_base), stream=stream)
+                self.container.seek(start + int(from_s / stream.time_base), stream=stream)
             except av.FFmpegError:
                 return
         last, last_s = None, -self.frame_s

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,8 +15,17 @@ from referee.io.files import printable as printable
 from referee.model.curves import Array
 from referee.model.errors import BadRequest, UnusablePhoto
 
+# Ends a photo whose metadata was taken out, so that its corrections still find it. HEIC takes it for an empty box.
+ID_NOTE = b"\0\0\0\x1cfreereferee id: "
+
+
+def with_id(content: bytes, photo_id: str) -> bytes:
+    return content + ID_NOTE + photo_id.encode()
+
 
 def content_id(content: bytes | Array) -> str:
+    if isinstance(content, bytes) and (noted := re.search(ID_NOTE + rb"([0-9a-f]{8})\Z", content[-64:])):
+        return noted[1].decode()
     return hashlib.sha256(content if isinstance(content, bytes) else np.ascontiguousarray(content).data).hexdigest()[:8]
 
 

@@ -6,6 +6,7 @@ from collections import OrderedDict
 from pathlib import Path
 
 from referee.io import store
+from referee.io.anonymous import without_metadata
 from referee.io.in_use import Place
 from referee.io.source import Source, as_source
 from referee.match import Match
@@ -58,6 +59,7 @@ class Disputes:
 
     def add(self, content: bytes) -> str:
         """The photo's id."""
+        content = without_metadata(content)
         photo_id = self._read(Source("the photo", lambda: content)).photo_id
         self._write(f"{photo_id}{suffix_for(content)}", content)
         return photo_id

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from referee.io.anonymous import without_metadata
 from referee.model.errors import BadRequest, UnusablePhoto
 from referee.vision.compare import ANOTHER_SHEET, COVERED
 from referee.vision.framing import Hints
@@ -202,7 +203,7 @@ class Session:
 
     def add_photo(self, content: bytes) -> str:
         with self._change("Reading the photo"):
-            trial = self._offer(content)
+            trial = self._offer(content := without_metadata(content))
             self._show()
             if trial.kind == "map":
                 self._watch_afresh()

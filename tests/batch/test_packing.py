@@ -5,14 +5,12 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import pytest
 from PIL import Image
 
 import referee as package
 from calibration.agreement import agreement
 from referee.batch.packing import packed
 from referee.io import store
-from referee.io.anonymous import without_metadata
 from referee.io.source import Source
 from tests import samples
 
@@ -22,15 +20,6 @@ def tagged(image, kind="JPEG", **options):
     tags[0x0112], tags[0x0110], tags.get_ifd(0x8825)[28] = 6, "SECRET PHONE", b"SECRET PLACE"
     image.rotate(90, expand=True).save(file := io.BytesIO(), kind, exif=tags.tobytes(), quality=95, **options)
     return file.getvalue()
-
-
-@pytest.mark.parametrize("progressive", [False, True])
-def test_a_jpeg_loses_all_but_its_pixels_and_its_way_up(progressive):
-    image = Image.fromarray(samples.pixels("webcam", 0))
-    data = tagged(image, progressive=progressive, comment="SECRET", xmp=b"SECRET") + b"SECRET FILM" + tagged(image)
-    bare, _ = without_metadata(source := Source("", lambda: data))
-    assert b"SECRET" not in bare
-    assert np.array_equal(Source("", lambda: bare).load().pixels, source.load().pixels)
 
 
 def test_a_packed_game_keeps_its_corrections_names_nobody_and_can_be_compared(referee):

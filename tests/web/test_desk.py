@@ -9,6 +9,7 @@ import pytest
 
 from calibration.simulator.film import FIRST_KILL, MAP, Take
 from referee.io import store
+from referee.io.anonymous import without_metadata
 from referee.web.desk.tables import MOST_TABLES
 from tests.batch.games import open_wins, unsure_and_unfinished
 from tests.web.asking import done
@@ -42,7 +43,8 @@ def test_dropped_files_stay_in_their_drop_and_bad_ones_cost_only_themselves(shoe
     assert client.drop(files) == ["essay.docx"]
     assert client.results() == {"Added 1/C_/bad": "Not read", "Added 1/t1": "Open wins"}
     assert "not a picture" in client.now["queue"][0]["what"]
-    assert sorted(path.read_bytes() for path in tmp_path.glob("desk/Added 1/t1/*")) == sorted(photos)
+    stored = sorted(path.read_bytes() for path in tmp_path.glob("desk/Added 1/t1/*"))
+    assert stored == sorted(map(without_metadata, photos))
     assert client.post("/api/drops/nowhere/file?path=x.jpg", content=b"x").status_code == 400
     answer = client.post("/api/drops/Added 1/file?path=x.mp4", content=b"x", headers={"content-length": str(2**32)})
     assert (answer.status_code, answer.json()["error"]) == (413, "That is too large: the limit is 2 GB.")

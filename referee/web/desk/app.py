@@ -73,8 +73,9 @@ def _bringing_in(desk: Desk) -> APIRouter:
 
     @routes.post("/{drop}/done")
     def done(drop: str) -> Response:
+        unused = drops.clear_unused(drops.drop_called(desk.folder, drop))
         desk.library.look_again()
-        return as_json({"unused": drops.unused_in(drops.drop_called(desk.folder, drop))})
+        return as_json({"unused": unused})
 
     return routes
 

@@ -4,6 +4,7 @@ import os
 import re
 import threading
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -11,9 +12,10 @@ from starlette.concurrency import run_in_threadpool
 
 from referee.io import store
 from referee.io.files import File
-from referee.io.folders import OUTPUT_MARKER, is_hidden
+from referee.io.folders import is_hidden
 from referee.io.kinds import kinds_among
 from referee.io.moving import replace_patiently
+from referee.io.uploads import OWN_FILES, TELLING_BYTES, is_passed_over, strip_metadata
 from referee.model.errors import BadRequest
 
 DROP = re.compile(r"Added (\d+)")
@@ -54,18 +56,23 @@ def _place(partial: Path, wanted: Path) -> None:
         replace_patiently(partial, next(other for other in others if not other.exists()) if wanted.exists() else wanted)
 
 
+def _finish(name: str, partial: Path) -> None:
+    strip_metadata(name, partial)
+    with partial.open("r+b") as file:
+        os.fsync(file.fileno())
+
+
 async def keep(drop: Path, way: str, chunks: AsyncIterator[bytes]) -> None:
     """On disk before it returns. `way` is the file's path within what was dropped; what is hidden is passed over."""
     parts = [part for part in re.split(r"[/\\]", way) if part not in ("", ".", "..")][-DEEPEST:]
-    if not parts or any(is_hidden(part) and part != OUTPUT_MARKER for part in parts):
+    if is_passed_over(parts):
         return
     partial = store.new_partial(drop)
     try:
         with partial.open("xb") as file:
             async for chunk in chunks:
                 file.write(chunk)
-            file.flush()
-            await run_in_threadpool(os.fsync, file.fileno())
+        await run_in_threadpool(_finish, parts[-1], partial)
         _place(partial, drop.joinpath(*map(_fit, parts)))
     except OSError as error:
         raise BadRequest(f"It cannot be saved: {error.strerror}.") from None
@@ -73,12 +80,15 @@ async def keep(drop: Path, way: str, chunks: AsyncIterator[bytes]) -> None:
         partial.unlink(missing_ok=True)
 
 
-def unused_in(drop: Path) -> list[str]:
-    """The files that hold no picture. A game's own notes, and what a camera keeps beside a photo, are no news."""
+def clear_unused(drop: Path) -> list[str]:
+    """Removes and names the files that hold no picture. What a camera keeps beside a photo is no news."""
     unused = []
     for folder, _, names in os.walk(drop):
         kinds = kinds_among({name: File(Path(folder, name)) for name in names})
         stems = {Path(name).stem for name in kinds}
-        others = (name for name in names if name not in kinds and Path(name).stem not in stems)
-        unused += [name for name in others if not is_hidden(name) and not name.endswith(".json")]
+        for name in (name for name in names if not (name in kinds or is_hidden(name) or name.endswith(OWN_FILES))):
+            unused += [name] if Path(name).stem not in stems and not name.endswith(".json") else []
+            with suppress(OSError):
+                if (path := Path(folder, name)).stat().st_size <= TELLING_BYTES:  # all that `keep` left of it
+                    path.unlink()
     return sorted(unused)

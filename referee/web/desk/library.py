@@ -80,6 +80,7 @@ class Library:
 
     def catch_up(self) -> None:
         if self._place.problem:  # the games stay as they were, rather than lose their names and corrections
+            self._wanted.set()  # for when it is back
             return
         if self.problem is None and not all(game.game.pile.home.exists() for game in self.games.values()):
             self.look_again()

@@ -136,7 +136,7 @@ def playing(session: Session, actions: Mapping[str, Action], more: Callable[[], 
                 looked_s, folder_problem = time.monotonic(), session.game.place.problem
                 if session.game.is_behind:
                     await run_in_threadpool(session.caught_up)
-            now = session.state() | more() | {"folder_problem": folder_problem}
+            now: View = session.state() | more() | {"folder_problem": folder_problem}
             key = key_of(now | {"game": now["game"]["key"]})
             if key != since or session.is_closed or time.monotonic() > deadline_s:
                 return as_json(now | {"key": key} | ({"game": None} if now["game"]["key"] == game else {}))

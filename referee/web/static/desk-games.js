@@ -41,7 +41,7 @@ async function send(files) {
     }
     const sent = all.length - refusals.length;
     const { unused } = await request(`drops/${drop}/done`, {});
-    refusals.push(...unused.map((name) => `${name}: this is no photo, PDF, zip or video, so it is not used.`));
+    refusals.push(...unused.map((name) => `${name}: this is no photo, PDF, zip or video, so it is not kept.`));
     toast(`${counted(sent, "file")} received.`);
   } catch ({ message }) {
     toast("");
