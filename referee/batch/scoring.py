@@ -8,6 +8,7 @@ from msgspec.structs import replace as changed
 
 from referee.io import store
 from referee.io.folders import without_folders
+from referee.io.kept import corrections_for, settings_of
 from referee.io.piles import Pile
 from referee.io.rules_file import rules_with
 from referee.model.errors import BadRequest
@@ -30,22 +31,8 @@ class Request:
     refresh: bool = False  # read again even what is cached
 
 
-def _settings(pile: Pile) -> store.Settings:
-    own = store.read_settings(pile.home)
-    settings = changed(own, house_rules=own.house_rules or pile.house_rules, paper_mm=own.paper_mm or pile.paper_mm)
-    if pile.shares_home:  # these two speak of a folder that is exactly one game
-        return store.Settings(
-            side_names=settings.side_names if pile.is_listed else {},
-            house_rules=settings.house_rules,
-            paper_mm=settings.paper_mm,
-            lens=settings.lens,
-            games=settings.games,
-        )
-    return settings
-
-
 def with_settings(pile: Pile, request: Request) -> tuple[Pile, Hints]:
-    settings, given = _settings(pile), request.hints
+    settings, given = settings_of(pile), request.hints
     hints = replace(
         given,
         paper_mm=given.paper_mm or settings.paper_mm,
@@ -71,13 +58,12 @@ def read_pile(pile: Pile, request: Request, reader: Reader | None = None) -> Gam
 
 
 def corrections_of(game: Game) -> list[Correction]:
-    stored, photos = store.read_corrections(game.pile.home), {reading.photo_id for reading in game.match.readings}
-    return [correction for correction in stored if correction.photo in photos or not game.pile.shares_home]
+    return corrections_for(game.pile, {reading.photo_id for reading in game.match.readings})
 
 
 def notes_of(game: Game) -> store.GameNotes:
     """With the names that the players gave at the table, under any that were given at a desk."""
-    settings = _settings(game.pile)
+    settings = settings_of(game.pile)
     found = (settings.games[seen.photo_id] for seen in game.match.readings if seen.photo_id in settings.games)
     notes = next(found, store.GameNotes())
     return changed(
@@ -95,7 +81,7 @@ def write_notes(game: Game, notes: store.GameNotes) -> None:
 
 
 def rules_of(pile: Pile, request: Request) -> HouseRules:
-    return rules_with(request.given_rules, _settings(pile).house_rules)
+    return rules_with(request.given_rules, settings_of(pile).house_rules)
 
 
 def record_of(

@@ -98,6 +98,7 @@ def correct(
         raise BadRequest("Say which tank, with --tank ID.")
     from referee.batch.scoring import Request, record_of
     from referee.io import store
+    from referee.io.kept import set_corrections
     from referee.model.correcting import Correcting
     from referee.report.account import photo_lines, result
     from referee.report.corrections import effect_of, told
@@ -124,8 +125,7 @@ def correct(
         changed = correcting.dismissals(turn or 0, dismiss or "")
     said = f"Took back: {told(record, gone).words}." if gone else ""
     said = said or effect_of(changed[0], record, record_of(found, request, more=tuple(changed)))
-    others = [one for one in store.read_corrections(home) if one not in changed]
-    store.write_corrections(home, others if gone else others + changed)
+    set_corrections(found.pile, changed, hold=gone is None)
     record = record_of(found, request)
     for photo in (p for p in record.photos if p.id == changed[0].photo and changed[0].kind in ("verdict", "flag")):
         typer.echo("\n".join(photo_lines(record, photo)))

@@ -1,14 +1,19 @@
 """What a desk knows that belongs to no one game. `referee score` reads it too, and so gives the same standings."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace as changed
 
 from referee.io import store
-from referee.io.piles import Entry, Pile, uniquely_named
+from referee.io.files import File
+from referee.io.folders import suffix_of
+from referee.io.piles import Entry, Pile, ZippedFolder, uniquely_named, zipped_folder
+from referee.model.errors import UnusablePhoto
 from referee.model.house_rules import HouseRules
 
 DESK = "desk.json"
@@ -56,9 +61,34 @@ class DeskFile(store.Versioned, frozen=True, kw_only=True):
                     yield table.walkover, next(name for name in table.players if name != table.walkover)
 
 
+def _address_in_zip(address: str, folder: ZippedFolder) -> str:
+    """What `address_of` gives for the same photo once the desk's folder is zipped. A zip may spell names otherwise."""
+    name, slash, rest = address.partition("/")
+    if name in folder.folders:
+        return _address_in_zip(rest, folder.folders[name])
+    stem = re.sub(r" page \d+$", "", name)
+    return f"./{folder.files[stem].members[0]}{name[len(stem) :]}{slash}{rest}" if stem in folder.files else address
+
+
+def _zipped_desk(path: Path) -> DeskFile:
+    try:
+        root = zipped_folder(File(path))
+    except UnusablePhoto:  # its pile says why
+        return DeskFile()
+    desk = store.read(root.files[DESK], DeskFile) if DESK in root.files else DeskFile()
+
+    def in_zip(addresses: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(_address_in_zip(address, root) for address in addresses)
+
+    arranged = tuple(Arranged(game.name, in_zip(game.photos)) for game in desk.arranged)
+    return changed(desk, arranged=arranged, left_out=in_zip(desk.left_out))
+
+
 def read_desk(folder: Path) -> DeskFile:
-    """An empty one if that is no desk's folder."""
-    return store.read(folder / DESK, DeskFile) if folder.is_dir() else DeskFile()
+    """An empty one if that is no desk's folder, nor a zip of one."""
+    if folder.is_dir():
+        return store.read(folder / DESK, DeskFile)
+    return _zipped_desk(folder) if suffix_of(folder.name) == ".zip" else DeskFile()
 
 
 def write_desk(folder: Path, desk: DeskFile) -> None:
@@ -86,7 +116,8 @@ def as_arranged(piles: list[Pile], folder: Path) -> list[Pile]:
     for game in desk.arranged:
         if photos := [found[photo] for photo in game.photos if photo in found and photo not in desk.left_out]:
             entries, first = tuple(entry for entry, _ in photos), photos[0][1]
-            games.append(Pile(game.name, first.home, entries, "given", first.is_loose, True, shares_home=True))
+            pile = Pile(game.name, first.home, entries, "given", first.is_loose, True, zipped_homes=first.zipped_homes)
+            games.append(pile.as_a_part())
     for pile in inside:
         if kept := tuple(entry for entry in pile.entries if address_of(entry, folder) not in taken):
             games.append(replace(pile, entries=kept))

@@ -30,6 +30,9 @@ class File:
     path: Path
     members: tuple[str, ...] = ()  # the way to it through a zip, and any zip in that
 
+    def __str__(self) -> str:
+        return printable("/".join([str(self.path), *self.members]))
+
     def stamp(self) -> tuple[int, int, int]:
         """Changes whenever the file does."""
         try:

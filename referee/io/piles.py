@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
-from referee.io import folders
+from referee.io import folders, store
 from referee.io.decode import pages_of
 from referee.io.files import File, member_name, printable
 from referee.io.folders import natural_key
@@ -52,6 +52,21 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class ZippedHome:
+    """What was kept with a folder or a file that now lies in a zip."""
+
+    corrections: File | None
+    settings: File | None
+    is_live: bool
+    is_shared: bool = False  # by several games
+
+    @classmethod
+    def among(cls, files: dict[str, File], prefix: str = "") -> "ZippedHome":
+        corrections, settings, live = (files.get(prefix + n) for n in (store.CORRECTIONS, store.SETTINGS, store.LIVE))
+        return cls(corrections, settings, live is not None)
+
+
+@dataclass(frozen=True)
 class Pile:
     name: str
     home: Path  # the folder or file that its corrections are kept with
@@ -63,14 +78,18 @@ class Pile:
     is_listed: bool = False  # its photos were named one by one
     house_rules: HouseRules | None = None  # its desk's, for want of its own
     paper_mm: tuple[float, float] | None = None
+    zipped_homes: tuple[ZippedHome, ...] = ()  # its own first, then that of any zip within the zip that holds it
+
+    def as_a_part(self) -> "Pile":
+        """As one of the several games that it has been divided into."""
+        homes = tuple(replace(home, is_shared=True) for home in self.zipped_homes)
+        return replace(self, shares_home=True, zipped_homes=homes)
 
 
 @dataclass
-class _Folder:
-    """In a zip."""
-
+class ZippedFolder:
     files: dict[str, File] = field(default_factory=dict)
-    folders: defaultdict[str, "_Folder"] = field(default_factory=lambda: defaultdict(_Folder))
+    folders: defaultdict[str, "ZippedFolder"] = field(default_factory=lambda: defaultdict(ZippedFolder))
 
 
 def _in_order(names: Sequence[str]) -> list[str]:
@@ -94,14 +113,10 @@ def _paged(name: str, file: File) -> tuple[Entry, ...]:
     return tuple(Entry(f"{name} page {number}", file, page, file_id) for number, page in enumerate(pages, 1))
 
 
-def _zip_piles(label: str, name: str, file: File) -> Iterator[Pile]:
-    root = _Folder()
-    try:
-        members = [member for member in file.zip().infolist() if not member.is_dir()]
-    except UnusablePhoto as refusal:
-        yield Pile(label, file.path, (Entry(name, file, problem=str(refusal)),), shares_home=True)
-        return
-    for member in members:
+def zipped_folder(file: File) -> ZippedFolder:
+    """What the zip holds. Raises UnusablePhoto if it cannot be opened."""
+    root = ZippedFolder()
+    for member in (member for member in file.zip().infolist() if not member.is_dir()):
         *way, last = [part for part in PurePosixPath(member_name(member)).parts if part not in ("/", "..")] or ["."]
         if not any(map(folders.is_hidden, way)):
             folder = root
@@ -110,7 +125,15 @@ def _zip_piles(label: str, name: str, file: File) -> Iterator[Pile]:
             folder.files[last] = file.within(member.filename)
     while len(root.folders) == 1 and not _in_order([*root.files]):  # a folder that was zipped whole
         root = next(iter(root.folders.values()))
-    waiting, piles = [(label, root)], list[Pile]()
+    return root
+
+
+def _zip_piles(label: str, name: str, file: File) -> Iterator[Pile]:
+    try:
+        waiting, piles = [(label, zipped_folder(file))], list[Pile]()
+    except UnusablePhoto as refusal:
+        yield Pile(label, file.path, (Entry(name, file, problem=str(refusal)),), shares_home=True)
+        return
     while waiting:
         prefix, folder = waiting.pop()
         if folders.OUTPUT_MARKER not in folder.files:
@@ -138,12 +161,21 @@ def _whole_piles(label: str, name: str, file: File, kind: Kind) -> list[Pile] | 
 def _piles_among(label: str, home: Path, files: dict[str, File]) -> list[Pile]:
     kinds = kinds_among(files)
     names = sorted(kinds, key=lambda name: (natural_key(name_in_the_cloud(name) or name), name))
-    found = [_whole_piles(_joined(label, printable(n)), printable(n), files[n], kinds[n]) for n in names]
-    loose = tuple(entry for entry in found if isinstance(entry, Entry))
-    whole = [pile for piles in found if isinstance(piles, list) for pile in piles]
+    loose, whole = list[Entry](), list[Pile]()
+    for name in names:
+        found = _whole_piles(_joined(label, printable(name)), printable(name), files[name], kinds[name])
+        if isinstance(found, Entry):
+            loose.append(found)
+        elif files[name].members:
+            beside = replace(ZippedHome.among(files, f"{name}."), is_shared=len(found) > 1)
+            whole += [replace(pile, zipped_homes=(*pile.zipped_homes, beside)) for pile in found]
+        else:
+            whole += found
     if not loose:
         return whole
-    return [Pile(label, home, loose, is_loose=True), *(pile for pile in whole if pile.entries[0].problem != EMPTY_ZIP)]
+    zipped_homes = (ZippedHome.among(files),) if loose[0].file.members else ()
+    own = Pile(label, home, tuple(loose), is_loose=True, zipped_homes=zipped_homes)
+    return [own, *(pile for pile in whole if pile.entries[0].problem != EMPTY_ZIP)]
 
 
 def _folder_piles(label: str, folder: Path, visited: set[Path]) -> Iterator[Pile]:

@@ -13,6 +13,7 @@ from typing import Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
+from referee.io.files import File
 from referee.io.moving import replace_patiently
 from referee.io.text import small_text
 from referee.model.errors import BadRequest
@@ -76,7 +77,7 @@ class LiveNotes(Versioned, frozen=True, kw_only=True):
     last_sheet: str | None = None  # the finished game's last photo, from the folder above
 
 
-class _Corrections(Versioned, frozen=True, kw_only=True):
+class Corrections(Versioned, frozen=True, kw_only=True):
     corrections: list[Correction] = []
 
 
@@ -129,7 +130,7 @@ def kept_with(game: Path, name: str) -> Path:
     return game.with_name(f"{game.name}.{name}") if game.is_file() else game / name
 
 
-def read(path: Path, kind: type[Stored]) -> Stored:
+def read(path: Path | File, kind: type[Stored]) -> Stored:
     try:
         content = small_text(path, LARGEST_FILE_BYTES)
         if (found := msgspec.json.decode(content, type=Versioned).format) > FORMAT:
@@ -147,11 +148,11 @@ def write(path: Path, stored: Struct, mode: int = 0o666) -> None:
 
 def read_corrections(game: Path) -> list[Correction]:
     """Oldest first; none if there is no file."""
-    return read(kept_with(game, CORRECTIONS), _Corrections).corrections
+    return read(kept_with(game, CORRECTIONS), Corrections).corrections
 
 
 def write_corrections(game: Path, corrections: Iterable[Correction]) -> None:
-    write(kept_with(game, CORRECTIONS), _Corrections(corrections=list(corrections)))
+    write(kept_with(game, CORRECTIONS), Corrections(corrections=list(corrections)))
 
 
 def corrections_stamp(game: Path) -> tuple[int, ...] | None:

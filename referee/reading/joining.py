@@ -78,8 +78,11 @@ def _as_one(piles: list[Pile]) -> Pile:
 
 def _stands_alone(pile: Pile) -> bool:
     """A game that people have played live, or a file that they have corrected, keeps what is stored with it."""
-    kept = store.LIVE if pile.is_loose else store.CORRECTIONS
-    return all(entry.problem for entry in pile.entries) or store.kept_with(pile.home, kept).exists()
+    if all(entry.problem for entry in pile.entries):
+        return True
+    if pile.zipped_homes:
+        return pile.zipped_homes[0].is_live if pile.is_loose else pile.zipped_homes[0].corrections is not None
+    return store.kept_with(pile.home, store.LIVE if pile.is_loose else store.CORRECTIONS).exists()
 
 
 def games_in(
@@ -103,6 +106,6 @@ def games_in(
             for number in group[1:]:
                 del joined[together[number].name]
     games = [*joined.values()]
-    for folder in filter(Path.is_dir, paths):
-        games = as_arranged(games, folder)
+    for path in paths:
+        games = as_arranged(games, path)
     return games

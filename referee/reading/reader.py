@@ -129,7 +129,7 @@ class Reader:
             if len(games) > 1:  # named for its map, which stays the same when other games are added to the pile
                 shown = next((pile.entries[number] for number in game.numbers if ink_maps[number]), entries[0])
                 first = shown.name if shown.page is not None else stem_of(shown.name)
-                one = replace(one, name=f"{pile.name} ({first.removeprefix(f'{pile.name} ')})", shares_home=True)
+                one = replace(one.as_a_part(), name=f"{pile.name} ({first.removeprefix(f'{pile.name} ')})")
             piles.append(one)
         return piles
 

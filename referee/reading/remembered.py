@@ -42,12 +42,11 @@ def recall(key: str, pile: Pile, hints: Hints) -> Game | list[Pile] | None:
     parts, readings = kept
     piles = [
         replace(
-            pile,
+            pile.as_a_part() if len(parts) > 1 else pile,
             name=pile.name + ending,
             entries=tuple(entry(*described) for described in entries),
             ordered_by=ordered_by,
             is_settled=True,
-            shares_home=pile.shares_home or len(parts) > 1,
         )
         for ending, entries, ordered_by in parts
     ]

@@ -13,10 +13,10 @@ from msgspec.structs import replace as changed
 
 from referee.batch.pairing import next_round
 from referee.batch.scoring import record_of, write_notes
-from referee.io import store
 from referee.io.desk_file import DeskFile, Round, System, read_desk, write_desk
 from referee.io.folders import folded, natural_key
 from referee.io.in_use import Place
+from referee.io.kept import set_corrections
 from referee.model.errors import BadRequest
 from referee.model.house_rules import HouseRules
 from referee.model.record import Correction
@@ -103,11 +103,7 @@ class Desk:
             self.library.rule_again(game.game.pile.home)
 
     def _set_correction(self, game_id: str, correction: Correction, is_kept: bool) -> None:
-        def write(game: Listed) -> None:
-            others = [one for one in store.read_corrections(game.game.pile.home) if one != correction]
-            store.write_corrections(game.game.pile.home, [*others, *[correction] * is_kept])
-
-        self._store(game_id, write)
+        self._store(game_id, lambda game: set_corrections(game.game.pile, [correction], hold=is_kept))
 
     def correct(self, game_id: str, decide: Decide) -> str:
         with self._changing:
