@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from referee.io import cache_folder
 from referee.io.source import PhotoLike
 from referee.match import Match
 from referee.model.errors import BadRequest
@@ -41,6 +42,7 @@ def _game_at(path: Path, request: "Request") -> "reading.Game":
     from referee.reading.joining import games_in
     from referee.reading.reader import Reader
 
+    cache_folder.prune()
     found = one_game_or_piles(games_in([path], request.hints), request, Reader(), jobs=1)
     if isinstance(found, list):
         raise BadRequest(f"{path} holds {len(found)} games. Use score_all.")
@@ -93,6 +95,7 @@ def score_all(
     from referee.reading.reader import Reader
     from referee.runtime.workers import Workers
 
+    cache_folder.prune()
     piles, job = (
         games_in([*map(Path, paths)], hints_from(paper, None), jobs=jobs) if paths else [],
         Job(_request(paper, None, house_rules)),

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from referee.batch.names import Names
 from referee.batch.scoring import Request, failed, notes_of, read_pile, record_of, with_settings
-from referee.io import cache
 from referee.io.piles import Pile
 from referee.model.errors import BadRequest
 from referee.model.record import Record
@@ -118,7 +117,6 @@ def scored_by(workers: Workers, piles: Sequence[Pile], job: Job, reader: Reader)
                 waiting += result
                 total += len(result) - 1
             reader.progress("Scoring games", done, total)
-    cache.drop_unused()
 
 
 def one_game_or_piles(piles: list[Pile], request: Request, reader: Reader, jobs: int | None) -> Game | list[Pile]:

@@ -7,6 +7,7 @@ from importlib import import_module
 
 import typer
 
+from referee.io import cache_folder
 from referee.model.errors import BadRequest
 from referee.model.version import VERSION
 from referee.runtime import onnx_runtime
@@ -39,6 +40,7 @@ def _referee(
     version: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Show the version."),
 ) -> None:
     """Referees Tanks, the pen-flick game, from photos of the paper."""
+    cache_folder.prune()
     if onnx_runtime.ON_WINDOWS and context.invoked_subcommand in ALWAYS_READ_PHOTOS:
         onnx_runtime.imported()  # or the page would open, and every photo fail
 

@@ -99,8 +99,9 @@ def games_in(
         if together[0].is_loose and _stands_alone(together[0]):
             together = together[1:]
         key = cache.key_of("joined", [remembered.key_of(pile, hints) for pile in together])
-        if (groups := cache.fetch(key)) is None:
-            cache.keep(key, groups := _groups(together, hints, progress, jobs))
+        if (groups := cache.fetch(key, list[list[int]])) is None:
+            groups = _groups(together, hints, progress, jobs)
+            cache.keep(key, groups, (entry.file.path for pile in together for entry in pile.entries))
         for group in (group for group in groups if len(group) > 1):
             joined[together[group[0]].name] = _as_one([together[number] for number in group])
             for number in group[1:]:

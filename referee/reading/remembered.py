@@ -2,14 +2,32 @@
 
 from dataclasses import replace
 from os.path import realpath
-from typing import Any
+
+from msgspec import Struct
 
 from referee.io import cache
 from referee.io.piles import Entry, Pile
 from referee.match import Match
+from referee.model.record import OrderedBy
+from referee.model.shapes import Reading
 from referee.reading.reader import Game
 from referee.vision.framing import Hints
 from referee.vision.see import Sight
+
+
+class _Photo(Struct):
+    number: int  # of its entry in the pile that was asked for
+    time_s: float | None
+    frame: bytes | None
+    problem: str | None
+
+
+class _Part(Struct):
+    """One game of a pile, free of the pile's name and path, which depend on how it was asked for."""
+
+    name_ending: str
+    photos: list[_Photo]
+    ordered_by: OrderedBy
 
 
 def key_of(pile: Pile, hints: Hints) -> str:
@@ -18,37 +36,38 @@ def key_of(pile: Pile, hints: Hints) -> str:
 
 
 def remember(key: str, pile: Pile, result: Game | list[Pile]) -> None:
-    """Free of the pile's name and path, which depend on how it was asked for."""
     places = {(entry.file, entry.page): number for number, entry in enumerate(pile.entries)}
     parts = [
-        (
+        _Part(
             one.name.removeprefix(pile.name),
-            [(places[entry.file, entry.page], entry.time_s, entry.frame, entry.problem) for entry in one.entries],
+            [_Photo(places[e.file, e.page], e.time_s, e.frame, e.problem) for e in one.entries],
             one.ordered_by,
         )
         for one in ([result.pile] if isinstance(result, Game) else result)
     ]
-    cache.keep(key, (parts, [*result.match.readings] if isinstance(result, Game) else None))
+    readings = result.match.readings if isinstance(result, Game) else None
+    cache.keep(key, (parts, readings), (entry.file.path for entry in pile.entries))
 
 
 def recall(key: str, pile: Pile, hints: Hints) -> Game | list[Pile] | None:
     """What `remember` was given; None if it is not there."""
 
-    def entry(number: int, time_s: float | None, frame: Any, problem: str | None) -> Entry:
-        return replace(pile.entries[number], is_film=False, time_s=time_s, frame=frame, problem=problem)
+    def entry(photo: _Photo) -> Entry:
+        whole = pile.entries[photo.number]
+        return replace(whole, is_film=False, time_s=photo.time_s, frame=photo.frame, problem=photo.problem)
 
-    if (kept := cache.fetch(key)) is None:
+    if (kept := cache.fetch(key, tuple[list[_Part], list[Reading] | None])) is None:
         return None
     parts, readings = kept
     piles = [
         replace(
             pile.as_a_part() if len(parts) > 1 else pile,
-            name=pile.name + ending,
-            entries=tuple(entry(*described) for described in entries),
-            ordered_by=ordered_by,
+            name=pile.name + part.name_ending,
+            entries=tuple(map(entry, part.photos)),
+            ordered_by=part.ordered_by,
             is_settled=True,
         )
-        for ending, entries, ordered_by in parts
+        for part in parts
     ]
     if readings is None:
         return piles

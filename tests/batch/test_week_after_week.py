@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from referee.io import cache_folder
 from tests.batch.games import open_wins
 from tests.shapes import WIDE, filled_fires, open_fires, opposed
 
@@ -92,3 +93,13 @@ def test_a_table_that_is_open_in_excel_is_named_and_the_rest_are_written(score, 
     assert ran.code == 1 and len(re.findall(r"(games|players)\.csv: .*Excel, close it", ran.err)) == 2
     assert "Player 1" in names.with_name("standings.csv").read_text(encoding="utf-8")
     assert not [*names.parent.glob(".*.partial")]
+
+
+def test_the_cache_keeps_nothing_of_a_deleted_game(score, referee, shoebox):
+    score()
+    shutil.rmtree(shoebox.root / "b")
+    referee("rules")
+    assert len([*cache_folder.folder().iterdir()]) == 1
+    shoebox.add("c", *open_wins())
+    shoebox.read.clear()
+    assert score().code == 0 and len(shoebox.read) == len(open_wins())

@@ -1,12 +1,14 @@
-from pathlib import Path
+import shutil
 
 import pytest
 
+from referee.io import cache_folder
 from referee.io.source import as_source
 from referee.match import Match
 from referee.reading import bookmark
+from tests import samples
 
-PHOTOS = [as_source(path) for path in sorted((Path(__file__).parents[2] / "sample_scans" / "webcam").glob("*.jpg"))]
+PHOTOS = [as_source(path) for path in samples.photos("webcam")]
 
 
 @pytest.fixture(scope="module")
@@ -21,6 +23,7 @@ def test_a_game_goes_on_from_its_bookmark_as_if_it_had_never_stopped(read, tmp_p
     bookmark.mark(tmp_path, read)
     bookmark.go_to_mark(tmp_path, resumed := Match(), PHOTOS)
     assert len(resumed.readings) == 6
+    assert [(type(one), one.id) for one in resumed.sheet.outlines] == [(type(o), o.id) for o in read.sheet.outlines]
     for match in (resumed, unbroken := read.branch()):
         match.add(PHOTOS[6])
     assert resumed.record() == unbroken.record()
@@ -31,3 +34,13 @@ def test_a_bookmark_is_not_used_once_a_photo_has_gone_or_changed(read, tmp_path,
     bookmark.mark(tmp_path, read)
     bookmark.go_to_mark(tmp_path, resumed := Match(), photos)
     assert not resumed.readings
+
+
+def test_a_bookmark_goes_with_its_game(read, tmp_path):
+    folder = shutil.copytree(samples.FOLDER / "webcam", tmp_path / "game")
+    bookmark.mark(folder, read)
+    cache_folder.prune()
+    assert any(cache_folder.folder().iterdir())
+    shutil.rmtree(folder)
+    cache_folder.prune()
+    assert not any(cache_folder.folder().iterdir())
