@@ -8,6 +8,7 @@ import numpy as np
 from referee.interpret import disputes, first_sheet
 from referee.interpret.damage import damage_in
 from referee.interpret.evidence import evidence_of, with_map_whole
+from referee.interpret.figures import with_odd_figures_doubted
 from referee.interpret.flicks import with_flicks_parted
 from referee.interpret.ink import Ink, blot_on, long_strokes
 from referee.interpret.moves import moving
@@ -121,7 +122,8 @@ def interpret(
     if not seen or (page := seen[0].page) is None:
         return Play()
     verdicts, fixes, photos = placed(corrections, "verdict", seen), placed(corrections, "tank", seen), list[Marks]()
-    for photo, whole in enumerate(with_strokes_whole([reading.marks for reading in seen], rules)):
+    drawn = with_odd_figures_doubted([reading.marks for reading in seen])
+    for photo, whole in enumerate(with_strokes_whole(drawn, rules)):
         marks, struck = without_struck(whole, [told for told in verdicts if told.photo == photo])
         photos.append(with_rocks_as_tanks(with_tank_sizes(marks, rules), fixes))
         heeded |= struck

@@ -8,6 +8,7 @@ from itertools import compress
 import numpy as np
 import shapely
 
+from referee.interpret.figures import with_dots_aligned
 from referee.interpret.ink import HIDING_MM, Ink
 from referee.interpret.places import Place, undrawn_place
 from referee.model.curves import Array, runs, unit
@@ -63,7 +64,8 @@ def _dashes_of(marks: Marks, circles: Sequence[Circle], rules: HouseRules) -> di
     longest = max(LONGEST_DASH_MM, 1.5 * rules.max_dash_mm)
     as_dashes = {stroke: _as_dash(stroke, circles) for stroke in marks.strokes if stroke.length_mm < 2 * longest}
     short = [stroke for stroke, dash in as_dashes.items() if dash.length_mm < longest]
-    dashes = {dash: tuple(stroke for stroke in short if stroke.runs_over(dash)) for dash in marks.dashes}
+    seen = with_dots_aligned(marks.dashes, circles)
+    dashes = {dash: tuple(stroke for stroke in short if stroke.runs_over(dash)) for dash in seen}
     return dashes | {as_dashes[s]: (s,) for s in short if all(s not in same for same in dashes.values())}
 
 

@@ -17,7 +17,9 @@ ScaleSource = Literal["paper", "ruling", "tanks", "user"]
 InkKind = Literal["shot", "dash", "tank", "scribble", "smoke", "cross", "other"]
 Colour = tuple[float, float, float]  # the share of red, green and blue light that the ink lets through
 LONGEST_DASH_MM = 25.0  # a stroke up to this long may be a stretched dash, if it lies in a trail
+DOT_MM = 1.5  # a shorter dash is a dot
 SAME_LINE_MM = 0.4
+UNVOUCHED = 0.4  # a confidence: it is a tank only if an army is one short, or a trail leaves it
 BLACK: Colour = (0.1, 0.1, 0.1)
 
 
