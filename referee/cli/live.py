@@ -8,9 +8,7 @@ from typer import Argument, Option
 from referee.cli.table import Table, at_a_table
 from referee.model.errors import BadRequest
 
-Address = Annotated[
-    str | None, Option(metavar="IP", help="Which of this computer's addresses phones connect to.")
-]
+Address = Annotated[str | None, Option(metavar="IP", help="Which of this computer's addresses phones connect to.")]
 Port = Annotated[
     int | None, Option(metavar="N", min=0, max=65534, help="8765 if it is free. For phones, HTTPS takes the next.")
 ]
