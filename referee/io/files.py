@@ -17,6 +17,7 @@ from referee.model.errors import UnusablePhoto
 ENCRYPTED, UTF8_NAMES = 0x1, 0x800  # a zip member's flags
 BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # Python unpacks the others without any limit
 BYTES_PER_ENTRY = 400  # generous, for one file's line in a zip's directory
+END_SEARCH_BYTES = 2**17  # Python 3.13 asks for over 64 kB at once when it looks for where that directory ends
 
 
 def printable(name: str) -> str:
@@ -107,7 +108,7 @@ class _Rationed(io.FileIO):
     listing = True
 
     def read(self, size: int | None = -1, /) -> bytes:
-        if self.listing and (size or 0) > limits.MAX_ZIP_FILES * BYTES_PER_ENTRY:
+        if self.listing and (size or 0) > limits.MAX_ZIP_FILES * BYTES_PER_ENTRY + END_SEARCH_BYTES:
             raise _too_many_files()
         return super().read(-1 if size is None else size)
 

@@ -118,7 +118,7 @@ def locked(data):
         (zipped({"1.jpg": bytes(2 * limits.MB)}), "2 MB; the limit is 1"),
         (zipped({f"{n}.jpg": bytes(limits.MB) for n in range(4)}), "claims to unpack"),
         (zipped({f"{n}.jpg": b"" for n in range(6)}), "over 5 files"),
-        (zipped({f"{n}.jpg": b"" for n in range(500)}), "over 5 files"),
+        (zipped({f"{n}.jpg": b"" for n in range(5000)}), "over 5 files"),
     ],
     ids=range(10),
 )
