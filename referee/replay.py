@@ -10,6 +10,7 @@ from referee.model.record import Correction, Record
 from referee.model.shapes import Reading
 from referee.report.words import put_into_words
 from referee.rules.game import rule
+from referee.rules.last_word import without_late_marks
 
 TANGLED = "The marks in this photo are too many and too tangled to be read as play. Send a plain, sharp photo."
 
@@ -34,7 +35,7 @@ def replay(
 
     The same readings, corrections and rules always give the same record.
     """
-    rules = house_rules or HouseRules()
+    rules, readings = house_rules or HouseRules(), without_late_marks(readings, corrections)
     try:
         play = interpret(readings, rules, corrections, dispute)
     except TooTangled:

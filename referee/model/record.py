@@ -194,6 +194,7 @@ class Photo(Struct, kw_only=True):
     problem: str | None = None
     page: Page | None = None
     new_ink: list[NewInk] = []
+    no_call: Literal["after_time", "unread"] | None = None  # why some of that ink changed nothing
     turns: list[Turn] = []
     flags: list[Flag] = []  # those that belong to no turn of this photo
     tanks: list[Tank] = []

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from referee.model.record import Flag, Photo, Record, Turn
 from referee.report.corrections import decided_in
-from referee.report.words import capitalised, deciding, doubt_in_words, explained, headline, mm, name_of
+from referee.report.words import capitalised, deciding, doubt_in_words, explained, headline, mm, name_of, photo_label
 
 MOST_LISTED = 7  # of a lone photo's shots
 NEAR_MM = 3.0
@@ -70,7 +70,7 @@ def photo_lines(record: Record, photo: Photo) -> Iterator[str]:
     elif photo.role == "close_up":
         used = any(shot.evidence_photo == photo.id for shot in record.shots)
         yield "A close-up." if used else "A close-up, which measures no call better than the photos before it."
-    elif not photo.turns:
+    elif not photo.turns and photo.no_call != "after_time":
         kinds = Counter(ink.kind for ink in photo.new_ink)
         yield (
             "No move and no shot. New ink: " + ", ".join(f"{kind} ({n})" for kind, n in kinds.items())
@@ -104,7 +104,7 @@ def tank_doubts(record: Record) -> list[str]:
 
 def story(record: Record, *, with_result: bool = True) -> Iterator[str]:
     for photo in record.photos:
-        yield photo.file if photo.time_s is None else f"{photo.file} at {photo.time_s:.1f} s"
+        yield photo_label(photo)
         yield from (f"  {line}" for line in photo_lines(record, photo))
     if with_result and len(record.sides) > 1:
         yield ""

@@ -9,7 +9,7 @@ from referee.interpret.hues import colour_name, from_hex
 from referee.io.folders import folded
 from referee.model.record import OrderedBy, Photo, Record, Shot, Turn
 from referee.report.account import tank_doubts
-from referee.report.words import army_doubt_in_words, capitalised, headline
+from referee.report.words import army_doubt_in_words, capitalised, headline, photo_label
 
 Status = Literal["won", "drawn", "unfinished", "no game"]
 ORDERS: dict[OrderedBy, str] = {
@@ -152,10 +152,6 @@ def _shots(record: Record) -> Iterator[ShotSummary]:
                     flags=", ".join(flag.kind for flag in turn.flags),
                     reason=shot.reason,
                 )
-
-
-def photo_label(photo: Photo) -> str:
-    return photo.file if photo.time_s is None else f"{photo.file} at {photo.time_s:.1f} s"
 
 
 def _checks(record: Record, players: Mapping[str, str]) -> Iterator[Check]:

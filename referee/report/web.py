@@ -16,8 +16,8 @@ from referee.report.account import counted, photo_lines
 from referee.report.corrections import decided_in
 from referee.report.gallery import Card, Gallery
 from referee.report.standings import Unplayed, standings
-from referee.report.summary import ORDERS, GameSummary, games_counted, photo_label
-from referee.report.words import headline
+from referee.report.summary import ORDERS, GameSummary, games_counted
+from referee.report.words import headline, photo_label
 
 
 @dataclass(frozen=True)

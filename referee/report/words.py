@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from referee.model.doubts import Cause, Doubt, Why
 from referee.model.house_rules import HouseRules
-from referee.model.record import Contact, Flag, Record, Shot
+from referee.model.record import Contact, Flag, Photo, Record, Shot
 
 DOUBTS = {  # {it} is the tank, rock or side that the doubt is about
     Why.HAIRLINE: "The line is too close to the edge of {it} for the photo to tell.",
@@ -59,6 +59,11 @@ FLAGS = {
     "through_rock": "{tank}'s trail crosses rock {rock}.",
 }
 NO_HIT = {"missed": "Play it as a miss.", "blocked": "Play it as stopped by the rock.", None: ""}
+NO_CALL = {  # {it} is one photo or several
+    "after_time": "Time had been called, so nothing in {it} counts. Take that call back to play on.",
+    "unread": "There is new ink in {it} that was not read as a move or a shot. If it was one, go by the paper.",
+}
+MOST_NAMED = 3  # photos in one note
 A_CLOSER_LOOK_HELPS = {Why.HAIRLINE, Why.SEVERAL_EDGES}
 FAR_MM = 15.0  # a line that misses by more came nowhere near
 
@@ -230,6 +235,17 @@ def army_doubt_in_words(doubt: Doubt, record: Record) -> str:
     return f"The sides seem to have begun with different numbers of tanks: {armies}.{advice}"
 
 
+def photo_label(photo: Photo) -> str:
+    return photo.file if photo.time_s is None else f"{photo.file} at {photo.time_s:.1f} s"
+
+
+def _notes_on_ink(record: Record) -> Iterator[str]:
+    for why, words in NO_CALL.items():
+        if labels := [photo_label(photo) for photo in record.photos if photo.no_call == why]:
+            earlier = f" and {len(labels) - MOST_NAMED} before" * (len(labels) > MOST_NAMED)
+            yield words.format(it=", ".join(labels[-MOST_NAMED:]) + earlier)
+
+
 def _notes(record: Record) -> Iterator[str]:
     rules, sides = record.house_rules, record.sides
     shown = ", ".join(side.name.lower() for side in sides)
@@ -248,6 +264,8 @@ def _notes(record: Record) -> Iterator[str]:
 def put_into_words(record: Record) -> None:
     """Fills in each shot's `reason`, each flag's `message`, and the `notes`."""
     for photo in record.photos:
+        if photo.no_call:
+            photo.notes.append(NO_CALL[photo.no_call].format(it="this photo"))
         for flag in photo.flags:
             flag.message = _flag_in_words(flag, None, record)
         for turn in photo.turns:
@@ -256,4 +274,4 @@ def put_into_words(record: Record) -> None:
             if turn.shot:
                 words = explained(turn.shot, record.house_rules)
                 turn.shot.reason = " ".join(filter(None, [words.plain, words.ruling, words.figure]))
-    record.notes = [*_notes(record)]
+    record.notes = [*_notes(record), *_notes_on_ink(record)]

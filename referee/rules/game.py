@@ -16,7 +16,7 @@ from referee.rules import damage
 from referee.rules.corrections import PhotoCorrections
 from referee.rules.ending import outcome_of
 from referee.rules.fouls import Ruler, move_flags, origin_flags
-from referee.rules.last_word import end_as_told
+from referee.rules.last_word import end_as_told, photos_in_time
 from referee.rules.position import Call, Position, Tank
 from referee.rules.recording import move_record, note_position, photo_record, thinned
 from referee.rules.shot import Setting, judged
@@ -92,7 +92,7 @@ def rule(
     sides = [structs.replace(side, name=side_names.get(side.id, side.name)) for side in play.sides]
     rocks = {f"R{number}": rock for number, rock in enumerate(play.rocks, 1)}
     position = Position(sides, rocks, order=rules.order_of({s.id: s.name for s in sides}), joined_late=play.joined_late)
-    photos, matched = list[Photo](), set(play.heeded)
+    photos, matched, in_time = list[Photo](), set(play.heeded), photos_in_time(readings, corrections)
     for number, reading in enumerate(readings):
         is_first = not any(photo.page for photo in photos)
         photos.append(photo := photo_record(reading, is_first))
@@ -105,6 +105,8 @@ def rule(
             if is_first:
                 position.vacated = list(play.vacated)
                 photo.turns = list(_disputed(play, position, setting))
+            elif number >= in_time:
+                photo.no_call = "after_time"
             elif position.is_game:
                 position = _play(photo, play.steps[number], position, setting)
             here.fix_states(position)

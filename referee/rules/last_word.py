@@ -1,8 +1,23 @@
 """A person's word on the game as a whole: who won, and that time was called."""
 
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 
-from referee.model.record import Outcome, Record
+from referee.model.record import Correction, Outcome, Record
+from referee.model.shapes import Marks, Reading
+
+
+def photos_in_time(readings: Sequence[Reading], corrections: Sequence[Correction]) -> int:
+    """How many of the photos came before time was first called."""
+    called = {word.photo for word in corrections if word.kind == "ending" and word.value == "time"}
+    return next((count for count, seen in enumerate(readings, 1) if seen.photo_id in called), len(readings))
+
+
+def without_late_marks(readings: Sequence[Reading], corrections: Sequence[Correction]) -> list[Reading]:
+    """Ink after time is called changes nothing. A close-up adds none, and may still settle a call."""
+    count = photos_in_time(readings, corrections)
+    return [*readings[:count], *(seen if seen.close_up else replace(seen, marks=Marks()) for seen in readings[count:])]
 
 
 def at_time(record: Record) -> Outcome:
@@ -17,7 +32,7 @@ def at_time(record: Record) -> Outcome:
 
 
 def end_as_told(record: Record) -> None:
-    """The latest word holds, unless the players went on moving or firing after it."""
+    """The latest word holds. Players can go on against a named result, but no mark counts after time is called."""
     steps, sides = {photo.id: step for step, photo in enumerate(record.photos)}, [side.id for side in record.sides]
     own = record.outcome
     for word in (one for one in record.corrections if one.kind == "ending" and one.photo in steps):

@@ -119,11 +119,29 @@ def test_a_person_names_the_winner_or_calls_time(aside, said, winner):
     assert (record.outcome.winner, record.next_side, record.unmatched_corrections) == (winner, None, [])
 
 
-def test_play_after_the_word_reopens_the_game():
+def test_play_after_a_named_winner_reopens_the_game():
     photos = [opposed(), [open_fires()]]
-    said = corrected(photos, lambda game: game.ending("time")).corrections
+    said = corrected(photos, lambda game: game.ending("open")).corrections
     assert game(*photos, [scribble(50, 260)], corrections=said).outcome
     assert game(*photos, [filled_fires(WIDE)], corrections=said).outcome is None
+
+
+@pytest.mark.parametrize("late", [[filled_fires()], [scribble(50, 30)], trail(50, 260, way=(0, -1), style="filled")])
+def test_ink_after_time_is_called_changes_nothing_until_that_is_taken_back(late):
+    photos = [opposed(), [open_fires()]]
+    ended = corrected(photos, lambda game: game.ending("time"))
+    record = game(*photos, late, corrections=ended.corrections)
+    assert (record.outcome, record.turns, states(record)) == (ended.outcome, ended.turns, states(ended))
+    assert "Time had been called" in record.photos[-1].notes[0] and "2.jpg" in record.notes[0]
+    assert states(game(*photos, late)) != states(ended)
+
+
+def test_a_person_still_has_the_last_word_after_time_is_called():
+    photos = [opposed(), [open_fires()], [filled_fires()]]
+    said, seen = corrected(photos[:2], lambda game: game.ending("time")).corrections, readings(*photos)
+    now = Correcting(replay(seen, said), seen)
+    words = now.verdict(1, "missed"), now.ending("filled"), now.ending("time")
+    assert [replay(seen, [*said, word]).outcome.winner for word in words] == [None, "filled", "open"]
 
 
 def test_a_turn_can_end_without_a_shot():
