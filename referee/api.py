@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,9 +45,14 @@ def _game_at(path: Path, request: "Request") -> "reading.Game":
 
     cache_folder.prune()
     found = one_game_or_piles(games_in([path], request.hints), request, Reader(), jobs=1)
-    if isinstance(found, list):
+    if not isinstance(found, list):
+        return found
+    # A PDF or an archive among the photos is a pile of its own, and only reading it shows whether it is a game.
+    read = (one_game_or_piles([pile], request, Reader(), jobs=1) for pile in found)
+    games = list(islice((one for one in read if isinstance(one, list) or len(one.match.record().sides) > 1), 2))
+    if len(games) != 1 or isinstance(games[0], list):
         raise BadRequest(f"{path} holds {len(found)} games. Use score_all.")
-    return found
+    return games[0]
 
 
 def read(game: Game, *, paper: str | None = None, corners: Sequence[Point] | None = None) -> Match:

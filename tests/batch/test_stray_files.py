@@ -2,13 +2,16 @@
 
 import io
 import os
+import shutil
 import zipfile
 
 import av
 import numpy as np
 import pytest
+from PIL import Image
 
 import referee as package
+from referee.model.errors import BadRequest
 from tests.batch.games import open_wins
 
 NOISE = np.random.default_rng(0).bytes(60_000)
@@ -54,6 +57,21 @@ def test_files_of_other_kinds_are_passed_over(game):
     (game / "shortcut").symlink_to("gone")
     os.mkfifo(game / "pipe")
     assert package.score(game).all_read
+
+
+def test_a_pdf_or_an_archive_that_is_no_game_is_not_a_second_one(game):
+    page = Image.new("RGB", (420, 594), "white")
+    page.save(game / "homework.pdf", save_all=True, append_images=[page])
+    (game / "music.rar").write_bytes(b"Rar!\x1a\x07\x00" + NOISE)
+    assert len([*package.score_all(game)]) > 1
+    assert package.score(game).all_read
+
+
+def test_a_second_game_in_the_folder_is_not_passed_over(shoebox):
+    folder = shoebox.add("a", *open_wins())
+    shutil.make_archive(folder / "again", "zip", shutil.copytree(folder, folder.with_name("copy")))
+    with pytest.raises(BadRequest, match="holds 2 games"):
+        package.score(folder)
 
 
 def test_a_fault_in_the_library_that_probes_a_file_costs_no_game(game, monkeypatch):
