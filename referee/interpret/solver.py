@@ -15,10 +15,12 @@ from referee.model.curves import Array
 Chosen = frozenset[int]
 Condition = tuple[Sequence[int], Sequence[int], float, float]  # added, subtracted, least, most
 # Unlike a time limit, a count of steps gives the same answer on any machine.
-STEPS_FOR_THE_BEST, STEPS_FOR_A_RIVAL = 80, 25
+STEPS_FOR_THE_BEST, STEPS_FOR_A_RIVAL = 80, 60
 MOST_WORK = 5e8  # on all rivals together, in pivots times choices: four times what a sheet of 40 turns takes
 WORK_FOR_ANY_ANSWER = 5e8
 PIVOTS_TO_START = 30
+UNKNOWN: Chosen = frozenset()  # in place of a rival that was neither found nor ruled out: all differs in it
+RULED_OUT = (highspy.HighsModelStatus.kInfeasible, highspy.HighsModelStatus.kObjectiveBound)
 WORTH_FINDING = 0.2  # the search ignores a saving smaller than this
 
 
@@ -35,6 +37,7 @@ class Puzzle:
         self._bounds: list[float] = []
         self._conditions: list[Condition] = []
         self._best_cost, self._steps_left, self._work = np.inf, 0, 0
+        self._was_cut_short = False
         # No set costs less than the first, plus the second for each choice that it lacks.
         self._least_cost, self._costs_of_dropping = -np.inf, np.zeros(0)
         self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
@@ -75,7 +78,8 @@ class Puzzle:
         self._highs.setOptionValue("objective_bound", most_cost)
         self._highs.run()
         self._work += (PIVOTS_TO_START + self._highs.getInfo().simplex_iteration_count) * len(self._costs)
-        if self._highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
+        if (status := self._highs.getModelStatus()) != highspy.HighsModelStatus.kOptimal:
+            self._was_cut_short |= status not in RULED_OUT
             return None
         cost = self._highs.getObjectiveValue()
         if self._least_cost == -np.inf:  # the first answer, with no choice fixed
@@ -86,7 +90,10 @@ class Puzzle:
         """Depth first, taking the most nearly chosen first. Once out of steps, it stops at the first that it has."""
         if most_cost == np.inf and self._work > WORK_FOR_ANY_ANSWER:
             raise TooTangled
-        if (self._steps_left < 0 and most_cost < np.inf) or not (relaxed := self._by_fractions(most_cost)):
+        if self._steps_left < 0 and most_cost < np.inf:
+            self._was_cut_short = True
+            return None
+        if not (relaxed := self._by_fractions(most_cost)):
             return None
         cost, values = relaxed
         partly = np.flatnonzero((np.abs(values - np.rint(values)) > 1e-6) & np.equal(self._bounds, 1))
@@ -118,13 +125,13 @@ class Puzzle:
 
     def _rival(self, within: float) -> Chosen | None:
         if self._work > MOST_WORK:
-            return frozenset()  # no rival can be ruled out, so all is in doubt
-        self._steps_left = STEPS_FOR_A_RIVAL
+            return UNKNOWN
+        self._steps_left, self._was_cut_short = STEPS_FOR_A_RIVAL, False
         found = self._searched(self._best_cost + within, True)
-        return found[1] if found else None
+        return found[1] if found else UNKNOWN if self._was_cut_short else None
 
     def rival_without(self, choices: Sequence[int], within: float) -> Chosen | None:
-        """A set with none of these choices that costs at most `within` more than the best, if one can be found."""
+        """A set with none of these choices that costs at most `within` more than the best; None if there is none."""
         if self._least_cost + self._costs_of_dropping[[*set(choices)]].sum() > self._best_cost + within:
             return None
         with self._fixed(choices, 0.0):

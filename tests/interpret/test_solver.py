@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from referee.interpret.solver import Puzzle
+from referee.interpret.solver import WORTH_FINDING, Puzzle
 
 COUNT, CLOSE = 7, 2.0
 
@@ -17,17 +17,46 @@ def test_the_solver_takes_whole_choices_where_halves_would_be_cheaper():
     assert (puzzle.rival_without([a], 0.6), puzzle.rival_without([a], 0.4)) == ({b}, None)
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_a_rival_is_found_just_when_trying_every_set_finds_one(seed):
-    rng, puzzle = np.random.default_rng(seed), Puzzle(lambda chosen: iter(()))
-    costs, exclusive = rng.uniform(-6, 1, COUNT), [set(rng.choice(COUNT, 2, replace=False).tolist()) for _ in range(6)]
+def random_puzzle(seed):
+    """A puzzle, every set that it allows with its cost, and one more condition. Some conditions are only objections."""
+    rng = np.random.default_rng(seed)
+
+    def condition():
+        added, subtracted = np.split(rng.choice(COUNT, 4, replace=False), [rng.integers(2, 5)])
+        return added.tolist(), subtracted.tolist(), -np.inf if rng.random() < 0.7 else 0, 1
+
+    costs, listed, unlisted = rng.uniform(-6, 1, COUNT), [condition() for _ in range(6)], [condition(), condition()]
+    puzzle = Puzzle(lambda chosen: (one for one in unlisted if not meets(chosen, one)))
     for cost in costs:
         puzzle.choice(cost)
-    for pair in exclusive:
-        puzzle.require(pair, most=1)
-    sets = [set(some) for size in range(COUNT + 1) for some in combinations(range(COUNT), size)]
-    allowed = [(costs[list(some)].sum(), some) for some in sets if not any(pair <= some for pair in exclusive)]
-    best_cost = costs[list(puzzle.best())].sum()
+    for one in listed:
+        puzzle.require(*one)
+    sets = (frozenset(some) for size in range(COUNT + 1) for some in combinations(range(COUNT), size))
+    allowed = {some: costs[list(some)].sum() for some in sets if all(meets(some, one) for one in listed + unlisted)}
+    return puzzle, allowed, (condition()[0], [], 1, 2)
+
+
+def meets(chosen, condition):
+    added, subtracted, least, most = condition
+    return least <= len(chosen & set(added)) - len(chosen & set(subtracted)) <= most
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_best_set_and_its_rivals_are_those_that_trying_every_set_finds(seed):
+    puzzle, allowed, extra = random_puzzle(seed)
+    best_cost = allowed[puzzle.best()]
+    assert best_cost <= min(allowed.values()) + WORTH_FINDING
+    close = {some for some, cost in allowed.items() if cost <= best_cost + CLOSE}
+    assert puzzle.rival_with(extra, CLOSE) in ({some for some in close if meets(some, extra)} or {None})
     for lacking in combinations(range(COUNT), 2):
-        exists = any(cost <= best_cost + CLOSE and some.isdisjoint(lacking) for cost, some in allowed)
-        assert (puzzle.rival_without(lacking, CLOSE) is not None) == exists
+        assert puzzle.rival_without(lacking, CLOSE) in ({some for some in close if some.isdisjoint(lacking)} or {None})
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_search_that_runs_out_of_steps_rules_no_rival_out(seed, monkeypatch):
+    monkeypatch.setattr("referee.interpret.solver.STEPS_FOR_A_RIVAL", 0)
+    puzzle, allowed, _ = random_puzzle(seed)
+    best_cost = allowed[puzzle.best()]
+    for choice in range(COUNT):
+        if any(cost <= best_cost + CLOSE and choice not in some for some, cost in allowed.items()):
+            assert puzzle.rival_without([choice], CLOSE) is not None
