@@ -8,6 +8,7 @@ from referee.interpret.armies import Army, are_opposed, armies_of
 from referee.interpret.flicks import flicks
 from referee.interpret.hues import alike
 from referee.interpret.ink import Ink, long_strokes, merged
+from referee.interpret.newcomers import new_tanks
 from referee.interpret.origins import origins_of
 from referee.interpret.places import Place, drawn_places, unseen_shooters, usual_diameter_mm
 from referee.interpret.story import Evidence
@@ -74,20 +75,17 @@ def evidence_of(
     photos: Sequence[Marks], drawn: Sequence[Place], armies: Sequence[Army], page: PageView, ink: Ink, rules: HouseRules
 ) -> Evidence:
     has_begun, tank_mm = _has_begun(photos[0], rules), usual_diameter_mm(photos[0].circles)
-    places, ways, origins = list(drawn), list[Way](), {}
+    places, ways, origins, newcomers = list(drawn), list[Way](), {}, dict[Place, float]()
     for photo, marks in enumerate(photos):
         if photo or has_begun:
             places += list(unseen_shooters(photo, photos, places, tank_mm))
             dashed, undrawn = dashed_ways(photo, photos, places, ink, tank_mm, rules)
             places += undrawn
-            ways += [
-                *dashed,
-                *leaps(photo, places, ink),
-                *(flicks(photo, marks, places, rules) if rules.move_by_flick else ()),
-            ]
+            ways += [*dashed, *leaps(photo, places, ink), *flicks(photo, marks, places, rules)]
+            newcomers.update(new_tanks(photo, marks, places, ink, rules) if photo else ())
         known = [place for place in places if place.photo <= photo]
         for stroke in (stroke for stroke in marks.strokes if stroke.length_mm >= rules.min_shot_mm):
             origins[photo, stroke] = list(origins_of(stroke, known, rules, bool(photo) and page.edges_found))
     ways = [way for way in ways if not way.end.given_side]
     armies_are_whole = bool(rules.tanks and len(armies) > 1) or are_opposed(armies, page, has_begun)
-    return Evidence(places, ways, origins, armies, has_begun, armies_are_whole)
+    return Evidence(places, ways, origins, newcomers, armies, has_begun, armies_are_whole)

@@ -69,9 +69,9 @@ def first_states(scene: Scene) -> dict[Journey, TankState]:
 def _doubts_of_counts(scene: Scene) -> Iterator[tuple[Journey, Why]]:
     story = scene.story
     for army in story.evidence.armies:
-        own = [journey for journey in scene.tanks if journey.army is army]
+        own = [journey for journey in scene.tanks if journey.army is army and not journey.home.is_late]
         for rival in story.other_counts(army) if own else ():
-            theirs = {j.place_after(0): j for j in rival if j.army is army and not j.is_wreck}
+            theirs = {j.place_after(0): j for j in rival if j.army is army and not (j.is_wreck or j.home.is_late)}
             ours = {j.place_after(0): j for j in own if not j.is_wreck}
             if lost := [journey for place, journey in ours.items() if place not in theirs] * (len(theirs) < len(ours)):
                 yield min(lost, key=lambda journey: len(journey.ways)), Why.MAY_BE_NO_TANK
@@ -89,7 +89,7 @@ def tank_doubts(scene: Scene) -> dict[Journey, list[Doubt]]:
             whys[journey].append(Why.WRECK_OR_NOT)
     for journey, why in _doubts_of_counts(scene):
         whys[journey] = whys[journey] or [why]
-    sizes = Counter(journey.army for journey in scene.tanks)
+    sizes = Counter(journey.army for journey in scene.tanks if not journey.home.is_late)
     if story.evidence.has_begun and story.evidence.armies_are_whole and len(set(sizes.values())) > 1:
         larger = [journey for journey in scene.tanks if journey.army is sizes.most_common(1)[0][0]]
         oddest = max(larger, key=lambda journey: journey.army.cost_of_home(journey.home.circle) + journey.home.cost)
@@ -98,7 +98,7 @@ def tank_doubts(scene: Scene) -> dict[Journey, list[Doubt]]:
 
 
 def army_doubts(scene: Scene) -> Iterator[Doubt]:
-    sizes = Counter(journey.army.side.id for journey in scene.tanks)
+    sizes = Counter(journey.army.side.id for journey in scene.tanks if not journey.home.is_late)
     if scene.story.evidence.armies_are_whole and len(set(sizes.values())) > 1:
         yield Doubt(Why.UNEQUAL_ARMIES)
     if scene.story.evidence.has_begun and len(sizes) > (scene.rules.sides or 2):

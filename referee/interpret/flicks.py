@@ -1,4 +1,4 @@
-"""Moving by flick, a house rule: a stroke is a move, not a shot, if its tank is drawn again where it ends."""
+"""A stroke is a move, not a shot, if its tank is drawn again where it ends: a long dash, or (house rule) a flick."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,31 +7,53 @@ import numpy as np
 import shapely
 
 from referee.interpret.hues import alike
-from referee.interpret.origins import cost_of_direction, cost_of_no_shot
+from referee.interpret.ink import long_strokes
+from referee.interpret.newcomers import is_a_fresh_tank
+from referee.interpret.origins import CLEAR_FADE, cost_of_direction, cost_of_no_shot
 from referee.interpret.places import Place
 from referee.interpret.trails import Way
 from referee.model.house_rules import HouseRules
-from referee.model.shapes import Circle, Dash, Marks, StrokeEnd
+from referee.model.shapes import Circle, Dash, Marks, Stroke, StrokeEnd
 
 LANDING_MM = 4.0  # how far short of the new circle a flick's faint tail may seem to end
 COST_OF_A_FLICK = -2.0  # a shot seldom happens to end at a circle of its own side
 COST_OF_A_LATE_CIRCLE = 1.0  # a photo may catch a flick before its circle is drawn
+COST_OF_A_LINE, COST_OF_FADING = -1.0, 3.0  # where moves are by dashes; a line that is drawn, not flicked, is even
+
+
+def _as_dash(stroke: Stroke, marks: Marks) -> Dash:
+    same = (dash for dash in marks.dashes if 2 * dash.length_mm > stroke.length_mm and stroke.runs_over(dash))
+    return next(same, Dash(stroke.path_mm))
+
+
+def _cost_of_moving(
+    line: Stroke, start: Place, end: Place, photo: int, drawn: Sequence[Place], rules: HouseRules
+) -> float:
+    if rules.move_by_flick:
+        return COST_OF_A_FLICK + COST_OF_A_LATE_CIRCLE * (end.photo - photo)
+    older = [place.circle for place in drawn if place.photo <= photo]
+    if end.photo != photo or not is_a_fresh_tank(end.circle, start.circle, older):
+        return np.inf
+    return COST_OF_A_LINE + COST_OF_FADING * (line.fade > CLEAR_FADE / 2)
 
 
 def flicks(photo: int, marks: Marks, places: Sequence[Place], rules: HouseRules) -> Iterator[Way]:
-    """Each of this photo's strokes that leads from a place to a new circle."""
+    """Each of this photo's strokes that leads from a place to a new circle. Short ones are tried as dashes anyway."""
     drawn = [place for place in places if place.drawn]
-    for stroke in marks.strokes:
+    for stroke in marks.strokes if rules.move_by_flick else long_strokes(marks) if photo else ():
+        dash = _as_dash(stroke, marks)
         for way in (stroke, stroke.reversed()):
+            to_first, to_last = np.hypot(*(dash.path_mm[[0, -1]] - way.path_mm[0]).T)
             for end in (place for place in drawn if place.photo in (photo, photo + bool(photo))):
                 if (short_mm := end.circle.distance_mm(way.path_mm[-1])) > LANDING_MM:
                     continue
                 for start in (place for place in drawn if place is not end and place.photo <= photo):
                     # The limit for a shot's origin is no limit here: a sloppy move is still a move.
                     if (gap_mm := start.circle.distance_mm(way.path_mm[0])) < max(rules.max_origin_mm, LANDING_MM):
-                        cost = COST_OF_A_FLICK + max(gap_mm, 0) + max(short_mm, 0) / 2 + cost_of_direction(way)
-                        cost += COST_OF_A_LATE_CIRCLE * (end.photo - photo) - cost_of_no_shot(stroke)
-                        yield Way(start, end, photo, cost, ((Dash(way.path_mm), False),), (stroke,))
+                        cost = _cost_of_moving(way, start, end, photo, drawn, rules) - cost_of_no_shot(stroke)
+                        cost += max(gap_mm, 0) + max(short_mm, 0) / 2 + cost_of_direction(way)
+                        if cost < np.inf:
+                            yield Way(start, end, photo, cost, ((dash, bool(to_last < to_first)),), (stroke,))
 
 
 def _cut_at(marks: Marks, circle: Circle, old: Sequence[Circle]) -> Marks:
@@ -47,14 +69,16 @@ def _cut_at(marks: Marks, circle: Circle, old: Sequence[Circle]) -> Marks:
     return marks
 
 
-def with_flicks_parted(photos: Sequence[Marks]) -> list[Marks]:
+def with_flicks_parted(photos: Sequence[Marks], rules: HouseRules) -> list[Marks]:
     """A flick and a shot straight on from where it landed look like one line through the new circle."""
     parted, old = [], list[Circle]()
     for marks in photos:
         tails = [stroke.path_mm[-1 if stroke.fade >= 0 else 0] for stroke in marks.strokes]
         tips = [*tails, *(tip for dash in marks.dashes for tip in dash.path_mm[[0, -1]])]
         for circle in marks.circles:
-            if all(circle.distance_mm(tip) > LANDING_MM for tip in tips):
+            if all(circle.distance_mm(tip) > LANDING_MM for tip in tips) and (
+                rules.move_by_flick or any(is_a_fresh_tank(circle, like, old) for like in old)
+            ):
                 marks = _cut_at(marks, circle, old)
         parted.append(marks)
         old += marks.circles

@@ -26,10 +26,16 @@ def named(journeys: Sequence[Journey], armies: Sequence[Army]) -> dict[Journey, 
     """Numbered along each home row; faint circles last, so that no name shifts if a later photo counts one in."""
     names: dict[Journey, str] = {}
     for army in armies:
-        own = [journey for journey in journeys if journey.army is army and not journey.home.given_side]
+        own = [
+            journey
+            for journey in journeys
+            if journey.army is army and not (journey.home.given_side or journey.home.photo)
+        ]
         along = int(np.ptp([journey.home.circle.centre_mm for journey in own], axis=0).argmax()) if own else 0
         for journey in sorted(
             own, key=lambda j: (j.home.circle.confidence < SURE_CIRCLE, j.home.circle.centre_mm[along])
         ):
             names[journey] = next_name(army, armies, names)
+    for journey in sorted((j for j in journeys if j.home.is_late), key=lambda journey: journey.home.photo):
+        names[journey] = next_name(journey.army, armies, names)
     return names

@@ -15,6 +15,7 @@ from referee.model.shapes import Circle, Marks
 
 USUAL_TANK_MM = 6.5
 SURE_CIRCLE = 0.5  # of confidence: a fainter circle needs a trail, a shot or a short army to vouch for it
+PLAIN_CIRCLE = 0.9  # of confidence: enough to accuse anyone of drawing it
 COST_PER_CONFIDENCE = 13.0
 COST_OF_NO_CIRCLE = 5.5  # at a new trail's end; two dashes outweigh it
 COST_OF_AN_UNSEEN_CIRCLE = 7.0  # in the first photo, whose many scraps of ink make loose ends
@@ -36,8 +37,14 @@ class Place:
     staying_cost: float = 0.0  # of one standing here at the end
     wreck_cost: float | None = None  # of a wreck lying here in the first photo, if one may
     scribbled_in: int | None = None  # the later photo in which it was scribbled over
+    crossed_in: int | None = None  # or crossed out
     drawn: bool = True
     given_side: str | None = None  # a person says that a tank of this side begins here
+
+    @property
+    def is_late(self) -> bool:
+        """Whether a tank that begins here is none of those that the game began with."""
+        return self.photo > 0 and not self.given_side
 
 
 def ring(centre_mm: Array, diameter_mm: float) -> Circle:
@@ -87,7 +94,7 @@ def _with_later_marks(place: Place, photos: Sequence[Marks]) -> Place:
         if blot_on(circle, blots, "cross") and place.staying_cost <= 0:
             recent = (stroke for marks in photos[number - 1 : number + 1] for stroke in marks.strokes)
             if not any(runs_through(stroke, circle) for stroke in recent):  # some players cross a wreck out
-                place = replace(place, staying_cost=COST_OF_STAYING_CROSSED["open"])
+                place = replace(place, staying_cost=COST_OF_STAYING_CROSSED["open"], crossed_in=number)
     return place
 
 

@@ -1,5 +1,6 @@
 """The second of the three steps: readings and people's words in; whose each mark is, and what they did, out."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -13,8 +14,9 @@ from referee.interpret.flicks import with_flicks_parted
 from referee.interpret.ink import Ink, blot_on, long_strokes
 from referee.interpret.moves import moving
 from referee.interpret.names import named, next_name
+from referee.interpret.newcomers import new_rocks
 from referee.interpret.pieces import with_strokes_whole
-from referee.interpret.places import drawn_places, usual_diameter_mm
+from referee.interpret.places import PLAIN_CIRCLE, drawn_places, usual_diameter_mm
 from referee.interpret.shots import Scene, firing, together
 from referee.interpret.sizes import with_tank_sizes
 from referee.interpret.story import Journey, Story
@@ -25,7 +27,6 @@ from referee.model.play import Dispute, Fielded, Play, Step
 from referee.model.record import Correction
 from referee.model.shapes import LONGEST_DASH_MM, Circle, Marks, PageView, Reading, Rock
 
-PLAIN_CIRCLE = 0.9  # of confidence
 A4_MM = (210.0, 297.0)
 LONG_ON_A4_MM = 6.6  # honest 5 mm dashes on an A5 sheet measure 7.1 mm when it is taken for A4
 
@@ -75,6 +76,7 @@ def _step(photo: int, scene: Scene, follows_a_refusal: bool) -> Step:
         tuple(moving(name, way, scene) for name, way in ways),
         together([firing(stroke, photo, scene) for stroke in marks.strokes if stroke in story.shots]),
         tuple(damage_in(photo, marks, scene.tanks, recent, last_used)) if marks.blots else (),
+        tuple(rock for rock in marks.rocks if rock in scene.rocks),
         follows_a_refusal or is_left_over,
     )
 
@@ -84,10 +86,19 @@ def _fielded(scene: Scene, fixes: set[Told], shown_in: dict[Circle, int], is_fin
     for journey in first_sheet.unmarked_kills(scene) if is_finished else ():
         states[journey], doubts[journey] = "destroyed", [Doubt(Why.UNMARKED_HIT, scene.tanks[journey])]
     fixed = {told.journey_among(list(scene.tanks)) for told in fixes}
+    began_with = Counter(journey.army for journey in scene.tanks if not journey.home.is_late)
     for journey, name in scene.tanks.items():
         place, by_person = journey.place_after(0), journey in fixed
         photo, own = shown_in.get(place.circle, place.photo), () if by_person else tuple(doubts[journey])
-        yield Fielded(name, journey.army.side.id, place.circle, photo, states[journey], place.drawn, by_person, own)
+        is_smuggled = False
+        if journey.home.is_late and not by_person:
+            may_be_none = scene.story.may_be_no_newcomer(place)
+            own = (Doubt(Why.MAY_BE_NO_TANK, name),) * may_be_none
+            is_smuggled = not may_be_none and began_with[journey.army] == max(
+                began_with.values(), default=0
+            )  # or just seen late
+        side, state = journey.army.side.id, states[journey]
+        yield Fielded(name, side, place.circle, photo, state, place.drawn, by_person, is_smuggled, own)
 
 
 def _vacated(scene: Scene) -> Iterator[Circle]:
@@ -100,14 +111,15 @@ def _vacated(scene: Scene) -> Iterator[Circle]:
 
 
 def _looks_like_a5(page: PageView, scene: Scene) -> bool:
-    """An A4-shaped sheet on which every side's dashes all run long."""
+    """An A4-shaped sheet on which the dashes all run long, of every side that has moved."""
     rules, armies = scene.rules, scene.story.evidence.armies
     if page.scale.source != "paper" or tuple(sorted(page.warp.size_mm)) != A4_MM or len(armies) < 2:
         return False
     if rules.move_by_flick or rules.max_dash_mm > HouseRules().max_dash_mm:
         return False  # long marks are then to be expected
     dashes = ([d.length_mm for j in scene.tanks if j.army is a for w in j.ways for d, _ in w.dashes] for a in armies)
-    return all(len(lengths) >= 3 and np.percentile(lengths, 30) > LONG_ON_A4_MM for lengths in dashes)
+    usual_mm = [np.percentile(lengths, 30) for lengths in dashes if lengths]
+    return bool(usual_mm) and bool(min(usual_mm) > LONG_ON_A4_MM)
 
 
 def interpret(
@@ -128,7 +140,7 @@ def interpret(
         photos.append(with_rocks_as_tanks(with_tank_sizes(marks, rules), fixes))
         heeded |= struck
     shown_in = {circle: photo for photo, marks in enumerate(photos) for circle in marks.circles}
-    photos = with_flicks_parted(photos) if rules.move_by_flick else photos
+    photos = with_flicks_parted(photos, rules)
     photos, armies = with_map_whole(photos, page, rules, [told.value for told in fixes])
     places, ink, tank_mm = drawn_places(photos), Ink(photos), usual_diameter_mm(photos[0].circles)
     story = Story(evidence_of(photos, places, armies, page, ink, rules), rules)
@@ -145,9 +157,10 @@ def interpret(
     if pick := dispute and disputes.picked(dispute, shots, others, seen[0], close_ups):
         story = Story(replace(story.evidence, latest=shots[pick]), rules)
     rocks = sorted(photos[0].rocks, key=lambda rock: tuple(rock.centre_mm[::-1]))
+    rocks += [rock for photo in range(1, len(photos)) for rock in new_rocks(photo, photos, tank_mm)]
     tanks, fixed = _as_told(story, fixes, rocks)
     of_page = first_sheet.page_doubts(page, [journey.home.circle for journey in tanks])
-    scene = Scene(story, tanks, photos, ink, close_ups, tank_mm, of_page, rules)
+    scene = Scene(story, tanks, photos, ink, close_ups, tank_mm, of_page, rules, rocks)
     is_game, has_begun = len({journey.army for journey in tanks}) > 1, story.evidence.has_begun
     fielded = _fielded(scene, fixed, shown_in, is_game and has_begun and len(seen) == 1 and not dispute)
     disputed: dict[int, Step] = {}

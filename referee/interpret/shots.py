@@ -17,7 +17,7 @@ from referee.model.curves import runs, unit
 from referee.model.doubts import Doubt, Why
 from referee.model.house_rules import HouseRules
 from referee.model.play import Firing, UnsureCircle
-from referee.model.shapes import LONGEST_DASH_MM, Circle, Marks, Reading, Stroke
+from referee.model.shapes import LONGEST_DASH_MM, Circle, Marks, Reading, Rock, Stroke
 
 FAINT_FADE = 0.1  # with less, and no tank in view at its start, a stroke may have run either way
 BESIDE_MM = 1.5  # a circle further than this from a stroke is missed, whatever it is
@@ -41,6 +41,7 @@ class Scene:
     tank_mm: float
     page_doubts: tuple[Doubt, ...]
     rules: HouseRules
+    rocks: Sequence[Rock]
 
     @cached_property
     def _owners(self) -> dict[Place | None, Journey]:
@@ -109,6 +110,8 @@ def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
     if stroke.ends[1].ink_goes_on or (photo and any(_lies_ahead(other, stroke) for other in _spare(photo, scene))):
         yield Doubt(Why.INK_GOES_ON, along_mm=round(stroke.length_mm, 1))
     yield from _doubts_of_map(stroke, photo, scene)
+    if photo and any(rock in scene.rocks and rock.area.intersects(stroke.ink) for rock in scene.photos[photo].rocks):
+        yield Doubt(Why.NEW_ROCK)
     for patch in (patch for marks in scene.photos[: photo + 1] for patch in marks.unexplained):
         is_large = 2 * shapely.minimum_bounding_radius(patch) > LEAST_UNEXPLAINED * scene.tank_mm
         if is_large and patch.dwithin(_onward(stroke), BESIDE_MM / 2):

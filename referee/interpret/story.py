@@ -35,6 +35,7 @@ class Evidence:
     places: Sequence[Place]
     ways: Sequence[Way]
     origins: Mapping[tuple[int, Stroke], Sequence[Origin]]  # by photo and stroke
+    newcomers: Mapping[Place, float]  # the cost of a tank having been added there in play
     armies: Sequence[Army]
     has_begun: bool  # before the first photo
     armies_are_whole: bool
@@ -118,6 +119,10 @@ class Story:
                     cost = place.cost + looks + evidence.has_begun * army.cost_of_home(place.circle)
                     self._homes[home := puzzle.choice(-COST_OF_DEFYING_A_PERSON if place.given_side else cost)] = key
                     self._arrivals[key].append(home)
+                elif place in evidence.newcomers and not place.given_side:
+                    self._homes[home := puzzle.choice(place.cost + looks + evidence.newcomers[place])] = key
+                    self._arrivals[key].append(home)
+                    self._acts[place.photo, army].setdefault(place, []).append(home)
                 self._stays[key] = puzzle.choice(place.staying_cost)
                 if place.wreck_cost is not None:  # a scribble hides how a tank looked
                     self._wrecks[key] = puzzle.choice(place.wreck_cost - looks)
@@ -166,8 +171,10 @@ class Story:
         more, fewer = (puzzle.choice(COST_PER_UNUSUAL_TANK, 0 if told else most) for _ in range(2))
         for army in self.evidence.armies:
             over, under = (puzzle.choice(odd_cost, most) for _ in range(2))
-            homes = [choice for choice, (_, owner) in self._homes.items() if owner is army]
-            puzzle.require([*homes, fewer, under], [more, over], usual, usual)
+            puzzle.require([*self._first_homes(army), fewer, under], [more, over], usual, usual)
+
+    def _first_homes(self, army: Army) -> list[int]:
+        return [choice for choice, (place, owner) in self._homes.items() if owner is army and not place.is_late]
 
     def _add_turns(self) -> None:
         puzzle, shots = self._puzzle, defaultdict[int, dict[Army, list[int]]](lambda: defaultdict(list))
@@ -253,6 +260,9 @@ class Story:
         leavings = (choice for army in self.evidence.armies for choice in self._leavings[way.start, army])
         return self._without([choice for choice in leavings if self._ways[choice].photo == way.photo]) is not None
 
+    def may_be_no_newcomer(self, place: Place) -> bool:
+        return self._without([choice for choice, (home, _) in self._homes.items() if home is place]) is not None
+
     def may_be_no_dash(self, dash: Dash) -> bool:
         return self._without(self._uses[dash]) is not None
 
@@ -265,7 +275,7 @@ class Story:
 
     def other_counts(self, army: Army) -> Iterator[list[Journey]]:
         """The close stories in which this army has a tank fewer, or a tank more, standing in the first photo."""
-        homes = [choice for choice, (_, owner) in self._homes.items() if owner is army]
+        homes = self._first_homes(army)
         wrecks = [choice for (_, owner), choice in self._wrecks.items() if owner is army]
         standing = len(self._chosen & set(homes)) - len(self._chosen & set(wrecks))
         for least, most in ((0, standing - 1), (standing + 1, len(homes))):

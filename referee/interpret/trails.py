@@ -10,7 +10,7 @@ import shapely
 
 from referee.interpret.figures import with_dots_aligned
 from referee.interpret.ink import HIDING_MM, Ink
-from referee.interpret.places import Place, undrawn_place
+from referee.interpret.places import PLAIN_CIRCLE, Place, undrawn_place
 from referee.model.curves import Array, runs, unit
 from referee.model.house_rules import HouseRules
 from referee.model.play import Trail
@@ -27,7 +27,11 @@ WORST_LINK, LOOSE_LINK = 9.0, 3.2  # a dash's tip with no link as good as the se
 FURTHEST_LINK_MM = 20.0
 COST_OF_A_LEAP = 2.5, 4.5  # in the first photo, and in a later one, where new dashes are plain to see
 COST_PER_LEAP_MM, MOST_FOR_BARE_LEAP = 0.2, 5.0
-FURTHEST_LEAP_MM, REDRAWN_WITHIN_MM = 70.0, 6.0
+FURTHEST_LEAP_MM = 70.0, 300.0  # likewise: in play, a circle that fires is a tank however far it has come
+COST_OF_A_LEAP_FROM_A_CROSS = 1.0  # to a plain circle in the same photo: crossing a tank out says that it has gone
+USUAL_MOVE_MM = 45.0  # five generous dashes and their gaps
+REDRAWN_WITHIN_MM = 6.0
+MOST_DASHES = 40  # in a cheat's trail
 LINKS_TRIED, TRAILS_FOLLOWED, TRAILS_PER_PAIR, LEAPS_PER_PLACE = 3, 10, 3, 4
 
 Tips = tuple[int, ...]
@@ -65,7 +69,10 @@ def _dashes_of(marks: Marks, circles: Sequence[Circle], rules: HouseRules) -> di
     as_dashes = {stroke: _as_dash(stroke, circles) for stroke in marks.strokes if stroke.length_mm < 2 * longest}
     short = [stroke for stroke, dash in as_dashes.items() if dash.length_mm < longest]
     seen = with_dots_aligned(marks.dashes, circles)
-    dashes = {dash: tuple(stroke for stroke in short if stroke.runs_over(dash)) for dash in seen}
+    dashes = {
+        dash: tuple(s for s in marks.strokes if (s in short or s.length_mm < 2 * dash.length_mm) and s.runs_over(dash))
+        for dash in seen
+    }
     return dashes | {as_dashes[s]: (s,) for s in short if all(s not in same for same in dashes.values())}
 
 
@@ -138,13 +145,13 @@ class _Links:
 
 
 def _followed(
-    start: Place, links: _Links, costs: Sequence[float], rules: HouseRules
+    start: Place, links: _Links, costs: Sequence[float], most: int, rules: HouseRules
 ) -> Iterator[tuple[float, Tips, Place]]:
     """The likelier chains of dashes from a place: their cost, the tip by which each dash is entered, and the end."""
     chains: list[tuple[float, Tips]] = [
         (cost + costs[tip // 2], (tip,)) for tip, to in links.to_places.items() for cost, place in to if place is start
     ]
-    while chains and len(chains[0][1]) <= 2 * rules.max_dashes + 3:  # a circle in mid-journey may be lost
+    while chains and len(chains[0][1]) <= most:
         chains = sorted(chains)[:TRAILS_FOLLOWED]
         for cost, tips in chains:
             yield from ((cost + last, tips, end) for last, end in links.to_places.get(tips[-1] ^ 1, ()))
@@ -174,9 +181,10 @@ def dashed_ways(
     links.link_places([] if photo else undrawn)
     usual_mm = float(np.median([dash.length_mm for dash in dashes]))
     costs, ways = [_dash_cost(dash, usual_mm) for dash in dashes], []
+    most = max(2 * rules.max_dashes + 3, MOST_DASHES * bool(photo))  # a circle in mid-journey may be lost
     for start in known + ([] if photo else undrawn):
         found: dict[Place, list[Way]] = defaultdict(list)
-        for cost, tips, end in sorted(_followed(start, links, costs, rules), key=lambda chain: chain[0]):
+        for cost, tips, end in sorted(_followed(start, links, costs, most, rules), key=lambda chain: chain[0]):
             is_possible = end.photo == photo and end is not start and (start.drawn or end.drawn or bool(photo))
             if is_possible and cost < LOOSE_LINK * 2 and len(found[end]) < TRAILS_PER_PAIR:
                 used = tuple((dashes[tip // 2], bool(tip % 2)) for tip in tips)
@@ -195,9 +203,14 @@ def leaps(photo: int, places: Sequence[Place], ink: Ink) -> Iterator[Way]:
         apart_mm = np.hypot(*(centres - end.circle.centre_mm).T)
         # A tank that was crossed out has gone somewhere, and may have gone further than its neighbours stand.
         order = np.argsort(apart_mm / [2 if start.staying_cost > 0 else 1 for start in starts])
-        near = [i for i in order[: LEAPS_PER_PLACE * (2 if photo else 1)] if apart_mm[i] < FURTHEST_LEAP_MM]
+        tried = [*order[: LEAPS_PER_PLACE * (2 if photo else 1)], *(i for i in order if starts[i].crossed_in == photo)]
+        near = [i for i in dict.fromkeys(tried) if apart_mm[i] < FURTHEST_LEAP_MM[bool(photo)]]
         bare_mm = ink.bare_mm(centres[near], np.tile(end.circle.centre_mm, (len(near), 1)), photo)
         for i, bare in zip(near, bare_mm.tolist(), strict=True):
-            cost = COST_OF_A_LEAP[bool(photo)] + min(COST_PER_LEAP_MM * bare, MOST_FOR_BARE_LEAP) + apart_mm[i] / 30
+            cost = COST_OF_A_LEAP[bool(photo)] + min(COST_PER_LEAP_MM * bare, MOST_FOR_BARE_LEAP)
+            cost += COST_PER_LEAP_MM * max(bare - USUAL_MOVE_MM, 0) * bool(photo)
+            if starts[i].crossed_in == photo and end.circle.confidence >= PLAIN_CIRCLE:
+                cost = COST_OF_A_LEAP_FROM_A_CROSS
+            cost += apart_mm[i] / 30
             is_redrawn = not starts[i].drawn and apart_mm[i] < REDRAWN_WITHIN_MM + end.circle.diameter_mm / 2
             yield Way(starts[i], end, photo, 0.0 if is_redrawn else float(cost))

@@ -30,6 +30,7 @@ class Why(StrEnum):
     MAY_BE_ELSEWHERE = auto()
     MAY_BE_HERE = auto()
     UNCOUNTED_CIRCLE = auto()
+    NEW_ROCK = auto()
     SCRIBBLED_OVER = auto()
     EARLIER_CALL = auto()
     # A tank
@@ -52,6 +53,7 @@ class Cause(StrEnum):
     """What was done, where one kind of flag covers several things."""
 
     SECOND_FLICK = auto()
+    TOO_FAR = auto()
     FAR_FROM_TANK = auto()
     FROM_A_WRECK = auto()
     FROM_A_LEFT_CIRCLE = auto()

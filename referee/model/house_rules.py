@@ -60,6 +60,11 @@ class HouseRules(Struct, frozen=True, kw_only=True):
     def gap_limit_mm(self) -> float:
         return self.max_dash_mm if self.max_gap_mm is None else self.max_gap_mm
 
+    @property
+    def reach_mm(self) -> float:
+        """The furthest that one legal move can go, from the edge of one circle to that of the next."""
+        return self.max_dashes * self.max_dash_mm + (self.max_dashes + 1) * self.gap_limit_mm
+
     def order_of(self, sides: Mapping[str, str]) -> list[str]:
         """The ids in `turn_order`, given names by id. None if a name fits no side: half an order would accuse."""
         called = {word.casefold(): side for side, name in sides.items() for word in (name, side)}

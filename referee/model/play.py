@@ -28,6 +28,14 @@ class Trail:
 
 
 @dataclass(frozen=True, eq=False)
+class Stride:
+    """A move as the crow flies."""
+
+    ends_mm: Array
+    inked_mm: float  # how much of its way is dashes, or other ink that could hide them
+
+
+@dataclass(frozen=True, eq=False)
 class Moving:
     """A move. Only what is plain about it can be held against it."""
 
@@ -38,6 +46,7 @@ class Moving:
     plain_dashes: tuple[Dash, ...]  # each surely one dash of this trail, no more and no less
     fewest_dashes: int
     bare_gaps: tuple[Array, ...]  # no dash can lie unseen in these
+    stride: Stride | None = None  # of a long move
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +87,7 @@ class Step:
     moves: tuple[Moving, ...] = ()
     firings: tuple[Firing, ...] = ()
     damage: tuple[Damage, ...] = ()
+    rocks: tuple[Rock, ...] = ()  # some of the play's, which were drawn in this photo
     may_lack_a_turn: bool = False  # a photo was refused, or ink was left over
 
 
@@ -92,6 +102,7 @@ class Fielded:
     state: TankState = "alive"
     redrawn: bool = True
     by_person: bool = False
+    is_smuggled: bool = False  # plainly drawn in play, as one more than its side began with
     doubts: tuple[Doubt, ...] = ()
 
 
@@ -113,6 +124,6 @@ class Play:
     steps: Mapping[int, Step] = field(default_factory=dict)  # by the photo's place among the readings
     disputed: Mapping[int, Step] = field(default_factory=dict)  # marks on the first photo, by their number
     is_picked: bool = False  # the one disputed shot is taken to be the latest
-    taken_as_a5: bool = False
+    may_be_a5: bool = False
     doubts: tuple[Doubt, ...] = ()
     heeded: frozenset[Correction] = frozenset()

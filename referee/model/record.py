@@ -23,7 +23,7 @@ TargetKind = Literal["tank", "rock", "wreck", "vacated", "circle"]  # the last m
 OrderedBy = Literal["given", "name", "time", "ink"]
 FlagKind = Literal[
     "long_dash", "long_gap", "too_many_dashes", "disabled_tank_moved",
-    "through_rock", "bad_origin", "out_of_turn", "played_differently",
+    "through_rock", "bad_origin", "out_of_turn", "new_tank", "new_rock", "played_differently",
 ]  # fmt: skip
 
 
@@ -64,6 +64,7 @@ class Side(Struct, kw_only=True):
 class Rock(Struct, kw_only=True):
     id: str
     outline_mm: list[Point]
+    drawn_in: str | None = None  # the photo that first shows it, if it was drawn in play
 
 
 class Scale(Struct, kw_only=True):
@@ -149,9 +150,9 @@ class Flag(Struct, kw_only=True):
     message: str = ""
     cause: Cause | None = None
     count: int | None = None  # which dash is too long, or how many there are
-    other: str | None = None  # the rock that was crossed, or the side whose turn it was
+    other: str | None = None  # the rock that was crossed or drawn, or the side whose turn it was
     state: TankState | None = None  # the tank's, as it had been ruled
-    distance_mm: float | None = None  # from a shot's start to its tank
+    distance_mm: float | None = None  # from a shot's start to its tank, or of a move that went too far
     path_mm: list[Point] = []  # the mark at fault
     path_px: list[Point] = []
     length_mm: float | None = None
@@ -221,7 +222,8 @@ class Record(Struct, kw_only=True):
     next_side: str | None = None  # whose mark is awaited
     final_sheet_only: bool = False
     ordered_by: OrderedBy = "given"  # what put the photos in this order
-    taken_as_a5: bool = False  # every side's dashes ran long on a sheet of A4's shape
+    taken_as_a5: bool = False  # always false: dashes do not change the sheet's size
+    may_be_a5: bool = False  # it is taken for A4, but every side's dashes run long
     doubts: list[Doubt] = []  # about the armies
     notes: list[str] = []
     corrections: list[Correction] = []  # all that people said, oldest first

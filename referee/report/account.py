@@ -58,7 +58,7 @@ def _map_lines(record: Record, photo: Photo) -> Iterator[str]:
     width, height = photo.page.size_mm
     yield f"{'Sheet' if photo.page.edges_found else 'In view'}: {width:.0f} by {height:.0f} mm. {photo.page.scale.note}"
     left = f" The tanks have left {counted(len(photo.vacated), 'old circle')} behind." if photo.vacated else ""
-    yield f"{counted(len(record.rocks), 'rock')}. {_forces(record, photo)}{left}"
+    yield f"{counted(sum(not rock.drawn_in for rock in record.rocks), 'rock')}. {_forces(record, photo)}{left}"
 
 
 def photo_lines(record: Record, photo: Photo) -> Iterator[str]:

@@ -64,7 +64,8 @@ def _draw_tanks(sketch: Sketch, photo: Photo, scale: float) -> None:
 def overlay(record: Record, photo: Photo, picture: Picture, warp: Warp) -> Image.Image:
     page, scale = flat_page(picture, warp, LONG_SIDE_PX)
     sketch = Sketch(page)
-    for rock in record.rocks:
+    so_far = [None, *(earlier.id for earlier in record.photos[: record.photos.index(photo) + 1])]
+    for rock in (rock for rock in record.rocks if rock.drawn_in in so_far):
         outline = np.array([*rock.outline_mm, rock.outline_mm[0]]) * scale
         sketch.line(outline, GREY, 2.5, halo=WHITE)
         sketch.label(outline.mean(axis=0), rock.id, 18, GREY)

@@ -29,6 +29,7 @@ DOUBTS = {  # {it} is the tank, rock or side that the doubt is about
     Why.MAY_BE_ELSEWHERE: "{it} may have been somewhere else when the shot was fired.",
     Why.MAY_BE_HERE: "{it} may have been in that circle when the shot was fired.",
     Why.UNCOUNTED_CIRCLE: "The line meets a circle that may be a tank.",
+    Why.NEW_ROCK: "The line meets a new rock, which may have been drawn after the shot.",
     Why.SCRIBBLED_OVER: "{it} is scribbled out, which hides whether this shot hit it.",
     Why.EARLIER_CALL: "An earlier shot at {it} was too close to call.",
     Why.MAY_BE_NO_TANK: "{it} may be an old circle, or no tank at all.",
@@ -40,6 +41,7 @@ DOUBTS = {  # {it} is the tank, rock or side that the doubt is about
 }
 CAUSES = {
     Cause.SECOND_FLICK: "{tank} moved by flick after it had already moved.",
+    Cause.TOO_FAR: "{tank} moved {distance}, which is further than its dashes and their gaps can cover.",
     Cause.FAR_FROM_TANK: "The shot starts {distance} from {tank}; the limit is {origin:g} mm.",
     Cause.FROM_A_WRECK: "The shot starts at {tank}, which is destroyed.",
     Cause.FROM_A_LEFT_CIRCLE: "The shot starts at a circle that its tank had left.",
@@ -57,6 +59,8 @@ FLAGS = {
     "too_many_dashes": "{tank} moved {count} dashes; the limit is {dashes}.",
     "disabled_tank_moved": "{tank} is {state} and cannot move.",
     "through_rock": "{tank}'s trail crosses rock {rock}.",
+    "new_tank": "{tank} was drawn after play began, and no trail leads to it. It counts from now on.",
+    "new_rock": "Rock {rock} was drawn after play began. It counts from now on.",
 }
 NO_HIT = {"missed": "Play it as a miss.", "blocked": "Play it as stopped by the rock.", None: ""}
 NO_CALL = {  # {it} is one photo or several
@@ -253,9 +257,9 @@ def _notes(record: Record) -> Iterator[str]:
         yield f"The house rules say {rules.sides} sides, but the map shows {len(sides)}: {shown}."
     if sides and rules.turn_order and not rules.order_of({side.id: side.name for side in sides}):
         yield f"turn_order ({', '.join(rules.turn_order)}) is not used, as the sides on the map are {shown}."
-    if record.taken_as_a5:
+    if record.may_be_a5 and any(flag.kind == "long_dash" and not flag.sure for t in record.turns for flag in t.flags):
         yield (
-            "Both sides' dashes all run long, so the sheet is probably A5, and dashes are measured as if it were."
+            "Is this sheet A4 or A5? It is taken for A4, where the dashes run too long. On A5 they may be fair."
             " Give --paper A4 or --paper A5 to settle it."
         )
     yield from (army_doubt_in_words(doubt, record) for doubt in record.doubts)

@@ -1,6 +1,6 @@
 """What is wrong with a move, or with where a shot starts. A length must be over its limit by more than its error."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,13 +9,16 @@ import shapely
 from referee.model.curves import Array, length
 from referee.model.doubts import Cause
 from referee.model.house_rules import HouseRules
-from referee.model.play import Firing, Moving
+from referee.model.play import Fielded, Firing, Moving, Stride
 from referee.model.record import Flag, FlagKind, points
+from referee.model.shapes import DOT_MM, Rock
 from referee.rules.contact import SURE_ERRORS
 from referee.rules.position import Position, Tank
+from referee.rules.recording import thinned
 
 GAP_ERROR_MM = 0.5
 CLEARLY_IN_ROCK_MM = 0.4  # a dash that only brushes a rock's edge does not cross it
+A5_SHARE = 2**-0.5  # of A4's lengths
 
 
 @dataclass(frozen=True)
@@ -23,19 +26,25 @@ class Ruler:
     """How lengths on the page are taken."""
 
     error: float = 0.0  # relative
-    factor: float = 1.0  # under 1 if the sheet is smaller than it was taken to be
+    may_be_a5: bool = False
+
+    def error_mm(self, measured_mm: float, own_error_mm: float) -> float:
+        return float(np.hypot(own_error_mm, self.error * measured_mm))
+
+    def is_surely_over(self, measured_mm: float, error_mm: float, limit_mm: float) -> bool:
+        return (measured_mm - SURE_ERRORS * error_mm) * (A5_SHARE if self.may_be_a5 else 1) > limit_mm
 
 
 def _too_long(
     kind: FlagKind, tank: str, path_mm: Array, error_mm: float, limit_mm: float, ruler: Ruler, number: int | None = None
 ) -> Iterator[Flag]:
-    measured = length(path_mm) * ruler.factor
-    error = float(np.hypot(error_mm, ruler.error * measured))
+    measured = length(path_mm)
+    error = ruler.error_mm(measured, error_mm)
     if measured - limit_mm > error:
         yield Flag(
             kind=kind,
             tank=tank,
-            sure=measured - limit_mm > SURE_ERRORS * error,
+            sure=ruler.is_surely_over(measured, error, limit_mm),
             count=number,
             path_mm=points(path_mm),
             length_mm=round(measured, 2),
@@ -44,12 +53,25 @@ def _too_long(
         )
 
 
-def move_flags(
+def _too_far(stride: Stride, tank: str, rules: HouseRules, ruler: Ruler) -> Iterator[Flag]:
+    """On bare paper only dots can go unseen. It is sure if not even the longest dashes would have reached."""
+    measured = length(stride.ends_mm)
+    error = ruler.error_mm(measured, GAP_ERROR_MM)
+    unmarked_mm = max(rules.max_dashes * (rules.max_dash_mm - DOT_MM) - stride.inked_mm, 0)
+    if measured - (rules.reach_mm - unmarked_mm) > error:
+        yield Flag(
+            kind="long_gap",
+            tank=tank,
+            sure=ruler.is_surely_over(measured, error, rules.reach_mm),
+            cause=Cause.TOO_FAR,
+            distance_mm=round(measured, 1),
+            path_mm=points(stride.ends_mm),
+        )
+
+
+def _trail_flags(
     move: Moving, tank: Tank, earlier_dashes: int, position: Position, rules: HouseRules, ruler: Ruler
 ) -> Iterator[Flag]:
-    """`earlier_dashes` are this tank's, in the same turn."""
-    if not move.is_plain:
-        return
     dashes = move.trail.dashes
     path = points(np.vstack([dash.path_mm[[0, -1]] for dash in dashes]))
     if tank.state != "alive":
@@ -73,6 +95,25 @@ def move_flags(
     for name, rock in position.rocks.items():
         if way.intersects(rock.area) and way.intersects(rock.area.buffer(-CLEARLY_IN_ROCK_MM)):
             yield Flag(kind="through_rock", tank=tank.id, sure=True, other=name, path_mm=path)
+
+
+def move_flags(
+    move: Moving, tank: Tank, earlier_dashes: int, position: Position, rules: HouseRules, ruler: Ruler
+) -> list[Flag]:
+    """`earlier_dashes` are this tank's, in the same turn."""
+    flags = list(_trail_flags(move, tank, earlier_dashes, position, rules, ruler)) if move.is_plain else []
+    is_said = any(flag.kind in ("long_dash", "long_gap", "too_many_dashes") for flag in flags)
+    if move.stride and not is_said and not rules.move_by_flick:
+        flags += _too_far(move.stride, tank.id, rules, ruler)
+    return flags
+
+
+def newcomer_flags(tanks: Iterable[Fielded], rocks: Mapping[str, Rock]) -> Iterator[Flag]:
+    """For those that one photo adds."""
+    for tank in (tank for tank in tanks if tank.is_smuggled):
+        yield Flag(kind="new_tank", tank=tank.id, sure=True, path_mm=points(tank.circle.centre_mm[None]))
+    for name, rock in rocks.items():
+        yield Flag(kind="new_rock", tank=None, sure=True, other=name, path_mm=points(thinned(rock.area.exterior)))
 
 
 def origin_flags(firing: Firing, shooter: Tank | None, rules: HouseRules) -> Iterator[Flag]:

@@ -1,6 +1,6 @@
 """The last of the three steps: what the players did, and the house rules, in; the record out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import get_args
 
@@ -10,19 +10,18 @@ from msgspec import structs
 from referee.model.doubts import Why
 from referee.model.house_rules import HouseRules
 from referee.model.play import Fielded, Play, Step
-from referee.model.record import Correction, FlagKind, Photo, Record, Rock, Turn, points
+from referee.model.record import Correction, Flag, FlagKind, Photo, Record, Rock, Turn, points
 from referee.model.shapes import Reading
 from referee.rules import damage
 from referee.rules.corrections import PhotoCorrections
 from referee.rules.ending import outcome_of
-from referee.rules.fouls import Ruler, move_flags, origin_flags
+from referee.rules.fouls import Ruler, move_flags, newcomer_flags, origin_flags
 from referee.rules.last_word import end_as_told, photos_in_time
 from referee.rules.position import Call, Position, Tank
 from referee.rules.recording import move_record, note_position, photo_record, thinned
 from referee.rules.shot import Setting, judged
 from referee.rules.turns import played
 
-A5_SHARE = 2**-0.5  # of A4's lengths
 ROCK_TOLERANCE_MM = 0.1
 CALLED = {"all": get_args(FlagKind), "long_dashes": ("long_dash",), "none": ()}
 
@@ -47,6 +46,13 @@ def _play(photo: Photo, step: Step, position: Position, setting: Setting) -> Pos
     return position
 
 
+def _accuse(photo: Photo, flags: Iterable[Flag], position: Position) -> None:
+    """A flag on a tank goes with its side's turn, if the photo has one."""
+    for flag in flags:
+        turns = (turn for turn in photo.turns if flag.tank and turn.side == position.tanks[flag.tank].side)
+        (next(turns, None) or photo).flags.append(flag)
+
+
 def _disputed(play: Play, position: Position, setting: Setting) -> Iterator[Turn]:
     """Marks that are already part of the position, each ruled on by itself."""
     rules, ruler = setting.rules, setting.ruler
@@ -55,7 +61,7 @@ def _disputed(play: Play, position: Position, setting: Setting) -> Iterator[Turn
         for move in step.moves:
             tank = replace(position.tanks[move.tank], state="alive")  # as it was when it moved
             turn.side = tank.side
-            turn.moves.append(move_record(move, ruler.factor))
+            turn.moves.append(move_record(move))
             turn.flags += move_flags(move, tank, 0, position, rules, ruler)
         for firing in step.firings:
             then = position.copy()
@@ -91,7 +97,11 @@ def rule(
     """The record, still without its words."""
     sides = [structs.replace(side, name=side_names.get(side.id, side.name)) for side in play.sides]
     rocks = {f"R{number}": rock for number, rock in enumerate(play.rocks, 1)}
-    position = Position(sides, rocks, order=rules.order_of({s.id: s.name for s in sides}), joined_late=play.joined_late)
+    drawn_in = {rock: readings[number].photo_id for number, step in play.steps.items() for rock in step.rocks}
+    mapped = {name: rock for name, rock in rocks.items() if rock not in drawn_in}
+    position = Position(
+        sides, mapped, order=rules.order_of({s.id: s.name for s in sides}), joined_late=play.joined_late
+    )
     photos, matched, in_time = list[Photo](), set(play.heeded), photos_in_time(readings, corrections)
     for number, reading in enumerate(readings):
         is_first = not any(photo.page for photo in photos)
@@ -99,16 +109,20 @@ def rule(
         if reading.page and not reading.close_up:
             here = PhotoCorrections([c for c in corrections if c.photo == reading.photo_id], reading.page.warp)
             steps = play.disputed.values() if is_first else [play.steps[number]]
-            ruler = Ruler(reading.page.scale.error, A5_SHARE if play.taken_as_a5 else 1.0)
+            ruler = Ruler(reading.page.scale.error, play.may_be_a5)
             setting = Setting(reading, rules, ruler, here, [shot.stroke for step in steps for shot in step.firings])
-            position.tanks |= {tank.id: _as_fielded(tank) for tank in play.tanks if tank.photo == number}
+            fielded = [tank for tank in play.tanks if tank.photo == number]
+            position.tanks |= {tank.id: _as_fielded(tank) for tank in fielded}
             if is_first:
                 position.vacated = list(play.vacated)
                 photo.turns = list(_disputed(play, position, setting))
             elif number >= in_time:
                 photo.no_call = "after_time"
             elif position.is_game:
+                added = {name: rock for name, rock in rocks.items() if rock in play.steps[number].rocks}
+                position.rocks |= added
                 position = _play(photo, play.steps[number], position, setting)
+                _accuse(photo, newcomer_flags(fielded, added), position)
             here.fix_states(position)
             photo.turns += here.ended_turns(position)
             _place_flags(photo, setting)
@@ -120,13 +134,14 @@ def rule(
         house_rules=rules,
         sides=sides,
         rocks=[
-            Rock(id=n, outline_mm=points(thinned(r.area.exterior, ROCK_TOLERANCE_MM)[:-1])) for n, r in rocks.items()
+            Rock(id=n, outline_mm=points(thinned(r.area.exterior, ROCK_TOLERANCE_MM)[:-1]), drawn_in=drawn_in.get(r))
+            for n, r in rocks.items()
         ],
         photos=photos,
         outcome=outcome,
         next_side=due[0] if len(due) == 1 and outcome is None and position.is_game and rules.take_turns else None,
         final_sheet_only=play.joined_late and not play.steps,
-        taken_as_a5=play.taken_as_a5,
+        may_be_a5=play.may_be_a5,
         doubts=list(play.doubts),
         corrections=list(corrections),
         unmatched_corrections=[correction for correction in corrections if correction not in matched],

@@ -76,10 +76,10 @@ def shot_record(ruling: Ruling, effect: Effect, shooter: Tank | None, photo: Rea
     )
 
 
-def move_record(move: Moving, factor: float) -> record.Move:
+def move_record(move: Moving) -> record.Move:
     return record.Move(
         tank=move.tank,
-        dashes_mm=[round(dash.length_mm * factor, 1) for dash in move.trail.dashes],
+        dashes_mm=[round(dash.length_mm, 1) for dash in move.trail.dashes],
         paths_mm=[points(thinned(shapely.LineString(dash.path_mm))) for dash in move.trail.dashes],
     )
 

@@ -109,7 +109,7 @@ class _Order:
         tank = self._use(move.tank, turn, move.is_plain, moving=True)
         earlier = position.turn.dashes.get(tank.id, 0)
         turn.flags += move_flags(move, tank, earlier, position, setting.rules, setting.ruler)
-        turn.moves.append(move_record(move, setting.ruler.factor))
+        turn.moves.append(move_record(move))
         position.turn.dashes[tank.id] = earlier + move.fewest_dashes
         position.vacated += [tank.circle] * tank.redrawn
         call = None if tank.state == "alive" else tank.call  # no later mark answers a shot at its old place

@@ -94,14 +94,6 @@ def test_dashes_add_up_over_a_turn_that_spans_photos():
     assert len(record.photos[-1].vacated) == 1
 
 
-def test_if_both_sides_dashes_all_run_long_the_sheet_is_probably_a5():
-    long = (7.5, 8.9, 7.2, 9.1)
-    both = game(opposed(), trail(50, 30, long), trail(50, 260, long, way=(0, -1), style="filled"))
-    one = game(opposed(), trail(50, 30, long), trail(50, 260, way=(0, -1), style="filled"))
-    assert (flags(both), "A5" in both.notes[0]) == ([], True)
-    assert flags(one) == ["long_dash", "long_dash"]
-
-
 def test_moving_by_flick():
     record = game(opposed(), [stroke((50, 33), (50, 100)), circle(50, 102)], rules=HouseRules(move_by_flick=True))
     assert (place(record, "O1"), record.shots, flags(record)) == ((50, 102), [], [])
