@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from referee.interpret.ink import blot_on
-from referee.interpret.story import Journey
+from referee.interpret.journeys import Journey
 from referee.model.play import Damage
 from referee.model.shapes import Blot, Circle, Marks, Stroke
 

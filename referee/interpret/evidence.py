@@ -8,11 +8,12 @@ from referee.interpret.armies import Army, are_opposed, armies_of
 from referee.interpret.flicks import flicks
 from referee.interpret.hues import alike
 from referee.interpret.ink import Ink, long_strokes, merged
+from referee.interpret.journeys import Past
 from referee.interpret.newcomers import new_tanks
 from referee.interpret.origins import origins_of
 from referee.interpret.places import Place, drawn_places, unseen_shooters, usual_diameter_mm
 from referee.interpret.story import Evidence
-from referee.interpret.trails import Way, dashed_ways, leaps
+from referee.interpret.trails import dashed_ways, leaps
 from referee.model.house_rules import HouseRules
 from referee.model.record import Side
 from referee.model.shapes import BLACK, Circle, Marks, PageView
@@ -72,20 +73,29 @@ def with_map_whole(
 
 
 def evidence_of(
-    photos: Sequence[Marks], drawn: Sequence[Place], armies: Sequence[Army], page: PageView, ink: Ink, rules: HouseRules
+    photos: Sequence[Marks],
+    drawn: Sequence[Place],
+    armies: Sequence[Army],
+    page: PageView,
+    ink: Ink,
+    rules: HouseRules,
+    past: Past,
 ) -> Evidence:
+    """Of the photos that are not yet settled."""
     has_begun, tank_mm = _has_begun(photos[0], rules), usual_diameter_mm(photos[0].circles)
-    places, ways, origins, newcomers = list(drawn), list[Way](), {}, dict[Place, float]()
-    for photo, marks in enumerate(photos):
+    left, places = [place for place in drawn if place in past.left], [p for p in drawn if p not in past.left]
+    ways = [way for way in past.open_ways if way.start in places and way.end in places]
+    origins, newcomers = {}, dict(past.newcomers)
+    for photo, marks in list(enumerate(photos))[len(past.photos) :]:
         if photo or has_begun:
-            places += list(unseen_shooters(photo, photos, places, tank_mm))
+            places += list(unseen_shooters(photo, photos, left + places, tank_mm))
             dashed, undrawn = dashed_ways(photo, photos, places, ink, tank_mm, rules)
             places += undrawn
             ways += [*dashed, *leaps(photo, places, ink), *flicks(photo, marks, places, rules)]
             newcomers.update(new_tanks(photo, marks, places, ink, rules) if photo else ())
-        known = [place for place in places if place.photo <= photo]
+        known = [place for place in left + places if place.photo <= photo]
         for stroke in (stroke for stroke in marks.strokes if stroke.length_mm >= rules.min_shot_mm):
             origins[photo, stroke] = list(origins_of(stroke, known, rules, bool(photo) and page.edges_found))
     ways = [way for way in ways if not way.end.given_side]
     armies_are_whole = bool(rules.tanks and len(armies) > 1) or are_opposed(armies, page, has_begun)
-    return Evidence(places, ways, origins, newcomers, armies, has_begun, armies_are_whole)
+    return Evidence(left + places, ways, origins, newcomers, armies, has_begun, armies_are_whole, past)

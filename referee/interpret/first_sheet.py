@@ -7,8 +7,10 @@ import numpy as np
 import shapely
 
 from referee.interpret.damage import smoking
+from referee.interpret.ink import blot_on
+from referee.interpret.journeys import Journey
+from referee.interpret.places import PLAIN_CIRCLE
 from referee.interpret.shots import Scene
-from referee.interpret.story import Journey
 from referee.model.doubts import Doubt, Why
 from referee.model.record import TankState
 from referee.model.shapes import Circle, PageView, Stroke
@@ -103,3 +105,13 @@ def army_doubts(scene: Scene) -> Iterator[Doubt]:
         yield Doubt(Why.UNEQUAL_ARMIES)
     if scene.story.evidence.has_begun and len(sizes) > (scene.rules.sides or 2):
         yield Doubt(Why.EXTRA_SIDE, sizes.most_common()[-1][0])
+
+
+def vacated(scene: Scene) -> Iterator[Circle]:
+    """The circles that tanks had left before the first photo."""
+    yield from (w.start.circle for j in scene.tanks for w in j.ways if not w.photo and w.start.drawn)
+    counted = {place.circle for journey in scene.story.journeys for place in journey.places}
+    marks = scene.photos[0]  # the trail from a circle may be lost, or lead out of the photo
+    for circle in (circle for circle in marks.circles if circle not in counted):
+        if circle.confidence > PLAIN_CIRCLE or blot_on(circle, marks.blots, "cross"):
+            yield circle

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from referee.interpret.armies import Army
+from referee.interpret.journeys import Journey
 from referee.interpret.places import SURE_CIRCLE
-from referee.interpret.story import Journey
 
 
 def _initials(army: Army) -> str:

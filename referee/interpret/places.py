@@ -85,8 +85,9 @@ def _first_places(marks: Marks) -> Iterator[Place]:
         yield Place(circle, 0, cost, staying, _wreck_cost(circle, marks, usual_mm))
 
 
-def _with_later_marks(place: Place, photos: Sequence[Marks]) -> Place:
-    for number in range(max(place.photo, 1), len(photos)):
+def with_later_marks(place: Place, photos: Sequence[Marks], first: int = 1) -> Place:
+    """With the scribble or cross that it gets in the photos from the `first` on."""
+    for number in range(max(place.photo, first, 1), len(photos)) if place.scribbled_in is None else ():
         blots, circle = photos[number].blots, place.circle
         if scribble := blot_on(circle, blots, "scribble"):
             staying = place.staying_cost - ODDS_OF_SCRIBBLE / 2 * scribble.confidence
@@ -98,14 +99,14 @@ def _with_later_marks(place: Place, photos: Sequence[Marks]) -> Place:
     return place
 
 
-def drawn_places(photos: Sequence[Marks]) -> list[Place]:
-    """One for each circle of each photo."""
+def drawn_places(photos: Sequence[Marks], first: int = 0) -> list[Place]:
+    """One for each circle of each photo, from the `first` on."""
     later = (
         Place(circle, number, COST_PER_CONFIDENCE * (SURE_CIRCLE - circle.confidence))
-        for number, marks in enumerate(photos[1:], 1)
-        for circle in marks.circles
+        for number in range(max(first, 1), len(photos))
+        for circle in photos[number].circles
     )
-    return [_with_later_marks(place, photos) for place in (*_first_places(photos[0]), *later)]
+    return [with_later_marks(place, photos) for place in (*(() if first else _first_places(photos[0])), *later)]
 
 
 def unseen_shooters(photo: int, photos: Sequence[Marks], places: Sequence[Place], tank_mm: float) -> Iterator[Place]:
@@ -125,4 +126,4 @@ def undrawn_place(centre_mm: Array, diameter_mm: float, photo: int, photos: Sequ
             circle = ring(blot.centre_mm, diameter_mm)
     cost = COST_OF_NO_CIRCLE if photo else COST_OF_AN_UNSEEN_CIRCLE
     wreck_cost = None if photo else _wreck_cost(circle, photos[0], diameter_mm)
-    return _with_later_marks(Place(circle, photo, cost, 0.0, wreck_cost, drawn=False), photos)
+    return with_later_marks(Place(circle, photo, cost, 0.0, wreck_cost, drawn=False), photos)

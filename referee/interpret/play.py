@@ -1,116 +1,90 @@
 """The second of the three steps: readings and people's words in; whose each mark is, and what they did, out."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from weakref import ref
 
 import numpy as np
 
 from referee.interpret import disputes, first_sheet
-from referee.interpret.damage import damage_in
+from referee.interpret.armies import Army
+from referee.interpret.chapters import Chapter, chapters_of, past_of
 from referee.interpret.evidence import evidence_of, with_map_whole
 from referee.interpret.figures import with_odd_figures_doubted
 from referee.interpret.flicks import with_flicks_parted
-from referee.interpret.ink import Ink, blot_on, long_strokes
-from referee.interpret.moves import moving
-from referee.interpret.names import named, next_name
+from referee.interpret.ink import Ink
+from referee.interpret.journeys import Journey, Past
 from referee.interpret.newcomers import new_rocks
 from referee.interpret.pieces import with_strokes_whole
-from referee.interpret.places import PLAIN_CIRCLE, drawn_places, usual_diameter_mm
-from referee.interpret.shots import Scene, firing, together
+from referee.interpret.places import drawn_places, usual_diameter_mm
+from referee.interpret.shots import Scene
 from referee.interpret.sizes import with_tank_sizes
-from referee.interpret.story import Journey, Story
-from referee.interpret.told import Told, placed, with_added_tank, with_rocks_as_tanks, without_struck
-from referee.model.doubts import Doubt, Why
+from referee.interpret.steps import Account, account_of
+from referee.interpret.story import Story
+from referee.interpret.told import Told, as_told, placed, with_added_tank, with_rocks_as_tanks, without_struck
 from referee.model.house_rules import HouseRules
 from referee.model.play import Dispute, Fielded, Play, Step
 from referee.model.record import Correction
-from referee.model.shapes import LONGEST_DASH_MM, Circle, Marks, PageView, Reading, Rock
+from referee.model.shapes import Marks, PageView, Reading, Rock
 
 A4_MM = (210.0, 297.0)
 LONG_ON_A4_MM = 6.6  # honest 5 mm dashes on an A5 sheet measure 7.1 mm when it is taken for A4
 
 
-def _as_told(story: Story, fixes: Sequence[Told], rocks: list[Rock]) -> tuple[dict[Journey, str], set[Told]]:
-    """The tanks by name, and the fixes that found their mark. It adds to `rocks`, and takes from them."""
-    armies, heeded, gone = story.evidence.armies, set[Told](), set[Journey]()
-    tanks, as_rocks = named(story.journeys, armies), dict[Journey, Rock]()
-    for told in fixes:
-        journey = told.journey_among([j for j in story.journeys if j not in gone])
-        army = next((army for army in armies if army.side.id == told.value), None)
-        under = [rock for rock in rocks if rock.distance_mm(told.at_mm) < 1]
-        if journey and (army or told.value in ("none", "rock")):
-            circle, name = journey.place_after(told.photo).circle, tanks.pop(journey, None)
-            as_rocks.pop(journey, None)
-            if army:
-                tanks[journey] = name if name and army is journey.army else next_name(army, armies, tanks)
-                journey.army = army
-            elif told.value == "rock":
-                as_rocks[journey] = Rock(circle.id, circle.points_mm, circle.errors_mm)
-            else:
-                gone.add(journey)
-        elif told.value == "none" and under:
-            rocks.remove(under[0])
-        else:
-            continue
-        heeded.add(told)
-    rocks += as_rocks.values()
-    return tanks, heeded
+@dataclass(frozen=True, eq=False)
+class _Sheet:
+    """One game's marks, and all else that its chapters have in common."""
+
+    photos: Sequence[Marks]
+    armies: Sequence[Army]
+    page: PageView
+    close_ups: Sequence[Reading]
+    fixes: Sequence[Told]
+    rules: HouseRules
+
+    @cached_property
+    def ink(self) -> Ink:
+        return Ink(self.photos)
+
+    @cached_property
+    def tank_mm(self) -> float:
+        return usual_diameter_mm(self.photos[0].circles)
+
+    def story(self, photos: Sequence[Marks], past: Past) -> Story:
+        """With a tank wherever a person sees one."""
+        past, armies = past.as_marked_in(photos), past.armies or self.armies
+        places = [*past.places, *drawn_places(photos, len(past.photos))]
+        story = Story(evidence_of(photos, places, armies, self.page, self.ink, self.rules, past), self.rules)
+        for number, told in enumerate(self.fixes):
+            if len(past.photos) <= told.photo < len(photos) and any(army.side.id == told.value for army in armies):
+                gone = {one.journey_among(story.journeys) for one in self.fixes[:number] if one.value == "none"}
+                if not told.journey_among([journey for journey in story.journeys if journey not in gone]):
+                    places = with_added_tank(places, told, story.journeys, self.tank_mm)
+                    story = Story(
+                        evidence_of(photos, places, armies, self.page, self.ink, self.rules, past), self.rules
+                    )
+        return story
+
+    def scene(self, chapter: Chapter, tanks: Mapping[Journey, str], rocks: Sequence[Rock]) -> Scene:
+        """`tanks` are the whole game's, as people have left them."""
+        story, whole = chapter.story or Story(chapter.evidence, self.rules), {j.home.circle: j for j in tanks}
+        own = {replace(j, army=it.army): tanks[it] for j in story.journeys if (it := whole.get(j.home.circle))}
+        of_page = first_sheet.page_doubts(self.page, [j.home.circle for j in own if not j.home.is_late])
+        rock_ids = {rock.id for rock in rocks}
+        return Scene(story, own, chapter.photos, self.ink, self.close_ups, self.tank_mm, of_page, self.rules, rock_ids)
+
+    def account(self, chapter: Chapter, tanks: Mapping[Journey, str], rocks: Sequence[Rock]) -> Account:
+        """A settled chapter's is written again only if its tanks have since got other names."""
+        in_it = (journey for journey in tanks if journey.home.circle in chapter.homes)
+        names = {journey.home.circle: (tanks[journey], journey.army.side.id) for journey in in_it}
+        if (account := chapter.account) is None or account.names != names:
+            account = account_of(self.scene(chapter, tanks, rocks), names, chapter.settled, False)
+            chapter.account, chapter.story = account, None
+        return account
 
 
-def _step(photo: int, scene: Scene, follows_a_refusal: bool) -> Step:
-    story, marks = scene.story, scene.photos[photo]
-    ways = [(name, way) for journey, name in scene.tanks.items() for way in journey.ways if way.photo == photo]
-    last_used = {journey: max([0, *(way.photo for way in journey.ways)]) for journey in scene.tanks}
-    recent = []
-    for when, stroke in story.evidence.origins:
-        if fired := story.shots.get(stroke):
-            recent += [fired.origin.stroke] * (photo - 2 <= when <= photo)
-            if shooter := scene.owner(fired.origin.place):
-                last_used[shooter] = max(last_used[shooter], when)
-    used = {*story.shots, *(stroke for _, way in ways for stroke in way.strokes)}
-    is_left_over = any(stroke not in used for stroke in long_strokes(marks)) or any(
-        np.ptp(np.reshape(patch.bounds, (2, 2)), axis=0).max() > LONGEST_DASH_MM for patch in marks.unexplained
-    )
-    return Step(
-        tuple(moving(name, way, scene) for name, way in ways),
-        together([firing(stroke, photo, scene) for stroke in marks.strokes if stroke in story.shots]),
-        tuple(damage_in(photo, marks, scene.tanks, recent, last_used)) if marks.blots else (),
-        tuple(rock for rock in marks.rocks if rock in scene.rocks),
-        follows_a_refusal or is_left_over,
-    )
-
-
-def _fielded(scene: Scene, fixes: set[Told], shown_in: dict[Circle, int], is_finished: bool) -> Iterator[Fielded]:
-    states, doubts = first_sheet.first_states(scene), first_sheet.tank_doubts(scene)
-    for journey in first_sheet.unmarked_kills(scene) if is_finished else ():
-        states[journey], doubts[journey] = "destroyed", [Doubt(Why.UNMARKED_HIT, scene.tanks[journey])]
-    fixed = {told.journey_among(list(scene.tanks)) for told in fixes}
-    began_with = Counter(journey.army for journey in scene.tanks if not journey.home.is_late)
-    for journey, name in scene.tanks.items():
-        place, by_person = journey.place_after(0), journey in fixed
-        photo, own = shown_in.get(place.circle, place.photo), () if by_person else tuple(doubts[journey])
-        is_smuggled = False
-        if journey.home.is_late and not by_person:
-            may_be_none = scene.story.may_be_no_newcomer(place)
-            own = (Doubt(Why.MAY_BE_NO_TANK, name),) * may_be_none
-            is_smuggled = not may_be_none and began_with[journey.army] == max(
-                began_with.values(), default=0
-            )  # or just seen late
-        side, state = journey.army.side.id, states[journey]
-        yield Fielded(name, side, place.circle, photo, state, place.drawn, by_person, is_smuggled, own)
-
-
-def _vacated(scene: Scene) -> Iterator[Circle]:
-    yield from (w.start.circle for j in scene.tanks for w in j.ways if not w.photo and w.start.drawn)
-    counted = {place.circle for journey in scene.story.journeys for place in journey.places}
-    marks = scene.photos[0]  # the trail from a circle may be lost, or lead out of the photo
-    for circle in (circle for circle in marks.circles if circle not in counted):
-        if circle.confidence > PLAIN_CIRCLE or blot_on(circle, marks.blots, "cross"):
-            yield circle
-
-
-def _looks_like_a5(page: PageView, scene: Scene) -> bool:
+def _may_be_a5(page: PageView, scene: Scene) -> bool:
     """An A4-shaped sheet on which the dashes all run long, of every side that has moved."""
     rules, armies = scene.rules, scene.story.evidence.armies
     if page.scale.source != "paper" or tuple(sorted(page.warp.size_mm)) != A4_MM or len(armies) < 2:
@@ -120,6 +94,38 @@ def _looks_like_a5(page: PageView, scene: Scene) -> bool:
     dashes = ([d.length_mm for j in scene.tanks if j.army is a for w in j.ways for d, _ in w.dashes] for a in armies)
     usual_mm = [np.percentile(lengths, 30) for lengths in dashes if lengths]
     return bool(usual_mm) and bool(min(usual_mm) > LONG_ON_A4_MM)
+
+
+def _steps(
+    accounts: Sequence[Account],
+    sheet: _Sheet,
+    rocks: Sequence[Rock],
+    readings: Sequence[Reading],
+    numbers: Sequence[int],
+) -> Iterator[tuple[int, Step]]:
+    """Each with its photo's place among the readings, as `numbers` has them."""
+    moves = [move for account in accounts for move in account.moves]
+    for photo, step in (item for account in accounts for item in account.steps.items()):
+        follows_a_refusal = any(reading.problem for reading in readings[numbers[photo - 1] : numbers[photo]])
+        yield (
+            numbers[photo],
+            replace(
+                step,
+                moves=tuple(move for when, move in moves if when == photo),
+                rocks=tuple(rock for rock in sheet.photos[photo].rocks if rock in rocks),
+                may_lack_a_turn=step.may_lack_a_turn or follows_a_refusal,
+            ),
+        )
+
+
+def _fielded(
+    accounts: Sequence[Account], tanks: Mapping[Journey, str], fixed: set[Told], shown_in: Mapping[int, int]
+) -> Iterator[Fielded]:
+    by_id = {tank.id: tank for account in accounts for tank in account.tanks}
+    vouched = {told.journey_among(list(tanks)) for told in fixed}
+    for journey, name in tanks.items():
+        tank = replace(by_id[name], photo=by_id[name].photo or shown_in.get(by_id[name].circle.id, 0))
+        yield replace(tank, by_person=True, is_smuggled=False, doubts=()) if journey in vouched else tank
 
 
 def interpret(
@@ -139,30 +145,28 @@ def interpret(
         marks, struck = without_struck(whole, [told for told in verdicts if told.photo == photo])
         photos.append(with_rocks_as_tanks(with_tank_sizes(marks, rules), fixes))
         heeded |= struck
-    shown_in = {circle: photo for photo, marks in enumerate(photos) for circle in marks.circles}
-    photos = with_flicks_parted(photos, rules)
-    photos, armies = with_map_whole(photos, page, rules, [told.value for told in fixes])
-    places, ink, tank_mm = drawn_places(photos), Ink(photos), usual_diameter_mm(photos[0].circles)
-    story = Story(evidence_of(photos, places, armies, page, ink, rules), rules)
-    for number, told in enumerate(fixes):
-        gone = {earlier.journey_among(story.journeys) for earlier in fixes[:number] if earlier.value == "none"}
-        is_there = told.journey_among([journey for journey in story.journeys if journey not in gone])
-        if not is_there and any(army.side.id == told.value for army in armies):
-            places = with_added_tank(places, told, story.journeys, tank_mm)
-            story = Story(evidence_of(photos, places, armies, page, ink, rules), rules)
-    close_ups, shots = [reading for reading in readings if reading.close_up and reading.page], disputes.numbered(story)
-    others = [
-        stroke for (_, stroke), origins in story.evidence.origins.items() if origins and stroke not in story.shots
-    ]
+    shown_in = {circle.id: photo for photo, marks in enumerate(photos) for circle in marks.circles}
+    photos, armies = with_map_whole(with_flicks_parted(photos, rules), page, rules, [told.value for told in fixes])
+    close_ups = [reading for reading in readings if reading.close_up and reading.page]
+    sheet = _Sheet(photos, armies, page, close_ups, fixes, rules)
+    words = rules, set(heeded), [told.correction for told in fixes], [*map(ref, close_ups)], len(photos[0].circles)
+    *settled, last = chapters_of(photos, seen, words, sheet.story)
+    story = last.story
+    assert story is not None
+    shots = disputes.numbered(story) if dispute else {}
+    others = [s for (_, s), origins in story.evidence.origins.items() if origins and s not in story.shots]
     if pick := dispute and disputes.picked(dispute, shots, others, seen[0], close_ups):
-        story = Story(replace(story.evidence, latest=shots[pick]), rules)
+        story = last.story = Story(replace(story.evidence, latest=shots[pick]), rules)
+        last.settled = past_of(story, last.photos, len(photos))
     rocks = sorted(photos[0].rocks, key=lambda rock: tuple(rock.centre_mm[::-1]))
-    rocks += [rock for photo in range(1, len(photos)) for rock in new_rocks(photo, photos, tank_mm)]
-    tanks, fixed = _as_told(story, fixes, rocks)
-    of_page = first_sheet.page_doubts(page, [journey.home.circle for journey in tanks])
-    scene = Scene(story, tanks, photos, ink, close_ups, tank_mm, of_page, rules, rocks)
+    rocks += [rock for photo in range(1, len(photos)) for rock in new_rocks(photo, photos, sheet.tank_mm)]
+    tanks, fixed = as_told(story, fixes, rocks)
     is_game, has_begun = len({journey.army for journey in tanks}) > 1, story.evidence.has_begun
-    fielded = _fielded(scene, fixed, shown_in, is_game and has_begun and len(seen) == 1 and not dispute)
+    scene, is_finished = sheet.scene(last, tanks, rocks), is_game and has_begun and len(seen) == 1 and not dispute
+    accounts = [
+        *(sheet.account(chapter, tanks, rocks) for chapter in settled),
+        account_of(scene, {}, last.settled, is_finished),
+    ]
     disputed: dict[int, Step] = {}
     if pick:
         disputed = {pick: disputes.latest_turn(shots[pick], scene)}
@@ -171,16 +175,13 @@ def interpret(
     return Play(
         tuple(army.side for army in armies),
         tuple(rocks),
-        tuple(replace(tank, photo=numbers[tank.photo]) for tank in fielded),
-        tuple(_vacated(scene)),
+        tuple(replace(tank, photo=numbers[tank.photo]) for tank in _fielded(accounts, tanks, fixed, shown_in)),
+        tuple(first_sheet.vacated(scene)),
         has_begun,
-        {
-            numbers[p]: _step(p, scene, any(r.problem for r in readings[numbers[p - 1] : numbers[p]]))
-            for p in range(1, len(seen))
-        },
+        dict(_steps(accounts, sheet, rocks, readings, numbers)),
         disputed,
         bool(pick),
-        _looks_like_a5(page, scene),
+        _may_be_a5(page, scene),
         tuple(first_sheet.army_doubts(scene)),
         frozenset(heeded | {told.correction for told in fixed}),
     )

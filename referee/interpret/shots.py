@@ -1,6 +1,6 @@
 """A chosen origin as a shot, with all that is in doubt about who fired it and what stood in its way."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
@@ -9,15 +9,16 @@ import numpy as np
 import shapely
 
 from referee.interpret.ink import Ink, runs_through
+from referee.interpret.journeys import Journey
 from referee.interpret.origins import USUAL_GAP_MM, Origin, begins_behind, is_another_pens, way_at_start
 from referee.interpret.places import Place
-from referee.interpret.story import Journey, Story
+from referee.interpret.story import Story
 from referee.interpret.trails import WHOLE_DASH_MM
 from referee.model.curves import runs, unit
 from referee.model.doubts import Doubt, Why
 from referee.model.house_rules import HouseRules
 from referee.model.play import Firing, UnsureCircle
-from referee.model.shapes import LONGEST_DASH_MM, Circle, Marks, Reading, Rock, Stroke
+from referee.model.shapes import LONGEST_DASH_MM, Circle, Marks, Reading, Stroke
 
 FAINT_FADE = 0.1  # with less, and no tank in view at its start, a stroke may have run either way
 BESIDE_MM = 1.5  # a circle further than this from a stroke is missed, whatever it is
@@ -41,7 +42,7 @@ class Scene:
     tank_mm: float
     page_doubts: tuple[Doubt, ...]
     rules: HouseRules
-    rocks: Sequence[Rock]
+    rock_ids: Collection[int]  # of those that count
 
     @cached_property
     def _owners(self) -> dict[Place | None, Journey]:
@@ -110,7 +111,9 @@ def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
     if stroke.ends[1].ink_goes_on or (photo and any(_lies_ahead(other, stroke) for other in _spare(photo, scene))):
         yield Doubt(Why.INK_GOES_ON, along_mm=round(stroke.length_mm, 1))
     yield from _doubts_of_map(stroke, photo, scene)
-    if photo and any(rock in scene.rocks and rock.area.intersects(stroke.ink) for rock in scene.photos[photo].rocks):
+    if photo and any(
+        rock.id in scene.rock_ids and rock.area.intersects(stroke.ink) for rock in scene.photos[photo].rocks
+    ):
         yield Doubt(Why.NEW_ROCK)
     for patch in (patch for marks in scene.photos[: photo + 1] for patch in marks.unexplained):
         is_large = 2 * shapely.minimum_bounding_radius(patch) > LEAST_UNEXPLAINED * scene.tank_mm

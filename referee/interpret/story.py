@@ -1,4 +1,4 @@
-"""The likeliest story of a whole game, chosen at once from every place, way and origin that its photos allow.
+"""The likeliest story of a game's unsettled photos, chosen at once from every place, way and origin that they allow.
 
 Each tank begins at one place and ends at one; no place or dash serves two; armies start equal; a shot starts where
 a tank stands; sides mostly take turns. So a later photo can mend the reading of an earlier one.
@@ -6,10 +6,11 @@ a tank stands; sides mostly take turns. So a later photo can mend the reading of
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
 from referee.interpret.armies import Army, costs_of_looks
+from referee.interpret.journeys import Fired, Journey, Past
 from referee.interpret.origins import Origin, cost_of_no_shot
 from referee.interpret.places import Place
 from referee.interpret.solver import Chosen, Condition, Puzzle
@@ -39,30 +40,8 @@ class Evidence:
     armies: Sequence[Army]
     has_begun: bool  # before the first photo
     armies_are_whole: bool
+    past: Past
     latest: Stroke | None = None  # known to be the first photo's last mark
-
-
-@dataclass(eq=False)
-class Journey:
-    """One tank."""
-
-    army: Army
-    home: Place
-    ways: list[Way] = field(default_factory=list)
-    is_wreck: bool = False  # in the first photo
-
-    @property
-    def places(self) -> list[Place]:
-        return [self.home, *(way.end for way in self.ways)]
-
-    def place_after(self, photo: int) -> Place:
-        return next((way.end for way in self.ways[::-1] if way.photo <= photo), self.home)
-
-
-@dataclass(frozen=True)
-class Fired:
-    origin: Origin
-    is_from_a_tank: bool
 
 
 class Story:
@@ -77,9 +56,10 @@ class Story:
         self._stays, self._wrecks = (dict[tuple[Place, Army], int]() for _ in range(2))
         self._uses = defaultdict[object, list[int]](list)  # of each dash and stroke
         self._acts = defaultdict[tuple[int, Army], dict[object, list[int]]](dict)
+        self._places = [place for place in evidence.places if place not in evidence.past.left]
         self._looks = {
             (place, army): cost
-            for place in evidence.places
+            for place in self._places
             for army, cost in zip(
                 evidence.armies,
                 costs_of_looks(place, evidence.armies, not place.photo and not evidence.has_begun, rules),
@@ -92,7 +72,10 @@ class Story:
         self._add_armies()
         self._add_turns()
         self._chosen = self._puzzle.best()
-        self.journeys, self.shots = self.journeys_in(self._chosen), self._shots_in(self._chosen)
+        self.journeys, self.shots = (
+            self.journeys_in(self._chosen),
+            {**evidence.past.shots, **self._shots_in(self._chosen)},
+        )
 
     def _add_ways(self) -> None:
         for way in self.evidence.ways:
@@ -107,15 +90,18 @@ class Story:
                 self._arrivals[way.end, army].append(choice)
                 self._leavings[way.start, army].append(choice)
                 self._acts[way.photo, army].setdefault(way.end, []).append(choice)
-                for mark in (*(dash for dash, _ in way.dashes), *way.strokes):
+                for mark in way.marks:
                     self._uses[mark].append(choice)
 
     def _add_places(self) -> None:
         puzzle, evidence = self._puzzle, self.evidence
-        for place in evidence.places:
+        for place in self._places:
+            settled = evidence.past.standing.get(place)
             for army in evidence.armies:
                 key, looks = (place, army), self._looks[place, army]
-                if place.given_side == army.side.id or not (place.photo or place.given_side):
+                if settled:
+                    self._arrivals[key] += self._add_settled(settled) if settled.army is army else ()
+                elif place.given_side == army.side.id or not (place.photo or place.given_side):
                     cost = place.cost + looks + evidence.has_begun * army.cost_of_home(place.circle)
                     self._homes[home := puzzle.choice(-COST_OF_DEFYING_A_PERSON if place.given_side else cost)] = key
                     self._arrivals[key].append(home)
@@ -124,14 +110,24 @@ class Story:
                     self._arrivals[key].append(home)
                     self._acts[place.photo, army].setdefault(place, []).append(home)
                 self._stays[key] = puzzle.choice(place.staying_cost)
-                if place.wreck_cost is not None:  # a scribble hides how a tank looked
+                if place.wreck_cost is not None and not settled:  # a scribble hides how a tank looked
                     self._wrecks[key] = puzzle.choice(place.wreck_cost - looks)
                 puzzle.require(self._arrivals[key], self._there(place, [army], -1), 0, 0)
             puzzle.require((choice for army in evidence.armies for choice in self._arrivals[place, army]), most=1)
 
+    def _add_settled(self, journey: Journey) -> list[int]:
+        """Its story begins where it now stands."""
+        key = journey.places[-1], journey.army
+        self._homes[home := self._puzzle.choice(0.0)] = key
+        self._puzzle.require([home], least=1)
+        if journey.is_wreck:
+            self._wrecks[key] = self._puzzle.choice(0.0)
+            self._puzzle.require([self._wrecks[key]], least=1)
+        return [home]
+
     def _there(self, place: Place, armies: Sequence[Army], photo: int, wrecks: bool = True) -> list[int]:
         """The choices of which one is taken if a tank is still at that place after that photo."""
-        keys = [(place, army) for army in armies]
+        keys = [(place, army) for army in armies if place not in self.evidence.past.left]
         later = [choice for key in keys for choice in self._leavings[key] if self._ways[choice].photo > photo]
         wrecked = [self._wrecks[key] for key in keys if wrecks and key in self._wrecks]
         return [*later, *wrecked, *(self._stays[key] for key in keys)]
@@ -147,7 +143,7 @@ class Story:
                     {puzzle.choice(cost + COST_OF_CANNOT_FIRE * bool(place)): False} if not place or place.drawn else {}
                 )
                 moving_on = COST_OF_MOVING_ON if photo else COST_OF_NOT_THE_LATEST * is_latest
-                for army in self.evidence.armies if place else ():
+                for army in self.evidence.armies if place and place not in self.evidence.past.left else ():
                     assert place is not None
                     is_wreck = place.scribbled_in is not None and place.scribbled_in < photo
                     stays, leaves = (
@@ -157,7 +153,7 @@ class Story:
                     puzzle.require([stays, leaves], self._there(place, [army], photo - 1, not photo), most=0)
                     self._acts[photo, army].setdefault(stroke, []).extend((stays, leaves))
                     choices |= {stays: True, leaves: True}
-                self._fired |= {choice: (stroke, Fired(origin, by_tank)) for choice, by_tank in choices.items()}
+                self._fired |= {choice: (stroke, Fired(origin, photo, by_tank)) for choice, by_tank in choices.items()}
                 self._uses[stroke] += choices
         for uses in self._uses.values():
             puzzle.require(uses, most=1)
@@ -174,13 +170,15 @@ class Story:
             puzzle.require([*self._first_homes(army), fewer, under], [more, over], usual, usual)
 
     def _first_homes(self, army: Army) -> list[int]:
-        return [choice for choice, (place, owner) in self._homes.items() if owner is army and not place.is_late]
+        settled = {place: journey.home for place, journey in self.evidence.past.standing.items()}
+        own = ((choice, settled.get(place, place)) for choice, (place, owner) in self._homes.items() if owner is army)
+        return [choice for choice, home in own if not home.is_late]
 
     def _add_turns(self) -> None:
         puzzle, shots = self._puzzle, defaultdict[int, dict[Army, list[int]]](lambda: defaultdict(list))
         playing = defaultdict[int, dict[Army, int]](dict)
         for (photo, army), acts in self._acts.items():
-            if photo:
+            if photo >= max(len(self.evidence.past.photos), 1):
                 playing[photo][army] = puzzle.choice(COST_OF_A_TURN)
                 puzzle.require([playing[photo][army]], chain(*acts.values()), most=0)
                 for mark, choices in acts.items():
@@ -221,7 +219,8 @@ class Story:
         onward = {self._ways[choice].start: self._ways[choice] for choice in chosen & self._ways.keys()}
         journeys = []
         for place, army in (self._homes[choice] for choice in sorted(chosen & self._homes.keys())):
-            journeys.append(journey := Journey(army, place))
+            so_far = self.evidence.past.standing.get(place)
+            journeys.append(journey := replace(so_far, ways=list(so_far.ways)) if so_far else Journey(army, place))
             while way := onward.get(place):
                 journey.ways.append(way)
                 place = way.end
@@ -237,7 +236,7 @@ class Story:
     def _flipped(self, choices: Sequence[int]) -> bool:
         if self._chosen & set(choices):
             return self._without(choices) is not None
-        return self._puzzle.rival_with((choices, (), 1, 1), CLOSE) is not None
+        return bool(choices) and self._puzzle.rival_with((choices, (), 1, 1), CLOSE) is not None
 
     def rival_origin(self, stroke: Stroke) -> tuple[bool, Origin | None]:
         """Whether a close story has the stroke fired from elsewhere; and from where, unless it is no shot there."""
@@ -253,7 +252,7 @@ class Story:
 
     def may_differ_on_wreck(self, place: Place) -> bool:
         wrecks = [self._wrecks[key] for army in self.evidence.armies if (key := (place, army)) in self._wrecks]
-        return bool(wrecks) and self._flipped(wrecks)
+        return self._flipped(wrecks)
 
     def may_have_stayed(self, way: Way) -> bool:
         """Whether a close story has no tank leave that way's start in its photo."""

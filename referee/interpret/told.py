@@ -7,12 +7,14 @@ from typing import get_args
 import numpy as np
 import shapely
 
+from referee.interpret.journeys import Journey
+from referee.interpret.names import named, next_name
 from referee.interpret.places import Place, ring
-from referee.interpret.story import Journey
+from referee.interpret.story import Story
 from referee.model.correcting import REACH_MM
 from referee.model.curves import Array
 from referee.model.record import Correction, TankState
-from referee.model.shapes import Circle, Marks, Reading, Style
+from referee.model.shapes import Circle, Marks, Reading, Rock, Style
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,3 +81,30 @@ def with_added_tank(places: Sequence[Place], told: Told, journeys: Sequence[Jour
         since = next((way.photo for way in owner.ways if way.start is place), told.photo)
         return [*places, Place(replace(place.circle), since, 0.0, given_side=told.value)]
     return [replace(other, given_side=told.value) if other is place else other for other in places]
+
+
+def as_told(story: Story, fixes: Sequence[Told], rocks: list[Rock]) -> tuple[dict[Journey, str], set[Told]]:
+    """The tanks by name, and the fixes that found their mark. It adds to `rocks`, and takes from them."""
+    armies, heeded, gone = story.evidence.armies, set[Told](), set[Journey]()
+    tanks, as_rocks = named(story.journeys, armies), dict[Journey, Rock]()
+    for told in fixes:
+        journey = told.journey_among([j for j in story.journeys if j not in gone])
+        army = next((army for army in armies if army.side.id == told.value), None)
+        under = [rock for rock in rocks if rock.distance_mm(told.at_mm) < 1]
+        if journey and (army or told.value in ("none", "rock")):
+            circle, name = journey.place_after(told.photo).circle, tanks.pop(journey, None)
+            as_rocks.pop(journey, None)
+            if army:
+                tanks[journey] = name if name and army is journey.army else next_name(army, armies, tanks)
+                journey.army = army
+            elif told.value == "rock":
+                as_rocks[journey] = Rock(circle.id, circle.points_mm, circle.errors_mm)
+            else:
+                gone.add(journey)
+        elif told.value == "none" and under:
+            rocks.remove(under[0])
+        else:
+            continue
+        heeded.add(told)
+    rocks += as_rocks.values()
+    return tanks, heeded

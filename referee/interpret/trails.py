@@ -49,6 +49,10 @@ class Way:
     strokes: tuple[Stroke, ...] = ()  # those that it would show to be no shots
 
     @property
+    def marks(self) -> tuple[Dash | Stroke, ...]:
+        return (*(dash for dash, _ in self.dashes), *self.strokes)
+
+    @property
     def trail(self) -> Trail:
         dashes = (replace(dash, path_mm=dash.path_mm[::-1]) if back else dash for dash, back in self.dashes)
         return Trail(self.start.circle, tuple(dashes), self.end.circle)

@@ -1,0 +1,80 @@
+"""The account of one chapter of a story: its tanks, moves, shots and damage, with what is in doubt about each."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from referee.interpret import first_sheet
+from referee.interpret.damage import damage_in
+from referee.interpret.ink import long_strokes
+from referee.interpret.journeys import Journey, Past
+from referee.interpret.moves import moving
+from referee.interpret.shots import Scene, firing, together
+from referee.model.doubts import Doubt, Why
+from referee.model.play import Fielded, Moving, Step
+from referee.model.shapes import LONGEST_DASH_MM, Circle
+
+ANSWERED_WITHIN = 2  # photos, from a shot to its scribble or smoke
+
+Names = Mapping[Circle, tuple[str, str]]  # each tank's id and its side's, by the circle of its home
+
+
+@dataclass(frozen=True, eq=False)
+class Account:
+    names: Names  # those that it was written with
+    tanks: Sequence[Fielded]
+    steps: Mapping[int, Step]  # without their moves
+    moves: Sequence[tuple[int, Moving]]  # by photo; one that was in doubt may belong to an earlier chapter's
+
+
+def _step(photo: int, scene: Scene) -> Step:
+    story, marks = scene.story, scene.photos[photo]
+    last_used = {journey: max([0, *(way.photo for way in journey.ways)]) for journey in scene.tanks}
+    for fired in story.shots.values():
+        if shooter := scene.owner(fired.origin.place):
+            last_used[shooter] = max(last_used[shooter], fired.photo)
+    recent = [fired.origin.stroke for fired in story.shots.values() if 0 <= photo - fired.photo <= ANSWERED_WITHIN]
+    ways = (way for journey in scene.tanks for way in journey.ways if way.photo == photo)
+    used = {*story.shots, *(stroke for way in ways for stroke in way.strokes)}
+    is_left_over = any(stroke not in used for stroke in long_strokes(marks)) or any(
+        np.ptp(np.reshape(patch.bounds, (2, 2)), axis=0).max() > LONGEST_DASH_MM for patch in marks.unexplained
+    )
+    return Step(
+        firings=together([firing(stroke, photo, scene) for stroke in marks.strokes if stroke in story.shots]),
+        damage=tuple(damage_in(photo, marks, scene.tanks, recent, last_used)) if marks.blots else (),
+        may_lack_a_turn=is_left_over,
+    )
+
+
+def _fielded(journeys: Sequence[Journey], scene: Scene, is_finished: bool) -> Iterator[Fielded]:
+    states = first_sheet.first_states(scene)
+    doubts = {} if scene.story.evidence.past.photos else first_sheet.tank_doubts(scene)
+    for journey in first_sheet.unmarked_kills(scene) if is_finished else ():
+        states[journey], doubts[journey] = "destroyed", [Doubt(Why.UNMARKED_HIT, scene.tanks[journey])]
+    began_with = Counter(journey.army for journey in scene.tanks if not journey.home.is_late)
+    for journey in journeys:
+        name, place, own = scene.tanks[journey], journey.place_after(0), tuple(doubts.get(journey, ()))
+        if place.is_late:
+            own = (Doubt(Why.MAY_BE_NO_TANK, name),) * scene.story.may_be_no_newcomer(place)
+        is_extra = began_with[journey.army] == max(began_with.values(), default=0)  # if not, the map missed it
+        is_smuggled, side = place.is_late and is_extra and not own, journey.army.side.id
+        yield Fielded(name, side, place.circle, place.photo, states[journey], place.drawn, False, is_smuggled, own)
+
+
+def account_of(scene: Scene, names: Names, settled: Past, is_finished: bool) -> Account:
+    """Of what is `settled` now, and was not before. A sheet that `is_finished` is all there is of its game."""
+    past = scene.story.evidence.past
+    journeys = [journey for journey in scene.tanks if journey.home.circle in settled.by_home]
+    return Account(
+        names,
+        list(_fielded([j for j in journeys if j.home.circle not in past.by_home], scene, is_finished)),
+        {photo: _step(photo, scene) for photo in range(max(len(past.photos), 1), len(settled.photos))},
+        [
+            (way.photo, moving(scene.tanks[journey], way, scene))
+            for journey in journeys
+            for way in journey.ways[past.ways_settled(journey) : settled.ways_settled(journey)]
+            if way.photo
+        ],
+    )
