@@ -20,6 +20,7 @@ MORE_FOR_PLAIN_STYLE, PLAIN_STYLE = 12.0, (0.55, 0.85)  # in the first photo, wh
 HOME_ROW_MM, COST_PER_MM_FROM_HOME, MOST_FOR_HOME = 5.0, 0.3, 12.0  # within the first of its row, a home is free
 COST_OF_ANY_HOME, COST_PER_MM_OF_RETREAT = 2.0, (0.01, 0.07)  # in a whole sheet, and in part of one
 OPPOSED = 0.25  # of the page's length, between the home rows of a game
+USUAL_ARMY = 5
 HOME_ROW = 5  # of the rearmost circles
 SMALLEST_SHARE = 0.12  # of the circles on a played sheet, for a third side
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from referee.interpret.ink import blot_on
+from referee.interpret.ink import blot_on, is_crossed_as_a_kill
 from referee.interpret.journeys import Journey
 from referee.model.play import Damage
 from referee.model.shapes import Blot, Circle, Marks, Stroke
@@ -34,7 +34,8 @@ def damage_in(
             is_plain = scribble.confidence >= PLAIN_BLOT and last_used.get(journey, 0) <= photo
             yield Damage(tank, circle, "destroyed", is_plain)
         elif blot_on(circle, marks.blots, "cross"):  # some players cross a wreck out
-            yield Damage(tank, circle, "destroyed", False)
+            is_plain = is_crossed_as_a_kill(circle, marks.blots, recent) and last_used.get(journey, 0) < photo
+            yield Damage(tank, circle, "destroyed", is_plain)
     owners = {journey.place_after(when).circle: journey for journey in tanks for when in (photo - 1, photo)}
     for smoke in (blot for blot in marks.blots if blot.kind == "smoke"):
         if source := smoking(smoke, list(owners), recent):

@@ -12,7 +12,10 @@ from referee.interpret.journeys import Past
 from referee.interpret.newcomers import new_tanks
 from referee.interpret.origins import origins_of
 from referee.interpret.places import Place, drawn_places, unseen_shooters, usual_diameter_mm
+from referee.interpret.retracing import retraced_origins
+from referee.interpret.scenery import with_scenery_apart
 from referee.interpret.story import Evidence
+from referee.interpret.told import Told
 from referee.interpret.trails import dashed_ways, leaps
 from referee.model.house_rules import HouseRules
 from referee.model.record import Side
@@ -59,9 +62,10 @@ def _armies(marks: Marks, page: PageView, rules: HouseRules, given: Sequence[str
 
 
 def with_map_whole(
-    photos: Sequence[Marks], page: PageView, rules: HouseRules, given: Sequence[str]
+    photos: Sequence[Marks], page: PageView, rules: HouseRules, fixes: Sequence[Told]
 ) -> tuple[list[Marks], list[Army]]:
     """The marks, with all that was drawn before play began put into the first photo; and the armies on it."""
+    given = [told.value for told in fixes]
     whole, armies = list(photos), _armies(photos[0], page, rules, given)
     for number, marks in enumerate(photos[1:], 1):
         if len(armies) > 1 and (long_strokes(marks) or _shows_play(marks, whole[0].circles, rules)):
@@ -69,6 +73,9 @@ def with_map_whole(
         if len(armies) < 2 or ((marks.circles or marks.rocks) and not _has_begun(whole[0], rules)):
             whole[0], whole[number] = merged([whole[0], marks]), Marks()
             armies = _armies(whole[0], page, rules, given) if marks.circles else armies
+    if len(armies) > 1 and len(whole[0].circles) <= MOST_CIRCLES and not _has_begun(whole[0], rules):
+        whole[0] = with_scenery_apart(whole, page, rules, fixes)
+        armies = _armies(whole[0], page, rules, given)
     return whole, armies
 
 
@@ -91,11 +98,15 @@ def evidence_of(
             places += list(unseen_shooters(photo, photos, left + places, tank_mm))
             dashed, undrawn = dashed_ways(photo, photos, places, ink, tank_mm, rules)
             places += undrawn
-            ways += [*dashed, *leaps(photo, places, ink), *flicks(photo, marks, places, rules)]
+            ways += [*dashed, *leaps(photo, places, ink, dashed), *flicks(photo, marks, places, rules)]
             newcomers.update(new_tanks(photo, marks, places, ink, rules) if photo else ())
         known = [place for place in left + places if place.photo <= photo]
+        older = [stroke for earlier in photos[:photo] for stroke in earlier.strokes]
         for stroke in (stroke for stroke in marks.strokes if stroke.length_mm >= rules.min_shot_mm):
-            origins[photo, stroke] = list(origins_of(stroke, known, rules, bool(photo) and page.edges_found))
+            origins[photo, stroke] = [
+                *origins_of(stroke, known, rules, bool(photo) and page.edges_found),
+                *retraced_origins(stroke, older, known, rules),
+            ]
     ways = [way for way in ways if not way.end.given_side]
     armies_are_whole = bool(rules.tanks and len(armies) > 1) or are_opposed(armies, page, has_begun)
     return Evidence(left + places, ways, origins, newcomers, armies, has_begun, armies_are_whole, past)

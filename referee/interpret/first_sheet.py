@@ -49,11 +49,13 @@ def unmarked_kills(scene: Scene) -> Iterator[Journey]:
     for fired in scene.story.shots.values():
         stroke, shooter = fired.origin.stroke, scene.owner(fired.origin.place)
         enemies = [journey for journey in standing if shooter and journey.army is not shooter.army]
-        for enemy in (j for j in enemies if _goes_clean_through(stroke, j.places[-1].circle, scene)):
+        struck = [journey for journey in enemies if _goes_clean_through(stroke, journey.places[-1].circle, scene)]
+        for enemy in struck:
             may_be_last = shooter in standing and shooter is not None and shooter.places[-1] is fired.origin.place
-            others = (place for j in scene.tanks if j.army is enemy.army for place in j.places)
-            aimed_at = sum(place.circle.area.dwithin(stroke.rough_line, AIMED_MM) for place in others)
-            if not enemy.ways or (may_be_last and (aimed_at == 1 or len(enemies) == 1)):
+            others = {place for j in scene.tanks if j.army is enemy.army for place in j.places}
+            others -= {journey.places[-1] for journey in struck}
+            was_for_another = any(place.circle.area.dwithin(stroke.rough_line, AIMED_MM) for place in others)
+            if not enemy.ways or (may_be_last and (not was_for_another or struck == enemies)):
                 yield enemy
 
 

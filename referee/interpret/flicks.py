@@ -8,10 +8,10 @@ import shapely
 
 from referee.interpret.hues import alike
 from referee.interpret.ink import long_strokes
-from referee.interpret.newcomers import is_a_fresh_tank
+from referee.interpret.newcomers import is_a_fresh_tank, is_led_to
 from referee.interpret.origins import CLEAR_FADE, cost_of_direction, cost_of_no_shot
 from referee.interpret.places import Place
-from referee.interpret.trails import Way
+from referee.interpret.trails import USUAL_MOVE_MM, Way
 from referee.model.house_rules import HouseRules
 from referee.model.shapes import Circle, Dash, Marks, Stroke, StrokeEnd
 
@@ -56,12 +56,18 @@ def flicks(photo: int, marks: Marks, places: Sequence[Place], rules: HouseRules)
                             yield Way(start, end, photo, cost, ((dash, bool(to_last < to_first)),), (stroke,))
 
 
-def _cut_at(marks: Marks, circle: Circle, old: Sequence[Circle]) -> Marks:
+def _cut_at(marks: Marks, circle: Circle, old: Sequence[Circle], least_mm: float) -> Marks:
+    """With the stroke through that circle in two, if it has come at least so far."""
     for stroke in marks.strokes:
         for way in sorted((stroke, stroke.reversed()), key=lambda way: -way.fade):
             inside = np.flatnonzero(shapely.contains_xy(circle.area, *way.path_mm.T))
             from_its_like = any(c.distance_mm(way.path_mm[0]) < LANDING_MM and alike(c, circle) for c in old)
-            if from_its_like and len(inside) and 2 < inside[0] <= inside[-1] < len(way.path_mm) - 3:
+            if (
+                from_its_like
+                and len(inside)
+                and 2 < inside[0] <= inside[-1] < len(way.path_mm) - 3
+                and way.along_mm[inside[0]] >= least_mm
+            ):
                 flick = way.part(slice(inside[0]), (way.ends[0], StrokeEnd()))
                 shot = way.part(slice(inside[-1], None), (StrokeEnd(), way.ends[1]))
                 parts = [replace(part, fade=max(way.fade, 0)) for part in (flick, shot)]
@@ -76,10 +82,12 @@ def with_flicks_parted(photos: Sequence[Marks], rules: HouseRules) -> list[Marks
         tails = [stroke.path_mm[-1 if stroke.fade >= 0 else 0] for stroke in marks.strokes]
         tips = [*tails, *(tip for dash in marks.dashes for tip in dash.path_mm[[0, -1]])]
         for circle in marks.circles:
-            if all(circle.distance_mm(tip) > LANDING_MM for tip in tips) and (
-                rules.move_by_flick or any(is_a_fresh_tank(circle, like, old) for like in old)
-            ):
-                marks = _cut_at(marks, circle, old)
+            if any(circle.distance_mm(tip) <= LANDING_MM for tip in tips):
+                continue
+            if rules.move_by_flick:
+                marks = _cut_at(marks, circle, old, 0)
+            elif not is_led_to(circle, marks) and any(is_a_fresh_tank(circle, like, old) for like in old):
+                marks = _cut_at(marks, circle, old, USUAL_MOVE_MM)  # nearer, it is a comrade whose dashes were lost
         parted.append(marks)
         old += marks.circles
     return parted

@@ -1,6 +1,6 @@
 """The marks of a game, photo by photo, and where they can hide one another."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import shapely
@@ -34,6 +34,11 @@ def runs_through(stroke: Stroke, circle: Circle, from_mm: float = 1.0) -> bool:
     start = stroke.path_mm[0 if stroke.fade >= 0 else -1]
     is_near = stroke.rough_line.dwithin(shapely.Point(circle.centre_mm), THROUGH * circle.diameter_mm)
     return bool(is_near) and circle.distance_mm(start) > from_mm
+
+
+def is_crossed_as_a_kill(circle: Circle, blots: Sequence[Blot], strokes: Iterable[Stroke]) -> bool:
+    """An X on a tank that a stroke goes through is as good as a scribble."""
+    return bool(blot_on(circle, blots, "cross")) and any(runs_through(stroke, circle) for stroke in strokes)
 
 
 def _in_pieces(line: shapely.LineString) -> list[shapely.LineString]:

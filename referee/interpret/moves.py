@@ -6,6 +6,7 @@ from statistics import median
 import numpy as np
 import shapely
 
+from referee.interpret.newcomers import is_led_to
 from referee.interpret.shots import Scene
 from referee.interpret.trails import WHOLE_DASH_MM, Way
 from referee.model.curves import length
@@ -21,7 +22,8 @@ def _stride(way: Way, scene: Scene) -> Stride | None:
     trail, rules = way.trail, scene.rules
     ends = shapely.get_coordinates(shapely.shortest_line(trail.start.area, trail.end.area))
     is_far = length(ends) > (rules.max_dashes + 1) * rules.gap_limit_mm
-    if not (is_far and way.start.drawn and way.end.drawn) or scene.story.may_have_stayed(way):
+    has_other_trail = is_far and not trail.dashes and is_led_to(trail.end, scene.photos[way.photo])
+    if not (is_far and way.start.drawn and way.end.drawn) or has_other_trail or scene.story.may_have_stayed(way):
         return None
     gaps = np.array(trail.gaps)
     hidden_mm = sum(map(length, gaps)) - scene.ink.bare_mm(gaps[:, 0], gaps[:, 1], way.photo).sum()

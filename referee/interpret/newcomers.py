@@ -14,7 +14,7 @@ from referee.model.house_rules import HouseRules
 from referee.model.shapes import Circle, Marks, Rock
 
 # Out of every tank's reach, a plain circle is enough. Within it, lost dashes are likelier until both tanks play.
-COST_OF_A_NEW_TANK, COST_OF_ONE_WITHIN_A_MOVE = 2.5, 14.0
+COST_OF_A_NEW_TANK, COST_OF_ONE_WITHIN_A_MOVE = 2.5, 13.0
 TRAILS_END_MM, LEAST_TRAIL = 20.0, 2  # so many dashes so near a circle are a trail, wherever it began
 LEADS_TO_MM = 6.0  # ink that ends this near a circle may be the line of a move
 
@@ -27,7 +27,8 @@ def is_a_fresh_tank(circle: Circle, like: Circle, older: Sequence[Circle]) -> bo
     return not shapely.intersects([other.area for other in older if other is not circle], circle.area).any()
 
 
-def _is_led_to(circle: Circle, marks: Marks) -> bool:
+def is_led_to(circle: Circle, marks: Marks) -> bool:
+    """Whether dashes, or ink that may hide some, lie beside it."""
     near = (dash for dash in marks.dashes if circle.distance_mm(dash.path_mm.mean(axis=0)) < TRAILS_END_MM)
     dashes = sum(not any(stroke.runs_over(dash) for stroke in marks.strokes) for dash in near)
     other_ink = (*marks.unexplained, *(blot.area for blot in marks.blots))
@@ -40,7 +41,7 @@ def new_tanks(
     """Each of this photo's circles that no trail leads to, with the cost of its being one more tank."""
     known = [place for place in places if place.photo <= photo]
     drawn = [place.circle for place in known if place.drawn]
-    for new in (p for p in known if p.photo == photo and p.drawn and not _is_led_to(p.circle, marks)):
+    for new in (p for p in known if p.photo == photo and p.drawn and not is_led_to(p.circle, marks)):
         others = [place for place in known if place is not new]
         if not any(is_a_fresh_tank(new.circle, other.circle, drawn) for other in others if other.drawn):
             continue

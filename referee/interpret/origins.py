@@ -36,6 +36,7 @@ class Origin:
     place: Place | None
     gap_mm: float
     cost: float
+    needs_a_tank: bool = False  # with none there that can fire, it is no shot, rather than a foul
 
 
 def way_at_start(stroke: Stroke) -> Array:

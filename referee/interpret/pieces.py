@@ -32,7 +32,7 @@ def _goes_on_as(first: Stroke, second: Stroke) -> bool:
     return gap_mm < WIDEST_BREAK_MM and min(way @ unit(step), onward @ unit(step)) > STRAIGHT_ON
 
 
-def _joined(first: Stroke, second: Stroke) -> Stroke:
+def joined(first: Stroke, second: Stroke) -> Stroke:
     while (second.path_mm[0] - first.path_mm[-1]) @ _outward(first.path_mm) < STEP_MM and len(second.path_mm) > 2:
         second = second.part(slice(1, None), second.ends)
     between = resampled(np.array([first.path_mm[-1], second.path_mm[0]]), STEP_MM)[1:-1]
@@ -58,7 +58,7 @@ def _first_join(strokes: Sequence[Stroke], circles: Sequence[Circle]) -> tuple[S
             for first, second in product((one, one.reversed()), (other, other.reversed())):
                 ends = first.path_mm[-1], second.path_mm[0]
                 if _goes_on_as(first, second) and all(c.distance_mm(e) > AT_A_CIRCLE_MM for c in circles for e in ends):
-                    return one, other, _joined(first, second)
+                    return one, other, joined(first, second)
     return None
 
 

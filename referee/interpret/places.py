@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
-from referee.interpret.ink import blot_on, long_strokes, runs_through
+from referee.interpret.ink import blot_on, is_crossed_as_a_kill, long_strokes, runs_through
 from referee.model.curves import Array, heading
 from referee.model.shapes import Circle, Marks
 
@@ -23,6 +23,7 @@ COST_OF_STAYING_CROSSED = {"open": 3.5, "filled": 0.7}  # on a filled circle, a 
 SMOKE_MM, COST_OF_LEAVING_SMOKE = 3.0, 1.5
 # For and against a wreck, on a sheet with no history. A scribble often passes for a large filled tank.
 ODDS_OF_A_WRECK, ODDS_OF_SCRIBBLE, ODDS_OF_STROKE = -4.0, 8.0, 2.0
+COST_OF_A_CROSSED_WRECK = -2.5  # a trail that leaves it says more: then it is an old place that a stroke crossed
 LARGE_TANK, ODDS_PER_SIZE, MOST_FOR_SIZE = 1.06, 22.0, 7.0
 ODDS_AGAINST_OPEN, PLAINLY_EMPTY = 2.0, 0.7
 PLAINLY_FILLED, PLAINLY_LARGER = 0.85, 4.0  # a chance, and odds: so solid a disc is no scribble unless so large
@@ -59,6 +60,8 @@ def usual_diameter_mm(circles: Sequence[Circle]) -> float:
 
 def _wreck_cost(circle: Circle, marks: Marks, usual_mm: float) -> float | None:
     scribble = blot_on(circle, marks.blots, "scribble")
+    if not scribble and is_crossed_as_a_kill(circle, marks.blots, long_strokes(marks)):
+        return COST_OF_A_CROSSED_WRECK
     size = min((circle.diameter_mm / usual_mm - LARGE_TANK) * ODDS_PER_SIZE, MOST_FOR_SIZE)
     is_a_ring = not scribble and circle.style == "open"
     if is_a_ring and (circle.style_confidence > PLAINLY_EMPTY or (size := size - ODDS_AGAINST_OPEN) < 0):
@@ -94,7 +97,7 @@ def with_later_marks(place: Place, photos: Sequence[Marks], first: int = 1) -> P
             return replace(place, staying_cost=staying, scribbled_in=number)
         if blot_on(circle, blots, "cross") and place.staying_cost <= 0:
             recent = (stroke for marks in photos[number - 1 : number + 1] for stroke in marks.strokes)
-            if not any(runs_through(stroke, circle) for stroke in recent):  # some players cross a wreck out
+            if not is_crossed_as_a_kill(circle, blots, recent):
                 place = replace(place, staying_cost=COST_OF_STAYING_CROSSED["open"], crossed_in=number)
     return place
 

@@ -96,6 +96,11 @@ def _may_be_a5(page: PageView, scene: Scene) -> bool:
     return bool(usual_mm) and bool(min(usual_mm) > LONG_ON_A4_MM)
 
 
+def _is_all_lost(reading: Reading) -> bool:
+    """Whether it shows new ink, of which no mark at all was made."""
+    return bool(reading.new_ink) and not any(vars(reading.marks).values())
+
+
 def _steps(
     accounts: Sequence[Account],
     sheet: _Sheet,
@@ -114,6 +119,7 @@ def _steps(
                 moves=tuple(move for when, move in moves if when == photo),
                 rocks=tuple(rock for rock in sheet.photos[photo].rocks if rock in rocks),
                 may_lack_a_turn=step.may_lack_a_turn or follows_a_refusal,
+                is_unread=step.is_unread or _is_all_lost(readings[numbers[photo]]),
             ),
         )
 
@@ -146,7 +152,7 @@ def interpret(
         photos.append(with_rocks_as_tanks(with_tank_sizes(marks, rules), fixes))
         heeded |= struck
     shown_in = {circle.id: photo for photo, marks in enumerate(photos) for circle in marks.circles}
-    photos, armies = with_map_whole(with_flicks_parted(photos, rules), page, rules, [told.value for told in fixes])
+    photos, armies = with_map_whole(with_flicks_parted(photos, rules), page, rules, fixes)
     close_ups = [reading for reading in readings if reading.close_up and reading.page]
     sheet = _Sheet(photos, armies, page, close_ups, fixes, rules)
     words = rules, set(heeded), [told.correction for told in fixes], [*map(ref, close_ups)], len(photos[0].circles)
@@ -182,6 +188,7 @@ def interpret(
         disputed,
         bool(pick),
         _may_be_a5(page, scene),
+        bool(story.shots),
         tuple(first_sheet.army_doubts(scene)),
         frozenset(heeded | {told.correction for told in fixed}),
     )

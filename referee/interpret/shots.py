@@ -7,11 +7,13 @@ from itertools import compress
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from referee.interpret.ink import Ink, runs_through
 from referee.interpret.journeys import Journey
 from referee.interpret.origins import USUAL_GAP_MM, Origin, begins_behind, is_another_pens, way_at_start
 from referee.interpret.places import Place
+from referee.interpret.scenery import may_be_an_outline
 from referee.interpret.story import Story
 from referee.interpret.trails import WHOLE_DASH_MM
 from referee.model.curves import runs, unit
@@ -110,23 +112,37 @@ def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
             yield Doubt(Why.LONG_BREAK, along_mm=round(float(stroke.along_mm[start]), 1))
     if stroke.ends[1].ink_goes_on or (photo and any(_lies_ahead(other, stroke) for other in _spare(photo, scene))):
         yield Doubt(Why.INK_GOES_ON, along_mm=round(stroke.length_mm, 1))
+    lines = (*_spare(photo, scene), *(line for line in scene.photos[photo].strokes if line in scene.story.shots))
+    if sum(line.id == stroke.id for line in lines) > 1:  # it was parted at a circle, and neither part is a move
+        yield Doubt(Why.TWO_LINES)
     yield from _doubts_of_map(stroke, photo, scene)
     if photo and any(
         rock.id in scene.rock_ids and rock.area.intersects(stroke.ink) for rock in scene.photos[photo].rocks
     ):
         yield Doubt(Why.NEW_ROCK)
-    for patch in (patch for marks in scene.photos[: photo + 1] for patch in marks.unexplained):
+    patches = [patch for marks in scene.photos[: photo + 1] for patch in marks.unexplained]
+    for patch in compress(patches, shapely.dwithin(patches, _onward(stroke), BESIDE_MM / 2)):
         is_large = 2 * shapely.minimum_bounding_radius(patch) > LEAST_UNEXPLAINED * scene.tank_mm
-        if is_large and patch.dwithin(_onward(stroke), BESIDE_MM / 2):
+        if is_large and not _is_a_line_of_the_map(patch, scene):
             yield Doubt(Why.UNEXPLAINED_INK, along_mm=round(stroke.line.project(patch.centroid), 1))
 
 
+def _is_a_line_of_the_map(patch: BaseGeometry, scene: Scene) -> bool:
+    """A river or a fold, or a stretch of one: longer than any tank, and not the lost side of a rock."""
+    marks = scene.photos[0]
+    if scene.story.evidence.has_begun or not any(patch is own for own in marks.unexplained):
+        return False
+    radius_mm = shapely.minimum_bounding_radius(patch)
+    leaves_a_rock = any(r.area.dwithin(patch, BESIDE_MM) and radius_mm < r.diameter_mm for r in marks.rocks)
+    return 2 * radius_mm > scene.tank_mm and not leaves_a_rock and not may_be_an_outline(patch)
+
+
 def _doubts_of_map(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
-    """A line on the map that bends, or leaves a rock, may be the side of a rock that was not outlined whole."""
+    """A line on the map that curls, or leaves a rock, may be the side of a rock that was not outlined whole."""
     for line in _spare(0, scene):
-        bends = shapely.hausdorff_distance(shapely.LineString(line.path_mm[[0, -1]]), line.rough_line) > BESIDE_MM
-        ends = shapely.MultiPoint(line.path_mm[[0, -1]])
+        bends, ends = may_be_an_outline(line.rough_line), shapely.MultiPoint(line.path_mm[[0, -1]])
         rocks = [rock.area for rock in scene.photos[0].rocks if rock.area.exterior.dwithin(ends, BESIDE_MM)]
+        rocks = [rock for rock in rocks if line.length_mm < rock.length]  # a longer line is a river from a pond
         if not rocks and not (bends and photo):  # among old shots, a line that bends is one more of them
             continue
         beyond = line.rough_line.difference(shapely.union_all(rocks).buffer(BESIDE_MM))

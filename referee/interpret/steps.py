@@ -11,6 +11,7 @@ from referee.interpret.damage import damage_in
 from referee.interpret.ink import long_strokes
 from referee.interpret.journeys import Journey, Past
 from referee.interpret.moves import moving
+from referee.interpret.places import PLAIN_CIRCLE
 from referee.interpret.shots import Scene, firing, together
 from referee.model.doubts import Doubt, Why
 from referee.model.play import Fielded, Moving, Step
@@ -36,23 +37,36 @@ def _step(photo: int, scene: Scene) -> Step:
         if shooter := scene.owner(fired.origin.place):
             last_used[shooter] = max(last_used[shooter], fired.photo)
     recent = [fired.origin.stroke for fired in story.shots.values() if 0 <= photo - fired.photo <= ANSWERED_WITHIN]
-    ways = (way for journey in scene.tanks for way in journey.ways if way.photo == photo)
+    ways = [way for journey in scene.tanks for way in journey.ways if way.photo == photo]
     used = {*story.shots, *(stroke for way in ways for stroke in way.strokes)}
     is_left_over = any(stroke not in used for stroke in long_strokes(marks)) or any(
         np.ptp(np.reshape(patch.bounds, (2, 2)), axis=0).max() > LONGEST_DASH_MM for patch in marks.unexplained
     )
-    return Step(
-        firings=together([firing(stroke, photo, scene) for stroke in marks.strokes if stroke in story.shots]),
-        damage=tuple(damage_in(photo, marks, scene.tanks, recent, last_used)) if marks.blots else (),
-        may_lack_a_turn=is_left_over,
-    )
+    firings = together([firing(stroke, photo, scene) for stroke in marks.strokes if stroke in story.shots])
+    damage = tuple(damage_in(photo, marks, scene.tanks, recent, last_used)) if marks.blots else ()
+    is_unread = is_left_over or _has_spare_marks(photo, scene, bool(ways or firings or damage))
+    return Step(firings=firings, damage=damage, may_lack_a_turn=is_left_over, is_unread=is_unread)
+
+
+def _has_spare_marks(photo: int, scene: Scene, has_play: bool) -> bool:
+    """Beside play, only a plain circle is worth a word: scraps of a shot or a scribble pass for other small marks."""
+    marks = scene.photos[photo]
+    counted = {place.circle for journey in scene.story.journeys for place in journey.places if place.photo == photo}
+    if any(circle.confidence >= PLAIN_CIRCLE and circle not in counted for circle in marks.circles):
+        return True
+    rocks = [rock for rock in marks.rocks if rock.id in scene.rock_ids]
+    blots = [blot for blot in marks.blots if blot.kind != "cross"]  # crossing out an old circle asks for no call
+    others = (marks.circles, marks.rocks, marks.strokes, marks.dashes, marks.unexplained, blots)
+    return not (has_play or counted or rocks) and any(others)
 
 
 def _fielded(journeys: Sequence[Journey], scene: Scene, is_finished: bool) -> Iterator[Fielded]:
     states = first_sheet.first_states(scene)
     doubts = {} if scene.story.evidence.past.photos else first_sheet.tank_doubts(scene)
     for journey in first_sheet.unmarked_kills(scene) if is_finished else ():
-        states[journey], doubts[journey] = "destroyed", [Doubt(Why.UNMARKED_HIT, scene.tanks[journey])]
+        is_blotted = any(blot.area.intersects(journey.places[-1].circle.area) for blot in scene.photos[0].blots)
+        why = Why.WRECK_OR_NOT if is_blotted else Why.UNMARKED_HIT
+        states[journey], doubts[journey] = "destroyed", [Doubt(why, scene.tanks[journey])]
     began_with = Counter(journey.army for journey in scene.tanks if not journey.home.is_late)
     for journey in journeys:
         name, place, own = scene.tanks[journey], journey.place_after(0), tuple(doubts.get(journey, ()))

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
-from referee.interpret.armies import Army, costs_of_looks
+from referee.interpret.armies import USUAL_ARMY, Army, costs_of_looks
 from referee.interpret.journeys import Fired, Journey, Past
 from referee.interpret.origins import Origin, cost_of_no_shot
 from referee.interpret.places import Place
@@ -19,7 +19,6 @@ from referee.model.house_rules import HouseRules
 from referee.model.shapes import Dash, Stroke
 
 CLOSE = 2.2  # a story that costs less than this more than the best is about a tenth as likely, and raises a doubt
-USUAL_ARMY = 5
 COST_PER_UNUSUAL_TANK, COST_PER_TANK_NOT_AS_TOLD = 1.5, 20.0
 COST_PER_ODD_TANK = 3.0, 6.0  # on a map, where a plain circle is a tank; and where it may be one that was left
 COST_OF_A_TURN = 1.5  # a photo mostly holds one side's marks
@@ -139,13 +138,14 @@ class Story:
             gain = COST_OF_DEFYING_A_PERSON if is_latest else cost_of_no_shot(stroke)
             for origin in origins:
                 place, cost = origin.place, origin.cost - gain
-                choices = (
-                    {puzzle.choice(cost + COST_OF_CANNOT_FIRE * bool(place)): False} if not place or place.drawn else {}
-                )
+                may_lack_a_tank = (not place or place.drawn) and not origin.needs_a_tank
+                choices = {puzzle.choice(cost + COST_OF_CANNOT_FIRE * bool(place)): False} if may_lack_a_tank else {}
                 moving_on = COST_OF_MOVING_ON if photo else COST_OF_NOT_THE_LATEST * is_latest
                 for army in self.evidence.armies if place and place not in self.evidence.past.left else ():
                     assert place is not None
                     is_wreck = place.scribbled_in is not None and place.scribbled_in < photo
+                    if is_wreck and origin.needs_a_tank:
+                        continue
                     stays, leaves = (
                         puzzle.choice(cost + more + (COST_OF_CANNOT_FIRE - 0.5) * is_wreck) for more in (0, moving_on)
                     )

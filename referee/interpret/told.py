@@ -103,7 +103,7 @@ def as_told(story: Story, fixes: Sequence[Told], rocks: list[Rock]) -> tuple[dic
                 gone.add(journey)
         elif told.value == "none" and under:
             rocks.remove(under[0])
-        else:
+        elif told.value != "rock" or not under:
             continue
         heeded.add(told)
     rocks += as_rocks.values()

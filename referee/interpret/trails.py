@@ -27,7 +27,7 @@ WORST_LINK, LOOSE_LINK = 9.0, 3.2  # a dash's tip with no link as good as the se
 FURTHEST_LINK_MM = 20.0
 COST_OF_A_LEAP = 2.5, 4.5  # in the first photo, and in a later one, where new dashes are plain to see
 COST_PER_LEAP_MM, MOST_FOR_BARE_LEAP = 0.2, 5.0
-FURTHEST_LEAP_MM = 70.0, 300.0  # likewise: in play, a circle that fires is a tank however far it has come
+FURTHEST_LEAP_MM = 70.0  # unless the tank has just been crossed out
 COST_OF_A_LEAP_FROM_A_CROSS = 1.0  # to a plain circle in the same photo: crossing a tank out says that it has gone
 USUAL_MOVE_MM = 45.0  # five generous dashes and their gaps
 REDRAWN_WITHIN_MM = 6.0
@@ -199,21 +199,24 @@ def dashed_ways(
     return ways, [place for place in undrawn if place in ended]
 
 
-def leaps(photo: int, places: Sequence[Place], ink: Ink) -> Iterator[Way]:
+def leaps(photo: int, places: Sequence[Place], ink: Ink, dashed: Sequence[Way]) -> Iterator[Way]:
     """The ways to this photo's circles by dashes that were lost, or that an earlier photo showed."""
+    on_a_trail = {place for way in dashed if way.cost < 0 for place in (way.start, way.end)}
     for end in (place for place in places if place.photo == photo and place.drawn):
         starts = [p for p in places if p is not end and p.photo <= photo and (p.drawn or p.photo < photo)]
         centres = np.array([start.circle.centre_mm for start in starts]).reshape(-1, 2)
         apart_mm = np.hypot(*(centres - end.circle.centre_mm).T)
         # A tank that was crossed out has gone somewhere, and may have gone further than its neighbours stand.
         order = np.argsort(apart_mm / [2 if start.staying_cost > 0 else 1 for start in starts])
-        tried = [*order[: LEAPS_PER_PLACE * (2 if photo else 1)], *(i for i in order if starts[i].crossed_in == photo)]
-        near = [i for i in dict.fromkeys(tried) if apart_mm[i] < FURTHEST_LEAP_MM[bool(photo)]]
+        near = [i for i in order[: LEAPS_PER_PLACE * (2 if photo else 1)] if apart_mm[i] < FURTHEST_LEAP_MM]
+        gone = [i for i in order if starts[i].crossed_in == photo and on_a_trail.isdisjoint((starts[i], end))]
+        gone *= end.circle.confidence >= PLAIN_CIRCLE
+        near = list(dict.fromkeys(near + gone))
         bare_mm = ink.bare_mm(centres[near], np.tile(end.circle.centre_mm, (len(near), 1)), photo)
         for i, bare in zip(near, bare_mm.tolist(), strict=True):
             cost = COST_OF_A_LEAP[bool(photo)] + min(COST_PER_LEAP_MM * bare, MOST_FOR_BARE_LEAP)
             cost += COST_PER_LEAP_MM * max(bare - USUAL_MOVE_MM, 0) * bool(photo)
-            if starts[i].crossed_in == photo and end.circle.confidence >= PLAIN_CIRCLE:
+            if i in gone:
                 cost = COST_OF_A_LEAP_FROM_A_CROSS
             cost += apart_mm[i] / 30
             is_redrawn = not starts[i].drawn and apart_mm[i] < REDRAWN_WITHIN_MM + end.circle.diameter_mm / 2

@@ -8,7 +8,7 @@ import shapely
 
 from referee.model.errors import BadRequest
 from referee.model.record import Correction, Flag, Photo, Point, Record, Tank, Turn, point
-from referee.model.shapes import Reading
+from referee.model.shapes import SAME_LINE_MM, Reading
 
 REACH_MM = 5.0  # how near a person must point to the mark that they mean
 PLACES_TRIED = 21  # along a stroke, for one that no other stroke crosses
@@ -64,6 +64,9 @@ class Correcting:
         line = shapely.LineString(shot.path_mm)
         shares = sorted(np.linspace(0.1, 0.9, PLACES_TRIED), key=lambda share: abs(share - 0.5))
         places = [line.interpolate(share, normalized=True) for share in shares]
+        # And on its own ink, where it was fired along an earlier one.
+        older = shapely.MultiLineString([s.path_mm for s in self.record.shots[: self.record.shots.index(shot)]])
+        places = [place for place in places if not older.dwithin(place, SAME_LINE_MM)] or places
         at, tank_px = places[0] if others.is_empty else max(places, key=others.distance), None
         if tank_id is not None:  # it may have moved in this very photo, before the shot or after it
             step = self.record.photos.index(photo)

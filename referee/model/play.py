@@ -89,6 +89,7 @@ class Step:
     damage: tuple[Damage, ...] = ()
     rocks: tuple[Rock, ...] = ()  # some of the play's, which were drawn in this photo
     may_lack_a_turn: bool = False  # a photo was refused, or ink was left over
+    is_unread: bool = False  # it holds ink that may be play, and of which nothing was made
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,5 +126,6 @@ class Play:
     disputed: Mapping[int, Step] = field(default_factory=dict)  # marks on the first photo, by their number
     is_picked: bool = False  # the one disputed shot is taken to be the latest
     may_be_a5: bool = False
+    has_shots: bool = False  # on any photo
     doubts: tuple[Doubt, ...] = ()
     heeded: frozenset[Correction] = frozenset()

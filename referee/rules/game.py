@@ -66,10 +66,12 @@ def _disputed(play: Play, position: Position, setting: Setting) -> Iterator[Turn
         for firing in step.firings:
             then = position.copy()
             shooter = then.update(replace(then.tanks[firing.tank], state="alive")) if firing.tank else None
-            turn.side, turn.shot = firing.side, judged(firing, then, setting)[0]
+            turn.side, (turn.shot, ruling, *_) = firing.side, judged(firing, then, setting)
             turn.flags += origin_flags(firing, shooter, rules) if play.is_picked else ()
             is_hidden = any(doubt.why is Why.SCRIBBLED_OVER for doubt in turn.shot.doubts)
-            if is_hidden and not turn.shot.hits and not play.is_picked:
+            wrecks = (rival for rival in ruling.plausible_rivals if rival.meeting.kind == "wreck")
+            goes_through = any(rival.alternative.result == "destroyed" for rival in wrecks)
+            if is_hidden and not turn.shot.hits and (goes_through or not play.is_picked):
                 turn.shot.verdict = None
         yield turn
 
@@ -123,12 +125,15 @@ def rule(
                 position.rocks |= added
                 position = _play(photo, play.steps[number], position, setting)
                 _accuse(photo, newcomer_flags(fielded, added), position)
+                photo.no_call = "unread" if play.steps[number].is_unread else None
             here.fix_states(position)
             photo.turns += here.ended_turns(position)
             _place_flags(photo, setting)
             matched |= here.matched
         note_position(photo, position)
-    outcome = outcome_of(position, rules)
+    # Circles beside a blot are no finished game: nobody wins on a sheet where nobody fired.
+    is_played = play.has_shots or matched or any(photo.turns for photo in photos)
+    outcome = outcome_of(position, rules) if is_played else None
     due = position.may_follow() if position.turn is None or position.turn.fired else [position.turn.side]
     record = Record(
         house_rules=rules,

@@ -34,9 +34,9 @@ def at_time(record: Record) -> Outcome:
 def end_as_told(record: Record) -> None:
     """The latest word holds. Players can go on against a named result, but no mark counts after time is called."""
     steps, sides = {photo.id: step for step, photo in enumerate(record.photos)}, [side.id for side in record.sides]
-    own = record.outcome
+    own, has_tanks = record.outcome, any(photo.tanks for photo in record.photos)
     for word in (one for one in record.corrections if one.kind == "ending" and one.photo in steps):
-        if word.value not in ("draw", "time", *sides) or (word.value == "time" and len(sides) < 2):
+        if word.value not in ("draw", "time", *sides) or (word.value == "time" and len(sides) < 2) or not has_tanks:
             continue
         record.unmatched_corrections = [other for other in record.unmatched_corrections if other != word]
         if any(turn.moves or turn.shot for photo in record.photos[steps[word.photo] + 1 :] for turn in photo.turns):

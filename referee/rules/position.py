@@ -102,8 +102,12 @@ class Position:
         return self._next_among(self.sides_left)
 
     def is_in_turn(self, side: str) -> bool:
-        """The players may see a call on a side's last tank otherwise, and so let it play, or pass it over."""
+        """The players may see a call on a side's last tank otherwise, and so let it play, or pass it over.
+
+        Nor need anyone wait for a third side that has yet to play: it may be scenery.
+        """
         surely_left = {tank.side for tank in self.standing if not tank.may_be_wrecked_or_not}
+        surely_left &= set(self.order) if len(self.order) > 1 else surely_left
         playing = (
             {side} if any(t.side == side and t.call and not t.call.confirmed for t in self.tanks.values()) else set()
         )

@@ -80,6 +80,17 @@ def test_a_stroke_clean_through_an_unmarked_tank_is_a_probable_kill():
     assert "A line goes right through F2, but nobody scribbled it out." in told
 
 
+def test_the_last_shot_may_kill_two_tanks_that_had_moved():
+    arrived = trail(20, 260, way=(0.8, -0.6), style="filled") + trail(
+        69, 260, (5,) * 5, way=(-0.6, -0.8), style="filled"
+    )
+    homes = [circle(x, 30) for x in (43.2, 100, 150)] + [circle(x, 260, "filled") for x in (20, 69, 150)]
+    (photo,) = game([*homes, *arrived, stroke((43.2, 33), (43.2, 285))]).photos
+    assert [(tank.state, whys(tank)) for tank in photo.tanks if not tank.sure] == [
+        ("destroyed", [Why.UNMARKED_HIT])
+    ] * 2
+
+
 def test_a_stroke_that_a_rock_stopped_kills_nothing_on_a_finished_sheet():
     assert states(game(opposed(open_fires(), rock(50, 150))))["F1"] == "alive"
 

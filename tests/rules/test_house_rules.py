@@ -82,7 +82,7 @@ CASES = {  # the rule's value, the photos, what to look at, and what that is by 
     "max_dashes": (2, [opposed(), trail(50, 30)], flags, [], ["too_many_dashes"]),
     "max_dash_mm": (12.7, [opposed(), trail(50, 30, (12,))], flags, ["long_dash"], []),
     "max_gap_mm": (3, [opposed(), trail(50, 30, (5,), gap=5)], flags, [], ["long_gap"] * 2),
-    "move_by_flick": (True, [opposed(), [stroke((50, 33), (50, 99)), circle(50, 102)]], lambda r: len(r.shots), 1, 0),
+    "move_by_flick": (True, [opposed(), [stroke((50, 33), (50, 99)), circle(50, 102)]], flags, ["long_dash"], []),
     "max_origin_mm": (6, [opposed(), [stroke((50, 38), (80, 200))]], flags, ["bad_origin"], []),
     "min_shot_mm": (40, [opposed(), [stroke((50, 33), (50, 65))]], lambda record: len(record.shots), 1, 0),
     "max_skip_mm": (10, [opposed(), [open_fires(skip=(256, 264))]], verdict, "missed", "destroyed"),

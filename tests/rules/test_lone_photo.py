@@ -12,6 +12,7 @@ from tests.shapes import (
     GRAZE,
     WIDE,
     circle,
+    cross,
     filled_fires,
     flags,
     open_fires,
@@ -48,7 +49,8 @@ def test_picking_what_is_not_there_is_a_wrong_call(pick):
 def test_a_scribbled_tank_cannot_be_settled():
     page = opposed(open_fires(), scribble(50, 260))
     assert calls(judged(page)) == [(None, False)]
-    assert not judged(page, shot=1).shots[0].sure
+    assert calls(judged(page, shot=1)) == [(None, False)]
+    assert "miss" not in judged(page, shot=1).shots[0].reason
 
 
 def test_a_tank_may_have_arrived_after_a_stroke_unless_that_is_the_latest():
@@ -87,3 +89,13 @@ def test_a_stretched_sheet_makes_a_dispute_as_unsure_as_a_game():
     (photo,) = readings([*tanks, open_fires()])
     record = replay([replace(photo, page=replace(photo.page, scale=Scale("paper", 0.25)))], dispute=Dispute(1))
     assert whys(record.shots[0]) == [Why.STRETCHED_SHEET]
+
+
+def test_an_x_on_a_tank_that_a_stroke_goes_through_is_a_kill():
+    (photo,) = replay(readings(opposed(open_fires(), cross(50, 260)))).photos
+    assert [(tank.id, tank.sure) for tank in photo.tanks if tank.state == "destroyed"] == [("F1", True)]
+
+
+def test_an_x_on_a_circle_that_a_trail_leaves_is_no_kill():
+    page = opposed(open_fires(), cross(50, 260), *trail(50, 260, way=(0.6, -0.8), style="filled"))
+    assert [tank.state for tank in replay(readings(page)).photos[0].tanks] == ["alive"] * 4

@@ -64,6 +64,7 @@ def test_out_of_turn(photos):
         (HAIRLINE_MISS, [smoke(50, 260)], "disabled", []),
         (HAIRLINE_GRAZE, f1_moves(), "alive", []),
         (2.62, [scribble(50, 260)], "destroyed", []),
+        (2.62, [cross(50, 260)], "destroyed", []),
         (4.5, [scribble(50, 260)], "destroyed", ["played_differently"]),
         (0, [smoke(50, 260)], "disabled", ["played_differently"]),
         (0, f1_moves(), "alive", ["played_differently"]),

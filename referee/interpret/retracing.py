@@ -1,0 +1,38 @@
+"""A shot along an older one: only its far part is new ink."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+import shapely
+
+from referee.interpret.origins import Origin, cost_of_direction, origins_of, way_at_start
+from referee.interpret.pieces import STRAIGHT_ON, joined
+from referee.interpret.places import Place
+from referee.model.house_rules import HouseRules
+from referee.model.shapes import LONGEST_DASH_MM, Stroke
+
+ON_IT_MM = 3.0  # new ink shows only once it is clear of the older line, or of that line's faded tail
+# A short piece may be a dash, or just more of the older line's tail, seen in a better light.
+COST_OF_RETRACING = {True: 3.0, False: 5.0}
+
+
+def retraced_origins(
+    stroke: Stroke, older: Sequence[Stroke], places: Sequence[Place], rules: HouseRules
+) -> Iterator[Origin]:
+    """From the tank at the start of each older stroke that this one goes on from."""
+    for new in (stroke, stroke.reversed()):
+        start = shapely.Point(new.path_mm[0])
+        for near in compress(older, shapely.dwithin([one.rough_line for one in older], start, ON_IT_MM)):
+            for old in (near, near.reversed()):
+                parting = int(np.hypot(*(old.path_mm - new.path_mm[0]).T).argmin())
+                if old.along_mm[parting] < 2 * ON_IT_MM or old.tangents[parting] @ way_at_start(new) < STRAIGHT_ON:
+                    continue
+                if old.rough_line.dwithin(shapely.Point(new.path_mm[-1]), ON_IT_MM / 3):
+                    continue  # it goes nowhere that the older one did not
+                whole = replace(joined(old.part(slice(parting + 1), old.ends), new), id=new.id, fade=new.fade)
+                cost = COST_OF_RETRACING[new.length_mm > LONGEST_DASH_MM] + cost_of_direction(old)
+                for origin in origins_of(whole, places, rules, True):
+                    if origin.stroke is whole and origin.place and origin.gap_mm <= rules.max_origin_mm:
+                        yield replace(origin, cost=origin.cost + cost, needs_a_tank=True)

@@ -1,0 +1,112 @@
+"""What is on the map but no part of any army: trees, pebbles, letters and rivers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from referee.interpret.armies import OPPOSED, USUAL_ARMY
+from referee.interpret.figures import LEAST_ARMY, SAME_SIZE
+from referee.interpret.hues import DIFFERENT_HUE, alike, hue_distance
+from referee.interpret.ink import long_strokes
+from referee.interpret.origins import WIDE_GAP_MM
+from referee.interpret.places import SURE_CIRCLE, USUAL_TANK_MM
+from referee.interpret.told import Told
+from referee.model.house_rules import HouseRules
+from referee.model.shapes import UNVOUCHED, Circle, Marks, PageView, Rock
+
+TOGETHER = 0.28  # of the page's length: three tanks spread right across one end stand this near each other
+AMONG = 0.15  # likewise: a figure so near an army, in its ink, may be a tank that was drawn carelessly
+AS_LARGE = 0.9  # of a tank's diameter: measuring cannot tell such a figure from one that is no smaller
+ONE_PEN = 1.5 * DIFFERENT_HUE  # wider than what parts two sides, since a tank taken for scenery is the worse mistake
+OPENING, IDLE_ROUNDS = 12, 2  # in so many photos, a side that lets so many rounds pass is none
+ROUNDED, LONGEST_ROCK_MM = 0.2, 100.0  # a rock's side is this wide for its length; a river is thinner, or longer
+
+Band = list[Circle]  # like figures that stand together
+
+
+def may_be_an_outline(ink: BaseGeometry) -> bool:
+    """Whether it could be part of a tank or a rock, as a river or a fold line could not."""
+    corners = shapely.get_coordinates(shapely.oriented_envelope(ink))
+    sides_mm = np.hypot(*np.diff(corners[:3], axis=0).T)
+    return len(sides_mm) == 2 and bool(ROUNDED * sides_mm.max() < sides_mm.min() and sides_mm.max() < LONGEST_ROCK_MM)
+
+
+def _is_one_pen(first: Circle, second: Circle) -> bool:
+    return hue_distance(first.colour, second.colour) < ONE_PEN
+
+
+def _is_one_size(first_mm: float, second_mm: float) -> bool:
+    return 1 / SAME_SIZE < first_mm / second_mm < SAME_SIZE
+
+
+def _is_like(first: Circle, second: Circle) -> bool:
+    return _is_one_size(first.diameter_mm, second.diameter_mm) and _is_one_pen(first, second)
+
+
+def _apart_mm(first: Sequence[Circle], second: Sequence[Circle]) -> float:
+    return float(np.hypot(*np.subtract(*(np.median([c.centre_mm for c in some], axis=0) for some in (first, second)))))
+
+
+def _size_mm(band: Band) -> float:
+    return float(np.median([circle.diameter_mm for circle in band]))
+
+
+def _bands(figures: Sequence[Circle], within_mm: float) -> list[Band]:
+    bands = list[Band]()
+    for new in figures:
+        near = {old for old in figures if np.hypot(*(old.centre_mm - new.centre_mm)) < within_mm and _is_like(old, new)}
+        joined = [old for band in bands if not near.isdisjoint(band) for old in band]
+        bands = [*(band for band in bands if near.isdisjoint(band)), [*joined, new]]
+    return [band for band in bands if len(band) >= LEAST_ARMY]
+
+
+def _has_played(band: Band, opening: Sequence[Marks]) -> bool:
+    starts = (s.path_mm[0 if s.fade >= 0 else -1] for marks in opening for s in long_strokes(marks))
+    has_fired = any(figure.distance_mm(start) < WIDE_GAP_MM for start in starts for figure in band)
+    return has_fired or any(alike(new, figure) for marks in opening for new in marks.circles for figure in band)
+
+
+def _armies_among(bands: Sequence[Band], opening: Sequence[Marks], length_mm: float) -> list[Band]:
+    """None unless two face each other. More in one of their pens, at another size, are writing or pebbles."""
+    playing = [band for band in bands if _has_played(band, opening)]
+    if len(playing) > 1 and sum(len(long_strokes(marks)) for marks in opening) >= IDLE_ROUNDS * len(bands):
+        bands = playing
+
+    def likeness(pair: tuple[Band, Band]) -> tuple[int, float]:
+        return min(*map(len, pair), USUAL_ARMY), -sum(abs(np.log(_size_mm(band) / USUAL_TANK_MM)) for band in pair)
+
+    pair = max(
+        (pair for pair in combinations(bands, 2) if _apart_mm(*pair) > OPPOSED * length_mm), key=likeness, default=()
+    )
+    return [
+        band
+        for band in (bands if pair else ())
+        if any(_is_one_size(_size_mm(band), _size_mm(army)) for army in pair)
+        or not any(_is_one_pen(band[0], army[0]) for army in pair)
+    ]
+
+
+def with_scenery_apart(photos: Sequence[Marks], page: PageView, rules: HouseRules, fixes: Sequence[Told]) -> Marks:
+    """The map, where a figure of no army is a rock; or, if it is small or might yet be a tank, awaits play to vouch."""
+    marks, length_mm = photos[0], max(page.warp.size_mm)
+    figures = [circle for circle in marks.circles if circle.confidence >= SURE_CIRCLE]
+    armies = _armies_among(_bands(figures, TOGETHER * length_mm), photos[1 : OPENING + 1], length_mm)
+    tanks = [tank for army in armies for tank in army]
+    if len(armies) < (rules.sides or 2):
+        return marks
+    circles, rocks = list[Circle](), list(marks.rocks)
+    for circle in marks.circles:
+        said = {told.value for told in fixes if circle.distance_mm(told.at_mm) < 1}
+        is_among = any(_is_one_pen(circle, t) and _apart_mm([circle], [t]) < AMONG * length_mm for t in tanks)
+        may_be_one = is_among or any(_is_like(circle, tank) for tank in tanks) or rules.max_tank_mm
+        if circle in tanks or circle not in figures or said - {"none", "rock"}:
+            circles.append(circle)
+        elif not may_be_one and circle.diameter_mm > AS_LARGE * _size_mm(tanks):
+            rocks.append(Rock(circle.id, circle.points_mm, circle.errors_mm, circle.style, circle.colour))
+        else:
+            circles.append(circle if said else replace(circle, confidence=UNVOUCHED))
+    return replace(marks, circles=tuple(circles), rocks=tuple(rocks))

@@ -1,0 +1,92 @@
+"""Scenery is no army, and casts no doubt."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import shapely
+
+from referee.model.correcting import Correcting
+from referee.replay import replay
+from tests.shapes import WIDE, circle, filled_fires, flags, game, open_fires, readings, rock, scribble, states, stroke
+
+GREEN = (0.1, 0.55, 0.2)
+
+
+def figure(x, y, size=1.0, style="open", colour=(0.1, 0.1, 0.1)):
+    drawn = circle(x, y, style, colour)
+    return replace(drawn, points_mm=drawn.centre_mm + (drawn.points_mm - drawn.centre_mm) * size)
+
+
+def armies(*more):
+    return [*(circle(x, y, style) for y, style in ((30, "open"), (260, "filled")) for x in range(50, 160, 25)), *more]
+
+
+def rounds(count):
+    return [[fires(WIDE + 3 * number)] for number in range(count) for fires in (open_fires, filled_fires)]
+
+
+@pytest.mark.parametrize(
+    "scenery",
+    [[figure(x, y, size, colour=GREEN) for x, y in ((50, 190), (120, 90), (20, 210), (190, 90))] for size in (1.0, 1.5)]
+    + [
+        [figure(50, y, 1.6) for y in (100, 170)],
+        [figure(x, y, 1.6, "filled") for x, y in ((50, 150), (70, 160), (90, 150))],
+    ],
+)
+def test_trees_and_pebbles_are_rocks(scenery):
+    record = game(armies(*scenery), [open_fires()])
+    assert (len(record.sides), len(states(record)), len(record.rocks)) == (2, 10, len(scenery))
+    assert (record.shots[0].verdict, record.shots[0].sure, record.doubts) == ("blocked", True, [])
+
+
+def test_a_person_can_say_that_a_tree_is_a_tank_or_a_rock():
+    seen = readings(armies(figure(100, 150, 1.5, colour=GREEN)))
+    tank, stone = (replay(seen, [Correcting(replay(seen), seen).circle((100, 150), said)]) for said in ("open", "rock"))
+    assert (len(states(tank)), tank.rocks, len(stone.rocks), stone.unmatched_corrections) == (11, [], 1, [])
+
+
+def test_letters_in_the_margins_are_no_tanks():
+    record = game(armies(*(figure(x, y, 0.6) for x in (15, 20, 25, 30) for y in (12, 285))))
+    assert (len(states(record)), record.rocks, record.doubts) == (10, [], [])
+
+
+@pytest.mark.parametrize("odd", [figure(175, 30, 1.6), figure(100, 140)])
+def test_an_odd_figure_is_a_tank_if_an_army_is_short_of_one(odd):
+    assert len(states(game(armies(odd)))) == 10
+    record = game(armies(odd)[1:])
+    assert (len(states(record)), record.rocks) == (10, [])
+
+
+def test_a_wood_that_never_plays_is_no_side_and_nobody_waits_for_it():
+    wood = armies(*(figure(x, 150, colour=GREEN) for x in (90, 100, 110)))
+    early, late = (game(wood, *rounds(count)) for count in (2, 3))
+    assert (flags(early), flags(late), len(late.sides), len(late.rocks)) == ([], [], 2, 3)
+
+
+def test_a_third_side_that_plays_is_a_side():
+    third = [figure(x, 150, 1.4, colour=GREEN) for x in (90, 102, 114)]
+    record = game(armies(*third), [stroke((86, 150), (20, 120), colour=GREEN)], *rounds(3))
+    assert (len(record.sides), record.rocks) == (3, [])
+
+
+def test_rivers_and_fold_lines_cast_no_doubt():
+    across = np.linspace(2, 208, 60)
+    river = stroke(*np.c_[across, 100 + 7 * np.sin(across / 15)], fade=0)
+    from_a_pond = stroke((110, 150), (60, 155), (2, 150), fade=0)
+    photos = readings(armies(river, from_a_pond, rock(120, 150)), [open_fires(WIDE)])
+    fold = shapely.LineString([(3, 200), (207, 201)]).buffer(0.5)
+    photos[0] = replace(photos[0], marks=replace(photos[0].marks, unexplained=(fold,)))
+    assert [(shot.verdict, shot.sure) for shot in replay(photos).shots] == [("missed", True)]
+
+
+def test_the_circles_of_a_sheet_that_is_no_game_are_all_reported():
+    sizes = (0.7, 1, 1, 1, 1.6, 2)
+    assert (
+        len(states(game([figure(30 + 25 * i, 100, size, ("open", "filled")[i % 2]) for i, size in enumerate(sizes)])))
+        == 6
+    )
+
+
+def test_nobody_wins_on_a_sheet_where_nobody_fired():
+    assert game([circle(50, 30), circle(50, 260, "filled"), scribble(50, 260)]).outcome is None

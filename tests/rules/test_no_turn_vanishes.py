@@ -1,0 +1,71 @@
+from dataclasses import replace
+
+import pytest
+
+from referee.model.correcting import Correcting
+from referee.model.shapes import InkBox
+from referee.replay import replay
+from tests.shapes import (
+    WIDE,
+    circle,
+    cross,
+    filled_fires,
+    flags,
+    game,
+    open_fires,
+    opposed,
+    readings,
+    scribble,
+    stroke,
+    trail,
+)
+
+
+def fell_short():
+    return opposed(), [stroke((50, 33), (50, 200))], [filled_fires(WIDE)]
+
+
+@pytest.mark.parametrize(
+    ("new", "verdict"),
+    [
+        (stroke((50, 201), (50, 285)), "destroyed"),
+        (stroke((50, 190), (50, 285)).reversed(), "destroyed"),
+        (stroke((50.5, 120), (65, 285)), "missed"),
+    ],
+)
+def test_ink_that_goes_on_from_an_older_stroke_is_a_new_shot_along_it(new, verdict):
+    record = game(*fell_short(), [new])
+    shot = record.shots[-1]
+    assert (len(record.shots), shot.shooter, shot.verdict, shot.sure) == (3, "O1", verdict, True)
+    assert (shot.path_mm[0], flags(record), record.notes) == ((50, 33), [], [])
+
+
+def test_such_a_shot_can_be_struck_out():
+    seen = readings(*fell_short(), [stroke((50, 201), (50, 285))])
+    assert len(replay(seen, [Correcting(replay(seen), seen).verdict(3, "none")]).shots) == 2
+
+
+def test_it_is_no_shot_of_a_tank_that_has_left():
+    record = game(*fell_short(), trail(50, 30, way=(1, 0)), [filled_fires(-WIDE)], [stroke((50, 201), (50, 285))])
+    assert not any(shot.hits and shot.sure for shot in record.shots)
+    assert record.photos[-1].turns or record.photos[-1].notes
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [[stroke((90, 120), (120, 150), fade=0)], [circle(70, 235, "filled")], trail(100, 150)[:1], [scribble(99, 99)]],
+)
+def test_new_ink_that_yields_no_call_is_said(marks):
+    record = game(opposed(), [open_fires(WIDE)], marks)
+    assert (record.photos[-1].no_call, len(record.photos[-1].notes), "2.jpg" in record.notes[0]) == ("unread", 1, True)
+
+
+def test_so_is_ink_of_which_no_mark_was_made():
+    seen = readings(opposed(), [open_fires(WIDE)], [])
+    assert replay([*seen[:2], replace(seen[2], new_ink=(InkBox("other", (0, 0, 9, 9)),))]).notes
+
+
+def test_ink_that_needs_no_call_gets_no_note():
+    assert not game(
+        opposed(), [open_fires()], [scribble(50, 260)], [], trail(150, 260, way=(0, -1)), [cross(150, 260)]
+    ).notes
