@@ -11,11 +11,10 @@ from referee.interpret.origins import Origin, cost_of_direction, origins_of, way
 from referee.interpret.pieces import STRAIGHT_ON, joined
 from referee.interpret.places import Place
 from referee.model.house_rules import HouseRules
-from referee.model.shapes import LONGEST_DASH_MM, Stroke
+from referee.model.shapes import Stroke
 
 ON_IT_MM = 3.0  # new ink shows only once it is clear of the older line, or of that line's faded tail
-# A short piece may be a dash, or just more of the older line's tail, seen in a better light.
-COST_OF_RETRACING = {True: 3.0, False: 5.0}
+COST_OF_RETRACING = 5.5  # it is rare, and a short, even piece is likelier more of the old tail, seen in a better light
 
 
 def retraced_origins(
@@ -32,7 +31,7 @@ def retraced_origins(
                 if old.rough_line.dwithin(shapely.Point(new.path_mm[-1]), ON_IT_MM / 3):
                     continue  # it goes nowhere that the older one did not
                 whole = replace(joined(old.part(slice(parting + 1), old.ends), new), id=new.id, fade=new.fade)
-                cost = COST_OF_RETRACING[new.length_mm > LONGEST_DASH_MM] + cost_of_direction(old)
+                cost = COST_OF_RETRACING + cost_of_direction(old)
                 for origin in origins_of(whole, places, rules, True):
                     if origin.stroke is whole and origin.place and origin.gap_mm <= rules.max_origin_mm:
                         yield replace(origin, cost=origin.cost + cost, needs_a_tank=True)

@@ -15,11 +15,12 @@ from referee.interpret.ink import long_strokes
 from referee.interpret.origins import WIDE_GAP_MM
 from referee.interpret.places import SURE_CIRCLE, USUAL_TANK_MM
 from referee.interpret.told import Told
+from referee.model.curves import unit
 from referee.model.house_rules import HouseRules
 from referee.model.shapes import UNVOUCHED, Circle, Marks, PageView, Rock
 
 TOGETHER = 0.28  # of the page's length: three tanks spread right across one end stand this near each other
-AMONG = 0.15  # likewise: a figure so near an army, in its ink, may be a tank that was drawn carelessly
+AMONG = 0.15  # likewise: so near an army a figure may be its tank, whatever colour the light has given it
 AS_LARGE = 0.9  # of a tank's diameter: measuring cannot tell such a figure from one that is no smaller
 ONE_PEN = 1.5 * DIFFERENT_HUE  # wider than what parts two sides, since a tank taken for scenery is the worse mistake
 OPENING, IDLE_ROUNDS = 12, 2  # in so many photos, a side that lets so many rounds pass is none
@@ -55,10 +56,23 @@ def _size_mm(band: Band) -> float:
     return float(np.median([circle.diameter_mm for circle in band]))
 
 
-def _bands(figures: Sequence[Circle], within_mm: float) -> list[Band]:
+def _belong_together(first: Circle, second: Circle, length_mm: float) -> bool:
+    apart = np.hypot(*(first.centre_mm - second.centre_mm)) / length_mm
+    is_near = apart < (TOGETHER if _is_one_pen(first, second) else AMONG)
+    return bool(is_near) and _is_one_size(first.diameter_mm, second.diameter_mm)
+
+
+def _is_at_home(figure: Circle, army: Band, armies: Sequence[Band], length_mm: float) -> bool:
+    """Whether it stands level with that army's row."""
+    row = np.median([tank.centre_mm for tank in army], axis=0)
+    rearward = unit(row - np.mean([tank.centre_mm for other in armies for tank in other], axis=0))
+    return bool(abs((figure.centre_mm - row) @ rearward) < AMONG * length_mm)
+
+
+def _bands(figures: Sequence[Circle], length_mm: float) -> list[Band]:
     bands = list[Band]()
     for new in figures:
-        near = {old for old in figures if np.hypot(*(old.centre_mm - new.centre_mm)) < within_mm and _is_like(old, new)}
+        near = {old for old in figures if _belong_together(old, new, length_mm)}
         joined = [old for band in bands if not near.isdisjoint(band) for old in band]
         bands = [*(band for band in bands if near.isdisjoint(band)), [*joined, new]]
     return [band for band in bands if len(band) >= LEAST_ARMY]
@@ -94,15 +108,15 @@ def with_scenery_apart(photos: Sequence[Marks], page: PageView, rules: HouseRule
     """The map, where a figure of no army is a rock; or, if it is small or might yet be a tank, awaits play to vouch."""
     marks, length_mm = photos[0], max(page.warp.size_mm)
     figures = [circle for circle in marks.circles if circle.confidence >= SURE_CIRCLE]
-    armies = _armies_among(_bands(figures, TOGETHER * length_mm), photos[1 : OPENING + 1], length_mm)
+    armies = _armies_among(_bands(figures, length_mm), photos[1 : OPENING + 1], length_mm)
     tanks = [tank for army in armies for tank in army]
     if len(armies) < (rules.sides or 2):
         return marks
     circles, rocks = list[Circle](), list(marks.rocks)
     for circle in marks.circles:
         said = {told.value for told in fixes if circle.distance_mm(told.at_mm) < 1}
-        is_among = any(_is_one_pen(circle, t) and _apart_mm([circle], [t]) < AMONG * length_mm for t in tanks)
-        may_be_one = is_among or any(_is_like(circle, tank) for tank in tanks) or rules.max_tank_mm
+        is_at_home = any(_is_at_home(circle, army, armies, length_mm) for army in armies)
+        may_be_one = is_at_home or any(_is_like(circle, tank) for tank in tanks) or rules.max_tank_mm
         if circle in tanks or circle not in figures or said - {"none", "rock"}:
             circles.append(circle)
         elif not may_be_one and circle.diameter_mm > AS_LARGE * _size_mm(tanks):

@@ -132,7 +132,7 @@ def _is_a_line_of_the_map(patch: BaseGeometry, scene: Scene) -> bool:
     marks = scene.photos[0]
     if scene.story.evidence.has_begun or not any(patch is own for own in marks.unexplained):
         return False
-    radius_mm = shapely.minimum_bounding_radius(patch)
+    radius_mm = float(shapely.minimum_bounding_radius(patch))
     leaves_a_rock = any(r.area.dwithin(patch, BESIDE_MM) and radius_mm < r.diameter_mm for r in marks.rocks)
     return 2 * radius_mm > scene.tank_mm and not leaves_a_rock and not may_be_an_outline(patch)
 

@@ -201,7 +201,7 @@ def explained(shot: Shot, rules: HouseRules) -> Explanation:
     elif shot.needs_look:
         ruling += " If the paper shows otherwise, go by the paper."
     plain = " ".join(filter(None, [first, *list(dict.fromkeys(whys))[:2], unseen]))
-    return Explanation(plain, ruling.strip(), _rule(contact, rules) * shot.needs_look, figure)
+    return Explanation(plain, ruling.strip(), _rule(contact, rules) * bool(shot.needs_look and shot.verdict), figure)
 
 
 def could_look_closer(shot: Shot) -> bool:
