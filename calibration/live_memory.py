@@ -17,6 +17,7 @@ from pathlib import Path
 from calibration.simulator.film import BLOCKED, FIRST_KILL, MAP, MOVED, WON, Film, Take, drawing
 from referee.vision.framing import Hints
 from referee.web import pictures
+from referee.web.calls import calls_of
 from referee.web.camera import frame_from
 from referee.web.session import Session
 
@@ -55,11 +56,11 @@ def main() -> None:
         for game in range(1, games + 1):
             for take, number in zip(takes, frames, strict=False):
                 session.see("webcam", frame_from(photos[take][number % 2], number / FPS))
-            calls = session.state()["game"]["calls"]
-            for card in filter(None, (call.get("card") for call in calls)):
+            calls = [*calls_of(session.game.now.record)]
+            for card in filter(None, (call.card for call in calls)):
                 pictures.card_picture(session.game.now, card, whole=False)
             sizes_mb.append(resident_mb())
-            verdicts = ", ".join(str(call["verdict"]) for call in calls if call["kind"] == "shot")
+            verdicts = ", ".join(str(shot.verdict) for shot in session.game.now.record.shots)
             print(f"minute {game * GAME_S // 60:3}: {sizes_mb[-1]:4.0f} MB  {verdicts}", flush=True)
             session.new_game()
     total, half = next(frames), games // 2

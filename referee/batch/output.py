@@ -18,7 +18,7 @@ from referee.model.record import Record
 from referee.report import spreadsheets, web
 from referee.report.gallery import Gallery, gallery_of
 from referee.report.own_files import is_own, write_own
-from referee.report.standings import Unplayed
+from referee.report.standings import Desks
 from referee.report.summary import GameSummary
 
 REPORT, INDEX, STANDINGS, GAMES = "report.html", "index.html", "standings.csv", "games"
@@ -69,11 +69,11 @@ def write_report(
     return path
 
 
-def tables_of(games: Sequence[GameSummary], unplayed: Unplayed, delimiter: str) -> dict[str, bytes]:
+def tables_of(games: Sequence[GameSummary], desks: Desks, delimiter: str) -> dict[str, bytes]:
     tables = {
         "games.csv": spreadsheets.game_rows(games),
         "shots.csv": spreadsheets.shot_rows(games),
-        STANDINGS: spreadsheets.standing_rows(games, unplayed),
+        STANDINGS: spreadsheets.standing_rows(games, desks),
     }
     return {name: spreadsheets.as_csv(rows, delimiter) for name, rows in tables.items()}
 

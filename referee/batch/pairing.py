@@ -25,6 +25,18 @@ def _swiss_costs(points: Sequence[float], pairs: Sequence[tuple[int, int]]) -> l
     return [1000 * (points[a] - points[b]) ** 2 + abs(b - a - len(points) // 2) / len(points) for a, b in pairs]
 
 
+def _seated(pair: tuple[str, str], earlier: Sequence[Round]) -> Pairing:
+    """The first draws open circles: whoever has done so less, and then less lately."""
+
+    def turns_at_open(name: str) -> tuple[int, list[int]]:
+        seats = ([*map(folded, table.players)] for one in reversed(earlier) for table in one.tables)
+        had = [1 if seat[0] == folded(name) else -1 for seat in seats if folded(name) in seat]
+        return sum(had), [*had, 0]
+
+    first, second = sorted(pair, key=turns_at_open)
+    return Pairing((first, second))
+
+
 def next_round(players: Sequence[str], earlier: Sequence[Round], system: System, points: Mapping[str, float]) -> Round:
     """Nobody meets again, or has a second bye, while that can be helped. `points` are by folded name."""
     names = [*players, *[BYE] * (len(players) % 2)]
@@ -45,6 +57,5 @@ def next_round(players: Sequence[str], earlier: Sequence[Round], system: System,
     chosen = [(names[a], names[b]) for (a, b), taken in zip(pairs, best.x, strict=True) if taken > 0.5]
     if system == "swiss":  # the leaders have the first table
         chosen.sort(key=lambda pair: -sum(points.get(folded(name), 0.0) for name in pair))
-    return Round(
-        tuple(Pairing(pair) for pair in chosen if BYE not in pair), next((a for a, b in chosen if b == BYE), None)
-    )
+    tables = tuple(_seated(pair, earlier) for pair in chosen if BYE not in pair)
+    return Round(tables, next((a for a, b in chosen if b == BYE), None))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from referee.batch.identity import Identities, Photos, place_of
 from referee.batch.names import Names
 from referee.batch.scoring import Request, failed, notes_of, read_pile, record_of, with_settings
 from referee.io.piles import Pile
@@ -25,6 +26,7 @@ class Job:
     out: Path | None = None
     paths: Sequence[Path] = ()  # as they were given, and the options that bear on a ruling: for reports to quote
     options: Sequence[str] = ()
+    identities: Identities = field(default_factory=Identities)
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Scored:
     summary: GameSummary
     home: Path | None = None  # if other games keep their corrections there too
     name_lines: frozenset[int] = frozenset()  # those of the names file that it used
+    listed_as: tuple[str, Photos] | None = None  # its name in that file, and its photos
     report: str | None = None  # its path within the output folder
     trouble: str | None = None  # why there is no report
 
@@ -40,13 +43,16 @@ class Scored:
 def finished(game: Game, job: Job, is_alone: bool) -> Scored:
     """Ruled on, named, and reported."""
     unnamed = record_of(game, job.request)
-    rows = job.names.rows_for(unnamed.name, unnamed.sides)
+    photos = {seen.photo_id: place_of(e) for e, seen in zip(game.pile.entries, game.match.readings, strict=False)}
+    filled_in = (one for one in job.identities.names_of(unnamed.name, photos) if job.names.rows_for(one, unnamed.sides))
+    name = next(filled_in, None) or job.identities.free_name(unnamed.name, photos)
+    rows = job.names.rows_for(name, unnamed.sides)
     listed = {side: row.player for side, row in rows.items()}
     record = record_of(game, job.request, listed) if listed else unnamed
     notes, labels = notes_of(game), {side.id: side.name for side in unnamed.sides}
     summary = summary_of(record, notes.side_names | listed, labels, notes.accepted)
     home = game.pile.home if game.pile.shares_home and not game.pile.is_listed else None
-    scored = Scored(record, summary, home, frozenset(row.line for row in rows.values()))
+    scored = Scored(record, summary, home, frozenset(row.line for row in rows.values()), (name, photos))
     if job.out is None:
         return scored
     from referee.batch.command import correcting

@@ -48,16 +48,24 @@ def score(
     from referee.runtime.second_process import SecondProcess
 
     with SecondProcess("referee.vision.measuring", wanted=jobs != 1) as second:
+        from referee.batch.identity import Identities
         from referee.batch.run import Job
         from referee.batch.scoring import Request
         from referee.cli.progress import Progress
         from referee.cli.scoring import Scoring, names_from
+        from referee.io.desk_file import desks_in
+        from referee.io.piles import NoPhotos
         from referee.reading.joining import games_in
 
         request = Request(table.hints, table.given_rules, keep_order, refresh=fresh)
         check_exist(close_up or [], files_only=True)
-        with Progress() as progress:
-            piles = games_in(paths, table.hints, progress, jobs)
+        try:
+            with Progress() as progress:
+                piles = games_in(paths, table.hints, progress, jobs)
+        except NoPhotos:
+            if not any(desk.rounds for desk in desks_in(paths)):  # a club's results need no photo
+                raise
+            piles = []
         prepare_out(out, debug)
         job = Job(
             request,
@@ -65,6 +73,7 @@ def score(
             out,
             paths,
             [*table.as_options(), *["--keep-order"] * keep_order],
+            Identities.under(out, piles),
         )
         delimiter = {CsvStyle.comma: ",", CsvStyle.semicolon: ";", None: None}[csv]
         Scoring(job, as_json, delimiter, jobs).run(piles, close_up or [], debug, second)

@@ -2,23 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
 import typer
 
+from referee.batch.identity import Photos
 from referee.batch.names import PLAYERS, Names, read_names
 from referee.batch.run import Job, Scored, finished, one_game_or_piles, scored_by
 from referee.cli.progress import Progress
 from referee.io import store
-from referee.io.desk_file import unplayed_in
+from referee.io.desk_file import desks_in
 from referee.io.folders import natural_key, without_folders
 from referee.io.piles import Pile
 from referee.model.errors import BadRequest
 from referee.reading.reader import Game, Reader
 from referee.report.account import counted, story
 from referee.report.own_files import write_own
-from referee.report.standings import Unplayed, standings
+from referee.report.standings import Desks, standings
 from referee.report.summary import ORDERS, GameSummary, games_counted
 from referee.runtime.second_process import SecondProcess
 from referee.runtime.workers import Workers
@@ -43,8 +45,8 @@ def _game_line(game: GameSummary) -> str:
     return f"{game.name}: {game.result}; {'; '.join(facts)}{order}."
 
 
-def _batch_lines(games: Sequence[GameSummary], unplayed: Unplayed) -> Iterator[str]:
-    if table := standings(games, unplayed):
+def _batch_lines(games: Sequence[GameSummary], desks: Desks) -> Iterator[str]:
+    if table := standings(games, desks):
         yield "\n      Points  Won  Drawn  Lost  Unfinished  Player"
         for r in table:
             yield f"{r.place:4}  {r.points:6g}  {r.won:3}  {r.drawn:5}  {r.lost:4}  {r.unfinished:10}  {r.player}"
@@ -64,6 +66,7 @@ class Scoring:
         self._games: list[GameSummary] = []
         self._links: dict[str, str] = {}
         self._name_lines: set[int] = set()
+        self._listed_as: dict[str, tuple[str, Photos]] = {}
         self._photos_by_home: defaultdict[Path, set[str]] = defaultdict(set)
         self._all_well = True
 
@@ -76,7 +79,8 @@ class Scoring:
             out = self._job.out
             reader.stage_viewer = lambda number, flat, layers: write_stages(out, number, stage_pictures(flat, layers))
         with self._progress:
-            found = piles if len(piles) > 1 else one_game_or_piles(piles, self._job.request, reader, self._jobs)
+            is_batch = len(piles) != 1 or any(desk.rounds for desk in desks_in(self._job.paths))
+            found = piles if is_batch else one_game_or_piles(piles, self._job.request, reader, self._jobs)
             if isinstance(found, Game):
                 self._one(found, close_ups, debug)
             elif close_ups or debug or self._job.request.hints.corners_px:
@@ -119,6 +123,8 @@ class Scoring:
         typer.echo(record.to_json().encode() if self._as_json else "\n".join(lines))
         self._games.append(scored.summary)
         self._name_lines |= scored.name_lines
+        if scored.listed_as:
+            self._listed_as[record.name] = scored.listed_as
         self._all_well &= record.all_read and not scored.trouble
         if scored.report:
             self._links[record.name] = scored.report
@@ -138,13 +144,13 @@ class Scoring:
 
     def _conclude(self, is_batch: bool) -> None:
         games = sorted(self._games, key=lambda game: natural_key(game.name))
-        unplayed = unplayed_in(self._job.paths)
+        desks = desks_in(self._job.paths)
         if is_batch and not self._as_json:
-            typer.echo("\n".join(_batch_lines(games, unplayed)))
+            typer.echo("\n".join(_batch_lines(games, desks)))
         for warning in (warnings := [*self._warnings(games, is_batch)]):
             _say(warning)
         if self._job.out:
-            self._write(self._job.out, games, unplayed, warnings, is_batch)
+            self._write(self._job.out, games, desks, warnings, is_batch)
 
     def _has_written(self, path: Path, content: bytes, write: Callable[[Path, bytes], None] = write_own) -> bool:
         """A file that is the user's, or is open in Excel, must not keep the others from being written."""
@@ -157,7 +163,7 @@ class Scoring:
         return True
 
     def _write(
-        self, out: Path, games: Sequence[GameSummary], unplayed: Unplayed, warnings: list[str], is_batch: bool
+        self, out: Path, games: Sequence[GameSummary], desks: Desks, warnings: list[str], is_batch: bool
     ) -> None:
         from referee.batch import output
         from referee.report.spreadsheets import local_delimiter
@@ -173,12 +179,14 @@ class Scoring:
             )
             warnings = [without_folders(warning, file, *self._photos_by_home) for warning in warnings]
             links = {name: quote(path) for name, path in self._links.items()}
-            has_page = self._has_written(out / output.INDEX, index_page(games, unplayed, links, warnings, naming))
-        for name, content in output.tables_of(games, unplayed, delimiter).items():
+            has_page = self._has_written(out / output.INDEX, index_page(games, desks, links, warnings, naming))
+        for name, content in output.tables_of(games, desks, delimiter).items():
             if is_batch or name != output.STANDINGS:
                 self._has_written(out / name, content)
         output.remove_stale(out, self._links.values())
-        rows = names.with_new_games(games, delimiter) if file == out / PLAYERS else None
+        self._job.identities.write(out, self._listed_as.values())
+        listed = [replace(g, name=self._listed_as[g.name][0]) if g.name in self._listed_as else g for g in games]
+        rows = names.with_new_games(listed, delimiter) if file == out / PLAYERS else None
         if rows and self._has_written(file, rows, store.write_atomically):
             _say(f"Wrote {file}: fill in the players, save it, and run this again.")
         if has_page:

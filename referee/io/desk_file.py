@@ -1,12 +1,13 @@
 """What a desk knows that belongs to no one game. `referee score` reads it too, and so gives the same standings."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 from msgspec.structs import replace as changed
 
 from referee.io import store
@@ -17,12 +18,34 @@ from referee.model.errors import UnusablePhoto
 from referee.model.house_rules import HouseRules
 
 DESK = "desk.json"
+# Since 2, a table may be drawn without a game, and a photo that is left out keeps its place in its game.
+FORMAT = 2
 System = Literal["round_robin", "swiss"]
+
+
+def round_name(number: int) -> str:
+    return f"Round {number}"
+
+
+def game_name(round_number: int, table: int) -> str:
+    """Also its folder within the desk's."""
+    return f"{round_name(round_number)}/Table {table}"
+
+
+def round_of(game: str) -> int:
+    """By its name; 0 if it was played at no table."""
+    return int(found[1]) if (found := re.search(r"(?:^|/)Round (\d+)/Table \d+$", game)) else 0
 
 
 class Pairing(Struct, frozen=True, omit_defaults=True):
     players: tuple[str, str]
-    walkover: str | None = None  # who won without a game
+    walkover: str | None = None  # who won, by the organiser's word alone
+    drawn: bool = False
+    day: date | None = None  # when that was said
+
+    @property
+    def has_result(self) -> bool:
+        return self.drawn or self.walkover is not None
 
 
 class Round(Struct, frozen=True, omit_defaults=True):
@@ -30,35 +53,45 @@ class Round(Struct, frozen=True, omit_defaults=True):
     bye: str | None = None
 
 
+class Clock(Struct, frozen=True):
+    minutes: Annotated[int, Meta(ge=1, le=600)] = 15
+    ends_at_s: float | None = None  # since 1970, while it runs
+    left_s: float | None = None  # while it is paused
+
+    def reset(self) -> "Clock":
+        return Clock(self.minutes)
+
+
 class Arranged(Struct, frozen=True):
     """A game whose photos a person has chosen and ordered."""
 
     name: str
     photos: tuple[str, ...]
+    kept_with: str = ""  # a photo whose folder holds its names and corrections; by default the first that counts
 
 
 class DeskFile(store.Versioned, frozen=True, kw_only=True):
+    format: int = FORMAT
     id: Annotated[str, Meta(pattern=r"\A[0-9a-f]{0,32}\Z")] = ""  # names its keys' file, wherever the folder is moved
     house_rules: HouseRules | None = None  # of each game that has none of its own
     paper_mm: tuple[float, float] | None = None
     players: tuple[str, ...] = ()
     system: System = "round_robin"
     rounds: tuple[Round, ...] = ()
+    is_between_rounds: bool = False  # the one after the last of those was cancelled
+    clock: Clock = field(default_factory=Clock)
     arranged: tuple[Arranged, ...] = ()
     left_out: tuple[str, ...] = ()  # photos that count in no game
 
     @property
     def pairings(self) -> tuple[Pairing, ...]:
         """Of the round that is being played."""
-        return self.rounds[-1].tables if self.rounds else ()
+        return self.rounds[-1].tables if self.rounds and not self.is_between_rounds else ()
 
-    def unplayed(self) -> Iterator[tuple[str, str | None]]:
-        """The winner and the loser of each walkover; a bye has no loser."""
-        for one in self.rounds:
-            yield from [(one.bye, None)] if one.bye else []
-            for table in one.tables:
-                if table.walkover:
-                    yield table.walkover, next(name for name in table.players if name != table.walkover)
+    def on(self, day: date) -> "DeskFile":
+        """With only the results that were given on that day."""
+        rounds = (Round(tuple(table for table in one.tables if table.day == day), one.bye) for one in self.rounds)
+        return changed(self, rounds=tuple(rounds))
 
 
 def _address_in_zip(address: str, folder: ZippedFolder) -> str:
@@ -80,7 +113,7 @@ def _zipped_desk(path: Path) -> DeskFile:
     def in_zip(addresses: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(_address_in_zip(address, root) for address in addresses)
 
-    arranged = tuple(Arranged(game.name, in_zip(game.photos)) for game in desk.arranged)
+    arranged = tuple(Arranged(game.name, in_zip(game.photos), *in_zip((game.kept_with,))) for game in desk.arranged)
     return changed(desk, arranged=arranged, left_out=in_zip(desk.left_out))
 
 
@@ -92,11 +125,11 @@ def read_desk(folder: Path) -> DeskFile:
 
 
 def write_desk(folder: Path, desk: DeskFile) -> None:
-    store.write(folder / DESK, desk)
+    store.write(folder / DESK, changed(desk, format=FORMAT))
 
 
-def unplayed_in(paths: Iterable[Path]) -> list[tuple[str, str | None]]:
-    return [result for path in paths for result in read_desk(path).unplayed()]
+def desks_in(paths: Iterable[Path]) -> list[DeskFile]:
+    return [read_desk(path) for path in paths]
 
 
 def address_of(entry: Entry, folder: Path) -> str:
@@ -105,9 +138,9 @@ def address_of(entry: Entry, folder: Path) -> str:
     return way.encode(errors="replace").decode() + (f" page {entry.page + 1}" if entry.page is not None else "")
 
 
-def as_arranged(piles: list[Pile], folder: Path) -> list[Pile]:
+def as_arranged(piles: list[Pile], folder: Path, desk: DeskFile) -> list[Pile]:
     """The piles in a desk's folder, with the games that people have arranged taken out of them."""
-    if (desk := read_desk(folder)) == DeskFile():
+    if desk == DeskFile():
         return piles
     inside = [pile for pile in piles if pile.entries[0].file.path.is_relative_to(folder)]
     found = {address_of(entry, folder): (entry, pile) for pile in inside for entry in pile.entries}
@@ -115,7 +148,7 @@ def as_arranged(piles: list[Pile], folder: Path) -> list[Pile]:
     games = []
     for game in desk.arranged:
         if photos := [found[photo] for photo in game.photos if photo in found and photo not in desk.left_out]:
-            entries, first = tuple(entry for entry, _ in photos), photos[0][1]
+            entries, first = tuple(entry for entry, _ in photos), found.get(game.kept_with, photos[0])[1]
             pile = Pile(game.name, first.home, entries, "given", first.is_loose, True, zipped_homes=first.zipped_homes)
             games.append(pile.as_a_part())
     for pile in inside:

@@ -14,7 +14,8 @@ PHOTO_SUFFIXES = {
 VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mts", ".3gp", ".wmv", ".mpg", ".mpeg", ".y4m"}
 RAW_SUFFIXES = {".dng", ".cr2", ".cr3", ".nef", ".arw", ".raf", ".orf", ".rw2"}
 SYSTEM_FOLDERS = {"__macosx", "@eadir", "$recycle.bin", "system volume information"}
-PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u2013\u2014\\", "''--/")
+PLAIN_LETTERS = str.maketrans("\u2018\u2019\u2013\u2014\\\u0131", "''--/i")  # I is also the capital of a dotless i
+LOST_IN_CAPITALS = re.compile("(?<=[\u03b1-\u03c9])[\u0301\u0308]+|(?<=i)\u0307")  # Greek accents; a Turkish dot
 OUTPUT_MARKER = ".made-by-referee"  # in a folder of pictures that are not photos
 
 
@@ -35,7 +36,9 @@ def natural_key(name: str) -> list[tuple[int, int | str]]:
 
 def folded(name: str) -> str:
     """Without what a keyboard, a word processor or a file system changes unasked."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().translate(PLAIN_PUNCTUATION).split())
+    lower = unicodedata.normalize("NFD", unicodedata.normalize("NFKC", name).casefold())
+    plain = unicodedata.normalize("NFC", LOST_IN_CAPITALS.sub("", lower.translate(PLAIN_LETTERS)))
+    return " ".join("".join(letter for letter in plain if unicodedata.category(letter) != "Cf").split())
 
 
 def without_folders(text: str, *paths: Path) -> str:

@@ -133,7 +133,7 @@ def kept_with(game: Path, name: str) -> Path:
 def read(path: Path | File, kind: type[Stored]) -> Stored:
     try:
         content = small_text(path, LARGEST_FILE_BYTES)
-        if (found := msgspec.json.decode(content, type=Versioned).format) > FORMAT:
+        if (found := msgspec.json.decode(content, type=Versioned).format) > kind().format:
             raise BadRequest(f"{path}: a newer referee wrote this (format {found}). Upgrade to read it.")
         return msgspec.json.decode(content, type=kind)
     except FileNotFoundError:

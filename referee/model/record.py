@@ -52,6 +52,7 @@ class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):
     at_px: Point
     value: str
     tank_px: Point | None = None
+    at_table: bool = False  # said by the players at a desk's table, whose word the organiser's beats
 
 
 class Side(Struct, kw_only=True):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from referee.io import cache, store
-from referee.io.desk_file import as_arranged
+from referee.io.desk_file import as_arranged, read_desk
 from referee.io.folders import natural_key
 from referee.io.piles import Entry, Pile, piles_in
 from referee.model.progress import Progress, silently
@@ -85,7 +85,7 @@ def _stands_alone(pile: Pile) -> bool:
     return store.kept_with(pile.home, store.LIVE if pile.is_loose else store.CORRECTIONS).exists()
 
 
-def games_in(
+def joined_piles(
     paths: Sequence[Path], hints: Hints | None = None, progress: Progress = silently, jobs: int | None = 1
 ) -> list[Pile]:
     """The piles under these paths, those of one folder joined where they show one sheet."""
@@ -106,7 +106,14 @@ def games_in(
             joined[together[group[0]].name] = _as_one([together[number] for number in group])
             for number in group[1:]:
                 del joined[together[number].name]
-    games = [*joined.values()]
+    return [*joined.values()]
+
+
+def games_in(
+    paths: Sequence[Path], hints: Hints | None = None, progress: Progress = silently, jobs: int | None = 1
+) -> list[Pile]:
+    """The joined piles, as any desk among the paths has arranged them."""
+    games = joined_piles(paths, hints, progress, jobs)
     for path in paths:
-        games = as_arranged(games, path)
+        games = as_arranged(games, path, read_desk(path))
     return games

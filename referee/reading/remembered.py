@@ -32,7 +32,7 @@ class _Part(Struct):
 
 def key_of(pile: Pile, hints: Hints) -> str:
     files = [(e.name, e.page, e.time_s, realpath(e.file.path), e.file.members, e.file.stamp()) for e in pile.entries]
-    return cache.key_of(files, pile.ordered_by, pile.is_settled, hints)
+    return cache.key_of(files, pile.is_settled or pile.ordered_by, hints)  # a settled order is read as it stands
 
 
 def remember(key: str, pile: Pile, result: Game | list[Pile]) -> None:
@@ -64,7 +64,7 @@ def recall(key: str, pile: Pile, hints: Hints) -> Game | list[Pile] | None:
             pile.as_a_part() if len(parts) > 1 else pile,
             name=pile.name + part.name_ending,
             entries=tuple(map(entry, part.photos)),
-            ordered_by=part.ordered_by,
+            ordered_by=pile.ordered_by if pile.is_settled else part.ordered_by,
             is_settled=True,
         )
         for part in parts

@@ -6,7 +6,7 @@ import locale
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from referee.report.standings import Unplayed, standings
+from referee.report.standings import Desks, standings
 from referee.report.summary import GameSummary
 
 Cell = str | int | float | bool | None
@@ -84,7 +84,7 @@ def shot_rows(games: Sequence[GameSummary]) -> Iterator[Sequence[Cell]]:
             ]
 
 
-def standing_rows(games: Sequence[GameSummary], unplayed: Unplayed) -> Iterator[Sequence[Cell]]:
+def standing_rows(games: Sequence[GameSummary], desks: Desks) -> Iterator[Sequence[Cell]]:
     yield "place", "player", "points", "played", "won", "drawn", "lost", "unfinished", "shots", "hits"
-    for r in standings(games, unplayed):
+    for r in standings(games, desks):
         yield r.place, r.player, r.points, r.played, r.won, r.drawn, r.lost, r.unfinished, r.shots, r.hits

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from referee.io.desk_file import DeskFile, Pairing, round_of
 from referee.io.folders import folded
 from referee.report.summary import GameSummary, SideSummary
 
 POINTS_FOR_A_DRAW = 0.5
-Unplayed = Sequence[tuple[str, str | None]]  # who won and lost each walkover; a bye is a win over nobody
+Desks = Sequence[DeskFile]  # for their lists of players, their byes, and the results that have no game
 
 
 @dataclass
@@ -44,18 +45,35 @@ class Standing:
         else:
             self.lost += 1
 
+    def count_word(self, pairing: Pairing, player: str) -> None:
+        if pairing.drawn:
+            self.drawn += 1
+        elif pairing.walkover == player:
+            self.won += 1
+        else:
+            self.lost += 1
 
-def standings(games: Iterable[GameSummary], unplayed: Unplayed = ()) -> list[Standing]:
+
+def standings(games: Iterable[GameSummary], desks: Desks = ()) -> list[Standing]:
     """By points, then by fewer losses. Sides with no name, and games against oneself, are left out."""
-    table: dict[str, Standing] = {}
+    table = {folded(player): Standing(player) for desk in desks for player in desk.players}
+
+    def row_of(player: str) -> Standing:
+        return table.setdefault(folded(player), Standing(player))
+
+    rounds_with_a_result = set[int]()
     for game in games:
         if game.status != "no game" and len({folded(side.player) for side in game.sides}) > 1:
+            rounds_with_a_result |= {round_of(game.name)} if game.status != "unfinished" else set()
             for side in (side for side in game.sides if side.player):
-                table.setdefault(folded(side.player), Standing(side.player)).count(game, side)
-    for winner, loser in unplayed:
-        table.setdefault(folded(winner), Standing(winner)).won += 1
-        if loser:
-            table.setdefault(folded(loser), Standing(loser)).lost += 1
+                row_of(side.player).count(game, side)
+    for number, one in (numbered for desk in desks for numbered in enumerate(desk.rounds, 1)):
+        decided = [pairing for pairing in one.tables if pairing.has_result]
+        for pairing in decided:
+            for player in pairing.players:
+                row_of(player).count_word(pairing, player)
+        if one.bye and (decided or number in rounds_with_a_result):
+            row_of(one.bye).won += 1
     ranked = sorted(table.values(), key=lambda row: (-row.points, row.lost, folded(row.player)))
     for row in ranked:
         row.place = 1 + sum((-other.points, other.lost) < (-row.points, row.lost) for other in ranked)

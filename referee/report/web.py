@@ -15,7 +15,7 @@ from referee.model.record import Photo, Point, Record, Turn
 from referee.report.account import counted, photo_lines
 from referee.report.corrections import decided_in
 from referee.report.gallery import Card, Gallery
-from referee.report.standings import Unplayed, standings
+from referee.report.standings import Desks, standings
 from referee.report.summary import ORDERS, GameSummary, games_counted
 from referee.report.words import headline, photo_label
 
@@ -119,8 +119,8 @@ def game_page(
 
 
 def index_page(
-    games: Sequence[GameSummary], unplayed: Unplayed, links: Mapping[str, str], warnings: Sequence[str], naming: str
+    games: Sequence[GameSummary], desks: Desks, links: Mapping[str, str], warnings: Sequence[str], naming: str
 ) -> bytes:
     """`links` lead to the games' reports, by name. `naming` says how players are named."""
-    page, table = _templates().get_template("index.html"), standings(games, unplayed)
+    page, table = _templates().get_template("index.html"), standings(games, desks)
     return page.render(games=games, standings=table, links=links, warnings=warnings, naming=naming).encode()

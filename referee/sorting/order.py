@@ -50,7 +50,7 @@ def _length_mm(mask: Array) -> int:
     return int(np.count_nonzero(cv2.dilate(mask.view(np.uint8), np.ones((step, step), np.uint8))[::step, ::step]))
 
 
-def _has_lost_ink(sheet: Sheet, older_ink: Array | None, flat: Flat, layers: Layers) -> bool:
+def has_lost_ink(sheet: Sheet, older_ink: Array | None, flat: Flat, layers: Layers) -> bool:
     """The first photo out of order lacks the latest turn. Older ink is not asked for, as some of it was shadow."""
     present = cv2.dilate((layers[Layer.INK] > 0.2).view(np.uint8), np.ones((9, 9), np.uint8)).view(bool)
     lost = sheet.ink & flat.in_view & ~present & (layers[Layer.HIDDEN] < 0.3)
@@ -72,7 +72,7 @@ def read_while_ink_grows(sights: Iterable[Sight]) -> bool:
             # Ink that is not yet drawn can look like ink that something covers.
             if seen.problem in (ANOTHER_SHEET, COVERED, EARLIER) or refused > MOST_LOST_IN_A_ROW:
                 return False
-            if not seen.problem and _has_lost_ink(sheet, older_ink, seen.flat, seen.layers):
+            if not seen.problem and has_lost_ink(sheet, older_ink, seen.flat, seen.layers):
                 return False
             if not seen.problem and _length_mm(seen.layers[Layer.NEW_INK] > 0.5) >= LOST_MM:
                 older_ink = sheet.ink

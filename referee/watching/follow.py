@@ -14,6 +14,7 @@ from referee.match import Match
 from referee.model.house_rules import HouseRules
 from referee.model.record import Correction
 from referee.model.shapes import Marks, Reading
+from referee.vision.compare import Comparison
 from referee.vision.see import Sight, see
 from referee.watching.changes import Change
 from referee.watching.watcher import Moment, Watcher
@@ -30,6 +31,7 @@ class Trial:
     kind: Literal["map", "added", "nothing", "refused"]
     match: Match  # with the picture in it, as its last
     on_old_map: Reading | None = None  # how a new map lies on the one that it replaces
+    comparison: Comparison | None = None  # with the earlier pictures, if it follows them
 
     @property
     def reading(self) -> Reading:
@@ -74,7 +76,7 @@ def trial_of(
         adds = any(shot.evidence_photo == reading.photo_id for shot in tried.record(rules, corrections).shots)
     else:
         adds = bool(reading.new_ink) or any(vars(reading.marks).values())
-    return Trial("added" if adds else "nothing", tried)
+    return Trial("added" if adds else "nothing", tried, comparison=sight.comparison)
 
 
 def _sees_as_much(new: Match, old: Match) -> bool:

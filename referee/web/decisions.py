@@ -1,5 +1,6 @@
 """What a player taps or types, and the correction that it makes."""
 
+import re
 import unicodedata
 from typing import Annotated, Literal
 
@@ -8,17 +9,20 @@ from msgspec import Meta, Struct
 from referee.model.correcting import place_of
 from referee.model.errors import BadRequest
 from referee.model.record import Correction, Photo
+from referee.web.fingerprint import key_of
 from referee.web.snapshot import Snapshot
-from referee.web.view import key_of
 
 Millimetres = Annotated[float, Meta(ge=-100, le=2000)]
 Name = Annotated[str, Meta(max_length=60)]  # one emoji can be ten code points
+# Pasted with a name, and no part of it. Some scripts cannot be spelt without joiners and marks of direction.
+UNSEEN = re.compile("[\u00ad\u200b\u202a-\u202e\u2060-\u2069\ufeff]|(?<![^\0-\u024f])[\u200c-\u200f]+|[\u200e\u200f]+$")
 GONE = "That call is no longer there: the game has changed."
 
 
 def as_typed(name: str) -> str:
-    """On one line. Joiners and marks of direction stay: some scripts cannot be spelt without them."""
-    return " ".join("".join(" " if unicodedata.category(letter) == "Cc" else letter for letter in name).split())
+    """On one line."""
+    letters = (" " if unicodedata.category(letter) == "Cc" else letter for letter in UNSEEN.sub("", name))
+    return " ".join("".join(letters).split())
 
 
 def _photo(game: Snapshot, photo_id: str) -> Photo:
@@ -76,6 +80,8 @@ class EndTurn(Struct, frozen=True):
     side: str
 
     def correction(self, game: Snapshot) -> Correction:
+        if game.record.next_side not in (None, self.side):
+            raise BadRequest("That turn is already over.")
         return game.correcting.end_of_turn(self.side)
 
 

@@ -1,6 +1,7 @@
 """One game in its folder. Each change is on disk before it is shown, so the folder is always the game."""
 
 import logging
+import os
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
@@ -30,13 +31,15 @@ from referee.setup.check import SetUp, check_setup
 from referee.vision.framing import Hints
 from referee.watching.follow import Trial, tried
 from referee.watching.watcher import Moment
+from referee.web import vetting
+from referee.web.fingerprint import key_of
 from referee.web.snapshot import Snapshot
+from referee.web.undoing import History, Offer
 
 GivenRules = Mapping[str, Any]  # by field of HouseRules
 
 QUICK_UNDOS = 3  # each holds the sheet's pictures, some 30 MB; further back, the photos are read again
 SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "HEIF": ".heic"}
-LAST_GAMES_SHEET = "That is the sheet of the game that has ended. Draw a new map on a fresh sheet."
 
 
 def suffix_for(content: bytes) -> str:
@@ -45,7 +48,7 @@ def suffix_for(content: bytes) -> str:
     return SUFFIXES.get(kind, f".{kind.lower()}")
 
 
-def _picture(content: bytes) -> Source:
+def picture_of(content: bytes) -> Source:
     return Source("the picture", lambda: content)
 
 
@@ -58,7 +61,7 @@ def _if_there_is_room() -> Iterator[None]:
         logging.getLogger(__name__).warning("%s The game itself is safe.", error)
 
 
-class LiveGame:
+class LiveGame(History[Step]):
     def __init__(self, folder: Path, hints: Hints, rules: GivenRules, last: store.Settings | None = None) -> None:
         """What is given here overrides what the folder holds, or what a new game takes over from the `last`."""
         self.folder, kept = folder, changed(last, corners_px=None) if last else store.read_settings(folder)
@@ -107,8 +110,8 @@ class LiveGame:
             self._check = check_setup(match.sources[0], match.hints, match.readings[0])
         latest, undone = self._latest_step(record), self._notes.undone
         undo, redo = latest.label if latest else None, undone[-1].label if undone else None
-        check = self._check if is_setting_up else None
-        return Snapshot(record, match.branch(), is_setting_up, check, undo, redo)
+        steps = Offer(undo, redo, key_of(latest, undone, len(record.photos), self._corrections))
+        return Snapshot(record, match.branch(), is_setting_up, self._check if is_setting_up else None, steps)
 
     def _publish(self, record: Record | None = None) -> None:
         self.now = self._snapshot(record)
@@ -145,19 +148,37 @@ class LiveGame:
     def read_again(self) -> None:
         """The settings and the corrections, which something else has changed."""
         stamp, self.settings = store.corrections_stamp(self.folder), store.read_settings(self.folder)
-        self._place_corrections(store.read_corrections(self.folder))
+        if {*(corrections := store.read_corrections(self.folder))} - {*self._corrections}:
+            self._note(undone=())
+        self._place_corrections(corrections)
         self._stamp = stamp
         self._publish()
 
-    def offer(self, content: bytes, moment: Moment | None = None, redoing: bool = False) -> Trial:
-        """Keeps the picture if it adds to the game. The ruling is on these very bytes."""
+    def _question_about(self, new_map: Trial) -> str | None:
+        return vetting.OTHER_MAP if len(self.now.record.sides) > 1 and not new_map.on_old_map else None
+
+    def _vetted(self, trial: Trial, is_sent: bool, is_meant: bool) -> Trial:
+        """A camera shows the sheet as it is now, but a photo that `is_sent` may be an old one."""
+        if trial.kind != "map":
+            is_earlier = is_sent and trial.kind != "refused" and vetting.is_from_earlier(trial, self._match)
+            return vetting.refusing(trial, vetting.EARLIER_PHOTO) if is_earlier else trial
+        if self._notes.last_sheet and vetting.is_sheet_of(self.folder.parent / self._notes.last_sheet, trial):
+            return vetting.refusing(trial, vetting.LAST_GAMES_SHEET)
+        if not is_meant and (question := self._question_about(trial)):
+            return vetting.refusing(trial, question)
+        return vetting.unless_a_worse_copy(trial, self._match) if is_sent else trial
+
+    def offer(
+        self, content: bytes, moment: Moment | None = None, redoing: bool = False, is_meant: bool = False
+    ) -> Trial:
+        """Keeps the picture if it adds to the game. The ruling is on these very bytes.
+
+        A map that is in doubt is refused with one of `vetting.QUESTIONS`, until a person says that it `is_meant`.
+        """
         has_begun = bool(self._match.readings) and not self.now.is_setting_up
         rules = self.settings.house_rules
-        trial = tried(self._match, _picture(content), moment, rules, self._corrections, has_begun)
-        if trial.kind == "map" and self._is_last_games_sheet(trial):
-            (refused := self._match.branch(empty=True)).add_problem(_picture(content), LAST_GAMES_SHEET)
-            return Trial("refused", refused)
-        if not trial.is_kept:
+        trial = tried(self._match, picture_of(content), moment, rules, self._corrections, has_begun)
+        if not (trial := self._vetted(trial, moment is None and not redoing, is_meant)).is_kept:
             return trial
         if trial.kind == "map":
             path = self._replace_map(content, trial, is_retaken=moment is not None)
@@ -180,24 +201,15 @@ class LiveGame:
 
     def is_fresh_map(self, content: bytes) -> bool:
         """Whether a new game could begin on this picture. It has too few shots to be this game's sheet."""
-        reading = (fresh := self._match.branch(empty=True)).add(_picture(content))
+        reading = (fresh := self._match.branch(empty=True)).add(picture_of(content))
         record = fresh.record(self.settings.house_rules)
         is_unplayed = not record.final_sheet_only or len(reading.marks.strokes) <= len(self.now.record.shots) // 3
         return not reading.problem and is_unplayed and len(record.sides) > 1
 
-    def follow(self, ended: "LiveGame") -> None:
-        """That game's sheet is probably still on the table."""
-        if ended.now.record.outcome and ended.now.latest is not None:
-            self._note(last_sheet=f"{ended.folder.name}/{ended.now.readings[ended.now.latest].file}")
-
-    def _is_last_games_sheet(self, trial: Trial) -> bool:
-        """A second copy of the same printed map is not: it has no shots on it."""
-        if not self._notes.last_sheet or not trial.reading.marks.strokes:
-            return False
-        last = self._match.branch(empty=True)
-        if last.add(self.folder.parent / self._notes.last_sheet).problem:
-            return False
-        return not last.add(trial.match.sources[-1]).problem
+    def follow(self, folder: Path, ended: Record) -> None:
+        """The sheet of the game in that folder is probably still on the table."""
+        if shown := [photo.file for photo in ended.photos if photo.page and photo.role != "close_up"]:
+            self._note(last_sheet=Path(os.path.relpath(folder / shown[-1], self.folder.parent)).as_posix())
 
     def _write_map(self, content: bytes) -> Path:
         store.write_file(path := self.folder / f"000{suffix_for(content)}", content)
@@ -253,9 +265,8 @@ class LiveGame:
         return said
 
     def take_back(self, correction: Correction) -> str:
-        step = self._step_of(correction, self.now.record)
-        self._write_corrections([one for one in self._corrections if one != correction])
-        return self._undone(step)
+        self._reverse(step := self._step_of(correction, self.now.record))
+        return f"Took back {step.label}."
 
     @staticmethod
     def _step_of(correction: Correction, record: Record) -> Step:
@@ -277,35 +288,39 @@ class LiveGame:
             return notes.earlier_maps[-1]
         return self._step_of(self._corrections[-1], record) if count and photos else None
 
-    def _undone(self, step: Step, more: str = "") -> str:
+    @property
+    def steps(self) -> Offer:
+        return self.now.steps
+
+    def _latest(self) -> Step | None:
+        return self._latest_step(self.now.record)
+
+    def _last_undone(self) -> Step | None:
+        return next(reversed(self._notes.undone), None)
+
+    def _undone(self, step: Step) -> None:
         self._note(undone=(*self._notes.undone, step))
         self._publish()
-        return f"Took back {step.label}.{more}"
 
-    def undo(self) -> str:
-        """Takes back the latest thing, and says which."""
-        if (step := self._latest_step(self.now.record)) is None:
-            raise BadRequest("There is nothing to undo.")
+    def _reverse(self, step: Step) -> str:
         if step.kind == "correction":
-            return self.take_back(step.corrections[0])
-        if step.kind == "start":
+            self._write_corrections([one for one in self._corrections if one not in step.corrections])
+        elif step.kind == "start":
             self._note(is_the_change=True, started=False)
-            return self._undone(step)
-        if step.kind == "map":
-            replaced = self._swap_map(step)
+        elif step.kind == "map":
+            step = self._swap_map(step)
             self._note(earlier_maps=self._notes.earlier_maps[:-1])
-            return self._undone(replaced)
-        step = changed(step, file=store.take_back(self.folder / step.file))
-        if self._earlier:
-            self._match = self._earlier.pop()
         else:
-            self.read_folder()
-        return self._undone(step, " Its ink will be read again with the next picture.")
+            step = changed(step, file=store.take_back(self.folder / step.file))
+            if self._earlier:
+                self._match = self._earlier.pop()
+            else:
+                self.read_folder()
+        self._undone(step)
+        return " Its ink will be read again with the next picture." * (step.kind == "photo")
 
-    def redo(self) -> str:
-        if not self._notes.undone:
-            raise BadRequest("There is nothing to redo.")
-        *rest, step = self._notes.undone
+    def _repeat(self, step: Step) -> None:
+        rest = self._notes.undone[:-1]
         if step.kind == "photo":
             self.offer(File(store.aside(self.folder, step.file)).read(), redoing=True)
         elif step.kind == "map":
@@ -315,9 +330,8 @@ class LiveGame:
             self._note(is_the_change=True, started=True)
         else:
             self._write_corrections([*self._corrections, *step.corrections])
-        self._note(undone=tuple(rest))
+        self._note(undone=rest)
         self._publish()
-        return f"Put back {step.label}."
 
     def start(self) -> None:
         if len(self.now.record.sides) < 2:

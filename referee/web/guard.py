@@ -49,7 +49,7 @@ FRAMES, PHOTOS = Limit(8 * 2**20, 30, 30), Limit(40 * 2**20, 0.5, 10)
 ACTIONS, LOOKING = Limit(4 * 2**10, 10, 30), Limit(0, 100, 300)
 FILES, LISTS = Limit(2 * 2**30, 100, 500), Limit(2**20, 10, 30)  # a desk's; only a file is too large to hold
 UPLOADS = {"/api/frame": FRAMES, "/api/photo": PHOTOS, "/api/settle": PHOTOS}
-AT_A_DESK = {"file": FILES, "players": LISTS, "move": LISTS}  # by the last word of the route
+AT_A_DESK = {"file": FILES, "players": LISTS, "move": LISTS, "sheet": PHOTOS}  # by the last word of the route
 TABLE = re.compile(r"/table/\d+(?=/)")  # a desk's table, whose routes follow
 TABLE_COOKIE_S = 30 * 86400  # a table's card is good for as long as the desk's folder
 

@@ -11,8 +11,8 @@ from referee.model.curves import Array, runs
 from referee.model.record import Page
 from referee.report.cards import length_card, shot_card
 from referee.report.overlay import flat_page
+from referee.web.calls import card_key
 from referee.web.snapshot import Snapshot
-from referee.web.view import card_key
 
 PAGE_PX = 1400
 WHITE = 253

@@ -1,7 +1,8 @@
 """The house rules, as the page offers them."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
 
 from referee.io.rules_file import RULES, given_rules, rules_with
 from referee.model.house_rules import HouseRules
@@ -15,6 +16,24 @@ PRESETS = {
         HouseRules(max_dash_mm=6.35, firing_optional=False, second_graze_destroys=True),
     ),
 }
+
+
+class Preset(Struct, frozen=True):
+    name: str
+    text: str
+    values: dict[str, str | bool]
+
+
+class Field(Struct, frozen=True):
+    name: str
+    meaning: str
+    choices: Sequence[str]
+
+
+class Form(Struct, frozen=True):
+    presets: list[Preset]
+    fields: list[Field]
+    values: dict[str, str | bool]
 
 
 def preset_of(rules: HouseRules) -> str:
@@ -31,12 +50,9 @@ def _typed(rules: HouseRules) -> dict[str, str | bool]:
     return typed
 
 
-def form_of(rules: HouseRules) -> dict[str, Any]:
-    return {
-        "presets": [{"name": name, "text": text, "values": _typed(preset)} for name, (text, preset) in PRESETS.items()],
-        "fields": [{"name": rule.field, "meaning": rule.meaning, "choices": rule.choices} for rule in RULES],
-        "values": _typed(rules),
-    }
+def form_of(rules: HouseRules) -> Form:
+    presets = [Preset(name, text, _typed(preset)) for name, (text, preset) in PRESETS.items()]
+    return Form(presets, [Field(rule.field, rule.meaning, rule.choices) for rule in RULES], _typed(rules))
 
 
 def rules_from(form: Mapping[str, str | bool]) -> HouseRules:

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from msgspec import Struct
+
 from referee.io.anonymous import without_metadata
 from referee.model.errors import BadRequest, UnusablePhoto
 from referee.vision.compare import ANOTHER_SHEET, COVERED
@@ -19,7 +21,8 @@ from referee.web import crowding
 from referee.web.game import GivenRules, LiveGame
 from referee.web.shelf import Shelf, home_of
 from referee.web.snapshot import Snapshot
-from referee.web.view import View, game_view
+from referee.web.vetting import QUESTIONS
+from referee.web.view import GameView, game_view
 
 CAMERA_LOST_S = 5.0  # with no frame
 NOTHING_NEW = "Nothing new on the page."
@@ -31,13 +34,45 @@ class OtherCamera(Exception):
     """Another camera has taken over."""
 
 
+class CameraInUse(Struct, frozen=True):
+    id: str
+    name: str
+    on: bool
+
+
+class Seat(Struct, frozen=True):
+    """A table's place at a desk."""
+
+    title: str
+    note: str
+    is_ended: bool  # by the organiser
+
+
+class TableState(Struct, frozen=True, kw_only=True):
+    run: str
+    loaded: bool
+    fresh_sheet: bool
+    busy: str | None
+    status: str
+    problem: str | None
+    question: str | None  # about a picture that waits for a yes or a no
+    camera: CameraInUse | None
+    outline: list[list[float]] | None
+    game: GameView | None  # left out for a page that has it
+    table: Seat | None = None
+    folder_problem: str | None = None
+    key: str = ""
+
+
 class Session:
     """Changes take turns. Looking never waits for them."""
+
+    kind_of_game = LiveGame
 
     def __init__(self, folder: Path, hints: Hints, rules: GivenRules, new: bool = False) -> None:
         self.shelf, self._hints = Shelf(home_of(folder)), hints
         resumed = None if new else folder.resolve() if self.shelf.home != folder else self.shelf.in_play()
-        self.game = LiveGame(resumed or self.shelf.next_game(), hints, rules)
+        self.game = self.kind_of_game(resumed or self.shelf.next_game(), hints, rules)
         if new:
             self.shelf.put_in_play(self.game.folder)
         self.run = secrets.token_hex(4)  # tells a page that the server has started again
@@ -49,6 +84,7 @@ class Session:
         self._busy: str | None = "Starting"
         self._problem: str | None = None
         self._fresh_sheet: bytes | None = None  # seen since the game ended
+        self._asked: tuple[str, bytes] | None = None  # a question, and the picture that it is about
         self._camera: tuple[str, str] | None = None  # its id and its name
         self._camera_seen_s, self._frames_in_hand = -float("inf"), 0
 
@@ -79,11 +115,6 @@ class Session:
                 self._changing.release()
         return self.game.now
 
-    def key_of(self, game: Snapshot) -> str:
-        """As pages know it."""
-        shown, view = self._shown
-        return str((view if shown is game else game_view(game))["key"])
-
     def _show(self) -> None:
         if self._shown[0] is not self.game.now:
             self._shown = self.game.now, game_view(self.game.now)
@@ -103,6 +134,7 @@ class Session:
 
     def _watch_afresh(self) -> None:
         self._watcher, self._problem, self._fresh_sheet, self._watcher_knows = Watcher(), None, None, False
+        self._asked = None
 
     def _tell_the_watcher(self) -> None:
         """What the page looks like. It waits for the first frame, since a table that only sends photos has no need."""
@@ -115,22 +147,22 @@ class Session:
     def has_camera(self) -> bool:
         return self._frames_in_hand > 0 or time.monotonic() - self._camera_seen_s < CAMERA_LOST_S
 
-    def state(self) -> View:
-        watcher, has_camera = self._watcher, self.has_camera
+    def state(self) -> TableState:
+        watcher, has_camera, asked = self._watcher, self.has_camera, self._asked
         status = watcher.status if has_camera else "no_camera"
-        camera = self._camera and {"id": self._camera[0], "name": self._camera[1], "on": has_camera}
         outline = watcher.quad if status not in ("no_camera", "no_page") else None
-        return {
-            "run": self.run,
-            "loaded": self.is_resumed,
-            "fresh_sheet": self._fresh_sheet is not None and self._shown[0].record.outcome is not None,
-            "busy": self._busy,
-            "status": status,
-            "problem": self._problem if status == "unreadable" else None,
-            "camera": camera,
-            "outline": None if outline is None else outline.round(2).tolist(),
-            "game": self._shown[1],
-        }
+        return TableState(
+            run=self.run,
+            loaded=self.is_resumed,
+            fresh_sheet=self._fresh_sheet is not None and self._shown[0].record.outcome is not None,
+            busy=self._busy,
+            status=status,
+            problem=self._problem if status == "unreadable" else None,
+            question=asked[0] if asked else None,
+            camera=CameraInUse(*self._camera, has_camera) if self._camera else None,
+            outline=None if outline is None else outline.round(2).tolist(),
+            game=self._shown[1],
+        )
 
     def use_camera(self, camera_id: str, name: str) -> None:
         self._camera, self._camera_seen_s = (camera_id, name), time.monotonic()
@@ -154,9 +186,10 @@ class Session:
         finally:
             self._frames_in_hand, self._camera_seen_s = max(0, self._frames_in_hand - 1), time.monotonic()
 
-    def _offer(self, content: bytes, moment: Moment | None = None) -> Trial:
+    def _offer(self, content: bytes, moment: Moment | None = None, is_meant: bool = False) -> Trial:
         with crowding.reading:
-            trial = self.game.offer(content, moment)
+            trial = self.game.offer(content, moment, is_meant=is_meant)
+        self._asked = (problem, content) if (problem := trial.reading.problem) and problem in QUESTIONS else None
         if trial.is_kept:
             self._show()  # before all that the players need not wait for
             self.game.get_ready()
@@ -185,6 +218,8 @@ class Session:
 
     @staticmethod
     def _said_of(trial: Trial) -> str:
+        if trial.reading.problem in QUESTIONS:
+            return ""
         if trial.reading.problem:
             raise UnusablePhoto(trial.reading.problem)
         if trial.reading.close_up:
@@ -201,9 +236,9 @@ class Session:
                 raise BadRequest(self._problem)
             return self._said_of(trial)
 
-    def add_photo(self, content: bytes) -> str:
+    def add_photo(self, content: bytes, is_meant: bool = False) -> str:
         with self._change("Reading the photo"):
-            trial = self._offer(content := without_metadata(content))
+            trial = self._offer(content := without_metadata(content), is_meant=is_meant)
             self._show()
             if trial.kind == "map":
                 self._watch_afresh()
@@ -213,10 +248,18 @@ class Session:
                 raise UnusablePhoto(ANOTHER_SHEET)  # nothing covers it when it is read alone
             return self._said_of(trial)
 
+    def answer(self, is_yes: bool) -> str:
+        """The question that the state holds."""
+        with self._change():
+            asked, self._asked = self._asked, None
+            return self.add_photo(asked[1], is_meant=True) if asked and is_yes else ""
+
     def act(self, action: Callable[[LiveGame], str | None]) -> str:
         with self._change():
             first = self.game.now.readings[:1]
             said = action(self.game) or ""
+            if self.game.now.readings and not self.game.now.is_setting_up:
+                self._asked = None
             if [r.photo_id for r in first] != [r.photo_id for r in self.game.now.readings[:1]]:
                 self._watch_afresh()
             return said
@@ -227,7 +270,8 @@ class Session:
             ended, fresh_sheet = self.game, self._fresh_sheet if self.game.now.record.outcome else None
             if ended.now.readings:
                 self.game = LiveGame(self.shelf.next_game(), self._hints, {}, ended.settings)
-                self.game.follow(ended)
+                if ended.now.record.outcome:
+                    self.game.follow(ended.folder, ended.now.record)
                 self.shelf.put_in_play(self.game.folder)
             if fresh_sheet:
                 self.game.offer(fresh_sheet)

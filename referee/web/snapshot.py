@@ -8,6 +8,7 @@ from referee.model.correcting import Correcting
 from referee.model.record import Record
 from referee.model.shapes import Reading
 from referee.setup.check import SetUp
+from referee.web.undoing import NO_STEPS, Offer
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +19,7 @@ class Snapshot:
     match: Match  # a branch that nothing adds to
     is_setting_up: bool = False
     check: SetUp | None = None
-    undo: str | None = None  # what Undo would take back, in words
-    redo: str | None = None
+    steps: Offer = NO_STEPS
 
     @property
     def readings(self) -> Sequence[Reading]:

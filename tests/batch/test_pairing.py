@@ -12,7 +12,7 @@ def rounds_of(count, system, number):
         rounds.append(new := next_round(players, rounds, system, points))
         assert sorted([*(name for table in new.tables for name in table.players), *filter(None, [new.bye])]) == players
         points.update([*(min(table.players) for table in new.tables), new.bye])
-    return rounds, Counter(table.players for one in rounds for table in one.tables)
+    return rounds, Counter(frozenset(table.players) for one in rounds for table in one.tables)
 
 
 @pytest.mark.parametrize("count", [2, 3, 6, 9, 24])
@@ -34,7 +34,17 @@ def test_a_full_swiss_has_no_rematch_and_no_second_bye():
     assert set(met.values()) == {1} and len({one.bye for one in rounds}) == 6
 
 
+@pytest.mark.parametrize("system", ["round_robin", "swiss"])
+def test_who_draws_open_circles_alternates(system):
+    rounds, _ = rounds_of(2, system, 4)
+    assert [one.tables[0].players[0] for one in rounds] == ["p00", "p01", "p00", "p01"]
+    opened = Counter(table.players[0] for one in rounds_of(16, system, 6)[0] for table in one.tables)
+    assert len(opened) == 16 and {*opened.values()} <= {2, 3, 4}
+
+
 def test_someone_who_joins_late_causes_no_rematch():
     first = next_round(["a", "b", "c", "d"], [], "round_robin", {})
     second = next_round(["e", "a", "b", "c", "d"], [first], "round_robin", {})
-    assert not {table.players for table in first.tables} & {table.players for table in second.tables}
+    assert not {frozenset(table.players) for table in first.tables} & {
+        frozenset(table.players) for table in second.tables
+    }

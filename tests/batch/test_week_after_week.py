@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from referee.io import cache_folder
-from tests.batch.games import open_wins
+from referee.sorting.split import Arranged
+from tests.batch.games import final_sheet, open_wins
 from tests.shapes import WIDE, filled_fires, open_fires, opposed
 
 
@@ -30,6 +31,37 @@ def test_new_games_get_rows_in_the_files_own_style_and_the_names_stay(score, sho
     for _ in range(2):
         score(*["--names-encoding", encoding] * (encoding == "cp1252"))
         assert names.read_bytes() == f"{typed}\r\n;;open;c\r\n;;filled;c\r\n".encode(encoding)
+
+
+def test_a_game_keeps_its_players_when_a_second_sheet_joins_it_or_it_is_moved(referee, shoebox, tmp_path, monkeypatch):
+    def players():
+        ran = referee("score", shoebox.root, "--out", tmp_path / "out", "--jobs", 1, "--json")
+        return {game["name"]: game["sides"][0]["name"] for game in map(json.loads, ran.out.splitlines())}
+
+    first, second = (shoebox.add(name, *final_sheet()) for name in "ab")
+    (first / "0.jpg").rename(shoebox.root / "one.jpg")
+    later = (second / "0.jpg").rename(tmp_path / "two.jpg")
+    assert players() == {"box": "Open"}
+    (names := tmp_path / "out" / "players.csv").write_text("game,side,player\nbox,open,Ann\nbox,filled,Bo\n")
+    later.rename(shoebox.root / "two.jpg")
+    monkeypatch.setattr("referee.reading.reader.read_while_ink_grows", lambda _: False)
+    monkeypatch.setattr("referee.reading.reader.ink_map_or_none", lambda *_: True)
+    monkeypatch.setattr("referee.sorting.split.games_among", lambda maps, _: [Arranged([n]) for n in range(len(maps))])
+    for _ in range(2):
+        assert players() == {"box (one)": "Ann", "box (two)": "Open"}
+    assert "(one)" not in names.read_text() and "(two)" in names.read_text()
+    shutil.copy(shoebox.root / "one.jpg", second)
+    assert players()["b"] == "Open"
+    (shoebox.root / "one.jpg").unlink()
+    assert players() == {"box": "Open", "b": "Ann"}
+
+
+def test_a_new_game_under_an_old_name_does_not_get_the_old_players(score, shoebox, tmp_path):
+    score()
+    (tmp_path / "out" / "players.csv").write_text("game,side,player\na,open,Ann\na,filled,Bo\n")
+    (shoebox.root / "a").rename(shoebox.root / "last week")
+    shoebox.add("c", *open_wins()).rename(shoebox.root / "a")
+    assert re.findall(r"(.*): Ann wins", score().out) == ["last week"]
 
 
 def test_stale_reports_go_and_nothing_of_the_users_does(score, shoebox, tmp_path):

@@ -9,7 +9,7 @@ import pytest
 
 import referee as package
 from referee.io import store
-from referee.io.desk_file import Arranged, DeskFile, Round, write_desk
+from referee.io.desk_file import Arranged, DeskFile, Pairing, Round, write_desk
 from referee.model.house_rules import HouseRules
 from tests.batch.games import open_wins
 
@@ -87,7 +87,7 @@ def test_a_zipped_desk_gives_the_standings_of_its_folder(referee, shoebox, told)
         store.write_settings(shoebox.add(name, *open_wins()), store.Settings(side_names={"open": name, "filled": "X"}))
     desk = DeskFile(
         house_rules=HouseRules(max_dash_mm=9),
-        rounds=(Round((), bye="Eve"),),
+        rounds=(Round((Pairing(("Cy", "Di"), drawn=True),), bye="Eve"),),
         arranged=(Arranged("early", ("b/0.jpg", "b/1.jpg")),),
         left_out=("b/2.jpg", "b/3.jpg", "Zoë/3.jpg"),
     )

@@ -1,5 +1,6 @@
 """A desk that commit 8a2a502 wrote, with made-up tokens and places. Never make it anew."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -38,3 +39,14 @@ def test_it_opens_whole_and_its_printed_cards_work_once_their_keys_have_left_the
     phone.base_url = "http://localhost:8765/table/1"
     assert phone.get("/?token=made-up-token-1").status_code == 200
     assert [(shot["verdict"], shot["decided_by"]) for shot in shots(phone)] == [("blocked", "person")]
+
+
+def test_its_file_is_raised_to_format_2_and_a_photo_that_it_left_out_can_be_put_back(desk):
+    old = json.loads((desk / "desk.json").read_bytes()) | {"left_out": ["Added 1/sheet.jpg"]}
+    (desk / "desk.json").write_text(json.dumps(old))
+    client = Organiser(desk)
+    new = json.loads((desk / "desk.json").read_bytes())
+    assert new["format"] == 2 and all(new[part] == old[part] for part in ("players", "rounds", "left_out"))
+    client.do("put-back", photo=client.now["left_out"][0]["photo"])
+    assert client.results()["Added 1 (sheet)"] == "A draw"
+    assert client.get("/api/downloads/standings.csv").content == STANDINGS

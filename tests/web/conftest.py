@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from starlette.testclient import TestClient
@@ -31,6 +33,20 @@ def connect():
         return client
 
     return connected
+
+
+@pytest.fixture
+def same_as_score(referee, tmp_path):
+    """Each player's points, once the desk and `referee score` are seen to agree."""
+
+    def check(client):
+        client.desk.library.catch_up()
+        referee("score", client.desk.folder, "--out", tmp_path / "out", "--jobs", 1, "--csv", "comma")
+        table = client.get("/api/downloads/standings.csv").content
+        assert (tmp_path / "out" / "standings.csv").read_bytes() == table
+        return {row["player"]: row["points"] for row in csv.DictReader(table.decode("utf-8-sig").splitlines())}
+
+    return check
 
 
 @pytest.fixture(scope="module")

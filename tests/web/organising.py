@@ -26,8 +26,17 @@ class Organiser(TestClient):
         return self.get("/api/state").json()
 
     def do(self, route, game=None, **said):
-        at = f"games/{next(g['id'] for g in self.now['games'] if g['name'] == game)}/" if game else ""
-        return done(self.post(f"/api/{at}{route}", json=said))
+        return done(self.ask(route, game, **said))
+
+    def ask(self, route, game=None, **said):
+        self.desk.library.catch_up()
+        return self.post(f"/api/{f'games/{self.id_of(game)}/' if game else ''}{route}", json=said)
+
+    def id_of(self, game):
+        return next(line["id"] for line in self.now["games"] if line["name"] == game)
+
+    def points(self, period="standings"):
+        return {row["player"]: row["points"] for row in self.now[period]}
 
     def pair(self):
         """Two tables."""

@@ -160,7 +160,9 @@ def test_a_newcomer_learns_watches_the_sample_and_sets_the_table_up_with_no_term
         page.get_by_role("link", name="How to play").click()
         expect(page.locator("#learn")).to_contain_text("Five tanks a side")
         expect_picture(page.locator("#learn .maps img").first)
-        page.get_by_role("link", name="Watch a sample game").click()
+        page.get_by_role("link", name="Back").click()
+        page.get_by_role("link", name="Watch a sample game").locator("visible=true").click()
+        expect(page.get_by_role("link", name="Back")).to_have_attribute("href", "#")  # and not to the camera
         expect_call(page, "The map")
         while page.locator("#step-on").is_enabled():
             page.keyboard.press("ArrowRight")

@@ -1,6 +1,5 @@
 """The desk, through the routes that its page uses."""
 
-import csv
 import io
 import shutil
 import zipfile
@@ -14,18 +13,6 @@ from referee.web.desk.tables import MOST_TABLES
 from tests.batch.games import open_wins, unsure_and_unfinished
 from tests.web.asking import done
 from tests.web.organising import NAMES, Organiser
-
-
-@pytest.fixture
-def same_as_score(referee, tmp_path):
-    def check(client):
-        client.desk.library.catch_up()
-        referee("score", client.desk.folder, "--out", tmp_path / "out", "--jobs", 1, "--csv", "comma")
-        table = client.get("/api/downloads/standings.csv").content
-        assert (tmp_path / "out" / "standings.csv").read_bytes() == table
-        return {row["player"]: row["points"] for row in csv.DictReader(table.decode("utf-8-sig").splitlines())}
-
-    return check
 
 
 @pytest.fixture
@@ -74,8 +61,10 @@ def test_calling_time_is_undone_as_one_and_only_once(client, shoebox):
     client.do("look-again")
     before = client.results()
     assert client.do("time") == "Time is called on 2 games." and set(client.results().values()) != {*before.values()}
-    assert [client.post("/api/undo", json={"label": "calling time"}).status_code for _ in range(2)] == [200, 400]
+    seen = {"key": client.now["steps"]["key"]}
+    assert [client.post("/api/undo", json=seen).status_code for _ in range(2)] == [200, 400]
     assert client.results() == before
+    assert client.do("redo") == "Put back calling time." and "Unfinished" not in client.results().values()
 
 
 def test_a_typed_correction_and_the_desks_house_rules_show_and_hold_for_score(client, referee, shoebox):
@@ -101,7 +90,7 @@ def test_photos_can_be_split_joined_reordered_and_left_out_and_score_agrees(clie
     client.do("move", "b", photos=["b/1.jpg"], to="out")
     assert photos() == {"a": "0123", "b": "0"} and same_as_score(client)[NAMES[0]] == "1"
     client.do("put-back", photo="b/1.jpg")
-    assert photos()["b (1)"] == "1" and {path: path.read_bytes() for path in shoebox.root.rglob("*.jpg")} == files
+    assert photos()["b"] == "01" and {path: path.read_bytes() for path in shoebox.root.rglob("*.jpg")} == files
 
 
 @pytest.mark.parametrize(
@@ -122,13 +111,13 @@ def test_rounds_with_a_bye_a_walkover_and_time_give_the_standings_of_score(tmp_p
     for step in (MAP, FIRST_KILL):
         done(client.post("/table/1/api/photo", content=film.photo(Take(step))))
     done(client.post("/table/1/api/swap"))
-    client.do("walkover", table=2, winner=present)
+    client.do("result", round=1, table=2, winner=present)
     client.do("time", at_the_tables=True)
     assert client.get("/table/1/api/state").json()["game"]["outcome"]["headline"] == f"{second} wins!"
     client.do("pair", after=1)
     assert client.get("/table/1/api/state").json()["game"]["board"] is None
     points = {row["player"]: row["points"] for row in client.now["standings"]}
-    assert points == {first: 0, absent: 0, second: 1, present: 1, bye: 1} | {client.now["bye"]: 1}
+    assert points == {first: 0, absent: 0, second: 1, present: 1, bye: 1}
     for step in (MAP, FIRST_KILL):
         done(client.post("/table/2/api/photo", content=film.photo(Take(step))))
     assert len(same_as_score(client)) == 5

@@ -47,7 +47,14 @@ def test_from_the_drop_to_the_standings_by_keyboard(visit, film, tmp_path):
         open_tab(page, "Check")
         expect(page.get_by_placeholder("Who was Blue?")).to_be_focused()
         page.keyboard.type("=1\n")
-        expect(page.locator("#names input").first).to_have_value("=1+1")
+        expect(page.locator("#names input").first).to_have_value("=1")  # though =1+1 is known
+        page.locator("#names input").first.fill("=1+1")
+        page.keyboard.press("Enter")
+        expect(page.locator("#keys").get_by_text("1, 2 winner")).to_be_hidden()
+        page.keyboard.type("1\n")
+        expect(page.locator("#toast")).to_contain_text("=1+1 wins")
+        expect(page.locator("#names input").last).to_have_value("")
+        page.locator("#names input").last.focus()
         page.keyboard.insert_text("=1+1")
         page.keyboard.press("Escape")
         expect(page.locator("#doubt")).to_contain_text("Two sides are called =1+1")
@@ -61,6 +68,16 @@ def test_from_the_drop_to_the_standings_by_keyboard(visit, film, tmp_path):
         page.get_by_role("link", name="Show on the projector").click()
         expect(page.locator("#leaders li").first).to_contain_text(MARKUP)
         assert page.locator("img[src=x]").count() == 0
+
+        page.goto(f"{server.url}#standings")
+        tap(page, "=1+1")
+        page.keyboard.type("Cy\n")
+        expect_standings(page, (MARKUP, "1"), ("Cy", "1"), (NAMES[1], "0"))
+        open_tab(page, "Games")
+        page.locator("#games a").first.click()
+        tap(page, "Photos")
+        page.get_by_role("button", name="Leave it out").last.click()
+        expect(page.locator("dialog[open] .photos li")).to_have_count(1)
 
 
 def test_two_tables_play_at_once_and_go_on_after_a_kill(visit, film, tmp_path):

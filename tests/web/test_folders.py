@@ -85,13 +85,13 @@ def test_on_a_full_disk_undo_keeps_its_step_and_a_failed_change_makes_none(shoeb
     shoebox.add("a", *open_wins())
     client = Organiser(shoebox.root)
     client.do("end-game", "a", winner="filled")
-    label, game = client.now["undo"], client.now["games"][0]["id"]
+    key, game = client.now["steps"]["key"], client.now["games"][0]["id"]
     room_for(0)
-    assert "No space" in client.post("/api/undo", json={"label": label}).text
+    assert "No space" in client.post("/api/undo", json={"key": key}).text
     assert "No space" in client.post(f"/api/games/{game}/move", json={"photos": ["a/3.jpg"], "to": "out"}).text
     room_for()
-    client.do("undo", label=label)
-    assert client.results() == {"a": "Open wins"} and client.now["undo"] is None
+    client.do("undo", key=key)
+    assert client.results() == {"a": "Open wins"} and client.now["steps"]["undo"] is None
 
 
 @pytest.mark.parametrize("is_first", [True, False])
@@ -99,7 +99,7 @@ def test_wherever_the_disk_fills_pairing_is_done_whole_or_not_at_all(tmp_path, r
     client = Organiser(tmp_path)
     client.do("players", text="\n".join(NAMES))
     if not is_first:
-        client.pair().do("walkover", table=1, winner=client.now["tables"][0]["players"][0])
+        client.pair().do("result", round=1, table=1, winner=client.now["tables"][0]["players"][0])
     before = client.now
     for files in range(99):
         room_for(files)

@@ -32,7 +32,8 @@ def table(played):
     yield played
     while store.read_corrections(played.session.game.folder):
         done(played.post("/api/undo"))
-    assert all(game_of(played)[part] == before[part] for part in ("calls", "board", "outcome", "undo"))
+    assert all(game_of(played)[part] == before[part] for part in ("calls", "board", "outcome"))
+    assert game_of(played)["steps"]["undo"] == before["steps"]["undo"]
 
 
 def test_photos_play_a_game_with_its_pictures(table):
@@ -140,7 +141,7 @@ def test_a_full_disk_delays_a_picture_and_does_not_lose_it(connect, film, tmp_pa
         patch.setattr(store, "write_file", full)
         for time_s in (0, 0.3):
             session.see("a", frame_from(frame, time_s))
-    assert session.state()["problem"] == "No space left." and not session.game.now.readings
+    assert session.state().problem == "No space left." and not session.game.now.readings
     session.see("a", frame_from(frame, 3))
     assert (tmp_path / "game-001" / "000.jpg").exists()
 
@@ -176,7 +177,7 @@ def test_an_unplugged_camera_is_opened_again(connect, film, tmp_path, monkeypatc
     finally:
         session.is_closed = True
         source.wait()
-    assert session.state()["camera"]["name"] == "rtsp://localhost/live"
+    assert session.state().camera.name == "rtsp://localhost/live"
 
 
 def test_wrong_calls_are_refused_before_anything_starts(tmp_path):

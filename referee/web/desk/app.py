@@ -1,16 +1,15 @@
 """The desk's routes. Each table's own, under /table/N, are those of `referee live` less what the desk decides."""
 
-import asyncio
 import io
 import tempfile
-import time
 import zipfile
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, Callable
 from pathlib import Path
+from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Request, Response
-from msgspec import Struct
+from msgspec import Meta, Struct
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -24,36 +23,46 @@ from referee.report.web import index_page
 from referee.vision.page.outline import shrunk
 from referee.web import crowding, pictures, presets
 from referee.web.decisions import DECISIONS, SideName, TakeBack, as_typed
-from referee.web.desk import drops
-from referee.web.desk.arranging import Move
+from referee.web.desk import arranging, checking, drops, players, rounds
 from referee.web.desk.desk import Desk
-from referee.web.desk.view import checking_view, desk_view, marks_of_change
+from referee.web.desk.view import DeskView, checking_view, desk_view, marks_of_change
 from referee.web.guard import FILES, Guard, Refusal, answer_to
 from referee.web.phones import Phones
 from referee.web.routes.answers import Body, as_json, download, new_app, not_found, parsed, picture
+from referee.web.routes.following import following
 from referee.web.routes.games import looking
 from referee.web.routes.pages import add_pages, joining, qr_code
-from referee.web.routes.table import LONGEST_WAIT_S
-from referee.web.view import View, key_of
+from referee.web.undoing import Seen
 
 WAIT_STEP_S = 0.05
-THUMBNAIL_PX = 900
+PICTURE_PX = 1400
 NOBODY_HERE = "Nobody plays at this table in this round. Ask the organiser, and then load this page again."
+HAS_RESULT = "The organiser has given this table's result. This page goes on when the next round is paired."
 UNOPENED = "This table's game cannot be opened. Tell the organiser: the desk says why."
 
 
 class Said(Struct, frozen=True):
-    """The words of the desk's simpler requests. Each uses one or two."""
+    """The words of the desk's simpler requests. Each uses a few."""
 
     key: str = ""
-    label: str = ""
     photo: str = ""
     text: str = ""
+    player: str = ""
     system: System = "round_robin"
     after: int = 0
+    round: int = 0
     table: int = 0
     winner: str | None = None
+    drawn: bool = False
     at_the_tables: bool = False
+    minutes: Annotated[int, Meta(ge=1, le=600)] = 15
+    run: bool | None = None
+    answers: dict[str, str] = {}
+
+
+def _done(desk: Desk, action: Callable[[], str | None]) -> Response:
+    with desk.changing:
+        return as_json({"said": action() or ""})
 
 
 def _bringing_in(desk: Desk) -> APIRouter:
@@ -93,31 +102,33 @@ def _checking(desk: Desk) -> APIRouter:
             return not_found("picture")
         try:
             with crowding.drawing:
-                return picture(pictures.jpeg(shrunk(entries[step].source().load(thrifty=True).pixels, THUMBNAIL_PX)))
+                return picture(pictures.jpeg(shrunk(entries[step].source().load(thrifty=True).pixels, PICTURE_PX)))
         except UnusablePhoto:
             return not_found("picture")
 
     @routes.post("/name")
     def name(game: str, body: Body) -> Response:
         said = parsed(body, SideName)
-        return as_json({"said": desk.name_side(game, said.side, as_typed(said.name))})
+        return _done(desk, lambda: checking.name_side(desk, game, said.side, as_typed(said.name)))
 
     @routes.post("/{action}")
     def act(game: str, action: str, body: Body) -> Response:
         actions: dict[str, Callable[[], str]] = {
-            "accept": lambda: desk.accept(game, parsed(body, Said).key),
-            "move": lambda: desk.move(game, parsed(body, Move)),
-            "take-back": lambda: desk.take_back(game, parsed(body, TakeBack).correction),
-            **dict.fromkeys(DECISIONS, lambda: desk.correct(game, parsed(body, DECISIONS[action]).correction)),
+            "accept": lambda: checking.accept(desk, game, parsed(body, Said).key),
+            "move": lambda: arranging.move(desk, game, parsed(body, arranging.Move)),
+            "take-back": lambda: checking.take_back(desk, game, parsed(body, TakeBack).correction),
+            **dict.fromkeys(
+                DECISIONS, lambda: checking.correct(desk, game, parsed(body, DECISIONS[action]).correction)
+            ),
         }
-        return as_json({"said": actions[action]()}) if action in actions else not_found("action")
+        return _done(desk, actions[action]) if action in actions else not_found("action")
 
     return routes
 
 
 def _all_reports(desk: Desk, delimiter: str) -> bytes:
     """What `referee score --out` writes, less the full-size cards, as a zip."""
-    games, unplayed, links = desk.games, [*desk.file.unplayed()], {}
+    games, desks, links = desk.games, [desk.file], {}
     summaries = [game.summary for game in games]
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for game in (game for game in games if game.game.match.readings):
@@ -127,34 +138,26 @@ def _all_reports(desk: Desk, delimiter: str) -> bytes:
                 )
                 archive.write(Path(scratch, path), path)
             links[game.name] = quote(path)
-        archive.writestr(output.INDEX, index_page(summaries, unplayed, links, [], "Players are named at the desk."))
-        for name, content in output.tables_of(summaries, unplayed, delimiter).items():
+        archive.writestr(output.INDEX, index_page(summaries, desks, links, [], "Players are named at the desk."))
+        for name, content in output.tables_of(summaries, desks, delimiter).items():
             archive.writestr(name, content)
     return packed.getvalue()
 
 
 def _state(desk: Desk) -> APIRouter:
-    routes = APIRouter(prefix="/api")
-    shown: list[tuple[object, View]] = []
+    shown: list[tuple[object, DeskView]] = []
 
-    def view_now() -> View:
+    def view_now() -> DeskView:
         marks = marks_of_change(desk)
         if not shown or shown[0][0] != marks:
-            view = desk_view(desk)
-            shown[:] = [(marks, view | {"key": key_of(view)})]
+            shown[:] = [(marks, desk_view(desk))]
         return shown[0][1]
 
-    @routes.get("/state")
-    async def state(since: str = "") -> Response:
-        """Waits until the state is no longer `since`."""
-        deadline_s = time.monotonic() + LONGEST_WAIT_S
-        while (now := await run_in_threadpool(view_now))["key"] == since:
-            if desk.is_closed or time.monotonic() > deadline_s:
-                break
-            await asyncio.sleep(WAIT_STEP_S)
-        return as_json(now)
+    async def states(_: str) -> AsyncGenerator[DeskView, None]:
+        while True:
+            yield await run_in_threadpool(view_now)
 
-    return routes
+    return following(states, lambda: desk.is_closed, WAIT_STEP_S)
 
 
 def _downloads(desk: Desk) -> APIRouter:
@@ -166,7 +169,7 @@ def _downloads(desk: Desk) -> APIRouter:
 
     @routes.get("/downloads/{name}")
     def table(name: str) -> Response:
-        tables = output.tables_of([game.summary for game in desk.games], [*desk.file.unplayed()], delimiter)
+        tables = output.tables_of([game.summary for game in desk.games], [desk.file], delimiter)
         return download(tables[name], name, "text/csv") if name in tables else not_found("file")
 
     return routes
@@ -176,14 +179,23 @@ def _organising(desk: Desk) -> APIRouter:
     routes = APIRouter(prefix="/api")
     actions: dict[str, Callable[[Said], str | None]] = {
         "look-again": lambda _: desk.look_again(),
-        "undo": lambda said: desk.undo(said.label),
-        "put-back": lambda said: desk.put_back(said.photo),
-        "time": lambda said: desk.call_time(said.at_the_tables),
-        "players": lambda said: desk.set_players([*filter(None, map(as_typed, said.text.splitlines()))], said.system),
-        "pair": lambda said: desk.pair(said.after),
-        "walkover": lambda said: desk.give_walkover(said.table, said.winner),
+        "undo": lambda said: desk.edits.undo(Seen(said.key or None)),
+        "redo": lambda said: desk.edits.redo(Seen(said.key or None)),
+        "put-back": lambda said: arranging.put_back(desk, said.photo),
+        "time": lambda said: checking.call_time(desk, said.at_the_tables),
+        "players": lambda said: players.set_players(desk, said.text, said.system, said.answers),
+        "rename": lambda said: players.rename(desk, said.player, as_typed(said.text), said.answers),
+        "pair": lambda said: rounds.pair(desk, said.after),
+        "cancel": lambda said: rounds.cancel(desk, said.round),
+        "result": lambda said: rounds.give_result(desk, said.round, said.table, said.winner, said.drawn),
+        "clock": lambda said: rounds.set_clock(desk, said.minutes, said.run),
         "cards": lambda _: desk.keys.note(cards_at=desk.keys.address),
     }
+
+    @routes.post("/rounds/{number}/tables/{table}/sheet")
+    def sheet(number: int, table: int, body: Body) -> Response:
+        with desk.changing:
+            return as_json({"game": rounds.read_sheet(desk, number, table, body).id})
 
     @routes.get("/cards/{table}")
     def card(table: int) -> Response:
@@ -195,14 +207,15 @@ def _organising(desk: Desk) -> APIRouter:
 
     @routes.post("/house-rules")
     def set_rules(body: Body) -> Response:
-        desk.set_rules(rules := presets.rules_from(parsed(body, dict[str, str | bool])))
+        with desk.changing:
+            desk.set_rules(rules := presets.rules_from(parsed(body, dict[str, str | bool])))
         return as_json({"said": f"House rules: {presets.preset_of(rules).lower()}."})
 
     @routes.post("/{action}")
     def act(action: str, body: Body) -> Response:
         if action not in actions:
             return not_found("action")
-        return as_json({"said": actions[action](parsed(body or b"{}", Said)) or ""})
+        return _done(desk, lambda: actions[action](parsed(body or b"{}", Said)))
 
     return routes
 
@@ -210,8 +223,8 @@ def _organising(desk: Desk) -> APIRouter:
 def desk_app(desk: Desk, phones: Phones | None = None) -> ASGIApp:
     async def at_a_table(scope: Scope, receive: Receive, send: Send) -> None:
         table = desk.tables.get(number := scope["path_params"]["table"])
-        refusal = Refusal(404, UNOPENED if number in desk.unopened else NOBODY_HERE)
-        is_open = table is not None and not table.pairing.walkover
+        refusal = Refusal(404, HAS_RESULT if table else UNOPENED if number in desk.unopened else NOBODY_HERE)
+        is_open = table is not None and not table.session.pairing.has_result
         await (table.app if table and is_open else answer_to(scope, refusal))(scope, receive, send)
 
     app = new_app()
@@ -219,7 +232,7 @@ def desk_app(desk: Desk, phones: Phones | None = None) -> ASGIApp:
     add_pages(app, "desk.html")
     app.include_router(joining(desk.keys.access, phones))
     app.include_router(looking("/api/games/{game}", lambda request: desk.game(request.path_params["game"]).snapshot))
-    app.include_router(_state(desk))
+    app.include_router(_state(desk), prefix="/api")
     for routes in (_bringing_in, _checking, _downloads, _organising):
         app.include_router(routes(desk), dependencies=[Depends(desk.place.check)])
     return Guard(app, desk.keys.access)

@@ -28,10 +28,11 @@ from referee.reading.joining import games_in
 from referee.reading.reader import Game, Reader
 from referee.vision.see import Sight
 from referee.web.desk.listed import Listed, listed
-from referee.web.view import key_of
+from referee.web.fingerprint import key_of
 
 REQUEST = Request(use_cache=True)
 LOOK_AT_DISK_S = 1.0  # for what `referee correct` has stored
+PATIENCE_S = 3.0
 log = logging.getLogger(__name__)
 
 
@@ -65,6 +66,14 @@ class Library:
         with self.changing:
             self._wanted.set()
             self.busy = self.busy or "Looking for games"
+
+    def wait_until_read(self) -> None:
+        """For what depends on every game. A look that finds nothing new is soon over."""
+        deadline_s = time.monotonic() + PATIENCE_S
+        while self.busy:
+            if time.monotonic() > deadline_s:
+                raise BadRequest("Games are still being read, and this depends on them. Try again in a moment.")
+            time.sleep(PATIENCE_S / 100)
 
     def close(self) -> None:
         self._is_closed = True
@@ -127,7 +136,8 @@ class Library:
             key = remembered.key_of(*with_settings(pile, REQUEST))
             if (known := self.games.get(game_id)) and self._read_as.get(game_id) == key:
                 read = known.game.pile
-                game = replace(known.game, pile=replace(pile, entries=read.entries, ordered_by=read.ordered_by))
+                ordered_by = pile.ordered_by if pile.is_settled else read.ordered_by
+                game = replace(known.game, pile=replace(pile, entries=read.entries, ordered_by=ordered_by))
             elif isinstance(found := read_pile(pile, REQUEST, Reader(progress=self._progress)), list):
                 return found
             else:

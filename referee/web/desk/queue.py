@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from referee.io.desk_file import round_of
 from referee.io.folders import natural_key
 from referee.model.record import Outcome
 from referee.report.account import counted
@@ -14,8 +15,10 @@ from referee.web.desk.listed import Listed
 
 # Worst first: what loses or doubles a game, then what may give it to the wrong player, then what is only untidy.
 Kind = Literal[
-    "no game", "twice", "result", "unfinished", "one name", "unread", "call", "dispute", "correction", "names"
-]
+    "no game", "twice", "against", "whose", "result", "went on", "unfinished", "one name", "unread", "call", "dispute",
+    "correction", "names",
+]  # fmt: skip
+PLAYED_SHEET = "played sheet"  # with the photo's id, the key of its item
 TITLES: dict[str, tuple[Kind, str, str]] = {  # for each kind of Check: the item's kind, its title, and its button
     "unread": ("unread", "A photo was not read", "Go on without it"),
     "call": ("call", "A close call", "The call is right"),
@@ -44,16 +47,43 @@ def _turn_of(check: Check) -> int | None:
     return int(check.where.removeprefix("Turn ")) if check.kind == "call" else None
 
 
-def _on_the_result(game: Listed) -> Iterator[Item]:
-    """It shows the last close call: once a person has named the winner, the calls are no longer asked about."""
-    record, checks = game.snapshot.record, game.summary.checks
-    doubts = [check.what for check in checks if check.kind == "sheet"]
-    left = ", ".join(
+def _tanks_left(game: Listed) -> str:
+    return ", ".join(
         f"{side.name} has {counted(side.tanks_left, 'tank')} left"
         + f" ({side.disabled} disabled)" * bool(side.disabled)
         for side in game.summary.sides
     )
-    what, turn = " ".join([f"{left}.", *doubts]), max(filter(None, map(_turn_of, checks)), default=None)
+
+
+def _on_the_ending(game: Listed) -> Iterator[Item]:
+    """What the players at a table said or sent, and an ending that is not at the end."""
+    record, left = game.snapshot.record, f"{_tanks_left(game)}."
+    steps = {photo.id: step for step, photo in enumerate(record.photos)}
+    word = next((one for one in reversed(record.corrections) if one.kind == "ending" and one.photo in steps), None)
+    outcome, by_the_score = record.outcome, at_time(record)
+    if word and word.at_table and outcome and outcome.reason == "named" and outcome.winner != by_the_score.winner:
+        what = f"The table says: {_guess(game, outcome)}. But {left}"
+        accept, winner = f"Go by the score: {_guess(game, by_the_score)}", by_the_score.winner or "draw"
+        yield Item(game.id, "against", "against", "Named against the score", what, accept, winner=winner)
+    if word and word.value != "time":
+        went_on = any(photo.turns for photo in record.photos[steps[word.photo] + 1 :])
+    else:
+        went_on = any(photo.no_call == "after_time" for photo in record.photos)
+    if outcome and went_on:
+        what = f"It was ended, and later photos show more play. As it stands: {_guess(game, outcome)}."
+        yield Item(game.id, f"went on {len(record.photos)}", "went on", "Played on after the end", what, "That stands")
+    is_named_at_the_desk = word and not word.at_table and word.value != "time"
+    if record.final_sheet_only and round_of(game.name) > 1 and not is_named_at_the_desk:
+        what = f"The table sent only a sheet that had been played on, which may be from an earlier round. {left}"
+        yield Item(game.id, f"{PLAYED_SHEET} {record.photos[0].id}", "whose", "Is this their sheet?", what, "It is")
+
+
+def _on_the_result(game: Listed) -> Iterator[Item]:
+    """It shows the last close call: once a person has named the winner, the calls are no longer asked about."""
+    record, checks = game.snapshot.record, game.summary.checks
+    doubts = [check.what for check in checks if check.kind == "sheet"]
+    what = " ".join([f"{_tanks_left(game)}.", *doubts])
+    turn = max(filter(None, map(_turn_of, checks)), default=None)
     if record.outcome is None and not game.table:
         outcome = at_time(record)
         winner = "time" if outcome.sure and not doubts else outcome.winner or "draw"
@@ -76,6 +106,7 @@ def _items_of(game: Listed, twin: Listed | None) -> Iterator[Item]:
     if twin:
         what = f"It ends on the very same photo as {twin.name}, so one game may be counted twice."
         yield Item(game.id, "twice", "twice", "Brought in twice", what, "Leave this one out")
+    yield from (item for item in _on_the_ending(game) if item.key not in game.notes.accepted)
     yield from _on_the_result(game)
     is_settled = record.outcome is not None and record.outcome.reason == "named"
     for check in (check for check in summary.checks if check.kind in TITLES):

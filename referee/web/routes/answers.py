@@ -9,6 +9,7 @@ from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 
 from referee.model.errors import BadRequest, UnusablePhoto
+from referee.web.asking import Question
 from referee.web.session import OtherCamera
 
 FOR_GOOD = {"cache-control": "private, max-age=86400, immutable"}  # of a picture whose address names its content
@@ -53,9 +54,15 @@ def _failing_with(status: int, reason: str = "") -> Callable[[Request, Exception
     return lambda _, error: as_json({"error": reason or str(error)}, status)
 
 
+def _asking(_: Request, error: Exception) -> Response:
+    assert isinstance(error, Question)
+    return as_json({"error": str(error), "choices": error.choices}, 409)
+
+
 def new_app() -> FastAPI:
     """With no routes yet. What a user did wrong is answered with its reason."""
     app = FastAPI(openapi_url=None)
+    app.add_exception_handler(Question, _asking)
     app.add_exception_handler(BadRequest, _failing_with(400))
     app.add_exception_handler(RequestValidationError, _failing_with(400, "The request makes no sense."))
     app.add_exception_handler(OtherCamera, _failing_with(409, "Another camera has taken over."))

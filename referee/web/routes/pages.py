@@ -25,6 +25,12 @@ class Switch(Struct, frozen=True):
     on: bool
 
 
+class Joining(Struct, frozen=True):
+    links: dict[str, str]
+    may_switch: bool
+    fingerprint: str | None
+
+
 def qr_code(link: str) -> Response:
     segno.make(link, error="m").save(drawn := io.BytesIO(), kind="svg", scale=6, light="white")
     return Response(drawn.getvalue(), media_type=MEDIA_TYPES["svg"])
@@ -62,7 +68,7 @@ def joining(access: Access, phones: Phones | None) -> APIRouter:
     @routes.get("/phones")
     async def state(request: Request) -> Response:
         may_switch = phones is not None and is_this_computer(request)
-        return as_json({"links": access.links, "may_switch": may_switch, "fingerprint": phones and phones.fingerprint})
+        return as_json(Joining(access.links, may_switch, phones.fingerprint if phones else None))
 
     @routes.post("/phones")
     def switch(request: Request, body: Body) -> Response:

@@ -18,8 +18,8 @@ def settling(disputes: Disputes, rules: Callable[[], HouseRules]) -> APIRouter:
         return as_json(disputes.settled())
 
     @routes.post("")
-    def add(body: Body) -> Response:
-        return strokes(disputes.add(body))
+    def add(body: Body, on_show: str = "") -> Response:
+        return strokes(disputes.add(body, on_show))
 
     @routes.get("/{photo}")
     def strokes(photo: str) -> Response:

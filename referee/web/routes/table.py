@@ -1,31 +1,33 @@
 """Playing at a table: its state, its camera, and all that a player can do."""
 
-import asyncio
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncGenerator, Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Response
 from msgspec import Meta, Struct
+from msgspec.structs import replace as changed
 from starlette.concurrency import run_in_threadpool
 
 from referee.io import store
-from referee.model.errors import BadRequest
+from referee.io.folders import photos_in
 from referee.report.summary import summary_of
 from referee.vision.page.outline import shrunk
 from referee.web import pictures, presets
 from referee.web.camera import frame_from
 from referee.web.decisions import DECISIONS, Decision, SideName, TakeBack, as_typed
+from referee.web.fingerprint import key_of
 from referee.web.game import LiveGame
 from referee.web.routes.answers import Body, as_json, not_found, parsed, picture
-from referee.web.session import Session
-from referee.web.view import View, key_of
+from referee.web.routes.following import following
+from referee.web.session import Session, TableState
+from referee.web.undoing import Seen
 
 Action = Callable[[bytes], str]  # from a request's body to what the player is told
 
-LONGEST_WAIT_S, WAIT_STEP_S, LOOK_AT_DISK_S = 15.0, 0.02, 0.25
+WAIT_STEP_S, LOOK_AT_DISK_S = 0.02, 0.25
 PREVIEW_PX = 640
 
 
@@ -34,10 +36,16 @@ class CameraClaim(Struct, frozen=True):
     name: Annotated[str, Meta(max_length=80)] = ""
 
 
-class Seen(Struct, frozen=True):
-    """The game as the player saw it, so that a second tap, or another player's, takes back nothing more."""
+class Answer(Struct, frozen=True):
+    yes: bool
 
-    game: str | None = None
+
+class PastGame(Struct, frozen=True):
+    name: str
+    players: str
+    result: str
+    turns: int
+    time_s: float
 
 
 class Reopen(Struct, frozen=True):
@@ -50,14 +58,6 @@ def playing_actions(session: Session) -> dict[str, Action]:
 
     def take_back(body: bytes) -> str:
         return session.act(lambda game: game.take_back(parsed(body, TakeBack).correction(game.now)))
-
-    def step(way: Callable[[LiveGame], str], body: bytes) -> str:
-        def if_unchanged(game: LiveGame) -> str:
-            if parsed(body or b"{}", Seen).game not in (None, session.key_of(game.now)):
-                raise BadRequest("The game has just changed. Look again before you take anything back.")
-            return way(game)
-
-        return session.act(if_unchanged)
 
     def use_camera(body: bytes) -> str:
         said = parsed(body, CameraClaim)
@@ -74,8 +74,9 @@ def playing_actions(session: Session) -> dict[str, Action]:
         "camera-off": put_camera_away,
         "take-back": take_back,
         "start": lambda _: session.act(LiveGame.start),
-        "undo": partial(step, LiveGame.undo),
-        "redo": partial(step, LiveGame.redo),
+        "answer": lambda body: session.answer(parsed(body, Answer).yes),
+        "undo": lambda body: session.act(lambda game: game.undo(parsed(body or b"{}", Seen))),
+        "redo": lambda body: session.act(lambda game: game.redo(parsed(body or b"{}", Seen))),
         "rule-now": lambda _: session.rule_now(),
     }
 
@@ -100,12 +101,12 @@ def owning_actions(session: Session) -> dict[str, Action]:
     }
 
 
-def _past_game(folder: Path) -> View | None:
-    if (record := store.read_record(folder)) is None or not record.photos:
+def _past_game(folder: Path) -> PastGame | None:
+    """Its time is that of its last photo: the other files are written again whenever it is opened."""
+    if (record := store.read_record(folder)) is None or not (photos := photos_in(folder)):
         return None
-    game, time_s = summary_of(record), (folder / store.RECORD).stat().st_mtime
-    players = " v ".join(side.name for side in record.sides)
-    return {"name": folder.name, "players": players, "result": game.result, "turns": game.turns, "time_s": time_s}
+    game, players = summary_of(record), " v ".join(side.name for side in record.sides)
+    return PastGame(folder.name, players, game.result, game.turns, photos[-1].stat().st_mtime)
 
 
 def owning(session: Session) -> APIRouter:
@@ -123,24 +124,23 @@ def owning(session: Session) -> APIRouter:
     return routes
 
 
-def playing(session: Session, actions: Mapping[str, Action], more: Callable[[], View] = dict) -> APIRouter:
-    """It answers every other POST, so it goes last. `more` is added to the state."""
-    routes = APIRouter(prefix="/api")
+async def _states(session: Session, known_game: str) -> AsyncGenerator[TableState, None]:
+    looked_s = -LOOK_AT_DISK_S
+    while True:
+        if time.monotonic() - looked_s >= LOOK_AT_DISK_S:
+            looked_s, folder_problem = time.monotonic(), session.game.place.problem
+            if session.game.is_behind:
+                await run_in_threadpool(session.caught_up)
+        game = (state := session.state()).game
+        state = changed(state, folder_problem=folder_problem, game=None)
+        key = key_of(state, game_key := game and game.key)
+        yield changed(state, key=key, game=None if game_key == known_game else game)
 
-    @routes.get("/state")
-    async def state(since: str = "", game: str = "") -> Response:
-        """Waits until the state is no longer `since`. The game is left out if the page already has it."""
-        deadline_s, looked_s = time.monotonic() + LONGEST_WAIT_S, -LOOK_AT_DISK_S
-        while True:
-            if time.monotonic() - looked_s >= LOOK_AT_DISK_S:
-                looked_s, folder_problem = time.monotonic(), session.game.place.problem
-                if session.game.is_behind:
-                    await run_in_threadpool(session.caught_up)
-            now: View = session.state() | more() | {"folder_problem": folder_problem}
-            key = key_of(now | {"game": now["game"]["key"]})
-            if key != since or session.is_closed or time.monotonic() > deadline_s:
-                return as_json(now | {"key": key} | ({"game": None} if now["game"]["key"] == game else {}))
-            await asyncio.sleep(WAIT_STEP_S)
+
+def playing(session: Session, actions: Mapping[str, Action]) -> APIRouter:
+    """It answers every other POST, so it goes last."""
+    routes = APIRouter(prefix="/api")
+    routes.include_router(following(partial(_states, session), lambda: session.is_closed, WAIT_STEP_S))
 
     @routes.get("/preview")
     def preview() -> Response:

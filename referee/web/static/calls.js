@@ -30,7 +30,7 @@ export function drawCall(panel, call, { when, cardUrl, extras = [] }) {
     html(
       "div",
       { class: "banner" },
-      html("p", { class: "when" }, present([when, DECIDED_BY[call.decided_by]]).join(" · ")),
+      html("p", { class: "when" }, present([when, call.kind !== "word" && DECIDED_BY[call.decided_by]]).join(" · ")),
       html("h2", { class: call.title.length > LONG_TITLE && "long" }, call.title),
       html("p", { class: "detail" }, call.detail),
     ),

@@ -59,19 +59,11 @@ function saveName(input) {
   saving = saving.then(() => request(path, said)).catch(({ message }) => toast(message, "bad"));
 }
 
-// What is typed is finished with the first known name that starts so; typing on replaces that.
-function complete({ target: input, inputType }) {
-  const typed = input.value;
-  const taken = inputs().filter((other) => other !== input).map(({ value }) => value);
-  const known = desk.names.find((name) => !taken.includes(name) && name.toLowerCase().startsWith(typed.toLowerCase()));
-  if (inputType !== "insertText" || !known || input.selectionStart !== typed.length) return;
-  input.value = typed + known.slice(typed.length);
-  input.dataset.known = known;
-  input.setSelectionRange(typed.length, input.value.length);
-}
+// A side's number alone is the key for its win, unless a player is called so.
+const sideKeyedIn = (input) => !desk.names.includes(input.value.trim()) && game.sides.find((_, i) => input.value.trim() === `${i + 1}`);
 
 function finish(input) {
-  if (input.value.toLowerCase() === input.dataset.known?.toLowerCase()) input.value = input.dataset.known;
+  if (sideKeyedIn(input)) input.value = input.dataset.saved;
   saveName(input);
 }
 
@@ -79,6 +71,8 @@ function onNameKey(event) {
   if (event.key === "Escape") event.target.blur();
   if (event.key !== "Enter" || event.isComposing) return;
   event.preventDefault();
+  const winner = sideKeyedIn(event.target);
+  if (winner) return finish(event.target), end(winner.id);
   const next = inputs().slice(inputs().indexOf(event.target) + 1).find(({ value }) => !value);
   if (next) return next.focus();
   event.target.blur();
@@ -94,7 +88,7 @@ function nameField(side) {
   const input = html("input", {
     ...{ type: "text", name: side.id, value, maxlength: 60, dir: "auto", list: "known-names", placeholder: `Who was ${side.name}?` },
     ...{ "data-saved": value, "data-route": routeOf(game, "name") },
-    ...{ oninput: complete, onkeydown: onNameKey, onblur: ({ target }) => finish(target) },
+    ...{ onkeydown: onNameKey, onblur: ({ target }) => finish(target) },
   });
   return html("label", { class: sideClass(game.sides, side.id) }, swatch, input, html("span", { class: "quiet" }, game.looks[side.id]));
 }
@@ -165,7 +159,7 @@ export async function showCheck(latest, gameId) {
 addEventListener("keydown", (event) => {
   const isElsewhere = byId("check-screen").hidden || byId("dialog").open || event.target.matches("input");
   if (isElsewhere || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  if (event.key === "u") return desk.undo && byId("undo").click();
+  if (event.key === "u") return byId("undo").click();
   if (!game || (event.target === byId("board") && event.key.length > 1)) return;
   const shot = shownCall() ?? game.calls.findLast(({ kind }) => kind === "shot");
   const keys = {

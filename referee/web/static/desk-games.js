@@ -65,9 +65,9 @@ export function showGames(desk) {
   refill(byId("games"), lines);
   const next = desk.queue.length ? ["#check", `Check ${counted(desk.queue.length, "thing")}`] : ["#standings", "See the standings"];
   refill(byId("next-step"), lines.length > 0 && [html("strong", {}, counted(lines.length, "game")), html("a", { class: "button primary", href: next[0] }, next[1])]);
-  const leftOut = desk.left_out.map((photo) => html("li", { class: "row" }, photo, button("Put it back", () => act("put-back", { photo }))));
+  const leftOut = desk.left_out.map(({ label, photo }) => html("li", { class: "row" }, label, button("Put it back", () => act("put-back", { photo }))));
   byId("left-out").hidden = !leftOut.length;
-  refill(byId("left-out"), html("summary", {}, `${counted(leftOut.length, "photo")} left out`), html("ul", {}, leftOut));
+  refill(byId("left-out"), html("summary", {}, `Left out: ${leftOut.length}`), html("ul", {}, leftOut));
 }
 
 for (const input of ["take", "files", "folder"].map(byId)) {

@@ -1,6 +1,9 @@
 // The standings: to read, to download, and for the projector.
 
-import { byId, counted, html, refill } from "./dom.js";
+import { clockFace } from "./desk-clock.js";
+import { askForName } from "./desk-rename.js";
+import { resultAt } from "./desk-results.js";
+import { byId, counted, html, refill, remembered } from "./dom.js";
 import { act } from "./server.js";
 import { saveButton } from "./sharing.js";
 
@@ -8,12 +11,22 @@ const COLUMNS = { place: "#", player: "Player", points: "Points", won: "Won", dr
 const DOWNLOADS = { "standings.csv": "Standings (CSV)", "games.csv": "Games (CSV)", "shots.csv": "Shots (CSV)", "reports.zip": "All reports (zip)" };
 const MOST_LINES = 13; // in one column on the projector
 
+const isToday = () => remembered("period") === "Today";
+const standingsOf = (desk) => (isToday() ? desk.standings_today : desk.standings);
+
+function cell(one, name) {
+  const text = html("bdi", {}, one[name]);
+  return html("td", {}, name === "player" ? html("button", { title: "Rename or merge", onclick: () => askForName(one.player) }, text) : text);
+}
+
 export function showStandings(desk) {
+  const period = (label) => html("button", { "aria-pressed": `${(label === "Today") === isToday()}`, onclick: () => (remembered("period", label), showStandings(desk)) }, label);
+  refill(byId("periods"), ["Today", "All weeks"].map(period));
   const head = html("tr", {}, Object.values(COLUMNS).map((title) => html("th", {}, title)));
-  const rows = desk.standings.map((one) => html("tr", {}, Object.keys(COLUMNS).map((name) => html("td", {}, html("bdi", {}, one[name])))));
+  const rows = standingsOf(desk).map((one) => html("tr", {}, Object.keys(COLUMNS).map((name) => cell(one, name))));
   refill(byId("standings"), html("thead", {}, head), html("tbody", {}, rows));
   const unfinished = desk.games.filter(({ status, table }) => status === "unfinished" && !table).length;
-  Object.assign(byId("time-for-all"), { hidden: !unfinished, textContent: `Time was called on ${counted(unfinished, "unfinished game")}` });
+  Object.assign(byId("time-for-all"), { hidden: !unfinished, textContent: `Call time on ${counted(unfinished, "unfinished game")}` });
   const doubted = new Set(desk.queue.map(({ game }) => game)).size;
   refill(
     byId("uncounted"),
@@ -31,11 +44,12 @@ function fillColumns(list, lines) {
 }
 
 export function showProjector(desk) {
-  fillColumns(byId("leaders"), desk.standings.map(({ place, player, points }) => [place, player, points]));
-  const isOver = (table) => table.walkover || ["won", "drawn"].includes(desk.games.find(({ id }) => id === table.game)?.status);
-  const tables = desk.tables.map((table) => [table.number, table.players.join(" v "), isOver(table) ? "✓" : ""]);
+  byId("period").textContent = isToday() ? "Today" : "Standings";
+  fillColumns(byId("leaders"), standingsOf(desk).map(({ place, player, points }) => [place, player, points]));
+  const tables = desk.tables.map((table) => [table.number, `○ ${table.players[0]} v ● ${table.players[1]}`, resultAt(desk, table).isOver ? "✓" : ""]);
   if (desk.bye) tables.push(["", `${desk.bye} has a bye`, ""]);
-  refill(byId("on-now"), desk.round > 0 && [html("h2", {}, `Round ${desk.round}`), fillColumns(html("ol"), tables)]);
+  refill(byId("on-now"), desk.tables.length > 0 && [html("h2", {}, `Round ${desk.round}`, clockFace(desk.clock)), fillColumns(html("ol"), tables)]);
 }
 
+addEventListener("storage", () => dispatchEvent(new Event("hashchange"))); // a projector in another window
 byId("time-for-all").addEventListener("click", () => act("time"));

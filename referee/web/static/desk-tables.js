@@ -1,44 +1,36 @@
 // The players, the round that is being played, and the tables' cards.
 
+import { actAsking } from "./asking.js";
+import { clockControls } from "./desk-clock.js";
+import { resultAt, tableTile } from "./desk-results.js";
 import { button, byId, counted, html, openDialog, refill, row } from "./dom.js";
 import { act, request } from "./server.js";
 
 const STEPS = [
-  "List the players, and pair the first round.",
-  "Print a QR card for each table.",
-  "One phone at each table scans its card, and sends a photo after every turn.",
+  "List the players, and pair the round.",
+  "When a game ends, tap its winner, or show its sheet to this computer's camera.",
+  "Or give a table its QR card: one phone there then has every shot called.",
 ];
 
 let desk = null;
 let isEdited = false; // the list has been typed in since it was last stored
+let storing = null;
 
-const gameAt = (table) => desk.games.find(({ id }) => id === table.game);
-const isOver = (table) => Boolean(table.walkover) || ["won", "drawn"].includes(gameAt(table)?.status);
+const gameAt = (table) => resultAt(desk, table).game;
+const isOver = (table) => resultAt(desk, table).isOver;
+const tiles = (tables) => html("ul", { class: "tables" }, tables.map((table) => tableTile(desk, table)));
 
-function askAboutTable({ number, players, walkover }) {
-  const give = (label, winner) => button(label, () => act("walkover", { table: number, winner }));
-  openDialog(
-    `Table ${number}`,
-    walkover ? give("Let them play after all", null) : row(players.map((name) => give(`${name} wins without a game`, name))),
-    !walkover && html("a", { class: "button", href: `table/${number}/`, target: "_blank" }, "Open this table's page here"),
-  );
+function askToCancel() {
+  const { round } = desk;
+  const what = "Its results and its bye count for nobody, and it can be paired again. No photo is deleted.";
+  openDialog(`Cancel round ${round}?`, html("p", {}, what), button("Cancel the round", () => act("cancel", { round }), "primary"));
 }
 
-function tableTile(table) {
-  const game = gameAt(table);
-  const news = table.walkover ? `${table.walkover} wins without a game` : game ? game.result : "Waiting for the map";
-  const lines = [
-    html("span", { class: "quiet" }, `Table ${table.number}`),
-    html("strong", {}, html("bdi", {}, table.players[0]), " v ", html("bdi", {}, table.players[1])),
-    html("span", {}, news),
-    game && html("span", { class: "quiet" }, `${game.score} · ${counted(game.turns, "turn")}`),
-  ];
-  if (table.problem) {
-    const trouble = html("span", { class: "warning" }, table.problem);
-    return html("li", {}, html("div", {}, lines.slice(0, 2), trouble, button("Try again", () => act("look-again"))));
-  }
-  const shared = { class: `button ${isOver(table) ? "over" : ""}`, "data-key": table.number };
-  return html("li", {}, game ? html("a", { ...shared, href: `#check/${game.id}` }, lines) : html("button", { ...shared, onclick: () => askAboutTable(table) }, lines));
+function showEarlier() {
+  const rounds = [...new Set(desk.earlier_tables.map(({ round }) => round))].reverse();
+  const parts = (number) => [html("h3", {}, `Round ${number}`), tiles(desk.earlier_tables.filter(({ round }) => round === number))];
+  byId("earlier").hidden = !rounds.length;
+  refill(byId("earlier-rounds"), byId("earlier").open && rounds.flatMap(parts));
 }
 
 async function openCards() {
@@ -48,9 +40,10 @@ async function openCards() {
 export function showTables(latest) {
   desk = latest;
   if (!isEdited) [byId("players").value, byId("system").value] = [desk.players.join("\n"), desk.system];
-  const isFresh = desk.round > 0 && !desk.has_round_begun;
+  const isFresh = desk.tables.length > 0 && !desk.has_round_begun;
   byId("pair").textContent = isFresh ? `Pair round ${desk.round} again` : `Pair round ${desk.round + 1}`;
-  if (!desk.round) {
+  showEarlier();
+  if (!desk.tables.length) {
     const limit = html("p", { class: "quiet" }, `Up to ${desk.most_tables} tables can play at once.`);
     return refill(byId("round"), html("h2", {}, "Many tables at once"), html("ol", { class: "steps" }, STEPS.map((step) => html("li", {}, step))), limit);
   }
@@ -59,13 +52,15 @@ export function showTables(latest) {
     byId("round"),
     row(
       html("h2", {}, `Round ${desk.round}`),
+      clockControls(desk.clock),
       isPlaying && button("Call time", () => act("time", { at_the_tables: true })),
-      button(desk.address ? "QR cards" : "Switch phones on, and show the QR cards", openCards, desk.address ? null : "primary"),
       html("a", { class: "button", href: "#projector" }, "Projector"),
     ),
     desk.cards_are_stale && html("p", { class: "warning" }, "This computer's address has changed since the cards were shown. Print them again."),
-    html("ul", { class: "tables" }, desk.tables.map(tableTile)),
-    desk.bye && html("p", {}, html("bdi", {}, desk.bye), " has a bye, which is worth a point."),
+    html("p", { class: "quiet" }, "Tap each table's winner. The player on the left draws open circles."),
+    tiles(desk.tables),
+    desk.bye && html("p", {}, html("bdi", {}, desk.bye), " has a bye, which is worth a point once a table has a result."),
+    row(button(desk.address ? "QR cards" : "Switch phones on, and show the QR cards", openCards), button(`Cancel round ${desk.round}`, askToCancel)),
   );
 }
 
@@ -84,10 +79,17 @@ export function showCards(latest) {
   request("cards", {}).catch(() => {});
 }
 
-async function storePlayers() {
-  const stored = !isEdited || (await act("players", { text: byId("players").value, system: byId("system").value }));
-  if (stored) isEdited = false;
-  return stored;
+// Leaving the list and pressing Pair both store it, and share its questions.
+function storePlayers() {
+  if (!isEdited) return true;
+  const [text, system] = [byId("players").value, byId("system").value];
+  storing ??= actAsking("players", { text, system }).then(async (stored) => {
+    if (stored && text === byId("players").value) isEdited = false;
+    if (stored) await request("state").then(showTables, () => {}); // as it was read, even if that changes nothing
+    storing = null;
+    return stored;
+  });
+  return storing;
 }
 
 async function pair() {
@@ -98,8 +100,8 @@ async function pair() {
   if (!open.length) return go();
   openDialog(
     `${counted(open.length, "table")} not finished`,
-    html("p", {}, "Their phones will move on to the next round. A game with no map counts for nobody."),
-    button("Call time, and pair the next round", async () => (await act("time", { at_the_tables: true })) && go(), "primary"),
+    html("p", {}, "A table with no result counts for nobody, until you give it one under Earlier rounds. Phones move on to the next round."),
+    open.some(gameAt) && button("Call time, and pair the next round", async () => (await act("time", { at_the_tables: true })) && go(), "primary"),
     button("Pair it, and check those games later", go),
   );
 }
@@ -107,4 +109,5 @@ async function pair() {
 byId("entry").addEventListener("input", () => (isEdited = true));
 byId("entry").addEventListener("change", storePlayers);
 byId("entry").addEventListener("submit", (event) => (event.preventDefault(), pair()));
+byId("earlier").addEventListener("toggle", showEarlier);
 byId("print").addEventListener("click", () => print());

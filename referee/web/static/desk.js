@@ -4,18 +4,18 @@ import { raiseAlarm } from "./alarm.js";
 import { keepAwake } from "./awake.js";
 import { showCheck } from "./desk-check.js";
 import { showGames } from "./desk-games.js";
+import { showPhotos } from "./desk-photos.js";
 import { showProjector, showStandings } from "./desk-standings.js";
 import { showCards, showTables } from "./desk-tables.js";
 import { button, byId, html, openDialog, refill, row } from "./dom.js";
 import { askForHouseRules } from "./house-rules.js";
 import { WARNING, qrCode, showPhonesWith } from "./phones.js";
 import { act, follow } from "./server.js";
+import { showSteps } from "./undo.js";
 
 const SCREENS = { games: showGames, check: showCheck, standings: showStandings, projector: showProjector, tables: showTables, cards: showCards };
-const DOUBLE_TAP_MS = 700;
 
 let desk = null;
-let undoneAt = -Infinity;
 
 function show() {
   const [asked, ...rest] = location.hash.slice(1).split("/");
@@ -41,7 +41,8 @@ function onState(latest) {
   showStatus(desk.busy ? `${desk.busy}…` : "", "busy");
   if (withoutProgress(before) === withoutProgress(desk)) return;
   Object.assign(byId("waiting"), { hidden: !desk.queue.length, textContent: desk.queue.length });
-  Object.assign(byId("undo"), { hidden: !desk.undo, textContent: `Undo ${desk.undo}`, title: `Undo ${desk.undo}` });
+  showSteps(desk.steps);
+  showPhotos(desk);
   if (`${before?.names}` !== `${desk.names}`) refill(byId("known-names"), desk.names.map((value) => html("option", { value })));
   show();
 }
@@ -49,13 +50,6 @@ function onState(latest) {
 function onLost(error) {
   if (error.status === 401) raiseAlarm("referee", error.message.split(/(?<=\.) (.*)/, 2));
   else showStatus("The desk has stopped. Start it again: nothing is lost.", "bad");
-}
-
-async function undo() {
-  if (performance.now() - undoneAt < DOUBLE_TAP_MS) return;
-  undoneAt = Infinity;
-  await act("undo", { label: desk.undo });
-  undoneAt = performance.now();
 }
 
 const showPhones = () =>
@@ -73,7 +67,6 @@ function showMenu() {
   );
 }
 
-byId("undo").addEventListener("click", undo);
 byId("menu").addEventListener("click", showMenu);
 byId("from-phone").addEventListener("click", showPhones);
 addEventListener("hashchange", show);

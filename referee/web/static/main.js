@@ -2,7 +2,7 @@
 
 import { raiseAlarm } from "./alarm.js";
 import { isFilming, showCamera, startCamera } from "./camera.js";
-import { bringIntoView, byId, html } from "./dom.js";
+import { bringIntoView, button, byId, html } from "./dom.js";
 import { askForHouseRules } from "./house-rules.js";
 import { showMenu } from "./menu.js";
 import { allHeard, tellNews } from "./news.js";
@@ -14,9 +14,9 @@ import { showSettling } from "./settle.js";
 import { showSetUp } from "./setup.js";
 import { showUpNext } from "./sides.js";
 import { startSound } from "./sound.js";
+import { showSteps } from "./undo.js";
 
 const WIDE = matchMedia("(min-width: 1101px)");
-const DOUBLE_TAP_MS = 700;
 const RESTART_MS = 8000; // a referee that is back within this raises no alarm
 const REPLAYS = { sample: "sample/", replay: "" };
 const STATUSES = {
@@ -36,7 +36,6 @@ let heard = null;
 let selectedKey = null;
 let isReplaying = false;
 let lostAt = null;
-let steppedAt = -Infinity;
 
 const place = () => location.hash.slice(1).split("/");
 
@@ -56,16 +55,11 @@ function viewNow() {
   return game.setting_up ? "setup" : "play";
 }
 
-function showStep(name, label, what) {
-  byId(name).textContent = what ? `${label} ${what}` : label;
-  byId(name).title = byId(name).textContent;
-  byId(name).disabled = !what;
-}
-
 function show() {
   const view = (document.body.dataset.view = viewNow());
   const isPlaying = view === "setup" || view === "play";
   if (state) showCamera(state, isPlaying);
+  if (isPlaying || view === "welcome") byId("back").href = isPlaying ? "#play" : "#";
   if (!isPlaying) return;
   // In play the camera needs little room, and on a wide screen there is some beside the buttons.
   const [camera, setUp] = [byId("camera-panel"), byId("setup")];
@@ -75,9 +69,7 @@ function show() {
   showSetUp(game);
   showScene(game, { selectedKey, onSelect: (key) => ((selectedKey = key), show()), hasFreshSheet: state.fresh_sheet });
   showUpNext(game);
-  showStep("undo", "Undo", game.undo);
-  showStep("redo", "Redo", game.redo);
-  byId("redo").hidden = !game.redo;
+  showSteps(game.steps);
   byId("notes").replaceChildren(...game.notes.map((note) => html("li", {}, note)));
 }
 
@@ -95,9 +87,10 @@ async function onPlace() {
   else scrollTo(0, 0);
 }
 
-// A game that has only just been opened has no news.
+// A game that has only just been opened has no news. Nor has one in which an earlier call holds again.
 function takeNews(before) {
-  const news = before?.name === game.name && !isReplaying ? tellNews(game, heard) : { calls: [] };
+  const isTakenBack = before?.calls.some(({ kind, key }) => kind === "word" && !game.calls.some((call) => call.key === key));
+  const news = before?.name === game.name && !isReplaying && !isTakenBack ? tellNews(game, heard) : { calls: [] };
   heard = allHeard(game);
   const shot = news.calls.findLast(({ kind, decided_by }) => kind === "shot" && decided_by !== "referee");
   if (news.calls.length) selectedKey = (shot ?? news.calls.findLast(({ kind }) => kind === "word"))?.key ?? null;
@@ -108,6 +101,9 @@ function onState(latest) {
   const [before, was] = [game, state];
   [state, lostAt] = [latest, null];
   raiseAlarm("referee", state.folder_problem && ["The game's folder has moved", state.folder_problem]);
+  const answer = (label, yes) => button(label, () => act("answer", { yes }, "Reading the photo…"));
+  raiseAlarm("question", state.question && [...state.question.split(/(?<=\.) (.*)/, 2), answer("Yes", true), answer("No", false)]);
+  document.body.classList.toggle("is-ended", Boolean(state.table?.is_ended));
   const hasCamera = state.status !== "no_camera";
   document.body.classList.toggle("has-camera", hasCamera);
   document.body.classList.toggle("at-a-desk", Boolean(state.table));
@@ -115,6 +111,7 @@ function onState(latest) {
   byId("send").classList.toggle("primary", !hasCamera && !matchMedia("(pointer: coarse)").matches);
   const [text, mood] = STATUSES[state.status];
   if (state.busy) showStatus(`${state.busy}…`, "busy");
+  else if (state.table?.is_ended) showStatus("The organiser has ended this game", "");
   else showStatus(state.problem ?? (!hasCamera && state.table?.note ? state.table.note : text), mood);
   if (!state.loaded) return;
   game = state.game;
@@ -135,13 +132,6 @@ function onLost(error) {
   if (performance.now() - lostAt > RESTART_MS) raiseAlarm("referee", ["The referee has stopped", "Start it again on the computer. The game is saved."]);
 }
 
-async function stepBy(action) {
-  if (performance.now() - steppedAt < DOUBLE_TAP_MS) return;
-  steppedAt = Infinity;
-  await act(action, { game: game.key });
-  steppedAt = performance.now();
-}
-
 const lessons = fetch("static/learn.html").then(async (response) => {
   byId("learn").innerHTML = await response.text(); // the referee's own file
   for (const [from, to] of [["battle", "cover"], ["placing", "placings"]]) {
@@ -151,7 +141,6 @@ const lessons = fetch("static/learn.html").then(async (response) => {
 });
 
 for (const action of ["rule-now", "start", "swap"]) byId(action).addEventListener("click", () => act(action));
-for (const action of ["undo", "redo"]) byId(action).addEventListener("click", () => stepBy(action));
 byId("phones").addEventListener("click", showPhones);
 byId("house-rules").addEventListener("click", askForHouseRules);
 byId("menu").addEventListener("click", () => showMenu(game));

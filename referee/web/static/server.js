@@ -23,7 +23,7 @@ export async function request(path, body, signal) {
     }
   }
   const answer = await response.json().catch(() => ({ error: "The referee failed. Its terminal says why." }));
-  if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
+  if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status, choices: answer.choices });
   return answer;
 }
 

@@ -45,15 +45,16 @@ export async function showSettling(picture, number) {
   const call = photo && number && (await awaited("Measuring…", request(path, {})));
   if (call && location.hash === `#${path}`) {
     const cardUrl = `api/${path}/${call.card}`;
-    drawCall(panel, call, { when: "From this photo alone", cardUrl, extras: cardButtons(cardUrl) });
+    drawCall(panel, call, { when: call.decided_by === "referee" && "From this photo alone", cardUrl, extras: cardButtons(cardUrl) });
     bringIntoView(panel);
   }
   listSettled();
 }
 
 onPhoto([byId("settle-photo"), byId("settle-camera")], async (file) => {
-  const read = await awaited("Reading the photo…", request("settle", file));
-  if (read) location.hash = `#settle/${(photo = read).picture}`;
+  const read = await awaited("Reading the photo…", request(`settle?on_show=${photo?.picture ?? ""}`, file));
+  if (read && read.picture === photo?.picture) showSettling(...location.hash.split("/").slice(1)); // a close-up of it
+  else if (read) location.hash = `#settle/${(photo = read).picture}`;
 });
 
 onTap(sheet, (at, fingerMm) => {

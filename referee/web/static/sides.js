@@ -4,6 +4,7 @@ import { STATES, routeOf, sideClass, sideName, tanksOf } from "./board.js";
 import { button, byId, counted, html, openDialog, refill, row } from "./dom.js";
 import { act } from "./server.js";
 import { saveAndShare } from "./sharing.js";
+import { actOnce } from "./undo.js";
 
 const LONG_HEADLINE = 16; // letters that fit on a line at the largest size
 
@@ -40,7 +41,7 @@ export function showSides(game) {
 export function showUpNext({ sides, next_side, outcome, may_hold_fire }) {
   const line = byId("up-next");
   line.hidden = Boolean(outcome) || !next_side;
-  const end = may_hold_fire && button("End turn, no shot", () => act("end-turn", { side: next_side }));
+  const end = may_hold_fire && button("End turn, no shot", () => actOnce("end-turn", { side: next_side }));
   refill(line, html("strong", {}, html("bdi", {}, sideName(sides, next_side)), " to play"), end);
 }
 

@@ -1,0 +1,15 @@
+// What typed files use of the server's views: web/undoing.py and web/desk/view.py.
+
+export type Offer = { undo: string | null; redo: string | null; key: string };
+export type Clock = { minutes: number; ends_at_s: number | null; left_s: number | null };
+export type GameLine = { id: string; result: string; status: string; winner: string | null; score: string };
+export type TableLine = {
+  round: number;
+  number: number;
+  players: [string, string];
+  walkover: string | null;
+  drawn: boolean;
+  game: string | null;
+  problem: string | null;
+};
+export type Desk = { games: GameLine[]; queue: { game: string; kind: string; title: string }[]; tables: TableLine[] };
