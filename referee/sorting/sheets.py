@@ -1,5 +1,6 @@
 """Which ink maps show the same sheet. Each is registered on the fullest picture of every sheet found so far."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import chain
@@ -79,14 +80,18 @@ def searched(part: InkMap, whole: Target, sweeping: bool) -> Overlap | None:
     return best
 
 
-def one_holds_the_other(first: InkMap, second: InkMap) -> bool:
-    """Whether all the ink of the emptier is on the fuller. Two games on copies of one map fail this."""
-    part, whole = sorted((first, second), key=lambda ink: ink.amount_mm)
+def missing_mm(part: InkMap, whole: InkMap) -> float:
+    """How much of the part's ink the whole lacks, beyond what another photo of the same ink might."""
     target = Target(whole)
     guesses = sorted(target.by_corners(part), key=lambda guess: -target.promise(part, guess))
     fit = target.overlap(part, guesses[0]) if guesses else None
     fit = fit if fit and fit.share >= SAME_SHEET else searched(part, target, sweeping=False)
-    return fit is not None and fit.missing_mm <= AS_GOOD_MM + MISSED_SHARE * part.amount_mm
+    return math.inf if fit is None else fit.missing_mm - MISSED_SHARE * part.amount_mm
+
+
+def one_holds_the_other(first: InkMap, second: InkMap) -> bool:
+    """Whether all the ink of the emptier is on the fuller. Two games on copies of one map fail this."""
+    return missing_mm(*sorted((first, second), key=lambda ink: ink.amount_mm)) <= AS_GOOD_MM
 
 
 def _merged(stray: SheetPhotos, sheet: SheetPhotos, sweeping: bool) -> SheetPhotos | None:

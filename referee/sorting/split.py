@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from referee.sorting.copies import copies_parted
 from referee.sorting.growth import Growth
 from referee.sorting.ink_map import InkMap
 from referee.sorting.sheets import sheets_among
@@ -43,7 +44,9 @@ def games_among(ink_maps: Sequence[InkMap | None], agreed: int = 0) -> list[Arra
     inked = {
         number: ink_map for number, ink_map in enumerate(ink_maps) if ink_map and ink_map.amount_mm >= LEAST_INK_MM
     }
-    orders = [Growth(sheet, inked).order() if len(sheet.ways) > 1 else [*sheet.ways] for sheet in sheets_among(inked)]
+    sheets = [copy for sheet in sheets_among(inked) for copy in copies_parted(sheet, inked)]
+    sheets.sort(key=lambda sheet: min(sheet.ways))
+    orders = [Growth(sheet, inked).order() if len(sheet.ways) > 1 else [*sheet.ways] for sheet in sheets]
     found = [Arranged(order, order != sorted(order)) for order in orders]
     games = [game for game in found if _is_own_game(game, found, ink_maps, agreed)]
     if not games:

@@ -103,3 +103,23 @@ def test_a_sheet_on_a_pile_whose_corners_are_mistaken_for_a_while_is_one_game():
 def test_a_mirrored_photo_takes_its_place():
     heap = ink_maps(pages(1, 3))
     assert arranged([heap[0], heap[2], heap[3], heap[1].mirrored()]) == [[0, 3, 1, 2]]
+
+
+def on_a_busy_map(seed, turns):
+    """With more ink in the map than in the play."""
+    ink = pages(seed, turns, map_seed=7)[-1]
+    for x in range(60, 400, 100):
+        cv2.circle(ink, (x, 300 + x // 4), 45, 1, 2)
+    return ink
+
+
+def test_finished_sheets_on_copies_of_one_map_are_separate_games():
+    first, longer, other = on_a_busy_map(1, 1), on_a_busy_map(1, 2), on_a_busy_map(2, 1)
+    assert arranged(ink_maps([first, other, longer])) == [[0], [1], [2]]
+    assert arranged(ink_maps([first, first, other])) == [[0, 1], [2]]
+
+
+def test_a_short_game_with_a_pen_on_one_photo_is_no_heap_of_copies():
+    inks = [on_a_busy_map(1, turns) for turns in range(3)]
+    cv2.line(inks[1], (20, 100), (30, 400), 1, 2)
+    assert len(arranged(ink_maps(inks))) == 1
