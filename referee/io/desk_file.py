@@ -88,9 +88,22 @@ class DeskFile(store.Versioned, frozen=True, kw_only=True):
         """Of the round that is being played."""
         return self.rounds[-1].tables if self.rounds and not self.is_between_rounds else ()
 
+    @property
+    def games_left_out(self) -> list[Arranged]:
+        return [game for game in self.arranged if {*game.photos} <= {*self.left_out}]
+
+    @property
+    def decided_tables(self) -> set[str]:
+        """The names of their games, which do not count beside the organiser's word."""
+        rounds = enumerate(self.rounds, 1)
+        return {game_name(n, t) for n, one in rounds for t, table in enumerate(one.tables, 1) if table.has_result}
+
     def on(self, day: date) -> "DeskFile":
         """With only the results that were given on that day."""
-        rounds = (Round(tuple(table for table in one.tables if table.day == day), one.bye) for one in self.rounds)
+        rounds = (
+            Round(tuple(table if table.day == day else Pairing(table.players) for table in one.tables), one.bye)
+            for one in self.rounds
+        )
         return changed(self, rounds=tuple(rounds))
 
 

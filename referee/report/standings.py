@@ -61,8 +61,8 @@ def standings(games: Iterable[GameSummary], desks: Desks = ()) -> list[Standing]
     def row_of(player: str) -> Standing:
         return table.setdefault(folded(player), Standing(player))
 
-    rounds_with_a_result = set[int]()
-    for game in games:
+    rounds_with_a_result, overruled = set[int](), {name for desk in desks for name in desk.decided_tables}
+    for game in (game for game in games if game.name not in overruled):
         if game.status != "no game" and len({folded(side.player) for side in game.sides}) > 1:
             rounds_with_a_result |= {round_of(game.name)} if game.status != "unfinished" else set()
             for side in (side for side in game.sides if side.player):

@@ -56,6 +56,14 @@ def test_a_named_winner_outlasts_the_last_photo_and_what_is_typed_meanwhile_outl
     assert same_as_score(client) == {"Bob": "1", "Ann": "0"}
 
 
+def test_a_player_is_renamed_in_a_game_that_is_left_out(client):
+    client.name("other", "Bo", "Cy")
+    client.do("move", "a", photos=PHOTOS, to="out")
+    client.do("rename", player="Bo", text="Bob")
+    client.do("put-back", photo=PHOTOS[0])
+    assert client.points() == {"Bob": 2, "Ann": 0, "Cy": 0}
+
+
 def test_undo_puts_every_file_back_as_it_was(client, shoebox):
     def stored():
         return [(store.read_corrections(game), store.read_settings(game)) for game in shoebox.root.glob("*/")]

@@ -89,6 +89,16 @@ def test_a_tap_on_the_winner_follows_the_names_at_the_table(client):
     assert client.points() == {"Ann": 1, "Bo": 0}
 
 
+def test_a_game_that_is_put_back_does_not_count_beside_a_tapped_result(client, same_as_score):
+    client.do("time", at_the_tables=True)
+    pair(client).do("move", GAME, photos=(photos := [f"{GAME}/{n}.jpg" for n in range(3)]), to="out")
+    client.do("result", round=1, table=1, winner="Bo")
+    client.do("put-back", photo=photos[0])
+    assert same_as_score(client) == {"Bo": "1", "Ann": "0"}
+    client.do("result", round=1, table=1)
+    assert client.points() == {"Ann": 1, "Bo": 0}
+
+
 def test_a_cancelled_round_counts_for_nobody_and_can_be_put_back(client, same_as_score, shoebox):
     client.do("time", at_the_tables=True)
     client.do("cancel", round=1)

@@ -1,6 +1,6 @@
 """Mending which photos make a game, and their order. A game's names and its ending stay with it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -174,6 +174,17 @@ def move(desk: Desk, game_id: str, move: Move) -> str:
         return "Left out. No file is deleted." if move.to == OUT else ""
 
 
+def renaming_left_out(desk: Desk, renamed: Callable[[str], str]) -> Iterator[Change]:
+    """In the games that are left out altogether, which may yet be put back."""
+    if names := {game.name for game in desk.file.games_left_out}:
+        piles = as_arranged(joined_piles([desk.folder]), desk.folder, changed(desk.file, left_out=()))
+        for pile in (pile for pile in piles if pile.name in names):
+            known = settings_of(pile).games
+            for photo_id in known.keys() & {entry.source().id() for entry in pile.entries if not entry.is_film}:
+                players = {side: renamed(name) for side, name in known[photo_id].side_names.items()}
+                yield from _noting(pile, [photo_id], changed(known[photo_id], side_names=players))
+
+
 def _words_put_back(desk: Desk, pile: Pile, was_last: str) -> Iterator[Change]:
     """The notes and the ending that lay on the game's last photo go to the whole `pile`."""
     ids = {address_of(entry, desk.folder): entry.source().id() for entry in pile.entries if not entry.is_film}
@@ -200,7 +211,7 @@ def put_back(desk: Desk, photo: str) -> str:
         if (game := next((game for game in arranged if photo in game.photos), None)) is None:  # a file of format 1
             name = _free_name(photo.partition("/")[0], photo, [game.name for game in arranged])
             arranged += (game := Arranged(name, (photo,)),)
-        back = game.photos if {*game.photos} <= {*left_out} else (photo,)
+        back = game.photos if game in desk.file.games_left_out else (photo,)
         file = changed(desk.file, arranged=arranged, left_out=tuple(one for one in left_out if one not in back))
         was_last = next(one for one in reversed(left_out) if one in back)
         piles = [pile for pile in as_arranged(joined_piles([desk.folder]), desk.folder, file) if pile.name == game.name]

@@ -11,6 +11,7 @@ from referee.io.folders import folded
 from referee.model.errors import BadRequest
 from referee.report.account import counted
 from referee.web.asking import Answers, asked
+from referee.web.desk.arranging import renaming_left_out
 from referee.web.desk.desk import Desk
 from referee.web.desk.history import Change
 from referee.web.desk.pasted import names_in
@@ -57,6 +58,7 @@ def _renaming(desk: Desk, new_names: Mapping[str, str], file: DeskFile) -> Itera
     if new_names:
         desk.library.wait_until_read()
         desk.resume()
+        yield from renaming_left_out(desk, renamed)
     for game in desk.games:
         if (names := {side: renamed(name) for side, name in game.notes.side_names.items()}) != game.notes.side_names:
             yield desk.noting(game, side_names=names)

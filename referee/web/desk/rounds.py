@@ -106,7 +106,7 @@ def give_result(desk: Desk, number: int, table: int, winner: str | None, drawn: 
         raise BadRequest(NOT_THERE)
 
     def give(_: LiveGame | None = None) -> str:
-        if game := _game_at(desk, number, table):
+        if not old.has_result and (game := _game_at(desk, number, table)):
             return _end_game(desk, game, winner, drawn)
         day = (old.day or date.today()) if winner or drawn else None
         pairings[table - 1] = Pairing(old.players, winner, drawn, day)

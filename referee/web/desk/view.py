@@ -145,7 +145,7 @@ def _standing_lines(games: list[Listed], file: DeskFile) -> list[StandingLine]:
 
 
 def _left_out(file: DeskFile) -> list[LeftOut]:
-    whole = [game for game in file.arranged if {*game.photos} <= {*file.left_out}]
+    whole = file.games_left_out
     single = (photo for photo in file.left_out if not any(photo in game.photos for game in whole))
     return [*(LeftOut(f"The game {g.name}", g.photos[0]) for g in whole), *(LeftOut(p, p) for p in single)]
 
