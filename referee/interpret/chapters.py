@@ -23,7 +23,6 @@ NO_PAST = Past()
 class Chapter:
     photos: Sequence[Marks]  # all that were in view
     evidence: Evidence
-    story: Story | None  # let go once the account is written, as its solver is large
     settled: Past  # at this chapter's end
     homes: Collection[Circle]  # of all the tanks in its story
     account: Account | None = None
@@ -82,25 +81,27 @@ def past_of(story: Story, photos: Sequence[Marks], stop: int) -> Past:
 
 def chapters_of(
     photos: Sequence[Marks], seen: Sequence[Reading], words: object, tell: Callable[[Sequence[Marks], Past], Story]
-) -> list[Chapter]:
-    """`tell` chooses the story of some photos. `words` is all else that it, and the account of it, depend on."""
-    played = [
-        number for number, marks in enumerate(photos) if number and (marks.strokes or marks.dashes or marks.circles)
-    ]
-    chapters, past = list[Chapter](), NO_PAST
+) -> Iterator[tuple[Chapter, Story | None]]:
+    """Each with its story, unless it was kept from an earlier call: a solver is large, and serves one thread.
 
-    def chapter_to(stop: int, in_view: int) -> Chapter:
+    `tell` chooses the story of some photos. `words` is all else that it, and the account of it, depend on.
+    """
+    played = [n for n, marks in enumerate(photos) if n and (marks.strokes or marks.dashes or marks.circles)]
+    past = NO_PAST
+
+    def told(stop: int, in_view: int, made_from: tuple[object, ...] = ()) -> tuple[Chapter, Story]:
         some = [*past.photos, *photos[len(past.photos) : in_view]]
         story = tell(some, past)
-        return Chapter(some, story.evidence, story, past_of(story, some, stop), {j.home.circle for j in story.journeys})
+        homes = {journey.home.circle for journey in story.journeys}
+        return Chapter(some, story.evidence, past_of(story, some, stop), homes, made_from=made_from), story
 
-    for last, last_in_view in zip(
-        played[CHAPTER - 1 :: CHAPTER], played[CHAPTER + HINDSIGHT - 1 : -1 : CHAPTER], strict=False
-    ):
+    for count in range(CHAPTER, len(played) - HINDSIGHT, CHAPTER):
+        last, last_in_view = played[count - 1], played[count + HINDSIGHT - 1]
         made_from = (past, words, *map(ref, seen[len(past.photos) : last_in_view + 1]))
-        chapter = _kept.get(seen[last_in_view])
+        chapter, story = _kept.get(seen[last_in_view]), None
         if chapter is None or chapter.made_from != made_from:
-            chapter = _kept[seen[last_in_view]] = replace(chapter_to(last + 1, last_in_view + 1), made_from=made_from)
-        chapters.append(chapter)
+            chapter, story = told(last + 1, last_in_view + 1, made_from)
+            _kept[seen[last_in_view]] = chapter
+        yield chapter, story
         past = chapter.settled
-    return [*chapters, chapter_to(len(photos), len(photos))]
+    yield told(len(photos), len(photos))

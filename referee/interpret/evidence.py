@@ -92,7 +92,7 @@ def evidence_of(
     has_begun, tank_mm = _has_begun(photos[0], rules), usual_diameter_mm(photos[0].circles)
     left, places = [place for place in drawn if place in past.left], [p for p in drawn if p not in past.left]
     ways = [way for way in past.open_ways if way.start in places and way.end in places]
-    origins, newcomers = {}, dict(past.newcomers)
+    origins, newcomers = {}, {place: cost for place, cost in past.newcomers.items() if place in places}
     for photo, marks in list(enumerate(photos))[len(past.photos) :]:
         if photo or has_begun:
             places += list(unseen_shooters(photo, photos, left + places, tank_mm))

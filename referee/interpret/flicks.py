@@ -80,9 +80,11 @@ def with_flicks_parted(photos: Sequence[Marks], rules: HouseRules) -> list[Marks
     parted, old = [], list[Circle]()
     for marks in photos:
         tails = [stroke.path_mm[-1 if stroke.fade >= 0 else 0] for stroke in marks.strokes]
-        tips = [*tails, *(tip for dash in marks.dashes for tip in dash.path_mm[[0, -1]])]
+        tips = shapely.multipoints(
+            np.reshape([*tails, *(tip for dash in marks.dashes for tip in dash.path_mm[[0, -1]])], (-1, 2))
+        )
         for circle in marks.circles:
-            if any(circle.distance_mm(tip) <= LANDING_MM for tip in tips):
+            if not marks.strokes or circle.area.dwithin(tips, LANDING_MM):
                 continue
             if rules.move_by_flick:
                 marks = _cut_at(marks, circle, old, 0)

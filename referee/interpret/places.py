@@ -76,6 +76,12 @@ def _wreck_cost(circle: Circle, marks: Marks, usual_mm: float) -> float | None:
     return None
 
 
+def may_be_scribbled(circle: Circle, marks: Marks) -> bool:
+    """Whether there is ink on it, or in it, that could be a scribble."""
+    has_ink_inside = circle.style == "open" and circle.style_confidence < PLAINLY_EMPTY
+    return has_ink_inside or any(blot.area.intersects(circle.area) for blot in marks.blots)
+
+
 def _first_places(marks: Marks) -> Iterator[Place]:
     usual_mm = usual_diameter_mm(marks.circles)
     for circle in marks.circles:

@@ -66,21 +66,23 @@ class _Sheet:
                     )
         return story
 
-    def scene(self, chapter: Chapter, tanks: Mapping[Journey, str], rocks: Sequence[Rock]) -> Scene:
+    def scene(self, chapter: Chapter, story: Story, tanks: Mapping[Journey, str], rocks: Sequence[Rock]) -> Scene:
         """`tanks` are the whole game's, as people have left them."""
-        story, whole = chapter.story or Story(chapter.evidence, self.rules), {j.home.circle: j for j in tanks}
+        whole = {journey.home.circle: journey for journey in tanks}
         own = {replace(j, army=it.army): tanks[it] for j in story.journeys if (it := whole.get(j.home.circle))}
         of_page = first_sheet.page_doubts(self.page, [j.home.circle for j in own if not j.home.is_late])
         rock_ids = {rock.id for rock in rocks}
         return Scene(story, own, chapter.photos, self.ink, self.close_ups, self.tank_mm, of_page, self.rules, rock_ids)
 
-    def account(self, chapter: Chapter, tanks: Mapping[Journey, str], rocks: Sequence[Rock]) -> Account:
+    def account(
+        self, chapter: Chapter, story: Story | None, tanks: Mapping[Journey, str], rocks: Sequence[Rock]
+    ) -> Account:
         """A settled chapter's is written again only if its tanks have since got other names."""
         in_it = (journey for journey in tanks if journey.home.circle in chapter.homes)
         names = {journey.home.circle: (tanks[journey], journey.army.side.id) for journey in in_it}
         if (account := chapter.account) is None or account.names != names:
-            account = account_of(self.scene(chapter, tanks, rocks), names, chapter.settled, False)
-            chapter.account, chapter.story = account, None
+            scene = self.scene(chapter, story or Story(chapter.evidence, self.rules), tanks, rocks)
+            account = chapter.account = account_of(scene, names, chapter.settled, False)
         return account
 
 
@@ -112,16 +114,14 @@ def _steps(
     moves = [move for account in accounts for move in account.moves]
     for photo, step in (item for account in accounts for item in account.steps.items()):
         follows_a_refusal = any(reading.problem for reading in readings[numbers[photo - 1] : numbers[photo]])
-        yield (
-            numbers[photo],
-            replace(
-                step,
-                moves=tuple(move for when, move in moves if when == photo),
-                rocks=tuple(rock for rock in sheet.photos[photo].rocks if rock in rocks),
-                may_lack_a_turn=step.may_lack_a_turn or follows_a_refusal,
-                is_unread=step.is_unread or _is_all_lost(readings[numbers[photo]]),
-            ),
+        whole = replace(
+            step,
+            moves=tuple(move for when, move in moves if when == photo),
+            rocks=tuple(rock for rock in sheet.photos[photo].rocks if rock in rocks),
+            may_lack_a_turn=step.may_lack_a_turn or follows_a_refusal,
+            is_unread=step.is_unread or _is_all_lost(readings[numbers[photo]]),
         )
+        yield numbers[photo], whole
 
 
 def _fielded(
@@ -156,21 +156,23 @@ def interpret(
     close_ups = [reading for reading in readings if reading.close_up and reading.page]
     sheet = _Sheet(photos, armies, page, close_ups, fixes, rules)
     words = rules, set(heeded), [told.correction for told in fixes], [*map(ref, close_ups)], len(photos[0].circles)
-    *settled, last = chapters_of(photos, seen, words, sheet.story)
-    story = last.story
+    *settled, (last, story) = chapters_of(photos, seen, words, sheet.story)
     assert story is not None
     shots = disputes.numbered(story) if dispute else {}
     others = [s for (_, s), origins in story.evidence.origins.items() if origins and s not in story.shots]
     if pick := dispute and disputes.picked(dispute, shots, others, seen[0], close_ups):
-        story = last.story = Story(replace(story.evidence, latest=shots[pick]), rules)
+        story = Story(replace(story.evidence, latest=shots[pick]), rules)
         last.settled = past_of(story, last.photos, len(photos))
     rocks = sorted(photos[0].rocks, key=lambda rock: tuple(rock.centre_mm[::-1]))
     rocks += [rock for photo in range(1, len(photos)) for rock in new_rocks(photo, photos, sheet.tank_mm)]
     tanks, fixed = as_told(story, fixes, rocks)
     is_game, has_begun = len({journey.army for journey in tanks}) > 1, story.evidence.has_begun
-    scene, is_finished = sheet.scene(last, tanks, rocks), is_game and has_begun and len(seen) == 1 and not dispute
+    scene, is_finished = (
+        sheet.scene(last, story, tanks, rocks),
+        is_game and has_begun and len(seen) == 1 and not dispute,
+    )
     accounts = [
-        *(sheet.account(chapter, tanks, rocks) for chapter in settled),
+        *(sheet.account(chapter, own, tanks, rocks) for chapter, own in settled),
         account_of(scene, {}, last.settled, is_finished),
     ]
     disputed: dict[int, Step] = {}

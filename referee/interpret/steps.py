@@ -11,7 +11,7 @@ from referee.interpret.damage import damage_in
 from referee.interpret.ink import long_strokes
 from referee.interpret.journeys import Journey, Past
 from referee.interpret.moves import moving
-from referee.interpret.places import PLAIN_CIRCLE
+from referee.interpret.places import PLAIN_CIRCLE, may_be_scribbled
 from referee.interpret.shots import Scene, firing, together
 from referee.model.doubts import Doubt, Why
 from referee.model.play import Fielded, Moving, Step
@@ -64,8 +64,7 @@ def _fielded(journeys: Sequence[Journey], scene: Scene, is_finished: bool) -> It
     states = first_sheet.first_states(scene)
     doubts = {} if scene.story.evidence.past.photos else first_sheet.tank_doubts(scene)
     for journey in first_sheet.unmarked_kills(scene) if is_finished else ():
-        is_blotted = any(blot.area.intersects(journey.places[-1].circle.area) for blot in scene.photos[0].blots)
-        why = Why.WRECK_OR_NOT if is_blotted else Why.UNMARKED_HIT
+        why = Why.WRECK_OR_NOT if may_be_scribbled(journey.places[-1].circle, scene.photos[0]) else Why.UNMARKED_HIT
         states[journey], doubts[journey] = "destroyed", [Doubt(why, scene.tanks[journey])]
     began_with = Counter(journey.army for journey in scene.tanks if not journey.home.is_late)
     for journey in journeys:
