@@ -21,6 +21,7 @@ from referee.model.shapes import UNVOUCHED, Circle, Marks, PageView, Rock
 
 TOGETHER = 0.28  # of the page's length: three tanks spread right across one end stand this near each other
 AMONG = 0.15  # likewise: so near an army a figure may be its tank, whatever colour the light has given it
+WHOLE_SCAN_ERROR = 0.05  # a picture with no edges, whose scale is this well known, is a whole sheet
 AS_LARGE = 0.9  # of a tank's diameter: measuring cannot tell such a figure from one that is no smaller
 ONE_PEN = 1.5 * DIFFERENT_HUE  # wider than what parts two sides, since a tank taken for scenery is the worse mistake
 OPENING, IDLE_ROUNDS = 12, 2  # in so many photos, a side that lets so many rounds pass is none
@@ -107,6 +108,8 @@ def _armies_among(bands: Sequence[Band], opening: Sequence[Marks], length_mm: fl
 def with_scenery_apart(photos: Sequence[Marks], page: PageView, rules: HouseRules, fixes: Sequence[Told]) -> Marks:
     """The map, where a figure of no army is a rock; or, if it is small or might yet be a tank, awaits play to vouch."""
     marks, length_mm = photos[0], max(page.warp.size_mm)
+    if not page.edges_found and page.scale.error > WHOLE_SCAN_ERROR:
+        return marks  # in part of a sheet, nothing says where an army's end is
     figures = [circle for circle in marks.circles if circle.confidence >= SURE_CIRCLE]
     armies = _armies_among(_bands(figures, length_mm), photos[1 : OPENING + 1], length_mm)
     tanks = [tank for army in armies for tank in army]

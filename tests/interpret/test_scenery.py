@@ -7,6 +7,7 @@ import pytest
 import shapely
 
 from referee.model.correcting import Correcting
+from referee.model.shapes import Scale
 from referee.replay import replay
 from tests.shapes import WIDE, circle, filled_fires, flags, game, open_fires, readings, rock, scribble, states, stroke
 
@@ -86,6 +87,12 @@ def test_the_circles_of_a_sheet_that_is_no_game_are_all_reported():
         len(states(game([figure(30 + 25 * i, 100, size, ("open", "filled")[i % 2]) for i, size in enumerate(sizes)])))
         == 6
     )
+
+
+def test_in_part_of_a_sheet_no_figure_is_taken_for_scenery():
+    (seen,) = readings(armies(figure(100, 150, 1.6)))
+    part = replace(seen, page=replace(seen.page, edges_found=False, scale=Scale("tanks", 0.3)))
+    assert replay([part]).rocks == []
 
 
 def test_nobody_wins_on_a_sheet_where_nobody_fired():
