@@ -1,6 +1,6 @@
 // The round's clock. The desk keeps the time at which it ends, and each page counts down to that.
 
-import { button, html, openDialog, row } from "./dom.js";
+import { button, html, openDialog } from "./dom.js";
 import { act } from "./server.js";
 
 /** @typedef {import("./views.js").Clock} Clock */
@@ -54,11 +54,11 @@ function askForMinutes() {
 export function clockControls(latest) {
   const run = !latest.ends_at_s;
   const label = run ? (latest.left_s ? "Go on" : "Start the clock") : "Pause";
-  return row(
+  return [
     clockFace(latest),
     button(label, () => act("clock", { minutes: latest.minutes, run })),
     button("Set", askForMinutes),
-  );
+  ];
 }
 
 setInterval(() => document.querySelectorAll(".clock").forEach(tick), TICK_MS);
