@@ -29,7 +29,7 @@ def _box(left: float, top: float, right: float, bottom: float) -> Array:
 
 def _picture(rng: Rng, size_mm: float, sloppiness: float) -> list[Array]:
     """A hull, a turret and a barrel, from the side or from above."""
-    half, turret, reach = rng.uniform(0.17, 0.33), rng.uniform(0.15, 0.27), rng.uniform(0.55, 0.85)
+    half, turret, reach = rng.uniform(0.14, 0.33), rng.uniform(0.15, 0.27), rng.uniform(0.55, 0.85)
     hull = _box(-0.5, -half, 0.5, half)
     if rng.random() < 0.5:
         hull = shapely.get_coordinates(shapely.LineString([(half - 0.5, 0), (0.5 - half, 0)]).buffer(half, 3))[:-1]

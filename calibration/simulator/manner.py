@@ -192,7 +192,7 @@ def any_manner(rng: Rng, real: RealInk) -> Manner:
         odd_share=pick(rng, [0.1, 0.4, 0.8]),
         figure=pick(rng, [(first, first), (first, second), *[Manner.figure] * 5]),
         filling=pick(rng, [*figures.FILLINGS, *[None] * 5]),
-        dotted=rng.random() < 0.1,
+        dotted=rng.random() < 0.15,
         ruler_share=pick(rng, [0, 0, 0.1, 0.9]),
         hasty_share=pick(rng, [0, 0.1, 0.8]),
         real_share=pick(rng, [0, 0, 0.3, 0.9]),

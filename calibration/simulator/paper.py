@@ -118,7 +118,7 @@ def with_holes(rng: Rng, sheet: Array, px_per_mm: float) -> Array:
     rim = heading(np.linspace(0, 2 * np.pi, 40)) * (radius, radius * rng.uniform(0.85, 1))
     for centre in rng.uniform(0.15, 0.85, (rng.integers(1, 4), 2)) * sheet.shape[1::-1]:
         way, below, level = heading(any_angle(rng)), sheet.copy(), rng.uniform(0.7, 1.2)
-        for depth in np.cumsum([0, *rng.uniform(0.15, 0.7, rng.integers(0, 3))]):
+        for depth in np.cumsum([0, *rng.uniform(0.15, 0.7, rng.integers(1, 3))]):
             for shift, shade in ((0, rng.uniform(0.25, 0.95)), (rng.uniform(0.05, 0.4), 1)):
                 circle = np.rint(centre + rim + way * radius * (depth + shift)).astype(np.int32)
                 cv2.fillPoly(below, [circle], (level * shade * rng.uniform(0.93, 1, 3)).tolist())

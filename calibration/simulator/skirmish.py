@@ -35,7 +35,7 @@ def _trail(rng: Rng, manner: Manner, tank: Mark, tank_mm: float, to_mm: Array) -
     at, end = tank_mm / 2 + gap * rng.uniform(0.3, 1.2), float(distances_along(route)[-1]) - tank_mm / 2 - 0.5
     while at + 0.55 * manner.dash_mm < end:
         stop = min(
-            end, at + (log_uniform(rng, 8, 21) if rng.random() < 0.1 else manner.dash_mm * rng.uniform(0.65, 1.35))
+            end, at + (log_uniform(rng, 8, 18) if rng.random() < 0.25 else manner.dash_mm * rng.uniform(0.65, 1.35))
         )
         dashes.append(manner.dash(rng, tank.pen, route[int(at * 4) : int(stop * 4) + 1]))
         at = stop + gap * rng.uniform(0.75, 1.3)

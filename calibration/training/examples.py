@@ -27,6 +27,7 @@ from referee.model.curves import Array, heading, rotated
 
 TRAINING_STREAM, VALIDATION_STREAM, UNSEEN_LOOKS_STREAM = 1, 2, 3  # higher ones measure the referee
 PER_ROUND = {"marks": 36, "gauge": 80, "page": 9, "board": 6}
+UNUSUAL_FIGURES: list[figures.Figure] = ["picture", "picture", "stencil", "stencil", "square", "triangle", "circle"]
 Examples = dict[str, tuple[Array, ...]]  # inputs and then answers, channels last
 
 
@@ -108,9 +109,12 @@ def _tanks_window(rng: Rng, extras: Extras) -> Window:
     """Many tanks, and shots that graze them."""
     manner = any_manner(rng, extras.real)
     pens, size_mm, tanks, shots = pens_for(rng, manner), manner.tank_mm[0], [], []
+    shapes: list[figures.Figure] = [pick(rng, UNUSUAL_FIGURES), pick(rng, UNUSUAL_FIGURES), "circle"]
+    size_mm = max(size_mm, rng.uniform(7, 14) * ("picture" in shapes))
     for at_mm in product(np.arange(-21, 22, max(13, 1.6 * size_mm)), repeat=2):
         fill = pick(rng, [None, None, None, "loops", *handwriting.FILLS[1:]])
-        own = replace(manner, filling=pick(rng, [None, None, *figures.FILLINGS]))
+        figure = pick(rng, shapes)
+        own = replace(manner, figure=(figure, figure), filling=pick(rng, [None, *figures.FILLINGS]))
         tanks.append(own.tank(rng, pens[fill is None], at_mm + rng.normal(0, 1, 2), size_mm, fill, 0.8))
     for _ in range(rng.integers(5)):
         shot, angle = manner.flick(rng, pick(rng, pens), rng.uniform(30, 90)), any_angle(rng)
@@ -118,12 +122,17 @@ def _tanks_window(rng: Rng, extras: Extras) -> Window:
         beside = pick(rng, tanks).centre_mm + heading(angle + np.pi / 2) * rng.normal(size_mm / 2, 0.5)
         shot.lines[0].path_mm = path + beside - path[rng.integers(len(path))]
         shots.append(shot)
-    old = tanks if shots and rng.random() < 0.5 else []
+    old = tanks if shots and rng.random() < 0.25 else []
     return window_on(rng, old, tanks[len(old) :] + shots, np.zeros(2), _zoom(rng), extras)
 
 
 def _skirmish_window(rng: Rng, extras: Extras) -> Window:
     return window_on(rng, *skirmish(rng, any_manner(rng, extras.real)), np.full(2, EXTENT_MM / 2), _zoom(rng), extras)
+
+
+def _bare_window(rng: Rng, extras: Extras) -> Window:
+    """Most of a map is bare. Never shown that, a network takes paper with no ink near for the table."""
+    return window_on(rng, [], [], np.zeros(2), _zoom(rng), extras)
 
 
 def _real_window(rng: Rng, extras: Extras) -> Window:
@@ -141,8 +150,9 @@ def examples_of(sources: Sources, stream: int, seed: int, number: int, names: Se
     rng, extras = np.random.default_rng([stream, seed, number]), sources.loaded(stream)
     manner = any_manner(rng, extras.real)
     game = Game(rng, int(rng.integers(6, 26)), 5, rng.uniform(0.05, 0.35), pens_for(rng, manner), manner=manner)
-    windows = _game_windows(rng, game, extras, 12)
-    for make, count in ((_skirmish_window, 11), (_real_window, 6), (_other_window, 3), (_tanks_window, 4)):
+    windows = _game_windows(rng, game, extras, 8)
+    others = {_skirmish_window: 11, _real_window: 6, _other_window: 3, _tanks_window: 6, _bare_window: 2}
+    for make, count in others.items():
         windows += [make(rng, extras) for _ in range(count)]
     marks = [mark for turn in game.turns for mark in turn.marks]
 

@@ -28,9 +28,17 @@ class Diet:
     steps_per_round: int
     batch: int
     crop_px: int | None  # None for a strip, which is neither cropped nor turned
+    # Each step is taken once for each of these, on mosaics of so many crops a side. Only in a large picture does a
+    # network meet what it does on a whole page: places from which no border is in sight.
+    mosaics: tuple[int, ...] = (1,)
 
 
-DIETS = {"marks": Diet(64, 8, 192), "gauge": Diet(5, 32, None), "page": Diet(13, 8, 256), "board": Diet(3, 12, 160)}
+DIETS = {
+    "marks": Diet(32, 8, 192, (1, 2)),
+    "gauge": Diet(5, 32, None),
+    "page": Diet(13, 8, 256),
+    "board": Diet(3, 12, 160),
+}
 
 
 def _cropped(pool: Tensor, chosen: Tensor, side: int, corner: Tensor, flips: Tensor) -> Tensor:
@@ -40,6 +48,12 @@ def _cropped(pool: Tensor, chosen: Tensor, side: int, corner: Tensor, flips: Ten
     pixels = (chosen[:, None, None] * pool.shape[1] + down[:, :, None]) * pool.shape[2] + across[:, None, :]
     pixels = torch.where(flips[2, :, None, None], pixels.transpose(1, 2), pixels)
     return pool.flatten(0, 2).index_select(0, pixels.flatten()).unflatten(0, pixels.shape)
+
+
+def _tiled(crops: Tensor, across: int) -> Tensor:
+    if len(crops) % across**2:
+        return crops
+    return crops.unflatten(0, (-1, across, across)).transpose(2, 3).flatten(3, 4).flatten(1, 2)
 
 
 class Learner:
@@ -103,10 +117,11 @@ class Learner:
         return loss_of(self.name, [part.float() for part in said], pixels, list(answers))
 
     def _step(self) -> None:
-        self.network.zero_grad()
-        self._loss(self.network, *self._drawn()).backward()
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2)
-        self._optimiser.step()
+        for across in DIETS[self.name].mosaics:
+            self.network.zero_grad()
+            self._loss(self.network, *(_tiled(part, across) for part in self._drawn())).backward()
+            torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2)
+            self._optimiser.step()
 
     def learn(self, share_of_rate: float) -> None:
         """One round's steps."""

@@ -128,13 +128,14 @@ def _off_page(rng: Rng, shape: tuple[int, int]) -> Array:
 def _paper(rng: Rng, fine: Canvas, look: Look) -> Array:
     if not look.is_photographed and rng.random() < 0.7:
         return tinted(np.ones(fine.shape, np.float32), pick(rng, [np.ones(3), np.ones(3), any_paper_colour(rng)]))
-    stationery = replace(random_stationery(rng), shows_through=False)
+    # A hole through one sheet is an even disc, as a tank may be. Only the whole page can tell them apart.
+    stationery = replace(random_stationery(rng), shows_through=False, punched=False)
     if rng.random() < 0.25:
         stationery = replace(stationery, period_mm=stationery.period_mm * log_uniform(rng, 0.6, 2.6))
     sheet = blank_sheet(rng, fine, stationery, loose=True)
     if rng.random() < 0.06:
         sheet = with_binding(rng, sheet, rng.uniform(0, len(sheet), 2), any_angle(rng), fine.px_per_mm)
-    if rng.random() < 0.12:
+    if rng.random() < 0.08:
         sheet = with_holes(rng, sheet, fine.px_per_mm)
     if rng.random() < 0.1:
         sheet = with_rubbings_out(rng, sheet, fine)
