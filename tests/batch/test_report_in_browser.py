@@ -32,7 +32,7 @@ def test_from_the_index_to_a_call_and_through_the_turns(referee, shoebox, tmp_pa
         page.get_by_label("Marks").uncheck()
         expect(step.locator("svg")).to_be_hidden()
         page.get_by_label("Next photo").click()
-        expect(step).to_contain_text("Long dash")
+        expect(step).to_contain_text("Possible long dash")  # on A5 it might be legal
         page.goto(shutil.copy(next(tmp_path.glob("out/games/a-*/report.html")), tmp_path / "mailed.html").as_uri())
         expect(page.get_by_text("All games")).to_be_hidden()
         browser.close()
