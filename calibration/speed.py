@@ -31,7 +31,6 @@ STAGES: dict[str, list[tuple[Any, str]]] = {
     "hands, blur, crowding": [(see, "compare_first"), (see, "compare_next")],
     "update the sheet": [(compare, "with_photo")],
     "trace strokes": [(find, "shot_lines")],
-    "paint strokes out": [(find, "without_strokes")],
     "other marks": [(measuring, "find_marks")],
     "gauge": [(Gauge, "along_stroke"), (Gauge, "around")],
     "explain the ink": [(see, "sight_of")],

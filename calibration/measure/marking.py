@@ -9,7 +9,7 @@ import shapely
 from calibration.measure.cases import Case, Step, TrueShot
 from referee.model.curves import Array
 from referee.model.record import Photo, Record, Shot
-from referee.model.shapes import Reading
+from referee.model.shapes import UNVOUCHED, Reading
 
 CLEAR_MM, PLAIN_MM = 0.2, 0.3  # margins: a nearer call may be wrong, and a nearer one may be unsure
 RIGHT = "clear shots right"
@@ -57,9 +57,11 @@ class _Marker:
 
     def seeing(self) -> Iterator[Result]:
         marks, stage = self._reading.marks, self._found_and_invented
-        yield from stage("circles", self._true("open", "filled"), [c.points_mm for c in marks.circles], SAME_PLACE_MM)
+        circles = [circle for circle in marks.circles if circle.confidence > UNVOUCHED]
+        dashes = [dash for dash in marks.dashes if dash.confidence > UNVOUCHED]
+        yield from stage("circles", self._true("open", "filled"), [c.points_mm for c in circles], SAME_PLACE_MM)
         yield from stage("rocks", self._true("rock"), [rock.points_mm for rock in marks.rocks], SAME_END_MM)
-        yield from stage("dashes", self._true("dash"), [dash.path_mm for dash in marks.dashes], SAME_PLACE_MM / 2)
+        yield from stage("dashes", self._true("dash"), [dash.path_mm for dash in dashes], SAME_PLACE_MM / 2)
         for kind in ("scribble", "smoke"):
             areas = [shapely.get_coordinates(blot.area) for blot in marks.blots if blot.kind == kind]
             yield from stage(kind, self._true(kind), areas, SAME_END_MM)

@@ -1,39 +1,66 @@
 """Marks that play a part only among their like: a square in an army of squares, a dot in a row of dots."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from referee.interpret.hues import alike
+from referee.interpret.ink import long_strokes
 from referee.model.curves import unit
-from referee.model.shapes import DOT_MM, UNVOUCHED, Circle, Dash, Marks
+from referee.model.shapes import DOT_MM, UNVOUCHED, Circle, Dash, Marks, PageView
 
 LEAST_ARMY = 3
 SAME_SIZE = 1.35  # the most by which one hand's tanks differ
 IN_A_ROW_MM = 20.0
+HOME = 0.25  # of the sheet's length, at each end
+# Confidences: a figure so faint is forgotten, one in a home row is likely, and a dot in a row is plain.
+FAINTEST, IN_A_HOME_ROW, IN_A_TRAIL = 0.15, 0.6, 0.85
 
 
 def _is_in_an_army(figure: Circle, circles: Sequence[Circle]) -> bool:
     """A small game may have fewer of a side, but then it has no circles either."""
     plain = [circle for circle in circles if circle.confidence > UNVOUCHED]
-    sizes = [other.diameter_mm / figure.diameter_mm for other in plain if not other.is_round and alike(figure, other)]
-    comrades = sum(1 / SAME_SIZE < size < SAME_SIZE for size in sizes)
+    comrades = sum(not other.is_round and _are_comrades(figure, other) for other in plain)
     return comrades >= LEAST_ARMY or (len(plain) < 2 * LEAST_ARMY and not any(circle.is_round for circle in plain))
 
 
-def with_odd_figures_doubted(photos: Sequence[Marks]) -> list[Marks]:
-    """A figure that is no circle, and belongs to no army, is a tank only if play vouches for it."""
-    judged, so_far = [], list[Circle]()
+def _are_comrades(first: Circle, second: Circle) -> bool:
+    return alike(first, second) and 1 / SAME_SIZE < first.diameter_mm / second.diameter_mm < SAME_SIZE
+
+
+def _home_rows(marks: Marks, page: PageView) -> set[Circle]:
+    """On a map with a set of like figures at each end, those figures."""
+    size_mm = page.warp.size_mm
+    shares = {circle: circle.centre_mm[np.argmax(size_mm)] / max(size_mm) for circle in marks.circles}
+    ends = ([circle for circle in shares if abs(shares[circle] - end) < HOME] for end in (0, 1))
+    rows = [{one for one in end if sum(_are_comrades(one, other) for other in end) >= LEAST_ARMY} for end in ends]
+    return rows[0] | rows[1] if all(rows) and not long_strokes(marks) else set()
+
+
+def _dots_judged(dashes: Sequence[Dash]) -> Iterator[Dash]:
+    dots = {dash: dash.path_mm[0] for dash in dashes if dash.length_mm < DOT_MM}
+    for dash in dashes:
+        row = sum(np.hypot(*(at - dots[dash])) < IN_A_ROW_MM for at in dots.values()) if dash in dots else 0
+        yield replace(dash, confidence=max(dash.confidence, IN_A_TRAIL)) if row >= LEAST_ARMY else dash
+
+
+def with_figures_judged(photos: Sequence[Marks], page: PageView) -> list[Marks]:
+    """The network sees each mark almost alone. Here its like vouch for it, and an odd figure awaits play to vouch."""
+    rows, judged, so_far = _home_rows(photos[0], page), [], list[Circle]()
     for marks in photos:
-        so_far += marks.circles
-        circles = (
-            circle
-            if circle.is_round or _is_in_an_army(circle, so_far)
-            else replace(circle, confidence=min(circle.confidence, UNVOUCHED))
+        circles = [
+            replace(circle, confidence=IN_A_HOME_ROW)
+            if circle in rows and circle.confidence < IN_A_HOME_ROW
+            else circle
             for circle in marks.circles
-        )
-        judged.append(replace(marks, circles=tuple(circles)))
+            if circle in rows or circle.confidence > FAINTEST
+        ]
+        so_far += circles
+        for number, circle in enumerate(circles):
+            if not circle.is_round and not _is_in_an_army(circle, so_far):
+                circles[number] = replace(circle, confidence=min(circle.confidence, UNVOUCHED))
+        judged.append(replace(marks, circles=tuple(circles), dashes=tuple(_dots_judged(marks.dashes))))
     return judged
 
 

@@ -11,7 +11,7 @@ from referee.interpret import disputes, first_sheet
 from referee.interpret.armies import Army
 from referee.interpret.chapters import Chapter, chapters_of, past_of
 from referee.interpret.evidence import evidence_of, with_map_whole
-from referee.interpret.figures import with_odd_figures_doubted
+from referee.interpret.figures import with_figures_judged
 from referee.interpret.flicks import with_flicks_parted
 from referee.interpret.ink import Ink
 from referee.interpret.journeys import Journey, Past
@@ -146,7 +146,7 @@ def interpret(
     if not seen or (page := seen[0].page) is None:
         return Play()
     verdicts, fixes, photos = placed(corrections, "verdict", seen), placed(corrections, "tank", seen), list[Marks]()
-    drawn = with_odd_figures_doubted([reading.marks for reading in seen])
+    drawn = with_figures_judged([reading.marks for reading in seen], page)
     for photo, whole in enumerate(with_strokes_whole(drawn, rules)):
         marks, struck = without_struck(whole, [told for told in verdicts if told.photo == photo])
         photos.append(with_rocks_as_tanks(with_tank_sizes(marks, rules), fixes))

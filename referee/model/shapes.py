@@ -19,7 +19,7 @@ Colour = tuple[float, float, float]  # the share of red, green and blue light th
 LONGEST_DASH_MM = 25.0  # a stroke up to this long may be a stretched dash, if it lies in a trail
 DOT_MM = 1.5  # a shorter dash is a dot
 SAME_LINE_MM = 0.4
-UNVOUCHED = 0.4  # a confidence: it is a tank only if an army is one short, or a trail leaves it
+UNVOUCHED = 0.4  # a confidence: such a mark counts only if the rest of the game calls for it
 BLACK: Colour = (0.1, 0.1, 0.1)
 
 

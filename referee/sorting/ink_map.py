@@ -9,13 +9,14 @@ import numpy as np
 from referee.io.source import Source
 from referee.model.curves import Array
 from referee.model.errors import UnusablePhoto
+from referee.model.shapes import UNVOUCHED
 from referee.vision.crowding import check_crowding
 from referee.vision.framing import Hints, first_frame
 from referee.vision.ink.cover import hidden_in
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import grown
 from referee.vision.ink.segment import segment
-from referee.vision.marks.bodies import circles_in
+from referee.vision.marks.detect import detect_tanks
 from referee.vision.page.flatten import flattened
 from referee.vision.page.light import PX_PER_MM
 from referee.vision.page.prepared import prepare
@@ -76,4 +77,6 @@ def ink_map_of(source: Source, hints: Hints) -> InkMap | None:
     ink = cv2.dilate(layers[Layer.INK], np.ones((step, step), np.uint8))[::step, ::step]
     levels = seen[::step, ::step] * (BARE + (ink > FAINT_INK) + (ink > PLAIN_INK))
     is_whole = page.edges_found or page.scale.error <= SCAN_SCALE_ERROR
-    return InkMap.of(levels, is_whole, len(circles_in(layers)) >= FEWEST_TANKS)
+    return InkMap.of(
+        levels, is_whole, sum(tank.confidence > UNVOUCHED for tank in detect_tanks(layers)) >= FEWEST_TANKS
+    )

@@ -24,6 +24,7 @@ from referee.vision.registration.align import Anchor
 from referee.vision.registration.register import LEAST_INK_PX, WEAK_FIT, Registration, register
 from referee.vision.repeats import has_same_ink
 from referee.vision.sheet import SOLID, Sheet, anchor_of, inked, with_photo
+from referee.vision.show_through import without_show_through
 
 STILL_ITS_INK = 0.8  # of the ink that shows beside a hand, if this is the same sheet
 SAME_SHEET = (0.7, 0.88)  # the share of the old ink in plain view that must still be there; and after a weak fit
@@ -38,6 +39,7 @@ EARLIER = "This photo lacks ink that the one before it has. It was taken earlier
 COVERED = "A hand or something else covers part of the play. Move it away and take the photo again."
 NO_SHEET = "No sheet and no ink can be seen. Point the camera at the paper."
 NO_PAPER = "No sheet of paper can be seen in this picture. Photograph the paper, with all four of its edges."
+SHOWS_THROUGH = "Some pale marks were taken for ink on the back of the sheet. If they are in the game, go over them."
 LEAST_BARE = 0.35  # of a page; if more than the rest is no paper, neither is the page
 THUMB_MM = 20.0  # a thumb that holds the sheet reaches this far in
 SHOT_MM = 60.0  # of fired line: a sheet with less is a map
@@ -88,6 +90,7 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     flat = flattened(prepared.photo, page.warp, page.edges_found)
     layers = with_shadows_lifted(segment(flat.image), flat)
     hidden = hidden_in(layers)
+    layers, shows_through = without_show_through(layers, flat)
     if np.count_nonzero(flat.in_view & ~hidden) < LEAST_BARE * np.count_nonzero(flat.in_view) * page.edges_found:
         raise UnusablePhoto(NO_PAPER)
     clear = flat.in_view & ~grown(hidden, 1.5)
@@ -103,9 +106,8 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     if problem and not lenient:
         return replace(photo, problem=problem)
     anchor = Anchor(anchor_of(flat, ink, clear), page.warp.size_mm)
-    return replace(
-        photo, sheet=Sheet(page, page.edges_found, flat.image, flat.dark, ink, clear, anchor, flat), warning=problem
-    )
+    sheet = Sheet(page, page.edges_found, flat.image, flat.dark, ink, clear, anchor, flat)
+    return replace(photo, sheet=sheet, warning=problem or (SHOWS_THROUGH if shows_through else None))
 
 
 def _why_ink_is_missing(prepared: Prepared, flat: Flat, sheet: Sheet) -> str:

@@ -9,7 +9,8 @@ from referee.model.lens import Lens
 from referee.model.shapes import PageView, Scale
 from referee.model.warp import UNIT_SQUARE, Warp
 from referee.vision.ink.segment import segment
-from referee.vision.marks.bodies import circles_in, stands_clear
+from referee.vision.marks.bodies import stands_clear
+from referee.vision.marks.detect import detect_tanks
 from referee.vision.page import size
 from referee.vision.page.flatten import Pyramid, flattened
 from referee.vision.page.light import PX_PER_MM
@@ -68,7 +69,7 @@ def whole_picture(photo: Pyramid, length_mm: float) -> Warp:
 def _tanks_at(photo: Pyramid, length_mm: float) -> tuple[float, float]:
     """How much tank shows if the picture is this long, and how large the middle one is."""
     flat = flattened(photo, whole_picture(photo, length_mm), False)
-    circles = circles_in(segment(flat.image))
+    circles = detect_tanks(segment(flat.image))
     sure = [circle for circle in circles if circle.confidence > 0.6 and stands_clear(circle, flat)]
     return sum(circle.confidence**2 for circle in sure), float(
         np.median([circle.diameter_mm for circle in sure] or [0])

@@ -23,6 +23,12 @@ def test_armies_of_squares_play_as_circles_do(count):
     assert [shot.verdict for shot in record.shots] == ["destroyed"]
 
 
+@pytest.mark.parametrize(("faint", "tanks"), [(4, 8), (1, 4)])
+def test_faint_figures_are_tanks_where_they_make_an_army(faint, tanks):
+    army = [replace(circle(50 + 30 * i, 260, "filled"), confidence=0.1) for i in range(faint)]
+    assert len(states(game([*(circle(50 + 30 * i, 30) for i in range(4)), *army]))) == tanks
+
+
 def test_a_lone_square_among_circles_is_no_tank():
     assert len(states(game(opposed(square(100, 30))))) == 4
 

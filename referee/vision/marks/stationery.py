@@ -16,6 +16,7 @@ HOLE_ROUNDNESS = 0.032  # the spread of the radius, as a share of it; half that 
 PLAIN_TANK, RAGGED = 0.9, 12  # a hole that the network half takes for a tank is outlined so much less evenly
 HOLES_ALIKE = 0.7
 LEAST_HOLE_SPACING_MM = 18.0
+LEAST_IN_A_SPIRAL = 10
 HOLES_ASIDE_MM, ARMY_DEPTH_MM = 1.5, 12.0  # how far out of line each may stand
 RING_BINDER_MM = 55.0  # its holes are 70 mm or more apart, but with no edges the scale is rough
 BOWED_EDGE_MM = 8.0
@@ -63,6 +64,13 @@ def _is_a_binders_hole(circle: Circle, flat: Flat, reach: int) -> bool:
     return unevenness < HOLE_ROUNDNESS / 2 and any(is_by_the_edge for *_, is_by_the_edge in ways)
 
 
+def _is_one_of_a_spiral(circle: Circle, flat: Flat, reach: int, has_edges: bool) -> bool:
+    """Far more look-alikes stand in a dead straight row with it than any army has."""
+    ways = (way for way in _both_ways(circle, flat) if way[-1] or not has_edges)
+    rows = (_twins_mm(dark, across, along, reach, HOLES_ASIDE_MM) for dark, across, along, _ in ways)
+    return any(np.count_nonzero(np.diff(twins) > circle.diameter_mm / 2) >= LEAST_IN_A_SPIRAL for twins in rows)
+
+
 def is_punched(circle: Circle, flat: Flat, has_edges: bool) -> bool:
     """Round, close to an edge, and one of a set that is spaced evenly about that edge's middle.
 
@@ -79,7 +87,9 @@ def is_punched(circle: Circle, flat: Flat, has_edges: bool) -> bool:
             mirrored = twins if abs(along - extent_mm / 2) < 4 else np.array([along])
             if (np.abs(twins[:, None] + mirrored - extent_mm) < 6).any():
                 return True
-    return not has_edges and _is_a_binders_hole(circle, flat, reach)
+    return _is_one_of_a_spiral(circle, flat, reach, has_edges) or (
+        not has_edges and _is_a_binders_hole(circle, flat, reach)
+    )
 
 
 def keeps_to_the_edge(line_mm: Array, flat: Flat) -> bool:

@@ -13,7 +13,7 @@ from referee.model.shapes import Marks, Stroke
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, grown, patches
 from referee.vision.ink.segment import Layers
-from referee.vision.marks.bodies import SMALLEST_ROCK_MM2
+from referee.vision.marks.rocks import SMALLEST_ROCK_MM2
 from referee.vision.page.light import PX_PER_MM
 
 SPREAD_MM = 0.8  # a mark's ink seems to reach this far past its measured edge

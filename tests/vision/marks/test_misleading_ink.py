@@ -1,4 +1,3 @@
-from itertools import count
 from types import SimpleNamespace
 
 import cv2
@@ -9,11 +8,10 @@ from referee.model.curves import length
 from referee.model.shapes import Circle, Marks
 from referee.model.warp import Warp
 from referee.vision.ink.layers import Layer
-from referee.vision.marks.bodies import bodies_in, circles_in, with_doubts
-from referee.vision.marks.find import find_marks
+from referee.vision.marks.bodies import with_doubts
 from referee.vision.marks.gauge import Gauge, Gauged
 from referee.vision.marks.parting import parted
-from referee.vision.marks.rings import crossed_rings, unmapped_rings
+from referee.vision.marks.rings import unmapped_rings
 from referee.vision.marks.shot_lines import shot_lines
 from referee.vision.marks.strokes import Surroundings, measured_stroke
 from referee.vision.marks.unexplained import with_unexplained
@@ -99,23 +97,6 @@ def test_a_ring_beside_a_stroke_is_unmapped_unless_it_is_known_or_made_of_crossi
     assert found.centre_mm == pytest.approx((53, 70), abs=0.5)
 
 
-def test_a_ring_is_found_between_the_strokes_that_cross_it_and_a_mere_arc_is_not():
-    paths = [(48.5, 20), (48.5, 150)], [(52.8, 20), (52.8, 150)]
-    ink = drawn(*paths, ring((50, 60), 2.8), ring((50, 100), 2.8)[:30])
-    (found,) = crossed_rings({Layer.INK: ink}, [stroke(*path) for path in paths], [tank_at((90, 40))], [])
-    assert (*found.centre_mm, found.diameter_mm) == pytest.approx((50, 60, 6), abs=0.5)
-
-
-def test_paper_between_a_rock_and_crossing_shots_is_no_part_of_the_rock():
-    edge, shots = drawn(ring((70, 60), 10)), drawn([(54, 40), (76, 120)], [(86, 40), (64, 120)])
-    rock = np.float32(cv2.circle(np.zeros(edge.shape, np.uint8), (280, 240), 40, 1, -1))
-    layers = dict.fromkeys(Layer, 0 * edge) | {
-        Layer.ROCK: rock, Layer.ROCK_EDGE: edge, Layer.SHOT: shots, Layer.NEW_INK: np.maximum(edge, shots),
-    }  # fmt: skip
-    _, (found,) = bodies_in(Said(layers), flat_of(layers[Layer.NEW_INK] / 2), [])
-    assert found.diameter_mm == pytest.approx(20.5, abs=1.5)
-
-
 def test_a_filled_or_unclosed_tank_beside_a_stroke_is_unmapped_but_a_dash_or_a_known_tank_is_not():
     old = np.zeros((round(200 * PX_PER_MM), round(100 * PX_PER_MM)), np.uint8)
     x, radius = round(53 * PX_PER_MM), round(3 * PX_PER_MM)
@@ -127,14 +108,6 @@ def test_a_filled_or_unclosed_tank_beside_a_stroke_is_unmapped_but_a_dash_or_a_k
     layers = {Layer.INK: old.astype(np.float32)}
     found = unmapped_rings(layers, old > 0, [stroke((50, 20), (50, 150))], [tank_at((53, 40))])
     assert sorted(round(ring.centre_mm[1]) for ring in found) == [70, 100]
-
-
-@pytest.mark.parametrize(("letters_at", "is_sure"), [((44.5, 55.5), False), ((55.5,), True)])
-def test_an_o_inside_a_word_is_no_sure_tank_and_a_tank_with_a_label_is(letters_at, is_sure):
-    writing = drawn(*([(x, 46), (x, 54)] for x in letters_at))
-    said = Said({Layer.OPEN_TANK: disc_at(50, 50, 3), Layer.TANK_CORE: disc_at(50, 50, 1.5), Layer.WRITING: writing})
-    (found,) = circles_in(said)
-    assert (found.confidence > 0.5) == is_sure
 
 
 def test_ink_past_a_strokes_end_and_a_lost_rock_are_unexplained_and_writing_is_not():
@@ -150,35 +123,6 @@ def test_a_line_square_to_the_ruling_is_a_shot_unless_it_spans_the_sheet():
     layers = Said({Layer.SHOT: 0.35 * ink})
     (line,) = shot_lines(layers, Surroundings(flat_of(ink / 2), 0 * ink, NOWHERE, NOWHERE, True), True)
     assert (*line.mean(axis=0), length(line)) == pytest.approx((50, 95, 110), abs=3)
-
-
-@pytest.mark.parametrize(("pale", "kept"), [(1, 4), (4, 8)])
-def test_a_lone_pale_circle_was_rubbed_out_but_a_row_of_them_is_a_side_in_pencil(pale, kept):
-    places = [(20 + 18 * i, 30) for i in range(4)] + [(20 + 18 * i, 100) for i in range(pale)]
-    bodies, cores = (sum(disc_at(*at, radius) for at in places) for radius in (3.2, 1.6))
-    pen, pencil = (drawn(*(ring(at, 3) for at in some)) for some in (places[:4], places[4:]))
-    layers = Said({Layer.OPEN_TANK: bodies, Layer.TANK_CORE: cores, Layer.INK: pen + pencil})
-    assert len(bodies_in(layers, flat_of(0.8 * pen + 0.15 * pencil), [])[0]) == kept
-
-
-@pytest.mark.parametrize(("at", "circles", "blots"), [((50, 50), 0, ["scribble"]), ((70, 50), 1, [])])
-def test_a_large_dark_disc_over_a_known_tank_is_its_scribble_and_elsewhere_a_tank(at, circles, blots):
-    body, old = disc_at(*at, 4.6), drawn(ring((50, 50), 3))
-    layers = Said({Layer.FILLED_TANK: body, Layer.NEW_INK: body, Layer.TANK_CORE: disc_at(*at, 2)})
-    layers.was_blank, flat = old == 0, flat_of(0.8 * np.maximum(body, old))
-    around = Surroundings(flat, body, old > 0, NOWHERE, True)
-    marks = find_marks(
-        layers, SimpleNamespace(measured=lambda rough: rough), around, [tank_at((50, 50))], count(2), False
-    )
-    assert (len(marks.circles), [blot.kind for blot in marks.blots]) == (circles, blots)
-
-
-def test_two_os_between_letters_are_no_sure_tanks():
-    bodies, cores = (disc_at(50, 50, radius) + disc_at(56.5, 50, radius) for radius in (3, 1.5))
-    layers = Said({Layer.OPEN_TANK: bodies, Layer.TANK_CORE: cores})
-    assert [circle.confidence > 0.5 for circle in circles_in(layers)] == [True, True]
-    layers[Layer.WRITING] = drawn([(45, 47), (45, 53)], [(61.5, 47), (61.5, 53)])
-    assert [circle.confidence > 0.5 for circle in circles_in(layers)] == [False, False]
 
 
 def test_a_stroke_that_steps_aside_is_uncertain_there():

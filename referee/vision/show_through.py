@@ -1,0 +1,51 @@
+"""Ink from the back of the sheet, and marks that were rubbed out.
+
+By itself such a mark is like one in hard pencil. It is told by being far paler than the armies at both ends.
+"""
+
+from itertools import compress
+
+import cv2
+import numpy as np
+
+from referee.vision.ink.masks import disc, grown
+from referee.vision.ink.regions import cells_of
+from referee.vision.ink.segment import Layers, widened
+from referee.vision.marks.bodies import ROUGH_MM, darkness_round
+from referee.vision.marks.detect import LEAST_CHANCE, detect_tanks
+from referee.vision.marks.stationery import HOLE_INSET_MM
+from referee.vision.page.flatten import Flat
+from referee.vision.page.light import PX_PER_MM, WIDEST_INK_MM, bare_paper
+
+HOME = 0.25  # of the sheet's length, at each end
+FILLED_GAIN = 1.6  # blur pales an open tank's thin line, so one pen's filled tanks are this much darker
+PALE, SPARED = 0.5, 0.7  # of the paler army's ink: a tank under the first is a ghost, and no ink over the second is
+ABOVE_GHOSTS = 1.3  # where two of their lines cross, they are darker
+LEAST_PALE_SIDE = 3  # so many may be a side in pencil, unless both sides are accounted for
+BESIDE_INK_MM = 1.0
+
+
+def without_show_through(layers: Layers, flat: Flat) -> tuple[Layers, bool]:
+    """A first photo's layers, read again with any such ink painted out; and whether there was much of it."""
+    size_mm = np.divide(flat.in_view.shape[::-1], PX_PER_MM)
+    along, across = np.argsort(size_mm)[::-1]
+    tanks = [tank for tank in detect_tanks(layers) if tank.confidence > LEAST_CHANCE]
+    places = np.array([tank.centre_mm for tank in tanks]).reshape(-1, 2)
+    dark = np.array([np.median(darkness_round(tank, flat, ROUGH_MM)) for tank in tanks])
+    inks = dark / [FILLED_GAIN if tank.style == "filled" else 1 for tank in tanks]
+    is_no_hole = np.minimum(places, size_mm - places)[:, across] > HOLE_INSET_MM
+    ends = (inks[is_no_hole & (np.abs(places[:, along] / size_mm[along] - end) < HOME)] for end in (0, 1))
+    armies = [np.sort(end)[-2] for end in ends if len(end) > 1]  # the darkest alone may be a wreck
+    is_ghost = inks < PALE * min(armies, default=0)
+    are_many = bool(is_ghost.sum() >= LEAST_PALE_SIDE)
+    if not is_ghost.any() or (are_many and len(armies) < 2):
+        return layers, False
+    limit = min(ABOVE_GHOSTS * dark[is_ghost].max(), SPARED * min(armies))
+    is_pale = cv2.dilate(flat.dark, disc(BESIDE_INK_MM)) < limit
+    if not are_many:  # one rubbing out says nothing of the other pale ink
+        outlines = [np.rint(t.points_mm * PX_PER_MM).astype(np.int32) for t in compress(tanks, is_ghost)]
+        is_pale &= grown(cv2.fillPoly(np.zeros(is_pale.shape, np.uint8), outlines, 1).view(bool), 2 * BESIDE_INK_MM)
+    paper = bare_paper(flat.image, round(WIDEST_INK_MM * PX_PER_MM))
+    changed = widened(cells_of(grown(is_pale & (flat.dark > limit / 3), BESIDE_INK_MM)), 2)
+    retouched = np.where(is_pale[..., None], paper, flat.image)
+    return layers.with_other_picture(retouched, changed), are_many

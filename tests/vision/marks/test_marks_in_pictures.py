@@ -1,0 +1,90 @@
+"""Marks that are easily taken for others, read from pictures."""
+
+import numpy as np
+import pytest
+
+from tests.vision.sketch import Sketch, places, plain, ring
+
+ARMY = [(20 + 18 * i, 20) for i in range(4)]
+
+
+@pytest.fixture
+def sketch():
+    sketch = Sketch()
+    for at in ARMY:
+        sketch.tank(*at)
+    return sketch
+
+
+def test_a_ring_is_found_between_the_strokes_that_cross_it_and_a_mere_arc_is_not(sketch):
+    for x in (48.5, 52.8):
+        sketch.line((x, 35), (x + 0.5, 130))
+    sketch.tank(50, 60)
+    sketch.line(*ring(50, 100)[:24])
+    (found,) = [circle for circle in plain(sketch.read().circles) if circle.centre_mm[1] > 30]
+    assert (*found.centre_mm, found.diameter_mm) == pytest.approx((50, 60, 6.5), abs=0.5)
+
+
+def test_paper_between_a_rock_and_crossing_shots_is_no_part_of_the_rock(sketch):
+    sketch.line(*ring(50, 60, 10))
+    sketch.line((34, 40), (56, 120))
+    sketch.line((66, 40), (44, 120))
+    (found,) = sketch.read().rocks
+    assert found.diameter_mm == pytest.approx(20.5, abs=1.5)
+
+
+@pytest.mark.parametrize("word", ["HOT", "BOOM"])
+def test_an_o_inside_a_word_is_no_sure_tank_and_a_tank_with_a_label_is(sketch, word):
+    sketch.write(word, 50, 60)
+    sketch.tank(50, 100)
+    sketch.write("1", 57, 100)
+    assert places(plain(sketch.read().circles)) == pytest.approx(np.array([*ARMY[:2], (50, 100), *ARMY[2:]]), abs=1)
+
+
+@pytest.mark.parametrize(("pale", "kept"), [(1, 4), (4, 8)])
+def test_a_lone_pale_circle_was_rubbed_out_but_a_row_of_them_is_a_side_in_pencil(sketch, pale, kept):
+    for x, _ in ARMY[:pale]:
+        sketch.tank(x, 120, ink=(205, 205, 205))
+    assert len(plain(sketch.read().circles)) == kept
+
+
+@pytest.mark.parametrize(("at", "circles", "blots"), [(ARMY[1], 0, ["scribble"]), ((50, 60), 1, [])])
+def test_a_large_dark_disc_over_a_known_tank_is_its_scribble_and_elsewhere_a_tank(sketch, at, circles, blots):
+    for x, y in ((25, 90), (70, 115)):  # one row of rings is too little to align by
+        sketch.line(*ring(x, y, 11, 7))
+    sketch.read()
+    sketch.tank(*at, 4.6, solid=True)
+    marks = sketch.read()
+    assert (len(marks.circles), [blot.kind for blot in marks.blots]) == (circles, blots)
+
+
+def test_a_game_that_shows_through_from_the_back_is_passed_over_with_a_note(sketch):
+    ghost = {"ink": (215, 215, 220), "width_mm": 0.8}
+    for x, _ in ARMY:
+        sketch.tank(x, 120, solid=True)
+        sketch.tank(x + 9, 30, solid=True, **ghost)
+        sketch.tank(x + 9, 110, **ghost)
+    sketch.line(*ring(30, 70, 10), **ghost)
+    sketch.line((47, 33), (60, 135), **ghost)
+    sketch.line(*ring(75, 70, 9))
+    marks = sketch.read()
+    assert (len(sketch.match.record().photos[0].tanks), len(marks.rocks), len(marks.strokes)) == (8, 1, 0)
+    assert "back of the sheet" in sketch.match.readings[0].warnings[0]
+
+
+def test_a_spirals_holes_are_no_army(sketch):
+    for y in range(6, 140, 8):
+        sketch.tank(7, y, 2.4, 4, solid=True)
+    assert places(sketch.read().circles) == pytest.approx(np.array(ARMY), abs=1)
+
+
+def test_dots_between_a_tank_and_its_new_circle_are_dashes(sketch):
+    for x, _ in ARMY:
+        sketch.tank(x, 120, solid=True)
+    sketch.read()
+    for y in (28, 34, 40, 46):
+        sketch.tank(20, y, 0.3, solid=True)
+    sketch.tank(20, 54)
+    sketch.read()
+    ((move,),) = [turn.moves for turn in sketch.match.record().turns]
+    assert len(move.dashes_mm) == 4

@@ -1,0 +1,49 @@
+"""One plain turn in unlike looks. Weights that read any of them worse must not land."""
+
+import numpy as np
+import pytest
+from PIL import Image, ImageFilter, ImageOps
+
+from tests.vision.sketch import BLACK, BLUE, PENCIL, Sketch, places, plain, ring, webcam
+
+OPEN, FILLED, ARRIVED = [(25, 20), (50, 20), (75, 20)], [(25, 120), (50, 120), (75, 120)], (25, 50)
+
+
+def under_a_hard_shadow(picture):
+    pixels = np.array(picture, float)
+    pixels[np.add(*np.indices(pixels.shape[:2])) > 600] *= 0.55
+    return webcam(Image.fromarray(pixels.astype(np.uint8)))
+
+
+LOOKS = {
+    "tablet": ({"look": lambda picture: picture, "paper": (255, 255, 255)}, (0, 0, 0), 48),
+    "two-tone": ({"look": lambda picture: picture.convert("1", dither=Image.Dither.NONE)}, BLACK, 48),
+    "pencil": ({"width_mm": 0.4}, PENCIL, 48),
+    "marker on yellow": ({"paper": (250, 235, 130), "width_mm": 1.1}, BLUE, 48),
+    "hard shadow": ({"look": under_a_hard_shadow}, BLUE, 48),
+    "posterised": ({"look": lambda p: ImageOps.posterize(webcam(p).filter(ImageFilter.SHARPEN), 4)}, BLUE, 48),
+    "squares": ({}, BLUE, 4),
+}
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_a_map_and_a_turn_are_read_whatever_they_look_like(look):
+    how, ink, sides = LOOKS[look]
+    sketch = Sketch(**how)
+    for at in OPEN + FILLED:
+        sketch.tank(*at, 3.5, sides, ink=ink, solid=at in FILLED)
+    sketch.line(*(ring(0, 0, 10) * (1.3, 0.8) + (72, 70)), ink=ink)
+    the_map = sketch.read()
+    for style, expected in (("open", OPEN), ("filled", FILLED)):
+        found = sorted(tank.at_mm for tank in sketch.match.record().photos[0].tanks if tank.style == style)
+        assert np.array(found) == pytest.approx(np.array(expected), abs=1)
+    assert places(the_map.rocks) == pytest.approx(np.array([(72, 70)]), abs=1)
+
+    for y in (25.5, 32.5, 39.5):
+        sketch.line((25, y), (25.3, y + 5), ink=ink)
+    sketch.tank(*ARRIVED, 3.5, sides, ink=ink)
+    sketch.line((26, 53.5), (40, 90), (54, 132), ink=ink)
+    turn = sketch.read()
+    assert [dash.length_mm for dash in plain(turn.dashes)] == pytest.approx([5] * 3, abs=0.8)
+    assert places(plain(turn.circles)) == pytest.approx(np.array([ARRIVED]), abs=1)
+    assert sketch.match.record().shots[0].verdict == "destroyed"
