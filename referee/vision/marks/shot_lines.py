@@ -8,10 +8,12 @@ import numpy as np
 
 from referee.model.curves import Array, length, normals, resampled
 from referee.model.shapes import LONGEST_DASH_MM, Outline
+from referee.vision.ink.changes import SLIP
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points, grown
+from referee.vision.ink.new_ink import PLAINLY_DARK
 from referee.vision.ink.segment import Layers
-from referee.vision.marks.faint_ends import with_faint_ends
+from referee.vision.marks.faint_ends import OTHER_MARKS, with_faint_ends
 from referee.vision.marks.merging import merged
 from referee.vision.marks.stationery import is_printed, keeps_to_the_edge, printed_dark
 from referee.vision.marks.strips import ALONG_MM
@@ -22,6 +24,7 @@ from referee.vision.page.light import PX_PER_MM
 LEAST_SHOT = 0.25  # the mean chance along a line
 FADING = 0.25
 OVERLOOKED_GAIN, UNPRINTED = 2, 0.12  # the second, of darkness
+FAINTEST_SHOT, PLAIN_GAIN, UNCLAIMED = 0.02, 10, 0.1  # for plainly dark ink that is said to be no other mark
 RETRACED = 0.9  # a line with this much of itself on old ink is that ink, seen with more contrast
 FRESH = 0.6  # of how far a line stands out: this much of that is new
 DASHED = 0.55  # a short line with this much dash to its shot is a trail
@@ -38,13 +41,18 @@ def _is_near_a_new_circle(line_mm: Array, layers: Layers) -> bool:
 
 
 def _shot_chances(layers: Layers, around: Surroundings, is_first: bool) -> Array:
-    """The network sees too little of the sheet to tell a shot that runs square to the ruling from a printed line."""
-    said = layers[Layer.SHOT]
-    if not is_first or not around.has_edges:
+    """The network takes a straight shot that runs square to the sheet for print. The photo shows that it is none."""
+    said, dark = layers[Layer.SHOT], around.flat.dark
+    if is_first and not around.has_edges:
         return said
-    is_unprinted = around.flat.dark > printed_dark(around.flat) + UNPRINTED
-    is_overlooked = is_unprinted & (layers[Layer.ROCK] + layers[Layer.DASH] < 0.3)
-    return np.where(is_overlooked, np.maximum(said, np.minimum(OVERLOOKED_GAIN * said, 0.8)), said)
+    before = printed_dark(around.flat) if around.earlier_dark is None else cv2.dilate(around.earlier_dark, SLIP)
+    chances, at = said.copy(), np.nonzero(said > FAINTEST_SHOT)
+    gained = dark[at] - before[at]
+    is_overlooked = is_first & (gained > UNPRINTED) & (layers[Layer.ROCK][at] + layers[Layer.DASH][at] < 0.3)
+    is_unclaimed = sum(layers[layer][at] for layer in (*OTHER_MARKS, Layer.HIDDEN)) < UNCLAIMED
+    gain = np.where(is_unclaimed & (gained > PLAINLY_DARK), PLAIN_GAIN, np.where(is_overlooked, OVERLOOKED_GAIN, 1))
+    chances[at] = np.maximum(said[at], np.minimum(gain * said[at], 0.8))
+    return chances
 
 
 def _is_shot(line_mm: Array, shots: Array, layers: Layers, around: Surroundings) -> bool:

@@ -72,6 +72,14 @@ def test_a_game_that_shows_through_from_the_back_is_passed_over_with_a_note(sket
     assert "back of the sheet" in sketch.match.readings[0].warnings[0]
 
 
+def test_a_dead_straight_shot_square_to_the_sheet_is_read_to_its_end(sketch):
+    sketch.line(*ring(70, 100, 11, 7))
+    sketch.read()
+    sketch.line((20, 23.5), (20, 125))
+    (shot,) = sketch.read().strokes
+    assert shot.length_mm == pytest.approx(101.5, abs=2)
+
+
 def test_a_spirals_holes_are_no_army(sketch):
     for y in range(6, 140, 8):
         sketch.tank(7, y, 2.4, 4, solid=True)

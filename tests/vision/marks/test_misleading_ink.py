@@ -77,7 +77,7 @@ def test_an_edge_on_ruling_as_dark_as_the_pen_is_doubted(ruling, is_doubted):
     ink, tank = drawn(ring((50, 50), 2.8)), tank_at((50, 50))
     layers = {Layer.INK: ink, Layer.NEW_INK: ink, Layer.SHOT: 0 * ink, Layer.DASH: 0 * ink}
     flat = flat_of(np.maximum(0.5 * ink, ruling * drawn([(52.8, 0), (52.8, 200)])))
-    on_ruling, opposite = with_doubts(tank, layers, flat).errors_mm[[0, 30]]
+    on_ruling, opposite = with_doubts(tank, Said(layers), flat).errors_mm[[0, 30]]
     assert (on_ruling > 0.2, opposite > 0.2) == (is_doubted, False)
 
 
