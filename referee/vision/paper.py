@@ -7,7 +7,6 @@ from referee.vision.framing import whole_picture
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import grown
 from referee.vision.ink.segment import segment
-from referee.vision.marks.detect import detect_tanks
 from referee.vision.page.flatten import flattened
 from referee.vision.page.light import PX_PER_MM
 from referee.vision.page.prepared import Prepared
@@ -18,7 +17,7 @@ GLANCE_MM = 150.0  # the picture's length, between a whole sheet's and a close-u
 MOST_COVERED = 0.15, 0.33
 PLAIN_INK, CLEAR_OF_THINGS_MM = 0.65, 3.0
 SOME_DRAWING_MM2 = 20.0  # a few circles
-AN_ARMY, PLAIN_TANK = 5, 0.9  # tanks, and a chance
+MAYBE_COVERED = 0.25  # a chance
 BRIGHTER = 1.5  # than all round it, as a sheet on a table is
 
 
@@ -33,8 +32,8 @@ def shows_paper(prepared: Prepared) -> bool:
     is_agreed = said.mean() > SOME_PAPER and covered[said].mean() < 0.5
     if is_agreed and said.mean() > PLENTY_OF_PAPER:
         return True
-    if said.mean() < NO_PAPER:  # to the marks network a plain table is paper, and its grain is ink
-        return sum(tank.confidence > PLAIN_TANK for tank in detect_tanks(layers)) >= AN_ARMY
+    if said.mean() < NO_PAPER and (layers[Layer.HIDDEN] > MAYBE_COVERED).mean() > SOME_PAPER:
+        return False  # the marks network half takes a plain table for paper, so alone it must have no doubt
     ink = (layers[Layer.INK] > PLAIN_INK) & ~grown(covered, CLEAR_OF_THINGS_MM)
     if covered.mean() > MOST_COVERED[bool(is_agreed)]:
         grey = cv2.resize(photo.grey_at(max(photo.size_px) / max(size))[0], size)
