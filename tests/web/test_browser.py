@@ -124,6 +124,8 @@ def test_a_phone_sends_photos_settles_a_shot_and_becomes_the_camera(visit, webca
         page.route("**/api/photo", lambda route: held.append(route))
         send(page, film.photo(Take(FIRST_KILL)))
         expect(page.locator("#toast.busy")).to_be_visible()
+        while not held:  # the page may say that it is busy before its request has got here
+            page.wait_for_timeout(20)
         held[0].continue_()
         expect_call(page, "Destroyed")
         expect(page.locator("#toast")).to_be_hidden()

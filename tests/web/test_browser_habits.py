@@ -34,6 +34,17 @@ SPEAK = """async (offered) => {
   await new Promise((done) => setTimeout(done));
   return spokenBy;
 }"""
+# Timers fire in order, so whatever the explosion held back has been said by the end of the wait.
+WHILE_IT_EXPLODES = """async (next) => {
+  const { announce } = await import("./static/sound.js");
+  const { hushIfWithdrawn } = await import("./static/news.js");
+  heard.length = 0;
+  announce(["explosion"], ["Destroyed!"]);
+  if (next == "overruled") announce([], ["Missed!"]);
+  else hushIfWithdrawn({ calls: next == "undone" ? [] : [{ key: "shot" }] }, new Set(["shot"]));
+  await new Promise((done) => setTimeout(done, 700));
+  return heard.filter((words) => words.endsWith("!"));
+}"""
 
 
 def test_a_phone_that_films_asks_for_a_tap_until_its_screen_is_held_and_polls_even_if_hidden(visit, tmp_path):
@@ -74,10 +85,14 @@ def test_the_projector_holds_its_screen_and_a_hidden_tab_holds_no_connection(vis
         expect(visit(f"{link}#tables", PHONE).locator("#players")).to_have_value("Ann\nBo")
 
 
-def test_only_a_voice_on_the_device_speaks(visit, tmp_path):
+def test_only_a_voice_on_the_device_speaks_and_never_of_a_call_that_has_gone(visit, tmp_path):
     remote = {"name": "Remote", "lang": "en-US", "localService": False, "default": True}
     polish, english = ({"name": lang, "lang": lang, "localService": True, "default": False} for lang in ("pl", "en"))
     with Server(tmp_path) as server:
         page = visit(server.url, LAPTOP)
         spoken_by = [page.evaluate(SPEAK, voices) for voices in ([remote, polish, english], [remote], [])]
+        (page := visit(server.url, LAPTOP)).mouse.click(5, 5)
+        expect(page.locator("#welcome")).to_be_visible()
+        said = [page.evaluate(WHILE_IT_EXPLODES, then) for then in ("stands", "overruled", "undone")]
     assert spoken_by == ["en", None, None]
+    assert said == [["Destroyed!"], ["Missed!"], []]

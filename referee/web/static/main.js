@@ -5,7 +5,7 @@ import { isFilming, showCamera, startCamera } from "./camera.js";
 import { bringIntoView, button, byId, html } from "./dom.js";
 import { askForHouseRules } from "./house-rules.js";
 import { showMenu } from "./menu.js";
-import { allHeard, tellNews } from "./news.js";
+import { allHeard, hushIfWithdrawn, tellNews } from "./news.js";
 import { showPhones } from "./phones.js";
 import { startReplay, stopReplay } from "./replay.js";
 import { showScene } from "./scene.js";
@@ -89,6 +89,7 @@ async function onPlace() {
 
 // A game that has only just been opened has no news. Nor has one in which an earlier call holds again.
 function takeNews(before) {
+  hushIfWithdrawn(game, heard);
   const isTakenBack = before?.calls.some(({ kind, key }) => kind === "word" && !game.calls.some((call) => call.key === key));
   const news = before?.name === game.name && !isReplaying && !isTakenBack ? tellNews(game, heard) : { calls: [] };
   heard = allHeard(game);

@@ -2,13 +2,19 @@
 
 import { sideName } from "./board.js";
 import { noiseFor } from "./calls.js";
-import { announce } from "./sound.js";
+import { announce, hush } from "./sound.js";
 
 // Two long dashes in one turn are one foul to the ear, and stay so when the turn is read again.
 const earKey = (call) => (call.kind === "flag" ? `${call.turn ?? call.photo} ${call.flag} ${call.dismissed}` : call.key);
 const endKey = ({ outcome }) => outcome && `won by ${outcome.winner}`;
 
 export const allHeard = (game) => new Set([...game.calls.map(earKey), endKey(game)]);
+
+// An instruction must not be spoken once its call has been overruled or undone.
+export function hushIfWithdrawn(game, heard) {
+  const standing = allHeard(game);
+  if ([...(heard ?? [])].some((key) => key && !standing.has(key))) hush();
+}
 
 // Says what is not among the `heard`, and gives those calls.
 export function tellNews(game, heard) {

@@ -6,6 +6,18 @@ const RETRY_MS = 700;
 const UPLOAD_WAITS_MS = [500, 1500, 3000, 5000]; // a phone that has just left its camera app is still rejoining the Wi-Fi
 const PATIENCE_MS = 200;
 const HIDDEN_MS = 200;
+const LONGEST_PRESS_MS = 600;
+
+const slowRequests = new Set();
+let pressed = Promise.resolve();
+
+// A button that is drawn again between the press and the release gets no click, so news waits for the release.
+addEventListener("pointerdown", () => {
+  pressed = new Promise((done) => {
+    addEventListener("pointerup", () => setTimeout(done), { once: true });
+    setTimeout(done, LONGEST_PRESS_MS);
+  });
+});
 
 export const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
 
@@ -29,16 +41,20 @@ export async function request(path, body, signal) {
 
 // Shows that something is under way until the answer comes. If that is an error, it is shown, and the result is null.
 export async function awaited(doing, answer) {
-  const timer = setTimeout(() => toast(doing, "busy"), PATIENCE_MS);
+  const slow = { doing };
+  const timer = setTimeout(() => (slowRequests.add(slow), toast(doing, "busy")), PATIENCE_MS);
   try {
     const result = await answer;
-    toast(result?.said ?? "");
+    const other = [...slowRequests].findLast((one) => one !== slow);
+    if (other && !result?.said) toast(other.doing, "busy");
+    else toast(result?.said ?? "");
     return result;
   } catch (error) {
     toast(error.message, "bad");
     return null;
   } finally {
     clearTimeout(timer);
+    slowRequests.delete(slow);
   }
 }
 
@@ -69,6 +85,7 @@ export async function follow(onState, onLost, isAtWork = () => false) {
       await sleep(RETRY_MS);
       continue;
     }
+    await pressed;
     since = state.key;
     // While a restarted referee reads its photos again, the game stays on show.
     if (state.game && (state.loaded || !game)) game = state.game;

@@ -5,6 +5,7 @@ import { byId, remembered } from "./dom.js";
 const PLAIN_VOICES = /Samantha|Daniel|Karen/; // a Mac also has some that sing or bleat
 
 let audio = null;
+let speechTimer; // the voice waits for the noises
 let isMuted = remembered("muted") === "yes";
 
 // Browsers keep a page silent until it has been touched.
@@ -91,6 +92,12 @@ function localVoice() {
   return voices.sort((one, other) => merit(other) - merit(one))[0];
 }
 
+// Stops what is being said, and what is about to be.
+export function hush() {
+  clearTimeout(speechTimer);
+  window.speechSynthesis?.cancel();
+}
+
 export function announce(noises, sentences) {
   if (isMuted) return;
   wake();
@@ -102,9 +109,9 @@ export function announce(noises, sentences) {
   const words = sentences.filter(Boolean).join(" ");
   const voice = localVoice();
   if (!words || !voice) return;
-  speechSynthesis.cancel();
+  hush();
   const utterance = Object.assign(new SpeechSynthesisUtterance(words), { voice, lang: voice.lang });
-  setTimeout(() => isMuted || speechSynthesis.speak(utterance), waitS * 1000);
+  speechTimer = setTimeout(() => speechSynthesis.speak(utterance), waitS * 1000);
 }
 
 export function startSound() {
@@ -117,7 +124,7 @@ export function startSound() {
       isMuted = remembered("muted", isMuted ? "no" : "yes") === "yes";
     }
     if (isMuted) {
-      window.speechSynthesis?.cancel();
+      hush();
       audio?.close();
       audio = null;
     } else {

@@ -34,4 +34,7 @@ export function showSteps(offer) {
   byId("redo").hidden = !offer.redo;
 }
 
-for (const [way] of LABELS) byId(way).addEventListener("click", () => actOnce(way, { key: seenKey }));
+for (const [way] of LABELS) {
+  // The system knows a double click, however long the page took over its first half.
+  byId(way).addEventListener("click", ({ detail }) => detail === 2 || actOnce(way, { key: seenKey }));
+}
