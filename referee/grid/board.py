@@ -74,7 +74,8 @@ class Board:
         return (Cell(row, column) for row in range(self.shape[0]) for column in range(self.shape[1]))
 
     def holding(self, symbol: str) -> list[Cell]:
-        return [cell for cell in self if self[cell] == symbol]
+        rows = enumerate(self.rows)
+        return [Cell(row, column) for row, cells in rows for column, held in enumerate(cells) if held == symbol]
 
     def at_distance(self, cell: Cell, *distances: int) -> list[Cell]:
         steps = range(-max(distances), max(distances) + 1)

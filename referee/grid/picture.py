@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw
+from scipy.ndimage import map_coordinates
 
 from referee.grid.account import verdict
 from referee.grid.board import CRATER, FREE, Board, Cell, column_name
@@ -55,6 +56,15 @@ class Evidence:
         return Evidence(
             np.ascontiguousarray(image), corners, [cell.turned(quarters, shape) for cell in self.rubbed_out]
         )
+
+    def squared(self) -> Array:
+        """Only the board, with every cell made a square of one size."""
+        shape = np.subtract(self.corners_px.shape[:2], 1)
+        cell_px = BOARD_PX // shape.max()
+        places = (np.indices(shape * cell_px) + 0.5) / cell_px
+        x, y = (map_coordinates(self.corners_px[..., axis], places, np.float32, order=1) for axis in (0, 1))
+        squared: Array = cv2.remap(self.image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return squared
 
     def outline_px(self, cell: Cell, share: float) -> Array:
         corners = self.corners_px[cell.row + np.array([0, 0, 1, 1, 0]), cell.column + np.array([0, 1, 1, 0, 0])]

@@ -92,19 +92,22 @@ def _first_step(seen: Seen) -> Step:
     return Step(seen, Ruling(reason, True, turns=0), None, sure=not seen.alternatives)
 
 
+def other_size(shape: Sequence[int], usual: Sequence[int]) -> str | None:
+    """The problem, if a board of this shape cannot be the game's, whichever way up it lies."""
+    if sorted(shape) == sorted(usual):
+        return None
+    sizes = "This board is {} by {}, but the game's is {} by {}.".format(*sorted(shape), *sorted(usual))
+    return f"{sizes} Photograph all of the game's board, with nothing on it."
+
+
 def steps_of(sightings: Sequence[Seen | str]) -> list[Step | str]:
     """For each photo, its step or why it has none. A string among the sightings is a photo's problem."""
     sizes = Counter(tuple(sorted(seen.board.shape)) for seen in sightings if isinstance(seen, Seen))
     steps: list[Step | str] = []
     last, before_foul, unseen_photos = None, None, 0
     for seen in sightings:
-        if isinstance(seen, Seen) and (size := tuple(sorted(seen.board.shape))) != (
-            usual := sizes.most_common(1)[0][0]
-        ):
-            seen = (
-                "This board is {} by {}, but the game's is {} by {}. ".format(*size, *usual)
-                + "Photograph all of the game's board, with nothing on it."
-            )
+        if isinstance(seen, Seen):
+            seen = other_size(seen.board.shape, sizes.most_common(1)[0][0]) or seen
         if isinstance(seen, str):
             steps.append(seen)
             unseen_photos += 1

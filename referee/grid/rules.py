@@ -72,6 +72,13 @@ def capture_targets(board: Board, side: Side, landing: Cell) -> list[Cell]:
     return [cell for cell in board.at_distance(landing, CAPTURE_DISTANCE) if board[cell] == enemy_of(side)]
 
 
+def threatened_by(board: Board, tank: Cell) -> list[Cell]:
+    """Where an enemy could be shelled or captured by this tank."""
+    beside = (cell for end in destinations(board, tank) for cell in board.at_distance(end, CAPTURE_DISTANCE))
+    cells = {*beside, *board.at_distance(tank, SHELL_DISTANCE)}
+    return sorted(cell for cell in cells if board[cell] not in (CRATER, board[tank]))
+
+
 def legal_actions(board: Board, side: Side) -> Iterator[Action]:
     yield from map(Shell, shell_targets(board, side))
     for start in board.holding(side):

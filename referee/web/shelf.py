@@ -24,17 +24,18 @@ def sole_use_of_games(folder: Path) -> AbstractContextManager[None]:
     return sole_use_of(home, (inner for top in kept for inner in folders_under(top)))
 
 
+def numbered_games(home: Path) -> dict[int, Path]:
+    found = ((re.fullmatch(r"game-(\d+)", path.name), path) for path in home.iterdir())
+    return {int(name[1]): path for name, path in found if name}
+
+
 @dataclass(frozen=True)
 class Shelf:
     home: Path
 
-    def _numbered(self) -> dict[int, Path]:
-        found = ((re.fullmatch(r"game-(\d+)", path.name), path) for path in self.home.iterdir())
-        return {int(name[1]): path for name, path in found if name}
-
     def games(self) -> list[Path]:
         """Oldest first."""
-        return [path for _, path in sorted(self._numbered().items()) if (path / store.LIVE).exists()]
+        return [path for _, path in sorted(numbered_games(self.home).items()) if (path / store.LIVE).exists()]
 
     def called(self, name: str) -> Path:
         if found := next((game for game in self.games() if game.name == name), None):
@@ -53,4 +54,4 @@ class Shelf:
             (self.home / REOPENED).unlink(missing_ok=True)
 
     def next_game(self) -> Path:
-        return self.home / f"game-{max(self._numbered(), default=0) + 1:03}"
+        return self.home / f"game-{max(numbered_games(self.home), default=0) + 1:03}"

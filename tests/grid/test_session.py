@@ -104,3 +104,9 @@ def test_resigning_drawing_and_leaving():
 def test_keys_of_each_kind_of_terminal():
     assert keys_in("\x1b[A\x1bOB\xe0K\x1b[5~q\r\n\x1b") == [Key.UP, Key.DOWN, Key.LEFT, Key.SELECT, Key.CANCEL]
     assert keys_in("2?\x1b[15~") == [2, Key.HELP]
+
+
+def test_fire_says_when_nothing_is_in_range_and_stays_at_the_menu():
+    assert re.search("2 FIRE +Nothing is in range", shown("!", OPENING))
+    text = shown("! 2", OPENING)
+    assert text.count("Nothing is in range") == 2 and "X to play." in text and "pick the enemy" not in text

@@ -81,7 +81,8 @@ def _menu_text(session: Session) -> Text:
     for place, choice in enumerate(session.menu):
         is_highlighted = place == session.highlighted
         text.append(f"{'>' if is_highlighted else ' '} {place + 1} {choice}", "reverse" if is_highlighted else "")
-        text.append(f"{'':{12 - len(choice)}}{HINTS[choice]}\n" if choice in HINTS else "\n", "dim")
+        hint = session.why_not(choice) or HINTS.get(choice)
+        text.append(f"{'':{12 - len(choice)}}{hint}\n" if hint else "\n", "dim")
     return text
 
 

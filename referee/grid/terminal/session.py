@@ -68,8 +68,20 @@ class Session:
         if self.lifted:
             return rules.destinations(board, self.lifted)
         if self.step is Step.LIFT:
-            return [tank for tank in board.holding(side) if rules.destinations(board, tank)]
+            return self._movable
         return rules.shell_targets(board, side) if self.step is Step.FIRE else []
+
+    def why_not(self, choice: str) -> str:
+        """Why this entry of the menu can do nothing now, if that is so."""
+        if choice == "FIRE" and not rules.shell_targets(self.board, self.side):
+            return "Nothing is in range: no enemy is exactly 2 cells away."
+        if choice == "MOVE" and not self._movable:
+            return "No tank can move."
+        return ""
+
+    @property
+    def _movable(self) -> list[Cell]:
+        return [tank for tank in self.board.holding(self.side) if rules.destinations(self.board, tank)]
 
     def press(self, key: Press) -> None:
         self.refusal = ""
@@ -110,9 +122,9 @@ class Session:
         elif self.step is Step.WHO_STARTS:
             self._hand_to(SIDES[self.menu.index(choice)])
         elif self.step is Step.MENU:
-            self._go_to(MENU_LEADS_TO[choice])
-            if self.step in (Step.LIFT, Step.FIRE) and not self.in_reach:
-                self.refusal = "No tank can move." if self.step is Step.LIFT else "No enemy is exactly 2 cells away."
+            self.refusal = self.why_not(choice)
+            if not self.refusal:
+                self._go_to(MENU_LEADS_TO[choice])
         elif self.lifted and self.landing:
             capture = Capture(self.cursor, "destroy" if choice == "DESTROY" else "commandeer")
             self._play(Move(self.lifted, self.landing, None if choice == "NO CAPTURE" else capture))

@@ -2,20 +2,9 @@
 
 import { button, byId, closeDialog, html, openDialog, row } from "./dom.js";
 import { awaited, request, sleep } from "./server.js";
+import { NO_CAMERA, openCamera, stillOf } from "./webcam.js";
 
 const COUNT_FROM = 3; // seconds, to get both hands back on the sheet
-const JPEG_QUALITY = 0.92;
-const NO_CAMERA = "No camera can be used. Allow it beside the address, or choose a photo.";
-
-/**
- * @param {HTMLVideoElement} video
- * @returns {Promise<Blob | null>}
- */
-function stillOf(video) {
-  const canvas = html("canvas", { width: video.videoWidth, height: video.videoHeight });
-  canvas.getContext("2d")?.drawImage(video, 0, 0);
-  return new Promise((done) => canvas.toBlob(done, "image/jpeg", JPEG_QUALITY));
-}
 
 /** @param {import("./views.js").TableLine} table */
 export async function askForSheet({ round, number, players }) {
@@ -64,9 +53,7 @@ export async function askForSheet({ round, number, players }) {
     row(shutter, html("label", { class: "button" }, "Choose a photo", chooser)),
   );
   try {
-    const stream = await navigator.mediaDevices.getUserMedia({
-      video: { facingMode: "environment", width: 1920, height: 1080 },
-    });
+    const stream = await openCamera();
     video.srcObject = stream;
     video.addEventListener("loadeddata", () => Object.assign(shutter, { disabled: false }).focus());
     while (isOpen()) await sleep(200);

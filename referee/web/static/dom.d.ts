@@ -9,6 +9,9 @@ export function html<Tag extends keyof HTMLElementTagNameMap>(
   attributes?: object,
   ...children: Children
 ): HTMLElementTagNameMap[Tag];
+export function svg(tag: string, attributes?: object, ...children: Children): SVGElement;
+export function bringIntoView(node: Element, block?: ScrollLogicalPosition): void;
+export function remembered(name: string, value?: string): string | null;
 export function button(label: string, onclick: () => unknown, className?: string): HTMLButtonElement;
 export function row(...children: Children): HTMLDivElement;
 export function refill(parent: Element, ...children: Children): void;

@@ -1,0 +1,1 @@
+"""TANK! 3.x in the browser: on the screen, and refereed on paper."""

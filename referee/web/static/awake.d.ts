@@ -1,0 +1,3 @@
+// What typed files use of awake.js.
+
+export function keepAwake(wanted: boolean): void;
