@@ -38,7 +38,8 @@ class PaperGame(Struct, frozen=True, tag="paper", tag_field="kind"):
         """A fix is certain in its own photo. In later ones it is only likely, since a tank may have moved there."""
         earlier, meant = None, dict[Cell, str]()
         for photo in self.photos:
-            carried, fixes = _misread_again(earlier, meant, photo.board) if earlier else {}, dict(photo.fixes)
+            carried = _misread_again(earlier, meant, photo.board) if earlier else meant
+            fixes = dict(photo.fixes)
             doubts = dict(photo.alternatives) | {cell: photo.board[cell] for cell in carried}
             earlier, meant = photo.board, carried | fixes
             yield Seen(photo.board.changed(meant), {cell: other for cell, other in doubts.items() if cell not in fixes})

@@ -1,12 +1,16 @@
 """What the tests in Chromium share."""
 
+import os
 import re
+from pathlib import Path
 
 from playwright.sync_api import expect
 
 PATIENCE_MS = 120_000  # only ever waited out by a test that fails
 LAPTOP = {"viewport": {"width": 1366, "height": 680}}
 PHONE = {"viewport": {"width": 320, "height": 640}, "is_mobile": True, "has_touch": True, "ignore_https_errors": True}
+INSTALLED_AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"  # by .ci/run
+AXE = os.environ.get("AXE") or (INSTALLED_AXE.exists() and INSTALLED_AXE)
 MARKUP = "<img src=x onerror=f()>"
 EARS = """
 window.heard = [];
@@ -48,6 +52,19 @@ def expect_in_view(thing):
 
 def expect_no_overflow(page):
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+
+
+def expect_accessible(page):
+    """By every rule of axe-core, where that is installed or $AXE names it."""
+    if not AXE:
+        return
+    if not page.evaluate("Boolean(window.axe)"):
+        page.evaluate(f"() => {{ {Path(AXE).read_text(encoding='utf-8')} }}")
+    broken = page.evaluate("axe.run({ resultTypes: ['violations'], preload: false }).then((all) => all.violations)")
+    faults = [
+        f"{rule['id']} at {node['target']}: {node['failureSummary']}" for rule in broken for node in rule["nodes"]
+    ]
+    assert not faults, "\n".join(faults)
 
 
 def choose_from_menu(page, label):

@@ -14,7 +14,7 @@ const MARKS = {
   picked: "picked",
   reach: "you can move here",
   capture: "you can move here and capture",
-  target: "you can hit it",
+  hittable: "you can hit it",
   danger: "in the enemy's reach",
   doubtful: "unclear",
 };

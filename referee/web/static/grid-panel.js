@@ -11,8 +11,11 @@ export const SIDES = ["X", "O"];
 /** @type {(side: Side) => Side} */
 export const enemyOf = (side) => (side === "X" ? "O" : "X");
 
+/** @type {(side: Side) => string} */
+const byLetter = (side) => side;
+
 /** @type {(rows: string[], toPlay: Side | null, nameOf?: (side: Side) => string) => void} */
-export function showSides(rows, toPlay, nameOf = (side) => side) {
+export function showSides(rows, toPlay, nameOf = byLetter) {
   const sides = SIDES.map((side) =>
     html(
       "li",
@@ -40,7 +43,7 @@ export function showCall(mood, headline, detail, ...below) {
 }
 
 /** @type {(outcome: import("./grid-views.js").Outcome, nameOf?: (side: Side) => string) => [string, string]} */
-export function endingInWords({ winner, reason }, nameOf = (side) => side) {
+export function endingInWords({ winner, reason }, nameOf = byLetter) {
   if (!winner) return ["A draw", reason === "agreed" ? "Both sides agreed." : "Neither side can move or fire."];
   const [won, lost] = [nameOf(winner), nameOf(enemyOf(winner))];
   const how = reason === "resigned" ? "gave up" : `${lost === "You" ? "have" : "has"} no tanks left`;

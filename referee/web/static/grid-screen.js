@@ -86,7 +86,7 @@ function drawPosition() {
     left: landing && tank ? [tank] : [],
     reach: moves.map(({ end }) => end).filter((end) => !moves.some((move) => move.target && isSame(move.end, end))),
     capture: moves.filter(({ target }) => target).map(({ end }) => end),
-    target: (landing ? captures() : shells()).map(({ target }) => target),
+    hittable: (landing ? captures() : shells()).map(({ target }) => target),
     danger: view.threats.find((threat) => isSame(threat.tank, enemy))?.cells ?? [],
   };
   drawBoard(
