@@ -50,7 +50,7 @@ def finished(game: Game, job: Job, is_alone: bool) -> Scored:
     listed = {side: row.player for side, row in rows.items()}
     record = record_of(game, job.request, listed) if listed else unnamed
     notes, labels = notes_of(game), {side.id: side.name for side in unnamed.sides}
-    summary = summary_of(record, notes.side_names | listed, labels, notes.accepted)
+    summary = summary_of(record, notes.side_names | listed, labels, notes.accepted, notes.day)
     home = game.pile.home if game.pile.shares_home and not game.pile.is_listed else None
     scored = Scored(record, summary, home, frozenset(row.line for row in rows.values()), (name, photos))
     if job.out is None:

@@ -66,9 +66,8 @@ def notes_of(game: Game) -> store.GameNotes:
     settings = settings_of(game.pile)
     found = (settings.games[seen.photo_id] for seen in game.match.readings if seen.photo_id in settings.games)
     notes = next(found, store.GameNotes())
-    return changed(
-        notes, side_names={side: name for side, name in (settings.side_names | notes.side_names).items() if name}
-    )
+    names = {side: name for side, name in (settings.side_names | notes.side_names).items() if name}
+    return changed(notes, side_names=names, day=settings.day or notes.day)
 
 
 def write_notes(game: Game, notes: store.GameNotes) -> None:

@@ -5,6 +5,7 @@ A zip is never altered. A correction in it that a person takes back is noted in 
 
 from collections.abc import Collection, Sequence
 from functools import reduce
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -29,6 +30,7 @@ def _over(lower: store.Settings, upper: store.Settings) -> store.Settings:
         lens=upper.lens or lower.lens,
         in_order=upper.in_order or lower.in_order,
         games=lower.games | upper.games,
+        day=upper.day or lower.day,
     )
 
 
@@ -47,8 +49,8 @@ def _zipped(home: ZippedHome) -> list[Correction]:
     return store.read(home.corrections, store.Corrections).corrections if home.corrections else []
 
 
-def _withdrawn(pile: Pile) -> list[Correction]:
-    return store.read(store.kept_with(pile.home, WITHDRAWN), store.Corrections).corrections
+def _withdrawn(home: Path) -> list[Correction]:
+    return store.read(store.kept_with(home, WITHDRAWN), store.Corrections).corrections
 
 
 def corrections_for(pile: Pile, photo_ids: Collection[str]) -> list[Correction]:
@@ -57,14 +59,22 @@ def corrections_for(pile: Pile, photo_ids: Collection[str]) -> list[Correction]:
     for home in pile.zipped_homes:
         found += [one for one in _zipped(home) if one.photo in photo_ids or not home.is_shared]
     on_disk = store.read_corrections(pile.home)
-    superseded = [*_withdrawn(pile), *on_disk] if found else []
+    superseded = [*_withdrawn(pile.home), *on_disk] if found else []
     found = [one for one in found if one not in superseded]
     return found + [one for one in on_disk if one.photo in photo_ids or not pile.shares_home]
 
 
+def zipped_among(pile: Pile, corrections: Sequence[Correction]) -> tuple[Correction, ...]:
+    return tuple(one for home in pile.zipped_homes for one in _zipped(home) if one in corrections)
+
+
+def set_corrections_at(home: Path, corrections: Sequence[Correction], zipped: Sequence[Correction], hold: bool) -> None:
+    others = [one for one in store.read_corrections(home) if one not in corrections]
+    if zipped and not hold:
+        store.write(store.kept_with(home, WITHDRAWN), store.Corrections(corrections=[*_withdrawn(home), *zipped]))
+    store.write_corrections(home, [*others, *corrections] if hold else others)
+
+
 def set_corrections(pile: Pile, corrections: Sequence[Correction], hold: bool) -> None:
     """Makes them the game's latest, if they `hold`; and otherwise takes them back."""
-    others = [one for one in store.read_corrections(pile.home) if one not in corrections]
-    if not hold and (zipped := [one for home in pile.zipped_homes for one in _zipped(home) if one in corrections]):
-        store.write(store.kept_with(pile.home, WITHDRAWN), store.Corrections(corrections=_withdrawn(pile) + zipped))
-    store.write_corrections(pile.home, [*others, *corrections] if hold else others)
+    set_corrections_at(pile.home, corrections, zipped_among(pile, corrections), hold)

@@ -3,12 +3,14 @@
 A game that is one file, such as a video or a zip, keeps the same files beside it, under its own name.
 """
 
+import logging
 import os
 import secrets
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import date
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -37,6 +39,9 @@ class GameNotes(Struct, frozen=True, omit_defaults=True):
 
     side_names: dict[str, str] = {}
     accepted: tuple[str, ...] = ()  # the doubts that a person has looked at and let stand
+    day: date | None = None  # when it was played. A file's own time changes when it is copied
+    swaps: int = 0  # how often a table swapped its names after play had begun
+    is_named_by_organiser: bool = False
 
 
 class Settings(Versioned, frozen=True, kw_only=True):
@@ -49,6 +54,7 @@ class Settings(Versioned, frozen=True, kw_only=True):
     lens: Lens | None = None
     in_order: bool = False  # the photos are one game, and their names are its playing order
     games: dict[str, GameNotes] = {}  # each by the id of one of its photos
+    day: date | None = None  # when a live game's latest photo came
 
     def __post_init__(self) -> None:
         if self.paper_mm and not all(SHORTEST_PAPER_MM <= side <= LONGEST_PAPER_MM for side in self.paper_mm):
@@ -57,23 +63,10 @@ class Settings(Versioned, frozen=True, kw_only=True):
             raise BadRequest("no real lens has these numbers")
 
 
-class Step(Struct, frozen=True, omit_defaults=True):
-    """Something done at the table that can be undone and redone."""
-
-    kind: Literal["photo", "correction", "start", "map"]
-    label: str
-    file: str = ""
-    corrections: tuple[Correction, ...] = ()
-
-
 class LiveNotes(Versioned, frozen=True, kw_only=True):
     """What a live game needs to resume, but not to be scored."""
 
     started: bool = False  # the players have said that the map is right
-    photos_before_correction: tuple[int, ...] = ()  # so that undo knows which came last
-    corrections_before_start: int = 0
-    earlier_maps: tuple[Step, ...] = ()
-    undone: tuple[Step, ...] = ()  # the latest last
     last_sheet: str | None = None  # the finished game's last photo, from the folder above
 
 
@@ -82,6 +75,15 @@ class Corrections(Versioned, frozen=True, kw_only=True):
 
 
 Stored = TypeVar("Stored", bound=Versioned)
+
+
+@contextmanager
+def if_there_is_room() -> Iterator[None]:
+    """For what follows from a change that is already on disk. Failing now would deny a change that was kept."""
+    try:
+        yield
+    except BadRequest as error:
+        logging.getLogger(__name__).warning("%s The game itself is safe.", error)
 
 
 def new_partial(folder: Path) -> Path:
@@ -187,6 +189,10 @@ def write_live_notes(game: Path, notes: LiveNotes) -> None:
 
 def aside(game: Path, name: str) -> Path:
     return game / TAKEN_BACK / Path(name).name
+
+
+def taken_back(game: Path) -> list[Path]:
+    return sorted((game / TAKEN_BACK).glob("[!.]*"))
 
 
 def copy_aside(photo: Path) -> str:

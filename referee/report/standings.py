@@ -1,10 +1,11 @@
 """The table of players."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from referee.io.desk_file import DeskFile, Pairing, round_of
 from referee.io.folders import folded
+from referee.report.repeats import repeats
 from referee.report.summary import GameSummary, SideSummary
 
 POINTS_FOR_A_DRAW = 0.5
@@ -54,7 +55,7 @@ class Standing:
             self.lost += 1
 
 
-def standings(games: Iterable[GameSummary], desks: Desks = ()) -> list[Standing]:
+def standings(games: Sequence[GameSummary], desks: Desks = ()) -> list[Standing]:
     """By points, then by fewer losses. Sides with no name, and games against oneself, are left out."""
     table = {folded(player): Standing(player) for desk in desks for player in desk.players}
 
@@ -62,7 +63,8 @@ def standings(games: Iterable[GameSummary], desks: Desks = ()) -> list[Standing]
         return table.setdefault(folded(player), Standing(player))
 
     rounds_with_a_result, overruled = set[int](), {name for desk in desks for name in desk.decided_tables}
-    for game in (game for game in games if game.name not in overruled):
+    left_out = overruled | repeats(games, desks).keys()
+    for game in (game for game in games if game.name not in left_out):
         if game.status != "no game" and len({folded(side.player) for side in game.sides}) > 1:
             rounds_with_a_result |= {round_of(game.name)} if game.status != "unfinished" else set()
             for side in (side for side in game.sides if side.player):

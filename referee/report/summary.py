@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 from referee.interpret.hues import colour_name, from_hex
@@ -12,6 +13,7 @@ from referee.report.account import tank_doubts
 from referee.report.words import army_doubt_in_words, capitalised, headline, photo_label
 
 Status = Literal["won", "drawn", "unfinished", "no game"]
+ANOTHER_GAME = "another game"  # among what was accepted: it is no table's sheet, though it has the same players
 ORDERS: dict[OrderedBy, str] = {
     "given": "in the order given",
     "name": "in the order of their names",
@@ -84,6 +86,8 @@ class GameSummary:
     shots: tuple[ShotSummary, ...]
     checks: tuple[Check, ...]
     unread: int  # photos
+    day: date | None = None
+    is_another_game: bool = False
 
     def side(self, side_id: str | None) -> SideSummary | None:
         return next((side for side in self.sides if side.id == side_id), None)
@@ -186,6 +190,7 @@ def summary_of(
     players: Mapping[str, str] | None = None,
     labels: Mapping[str, str] | None = None,
     accepted: Collection[str] = (),
+    day: date | None = None,
 ) -> GameSummary:
     """`players` and `labels` are by side id: the names that people gave, and those that the referee would."""
     outcome = record.outcome
@@ -205,6 +210,8 @@ def summary_of(
         shots=tuple(_shots(record)),
         checks=tuple(check for check in _checks(record, players or {}) if check.key not in accepted),
         unread=sum(bool(photo.problem) for photo in record.photos),
+        day=day,
+        is_another_game=ANOTHER_GAME in accepted,
     )
 
 

@@ -1,11 +1,10 @@
 """One game in its folder. Each change is on disk before it is shown, so the folder is always the game."""
 
-import logging
 import os
 from collections import deque
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -19,26 +18,26 @@ from referee.io.formats import is_pdf, opened
 from referee.io.in_use import Place
 from referee.io.rules_file import rules_with
 from referee.io.source import Source, as_source
-from referee.io.store import Step
 from referee.match import Match
 from referee.model.errors import BadRequest
 from referee.model.progress import Progress, silently
 from referee.model.record import Correction, Record, point
 from referee.reading import bookmark
 from referee.reading.ahead import read_ahead
-from referee.report.corrections import effect_of, told
+from referee.report.corrections import effect_of
 from referee.setup.check import SetUp, check_setup
 from referee.vision.framing import Hints
 from referee.watching.follow import Trial, tried
 from referee.watching.watcher import Moment
 from referee.web import vetting
-from referee.web.fingerprint import key_of
 from referee.web.snapshot import Snapshot
-from referee.web.undoing import History, Offer
+from referee.web.table_steps import Step, correction_step, earlier_steps, in_line, on_a_new_map, worded
+from referee.web.undoing import NO_STEPS, History, Offer, Seen
 
 GivenRules = Mapping[str, Any]  # by field of HouseRules
 
 QUICK_UNDOS = 3  # each holds the sheet's pictures, some 30 MB; further back, the photos are read again
+MAP_STEM, STEPS = "000", ".undo.json"
 SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg", "HEIF": ".heic"}
 
 
@@ -52,19 +51,12 @@ def picture_of(content: bytes) -> Source:
     return Source("the picture", lambda: content)
 
 
-@contextmanager
-def _if_there_is_room() -> Iterator[None]:
-    """For what follows from a change that is already on disk. Failing now would deny a change that was kept."""
-    try:
-        yield
-    except BadRequest as error:
-        logging.getLogger(__name__).warning("%s The game itself is safe.", error)
-
-
-class LiveGame(History[Step]):
+class LiveGame:
     def __init__(self, folder: Path, hints: Hints, rules: GivenRules, last: store.Settings | None = None) -> None:
         """What is given here overrides what the folder holds, or what a new game takes over from the `last`."""
-        self.folder, kept = folder, changed(last, corners_px=None) if last else store.read_settings(folder)
+        self.folder, kept = folder, changed(last, corners_px=None, day=None) if last else store.read_settings(folder)
+        store.make_folder(folder)
+        photos = photos_in(folder)
         self.settings = changed(
             kept,
             house_rules=rules_with(rules, kept.house_rules),
@@ -72,6 +64,7 @@ class LiveGame(History[Step]):
             corners_px=hints.corners_px or kept.corners_px,
             lens=hints.lens or kept.lens,
             in_order=True,
+            day=kept.day or (date.fromtimestamp(photos[-1].stat().st_mtime) if photos else None),
         )
         self._notes, self._corrections = store.read_live_notes(folder), store.read_corrections(folder)
         hints = replace(
@@ -81,8 +74,9 @@ class LiveGame(History[Step]):
         self._earlier: deque[Match] = deque(maxlen=QUICK_UNDOS)
         self._check: SetUp | None = None
         self._stamp = store.corrections_stamp(folder)
-        store.make_folder(folder)
-        self.place = Place(folder)
+        self.place, self._history = Place(folder), History(folder / STEPS, Step, self._reverse, self._repeat)
+        if earlier := earlier_steps(folder, self._corrections):
+            self._history.become(*earlier)
         store.write_settings(folder, self.settings)
         store.write_live_notes(folder, self._notes)
         self.now = self._snapshot()
@@ -97,7 +91,6 @@ class LiveGame(History[Step]):
             progress("Resuming", len(match.readings), len(photos))
         self._match, self._check = match, None
         self._earlier.clear()
-        self._place_corrections(self._corrections)
         self._publish()
 
     def _ruled(self, corrections: list[Correction]) -> Record:
@@ -108,33 +101,28 @@ class LiveGame(History[Step]):
         is_setting_up = not record.turns and not self._notes.started and not record.outcome
         if is_setting_up and self._check is None and match.readings:
             self._check = check_setup(match.sources[0], match.hints, match.readings[0])
-        latest, undone = self._latest_step(record), self._notes.undone
-        undo, redo = latest.label if latest else None, undone[-1].label if undone else None
-        steps = Offer(undo, redo, key_of(latest, undone, len(record.photos), self._corrections))
+        steps = self._offer(record) if match.readings else NO_STEPS
         return Snapshot(record, match.branch(), is_setting_up, self._check if is_setting_up else None, steps)
 
     def _publish(self, record: Record | None = None) -> None:
         self.now = self._snapshot(record)
         if self._match.readings:
-            with _if_there_is_room():
+            with store.if_there_is_room():
                 store.write_record(self.folder, self.now.record)
 
-    def _note(self, is_the_change: bool = False, **changes: Any) -> None:
-        if (notes := changed(self._notes, **changes)) != self._notes:
-            with nullcontext() if is_the_change else _if_there_is_room():
-                store.write_live_notes(self.folder, notes)
-            self._notes = notes
+    def _offer(self, record: Record) -> Offer:
+        """Anything new in the game, whoever stored it, becomes a step and ends what Redo offered."""
+        done, has_gained = in_line(self._history.done, record, self._corrections, self._notes.started)
+        self._history.become(done, () if has_gained else self._history.undone)
+        return self._history.offer
 
-    def _place_corrections(self, corrections: list[Correction]) -> None:
-        """Notes how many photos came before each; one that is new comes after them all."""
-        known = dict(zip(self._corrections, self._notes.photos_before_correction, strict=False))
-        self._note(photos_before_correction=tuple(known.get(one, len(self._match.readings)) for one in corrections))
-        self._corrections = corrections
+    def _note(self, **changes: Any) -> None:
+        store.write_live_notes(self.folder, notes := changed(self._notes, **changes))
+        self._notes = notes
 
     def _write_corrections(self, corrections: list[Correction]) -> None:
         store.write_corrections(self.folder, corrections)
-        self._stamp = store.corrections_stamp(self.folder)
-        self._place_corrections(corrections)
+        self._corrections, self._stamp = corrections, store.corrections_stamp(self.folder)
 
     @property
     def is_behind(self) -> bool:
@@ -148,10 +136,7 @@ class LiveGame(History[Step]):
     def read_again(self) -> None:
         """The settings and the corrections, which something else has changed."""
         stamp, self.settings = store.corrections_stamp(self.folder), store.read_settings(self.folder)
-        if {*(corrections := store.read_corrections(self.folder))} - {*self._corrections}:
-            self._note(undone=())
-        self._place_corrections(corrections)
-        self._stamp = stamp
+        self._corrections, self._stamp = store.read_corrections(self.folder), stamp
         self._publish()
 
     def _question_about(self, new_map: Trial) -> str | None:
@@ -189,7 +174,10 @@ class LiveGame(History[Step]):
             self._earlier.append(self._match)
         trial.match.move_last(as_source(path))
         self._match = trial.match
-        self._note(undone=self._notes.undone[:-1] if redoing else ())
+        if not redoing and self.settings.day != date.today():
+            self.settings = changed(self.settings, day=date.today())
+            with store.if_there_is_room():
+                store.write_settings(self.folder, self.settings)
         self._publish()
         return trial
 
@@ -209,10 +197,13 @@ class LiveGame(History[Step]):
     def follow(self, folder: Path, ended: Record) -> None:
         """The sheet of the game in that folder is probably still on the table."""
         if shown := [photo.file for photo in ended.photos if photo.page and photo.role != "close_up"]:
-            self._note(last_sheet=Path(os.path.relpath(folder / shown[-1], self.folder.parent)).as_posix())
+            last_sheet = Path(os.path.relpath(folder / shown[-1], self.folder.parent)).as_posix()
+            self._notes = changed(self._notes, last_sheet=last_sheet)
+            with store.if_there_is_room():
+                self._note()
 
     def _write_map(self, content: bytes) -> Path:
-        store.write_file(path := self.folder / f"000{suffix_for(content)}", content)
+        store.write_file(path := self.folder / f"{MAP_STEM}{suffix_for(content)}", content)
         for photo in photos_in(self.folder):
             if photo != path:
                 store.take_back(photo)
@@ -232,14 +223,14 @@ class LiveGame(History[Step]):
                 at_px = new.page.warp.to_px(warps[fix.photo].to_mm(np.array(fix.at_px)))
                 moved.append(changed(fix, photo=new.photo_id, at_px=point(at_px)))
         # A camera takes the map again at every mark, and each picture holds all that the last did.
-        if warps and not (is_retaken and (new or len(self.now.record.sides) < 2)):
-            self._note(earlier_maps=(*self._notes.earlier_maps, self._map_set_aside()))
+        is_a_step = warps and not (is_retaken and (new or len(self.now.record.sides) < 2))
+        done = [*self._history.done, self._map_set_aside()] if is_a_step else self._history.done
         if moved:
             store.write_corrections(self.folder, self._corrections + moved)
         path, self._corrections = self._write_map(content), moved
-        with _if_there_is_room():
+        with store.if_there_is_room():
             self._write_corrections(moved)
-        self._note(photos_before_correction=(0,) * len(moved))
+        self._history.become(on_a_new_map(done, moved))
         self._earlier.clear()
         self._check = None
         return path
@@ -249,7 +240,7 @@ class LiveGame(History[Step]):
         replaced = self._map_set_aside()
         self._write_map(File(store.aside(self.folder, step.file)).read())
         self._write_corrections(list(step.corrections))
-        self._note(photos_before_correction=(0,) * len(step.corrections))
+        self._history.become(on_a_new_map(self._history.done, step.corrections), self._history.undone)
         self.read_folder()
         return replaced
 
@@ -258,86 +249,59 @@ class LiveGame(History[Step]):
         before, corrections = self.now.record, [*(one for one in self._corrections if one != correction), correction]
         after = self._ruled(corrections)
         said = effect_of(correction, before, after)
-        self._place_corrections(corrections[:-1])
         self._write_corrections(corrections)
-        self._note(undone=())
+        self._history.become(
+            step for step in self._history.done if step.kind == "map" or correction not in step.corrections
+        )
         self._publish(after)
         return said
 
     def take_back(self, correction: Correction) -> str:
-        self._reverse(step := self._step_of(correction, self.now.record))
-        return f"Took back {step.label}."
-
-    @staticmethod
-    def _step_of(correction: Correction, record: Record) -> Step:
-        return Step("correction", f"“{told(record, correction).words}”", corrections=(correction,))
-
-    def _latest_step(self, record: Record) -> Step | None:
-        notes, photos, count = self._notes, record.photos, len(self._corrections)
-        photos_before = (*notes.photos_before_correction, *[len(photos)] * count)[count - 1] if count else -1
-        came_before_start = len(photos) == 1 and notes.started and count <= notes.corrections_before_start
-        if photos and photos_before >= len(photos) and not came_before_start:
-            return self._step_of(self._corrections[-1], record)
-        if len(photos) > 1:
-            turns = " and ".join(dict.fromkeys(f"turn {turn.number}" for turn in photos[-1].turns))
-            label = "the close-up" if photos[-1].role == "close_up" else turns or "the last picture"
-            return Step("photo", label, photos[-1].file)
-        if notes.started:
-            return Step("start", "the start of the game")
-        if notes.earlier_maps:
-            return notes.earlier_maps[-1]
-        return self._step_of(self._corrections[-1], record) if count and photos else None
-
-    @property
-    def steps(self) -> Offer:
-        return self.now.steps
-
-    def _latest(self) -> Step | None:
-        return self._latest_step(self.now.record)
-
-    def _last_undone(self) -> Step | None:
-        return next(reversed(self._notes.undone), None)
-
-    def _undone(self, step: Step) -> None:
-        self._note(undone=(*self._notes.undone, step))
+        said = self._history.take_back(worded(correction_step(correction), self.now.record))
         self._publish()
+        return said
 
-    def _reverse(self, step: Step) -> str:
+    def undo(self, seen: Seen) -> str:
+        said = self._history.undo(seen)
+        self._publish()
+        return said + " Its ink will be read again with the next picture." * (self._history.undone[-1].kind == "photo")
+
+    def redo(self, seen: Seen) -> str:
+        said = self._history.redo(seen)
+        self._publish()
+        return said
+
+    def _reverse(self, step: Step) -> Step:
+        if step.kind == "map":
+            return self._swap_map(step)
         if step.kind == "correction":
             self._write_corrections([one for one in self._corrections if one not in step.corrections])
         elif step.kind == "start":
-            self._note(is_the_change=True, started=False)
-        elif step.kind == "map":
-            step = self._swap_map(step)
-            self._note(earlier_maps=self._notes.earlier_maps[:-1])
+            self._note(started=False)
         else:
             step = changed(step, file=store.take_back(self.folder / step.file))
             if self._earlier:
                 self._match = self._earlier.pop()
             else:
                 self.read_folder()
-        self._undone(step)
-        return " Its ink will be read again with the next picture." * (step.kind == "photo")
+        return step
 
-    def _repeat(self, step: Step) -> None:
-        rest = self._notes.undone[:-1]
+    def _repeat(self, step: Step) -> Step:
+        if step.kind == "map":
+            return self._swap_map(step)
         if step.kind == "photo":
             self.offer(File(store.aside(self.folder, step.file)).read(), redoing=True)
-        elif step.kind == "map":
-            replaced = self._swap_map(step)
-            self._note(earlier_maps=(*self._notes.earlier_maps, replaced))
         elif step.kind == "start":
-            self._note(is_the_change=True, started=True)
+            self._note(started=True)
         else:
             self._write_corrections([*self._corrections, *step.corrections])
-        self._note(undone=rest)
-        self._publish()
+        return step
 
     def start(self) -> None:
         if len(self.now.record.sides) < 2:
             raise BadRequest("A game needs tanks on two sides.")
         if not self._notes.started:
-            self._note(is_the_change=True, started=True, corrections_before_start=len(self._corrections), undone=())
+            self._note(started=True)
             self._publish()
 
     def change_settings(self, **changes: Any) -> None:

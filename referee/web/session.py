@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace as changed
 
 from referee.io.anonymous import without_metadata
 from referee.model.errors import BadRequest, UnusablePhoto
@@ -18,6 +19,7 @@ from referee.watching.follow import Trial
 from referee.watching.frames import Frame
 from referee.watching.watcher import Moment, Watcher
 from referee.web import crowding
+from referee.web.fingerprint import key_of
 from referee.web.game import GivenRules, LiveGame
 from referee.web.shelf import Shelf, home_of
 from referee.web.snapshot import Snapshot
@@ -105,9 +107,13 @@ class Session:
     def close(self) -> None:
         self.is_closed = True
 
+    @property
+    def is_behind(self) -> bool:
+        return self.is_resumed and self.game.is_behind
+
     def caught_up(self) -> Snapshot:
         """With what `referee correct` has stored; but if a change is under way, as the game stands."""
-        if self.is_resumed and self.game.is_behind and self._changing.acquire(blocking=False):
+        if self.is_behind and self._changing.acquire(blocking=False):
             try:
                 with suppress(BadRequest), self._change():  # a damaged file is named at the next tap
                     pass
@@ -163,6 +169,12 @@ class Session:
             outline=None if outline is None else outline.round(2).tolist(),
             game=self._shown[1],
         )
+
+    async def shown(self, known_game: str) -> TableState:
+        game = (state := self.state()).game
+        state = changed(state, folder_problem=self.game.place.problem, game=None)
+        key = key_of(state, game_key := game and game.key)
+        return changed(state, key=key, game=None if game_key == known_game else game)
 
     def use_camera(self, camera_id: str, name: str) -> None:
         self._camera, self._camera_seen_s = (camera_id, name), time.monotonic()

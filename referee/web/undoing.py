@@ -1,11 +1,16 @@
-"""Undo and Redo, as the table and the desk both answer them. Each keeps its own steps."""
+"""Undo and Redo, for a table and for a desk. The steps are kept in the folder that they changed."""
 
-from abc import ABC, abstractmethod
-from typing import Generic, Protocol, TypeVar
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Generic, Protocol, TypeVar
 
+import msgspec
 from msgspec import Struct
 
+from referee.io import store
 from referee.model.errors import BadRequest
+from referee.web.fingerprint import key_of
 
 
 class Labelled(Protocol):
@@ -33,35 +38,73 @@ class Seen(Struct, frozen=True):
     key: str | None = None
 
 
-class History(ABC, Generic[Step]):
-    @property
-    @abstractmethod
-    def steps(self) -> Offer: ...
+class Outdated(BadRequest):
+    """What a step changed is gone, or has been changed in some other way since."""
 
-    @abstractmethod
-    def _latest(self) -> Step | None: ...
 
-    @abstractmethod
-    def _last_undone(self) -> Step | None: ...
+class _Stored(store.Versioned, frozen=True, kw_only=True):
+    done: tuple[Any, ...] = ()
+    undone: tuple[Any, ...] = ()
 
-    @abstractmethod
-    def _reverse(self, step: Step) -> str:
-        """Anything more that a person should be told. A step that fails stays, and can be tried again."""
 
-    @abstractmethod
-    def _repeat(self, step: Step) -> None: ...
+def _without(steps: tuple[Step, ...], step: Step) -> tuple[Step, ...]:
+    return steps[:-1] if steps[-1:] == (step,) else tuple(other for other in steps if other != step)
 
-    def _checked(self, step: Step | None, seen: Seen | None, way: str) -> Step:
-        if seen and seen.key not in (None, self.steps.key):
+
+class History(Generic[Step]):
+    """`reverse` and `repeat` carry a step out, and return the step that leads back. One that fails stays."""
+
+    def __init__(
+        self, path: Path, kind: type[Step], reverse: Callable[[Step], Step], repeat: Callable[[Step], Step]
+    ) -> None:
+        self._path, self._reverse, self._repeat = path, reverse, repeat
+        self.done: tuple[Step, ...] = ()  # the latest last, in both
+        self.undone: tuple[Step, ...] = ()
+        with suppress(BadRequest, msgspec.ValidationError):  # a damaged file costs only the steps
+            stored = store.read(self._path, _Stored)
+            self.done, self.undone = (
+                tuple(msgspec.convert(step, kind) for step in steps) for steps in (stored.done, stored.undone)
+            )
+        self.offer = self._offer()
+
+    def _offer(self) -> Offer:
+        undo, redo = (steps[-1].label if steps else None for steps in (self.done, self.undone))
+        return Offer(undo, redo, key_of(self.done[-1:], self.undone[-1:], len(self.done), len(self.undone)))
+
+    def become(self, done: Iterable[Step], undone: Iterable[Step] = ()) -> None:
+        """The change itself is on disk by now, so a full disk must not make it look refused."""
+        if (steps := (tuple(done), tuple(undone))) != (self.done, self.undone):
+            self.done, self.undone = steps
+            self.offer = self._offer()
+            with store.if_there_is_room():
+                store.write(self._path, _Stored(done=self.done, undone=self.undone))
+
+    def _latest(self, steps: tuple[Step, ...], seen: Seen | None, way: str) -> Step:
+        if seen and seen.key not in (None, self.offer.key):
             raise BadRequest(f"Something has just changed. Look again before you {way} anything.")
-        if step is None:
+        if not steps:
             raise BadRequest(f"There is nothing to {way}.")
-        return step
+        return steps[-1]
+
+    def take_back(self, step: Step) -> str:
+        """It need not be the latest."""
+        try:
+            way_back = self._reverse(step)
+        except Outdated as error:
+            self.become(_without(self.done, step), self.undone)
+            raise BadRequest(f"It is too late to take back {step.label}. {error}") from None
+        self.become(_without(self.done, step), (*self.undone, way_back))
+        return f"Took back {step.label}."
 
     def undo(self, seen: Seen | None = None) -> str:
-        step = self._checked(self._latest(), seen, "undo")
-        return f"Took back {step.label}.{self._reverse(step)}"
+        return self.take_back(self._latest(self.done, seen, "undo"))
 
     def redo(self, seen: Seen | None = None) -> str:
-        self._repeat(step := self._checked(self._last_undone(), seen, "redo"))
+        step, rest = self._latest(self.undone, seen, "redo"), self.undone[:-1]
+        try:
+            way_back = self._repeat(step)
+        except Outdated as error:
+            self.become(self.done, rest)
+            raise BadRequest(f"It is too late to put back {step.label}. {error}") from None
+        self.become((*self.done, way_back), rest)
         return f"Put back {step.label}."

@@ -105,18 +105,21 @@ def test_time_that_was_called_on_the_first_half_goes_to_check(halves):
     assert "went on" in client.kinds()
 
 
-def test_leaving_out_one_photo_of_a_heap_reads_only_its_own_game_again(shoebox, monkeypatch):
+@pytest.mark.parametrize(("photo", "read_again"), [(3, []), (2, ["0.jpg", "1.jpg", "3.jpg"])])
+def test_leaving_out_one_photo_of_a_heap_reads_at_most_its_own_game_again(shoebox, monkeypatch, photo, read_again):
     def read(reader, pile, whole=Reader.read):
         return whole(reader, pile) if pile.is_settled else reader.sorted(pile)
 
     shoebox.add("heap", *open_wins() * 3)
     parts = [type("Part", (), {"numbers": range(at, at + 4), "reordered": False}) for at in (0, 4, 8)]
     monkeypatch.setattr("referee.sorting.split.games_among", lambda *_: parts)
-    monkeypatch.setattr("referee.reading.reader.ink_map_or_none", lambda *_: True)
+    monkeypatch.setattr(
+        "referee.reading.reader.ink_map_or_none", lambda _, entry: shoebox.read.append(entry.name) or True
+    )
     monkeypatch.setattr(Reader, "read", read)
     client = Organiser(shoebox.root)
     assert len(client.now["games"]) == 3
     shoebox.read.clear()
-    client.do("move", "heap (0)", photos=["heap/3.jpg"], to="out")
+    client.do("move", "heap (0)", photos=[f"heap/{photo}.jpg"], to="out")
     assert len(client.now["games"]) == len(Organiser(shoebox.root).now["games"]) == 3
-    assert shoebox.read == ["0.jpg", "1.jpg", "2.jpg"]
+    assert shoebox.read == read_again and [game["photos"] for game in client.now["games"]] == [3, 4, 4]

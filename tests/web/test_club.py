@@ -2,11 +2,14 @@
 # ruff: noqa: RUF001
 
 import os
-from datetime import date
+import shutil
+from datetime import date, timedelta
 
 import pytest
+from PIL import ExifTags, Image
 
 from referee.io.folders import folded
+from referee.io.source import as_source
 from referee.web.asking import Question
 from referee.web.desk import pasted, players
 from tests.batch.games import open_wins
@@ -76,19 +79,57 @@ def test_cancelling_the_second_round_leaves_the_first_closed(client):
     assert client.do("pair", after=1) == "Round 2 is paired." and client.points() == before
 
 
-def test_today_leaves_out_earlier_weeks(client, shoebox, monkeypatch):
+def test_today_leaves_out_earlier_weeks_even_in_a_copy_of_the_folder(shoebox, monkeypatch, tmp_path):
     class LastWeek(date):
         today = classmethod(lambda _: date(2020, 1, 1))
 
-    for photo in shoebox.root.glob("a/*.jpg"):
-        os.utime(photo, (1e9, 1e9))
+    monkeypatch.setattr("referee.web.game.read_ahead", shoebox.see)
+    for game in ("a", "Round 1/Table 2"):
+        for photo in shoebox.add(game, *open_wins()).iterdir():
+            os.utime(photo, (1e9, 1e9))
+    last, taken = shoebox.add("b", *open_wins()) / "3.jpg", Image.Exif()
+    reading = shoebox.known[as_source(last).id()]
+    taken.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2020:01:01 12:00:00"
+    Image.new("RGB", (32, 32)).save(last, exif=taken)
+    shoebox.known[as_source(last).id()] = reading
+    client = Organiser(shoebox.root)
+    for game in "ab":
+        client.name(game, "Ada", "Zed")
+    client.do("players", text="Ada\nBo\nCy\nDi\nEd")
+    client.do("pair", after=0)
     with monkeypatch.context() as patch:
         patch.setattr("referee.web.desk.rounds.date", LastWeek)
         client.do("result", round=1, table=1, drawn=True)
     client.do("pair", after=1)
     client.do("result", round=2, table=1, winner=(winner := seats(client)[0][0]))
-    today = Organiser(shoebox.root).points("standings_today")
+    copy = Organiser(shutil.copytree(shoebox.root, tmp_path / "copy", copy_function=shutil.copyfile))
+    today = copy.points("standings_today")
+    assert [game["status"] for game in copy.now["games"]] == ["won"] * 3
     assert today == dict.fromkeys(client.now["players"], 0) | {winner: 1, client.now["bye"]: 1}
+
+
+def test_a_sheet_of_a_table_that_has_its_result_counts_once_unless_it_is_another_game(client, same_as_score):
+    first, second = seats(client)[0]
+    client.do("result", round=1, table=1, winner=first)
+    client.name("b", second, first)
+    assert (client.points()[first], client.points()[second], client.kinds()) == (1, 0, ["repeat"])
+    client.do("accept", "b", key=client.now["queue"][0]["key"])
+    assert (same_as_score(client)[second], client.kinds()) == ("0", [])
+    client.do("undo")
+    client.do("count-apart", "b")
+    assert (same_as_score(client)[second], client.points()[first], client.kinds()) == ("1", 1, [])
+
+
+@pytest.mark.parametrize(("days_ago", "points"), [(-1, 2), (6, 1), (7, 2)])
+def test_only_a_sheet_from_the_same_week_is_taken_for_a_tables(client, monkeypatch, days_ago, points):
+    class Then(date):
+        today = classmethod(lambda _: date.today() - timedelta(days_ago))
+
+    monkeypatch.setattr("referee.web.desk.rounds.date", Then)
+    first, second = seats(client)[0]
+    client.do("result", round=1, table=1, winner=first)
+    client.name("b", first, second)
+    assert client.points()[first] == points
 
 
 def test_the_clock_runs_through_a_restart_pauses_and_is_set_back_for_the_next_round(client, monkeypatch):

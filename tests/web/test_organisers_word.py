@@ -3,7 +3,7 @@
 import pytest
 
 from calibration.simulator.film import BLOCKED, FIRST_KILL, MAP, WON, Take
-from referee.web.desk.seated import DECIDED, ENDED
+from referee.web.desk.seated import ASK_TO_SWAP, DECIDED, ENDED
 from tests.batch.games import open_wins
 from tests.web.asking import done
 from tests.web.organising import Organiser
@@ -83,6 +83,44 @@ def test_a_winner_that_a_table_names_against_the_score_goes_to_check(client, nam
     assert client.kinds() == [] and client.points() == {"Ann": 1, "Bo": 0}
 
 
+@pytest.mark.parametrize("way", ["tank", "overrule", "swap"])
+def test_a_table_that_changes_who_wins_goes_to_check(client, way):
+    if way == "tank":
+        for at_mm in ([50, 30], [150, 30]):
+            done(table(client, "tank", at_mm=at_mm, value="destroyed"))
+    elif way == "overrule":
+        shot = calls(client, "shot")[0]
+        done(table(client, "overrule", photo=shot["photo"], turn=shot["turn"], verdict="missed"))
+    else:
+        done(table(client, "swap"))
+    client.do("time", at_the_tables=True)
+    client = Organiser(pair(client).desk.folder)
+    assert client.points()["Ann"] < 1 and client.kinds() == ["swapped" if way == "swap" else "changed"]
+    client.do("accept", GAME, key=client.now["queue"][0]["key"])
+    assert client.kinds() == []
+
+
+def test_an_overrule_that_leaves_the_winner_is_not_asked_about(client):
+    shot = calls(client, "shot")[1]
+    done(table(client, "overrule", photo=shot["photo"], turn=shot["turn"], verdict="blocked"))
+    client.do("time", at_the_tables=True)
+    assert client.kinds() == []
+
+
+def test_a_table_cannot_swap_its_names_after_the_organisers_word(client):
+    shot = calls(client, "shot")[1]
+    client.do("overrule", GAME, photo=shot["photo"], turn=shot["turn"], verdict="blocked")
+    assert table(client, "swap").json()["error"] == ASK_TO_SWAP
+    client.do("undo")
+    client.name(GAME, "Bo", "Ann")
+    assert table(client, "swap").json()["error"] == ASK_TO_SWAP
+
+
+def test_a_typed_result_shows_on_the_desk_though_no_phone_looks_at_the_table(client, referee):
+    referee("correct", client.desk.folder / GAME, "--winner", "filled")
+    assert client.results() == {GAME: "Bo wins"}
+
+
 def test_a_tap_on_the_winner_follows_the_names_at_the_table(client):
     done(table(client, "swap"))
     client.do("result", round=1, table=1, winner="Ann")
@@ -134,3 +172,7 @@ def test_a_sheet_that_is_held_up_is_its_tables_game_and_can_be_taken_back(tmp_pa
     assert [(line["id"], line["score"]) for line in client.now["games"]] == [(game, "Ann 2, Bo 1")]
     client.do("undo")
     assert client.now["games"] == [] and not client.now["has_round_begun"]
+    (client := Organiser(tmp_path)).do("redo")
+    assert [line["score"] for line in client.now["games"]] == ["Ann 2, Bo 1"]
+    client.do("undo")
+    assert client.now["games"] == []

@@ -3,14 +3,13 @@
 import io
 import tempfile
 import zipfile
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Request, Response
 from msgspec import Meta, Struct
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -25,7 +24,7 @@ from referee.web import crowding, pictures, presets
 from referee.web.decisions import DECISIONS, SideName, TakeBack, as_typed
 from referee.web.desk import arranging, checking, drops, players, rounds
 from referee.web.desk.desk import Desk
-from referee.web.desk.view import DeskView, checking_view, desk_view, marks_of_change
+from referee.web.desk.view import Shown, checking_view
 from referee.web.guard import FILES, Guard, Refusal, answer_to
 from referee.web.phones import Phones
 from referee.web.routes.answers import Body, as_json, download, new_app, not_found, parsed, picture
@@ -115,6 +114,7 @@ def _checking(desk: Desk) -> APIRouter:
     def act(game: str, action: str, body: Body) -> Response:
         actions: dict[str, Callable[[], str]] = {
             "accept": lambda: checking.accept(desk, game, parsed(body, Said).key),
+            "count-apart": lambda: checking.count_apart(desk, game),
             "move": lambda: arranging.move(desk, game, parsed(body, arranging.Move)),
             "take-back": lambda: checking.take_back(desk, game, parsed(body, TakeBack).correction),
             **dict.fromkeys(
@@ -144,22 +144,6 @@ def _all_reports(desk: Desk, delimiter: str) -> bytes:
     return packed.getvalue()
 
 
-def _state(desk: Desk) -> APIRouter:
-    shown: list[tuple[object, DeskView]] = []
-
-    def view_now() -> DeskView:
-        marks = marks_of_change(desk)
-        if not shown or shown[0][0] != marks:
-            shown[:] = [(marks, desk_view(desk))]
-        return shown[0][1]
-
-    async def states(_: str) -> AsyncGenerator[DeskView, None]:
-        while True:
-            yield await run_in_threadpool(view_now)
-
-    return following(states, lambda: desk.is_closed, WAIT_STEP_S)
-
-
 def _downloads(desk: Desk) -> APIRouter:
     routes, delimiter = APIRouter(prefix="/api"), local_delimiter()
 
@@ -179,8 +163,8 @@ def _organising(desk: Desk) -> APIRouter:
     routes = APIRouter(prefix="/api")
     actions: dict[str, Callable[[Said], str | None]] = {
         "look-again": lambda _: desk.look_again(),
-        "undo": lambda said: desk.edits.undo(Seen(said.key or None)),
-        "redo": lambda said: desk.edits.redo(Seen(said.key or None)),
+        "undo": lambda said: desk.edits.history.undo(Seen(said.key or None)),
+        "redo": lambda said: desk.edits.history.redo(Seen(said.key or None)),
         "put-back": lambda said: arranging.put_back(desk, said.photo),
         "time": lambda said: checking.call_time(desk, said.at_the_tables),
         "players": lambda said: players.set_players(desk, said.text, said.system, said.answers),
@@ -232,7 +216,7 @@ def desk_app(desk: Desk, phones: Phones | None = None) -> ASGIApp:
     add_pages(app, "desk.html")
     app.include_router(joining(desk.keys.access, phones))
     app.include_router(looking("/api/games/{game}", lambda request: desk.game(request.path_params["game"]).snapshot))
-    app.include_router(_state(desk), prefix="/api")
+    app.include_router(following(Shown(desk), WAIT_STEP_S), prefix="/api")
     for routes in (_bringing_in, _checking, _downloads, _organising):
         app.include_router(routes(desk), dependencies=[Depends(desk.place.check)])
     return Guard(app, desk.keys.access)

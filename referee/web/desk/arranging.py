@@ -1,7 +1,6 @@
 """Mending which photos make a game, and their order. A game's names and its ending stay with it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import count
 from pathlib import Path, PurePosixPath
 
@@ -11,15 +10,15 @@ from msgspec.structs import replace as changed
 from referee.io import store
 from referee.io.desk_file import Arranged, address_of, as_arranged
 from referee.io.folders import folded
-from referee.io.kept import corrections_for, set_corrections, settings_of
+from referee.io.kept import corrections_for, settings_of, zipped_among
 from referee.io.piles import Pile
 from referee.model.errors import BadRequest
 from referee.model.record import Correction
 from referee.reading.joining import joined_piles
 from referee.report.account import counted
+from referee.web.desk.changes import Change, CorrectPhotos, LookAgain, NotePhotos, home_address
 from referee.web.desk.desk import Desk
-from referee.web.desk.history import Change, nothing
-from referee.web.desk.listed import Listed
+from referee.web.desk.listed import Listed, photos_of
 
 NEW, OUT = "new", "out"
 
@@ -28,10 +27,6 @@ class Move(Struct, frozen=True):
     photos: tuple[str, ...]
     to: str  # a game's id, NEW or OUT
     place: int | None = None  # there; at the end if None
-
-
-def photos_of(game: Listed, folder: Path) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(address_of(entry, folder) for entry in game.game.pile.entries))
 
 
 def _ids(games: Iterable[Listed], photos: Sequence[str], folder: Path, only_whole: bool = False) -> list[str]:
@@ -45,23 +40,18 @@ def _ids(games: Iterable[Listed], photos: Sequence[str], folder: Path, only_whol
     return list(dict.fromkeys(photo_id for photo in photos for address, photo_id in found if address == photo))
 
 
-def _noting(pile: Pile, photo_ids: Sequence[str], notes: store.GameNotes) -> Iterator[Change]:
-    def write(games: dict[str, store.GameNotes | None]) -> None:
-        settings = store.read_settings(pile.home)
-        kept = {photo: one for photo, one in (settings.games | games).items() if one is not None}
-        store.write_settings(pile.home, changed(settings, games=kept))
-
+def _noting(desk: Desk, pile: Pile, photo_ids: Sequence[str], notes: store.GameNotes) -> Iterator[Change]:
     if not photo_ids:
         return
     known, own = settings_of(pile).games, store.read_settings(pile.home).games
     if any(known.get(photo, store.GameNotes()) != notes for photo in photo_ids):
         before = {photo: own.get(photo) for photo in photo_ids}
-        yield Change(partial(write, dict.fromkeys(photo_ids, notes)), partial(write, before))
+        yield NotePhotos(home_address(desk, pile.home), before, dict.fromkeys(photo_ids, notes))
 
 
-def _holding(pile: Pile, corrections: Sequence[Correction]) -> Iterator[Change]:
+def _holding(desk: Desk, pile: Pile, corrections: Sequence[Correction], hold: bool = True) -> Iterator[Change]:
     if corrections:
-        yield Change(*(partial(set_corrections, pile, corrections, hold) for hold in (True, False)))
+        yield CorrectPhotos(home_address(desk, pile.home), tuple(corrections), zipped_among(pile, corrections), hold)
 
 
 def _arranging(desk: Desk, arranged: Iterable[Arranged], left_out: tuple[str, ...]) -> Change:
@@ -69,11 +59,7 @@ def _arranging(desk: Desk, arranged: Iterable[Arranged], left_out: tuple[str, ..
 
 
 def _make(desk: Desk, label: str, *changes: Change) -> None:
-    def read_again() -> None:
-        desk.library.forget(lambda game: not game.table and {*photos_of(game, desk.folder)} <= {*desk.file.left_out})
-        desk.library.look_again()
-
-    desk.edits.make(label, Change(nothing, read_again), *changes, Change(read_again, nothing))
+    desk.edits.make(label, LookAgain(when_forward=False), *changes, LookAgain(when_forward=True))
 
 
 def _joined_notes(target: Listed, source: Listed) -> store.GameNotes:
@@ -82,7 +68,8 @@ def _joined_notes(target: Listed, source: Listed) -> store.GameNotes:
         raise BadRequest(
             f"One side is {ours[side]} in {target.name}, and {theirs[side]} in {source.name}. Correct that first."
         )
-    return store.GameNotes(theirs | ours, tuple(dict.fromkeys((*target.notes.accepted, *source.notes.accepted))))
+    accepted = tuple(dict.fromkeys((*target.notes.accepted, *source.notes.accepted)))
+    return changed(target.notes, side_names=theirs | ours, accepted=accepted, day=target.notes.day or source.notes.day)
 
 
 def _carried(desk: Desk, source: Listed, target: Listed | None, move: Move, order: Sequence[str]) -> list[Correction]:
@@ -101,16 +88,19 @@ def _words_moved(
     """What is written before the desk's file, and what is removed after it, so that a crash loses nothing."""
     pile, moved_ids = source.game.pile, _ids([source], move.photos, desk.folder)
     old, new = source.snapshot.record.corrections, _carried(desk, source, target, move, order)
-    added, removed = [*_holding(pile, [one for one in new if one not in old])], [one for one in old if one not in new]
+    added = [*_holding(desk, pile, [one for one in new if one not in old])]
+    removed = [one for one in old if one not in new]
     if move.to == NEW and order:  # a game that is split off has other players
-        added += _noting(pile, moved_ids, store.GameNotes())
+        added += _noting(desk, pile, moved_ids, store.GameNotes())
     elif target and target is not source:
         notes, there = target.notes if order else _joined_notes(target, source), target.game.pile
-        added += _noting(there, [*(seen.photo_id for seen in target.game.match.readings), *moved_ids], notes)
+        added += _noting(desk, there, [*(seen.photo_id for seen in target.game.match.readings), *moved_ids], notes)
         going = [one for one in new if one.photo in moved_ids]
-        added += _holding(there, [one for one in going if one not in corrections_for(there.as_a_part(), moved_ids)])
+        added += _holding(
+            desk, there, [one for one in going if one not in corrections_for(there.as_a_part(), moved_ids)]
+        )
         removed += going if there.home != pile.home else []
-    return added, [change.reversed for change in _holding(pile, removed)]
+    return added, [*_holding(desk, pile, removed, hold=False)]
 
 
 def _written_down(desk: Desk, touched: Sequence[Listed]) -> tuple[dict[str, Arranged], list[Change]]:
@@ -129,7 +119,7 @@ def _written_down(desk: Desk, touched: Sequence[Listed]) -> tuple[dict[str, Arra
             raise BadRequest("That game is still being read. Try again in a moment.")
         arranged[game.name] = changed(known, kept_with=known.kept_with or photos[0])
         if game.notes != store.GameNotes():
-            notes += _noting(game.game.pile, _ids([game], photos, desk.folder), game.notes)
+            notes += _noting(desk, game.game.pile, _ids([game], photos, desk.folder), game.notes)
     return arranged, notes
 
 
@@ -182,7 +172,7 @@ def renaming_left_out(desk: Desk, renamed: Callable[[str], str]) -> Iterator[Cha
             known = settings_of(pile).games
             for photo_id in known.keys() & {entry.source().id() for entry in pile.entries if not entry.is_film}:
                 players = {side: renamed(name) for side, name in known[photo_id].side_names.items()}
-                yield from _noting(pile, [photo_id], changed(known[photo_id], side_names=players))
+                yield from _noting(desk, pile, [photo_id], changed(known[photo_id], side_names=players))
 
 
 def _words_put_back(desk: Desk, pile: Pile, was_last: str) -> Iterator[Change]:
@@ -194,12 +184,12 @@ def _words_put_back(desk: Desk, pile: Pile, was_last: str) -> Iterator[Change]:
     else:
         last_id = ids.get(was_last, "")
         notes = settings_of(pile).games.get(last_id, store.GameNotes())
-    yield from _noting(pile, [*ids.values()], notes) if last_id else ()
+    yield from _noting(desk, pile, [*ids.values()], notes) if last_id else ()
     end = address_of(pile.entries[-1], desk.folder)
     if end in ids and end in desk.file.left_out and ids[end] != last_id:
         endings = [one for one in corrections_for(pile, [last_id]) if one.kind == "ending"]
-        yield from _holding(pile, [changed(one, photo=ids[end]) for one in endings])
-        yield from (change.reversed for change in _holding(pile, endings))
+        yield from _holding(desk, pile, [changed(one, photo=ids[end]) for one in endings])
+        yield from _holding(desk, pile, endings, hold=False)
 
 
 def put_back(desk: Desk, photo: str) -> str:

@@ -1,29 +1,27 @@
-"""A desk's file, games and tables, and the few changes that all an organiser does is made of."""
+"""A desk's file, games and tables, and the ways in which they are changed."""
 
 import secrets
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace as changed
 
-from referee.batch.scoring import write_notes
 from referee.io.desk_file import DeskFile, read_desk, write_desk
 from referee.io.folders import natural_key
 from referee.io.in_use import Place
-from referee.io.kept import set_corrections
 from referee.model.errors import BadRequest
 from referee.model.house_rules import HouseRules
-from referee.model.record import Correction
-from referee.web.desk.history import Change, Edits
+from referee.web.desk.changes import Fields, Note, SetFields
+from referee.web.desk.edits import Edits
 from referee.web.desk.keys import Keys
 from referee.web.desk.library import Library
 from referee.web.desk.listed import Listed
 from referee.web.desk.tables import Table
 from referee.web.game import LiveGame
+from referee.web.undoing import Outdated
 
 
 class Desk:
@@ -34,7 +32,7 @@ class Desk:
         self.tables: dict[int, Table] = {}
         self.unopened: dict[int, str] = {}  # the other tables of the round, each with the reason
         self.library = Library(folder, lambda: {table.folder for table in self.tables.values()})
-        self.edits, self.changing, self.is_closed = Edits(), threading.RLock(), False
+        self.edits, self.changing, self.is_closed = Edits(self), threading.RLock(), False
         self.change_file(id=self.file.id or secrets.token_hex(8))
         self.keys = Keys(folder, self.file.id)
         self._open_tables()
@@ -51,6 +49,16 @@ class Desk:
             table.session.close()
 
     @property
+    def is_behind(self) -> bool:
+        return any(table.session.is_behind for table in self.tables.values()) or bool(self.library.homes_behind())
+
+    def catch_up(self) -> None:
+        """With what `referee correct` has stored."""
+        for table in self.tables.values():
+            table.session.caught_up()
+        self.library.rule_those_behind()
+
+    @property
     def games(self) -> list[Listed]:
         playing = {game.id: game for table in self.tables.values() if (game := table.listed())}
         return sorted((self.library.games | playing).values(), key=lambda game: natural_key(game.name))
@@ -58,7 +66,7 @@ class Desk:
     def game(self, game_id: str) -> Listed:
         if found := next((game for game in self.games if game.id == game_id), None):
             return found
-        raise BadRequest("That game is no longer here.")
+        raise Outdated("That game is no longer here.")
 
     @property
     def has_round_begun(self) -> bool:
@@ -70,41 +78,35 @@ class Desk:
         write_desk(self.folder, file := changed(self.file, **changes))
         self.file = file
 
-    def _change_file_and_seats(self, **changes: Any) -> None:
+    def change_file_and_seats(self, **changes: Any) -> None:
         self.change_file(**changes)
         for number, table in self.tables.items():
             table.game.pairing = self.file.pairings[number - 1]
 
-    def setting(self, **fields: Any) -> Change:
-        """Of the desk's file, within one round."""
-        before = {name: getattr(self.file, name) for name in fields}
-        return Change(partial(self._change_file_and_seats, **fields), partial(self._change_file_and_seats, **before))
+    def setting(self, **fields: Any) -> SetFields:
+        new = {name: value for name, value in fields.items() if value != getattr(self.file, name)}
+        return SetFields(Fields(**{name: getattr(self.file, name) for name in new}), Fields(**new))
 
-    def _store(self, game_id: str, write: Callable[[Listed], object]) -> None:
+    @staticmethod
+    def noting(game: Listed, **fields: Any) -> Note:
+        return Note(game.id, game.notes, changed(game.notes, **fields))
+
+    def store_with(self, game_id: str, write: Callable[[Listed], object]) -> None:
         """While nothing else is changing that game; then it is ruled again."""
 
         def at_the_table(live: LiveGame) -> None:
             write(self.game(game_id))
             live.read_again()
 
+        if all(game.id != game_id for game in self.games):  # just after a start, it may not have been read yet
+            self.resume()
+            self.library.wait_until_read()
         if (game := self.game(game_id)).table:
             self.tables[game.table].session.act(at_the_table)
             return
         with self.library.changing:
-            write(game)
+            write(self.game(game_id))
             self.library.rule_again(game.game.pile.home)
-
-    def correcting(self, game_id: str, correction: Correction) -> Change:
-        def keep(hold: bool) -> None:
-            self._store(game_id, lambda game: set_corrections(game.game.pile, [correction], hold))
-
-        return Change(partial(keep, True), partial(keep, False))
-
-    def noting(self, game: Listed, **fields: Any) -> Change:
-        def note(values: dict[str, Any], game_id: str = game.id) -> None:
-            self._store(game_id, lambda now: write_notes(now.game, changed(now.notes, **values)))
-
-        return Change(partial(note, fields), partial(note, {name: getattr(game.notes, name) for name in fields}))
 
     def set_rules(self, rules: HouseRules) -> None:
         """For the tables now playing, and every game that has no rules of its own."""

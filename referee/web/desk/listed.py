@@ -1,8 +1,9 @@
 """A game as the desk lists it, whether it was brought in or is being played."""
 
 from dataclasses import dataclass
-from datetime import date
+from pathlib import Path
 
+from referee.io.desk_file import address_of
 from referee.io.store import GameNotes
 from referee.model.record import Record
 from referee.reading.reader import Game
@@ -18,7 +19,7 @@ class Listed:
     summary: GameSummary
     notes: GameNotes
     key: str  # changes when the game does
-    day: date | None  # when its last photo came
+    as_read: Record | None  # once it is over, without the overrules and fixes of its table, if that made any
     table: int | None = None  # while it is being played there
 
     @property
@@ -30,15 +31,19 @@ class Listed:
         return key_of(self.name)
 
 
-def _day(game: Game) -> date | None:
-    pile, readings = game.pile, game.match.readings
-    try:
-        last = pile.entries[-1].file.path if pile.entries else pile.home / readings[-1].file
-        return date.fromtimestamp(last.stat().st_mtime)
-    except OSError:
+def photos_of(game: Listed, folder: Path) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(address_of(entry, folder) for entry in game.game.pile.entries))
+
+
+def _without_the_tables_words(game: Game, record: Record) -> Record | None:
+    kept = [word for word in record.corrections if not (word.at_table and word.kind in ("tank", "verdict"))]
+    if record.outcome is None or kept == record.corrections:
         return None
+    return game.match.record(record.house_rules, kept, {side.id: side.name for side in record.sides})
 
 
 def listed(game: Game, record: Record, notes: GameNotes, table: int | None = None) -> Listed:
-    summary = summary_of(record, notes.side_names, accepted=notes.accepted)
-    return Listed(game, Snapshot(record, game.match), summary, notes, key_of(record, notes, table), _day(game), table)
+    summary, key = summary_of(record, notes.side_names, None, notes.accepted, notes.day), key_of(record, notes, table)
+    return Listed(
+        game, Snapshot(record, game.match), summary, notes, key, _without_the_tables_words(game, record), table
+    )

@@ -12,8 +12,8 @@ from referee.model.errors import BadRequest
 from referee.report.account import counted
 from referee.web.asking import Answers, asked
 from referee.web.desk.arranging import renaming_left_out
+from referee.web.desk.changes import Change
 from referee.web.desk.desk import Desk
-from referee.web.desk.history import Change
 from referee.web.desk.pasted import names_in
 from referee.web.desk.tables import MOST_TABLES
 

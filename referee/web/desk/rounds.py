@@ -2,29 +2,24 @@
 
 import secrets
 from datetime import date
-from functools import partial
-from pathlib import Path
 from time import time
 
 from msgspec.structs import replace as changed
 
 from referee.batch.pairing import next_round
-from referee.io import store
-from referee.io.desk_file import Clock, Pairing, game_name, round_name
+from referee.io.desk_file import Clock, Pairing, game_name
 from referee.io.folders import folded
-from referee.io.moving import replace_patiently
 from referee.match import Match
 from referee.model.errors import BadRequest, UnusablePhoto
 from referee.report.standings import standings
 from referee.web import crowding
 from referee.web.desk import checking
+from referee.web.desk.changes import CancelRound, SetResult, ShowSheet
 from referee.web.desk.desk import Desk
-from referee.web.desk.history import Change, nothing
 from referee.web.desk.listed import Listed
 from referee.web.desk.queue import PLAYED_SHEET
 from referee.web.game import LiveGame, picture_of
 
-CANCELLED = ".cancelled"  # hidden, so that its games count nowhere
 NOT_THERE = "Those players are not at that table now."
 
 
@@ -47,29 +42,12 @@ def pair(desk: Desk, after: int) -> str:
     return f"Round {len(desk.file.rounds)} is paired."
 
 
-def _move_folder(source: Path, target: Path) -> None:
-    if source.exists():
-        store.make_folder(target.parent)
-        try:
-            replace_patiently(source, target)
-        except OSError as error:
-            raise BadRequest(f"{source}: cannot be moved: {error.strerror}.") from None
-
-
 def cancel(desk: Desk, number: int) -> str:
     """As if it had never been paired. Its photos are kept."""
     if number != len(desk.file.rounds) or not desk.file.pairings:
         raise BadRequest("That round is not being played.")
-    before, name = desk.file, round_name(number)
-    played, aside = desk.folder / name, desk.folder / CANCELLED / f"{name} {secrets.token_hex(3)}"
-    after = changed(before, rounds=before.rounds[:-1], is_between_rounds=True)
-    desk.edits.make(
-        f"cancelling round {number}",
-        Change(nothing, partial(desk.seat, before)),  # its tables can be opened only once their folders are back
-        Change(partial(_move_folder, played, aside), partial(_move_folder, aside, played)),
-        Change(partial(desk.seat, after, keep_games=False), nothing),
-        ends_with_the_round=True,
-    )
+    change = CancelRound(number, desk.file.rounds[-1], secrets.token_hex(3))
+    desk.edits.make(f"cancelling round {number}", change, ends_with_the_round=True)
     return f"Round {number} is cancelled."
 
 
@@ -99,8 +77,8 @@ def _end_game(desk: Desk, game: Listed, winner: str | None, drawn: bool) -> str:
 
 def give_result(desk: Desk, number: int, table: int, winner: str | None, drawn: bool) -> str:
     """Of a table in any round; with no winner and no draw, it is taken back."""
-    rounds = [*desk.file.rounds]
-    if not (1 <= number <= len(rounds) and 1 <= table <= len(pairings := [*rounds[number - 1].tables])):
+    rounds = desk.file.rounds
+    if not (1 <= number <= len(rounds) and 1 <= table <= len(pairings := rounds[number - 1].tables)):
         raise BadRequest(NOT_THERE)
     if winner not in (None, *(old := pairings[table - 1]).players) or (winner and drawn):
         raise BadRequest(NOT_THERE)
@@ -109,10 +87,9 @@ def give_result(desk: Desk, number: int, table: int, winner: str | None, drawn: 
         if not old.has_result and (game := _game_at(desk, number, table)):
             return _end_game(desk, game, winner, drawn)
         day = (old.day or date.today()) if winner or drawn else None
-        pairings[table - 1] = Pairing(old.players, winner, drawn, day)
-        rounds[number - 1] = changed(rounds[number - 1], tables=tuple(pairings))
+        change = SetResult(number, table, old, Pairing(old.players, winner, drawn, day))
         what = f"“{winner} wins”" if winner else "the draw" if drawn else "removing the result"
-        desk.edits.make(f"{what} at table {table}", desk.setting(rounds=tuple(rounds)), ends_with_the_round=True)
+        desk.edits.make(f"{what} at table {table}", change, ends_with_the_round=True)
         return ""
 
     if number == len(rounds) and table in desk.unopened:
@@ -139,13 +116,7 @@ def read_sheet(desk: Desk, number: int, table_number: int, content: bytes) -> Li
     if (game := table.listed()) is None or (photo_id := game.snapshot.readings[-1].photo_id) in before:
         raise BadRequest(said)
 
-    def send() -> None:
-        desk.tables[table_number].session.add_photo(content, is_meant=True)
-
-    def withdraw() -> None:
-        (now := desk.tables[table_number]).session.act(lambda _: now.game.withdraw(photo_id))
-
-    shown = Change(send, withdraw)
+    shown = ShowSheet(table_number, photo_id)
     vouched = desk.noting(game, accepted=(*game.notes.accepted, f"{PLAYED_SHEET} {photo_id}"))
     desk.edits.make(f"the sheet of table {table_number}", shown, vouched, ends_with_the_round=True, made=1)
     return game

@@ -6,7 +6,6 @@ from msgspec.structs import replace as changed
 
 from referee.io import store
 from referee.io.desk_file import Pairing
-from referee.io.store import Step
 from referee.model.correcting import REACH_MM
 from referee.model.errors import BadRequest
 from referee.model.record import Correction, Record
@@ -14,10 +13,13 @@ from referee.report.corrections import told
 from referee.watching.follow import Trial
 from referee.watching.watcher import Moment
 from referee.web import vetting
-from referee.web.game import LiveGame
+from referee.web.game import MAP_STEM, LiveGame
+from referee.web.table_steps import Step
+from referee.web.undoing import Offer
 
 ENDED = "The organiser has ended this game. Only the desk can change it."
 DECIDED = "The organiser has decided that. Only the desk can change it."
+ASK_TO_SWAP = "Only the organiser can swap the names now."
 
 
 def _tanks_meant(record: Record, word: Correction) -> set[str]:
@@ -79,24 +81,35 @@ class SeatedGame(LiveGame):
             raise BadRequest(DECIDED)
         return super().correct(changed(correction, at_table=True))
 
-    def _latest_step(self, record: Record) -> Step | None:
-        step = super()._latest_step(record)
-        is_organisers = step and step.kind == "correction" and not step.corrections[0].at_table
-        return None if self.is_ended or is_organisers else step
+    @staticmethod
+    def _is_organisers(step: Step) -> bool:
+        return step.kind == "correction" and not step.corrections[0].at_table
 
-    def _reverse(self, step: Step) -> str:
+    def _offer(self, record: Record) -> Offer:
+        offer = super()._offer(record)
+        is_barred = self.is_ended or any(map(self._is_organisers, self._history.done[-1:]))
+        return changed(offer, undo=None) if is_barred else offer
+
+    def _reverse(self, step: Step) -> Step:
         self._check_open()
-        if step.kind == "correction" and not step.corrections[0].at_table:
+        if self._is_organisers(step):
             raise BadRequest(DECIDED)
         return super()._reverse(step)
 
-    def _repeat(self, step: Step) -> None:
+    def _repeat(self, step: Step) -> Step:
         self._check_open()
-        super()._repeat(step)
+        return super()._repeat(step)
+
+    @property
+    def has_been_played(self) -> bool:
+        """Even if every turn has been undone."""
+        undone = (photo for photo in store.taken_back(self.folder) if not photo.name.startswith(MAP_STEM))
+        return bool(self.now.record.turns or self.now.record.final_sheet_only or any(undone))
 
     def swap_names(self) -> None:
-        if self.now.record.outcome:
-            raise BadRequest("The game is over. Ask the organiser to swap the names.")
+        self._check_open()
+        if self.now.record.outcome or self._organisers:
+            raise BadRequest(ASK_TO_SWAP)
         names = self.settings.side_names
         sides = [side.id for side in self.now.record.sides if side.id in names]
         self.change_settings(side_names=names | dict(zip(sides, [names[s] for s in reversed(sides)], strict=True)))
@@ -105,10 +118,12 @@ class SeatedGame(LiveGame):
         """The organiser takes back the latest picture, even if it is the only one."""
         if not (readings := self.now.readings) or readings[-1].photo_id != photo_id:
             return
-        if len(readings) == 1 and self._notes.earlier_maps:
-            LiveGame._reverse(self, self._notes.earlier_maps[-1])
+        maps = [step for step in self._history.done if step.kind == "map"]
+        if len(readings) == 1 and maps:
+            self._swap_map(maps[-1])
+            self._history.become(step for step in self._history.done if step != maps[-1])
         else:
             store.take_back(self.folder / readings[-1].file)
+            self._history.become(self._history.done)
             self.read_folder()
-        self._note(undone=())
         self._publish()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace as changed
 
-from referee.batch.scoring import notes_of
+from referee.batch.scoring import notes_of, write_notes
 from referee.io import store
 from referee.io.desk_file import DeskFile, Pairing, game_name
 from referee.io.folders import photos_in
@@ -15,7 +15,7 @@ from referee.reading.reader import Game
 from referee.vision.framing import Hints
 from referee.web.app import table_app
 from referee.web.desk.listed import Listed, listed
-from referee.web.desk.seated import SeatedGame
+from referee.web.desk.seated import ASK_TO_SWAP, SeatedGame
 from referee.web.disputes import Disputes
 from referee.web.game import LiveGame
 from referee.web.routes.table import playing, playing_actions
@@ -70,8 +70,17 @@ class Table:
             self.game.follow(before, ended)
         self._listed: tuple[Snapshot, Listed] | None = None
         self.app = table_app(self.session, Disputes(self.folder, hints))
-        swap = {"swap": lambda _: self.session.act(lambda _: self.game.swap_names())}
+        swap = {"swap": lambda _: self.session.act(lambda _: self._swap_names())}
         self.app.include_router(playing(self.session, playing_actions(self.session) | swap))
+
+    def _swap_names(self) -> None:
+        """In play, that hands each player the other's score, so it is noted for the organiser."""
+        if (game := self.listed()) and game.notes.is_named_by_organiser:
+            raise BadRequest(ASK_TO_SWAP)
+        self.game.swap_names()
+        if game and self.game.has_been_played:
+            write_notes(game.game, changed(notes_of(game.game), swaps=game.notes.swaps + 1))
+            self.game.read_again()
 
     @property
     def has_begun(self) -> bool:

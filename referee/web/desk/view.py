@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from msgspec import Struct
 from msgspec.structs import asdict
 from msgspec.structs import replace as changed
+from starlette.concurrency import run_in_threadpool
 
 from referee.io.desk_file import Clock, DeskFile, Pairing, System, address_of, game_name
 from referee.io.folders import folded
@@ -150,12 +151,12 @@ def _left_out(file: DeskFile) -> list[LeftOut]:
     return [*(LeftOut(f"The game {g.name}", g.photos[0]) for g in whole), *(LeftOut(p, p) for p in single)]
 
 
-def marks_of_change(desk: Desk) -> object:
+def _marks_of_change(desk: Desk) -> object:
     """Cheap to get, and different whenever the state would be."""
     tables = [(table.listed(), table.problem, table.session.is_resumed) for table in desk.tables.values()]
     library, keys = desk.library, desk.keys
     of_the_folder = desk.unopened, desk.place.problem, library.games, library.busy, library.problem
-    return tables, of_the_folder, desk.file, desk.edits.steps, keys.address, keys.stored, date.today()
+    return tables, of_the_folder, desk.file, desk.edits.history.offer, keys.address, keys.stored, date.today()
 
 
 def desk_view(desk: Desk) -> DeskView:
@@ -171,11 +172,11 @@ def desk_view(desk: Desk) -> DeskView:
         name=desk.folder.name,
         busy="Opening the tables' games" if is_resuming else desk.library.busy,
         problem=desk.place.problem or desk.library.problem,
-        steps=desk.edits.steps,
+        steps=desk.edits.history.offer,
         games=[*map(_game_line, games)],
-        queue=queue_of(games),
+        queue=queue_of(games, file),
         standings=_standing_lines(games, file),
-        standings_today=_standing_lines([game for game in games if game.day == today], file.on(today)),
+        standings_today=_standing_lines([game for game in games if game.summary.day == today], file.on(today)),
         names=sorted(known_names(desk).values(), key=folded),
         left_out=_left_out(file),
         players=file.players,
@@ -191,6 +192,34 @@ def desk_view(desk: Desk) -> DeskView:
         cards_are_stale=None not in (keys.address, keys.stored.cards_at) and keys.address != keys.stored.cards_at,
     )
     return changed(view, key=key_of(view))
+
+
+class Shown:
+    """The desk as pages follow it. Its view is made again only when something has changed."""
+
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._latest: tuple[object, DeskView] | None = None
+
+    @property
+    def is_closed(self) -> bool:
+        return self._desk.is_closed
+
+    @property
+    def is_behind(self) -> bool:
+        return self._desk.is_behind
+
+    def caught_up(self) -> None:
+        self._desk.catch_up()
+
+    def _view(self) -> DeskView:
+        marks, latest = _marks_of_change(self._desk), self._latest
+        if latest is None or latest[0] != marks:
+            self._latest = latest = marks, desk_view(self._desk)
+        return latest[1]
+
+    async def shown(self, known_game: str) -> DeskView:
+        return await run_in_threadpool(self._view)
 
 
 def checking_view(desk: Desk, game: Listed) -> CheckingView:

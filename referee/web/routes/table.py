@@ -1,15 +1,13 @@
 """Playing at a table: its state, its camera, and all that a player can do."""
 
 import time
-from collections.abc import AsyncGenerator, Callable, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Response
 from msgspec import Meta, Struct
-from msgspec.structs import replace as changed
-from starlette.concurrency import run_in_threadpool
 
 from referee.io import store
 from referee.io.folders import photos_in
@@ -18,16 +16,15 @@ from referee.vision.page.outline import shrunk
 from referee.web import pictures, presets
 from referee.web.camera import frame_from
 from referee.web.decisions import DECISIONS, Decision, SideName, TakeBack, as_typed
-from referee.web.fingerprint import key_of
 from referee.web.game import LiveGame
 from referee.web.routes.answers import Body, as_json, not_found, parsed, picture
 from referee.web.routes.following import following
-from referee.web.session import Session, TableState
+from referee.web.session import Session
 from referee.web.undoing import Seen
 
 Action = Callable[[bytes], str]  # from a request's body to what the player is told
 
-WAIT_STEP_S, LOOK_AT_DISK_S = 0.02, 0.25
+WAIT_STEP_S = 0.02
 PREVIEW_PX = 640
 
 
@@ -124,23 +121,10 @@ def owning(session: Session) -> APIRouter:
     return routes
 
 
-async def _states(session: Session, known_game: str) -> AsyncGenerator[TableState, None]:
-    looked_s = -LOOK_AT_DISK_S
-    while True:
-        if time.monotonic() - looked_s >= LOOK_AT_DISK_S:
-            looked_s, folder_problem = time.monotonic(), session.game.place.problem
-            if session.game.is_behind:
-                await run_in_threadpool(session.caught_up)
-        game = (state := session.state()).game
-        state = changed(state, folder_problem=folder_problem, game=None)
-        key = key_of(state, game_key := game and game.key)
-        yield changed(state, key=key, game=None if game_key == known_game else game)
-
-
 def playing(session: Session, actions: Mapping[str, Action]) -> APIRouter:
     """It answers every other POST, so it goes last."""
     routes = APIRouter(prefix="/api")
-    routes.include_router(following(partial(_states, session), lambda: session.is_closed, WAIT_STEP_S))
+    routes.include_router(following(session, WAIT_STEP_S))
 
     @routes.get("/preview")
     def preview() -> Response:

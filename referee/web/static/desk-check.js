@@ -108,7 +108,7 @@ function draw(isAnotherGame) {
   const select = ({ key }) => ((selectedKey = key), draw());
   const when = present([item && !opened && `${desk.queue.findIndex((other) => isSame(other, item)) + 1} of ${desk.queue.length}`, game.name]).join(" · ");
   const detail = item?.kind === "call" ? "" : (item?.what ?? "Nothing here is in doubt.");
-  const extras = [item && button(item.accept, accept, "accept")];
+  const extras = [item && button(item.accept, accept, "accept"), item?.kind === "repeat" && button("No, it is another game", () => answer("count-apart", {}))];
   drawCall(byId("doubt"), { kind: "", sure: !item || item.kind === "names", title: item?.title ?? game.result, detail }, { when, extras });
   showBoard(byId("board"), game, call ? sameTurn(game, call) : []);
   byId("as-sent").hidden = Boolean(game.board) || !game.photos.length;

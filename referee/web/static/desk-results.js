@@ -7,7 +7,7 @@ import { act } from "./server.js";
 /** @typedef {import("./views.js").Desk} Desk */
 /** @typedef {import("./views.js").TableLine} TableLine */
 
-const DOUBTS_OF_THE_RESULT = ["against", "whose", "result", "went on"];
+const DOUBTS_OF_THE_RESULT = ["against", "changed", "swapped", "whose", "result", "went on"];
 
 /**
  * @param {Desk} desk
