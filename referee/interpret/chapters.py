@@ -79,6 +79,12 @@ def past_of(story: Story, photos: Sequence[Marks], stop: int) -> Past:
     )
 
 
+def _extent(marks: Marks) -> tuple[float, ...]:
+    """It changes when a later photo shows what this one did not."""
+    lengths = (stroke.length_mm for stroke in marks.strokes)
+    return len(marks.circles), len(marks.dashes), *lengths, *(part.area.area for part in marks.unseen)
+
+
 def chapters_of(
     photos: Sequence[Marks], seen: Sequence[Reading], words: object, tell: Callable[[Sequence[Marks], Past], Story]
 ) -> Iterator[tuple[Chapter, Story | None]]:
@@ -97,7 +103,8 @@ def chapters_of(
 
     for count in range(CHAPTER, len(played) - HINDSIGHT, CHAPTER):
         last, last_in_view = played[count - 1], played[count + HINDSIGHT - 1]
-        made_from = (past, words, *map(ref, seen[len(past.photos) : last_in_view + 1]))
+        in_view = slice(len(past.photos), last_in_view + 1)
+        made_from = (past, words, *map(ref, seen[in_view]), *map(_extent, photos[in_view]))
         chapter, story = _kept.get(seen[last_in_view]), None
         if chapter is None or chapter.made_from != made_from:
             chapter, story = told(last + 1, last_in_view + 1, made_from)

@@ -1,6 +1,7 @@
 """All that may have happened on a sheet: the places, ways and origins that a story is chosen from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -71,7 +72,8 @@ def with_map_whole(
         if len(armies) > 1 and (long_strokes(marks) or _shows_play(marks, whole[0].circles, rules)):
             break
         if len(armies) < 2 or ((marks.circles or marks.rocks) and not _has_begun(whole[0], rules)):
-            whole[0], whole[number] = merged([whole[0], marks]), Marks()
+            whole[0] = replace(merged([whole[0], marks]), unseen=whole[0].unseen)
+            whole[number] = Marks(unseen=marks.unseen)
             armies = _armies(whole[0], page, rules, given) if marks.circles else armies
     if len(armies) > 1 and len(whole[0].circles) <= MOST_CIRCLES and not _has_begun(whole[0], rules):
         whole[0] = with_scenery_apart(whole, page, rules, fixes)
@@ -104,7 +106,7 @@ def evidence_of(
         older = [stroke for earlier in photos[:photo] for stroke in earlier.strokes]
         for stroke in (stroke for stroke in marks.strokes if stroke.length_mm >= rules.min_shot_mm):
             origins[photo, stroke] = [
-                *origins_of(stroke, known, rules, bool(photo) and page.edges_found),
+                *origins_of(stroke, known, rules, bool(photo) and page.edges_found and not marks.unseen),
                 *retraced_origins(stroke, older, known, rules),
             ]
     ways = [way for way in ways if not way.end.given_side]

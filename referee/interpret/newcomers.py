@@ -31,7 +31,7 @@ def is_led_to(circle: Circle, marks: Marks) -> bool:
     """Whether dashes, or ink that may hide some, lie beside it."""
     near = (dash for dash in marks.dashes if circle.distance_mm(dash.path_mm.mean(axis=0)) < TRAILS_END_MM)
     dashes = sum(not any(stroke.runs_over(dash) for stroke in marks.strokes) for dash in near)
-    other_ink = (*marks.unexplained, *(blot.area for blot in marks.blots))
+    other_ink = (*marks.unexplained, *(blot.area for blot in marks.blots), *(part.area for part in marks.unseen))
     return dashes >= LEAST_TRAIL or any(ink.dwithin(circle.area, LEADS_TO_MM) for ink in other_ink)
 
 

@@ -70,7 +70,7 @@ def _is_part_of(stroke: Stroke, other: Stroke) -> bool:
     )
 
 
-def _as_stroke(dash: Dash, number: int) -> Stroke:
+def as_stroke(dash: Dash, number: int) -> Stroke:
     path = resampled(dash.path_mm, STEP_MM)
     ones = np.ones(len(path))
     return Stroke(-number, path, ones * ROUGH_HALF_WIDTH_MM, ones * ROUGH_ERROR_MM, ones > 0)
@@ -86,7 +86,7 @@ def with_strokes_whole(photos: Sequence[Marks], rules: HouseRules) -> list[Marks
             strokes = [*(stroke for stroke in strokes if stroke not in found), found[2]]
         long = (dash for dash in marks.dashes if dash.length_mm > rules.max_dash_mm)
         strokes += [
-            _as_stroke(dash, n)
+            as_stroke(dash, n)
             for n, dash in enumerate(long, 1)
             if not any(stroke.runs_over(dash) for stroke in strokes)
         ]

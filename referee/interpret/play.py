@@ -10,6 +10,7 @@ import numpy as np
 from referee.interpret import disputes, first_sheet
 from referee.interpret.armies import Army
 from referee.interpret.chapters import Chapter, chapters_of, past_of
+from referee.interpret.dating import with_turns_dated
 from referee.interpret.evidence import evidence_of, with_map_whole
 from referee.interpret.figures import with_figures_judged
 from referee.interpret.flicks import with_flicks_parted
@@ -23,6 +24,7 @@ from referee.interpret.sizes import with_tank_sizes
 from referee.interpret.steps import Account, account_of
 from referee.interpret.story import Story
 from referee.interpret.told import Told, as_told, placed, with_added_tank, with_rocks_as_tanks, without_struck
+from referee.interpret.unseen import missing_from, still_unseen, with_hidden_ink_joined
 from referee.model.house_rules import HouseRules
 from referee.model.play import Dispute, Fielded, Play, Step
 from referee.model.record import Correction
@@ -100,7 +102,7 @@ def _may_be_a5(page: PageView, scene: Scene) -> bool:
 
 def _is_all_lost(reading: Reading) -> bool:
     """Whether it shows new ink, of which no mark at all was made."""
-    return bool(reading.new_ink) and not any(vars(reading.marks).values())
+    return bool(reading.new_ink) and not reading.marks.has_ink
 
 
 def _steps(
@@ -146,13 +148,14 @@ def interpret(
     if not seen or (page := seen[0].page) is None:
         return Play()
     verdicts, fixes, photos = placed(corrections, "verdict", seen), placed(corrections, "tank", seen), list[Marks]()
-    drawn = with_figures_judged([reading.marks for reading in seen], page)
+    drawn = with_figures_judged(with_hidden_ink_joined([reading.marks for reading in seen]), page)
     for photo, whole in enumerate(with_strokes_whole(drawn, rules)):
         marks, struck = without_struck(whole, [told for told in verdicts if told.photo == photo])
         photos.append(with_rocks_as_tanks(with_tank_sizes(marks, rules), fixes))
         heeded |= struck
     shown_in = {circle.id: photo for photo, marks in enumerate(photos) for circle in marks.circles}
     photos, armies = with_map_whole(with_flicks_parted(photos, rules), page, rules, fixes)
+    photos = still_unseen(with_turns_dated(photos, armies, page, rules))
     close_ups = [reading for reading in readings if reading.close_up and reading.page]
     sheet = _Sheet(photos, armies, page, close_ups, fixes, rules)
     words = rules, set(heeded), [told.correction for told in fixes], [*map(ref, close_ups)], len(photos[0].circles)
@@ -175,6 +178,11 @@ def interpret(
         *(sheet.account(chapter, own, tanks, rocks) for chapter, own in settled),
         account_of(scene, {}, last.settled, is_finished),
     ]
+    missing = {n: missing_from(photo, photos, seen[photo].marks, tanks) for photo, n in enumerate(numbers)}
+    steps = {
+        number: replace(step, may_lack_a_turn=True) if missing[number] else step
+        for number, step in _steps(accounts, sheet, rocks, readings, numbers)
+    }
     disputed: dict[int, Step] = {}
     if pick:
         disputed = {pick: disputes.latest_turn(shots[pick], scene)}
@@ -186,8 +194,9 @@ def interpret(
         tuple(replace(tank, photo=numbers[tank.photo]) for tank in _fielded(accounts, tanks, fixed, shown_in)),
         tuple(first_sheet.vacated(scene)),
         has_begun,
-        dict(_steps(accounts, sheet, rocks, readings, numbers)),
+        steps,
         disputed,
+        missing,
         bool(pick),
         _may_be_a5(page, scene),
         bool(story.shots),

@@ -16,6 +16,7 @@ from referee.interpret.places import Place
 from referee.interpret.scenery import may_be_an_outline
 from referee.interpret.story import Story
 from referee.interpret.trails import WHOLE_DASH_MM
+from referee.interpret.unseen import EDGE_MM
 from referee.model.curves import runs, unit
 from referee.model.doubts import Doubt, Why
 from referee.model.house_rules import HouseRules
@@ -30,6 +31,7 @@ GLANCING = 0.3  # of a tank's diameter: a line this far from its middle runs alo
 PLAIN_BREAK_MM = 1.0  # longer than a skip may be
 STRAIGHT_ON = 0.94  # the cosine of 20 degrees
 LEAST_UNEXPLAINED = 0.5  # of a tank's diameter: a smaller patch of ink hides no tank
+FURTHEST_UNSEEN_MM = 150.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +129,22 @@ def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
             yield Doubt(Why.UNEXPLAINED_INK, along_mm=round(stroke.line.project(patch.centroid), 1))
 
 
+def _doubts_of_sight(stroke: Stroke, shooter: Journey | None, photo: int, scene: Scene) -> Iterator[Doubt]:
+    """Where it runs through what no photo has yet shown, or may do so beyond an end that is cut off."""
+    for area in (part.area for part in scene.photos[photo].unseen):
+        for end, way in enumerate((stroke, stroke.reversed())):
+            if way.ends[0].cut_off and area.dwithin(shapely.Point(way.path_mm[0]), EDGE_MM):
+                yield Doubt(Why.PART_UNSEEN, along_mm=end * round(stroke.length_mm, 1))
+        if (inside := shapely.contains_xy(area, stroke.path_mm)).any():
+            yield Doubt(Why.PART_UNSEEN, along_mm=round(float(stroke.along_mm[inside.argmax()]), 1))
+        ahead = stroke.path_mm[-1] - way_at_start(stroke.reversed()) * FURTHEST_UNSEEN_MM * stroke.ends[1].cut_off
+        hidden = shapely.LineString([*stroke.rough_line.coords, ahead]).intersection(area.buffer(EDGE_MM / 2))
+        for journey, name in scene.tanks.items():
+            circle = journey.place_after(photo).circle
+            if journey is not shooter and journey.home.photo <= photo and circle.area.dwithin(hidden, BESIDE_MM):
+                yield Doubt(Why.TARGET_UNSEEN, name, round(stroke.line.project(circle.area.centroid), 1))
+
+
 def _is_a_line_of_the_map(patch: BaseGeometry, scene: Scene) -> bool:
     """A river or a fold, or a stretch of one: longer than any tank, and not the lost side of a rock."""
     marks = scene.photos[0]
@@ -172,7 +190,8 @@ def _why_unsure(place: Place, stroke: Stroke, photo: int, scene: Scene, is_dated
     if place.wreck_cost is not None and story.may_differ_on_wreck(place):
         return Why.WRECK_OR_NOT
     left_undrawn = any(way.start is place and way.photo <= photo and not way.end.drawn for way in owner.ways)
-    if (not is_dated and owner.ways) or left_undrawn or story.may_differ_at(place, photo):
+    is_undated = (not is_dated and owner.ways) or place.circle in scene.photos[photo].undated
+    if is_undated or left_undrawn or story.may_differ_at(place, photo):
         return Why.MAY_BE_ELSEWHERE if stands else Why.MAY_BE_HERE
     return None
 
@@ -203,6 +222,7 @@ def firing(seen: Stroke, photo: int, scene: Scene, is_dated: bool = True) -> Fir
     has_rival, rival = scene.story.rival_origin(seen)
     of_origin = [*_doubts_of_rival(origin, rival, scene)] if has_rival else []
     of_origin += _doubts_of_origin(origin, photo, scene)
+    of_sight = sorted(_doubts_of_sight(origin.stroke, owner, photo, scene), key=lambda doubt: doubt.about is None)
     is_misread = origin.place is None or owner is None or not origin.place.drawn or origin.stroke.ends[0].ink_goes_on
     if origin.place and origin.gap_mm > scene.rules.max_origin_mm:  # its first part may be lost in other ink
         gap = shapely.get_coordinates(
@@ -216,7 +236,7 @@ def firing(seen: Stroke, photo: int, scene: Scene, is_dated: bool = True) -> Fir
         origin.place.circle if origin.place else None,
         origin.gap_mm,
         not is_misread and not has_rival and all(doubt.why is Why.NO_SHOOTER for doubt in of_origin),
-        tuple(dict.fromkeys([*of_origin, *_doubts_of_ink(origin.stroke, photo, scene), *scene.page_doubts])),
+        tuple(dict.fromkeys([*of_sight, *of_origin, *_doubts_of_ink(origin.stroke, photo, scene), *scene.page_doubts])),
         tuple(_unsure_circles(origin, photo, scene, is_dated)),
         tuple(_measured_again(origin.stroke, scene.close_ups)),
     )

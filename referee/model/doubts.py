@@ -15,6 +15,7 @@ class Why(StrEnum):
     PEN_SKIPPED = auto()
     LONG_BREAK = auto()
     OUT_OF_SIGHT = auto()
+    PART_UNSEEN = auto()
     OVER_OLDER_INK = auto()
     INK_GOES_ON = auto()
     TWO_LINES = auto()
@@ -31,6 +32,7 @@ class Why(StrEnum):
     MAY_BE_HERE = auto()
     UNCOUNTED_CIRCLE = auto()
     NEW_ROCK = auto()
+    TARGET_UNSEEN = auto()
     SCRIBBLED_OVER = auto()
     EARLIER_CALL = auto()
     # A tank

@@ -9,7 +9,7 @@ from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import Array
 from referee.model.doubts import Doubt
-from referee.model.record import Correction, Point, Side, TankState
+from referee.model.record import Correction, Missing, Point, Side, TankState
 from referee.model.shapes import Circle, Dash, Reading, Rock, Stroke
 
 
@@ -124,6 +124,7 @@ class Play:
     joined_late: bool = False  # play had begun before the first photo
     steps: Mapping[int, Step] = field(default_factory=dict)  # by the photo's place among the readings
     disputed: Mapping[int, Step] = field(default_factory=dict)  # marks on the first photo, by their number
+    missing: Mapping[int, list[Missing]] = field(default_factory=dict)  # as `steps`
     is_picked: bool = False  # the one disputed shot is taken to be the latest
     may_be_a5: bool = False
     has_shots: bool = False  # on any photo

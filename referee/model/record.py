@@ -10,7 +10,7 @@ from referee.model.curves import Array
 from referee.model.doubts import Cause, Doubt
 from referee.model.house_rules import HouseRules
 from referee.model.lens import Lens
-from referee.model.shapes import InkKind, ScaleSource, Style
+from referee.model.shapes import Hindrance, InkKind, ScaleSource, Style
 from referee.model.version import VERSION
 from referee.model.warp import Warp
 
@@ -92,6 +92,14 @@ class Page(Struct, kw_only=True):
 class NewInk(Struct, kw_only=True):
     kind: InkKind
     box_mm: tuple[float, float, float, float]
+
+
+class Missing(Struct, kw_only=True):
+    """A part of the play that a photo does not show."""
+
+    why: Hindrance
+    tanks: list[str]  # in it, or at its edge
+    shown_later: bool
 
 
 class Move(Struct, kw_only=True):
@@ -197,11 +205,17 @@ class Photo(Struct, kw_only=True):
     page: Page | None = None
     new_ink: list[NewInk] = []
     no_call: Literal["after_time", "unread"] | None = None  # why some of that ink changed nothing
+    missing: list[Missing] = []
     turns: list[Turn] = []
     flags: list[Flag] = []  # those that belong to no turn of this photo
     tanks: list[Tank] = []
     vacated: list[Vacated] = []
     notes: list[str] = []
+
+    @property
+    def is_waiting(self) -> bool:
+        """For a later photo to show what it does not."""
+        return any(not part.shown_later for part in self.missing)
 
 
 class Outcome(Struct, kw_only=True):

@@ -15,6 +15,7 @@ from referee.model.warp import Warp
 Style = Literal["open", "filled"]
 ScaleSource = Literal["paper", "ruling", "tanks", "user"]
 InkKind = Literal["shot", "dash", "tank", "scribble", "smoke", "cross", "other"]
+Hindrance = Literal["out_of_frame", "covered", "glare", "blur"]
 Colour = tuple[float, float, float]  # the share of red, green and blue light that the ink lets through
 LONGEST_DASH_MM = 25.0  # a stroke up to this long may be a stretched dash, if it lies in a trail
 DOT_MM = 1.5  # a shorter dash is a dot
@@ -168,6 +169,14 @@ class Blot:
         return np.array(self.area.centroid.coords[0])
 
 
+@dataclass(frozen=True, eq=False)
+class Unseen:
+    """A part of the sheet that a photo does not show. It may hold any mark."""
+
+    why: Hindrance
+    area: BaseGeometry
+
+
 @dataclass(frozen=True)
 class InkBox:
     kind: InkKind
@@ -196,6 +205,12 @@ class Marks:
     dashes: tuple[Dash, ...] = ()
     blots: tuple[Blot, ...] = ()
     unexplained: tuple[BaseGeometry, ...] = ()  # patches of ink that none of these marks accounts for
+    unseen: tuple[Unseen, ...] = ()
+    undated: tuple[Circle, ...] = ()  # a tank went from or to each, unseen, either before this photo or after it
+
+    @property
+    def has_ink(self) -> bool:
+        return any((self.circles, self.rocks, self.strokes, self.dashes, self.blots, self.unexplained))
 
 
 @dataclass(frozen=True, eq=False)

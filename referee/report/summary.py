@@ -10,7 +10,7 @@ from referee.interpret.hues import colour_name, from_hex
 from referee.io.folders import folded
 from referee.model.record import OrderedBy, Photo, Record, Shot, Turn
 from referee.report.account import tank_doubts
-from referee.report.words import army_doubt_in_words, capitalised, headline, photo_label
+from referee.report.words import army_doubt_in_words, capitalised, headline, missing_in_words, photo_label
 
 Status = Literal["won", "drawn", "unfinished", "no game"]
 ANOTHER_GAME = "another game"  # among what was accepted: it is no table's sheet, though it has the same players
@@ -162,6 +162,8 @@ def _checks(record: Record, players: Mapping[str, str]) -> Iterator[Check]:
     for step, photo in enumerate(record.photos):
         if photo.problem:
             yield Check("unread", step, photo_label(photo), photo.problem, f"unread {photo.id}")
+        for part in (part for part in photo.missing if not part.shown_later):
+            yield Check("sheet", step, photo_label(photo), missing_in_words(part), f"missing {photo.id} {part.why}")
         for turn in photo.turns:
             if (shot := turn.shot) and not shot.sure and shot.decided_by != "person":
                 what = f"{capitalised(headline(shot))}. {shot.reason}"

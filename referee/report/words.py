@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from referee.model.doubts import Cause, Doubt, Why
 from referee.model.house_rules import HouseRules
-from referee.model.record import Contact, Flag, Photo, Record, Shot
+from referee.model.record import Contact, Flag, Missing, Photo, Record, Shot
 
 DOUBTS = {  # {it} is the tank, rock or side that the doubt is about
     Why.HAIRLINE: "The line is too close to the edge of {it} for the photo to tell.",
@@ -16,6 +16,7 @@ DOUBTS = {  # {it} is the tank, rock or side that the doubt is about
     Why.PEN_SKIPPED: "The pen skipped just there.",
     Why.LONG_BREAK: "The line has a long break in it, so it may be two lines.",
     Why.OUT_OF_SIGHT: "The end of the line is out of sight.",
+    Why.PART_UNSEEN: "The photo does not show all of the line.",
     Why.OVER_OLDER_INK: "The line ends on other ink, so it may go further.",
     Why.TWO_LINES: "There are two new lines. They may be one shot, or one of them may be no shot.",
     Why.INK_GOES_ON: "There is more ink where the line ends, so it may go further.",
@@ -30,6 +31,7 @@ DOUBTS = {  # {it} is the tank, rock or side that the doubt is about
     Why.MAY_BE_HERE: "{it} may have been in that circle when the shot was fired.",
     Why.UNCOUNTED_CIRCLE: "The line meets a circle that may be a tank.",
     Why.NEW_ROCK: "The line meets a new rock, which may have been drawn after the shot.",
+    Why.TARGET_UNSEEN: "The photo does not show whether the line meets {it}. The call waits for one that does.",
     Why.SCRIBBLED_OVER: "{it} is scribbled out, which hides whether this shot hit it.",
     Why.EARLIER_CALL: "An earlier shot at {it} was too close to call.",
     Why.MAY_BE_NO_TANK: "{it} may be an old circle, or no tank at all.",
@@ -66,6 +68,12 @@ NO_HIT = {"missed": "Play it as a miss.", "blocked": "Play it as stopped by the 
 NO_CALL = {  # {it} is one photo or several
     "after_time": "Time had been called, so nothing in {it} counts. Take that call back to play on.",
     "unread": "There is new ink in {it} that was not read as a move or a shot. If it was one, go by the paper.",
+}
+MISSING = {  # {part} is a part of the sheet, and {it} one photo or several; then what to do
+    "out_of_frame": ("{part} is outside {it}.", "Take one of the whole sheet."),
+    "covered": ("{part} is covered in {it}.", "Move what lies there, and take another."),
+    "glare": ("{part} is lost in glare in {it}.", "Turn the flash off or move the lamp, and take another."),
+    "blur": ("{part} is blurred in {it}.", "Wipe the lens, turn off any background blur, and take another."),
 }
 MOST_NAMED = 3  # photos in one note
 A_CLOSER_LOOK_HELPS = {Why.HAIRLINE, Why.SEVERAL_EDGES}
@@ -250,6 +258,19 @@ def _notes_on_ink(record: Record) -> Iterator[str]:
             yield words.format(it=", ".join(labels[-MOST_NAMED:]) + earlier)
 
 
+def missing_in_words(missing: Missing, it: str = "this photo") -> str:
+    what, to_do = MISSING[missing.why]
+    part = f"The part of the sheet by {', '.join(missing.tanks)}" if missing.tanks else "Part of the play"
+    then = "A later photo shows it." if missing.shown_later else f"What was played there waits for a photo. {to_do}"
+    return f"{what.format(part=part, it=it)} {then}"
+
+
+def _notes_on_waiting(record: Record) -> Iterator[str]:
+    """Of the latest photo that waits: the one that ends its wait ends that of all before it."""
+    for photo in [photo for photo in record.photos if photo.is_waiting][-1:]:
+        yield from (missing_in_words(part, photo_label(photo)) for part in photo.missing if not part.shown_later)
+
+
 def _notes(record: Record) -> Iterator[str]:
     rules, sides = record.house_rules, record.sides
     shown = ", ".join(side.name.lower() for side in sides)
@@ -268,6 +289,7 @@ def _notes(record: Record) -> Iterator[str]:
 def put_into_words(record: Record) -> None:
     """Fills in each shot's `reason`, each flag's `message`, and the `notes`."""
     for photo in record.photos:
+        photo.notes += map(missing_in_words, photo.missing)
         if photo.no_call:
             photo.notes.append(NO_CALL[photo.no_call].format(it="this photo"))
         for flag in photo.flags:
@@ -278,4 +300,4 @@ def put_into_words(record: Record) -> None:
             if turn.shot:
                 words = explained(turn.shot, record.house_rules)
                 turn.shot.reason = " ".join(filter(None, [words.plain, words.ruling, words.figure]))
-    record.notes = [*_notes(record), *_notes_on_ink(record)]
+    record.notes = [*_notes(record), *_notes_on_waiting(record), *_notes_on_ink(record)]

@@ -113,6 +113,7 @@ def rule(
             steps = play.disputed.values() if is_first else [play.steps[number]]
             ruler = Ruler(reading.page.scale.error, play.may_be_a5)
             setting = Setting(reading, rules, ruler, here, [shot.stroke for step in steps for shot in step.firings])
+            photo.missing = play.missing.get(number, [])
             fielded = [tank for tank in play.tanks if tank.photo == number]
             position.tanks |= {tank.id: _as_fielded(tank) for tank in fielded}
             if is_first:

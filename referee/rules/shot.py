@@ -32,7 +32,9 @@ def _best_measured(
 ) -> tuple[Ruling, Reading]:
     """Of the photo and its close-ups, the one that measures the deciding contact most finely."""
     cannot_fire = firing.origin is not None and (shooter is None or shooter.state == "destroyed")
-    doubts = [*firing.doubts, *[Doubt(Why.NO_SHOOTER)] * cannot_fire]
+    wrecks = {tank.id for tank in position.tanks.values() if tank.state == "destroyed"}
+    doubts = [doubt for doubt in firing.doubts if doubt.why is not Why.TARGET_UNSEEN or doubt.about not in wrecks]
+    doubts += [Doubt(Why.NO_SHOOTER)] * cannot_fire
 
     def ruled(stroke: Stroke) -> Ruling:
         meetings = meetings_of(stroke, shooter, firing.unsure_circles, position, setting.rules)
@@ -58,7 +60,11 @@ def judged(firing: Firing, position: Position, setting: Setting) -> tuple[Shot, 
     shooter = position.tanks[firing.tank] if firing.tank else None
     ruling, evidence = _best_measured(firing, shooter, position, setting)
     effect = ruling.played_as(setting.rules)
+    if unseen := {doubt.about for doubt in ruling.doubts if doubt.why is Why.TARGET_UNSEEN}:
+        effect = effect.without(unseen)
     shot = shot_record(ruling, effect, shooter, setting.reading, evidence)
+    if unseen and not effect.hits:
+        shot.verdict, shot.needs_look = None, True
     targets = [tank for tank in position.tanks.values() if tank is not shooter]
     if word := setting.corrections.overruled(ruling, setting.strokes, targets):
         return overrule(shot, word.over(effect)), ruling, [word.over(effect)], word.results

@@ -1,6 +1,6 @@
 """What a stroke did to all that it met, and whether any plausible reading says otherwise."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from referee.model.doubts import Doubt, Why
@@ -21,6 +21,10 @@ class Effect:
     @property
     def harm(self) -> int:
         return sum(HARM[hit.result] for hit in self.hits)
+
+    def without(self, tanks: Collection[str | None]) -> "Effect":
+        hits = tuple(hit for hit in self.hits if hit.tank not in tanks)
+        return Effect(max((hit.result for hit in hits), key=HARM.__getitem__, default="missed"), hits)
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,10 +11,9 @@ from referee.model.warp import UNIT_SQUARE, Warp
 from referee.vision.ink.masks import at_points
 from referee.vision.page.blur import blur_px
 from referee.vision.page.flatten import Flat, Pyramid, deskewed, flattened, rescaled
-from referee.vision.page.light import bare_paper
+from referee.vision.page.light import BURNT_LEVEL, bare_paper
 
 USABLE_FRAME = 0.94  # the sheet needs some table round it
-BURNT_LEVEL = 251
 DEEP_SHADOW = 0.5  # of the paper's level where it is well lit
 PROFILE_STEP_MM = 0.15
 EDGE_REACH_MM, EDGE_STEP_MM = 14.0, 0.25

@@ -7,11 +7,17 @@ import numpy as np
 
 from referee.model.curves import Array
 from referee.model.errors import UnusablePhoto
-from referee.model.shapes import PageView
+from referee.model.shapes import PageView, Unseen
 from referee.vision.crowding import check_crowding
 from referee.vision.framing import Hints, first_frame
 from referee.vision.ink.changes import changed_cells
-from referee.vision.ink.cover import hidden_in, solid_among, with_shadows_lifted, without_see_through
+from referee.vision.ink.cover import (
+    hidden_in,
+    solid_among,
+    with_shadows_lifted,
+    without_bare_paper,
+    without_see_through,
+)
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import grown
 from referee.vision.ink.segment import Layers, segment, segment_changes
@@ -25,6 +31,8 @@ from referee.vision.registration.register import LEAST_INK_PX, WEAK_FIT, Registr
 from referee.vision.repeats import has_same_ink
 from referee.vision.sheet import SOLID, Sheet, anchor_of, inked, with_photo
 from referee.vision.show_through import without_show_through
+from referee.vision.spread import page_in_play, shots_in
+from referee.vision.unseen import Masks, areas_of, glare_apart, is_large, light_on, spoilt_in, with_cut_marks
 
 STILL_ITS_INK = 0.8  # of the ink that shows beside a hand, if this is the same sheet
 SAME_SHEET = (0.7, 0.88)  # the share of the old ink in plain view that must still be there; and after a weak fit
@@ -37,12 +45,15 @@ ANOTHER_SHEET = (
 )
 EARLIER = "This photo lacks ink that the one before it has. It was taken earlier, or is of another game."
 COVERED = "A hand or something else covers part of the play. Move it away and take the photo again."
+GLARE = "Glare hides most of the play. Turn the flash off, or move the lamp, and take the photo again."
 NO_SHEET = "No sheet and no ink can be seen. Point the camera at the paper."
 NO_PAPER = "No sheet of paper can be seen in this picture. Photograph the paper, with all four of its edges."
 SHOWS_THROUGH = "Some pale marks were taken for ink on the back of the sheet. If they are in the game, go over them."
+FACING_PAGE = (
+    "This is an open notebook, and only the page with the newer game is read. If that is the wrong one, cover it."
+)
 LEAST_BARE = 0.35  # of a page; if more than the rest is no paper, neither is the page
 THUMB_MM = 20.0  # a thumb that holds the sheet reaches this far in
-SHOT_MM = 60.0  # of fired line: a sheet with less is a map
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +69,7 @@ class Comparison:
     warning: str | None = None
     is_close_up: bool = False
     is_repeat: bool = False  # it shows just what the last photo did
+    unseen: tuple[Unseen, ...] = ()
 
     @property
     def page_in_photo(self) -> PageView:
@@ -75,8 +87,7 @@ def _sharpness_problem(page: PageView, flat: Flat, ink: Array) -> str | None:
 
 def _is_a_covered_map(layers: Layers, hidden: Array, clear: Array) -> bool:
     """Nothing says where a map's tanks are, so a hand anywhere on the paper may hide one."""
-    is_map = np.count_nonzero(layers[Layer.SHOT] > 0.5) < SHOT_MM * PX_PER_MM * 2
-    return bool(is_map) and quality.covers_play(hidden, clear, THUMB_MM)
+    return shots_in(layers[Layer.SHOT]) < 1 and quality.covers_play(hidden, clear, THUMB_MM)
 
 
 def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Comparison:
@@ -88,8 +99,15 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
         raise UnusablePhoto(NO_PAPER)
     page = first_frame(prepared.photo, prepared.corners_px, hints)
     flat = flattened(prepared.photo, page.warp, page.edges_found)
+    spoilt = spoilt_in(lit := light_on(prepared.photo, page.warp), flat, None)
+    flat = flat.without(spoilt.values())
     layers = with_shadows_lifted(segment(flat.image), flat)
-    hidden = hidden_in(layers)
+    is_found = page.edges_found and prepared.given_corners_px is None
+    if is_found and (corners_px := page_in_play(page.warp, flat, layers)) is not None:
+        photo = compare_first(replace(prepared, given_corners_px=corners_px), hints, lenient)
+        sheet = photo.sheet and replace(photo.sheet, has_facing_page=True)
+        return replace(photo, sheet=sheet, warning=photo.warning or FACING_PAGE)
+    hidden, spoilt = glare_apart(hidden_in(layers), lit, spoilt)
     layers, shows_through = without_show_through(layers, flat)
     if np.count_nonzero(flat.in_view & ~hidden) < LEAST_BARE * np.count_nonzero(flat.in_view) * page.edges_found:
         raise UnusablePhoto(NO_PAPER)
@@ -98,15 +116,18 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     ink = inked(layers, flat) & clear
     check_crowding(layers, ink)
     problem = _sharpness_problem(page, flat, ink | (flat.dark > 0.15) & clear)
-    if (page.edges_found and quality.covers_play(hidden, ink)) or _is_a_covered_map(layers, hidden, clear):
+    things = without_bare_paper(hidden, flat)
+    if (page.edges_found and quality.covers_play(things, ink)) or _is_a_covered_map(layers, things, clear):
         problem = problem or COVERED
     if not page.edges_found and not ink.any():
         problem = problem or NO_SHEET
     photo = Comparison(prepared, page, Registration(page.warp, 1.0), flat, layers, clear, None)
+    photo = replace(photo, unseen=tuple(areas_of(spoilt)))
     if problem and not lenient:
         return replace(photo, problem=problem)
     anchor = Anchor(anchor_of(flat, ink, clear), page.warp.size_mm)
-    sheet = Sheet(page, page.edges_found, flat.image, flat.dark, ink, clear, anchor, flat)
+    seen = np.logical_or.reduce([clear, *spoilt.values()])  # taken for bare, so that what is there shows as new
+    sheet = Sheet(page, page.edges_found, flat.image, flat.dark, ink, seen, anchor, flat, unseen=photo.unseen)
     return replace(photo, sheet=sheet, warning=problem or (SHOWS_THROUGH if shows_through else None))
 
 
@@ -134,7 +155,12 @@ def _problem(photo: Comparison, sheet: Sheet, hidden: Array) -> str | None:
     there = grown((photo.layers[Layer.INK] > 0.15) | (flat.dark > SOLID), 0.5)
     known, in_view, found = map(np.count_nonzero, (sheet.ink, expected, expected & there))
     blurred = _sharpness_problem(photo.page, flat, expected)
-    if known and (fit < 0.4 or found < SAME_SHEET[int(fit < WEAK_FIT)] * in_view or in_view < 0.02 * known):
+    # Any whole sheet fits some corner of this one, after a fashion.
+    is_chance = fit < WEAK_FIT and flat.in_view.mean() < PART_OF_THE_SHEET and photo.prepared.corners_px is not None
+    is_lost = fit < 0.4 or found < SAME_SHEET[int(fit < WEAK_FIT)] * in_view or in_view < 0.02 * known
+    if known and (is_lost or is_chance):
+        if sum(part.area.area for part in photo.unseen if part.why == "glare") * PX_PER_MM**2 > flat.in_view.sum():
+            return GLARE
         # Where the old ink cannot be found, the blur is judged on whatever ink there is.
         blurred = _sharpness_problem(photo.page, flat, (flat.dark > FAINTEST_SMUDGE) & photo.clear)
         smudged = np.count_nonzero(flat.dark > FAINTEST_SMUDGE) > 0.05 * known
@@ -154,6 +180,8 @@ def _looks_like_a_close_up(photo: Comparison, sheet: Sheet) -> bool:
 def _is_repeat(page: PageView, flat: Flat, sheet: Sheet) -> bool:
     """A copy, an edited twin, or one more of a burst. Read again, it could only add mistakes."""
     shown = np.count_nonzero(flat.in_view)
+    if sheet.unseen and is_large(flat.in_view & ~sheet.latest.in_view):
+        return False
     if shown < PART_OF_THE_SHEET * np.count_nonzero(sheet.seen) or not has_same_ink(flat, sheet.latest, sheet.ink):
         return False
     return not _sharpness_problem(page, flat, sheet.ink & flat.in_view)
@@ -164,19 +192,26 @@ def compare_next(prepared: Prepared, sheet: Sheet, close_up: bool = False) -> Co
     flat = flattened(prepared.photo, registration.warp, sheet.has_edges)
     is_whole = sheet.has_edges and int(np.count_nonzero(flat.in_view)) > WHOLE_SHEET * flat.in_view.size
     page = PageView(registration.warp, is_whole, sheet.page.scale)
+    missing: Masks = {"out_of_frame": sheet.seen & ~flat.in_view}
+    spoilt = spoilt_in(lit := light_on(prepared.photo, page.warp), flat, sheet)
+    flat, missing = flat.without(spoilt.values()), missing | spoilt
     before = cv2.copyTo(sheet.look, flat.in_view.view(np.uint8), flat.image.copy())
     if not close_up and _is_repeat(page, flat, sheet):
         unread = Layers(flat.image, before, sheet.ink)
-        return Comparison(prepared, page, registration, flat, unread, flat.in_view, sheet, is_repeat=True)
+        photo = Comparison(prepared, page, registration, flat, unread, flat.in_view, sheet, is_repeat=True)
+        return replace(photo, unseen=(*sheet.unseen, *areas_of(missing)))
     layers = segment_changes(flat.image, before, sheet.ink, changed_cells(flat, before, sheet.look_dark, sheet.ink))
     hidden = without_see_through(hidden_in(layers) & flat.in_view, flat.dark, sheet.look_dark)
-    clear = flat.in_view & ~grown(hidden, 1.5)
+    hidden, missing = glare_apart(hidden, lit, missing)
+    covered = grown(hidden, 1.5)
+    missing = with_cut_marks(missing | {"covered": covered & sheet.seen & flat.in_view}, layers)
+    clear = flat.in_view & ~np.logical_or.reduce([covered, *missing.values()])
     layers.limit_new_to(clear & ~grown(~sheet.seen, 0.75))
-    photo = Comparison(prepared, page, registration, flat, layers, clear, sheet)
+    photo = Comparison(prepared, page, registration, flat, layers, clear, sheet, unseen=tuple(areas_of(missing)))
     if problem := _problem(photo, sheet, hidden):
         return replace(photo, problem=problem)
     check_crowding(layers, sheet.ink | (layers[Layer.NEW_INK] > 0.5))
     if close_up or _looks_like_a_close_up(photo, sheet):
         return replace(photo, is_close_up=True)
-    after = with_photo(sheet, flat, layers, clear)
+    after = replace(with_photo(sheet, flat, layers, clear), unseen=photo.unseen)
     return replace(photo, sheet=replace(after, page=page, camera_is_still=registration.camera_is_still))

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from referee.model.curves import Array
-from referee.model.shapes import Outline, PageView, Stroke
+from referee.model.shapes import Outline, PageView, Stroke, Unseen
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import grown
 from referee.vision.ink.segment import Layers
@@ -35,6 +35,8 @@ class Sheet:
     strokes: tuple[Stroke, ...] = ()
     camera_is_still: bool = False
     unproven: Array | None = None  # ink by its darkness in the last photo alone, as a pen's hard shadow would be
+    unseen: tuple[Unseen, ...] = ()  # in `latest`
+    has_facing_page: bool = False
 
 
 def inked(layers: Layers, flat: Flat) -> Array:

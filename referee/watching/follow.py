@@ -58,6 +58,14 @@ def _is_cut_short(marks: Marks, change: Change) -> bool:
     return change.ink_runs_under and (cut_off or any(change.covers(dash.path_mm) for dash in marks.dashes))
 
 
+def _ends_a_wait(match: Match, tried: Match, rules: HouseRules | None, corrections: Sequence[Correction]) -> bool:
+    """Whether the picture shows a part of the play that the last one hid, if only as bare paper."""
+    if not (match.sheet and match.sheet.unseen):
+        return False
+    before, after = (sum(p.is_waiting for p in one.record(rules, corrections).photos) for one in (match, tried))
+    return after < before
+
+
 def trial_of(
     match: Match,
     sight: Sight,
@@ -75,7 +83,7 @@ def trial_of(
     if reading.close_up:
         adds = any(shot.evidence_photo == reading.photo_id for shot in tried.record(rules, corrections).shots)
     else:
-        adds = bool(reading.new_ink) or any(vars(reading.marks).values())
+        adds = bool(reading.new_ink) or reading.marks.has_ink or _ends_a_wait(match, tried, rules, corrections)
     return Trial("added" if adds else "nothing", tried, comparison=sight.comparison)
 
 

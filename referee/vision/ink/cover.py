@@ -16,7 +16,7 @@ THINNEST_OBJECT_MM = 2.5
 WIDEST_MARK_MM = 14.0  # a large filled tank; anything broader is evened out as shade
 LEAST_INK_PX = 30  # under a patch, to tell anything by
 PLAINLY_HIDDEN = 0.8
-GREY, DEEPEST_SHADOW = 0.25, -1.3  # in log colour
+AS_PAPER, GREY, DEEPEST_SHADOW = 0.08, 0.25, -1.3  # in log colour
 SHARP_STEP = 0.15  # of the paper's level, within a millimetre
 SHOWS_THROUGH = 0.6  # a correlation
 PARTLY_HIDDEN = 0.15  # a clear pen's barrel looks like two new lines, but not all the way along
@@ -26,7 +26,7 @@ def with_shadows_lifted(layers: Layers, flat: Flat) -> Layers:
     """A deep shadow may be taken for a thing. Where the thing is grey and broad, it is read again in even light."""
     shade = np.zeros(flat.in_view.shape, bool)
     for patch in patches(layers[Layer.HIDDEN] > 0.4, SMALLEST_OBJECT_MM2):
-        levels = np.log(np.median(patch.values(flat.image), axis=0) + 8) - np.log(PAPER_LEVEL + 8)
+        levels = _log_colour(patch, flat)
         if np.ptp(levels) < GREY and levels.mean() > DEEPEST_SHADOW and not _is_sharp_edged(patch, flat):
             shade[patch.window] |= patch.mask
     if not shade.any():
@@ -34,6 +34,20 @@ def with_shadows_lifted(layers: Layers, flat: Flat) -> Layers:
     paper = bare_paper(flat.image, round(WIDEST_MARK_MM * PX_PER_MM))
     even = cv2.divide(flat.image, cv2.max(paper, 8), scale=PAPER_LEVEL)
     return layers.with_other_picture(even, widened(cells_of(shade), 2))
+
+
+def _log_colour(patch: Patch, flat: Flat) -> Array:
+    levels: Array = np.log(np.median(patch.values(flat.image), axis=0) + 8) - np.log(PAPER_LEVEL + 8)
+    return levels
+
+
+def without_bare_paper(hidden: Array, flat: Flat) -> Array:
+    """`hidden`, less whatever has the paper's colour and no edge, as the strip beside a notebook's gutter may."""
+    things = hidden.copy()
+    for patch in patches(hidden):
+        if np.abs(_log_colour(patch, flat)).max() < AS_PAPER and not _is_sharp_edged(patch, flat):
+            things[patch.window] &= ~patch.mask
+    return things
 
 
 def _is_sharp_edged(patch: Patch, flat: Flat) -> bool:

@@ -1,5 +1,6 @@
 """A photo redrawn as a flat, evenly lit page."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -58,6 +59,13 @@ class Flat:
         dark = darkness(self.image)
         np.copyto(dark, 0, where=~cv2.erode(self.in_view.view(np.uint8), np.ones((5, 5), np.uint8)).view(bool))
         return dark
+
+    def without(self, masks: Iterable[Array]) -> "Flat":
+        """As if these parts were out of the frame."""
+        flat = self
+        for mask in masks:
+            flat = Flat(np.where(mask[..., None], np.uint8(PAPER_LEVEL), flat.image), flat.in_view & ~mask)
+        return flat
 
 
 def flat_shape(size_mm: tuple[float, float], px_per_mm: float = PX_PER_MM) -> tuple[int, int]:

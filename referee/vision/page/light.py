@@ -7,6 +7,7 @@ from referee.model.curves import Array
 
 PX_PER_MM = 4.0  # the flat page: about what a 1080p webcam sees, and enough to find every mark
 PAPER_LEVEL = 200  # where bare paper sits in a levelled picture, with room above for noise and glare
+BURNT_LEVEL = 251  # of a photo as it was taken
 BLACK_OFFSET = 8.0  # keeps the logarithm of the darkest ink from amplifying noise
 WIDEST_INK_MM = 9.0
 LOG_LEVELS = np.log((np.arange(256) + BLACK_OFFSET) / (PAPER_LEVEL + BLACK_OFFSET)).astype(np.float32)

@@ -22,6 +22,7 @@ from referee.vision.registration import search
 from referee.vision.registration.align import COARSE_TO_FINE_MM, aligned, softened
 from referee.vision.registration.chamfer import InkField, polished
 from referee.vision.sheet import Sheet, inked
+from referee.vision.spread import halves
 
 CONVINCING = 0.88  # a fit this good ends the search
 WEAK_FIT = 0.75  # one this good, of a sheet whose corners are known, is not worth seconds of searching by the ink
@@ -100,10 +101,11 @@ def _refined(photo: Pyramid, sheet: Sheet, warp: Warp) -> Registration:
 
 
 def _ways_round(photo: Pyramid, corners_px: Array | None, sheet: Sheet) -> list[Warp]:
-    """If these are the sheet's corners."""
+    """If these are the sheet's corners, or its notebook's."""
     if corners_px is None or not sheet.has_edges:
         return []
-    ways = (Warp.from_corners(sheet.page.warp.size_mm, np.roll(corners_px, turns, axis=0)) for turns in range(4))
+    quads = [corners_px, *(halves(corners_px) if sheet.has_facing_page else ())]
+    ways = (Warp.from_corners(sheet.page.warp.size_mm, np.roll(q, turns, axis=0)) for q in quads for turns in range(4))
     return [warp for warp in ways if _is_sane(warp, photo)]
 
 
