@@ -1,4 +1,4 @@
-"""Uses the `referee` on the path as people do: on photos, a film and a stored game, and for two rounds at the desk."""
+"""Uses the `referee` on the path as people do: on photos, a film and a stored game, and from the home page."""
 
 import json
 import shutil
@@ -55,10 +55,26 @@ def play_two_rounds(port: int) -> None:
     assert {game["name"] for game in desk_once_idle(port)["games"]} == {"last week", "Round 1/Table 1"}
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+def visit_the_home_page() -> None:
+    with subprocess.Popen(["referee", "--no-open", "--port", str(port := free_port())], stdout=subprocess.PIPE) as home:
+        try:
+            assert home.stdout and b"is at" in home.stdout.readline()
+            assert ask(port, "/play/api/state")["game"] and ask(port, "/club/api/state")["name"] == "Club"
+            assert ask(port, "/tank/api/lobby")["boards"]
+            ask(port, "/api/quit", b"{}")
+            assert home.wait(PATIENCE_S) == 0
+        finally:
+            home.kill()
+
+
 def run_a_desk() -> None:
     shutil.copytree(STORED / "game-001", "club/last week")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     with subprocess.Popen(["referee", "desk", "club", "--no-open", "--port", str(port)]) as desk:
         try:
             play_two_rounds(port)
@@ -69,4 +85,5 @@ def run_a_desk() -> None:
 if __name__ == "__main__":
     score()
     run_a_desk()
-    print("The installed referee scored photos, a film and a stored game, and paired two rounds.")
+    visit_the_home_page()
+    print("The installed referee scored photos, a film and a stored game, paired two rounds and served its home page.")

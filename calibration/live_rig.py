@@ -1,4 +1,4 @@
-"""`referee live` or `desk` as a process of its own, and Chromium with a webcam that shows whatever it is told to."""
+"""`referee`, `live` or `desk` as a process of its own, and Chromium with a webcam that shows whatever it is told to."""
 
 import os
 import re
@@ -23,11 +23,16 @@ def chromium_path() -> str | None:
 
 
 class Server:
-    """On loopback, and on any free port unless one is given."""
+    """On loopback, and on any free port unless one is given. With no `command`, it is the home page."""
 
-    def __init__(self, folder: Path, *options: str, port: int = 0, command: str = "live") -> None:
-        words = [sys.executable, "-m", "referee", command, str(folder), "--no-open", "--port", str(port), *options]
-        self.process = subprocess.Popen(words, stdout=subprocess.PIPE, encoding="utf-8")
+    def __init__(self, folder: Path, *options: str, port: int = 0, command: str | None = "live") -> None:
+        words = [*([command, str(folder)] if command else []), "--no-open", "--port", str(port), *options]
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "referee", *words],
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+            env=os.environ | {"REFEREE_HOME": str(folder)},
+        )
         assert self.process.stdout is not None
         said = re.search(r"http://127\.0\.0\.1:(\d+)/\S*", self.process.stdout.readline())
         if said is None:

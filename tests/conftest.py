@@ -19,6 +19,7 @@ def own_folders(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("REFEREE_CACHE", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("REFEREE_PROFILES", str(tmp_path_factory.mktemp("profiles")))
     monkeypatch.setenv("REFEREE_KEYS", str(tmp_path_factory.mktemp("settings") / "keys"))
+    monkeypatch.setenv("REFEREE_HOME", str(tmp_path_factory.mktemp("documents") / "Tanks referee"))
     monkeypatch.setenv("WAKEPY_FAKE_SUCCESS", "1")
 
 

@@ -4,29 +4,39 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
+from referee.cli.options import Browser, Port
 from referee.io import cache_folder
 from referee.model.errors import BadRequest
 from referee.model.version import VERSION
 from referee.runtime import onnx_runtime
 from referee.runtime.cores import tune_for_reading
 
-MODULE_OF_COMMAND = {
-    "score": "score",
-    "correct": "correct",
-    "pack": "pack",
-    "judge": "tanks",
-    "scan": "tanks",
+MODULE_OF_COMMAND = {  # the most wanted first, as in the help
     "live": "live",
     "desk": "live",
-    "rules": "table",
-    "schema": "correct",
-    "calibrate": "calibrate",
+    "score": "score",
+    "judge": "tanks",
     "grid": "grid",
+    "correct": "correct",
+    "rules": "rules",
+    "calibrate": "calibrate",
+    "scan": "tanks",
+    "pack": "pack",
+    "schema": "schema",
 }
-ALWAYS_READ_PHOTOS = ("score", "correct", "pack", "judge", "scan", "live", "desk")
+ALWAYS_READ_PHOTOS = (None, "score", "correct", "pack", "judge", "scan", "live", "desk")
+
+
+class _InOrder(TyperGroup):
+    """Typer would list the commands that have commands of their own last."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return [name for name in MODULE_OF_COMMAND if name in self.commands]
 
 
 def _show_version(wanted: bool) -> None:
@@ -37,18 +47,29 @@ def _show_version(wanted: bool) -> None:
 
 def _referee(
     context: typer.Context,
+    port: Port = None,
+    browser: Browser = True,
     version: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Show the version."),
 ) -> None:
-    """Referees Tanks, the pen-flick game, from photos of the paper."""
+    """Referees Tanks, the pen-flick game, from photos of the paper.
+
+    Type `referee` alone to open the home page in your browser, with Play, Club and TANK!
+    """
     cache_folder.prune()
     if onnx_runtime.ON_WINDOWS and context.invoked_subcommand in ALWAYS_READ_PHOTOS:
         onnx_runtime.imported()  # or the page would open, and every photo fail
+    if context.invoked_subcommand is None:
+        from referee.web.home.serve import serve_home
+
+        serve_home(port, browser)
+    elif port is not None or not browser:
+        raise BadRequest(f"Put the options after the command: referee {context.invoked_subcommand} ...")
 
 
 def app_for(word: str = "") -> typer.Typer:
     """With that command alone, if it is one: making all their options takes a tenth of a second."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.callback()(_referee)
+    app = typer.Typer(cls=_InOrder, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(invoke_without_command=True)(_referee)
     for name in [word] if word in MODULE_OF_COMMAND else MODULE_OF_COMMAND:
         module = import_module(f"referee.cli.{MODULE_OF_COMMAND[name]}")
         if hasattr(module, "app"):

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from referee.setup.check import SetUp
 
-app = typer.Typer(no_args_is_help=True, help="Check a set-up, or fit a camera's lens. Neither is needed to play.")
+app = typer.Typer(no_args_is_help=True, help="Check your camera, light and pen.\n\nNone of this is needed to play.")
 NOT_WORTH_IT_MM = 0.25  # less than paper's own curl
 
 
@@ -24,7 +24,10 @@ def sheets(
     paper: Annotated[str | None, Option(metavar="A4|Letter", help="Only for this paper.")] = None,
     out: Annotated[Path, Option(metavar="FOLDER", help="Where to write them.")] = Path(),
 ) -> None:
-    """Write the sheets to print: a board for `lens`, a practice sheet for `check`, and close calls for `test`."""
+    """Make the sheets to print for the other commands.
+
+    They are a board for `lens`, a practice sheet for `check`, and close calls for `test`.
+    """
     from referee.io.store import write_atomically
     from referee.setup.close_calls import close_calls_sheet
     from referee.setup.sheets import PAPERS_MM, check_sheet, lens_sheet
@@ -47,7 +50,7 @@ def lens(
     name: Annotated[str, Option("--name", metavar="NAME", help="The profile's name, or a .json file to write.")],
     replace: Annotated[bool, Option("--replace", help="Write over a profile of that name.")] = False,
 ) -> None:
-    """Fit a lens, and save it as a profile for --profile."""
+    """Measure how a lens bends, and save it for --profile."""
     import shlex
 
     from referee.cli.running import with_progress
@@ -87,7 +90,7 @@ def lens(
 
 @app.command("profiles")
 def list_profiles() -> None:
-    """List the saved profiles."""
+    """List the saved lenses."""
     from referee.io import profiles
 
     typer.echo(f"{'Profiles' if profiles.names() else 'There are no profiles'} in {profiles.folder()}", err=True)
@@ -118,7 +121,7 @@ def check(
     ],
     as_json: Annotated[bool, Option("--json", help="Print the measurements, one line per photo.")] = False,
 ) -> None:
-    """Say how fine a call this camera, light and pen can make, and what would improve it."""
+    """Say how good a photo is, and how to improve it."""
     import msgspec
 
     from referee.setup.check import check_setup
@@ -140,7 +143,10 @@ def try_close_calls(
     photos: Annotated[list[Path], Argument(metavar="PHOTO...", help="The printed test sheet, where you will play.")],
     as_json: Annotated[bool, Option("--json", help="Print each call, one line per photo.")] = False,
 ) -> None:
-    """Score the referee, through your own camera, on a printed sheet of close calls whose answers are known."""
+    """Test the referee with your own camera.
+
+    Photograph the printed sheet of close calls, whose answers are known.
+    """
     import msgspec
 
     from referee.io.files import printable

@@ -1,4 +1,4 @@
-"""`correct` and `schema`."""
+"""`correct`."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -86,7 +86,10 @@ def correct(
     game: Annotated[str | None, Option(metavar="NAME", help="Which game, if there are several.")] = None,
     keep_order: KeepOrder = False,
 ) -> None:
-    """Overrule a call. The correction is kept with the game's photos, and holds whenever it is scored again."""
+    """Change a call, or name the winner.
+
+    The correction is kept with the game's photos, and holds whenever the game is scored again.
+    """
     if sum(given is not None for given in (verdict, state, dismiss, winner, take_back)) + undo + listing != 1:
         raise BadRequest(
             "Give one of --verdict, --state, --dismiss, --winner, --list, --take-back and --undo,"
@@ -131,10 +134,3 @@ def correct(
         typer.echo("\n".join(photo_lines(record, photo)))
     typer.echo(f"{said}\n{result(record)}".strip())
     typer.echo(f"Wrote {store.kept_with(home, store.CORRECTIONS)}. Score again to update any reports.", err=True)
-
-
-def schema() -> None:
-    """Print the JSON Schema of the record that --json prints."""
-    from referee.model.schema import record_schema
-
-    typer.echo(record_schema().encode(), nl=False)

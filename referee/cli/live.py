@@ -5,14 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from referee.cli.options import Browser, Port
 from referee.cli.table import Table, at_a_table
 from referee.model.errors import BadRequest
 
 Address = Annotated[str | None, Option(metavar="IP", help="Which of this computer's addresses phones connect to.")]
-Port = Annotated[
-    int | None, Option(metavar="N", min=0, max=65534, help="8765 if it is free. For phones, HTTPS takes the next.")
-]
-Browser = Annotated[bool, Option("--open/--no-open", help="Open the page in the browser.")]
 
 
 @at_a_table
@@ -30,7 +27,7 @@ def live(
     new: Annotated[bool, Option("--new", help="Start a new game instead of resuming.")] = False,
     browser: Browser = True,
 ) -> None:
-    """Referee at the table, by webcam or phone, in the browser."""
+    """Referee a game in the browser, by webcam or phone."""
     from referee.web.serve import Options, serve
 
     serve(folder, table.hints, table.given_rules, Options(camera, lan, address, port, new, browser))
@@ -47,7 +44,10 @@ def desk(
     port: Port = None,
     browser: Browser = True,
 ) -> None:
-    """Run a class or a club in the browser: bring games in, check them, pair rounds, show the standings."""
+    """Run a class or a club in the browser.
+
+    Pair the rounds, bring games in, check them, and show the standings.
+    """
     if table.corners or table.profile:
         raise BadRequest(f"{'--corners' if table.corners else '--profile'} is for one camera, and a desk has many.")
     from referee.web.desk.serve import serve_desk

@@ -18,6 +18,10 @@ Paper = Annotated[
 Corners = Annotated[
     str | None, Option(metavar="X,Y,...", help="The sheet's four corners in the first photo, in pixels.")
 ]
+Port = Annotated[
+    int | None, Option(metavar="N", min=0, max=65534, help="8765 if it is free. For phones, HTTPS takes the next.")
+]
+Browser = Annotated[bool, Option("--open/--no-open", help="Open the page in the browser.")]
 
 
 def pixels_from(text: str | None, count: int, option: str) -> list[tuple[float, float]] | None:

@@ -20,7 +20,10 @@ def pack(
     game: Annotated[str | None, Option(metavar="NAME", help="Which game, if there are several.")] = None,
     keep_order: KeepOrder = False,
 ) -> None:
-    """Pack a game and its corrections for a bug report, with only the sheet: no names or metadata."""
+    """Make a zip of a game, for a bug report.
+
+    It holds the sheet and the corrections. It holds no names, and nothing about where the photos were taken.
+    """
     from referee.batch.packing import packed
     from referee.batch.scoring import Request, corrections_of, record_of
     from referee.io.store import write_atomically

@@ -44,7 +44,10 @@ def score(
     fresh: Annotated[bool, Option("--fresh", help="Read again the games that an earlier run finished.")] = False,
     debug: Debug = False,
 ) -> None:
-    """Score a game from a photo of the map and one after each turn, or a whole folder of games."""
+    """Score games from their photos.
+
+    Give a photo of the map and one from after each turn, or a photo of the finished sheet, or a folder of many games.
+    """
     from referee.runtime.second_process import SecondProcess
 
     with SecondProcess("referee.vision.measuring", wanted=jobs != 1) as second:

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
 from typer import Option
 
 from referee.cli.options import Corners, Paper, pixels_from
-from referee.io.rules_file import AUTO, RULES, Rule, as_toml, given_rules, rules_with
+from referee.io.rules_file import AUTO, RULES, Rule, given_rules, rules_with
 from referee.model.house_rules import HouseRules
 
 if TYPE_CHECKING:
@@ -127,13 +126,6 @@ def at_a_table(command: Callable[..., None]) -> Callable[..., None]:
     return _with_options(command, "table", _table, hidden=True)
 
 
-def _print_rules(house_rules: HouseRules) -> None:
-    """Print the house rules, as a file to edit and pass to --rules.
-
-    `score`, `judge`, `scan` and `live` take these flags too, and a flag wins over the file. A LENGTH is in
-    millimetres, or has its unit: 6.5, "6,5 mm", 1/4in.
-    """
-    typer.echo(as_toml(house_rules), nl=False)
-
-
-rules = _with_options(_print_rules, "house_rules", _house_rules, hidden=False)
+def with_house_rules(command: Callable[..., None]) -> Callable[..., None]:
+    """Replaces a command's `house_rules` parameter with their flags, which its help then lists."""
+    return _with_options(command, "house_rules", _house_rules, hidden=False)

@@ -32,7 +32,7 @@ def judge(
     out: Out = None,
     debug: Debug = False,
 ) -> None:
-    """Rule on one turn, or settle a dispute from a single photo."""
+    """Settle one shot, from one photo or two."""
     from referee.api import check_pick, is_a_dispute, judged
     from referee.cli.running import Run
     from referee.report.account import dispute_lines, story
@@ -61,7 +61,7 @@ def scan(
     out: Out = None,
     debug: Debug = False,
 ) -> None:
-    """Show how one photo is read: the page, the rocks and the tanks."""
+    """List the tanks and rocks seen in a photo."""
     from referee.cli.running import Run
     from referee.report.account import story, tank_list
 

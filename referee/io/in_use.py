@@ -50,7 +50,7 @@ def _locked(folder: Path) -> Iterator[None]:
     """The system drops the lock with the process, however that ends."""
     with ExitStack() as held:
         try:
-            held.enter_context(FileLock(folder / LOCK, blocking=False))
+            held.enter_context(FileLock(folder / LOCK, blocking=False, thread_local=False))
         except Timeout:
             raise BadRequest(f"{folder}: another referee is using it. Stop that, or name another.") from None
         except OSError as error:

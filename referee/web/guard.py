@@ -3,6 +3,7 @@
 import hmac
 import html
 import re
+import secrets
 import time
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -13,7 +14,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LOOPBACK = frozenset({"localhost", "127.0.0.1", "::1"})
-MOST_CLIENTS = 256
+MOST_CLIENTS, TOKEN_BYTES = 256, 16
 FOR_ANYONE = frozenset({"/static/base.css", "/static/icon.svg"})  # what the page of a refusal needs
 STALE_LINK = "This link is out of date. Scan the QR code again: the computer shows it under Phones."
 WRONG_CARD = "This link is not for this table. Scan the QR code on the table's own card."
@@ -78,6 +79,15 @@ class Access:
         return {"photos": f"{self.plain_url}{query}", "camera": f"{self.secure_url}{query}#camera"}
 
 
+def new_token() -> str:
+    return secrets.token_urlsafe(TOKEN_BYTES)
+
+
+def this_computer_only() -> Access:
+    """Nobody is ever told its token."""
+    return Access(token=new_token(), trusts_this_computer=True)
+
+
 def is_this_computer(request: Request) -> bool:
     return request.client is not None and request.client.host in LOOPBACK
 
@@ -127,6 +137,15 @@ class Guard:
                 return unread.pop() if unread else await receive()
 
             await self._app(scope, receive_again, send_guarded)
+
+    def admits(self, scope: Scope) -> bool:
+        """By who is asking, whatever they ask for."""
+        try:
+            self._check_origin(request := Request(scope))
+            self._check_token(request, "")
+        except Refusal:
+            return False
+        return True
 
     def _check_origin(self, request: Request) -> None:
         """The Host stops a site that points its own name at this computer; the Origin, one that just posts to it."""

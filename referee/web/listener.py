@@ -1,6 +1,7 @@
 """One HTTP or HTTPS server, on sockets that are already open."""
 
 import tempfile
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from types import FrameType
@@ -31,6 +32,13 @@ class Listener(uvicorn.Server):
             )
             config.load()
         super().__init__(config)
+
+    def stop_at(self, event: threading.Event) -> None:
+        """As at Ctrl-C. A request that is under way is still answered."""
+        event.wait()
+        if self._on_exit:
+            self._on_exit()
+        self.should_exit = True
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         if self._on_exit:

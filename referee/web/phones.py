@@ -40,10 +40,10 @@ class Phones:
         self, access: Access, port: int, address: str | None, on_switch: Callable[[str | None], None] | None = None
     ) -> None:
         """`on_switch` is told the address that is listened on, or None."""
-        self._access, self._port, self._address, self._on_switch = access, port, address, on_switch
+        self.access, self._port, self._address, self._on_switch = access, port, address, on_switch
         self._listeners: list[Listener] = []
         self._switching = threading.Lock()
-        self.app: ASGIApp | None = None  # set once it is made, since it holds the switch
+        self.app: ASGIApp  # set once it is made, since it holds the switch
         self.addresses: list[str] = []
         self.fingerprint = ""
 
@@ -52,11 +52,15 @@ class Phones:
             if on and not self._listeners:
                 self._listen(addresses_for(address or self._address))
             elif not on:
-                self._access.hosts, self._access.plain_url, self._access.secure_url = LOOPBACK, None, None
-                while self._listeners:
-                    self._listeners.pop().should_exit = True
+                self.close()
             if self._on_switch:
                 self._on_switch(self.addresses[0] if on else None)
+
+    def close(self) -> None:
+        """As at the end of a run: phones that were on still count as left on."""
+        self.access.hosts, self.access.plain_url, self.access.secure_url = LOOPBACK, None, None
+        while self._listeners:
+            self._listeners.pop().should_exit = True
 
     def switch_on_again(self, address: str) -> None:
         """Where they last were, or not at all: another address means a network that nobody chose to open up to."""
@@ -65,8 +69,7 @@ class Phones:
         self.switch(True, address)
 
     def _listen(self, addresses: list[str]) -> None:
-        assert self.app is not None
-        address, access = addresses[0], self._access
+        address, access = addresses[0], self.access
         with ExitStack() as held:
             plain = None if address == THIS_COMPUTER else held.enter_context(listening(address, None, self._port))
             secure = held.enter_context(listening(address, None, self._port + 1))

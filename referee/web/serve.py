@@ -1,13 +1,12 @@
 """Starts the server, says where it is, and runs until it is stopped."""
 
 import io
-import secrets
 import socket
 import sys
 import threading
 import webbrowser
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,14 +21,12 @@ from referee.web.app import make_app
 from referee.web.camera import Camera
 from referee.web.disputes import Disputes
 from referee.web.game import GivenRules
-from referee.web.guard import Access
+from referee.web.guard import Access, new_token
 from referee.web.listener import LEAVING_S, Listener
 from referee.web.network import listening, port_of
 from referee.web.phones import THIS_COMPUTER, Phones, addresses_for
 from referee.web.session import Session
 from referee.web.shelf import sole_use_of_games
-
-TOKEN_BYTES = 16
 
 
 @dataclass(frozen=True)
@@ -42,8 +39,12 @@ class Options:
     browser: bool = True
 
 
-def new_token() -> str:
-    return secrets.token_urlsafe(TOKEN_BYTES)
+@dataclass(frozen=True)
+class Room:
+    """A page and its routes, behind their guard."""
+
+    app: ASGIApp
+    close: Callable[[], None]  # lets go of the pages that are waiting for news
 
 
 def _invite(access: Access, addresses: list[str], fingerprint: str) -> None:
@@ -70,32 +71,57 @@ def _resume(session: Session, camera: Camera | None) -> None:
         camera.start(session)
 
 
-def run(app: ASGIApp, listener: socket.socket, url: str | None, close: Callable[[], None]) -> None:
-    """Until Ctrl-C. `close` lets go of the pages that are waiting for news."""
+def run(
+    app: ASGIApp,
+    listener: socket.socket,
+    url: str | None,
+    close: Callable[[], None],
+    stopping: threading.Event | None = None,
+) -> None:
+    """Until Ctrl-C, or until `stopping` is set. `close` lets go of the pages that are waiting for news."""
     sys.stdout.flush()
+    server = Listener(app, on_exit=close)
     if url:
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    if stopping:
+        threading.Thread(target=server.stop_at, args=(stopping,), daemon=True).start()
     with suppress(KeyboardInterrupt):
-        Listener(app, on_exit=close).run([listener])
+        server.run([listener])
     close()
+
+
+@contextmanager
+def running_table(
+    folder: Path, hints: Hints, rules: GivenRules, options: Options, port: int, camera: Camera | None = None
+) -> Iterator[tuple[Session, Phones]]:
+    """Phones come in at `port`, or at the next that is free."""
+    with sole_use_of_games(folder):
+        access = Access(token=new_token(), trusts_this_computer=not options.lan)
+        session, phones = Session(folder, hints, rules, options.new), Phones(access, port, options.address)
+        phones.app = make_app(session, Disputes(session.shelf.home, hints), access, phones)
+        phones.switch(options.lan)
+        (resuming := threading.Thread(target=_resume, args=(session, camera), daemon=True)).start()
+        try:
+            yield session, phones
+        finally:
+            session.close()
+            phones.close()
+            resuming.join(LEAVING_S)
+            if camera:
+                camera.wait(LEAVING_S)
 
 
 def serve(folder: Path, hints: Hints, rules: GivenRules, options: Options) -> None:
     if options.lan or options.address:
         addresses_for(options.address)  # so that a wrong one is refused before any folder is made
     camera = Camera(options.camera) if options.camera is not None else None
-    with listening(THIS_COMPUTER, options.port) as listener, sole_use_of_games(folder):
-        access = Access(token=new_token(), trusts_this_computer=not options.lan)
-        session, phones = Session(folder, hints, rules, options.new), Phones(access, port_of(listener), options.address)
-        phones.app = make_app(session, Disputes(session.shelf.home, hints), access, phones)
-        phones.switch(options.lan)
-        url = f"http://{THIS_COMPUTER}:{port_of(listener)}/{f'?token={access.token}' * options.lan}"
+    with (
+        listening(THIS_COMPUTER, options.port) as listener,
+        running_table(folder, hints, rules, options, port_of(listener), camera) as (session, phones),
+    ):
+        url = f"http://{THIS_COMPUTER}:{port_of(listener)}/{f'?token={phones.access.token}' * options.lan}"
         print(f"The referee is at {url}\nThe game is kept in {session.game.folder}. Stop with Ctrl-C.")
         if options.lan:
-            _invite(access, phones.addresses, phones.fingerprint)
-        (resuming := threading.Thread(target=_resume, args=(session, camera), daemon=True)).start()
+            _invite(phones.access, phones.addresses, phones.fingerprint)
         with keep.presenting(on_fail="pass") if camera else nullcontext():  # a page that films holds its own screen
             run(phones.app, listener, url if options.browser else None, session.close)
-        resuming.join(LEAVING_S)
-        if camera:
-            camera.wait(LEAVING_S)

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-from referee.cli import app_for
+from referee.cli import MODULE_OF_COMMAND, app_for
 from tests import samples
 
 
@@ -60,6 +60,17 @@ def test_a_wrong_call_exits_with_2_and_says_what_is_wrong(words, named):
     assert (done.returncode, done.stdout) == (2, "")
     assert named in done.stderr
     assert "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("group", [(), ("calibrate",), ("grid",)], ids=str)
+def test_no_summary_in_the_help_is_cut_off_and_the_most_wanted_come_first(group):
+    listed = CliRunner().invoke(app_for(), [*group, "--help"], terminal_width=78).stdout.partition("Commands:")[2]
+    assert listed and "..." not in listed
+    assert group or [line.split()[0] for line in listed.strip().splitlines()][:5] == [*MODULE_OF_COMMAND][:5]
+
+
+def test_the_home_pages_options_are_not_lost_before_a_command(referee):
+    assert referee("--port", "9", "rules").code == 2
 
 
 def test_help_imports_nothing_heavy():

@@ -15,8 +15,7 @@ from msgspec.structs import replace as changed
 
 from referee.io import store
 from referee.model.errors import BadRequest
-from referee.web.guard import Access
-from referee.web.serve import new_token
+from referee.web.guard import Access, new_token
 
 FOLDER_VARIABLE = "REFEREE_KEYS"
 OLD_KEYS = ".desk-keys.json"  # where earlier releases kept them, in the desk's folder

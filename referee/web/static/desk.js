@@ -12,6 +12,7 @@ import { askForHouseRules } from "./house-rules.js";
 import { WARNING, qrCode, showPhonesWith } from "./phones.js";
 import { act, follow } from "./server.js";
 import { showSteps } from "./undo.js";
+import { homeLink } from "./way-home.js";
 
 const SCREENS = { games: showGames, check: showCheck, standings: showStandings, projector: showProjector, tables: showTables, cards: showCards };
 
@@ -63,10 +64,12 @@ function showMenu() {
     "Menu",
     row(button("Phones", showPhones), button(`House rules: ${desk.preset.toLowerCase()}`, askForHouseRules)),
     button("Look in the folder again", () => act("look-again")),
+    homeLink(),
     html("p", { class: "quiet" }, `Everything is kept in the folder “${desk.name}”. House rules hold for each game that has none of its own.`),
   );
 }
 
+byId("menu").before(homeLink("roomy") || "");
 byId("menu").addEventListener("click", showMenu);
 byId("from-phone").addEventListener("click", showPhones);
 addEventListener("hashchange", show);

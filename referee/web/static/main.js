@@ -15,6 +15,7 @@ import { showSetUp } from "./setup.js";
 import { showUpNext } from "./sides.js";
 import { startSound } from "./sound.js";
 import { showSteps } from "./undo.js";
+import { homeLink } from "./way-home.js";
 
 const WIDE = matchMedia("(min-width: 1101px)");
 const RESTART_MS = 8000; // a referee that is back within this raises no alarm
@@ -142,6 +143,7 @@ const lessons = fetch("static/learn.html").then(async (response) => {
 });
 
 for (const action of ["rule-now", "start", "swap"]) byId(action).addEventListener("click", () => act(action));
+byId("back").before(homeLink("roomy") || "");
 byId("phones").addEventListener("click", showPhones);
 byId("house-rules").addEventListener("click", askForHouseRules);
 byId("menu").addEventListener("click", () => showMenu(game));

@@ -6,6 +6,7 @@ import { askForHouseRules } from "./house-rules.js";
 import { showPhones } from "./phones.js";
 import { act, awaited, request } from "./server.js";
 import { reportButtons } from "./sides.js";
+import { homeLink } from "./way-home.js";
 
 export const when = (timeS) => new Date(timeS * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
@@ -42,5 +43,6 @@ export function showMenu(game) {
     hasBegun && row(reportButtons(game)),
     row(own("House rules", askForHouseRules), own("Phones", showPhones), link("Settle one shot", "#settle")),
     row(link("How to play", "#learn"), link("Starter maps", "#maps"), link("Watch a sample game", "#sample")),
+    homeLink(),
   );
 }

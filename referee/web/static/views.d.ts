@@ -1,4 +1,4 @@
-// What typed files use of the server's views: web/undoing.py and web/desk/view.py.
+// What typed files use of the server's views: web/undoing.py, web/desk/view.py and web/home/.
 
 export type Offer = { undo: string | null; redo: string | null; key: string };
 export type Clock = { minutes: number; ends_at_s: number | null; left_s: number | null };
@@ -13,3 +13,6 @@ export type TableLine = {
   problem: string | null;
 };
 export type Desk = { games: GameLine[]; queue: { game: string; kind: string; title: string }[]; tables: TableLine[] };
+export type Folder = { path: string; name: string; kind: "play" | "club" | null };
+export type Listing = { here: Folder; up: string | null; inside: Folder[]; more: number };
+export type Home = { folder: string; others: Record<string, Folder> };
