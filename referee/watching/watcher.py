@@ -22,6 +22,7 @@ from referee.watching.uncover import uncovered
 Status = Literal["moving", "ready", "hand", "object", "blurred", "no_page", "unreadable"]
 
 STILL_FRAMES, STILL_S = 3, 0.115  # so many frames span this, if they are FRAME_GAP_S apart
+STALE_S = 2.0  # no frame comes during a slow reading, and those from before it may show other ink
 HELD_S = 0.5  # a frame that lasts this long is a still moment by itself
 LOOK_AGAIN_S = 1.0  # a thin line can appear without any motion that a glance would catch
 LOOK_AGAIN_SOON_S = 0.18  # while something is in the way
@@ -83,6 +84,8 @@ class Watcher:
             self._start_afresh(frame)
             return None
         self._recent.append(frame)
+        while frame.time_s - self._recent[0].time_s > STALE_S:
+            self._recent.popleft()
         self._searched_s = frame.time_s
         if frame.time_s - self._still_since_s < STILL_S:
             return None

@@ -132,6 +132,14 @@ def test_a_refused_picture_is_offered_again_ever_more_seldom(film):
     assert times == [0.25, 2.25, 6.25]
 
 
+def test_frames_from_before_a_slow_reading_are_not_blended_into_the_next_picture(film):
+    watcher, before = watching(film, MOVED), film.frame(Take(FIRST_KILL))
+    assert [bool(watcher.see(Frame.of(before, time_s))) for time_s in (0, 0.25)] == [False, True]
+    watcher.refused()
+    after = cv2.subtract(before, np.full_like(before, 2))
+    assert np.array_equal(watcher.see(Frame.of(after, 10)).pixels, after)
+
+
 def test_combining_frames_lowers_the_noise_and_leaves_out_a_blurred_one(film):
     rng, clean = np.random.default_rng(0), film.frame(Take(MAP))
     noisy = [np.clip(clean + rng.normal(0, 4, clean.shape), 0, 255).astype(np.uint8) for _ in range(2)]
