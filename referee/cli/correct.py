@@ -74,7 +74,7 @@ def correct(
     paths: Games,
     turn: Annotated[int | None, Option(min=0, metavar="N", help="The turn, as `score` numbers it.")] = None,
     verdict: Annotated[Verdict | None, Option(help="What that turn's shot really did; none if it was no shot.")] = None,
-    tank: Annotated[str | None, Option(metavar="ID", help="The tank meant, such as F3.")] = None,
+    tank: Annotated[str | None, Option(metavar="ID", help='The tank meant, such as "Zoe 3" or F3.')] = None,
     state: Annotated[State | None, Option(help="What --tank is after --turn, or at the end; none if no tank.")] = None,
     dismiss: Annotated[str | None, Option(metavar="FLAG", help="Drop that turn's flag, such as long_dash.")] = None,
     winner: Annotated[

@@ -10,6 +10,7 @@ from referee.model.shapes import BLACK, Circle, Colour
 
 DIFFERENT_HUE = 0.1  # in `hue_of`; one pen's tanks mostly stay within a third of this, whatever the light
 GREY_HUE = 0.045
+PLAIN_HUE = 0.07  # under this an ink looks black or grey, and a black one may measure as tinted
 HUE_NAMES = {0.04: "red", 0.12: "orange", 0.2: "yellow", 0.5: "green", 0.745: "blue", 0.9: "purple", 1.0: "red"}
 
 
@@ -46,3 +47,8 @@ def colour_name(colour: Colour) -> str:
         return "black"
     hue = colorsys.rgb_to_hsv(*colour)[0]
     return next(name for limit, name in HUE_NAMES.items() if hue <= limit)
+
+
+def plain_colour_name(colour: Colour) -> str | None:
+    """The name, if anyone who looks at the paper would agree with it."""
+    return None if GREY_HUE <= hue_distance(colour, BLACK) < PLAIN_HUE else colour_name(colour)

@@ -6,7 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
-from referee.interpret.hues import DIFFERENT_HUE, colour_name, colour_of, hue_of
+from referee.interpret.hues import DIFFERENT_HUE, colour_name, colour_of, hue_of, plain_colour_name
 from referee.model.curves import Array
 from referee.model.house_rules import MOST_SIDES, HouseRules
 from referee.model.record import Side
@@ -190,7 +190,9 @@ def sides_of(
     colours = [colour_name(colour_of(group)) for group in members]
     if all(np.linalg.norm(homes.hue(group) - homes.hue(groups[0])) < HUE_SPREAD for group in groups):
         colours = colours[:1] * len(groups)  # one pen, whose hue may lie on the border between two names
-    in_colour = len(set(colours)) == len(groups) > 1
+    are_plain = all(plain_colour_name(colour_of(group)) for group in members)
+    are_called_so = any(name.casefold() in colours for name in rules.turn_order)
+    in_colour = len(set(colours)) == len(groups) > 1 and (are_plain or are_called_so)
     places = ([_place_name(homes, group, size_mm, corners) for group in groups] for corners in (False, True))
     styles = _styles(homes, groups)
     ids = _ids(list(styles), colours, *places)

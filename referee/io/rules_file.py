@@ -52,6 +52,11 @@ class Rule:
             return f'"{value:g} mm"'
         return json.dumps(AUTO if value in (None, ()) else value, ensure_ascii=False)
 
+    def in_words(self, value: Any) -> str:
+        """For a page, where nobody knows the keys."""
+        said = ", ".join(value) if isinstance(value, tuple) else self.written(value).strip('"').replace("_", " ")
+        return f"{self.meaning.rstrip('.')}: {('yes' if value else 'no') if self.kind is bool else said}"
+
     def value_of(self, given: Any) -> Any:
         """Raises ValueError with what is wrong."""
         word = str(given).strip().lower()

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from referee.model.errors import BadRequest
-from referee.model.record import Correction, Flag, Photo, Point, Record, Tank, Turn, point
+from referee.model.record import Correction, Flag, Photo, Point, Record, Tank, Turn, number_of, point
 from referee.model.shapes import SAME_LINE_MM, Reading
 
 REACH_MM = 5.0  # how near a person must point to the mark that they mean
@@ -19,8 +19,15 @@ def place_of(flag: Flag) -> Point:
     return flag.path_mm[len(flag.path_mm) // 2] if flag.path_mm else (0.0, 0.0)
 
 
-def _tanks_called(tank_id: str, photos: Sequence[Photo]) -> list[Tank]:
-    if found := [tank for photo in photos for tank in photo.tanks if tank.id.casefold() == tank_id.casefold()]:
+def _tanks_called(tank_id: str, photos: Sequence[Photo], record: Record) -> list[Tank]:
+    """By its id, or as a player knows it: "Zoe 4" or "Zoe's tank 4"."""
+
+    def names_of(tank: Tank) -> tuple[str, ...]:
+        owner, number = record.side_name(tank.side).casefold(), number_of(tank.id)
+        return tank.id.casefold(), f"{owner} {number}", f"{owner}'s tank {number}"
+
+    found = [tank for photo in photos for tank in photo.tanks if tank_id.casefold() in names_of(tank)]
+    if len({tank.id for tank in found}) == 1:
         return found
     raise BadRequest(f"There is no tank {tank_id!r}. The tanks are {', '.join(t.id for t in photos[-1].tanks)}.")
 
@@ -70,7 +77,7 @@ class Correcting:
         at, tank_px = places[0] if others.is_empty else max(places, key=others.distance), None
         if tank_id is not None:  # it may have moved in this very photo, before the shot or after it
             step = self.record.photos.index(photo)
-            tanks = _tanks_called(tank_id, self.record.photos[max(0, step - 1) : step + 1])
+            tanks = _tanks_called(tank_id, self.record.photos[max(0, step - 1) : step + 1], self.record)
             tank_px = self._pixel_of(photo, min(tanks, key=lambda t: line.distance(shapely.Point(t.at_mm))).at_mm)
         at_px = self._pixel_of(photo, (at.x, at.y))
         return Correction(photo=photo.id, kind="verdict", at_px=at_px, value=verdict, tank_px=tank_px)
@@ -90,7 +97,7 @@ class Correcting:
     def circle(self, which: str | Point, value: str, turn: int | None = None) -> Correction:
         """That after this turn, or at the end, the tank with this id or the circle at this place in mm is `value`."""
         photo = self.photo_after(turn)
-        at_mm = _tanks_called(which, [photo])[0].at_mm if isinstance(which, str) else which
+        at_mm = _tanks_called(which, [photo], self.record)[0].at_mm if isinstance(which, str) else which
         return Correction(photo=photo.id, kind="tank", at_px=self._pixel_of(photo, at_mm), value=value)
 
     def _side_called(self, name: str) -> str:

@@ -1,5 +1,6 @@
 """The typed record of a game. docs/record.md describes each field."""
 
+from string import ascii_letters
 from typing import Literal
 
 import msgspec
@@ -33,6 +34,11 @@ def point(values: Array) -> Point:
 
 def points(values: Array) -> list[Point]:
     return [(x, y) for x, y in np.round(np.asarray(values, float), 2).tolist()]
+
+
+def number_of(tank_id: str) -> str:
+    """Within its side."""
+    return tank_id.lstrip(ascii_letters)
 
 
 class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -4,9 +4,24 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
+from referee.model.doubts import Why
 from referee.model.record import Flag, Photo, Record, Turn
 from referee.report.corrections import decided_in
-from referee.report.words import capitalised, deciding, doubt_in_words, explained, headline, mm, name_of, photo_label
+from referee.report.naming import tank_name
+from referee.report.words import (
+    capitalised,
+    deciding,
+    doubt_in_words,
+    explained,
+    hangs_on_the_paper,
+    headline,
+    mm,
+    move_in_words,
+    name_of,
+    photo_label,
+    who_fired,
+)
+from referee.report.words import counted as counted
 
 MOST_LISTED = 7  # of a lone photo's shots
 NEAR_MM = 3.0
@@ -18,10 +33,6 @@ WHY_DRAWN = {
 }
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 'es' if noun.endswith('sh') else 's'}"
-
-
 def _flag_line(flag: Flag) -> str:
     return f"! {'' if flag.sure else 'possible '}{flag.kind.replace('_', ' ')}: {flag.message}"
 
@@ -30,11 +41,12 @@ def _turn_lines(record: Record, turn: Turn, label: str) -> Iterator[str]:
     yield f"{label} {turn.number}, {record.side_name(turn.side)}"
     for move in turn.moves:
         lengths = ", ".join(f"{length:.1f}" for length in move.dashes_mm)
-        yield f"  {move.tank} moves {counted(len(move.dashes_mm), 'dash')}" + (f" ({lengths} mm)" if lengths else "")
+        yield f"  {move_in_words(move, record)}" + (f" ({lengths} mm)" if lengths else "")
     if shot := turn.shot:
         by = {"referee": "", "close_up": " (from the close-up)", "person": " (by a person)"}[shot.decided_by]
-        yield f"  {shot.shooter or 'Someone'} fires: {headline(shot).upper() if shot.sure else headline(shot)}{by}"
-        words = explained(shot, record.house_rules)
+        call = headline(shot, record)
+        yield f"  {who_fired(turn, shot, record)}: {call.upper() if shot.sure else call}{by}"
+        words = explained(shot, record)
         yield from (
             f"    {line}" for line in (words.plain, words.rule * (not shot.sure), words.ruling, words.figure) if line
         )
@@ -99,7 +111,17 @@ def result(record: Record) -> str:
 
 def tank_doubts(record: Record) -> list[str]:
     """What the result hangs on."""
-    return [doubt_in_words(doubt) for tank in record.photos[-1].tanks for doubt in tank.doubts]
+    return [doubt_in_words(doubt, record) for tank in record.photos[-1].tanks for doubt in tank.doubts]
+
+
+def _options_that_help(record: Record) -> Iterator[str]:
+    """The notes are shown on pages too, so they name none."""
+    whys = {doubt.why for doubt in record.doubts}
+    yield from ["Give --paper A4 or --paper A5 to settle the sheet's size."] * hangs_on_the_paper(record)
+    if Why.UNEQUAL_ARMIES in whys and not record.house_rules.tanks:
+        yield "Give --tanks N to say how many tanks each side began with."
+    if Why.EXTRA_SIDE in whys:
+        yield "Give --sides N to say how many sides play."
 
 
 def story(record: Record, *, with_result: bool = True) -> Iterator[str]:
@@ -118,6 +140,7 @@ def story(record: Record, *, with_result: bool = True) -> Iterator[str]:
         yield "\nThis sheet shows no game of Tanks: that takes two sides of small circles."
         yield "For X and O on a grid, use `referee grid check`."
     yield from record.notes
+    yield from _options_that_help(record)
     for correction in record.unmatched_corrections:
         where = f"at {correction.at_px} in photo {correction.photo}"
         yield f"A correction matches nothing: {correction.kind} {correction.value} {where}."
@@ -141,8 +164,9 @@ def _choice_lines(record: Record, photo: Photo) -> Iterator[str]:
     for turn in sorted(near, key=lambda turn: turn.number):
         assert turn.shot is not None
         contact = deciding(turn.shot)
-        past = f", {mm(contact.distance_mm)} from {name_of(contact)}" if contact and contact.measure == "gap" else ""
-        yield f"  {turn.number:2}. {record.side_name(turn.side)} fired: {headline(turn.shot)}{past}"
+        missed = contact if contact and contact.measure == "gap" else None
+        past = f", {mm(missed.distance_mm)} from {name_of(missed, record)}" if missed else ""
+        yield f"  {turn.number:2}. {record.side_name(turn.side)} fired: {headline(turn.shot, record)}{past}"
     if fouls:
         yield f"The dashes show {counted(len(fouls), 'foul')}, such as: {fouls[0].message}"
     yield "For a firm call on the latest shot, add --shot and its number."
@@ -160,10 +184,10 @@ def dispute_lines(record: Record) -> Iterator[str]:
         yield from _choice_lines(record, photo)
     for turn in photo.turns if len(record.shots) == 1 else ():
         if shot := turn.shot:
-            words = explained(shot, record.house_rules)
-            yield f"{capitalised(headline(shot))}. {words.plain}"
+            words = explained(shot, record)
+            yield f"{capitalised(headline(shot, record))}. {words.plain}"
             yield from filter(None, [words.rule * (not shot.sure), words.ruling])
-            who = f"{record.side_name(turn.side)} fired it from {shot.shooter}. " if shot.shooter else ""
+            who = f"{who_fired(turn, shot, record)}. " if shot.shooter else ""
             yield f"  Shot {turn.number}. {who}{words.figure}" + " (From the close-up.)" * (
                 shot.decided_by == "close_up"
             )
@@ -176,5 +200,5 @@ def dispute_lines(record: Record) -> Iterator[str]:
 def tank_list(record: Record) -> Iterator[str]:
     for tank in record.photos[-1].tanks:
         x, y = tank.at_mm
-        place = f"at ({x:.0f}, {y:.0f}) mm, {tank.diameter_mm:.1f} mm across"
+        place = f"at ({x:.0f}, {y:.0f}) mm, {tank.diameter_mm:.1f} mm across: {tank_name(record, tank.id)}"
         yield f"    {tank.id:4} {tank.style:7}{tank.state:10} {place}" + " (not sure)" * (not tank.sure)

@@ -1,27 +1,46 @@
 """Evidence cards: the real photo at the spot that decides a call, untouched and then with the measurement drawn in."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
-import shapely
 from PIL import Image, ImageDraw
 
-from referee.interpret.hues import colour_name, from_hex
 from referee.io.source import Picture
 from referee.model.curves import Array, length, resampled, unit
 from referee.model.record import Contact, Flag, Page, Record, Shot, Turn
 from referee.model.warp import UNIT_SQUARE, fitted_homography, projected
-from referee.report.drawing import BLUE, GREY, INK, ORANGE, WHITE, YELLOW, Rgb, Sketch, can_be_written, font, wrapped
+from referee.report.drawing import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    WHITE,
+    YELLOW,
+    Rgb,
+    Sketch,
+    font,
+    with_writable_names,
+    wrapped,
+)
+from referee.report.naming import tank_name
 from referee.report.overlay import flat_page
-from referee.report.words import capitalised, deciding, explained, headline, measurement, mm, name_of
+from referee.report.words import (
+    capitalised,
+    deciding,
+    explained,
+    flag_in_words,
+    headline,
+    measurement,
+    mm,
+    name_of,
+    who_fired,
+)
 
 WIDTH, MARGIN, PANEL, LOCATOR = 1080, 24, 504, 400
 TEXT = 36  # about 12 points when the card fills a phone's width
 CLOSEST_FIELD_MM, TAIL_FIELD_MM = 9.0, 40.0
-LABEL_PX = 25  # a name keeps this far inside the edge that it names
 ROUGH_SCALE = 0.05  # a relative error that is worth a warning
 
 
@@ -46,12 +65,13 @@ class Loupe:
 
     def sketch(self, brightened: bool) -> Sketch:
         gain = 235 / max(float(np.percentile(self.pixels, 92)), 40) if brightened else 1
-        sketch = Sketch(cv2.convertScaleAbs(self.pixels, alpha=gain))
+        return Sketch(cv2.convertScaleAbs(self.pixels, alpha=gain))
+
+    def draw_scale(self, draw: ImageDraw.ImageDraw, left: int, y: int) -> None:
         bar_mm = max(step for step in (1, 2, 5, 10, 20, 50) if step == 1 or step < self.field_mm / 4)
-        right, y = 28 + bar_mm * self.px_per_mm, PANEL - 26
-        sketch.line(np.array([[28, y - 9], [28, y], [right, y], [right, y - 9]]), INK, 4, halo=WHITE)
-        sketch.label(np.array([(28 + right) / 2, y - 32]), f"{bar_mm} mm", 26)
-        return sketch
+        right = left + bar_mm * self.px_per_mm
+        draw.line([(left, y - 9), (left, y), (right, y), (right, y - 9)], INK, 4)
+        draw.text((right + 12, y - 4), f"{bar_mm} mm", INK, font(26), anchor="lm")
 
     def locator(self, path_px: object, named: Sequence[Contact] = ()) -> Image.Image:
         page, scale = flat_page(self.picture, self.warp, LOCATOR)
@@ -60,7 +80,7 @@ class Loupe:
         square = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]) * max(self.field_mm * scale / 2, 11)
         sketch.line(self.centre_mm * scale + square, INK, 3, halo=YELLOW)
         for contact in named:
-            sketch.label(np.mean(contact.outline_mm, axis=0) * scale - (0, 30), contact.target, 20, WHITE, BLUE)
+            sketch.line(np.array(contact.outline_mm) * scale, BLUE, 2)
         return sketch.finished()
 
 
@@ -99,7 +119,8 @@ def _laid_out(wording: Wording, loupe: Loupe, measured: Sketch, locator: Image.I
         (WIDTH - MARGIN - PANEL, "As measured", measured),
     ):
         card.paste(sketch.finished(), (x, write(caption, x, y, 30, GREY) + 6))
-    y += 44 + PANEL + MARGIN
+    loupe.draw_scale(draw, MARGIN + 2, y + 44 + PANEL + 26)
+    y += 44 + PANEL + 32 + MARGIN
     card.paste(locator, (MARGIN, y))
     x = 2 * MARGIN + locator.width
     below = write(wording.figure, x, y, TEXT) + 12
@@ -113,7 +134,7 @@ def _laid_out(wording: Wording, loupe: Loupe, measured: Sketch, locator: Image.I
     return card.crop((0, 0, WIDTH, y + MARGIN // 2))
 
 
-def _calipers(sketch: Sketch, span: Array, way: Array, text: str) -> None:
+def _calipers(sketch: Sketch, span: Array, way: Array) -> None:
     """Two arrows that close on the distance from outside, so that neither hides it."""
     aside = way[::-1] * (1, -1)
     for tip, outward in ((span[0], -way), (span[1], way)):
@@ -121,45 +142,29 @@ def _calipers(sketch: Sketch, span: Array, way: Array, text: str) -> None:
         sketch.line(
             np.array([tip + outward * 17 + aside * 9, tip, tip + outward * 17 - aside * 9]), INK, 3.5, halo=YELLOW
         )
-    sketch.label(span[0] - way * (92 + 50 * abs(way[0])), text, 34, INK, YELLOW)
 
 
-def _measured_contact(loupe: Loupe, contact: Contact) -> Sketch:
+def _measured_contact(loupe: Loupe, contact: Contact, record: Record) -> Sketch:
     sketch, outline = loupe.sketch(True), loupe.place(contact.outline_px)
     sketch.line(outline, BLUE, 3, halo=WHITE)
     for edge in contact.edges_px:
         sketch.line(loupe.place(edge), ORANGE, 3, dash_px=18)
     span = loupe.place(contact.span_px)
     way = unit(span[1] - span[0] if length(span) > 1 else span[1] - outline.mean(axis=0))
-    inside = shapely.get_coordinates(
-        shapely.Polygon(outline).buffer(-LABEL_PX) & shapely.box(110, 40, PANEL - 110, PANEL - 90)
-    )
-    if contact.kind in ("tank", "rock", "wreck") and len(inside):  # clear of the spot, and of its figure
-        taken = np.array([span[0], span[1], span[0] - way * 120])
-        at = inside[np.linalg.norm(inside[:, None] - taken, axis=2).min(axis=1).argmax()]
-        sketch.label(at, name_of(contact), 30, WHITE, BLUE)
-    if measurement(contact):
-        _calipers(sketch, span, way, mm(contact.distance_mm))
+    if measurement(contact, record):
+        _calipers(sketch, span, way)
     return sketch
 
 
-def _player(record: Record, side_id: str | None) -> str:
-    """The name; or the side's colour, if the font cannot write it."""
-    name = unicodedata.normalize("NFC", record.side_name(side_id))
-    if can_be_written(name):
-        return name
-    colours = {side.id: colour_name(from_hex(side.colour)) for side in record.sides}
-    return capitalised(colours[side_id or ""] if len(set(colours.values())) == len(colours) else side_id or "")
-
-
 def shot_wording(record: Record, turn: Turn, shot: Shot, page: Page, label: str = "Turn") -> Wording:
-    words, contact = explained(shot, record.house_rules), deciding(shot)
-    who = f"{_player(record, turn.side)} fired from {shot.shooter}" if shot.shooter else "its tank cannot be seen"
+    record = with_writable_names(record)
+    words, contact = explained(shot, record), deciding(shot)
+    who = who_fired(turn, shot, record) if shot.shooter else "its tank cannot be seen"
     key = [(ORANGE, True, "the line, to its end")]
     if contact:
-        key = [(BLUE, False, f"the edge of {name_of(contact)}"), (ORANGE, True, "the two edges of the line")]
+        key = [(BLUE, False, f"the edge of {name_of(contact, record)}"), (ORANGE, True, "the two edges of the line")]
     return Wording(
-        capitalised(headline(shot)),
+        capitalised(headline(shot, record)),
         f"{label} {turn.number}: {who}" + ", seen in a close-up" * (shot.decided_by == "close_up"),
         [line for line in (words.plain, words.ruling) if line],
         words.figure,
@@ -175,7 +180,7 @@ def shot_card(record: Record, turn: Turn, shot: Shot, picture: Picture, page: Pa
     if contact := deciding(shot):
         field = max(CLOSEST_FIELD_MM, 2.2 * contact.distance_mm + 6)
         loupe = Loupe(picture, page, np.mean(contact.span_px, axis=0), field)
-        measured = _measured_contact(loupe, contact)
+        measured = _measured_contact(loupe, contact, record)
     else:
         loupe = Loupe(picture, page, path_px[-1], TAIL_FIELD_MM)
         measured = loupe.sketch(True)
@@ -194,26 +199,17 @@ def length_card(
     measured, path = loupe.sketch(True), resampled(loupe.place(flag.path_px), 2)
     way = unit(path[-1] - path[0])
     aside, allowed = way[::-1] * (1, -1), path[: max(2, round(len(path) * flag.limit_mm / flag.length_mm))]
-    for line, side, colour, dash, text in (
-        (path, 1, ORANGE, 18, mm(flag.length_mm)),
-        (allowed, -1, BLUE, 0, f"limit {flag.limit_mm:g} mm"),
-    ):
+    for line, side, colour, dash in ((path, 1, ORANGE, 18), (allowed, -1, BLUE, 0)):
         measured.line(line + aside * side * 26, colour, 5, dash_px=dash)
         for end in line[[0, -1]]:
             measured.line(np.array([end + aside * side * 8, end + aside * side * 38]), colour, 3)
-        measured.label(
-            line[len(line) // 2] + aside * side * (62 + 48 * abs(aside[0])),
-            text,
-            32,
-            INK,
-            YELLOW if side > 0 else WHITE,
-        )
-    what = "dash" if flag.kind == "long_dash" else "gap"
+    what, record = "dash" if flag.kind == "long_dash" else "gap", with_writable_names(record)
+    plain, _ = flag_in_words(flag, turn.side, record)
     wording = Wording(
         f"{what.capitalize()} too long" if flag.sure else f"{what.capitalize()} probably too long",
-        f"{label} {turn.number}: {_player(record, turn.side)} moved {flag.tank}",
-        [flag.message, *([] if flag.sure else ["It may be within the limit. Lay a ruler on it to settle it."])],
-        f"The {what} is {mm(flag.length_mm)}, give or take {mm(2 * flag.error_mm)}.",
+        f"{label} {turn.number}: {tank_name(record, flag.tank or '')} moved",
+        [plain, *([] if flag.sure else ["It may be within the limit. Lay a ruler on it to settle it."])],
+        f"The {what} is {mm(flag.length_mm)}, give or take {mm(2 * flag.error_mm)}. The limit is {flag.limit_mm:g} mm.",
         [page.scale.note],
         [(ORANGE, True, f"the {what}, along its curve"), (BLUE, False, "the longest allowed")],
         flag.sure,

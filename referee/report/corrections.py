@@ -8,6 +8,7 @@ import shapely
 from referee.model.correcting import REACH_MM
 from referee.model.errors import BadRequest
 from referee.model.record import Correction, Photo, Point, Record, Tank, point
+from referee.report.naming import tank_name
 
 NO_CHANGE = "That changes nothing: the referee already had it so."
 CIRCLES = {"none": "is no tank", "rock": "is a rock", "alive": "is alive", "disabled": "is disabled"}
@@ -44,7 +45,7 @@ def _of_a_verdict(record: Record, step: int, correction: Correction) -> str:
         return "It was no shot"
     tank = correction.tank_px and _tank_at(record, step, _in_mm(record.photos[step], correction.tank_px))
     return (
-        f"{tank.id} is {'not hit' if correction.value == 'missed' else correction.value}"
+        f"{tank_name(record, tank.id)} is {'not hit' if correction.value == 'missed' else correction.value}"
         if tank
         else correction.value.capitalize()
     )
@@ -53,10 +54,10 @@ def _of_a_verdict(record: Record, step: int, correction: Correction) -> str:
 def _of_a_circle(record: Record, step: int, at_mm: Point, value: str) -> str:
     tank = _tank_at(record, step, at_mm)
     if any(side.id == value for side in record.sides):
-        return f"{tank.id if tank else 'A tank'} is {record.side_name(value)}'s"
+        return f"A tank is {record.side_name(value)}'s"
     if value == "none" and not tank:
         return "That is no tank and no rock"
-    return f"{tank.id if tank else 'A circle'} {CIRCLES.get(value, f'is {value}')}"
+    return f"{tank_name(record, tank.id) if tank else 'A circle'} {CIRCLES.get(value, f'is {value}')}"
 
 
 def told(record: Record, correction: Correction) -> Told:

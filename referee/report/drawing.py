@@ -1,13 +1,17 @@
 """Smooth lines and text on pictures. The colours stay apart for colour-blind readers."""
 
+import unicodedata
 from functools import cache
 from importlib import resources
 from itertools import pairwise
 
 import numpy as np
+from msgspec.structs import replace
 from PIL import Image, ImageDraw, ImageFont
 
+from referee.interpret.hues import from_hex, plain_colour_name
 from referee.model.curves import Array, resampled
+from referee.model.record import Record, Side
 
 Rgb = tuple[int, int, int]
 BLUE, ORANGE, PINK, YELLOW = (0, 134, 220), (240, 140, 0), (204, 80, 167), (255, 228, 40)
@@ -26,6 +30,18 @@ def can_be_written(text: str) -> bool:
     return all(letter.isspace() or bytes(font(24).getmask(letter)) != missing for letter in text)
 
 
+def with_writable_names(record: Record) -> Record:
+    """A player whose name the font cannot write goes by their side's colour."""
+    colours = {side.id: plain_colour_name(from_hex(side.colour)) or side.id for side in record.sides}
+
+    def name_for(side: Side) -> str:
+        if can_be_written(name := unicodedata.normalize("NFC", side.name)):
+            return name
+        return (colours[side.id] if len(set(colours.values())) == len(colours) else side.id).capitalize()
+
+    return replace(record, sides=[replace(side, name=name_for(side)) for side in record.sides])
+
+
 def wrapped(text: str, size: int, width_px: int) -> list[str]:
     lines: list[str] = []
     for word in text.split():
@@ -34,6 +50,10 @@ def wrapped(text: str, size: int, width_px: int) -> list[str]:
         else:
             lines.append(word)
     return lines
+
+
+def label_size_px(text: str, size: int) -> Array:
+    return np.array([font(size * OVERSAMPLING).getlength(text) / OVERSAMPLING + 0.6 * size, 1.32 * size])
 
 
 class Sketch:
@@ -63,7 +83,7 @@ class Sketch:
     def label(self, at_px: Array, text: str, size: int, colour: Rgb = INK, ground: Rgb = WHITE) -> None:
         """Centred on a point, and kept inside the picture."""
         face = font(size * OVERSAMPLING)
-        half = np.array([face.getlength(text) / 2 + 0.3 * size * OVERSAMPLING, 0.66 * size * OVERSAMPLING])
+        half = label_size_px(text, size) * OVERSAMPLING / 2
         x, y = np.clip(at_px * OVERSAMPLING, half, np.array(self._layer.size) - half).tolist()
         self._draw.rounded_rectangle((x - half[0], y - half[1], x + half[0], y + half[1]), size * 0.5, (*ground, 232))
         self._draw.text((x, y), text, colour, face, anchor="mm")

@@ -58,7 +58,7 @@ def write_pictures(
             continue
         picture, warp = source.load(), reading.page.warp
         is_a_choice = lone and len(photo.turns) > 1
-        page = numbered_shots(photo, picture, warp) if is_a_choice else overlay(record, photo, picture, warp)
+        page = numbered_shots(record, photo, picture, warp) if is_a_choice else overlay(record, photo, picture, warp)
         written.append(save(page, out / "pages" / f"page-{number:03}.jpg"))
         for name, card in cards_from(record, photo, picture, "Shot" if lone else "Turn") if cards else ():
             written.append(save(card, out / "cards" / f"{name}.jpg"))

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from referee.interpret.hues import colour_name, from_hex
+from referee.interpret.hues import from_hex, plain_colour_name
 from referee.io.folders import folded
 from referee.model.record import OrderedBy, Photo, Record, Shot, Turn
 from referee.report.account import tank_doubts
-from referee.report.words import army_doubt_in_words, capitalised, headline, missing_in_words, photo_label
+from referee.report.words import army_doubt_in_words, capitalised, explained, headline, missing_in_words, photo_label
 
 Status = Literal["won", "drawn", "unfinished", "no game"]
 ANOTHER_GAME = "another game"  # among what was accepted: it is no table's sheet, though it has the same players
@@ -116,7 +116,7 @@ def _hit_an_enemy(turn: Turn, shot: Shot, photo: Photo) -> bool:
 def _looks(record: Record, side_id: str) -> str:
     """Enough to tell, with the paper in hand, which side is meant."""
     side = next(side for side in record.sides if side.id == side_id)
-    return f"{side.style} circles in {colour_name(from_hex(side.colour))}"
+    return f"{side.style} circles in {plain_colour_name(from_hex(side.colour)) or 'dark ink'}"
 
 
 def _sides(record: Record, players: Mapping[str, str], labels: Mapping[str, str]) -> Iterator[SideSummary]:
@@ -163,10 +163,12 @@ def _checks(record: Record, players: Mapping[str, str]) -> Iterator[Check]:
         if photo.problem:
             yield Check("unread", step, photo_label(photo), photo.problem, f"unread {photo.id}")
         for part in (part for part in photo.missing if not part.shown_later):
-            yield Check("sheet", step, photo_label(photo), missing_in_words(part), f"missing {photo.id} {part.why}")
+            yield Check(
+                "sheet", step, photo_label(photo), missing_in_words(part, record), f"missing {photo.id} {part.why}"
+            )
         for turn in photo.turns:
             if (shot := turn.shot) and not shot.sure and shot.decided_by != "person":
-                what = f"{capitalised(headline(shot))}. {shot.reason}"
+                what = f"{capitalised(headline(shot, record))}. {explained(shot, record).without_figures}"
                 key = f"call {photo.id} {turn.number} {shot.verdict}"
                 yield Check("call" if shot.needs_look else "close", step, f"Turn {turn.number}", what, key)
         for flag in (*photo.flags, *(flag for turn in photo.turns for flag in turn.flags)):

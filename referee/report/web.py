@@ -11,13 +11,17 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from referee.io.rules_file import RULES
-from referee.model.record import Photo, Point, Record, Turn
+from referee.model.record import Photo, Point, Record, Tank, Turn
 from referee.report.account import counted, photo_lines
 from referee.report.corrections import decided_in
 from referee.report.gallery import Card, Gallery
+from referee.report.labels import Label, placed
+from referee.report.naming import short_name
 from referee.report.standings import Desks, standings
 from referee.report.summary import ORDERS, GameSummary, games_counted
-from referee.report.words import headline, photo_label
+from referee.report.words import explained, flag_in_words, headline, move_in_words, photo_label, who_fired
+
+LETTER_MM = (2.9, 5.2)  # the room that one takes in a tank's label, as report.css draws it
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,14 @@ def _points(path: Iterable[Point]) -> str:
     return " ".join(f"{x:.1f},{y:.1f}" for x, y in path)
 
 
+def _labelled(record: Record, photo: Photo) -> Iterable[tuple[Tank, str, Label]]:
+    assert photo.page is not None
+    marks = {"alive": "", "disabled": " disabled", "destroyed": " ✕"}
+    texts = [short_name(record, tank.id) + marks[tank.state] for tank in photo.tanks]
+    labels = placed(photo.tanks, [(len(text) * LETTER_MM[0], LETTER_MM[1]) for text in texts], photo.page.size_mm)
+    return zip(photo.tanks, texts, labels, strict=True)
+
+
 def _own_file(name: str) -> str:
     return resources.files("referee.report").joinpath("templates", name).read_text(encoding="utf-8")
 
@@ -63,11 +75,16 @@ def _templates() -> Environment:
         "script": Markup(script),
         "script_hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         "orders": ORDERS,
+        "labelled": _labelled,
+        "headline": headline,
+        "explained": explained,
+        "who_fired": who_fired,
+        "move_in_words": move_in_words,
+        "flag_in_words": flag_in_words,
     }
     environment.filters |= {
         "points": _points,
         "counted": counted,
-        "headline": headline,
         "games_counted": games_counted,
         "photo_label": photo_label,
         "percent": lambda share: "\u2013" if share is None else f"{share:.0%}",
@@ -97,7 +114,7 @@ def _cards_of(turn: Turn, step: int, gallery: Gallery) -> Iterable[Card]:
 def _house_rules(record: Record) -> list[str]:
     """Those that are not the usual ones."""
     values = ((rule, getattr(record.house_rules, rule.field)) for rule in RULES)
-    return [f"{rule.key} = {rule.written(value)}".replace('"', "") for rule, value in values if value != rule.default]
+    return [rule.in_words(value) for rule, value in values if value != rule.default]
 
 
 def _steps(record: Record, gallery: Gallery) -> Iterable[Step]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from referee.model.doubts import Cause, Doubt, Why
 from referee.model.house_rules import HouseRules
-from referee.model.record import Contact, Flag, Missing, Photo, Record, Shot
+from referee.model.record import Contact, Flag, Missing, Move, Photo, Record, Shot, Turn, number_of
+from referee.report.naming import tank_name, thing_name
 
 DOUBTS = {  # {it} is the tank, rock or side that the doubt is about
     Why.HAIRLINE: "The line is too close to the edge of {it} for the photo to tell.",
@@ -39,12 +40,12 @@ DOUBTS = {  # {it} is the tank, rock or side that the doubt is about
     Why.WRECK_OR_NOT: "It is hard to see whether {it} is scribbled out.",
     Why.UNMARKED_HIT: "A line goes right through {it}, but nobody scribbled it out.",
     Why.UNEQUAL_ARMIES: "{it} may be no tank: its side seems to have had more than the other.",
-    Why.EXTRA_SIDE: '{it} looks like one side too many. If it is right, set the house rule "sides".',
+    Why.EXTRA_SIDE: "{it} looks like one side too many. If it is right, say how many sides play in the house rules.",
 }
 CAUSES = {
     Cause.SECOND_FLICK: "{tank} moved by flick after it had already moved.",
-    Cause.TOO_FAR: "{tank} moved {distance}, which is further than its dashes and their gaps can cover.",
-    Cause.FAR_FROM_TANK: "The shot starts {distance} from {tank}; the limit is {origin:g} mm.",
+    Cause.TOO_FAR: "{tank} moved further than its dashes and their gaps can cover.",
+    Cause.FAR_FROM_TANK: "The shot starts too far from {tank}.",
     Cause.FROM_A_WRECK: "The shot starts at {tank}, which is destroyed.",
     Cause.FROM_A_LEFT_CIRCLE: "The shot starts at a circle that its tank had left.",
     Cause.BEFORE_THEIR_SHOT: "{side} played before {other} had fired.",
@@ -56,13 +57,19 @@ CAUSES = {
     Cause.STILL_USED: "{tank} was ruled {state}, but the players went on using it. The game goes on their way.",
 }
 FLAGS = {
-    "long_dash": "Dash {count} of {tank} is {length}; the limit is {limit:g} mm.",
-    "long_gap": "A gap in {tank}'s trail is {length}; the limit is {limit:g} mm.",
+    "long_dash": "Dash {count} of {tank} is {perhaps}too long.",
+    "long_gap": "A gap between the dashes of {tank} is {perhaps}too long.",
     "too_many_dashes": "{tank} moved {count} dashes; the limit is {dashes}.",
     "disabled_tank_moved": "{tank} is {state} and cannot move.",
-    "through_rock": "{tank}'s trail crosses rock {rock}.",
+    "through_rock": "{tank} drove through a rock.",
     "new_tank": "{tank} was drawn after play began, and no trail leads to it. It counts from now on.",
-    "new_rock": "Rock {rock} was drawn after play began. It counts from now on.",
+    "new_rock": "A rock was drawn after play began. It counts from now on.",
+}
+FIGURES = {
+    "long_dash": "It is {length}; the limit is {limit:g} mm.",
+    "long_gap": "It is {length}; the limit is {limit:g} mm.",
+    Cause.TOO_FAR: "It moved {distance}.",
+    Cause.FAR_FROM_TANK: "It starts {distance} away; the limit is {origin:g} mm.",
 }
 NO_HIT = {"missed": "Play it as a miss.", "blocked": "Play it as stopped by the rock.", None: ""}
 NO_CALL = {  # {it} is one photo or several
@@ -85,25 +92,42 @@ def mm(distance_mm: float) -> str:
     return f"{distance_mm:.2f} mm" if distance_mm < 0.995 else f"{distance_mm:.1f} mm"
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 'es' if noun.endswith('sh') else 's'}"
+
+
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def name_of(contact: Contact) -> str:
-    names = {"rock": f"rock {contact.target}", "vacated": "an old circle", "circle": "a circle"}
-    return names.get(contact.kind, contact.target)
+def name_of(contact: Contact, record: Record) -> str:
+    names = {"rock": "a rock", "vacated": "an old circle", "circle": "a circle"}
+    return names.get(contact.kind) or tank_name(record, contact.target)
 
 
-def doubt_in_words(doubt: Doubt, it: str | None = None) -> str:
-    return capitalised(DOUBTS[doubt.why].format(it=it or doubt.about or "a circle"))
+def doubt_in_words(doubt: Doubt, record: Record) -> str:
+    return capitalised(DOUBTS[doubt.why].format(it=thing_name(record, doubt.about) if doubt.about else "a circle"))
 
 
-def headline(shot: Shot) -> str:
-    """Such as "F3 destroyed", or "probably missed"."""
+def _hits_in_words(shot: Shot, record: Record, how: str = "") -> str:
+    return " and ".join(f"{tank_name(record, hit.tank)} is {how}{hit.result}" for hit in shot.hits)
+
+
+def headline(shot: Shot, record: Record) -> str:
+    """Such as "Zoe's tank 3 is destroyed", or "probably missed"."""
     if shot.verdict is None:
         return "cannot be told"
-    what = ", ".join(f"{hit.tank} {hit.result}" for hit in shot.hits) or shot.verdict
-    return what if shot.sure else f"probably {what}"
+    how = "" if shot.sure else "probably "
+    return _hits_in_words(shot, record, how) or f"{how}{shot.verdict}"
+
+
+def who_fired(turn: Turn, shot: Shot, record: Record) -> str:
+    return f"{record.side_name(turn.side)} fired" + (f" from tank {number_of(shot.shooter)}" if shot.shooter else "")
+
+
+def move_in_words(move: Move, record: Record) -> str:
+    how = counted(len(move.dashes_mm), "dash") if move.dashes_mm else "to a new place"
+    return f"{capitalised(tank_name(record, move.tank))} moved {how}"
 
 
 def _is_passed_over(contact: Contact) -> bool:
@@ -111,8 +135,8 @@ def _is_passed_over(contact: Contact) -> bool:
     return contact.result == "missed" and contact.kind != "tank" and contact.kind != "rock"
 
 
-def _what_happened(contact: Contact) -> str:
-    name = name_of(contact)
+def _what_happened(contact: Contact, record: Record) -> str:
+    name = name_of(contact, record)
     if _is_passed_over(contact):
         return "hits no tank that is still in play"
     if contact.result == "missed":
@@ -130,31 +154,32 @@ def deciding(shot: Shot) -> Contact | None:
     return next((contact for contact in shot.contacts if contact.decisive), None)
 
 
-def _story(shot: Shot) -> str:
+def _story(shot: Shot, record: Record) -> str:
     touches = [contact for contact in shot.contacts if contact.result != "missed"]
     hit = {hit.tank for hit in shot.hits}
     told = [contact for contact in touches if contact.target in hit] or touches[:1]
     if not told and (contact := deciding(shot)) and contact.distance_mm < FAR_MM:
         told = [contact]
-    return f"The line {'; then it '.join(map(_what_happened, told)) or 'comes near no tank'}."
+    events = "; then it ".join(_what_happened(contact, record) for contact in told)
+    return f"The line {events or 'comes near no tank'}."
 
 
-def _what_is_certain(shot: Shot) -> str:
+def _what_is_certain(shot: Shot, record: Record) -> str:
     contact, possible = deciding(shot), set(shot.possible)
     if possible and possible <= {"missed", "blocked"}:
         return "No tank was hit."
     if contact is None or contact.kind != "tank" or not possible:
         return ""
     if len(shot.hits) == 1 and shot.hits[0].tank == contact.target and possible == {"disabled", "destroyed"}:
-        return f"It touched {contact.target}."
-    return "" if "destroyed" in possible else f"{contact.target} is not destroyed."
+        return f"It touched {name_of(contact, record)}."
+    return "" if "destroyed" in possible else capitalised(f"{name_of(contact, record)} is not destroyed.")
 
 
-def measurement(contact: Contact) -> str:
+def measurement(contact: Contact, record: Record) -> str:
     """What the distance of this contact is; empty where it decides nothing."""
     if _is_passed_over(contact):
         return ""
-    name, is_miss = name_of(contact), contact.result == "missed"
+    name, is_miss = name_of(contact, record), contact.result == "missed"
     what = {
         "gap": f"The gap between the line and {name} is",
         "overlap": f"The line reaches into {name} by",
@@ -186,24 +211,28 @@ class Explanation:
     rule: str
     figure: str
 
+    @property
+    def without_figures(self) -> str:
+        return f"{self.plain} {self.ruling}".strip()
 
-def explained(shot: Shot, rules: HouseRules) -> Explanation:
-    contact = deciding(shot)
-    figure = measurement(contact) if contact else ""
+
+def explained(shot: Shot, record: Record) -> Explanation:
+    contact, rules = deciding(shot), record.house_rules
+    figure = measurement(contact, record) if contact else ""
     if shot.decided_by == "person":
         said = f" The referee had said {shot.referee_said}." if shot.referee_said not in (None, shot.verdict) else ""
         return Explanation(f"A person ruled it {shot.verdict}.{said}", "", "", figure)
     is_unseen = shot.shooter is None and not any(doubt.why is Why.NO_SHOOTER for doubt in shot.doubts)
     unseen = "It comes from outside the photo, so only the part that shows is judged." * is_unseen
     if shot.sure:
-        return Explanation(f"{_story(shot)} {unseen}".strip(), "", _rule(contact, rules) * bool(shot.hits), figure)
-    rocks = {contact.target: name_of(contact) for contact in shot.contacts if contact.kind == "rock"}
-    whys = [doubt_in_words(doubt, rocks.get(doubt.about or "")) for doubt in shot.doubts]
+        story = f"{_story(shot, record)} {unseen}".strip()
+        return Explanation(story, "", _rule(contact, rules) * bool(shot.hits), figure)
+    whys = [doubt_in_words(doubt, record) for doubt in shot.doubts]
     if shot.doubts[0].why is Why.HAIRLINE and {"disabled", "destroyed"} == set(shot.possible):
         whys[0] = "The photo cannot tell whether enough of the tank shows on the other side."
     is_hairline = shot.doubts[0].why in (Why.HAIRLINE, Why.SLIVER, Why.PEN_SKIPPED) or rules.benefit_of_doubt
-    first = _what_is_certain(shot) or ("" if is_hairline or shot.verdict is None else _story(shot))
-    ruling = f"Play on with {headline(shot).removeprefix('probably ')}." if shot.hits else NO_HIT[shot.verdict]
+    first = _what_is_certain(shot, record) or ("" if is_hairline or shot.verdict is None else _story(shot, record))
+    ruling = f"Play on as if {_hits_in_words(shot, record)}." if shot.hits else NO_HIT[shot.verdict]
     if could_look_closer(shot):
         ruling += " A close-up photo of the spot could settle it."
     elif shot.needs_look:
@@ -218,32 +247,31 @@ def could_look_closer(shot: Shot) -> bool:
     return shot.needs_look and shot.decided_by == "referee" and is_fine
 
 
-def _flag_in_words(flag: Flag, side: str | None, record: Record) -> str:
-    return (CAUSES[flag.cause] if flag.cause else FLAGS[flag.kind]).format(
-        tank=flag.tank or "the nearest circle",
-        side=record.side_name(side),
-        other=record.side_name(flag.other),
-        rock=flag.other,
-        state="untouched" if flag.state == "alive" else flag.state,
-        count=flag.count,
-        length=mm(flag.length_mm or 0),
-        distance=mm(flag.distance_mm or 0),
-        limit=flag.limit_mm,
-        origin=record.house_rules.max_origin_mm,
-        dashes=record.house_rules.max_dashes,
-    )
+def flag_in_words(flag: Flag, side: str | None, record: Record) -> tuple[str, str]:
+    """What was done, and its measurement if it has one."""
+    facts = {
+        "tank": tank_name(record, flag.tank) if flag.tank else "the nearest circle",
+        "side": record.side_name(side),
+        "other": record.side_name(flag.other),
+        "state": "untouched" if flag.state == "alive" else flag.state,
+        "perhaps": "" if flag.sure else "perhaps ",
+        "count": flag.count,
+        "length": mm(flag.length_mm or 0),
+        "distance": mm(flag.distance_mm or 0),
+        "limit": flag.limit_mm,
+        "origin": record.house_rules.max_origin_mm,
+        "dashes": record.house_rules.max_dashes,
+    }
+    plain = CAUSES[flag.cause] if flag.cause else FLAGS[flag.kind]
+    return capitalised(plain.format(**facts)), FIGURES.get(flag.cause or flag.kind, "").format(**facts)
 
 
 def army_doubt_in_words(doubt: Doubt, record: Record) -> str:
     if doubt.why is not Why.UNEQUAL_ARMIES:
-        return doubt_in_words(doubt, record.side_name(doubt.about))
+        return doubt_in_words(doubt, record)
     sizes = Counter(tank.side for tank in record.photos[-1].tanks)
     armies = ", ".join(f"{side.name} {sizes[side.id]}" for side in record.sides)
-    advice = (
-        ""
-        if record.house_rules.tanks
-        else ' If they began equal, give their size as the house rule "tanks" (--tanks N).'
-    )
+    advice = " If they began equal, say how many each had in the house rules." * (not record.house_rules.tanks)
     return f"The sides seem to have begun with different numbers of tanks: {armies}.{advice}"
 
 
@@ -258,9 +286,10 @@ def _notes_on_ink(record: Record) -> Iterator[str]:
             yield words.format(it=", ".join(labels[-MOST_NAMED:]) + earlier)
 
 
-def missing_in_words(missing: Missing, it: str = "this photo") -> str:
+def missing_in_words(missing: Missing, record: Record, it: str = "this photo") -> str:
     what, to_do = MISSING[missing.why]
-    part = f"The part of the sheet by {', '.join(missing.tanks)}" if missing.tanks else "Part of the play"
+    tanks = " and ".join(tank_name(record, tank) for tank in missing.tanks)
+    part = f"The part of the sheet by {tanks}" if tanks else "Part of the play"
     then = "A later photo shows it." if missing.shown_later else f"What was played there waits for a photo. {to_do}"
     return f"{what.format(part=part, it=it)} {then}"
 
@@ -268,7 +297,15 @@ def missing_in_words(missing: Missing, it: str = "this photo") -> str:
 def _notes_on_waiting(record: Record) -> Iterator[str]:
     """Of the latest photo that waits: the one that ends its wait ends that of all before it."""
     for photo in [photo for photo in record.photos if photo.is_waiting][-1:]:
-        yield from (missing_in_words(part, photo_label(photo)) for part in photo.missing if not part.shown_later)
+        yield from (
+            missing_in_words(part, record, photo_label(photo)) for part in photo.missing if not part.shown_later
+        )
+
+
+def hangs_on_the_paper(record: Record) -> bool:
+    """Whether a foul would be none on a smaller sheet."""
+    flags = (flag for turn in record.turns for flag in turn.flags)
+    return record.may_be_a5 and any(flag.kind == "long_dash" and not flag.sure for flag in flags)
 
 
 def _notes(record: Record) -> Iterator[str]:
@@ -277,27 +314,24 @@ def _notes(record: Record) -> Iterator[str]:
     if sides and rules.sides and rules.sides != len(sides):
         yield f"The house rules say {rules.sides} sides, but the map shows {len(sides)}: {shown}."
     if sides and rules.turn_order and not rules.order_of({side.id: side.name for side in sides}):
-        yield f"turn_order ({', '.join(rules.turn_order)}) is not used, as the sides on the map are {shown}."
-    if record.may_be_a5 and any(flag.kind == "long_dash" and not flag.sure for t in record.turns for flag in t.flags):
-        yield (
-            "Is this sheet A4 or A5? It is taken for A4, where the dashes run too long. On A5 they may be fair."
-            " Give --paper A4 or --paper A5 to settle it."
-        )
+        yield f"The order of play ({', '.join(rules.turn_order)}) is not used, as the sides on the map are {shown}."
+    if hangs_on_the_paper(record):
+        yield "Is this sheet A4 or A5? It is taken for A4, where the dashes run too long. On A5 they may be fair."
     yield from (army_doubt_in_words(doubt, record) for doubt in record.doubts)
 
 
 def put_into_words(record: Record) -> None:
     """Fills in each shot's `reason`, each flag's `message`, and the `notes`."""
     for photo in record.photos:
-        photo.notes += map(missing_in_words, photo.missing)
+        photo.notes += (missing_in_words(part, record) for part in photo.missing)
         if photo.no_call:
             photo.notes.append(NO_CALL[photo.no_call].format(it="this photo"))
         for flag in photo.flags:
-            flag.message = _flag_in_words(flag, None, record)
+            flag.message = " ".join(flag_in_words(flag, None, record)).strip()
         for turn in photo.turns:
             for flag in (*turn.flags, *turn.dismissed_flags):
-                flag.message = _flag_in_words(flag, turn.side, record)
+                flag.message = " ".join(flag_in_words(flag, turn.side, record)).strip()
             if turn.shot:
-                words = explained(turn.shot, record.house_rules)
+                words = explained(turn.shot, record)
                 turn.shot.reason = " ".join(filter(None, [words.plain, words.ruling, words.figure]))
     record.notes = [*_notes(record), *_notes_on_waiting(record), *_notes_on_ink(record)]

@@ -9,13 +9,13 @@ from msgspec.structs import replace as changed
 
 from referee.model.correcting import place_of
 from referee.model.record import Correction, Flag, Hit, Photo, Point, Record, Shot, Turn
-from referee.report.account import counted
 from referee.report.corrections import told
-from referee.report.words import explained
+from referee.report.naming import tank_name
+from referee.report.words import capitalised, explained, flag_in_words, headline, move_in_words, who_fired
 from referee.web.fingerprint import key_of
 
 TO_DO = {
-    "destroyed": "Scribble {} out.",
+    "destroyed": "Scribble out {}.",
     "disabled": "Draw smoke beside {}. It can fire but not move.",
     "blocked": "The rock stopped it. There is nothing to draw.",
     "missed": "There is nothing to draw.",
@@ -39,6 +39,7 @@ class Call(Struct, frozen=True, kw_only=True, tag_field="kind"):
     paths_mm: list[list[Point]]
     sure: bool = True
     to_do: str = ""
+    figure: str = ""  # its measurement, for whoever asks
     speech: str = ""
     decided_by: Literal["referee", "close_up", "person"] = "referee"
     card: str | None = None
@@ -71,7 +72,7 @@ class FlagCall(Call, frozen=True, kw_only=True, tag="flag"):
 
 
 def card_key(record: Record, turn: Turn, call: Shot | Flag) -> str:
-    return key_of(call, turn.number, record.side_name(turn.side))
+    return key_of(call, turn.number, turn.side, [side.name for side in record.sides])
 
 
 def thinned(path_mm: list[Point]) -> list[Point]:
@@ -88,33 +89,31 @@ def _targets(record: Record, photo: Photo, shot: Shot) -> list[str]:
     return [tank.id for tank in tanks]
 
 
-def _what_to_do(shot: Shot) -> str:
-    steps = [TO_DO[hit.result].format(hit.tank) for hit in shot.hits]
+def _what_to_do(shot: Shot, record: Record) -> str:
+    steps = [TO_DO[hit.result].format(tank_name(record, hit.tank)) for hit in shot.hits]
     return " ".join(steps) or TO_DO.get(shot.verdict or "", "")
 
 
 def shot_call(record: Record, photo: Photo, turn: Turn, shot: Shot) -> ShotCall:
     verdict = shot.verdict or "cannot be told"
     title = (verdict if shot.sure or not shot.verdict else f"probably {verdict}").capitalize()
-    owners = {tank.id: record.side_name(tank.side) for tank in photo.tanks}
-    victims = [f"{owners.get(hit.tank, 'Someone')}'s {hit.tank} is {hit.result}" for hit in shot.hits]
-    who = f"{record.side_name(turn.side)} fired" + (f" from {shot.shooter}" if shot.shooter else "")
+    victims = [capitalised(headline(shot, record))] if shot.hits else []
     look = " Have a look at the paper." if shot.needs_look and shot.decided_by == "referee" else ""
-    words = explained(shot, record.house_rules)
-    then = f" {_what_to_do(shot)}" if shot.hits else ""
+    words = explained(shot, record)
+    then = f" {_what_to_do(shot, record)}" if shot.hits else ""
     return ShotCall(
         verdict=shot.verdict,
         title=title,
-        detail=". ".join([who, *victims]) + ".",
+        detail=". ".join([who_fired(turn, shot, record), *victims]) + ".",
         speech=f"{'Overruled. ' if shot.decided_by == 'person' else ''}{title}!{look}{then}",
-        reason=f"{words.plain} {words.ruling}".strip(),
+        reason=words.without_figures,
         sure=shot.sure,
         needs_look=bool(look),
         decided_by=shot.decided_by,
         card=card_key(record, turn, shot),
         targets=_targets(record, photo, shot),
         hits=shot.hits,
-        to_do=_what_to_do(shot),
+        to_do=_what_to_do(shot, record),
         paths_mm=[thinned(shot.path_mm)],
     )
 
@@ -122,10 +121,12 @@ def shot_call(record: Record, photo: Photo, turn: Turn, shot: Shot) -> ShotCall:
 def _flag_call(record: Record, turn: Turn | None, flag: Flag, dismissed: bool) -> FlagCall:
     title = FLAG_TITLES.get(flag.kind, flag.kind.replace("_", " ").capitalize()) + ("" if flag.sure else "?")
     spoken = f"{title}{'.' * flag.sure}"
+    plain, figure = flag_in_words(flag, turn.side if turn else None, record)
     return FlagCall(
         flag=flag.kind,
         title=title,
-        detail=flag.message,
+        detail=plain,
+        figure=figure,
         speech="" if dismissed else f"{record.side_name(turn.side)}: {spoken}" if turn and turn.side else spoken,
         to_do="" if dismissed or flag.kind == "played_differently" else FOUL_TO_DO,
         sure=flag.sure,
@@ -139,10 +140,9 @@ def _flag_call(record: Record, turn: Turn | None, flag: Flag, dismissed: bool) -
 
 def _turn_calls(record: Record, photo: Photo, turn: Turn) -> Iterator[Call]:
     if turn.moves:
-        moved = ", ".join(f"{move.tank} {counted(len(move.dashes_mm), 'dash')}" for move in turn.moves)
         yield MoveCall(
             title="Moved",
-            detail=f"{record.side_name(turn.side)} moved {moved}.",
+            detail=" ".join(f"{move_in_words(move, record)}." for move in turn.moves),
             to_do="" if turn is not record.turns[-1] or record.next_side != turn.side else "Now fire.",
             paths_mm=[thinned(path) for move in turn.moves for path in move.paths_mm],
         )

@@ -25,8 +25,8 @@ ORGANISER_ONLY = (
 UNITS = (30, "GB"), (20, "MB"), (10, "kB")
 REFUSAL_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Tanks referee</title>
 <meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="/static/icon.svg">
-<link rel="stylesheet" href="/static/base.css"><body class="refusal"><img src="/static/icon.svg" alt="">
-<h1>{}.</h1><p>{}</p><p class="quiet">Nothing is lost: the game is kept on the computer.</p></body></html>"""
+<link rel="stylesheet" href="/static/base.css"><main class="refusal"><img src="/static/icon.svg" alt="">
+<h1>{}.</h1><p>{}</p><p class="quiet">Nothing is lost: the game is kept on the computer.</p></main></html>"""
 PAGE_POLICY = (
     "default-src 'self'; img-src 'self' blob:; media-src 'self' blob:; object-src 'none';"
     " base-uri 'none'; form-action 'self'; frame-ancestors 'none'"

@@ -1,10 +1,12 @@
 """The house rules, as the page offers them."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
 from referee.io.rules_file import RULES, given_rules, rules_with
+from referee.model.errors import BadRequest
 from referee.model.house_rules import HouseRules
 
 PRESETS = {
@@ -57,6 +59,10 @@ def form_of(rules: HouseRules) -> Form:
 
 def rules_from(form: Mapping[str, str | bool]) -> HouseRules:
     """A rule that the form leaves out or blank is the usual one."""
-    return rules_with(
-        given_rules(None, {rule.field: form[rule.field] for rule in RULES if form.get(rule.field, "") != ""})
-    )
+    given = {rule.field: form[rule.field] for rule in RULES if form.get(rule.field, "") != ""}
+    try:
+        return rules_with(given_rules(None, given))
+    except BadRequest as error:  # it names flags and keys, which the form does not show
+        labels = {name: f"“{rule.meaning.rstrip('.')}”" for rule in RULES for name in (rule.flag, rule.key)}
+        named = re.sub(r"^--[a-z-]+|\b[a-z]+_[a-z_]+", lambda found: labels.get(found[0], found[0]), str(error))
+        raise BadRequest(named) from None

@@ -4,8 +4,10 @@ from msgspec import Struct
 from msgspec.structs import asdict
 from msgspec.structs import replace as changed
 
-from referee.model.record import Photo, Point, Record, Rock, Side, Tank
+from referee.model.record import Photo, Point, Record, Rock, Side, Tank, number_of
 from referee.report.account import counted, result
+from referee.report.labels import placed
+from referee.report.naming import tank_name
 from referee.report.summary import summary_of
 from referee.setup.check import Advice, Grade
 from referee.web.calls import Call, calls_of
@@ -14,7 +16,15 @@ from referee.web.presets import preset_of
 from referee.web.snapshot import Snapshot
 from referee.web.undoing import Offer
 
+LABEL_MM = (9.0, 9.0)  # of a tank's number on a phone, where it covers most of the page
 WHY_IT_ENDED = {"named": "The result was named.", "time": "Time was called.", "stalemate": "Nobody can move or hit."}
+
+
+class Label(Struct, frozen=True):
+    name: str
+    number: str
+    way: Point  # from the tank
+    from_mm: Point
 
 
 class Board(Struct, frozen=True):
@@ -24,6 +34,7 @@ class Board(Struct, frozen=True):
     tanks: list[Tank]
     rocks: list[Rock]
     scale_note: str
+    labels: dict[str, Label]  # by tank
 
 
 class Ending(Struct, frozen=True):
@@ -69,7 +80,12 @@ class ReplayView(GameView, frozen=True, kw_only=True):
 def _board(record: Record, photo: Photo) -> Board:
     page = photo.page
     assert page is not None
-    return Board(photo.id, key_of(page), page.size_mm, photo.tanks, record.rocks, page.scale.note)
+    places = placed(photo.tanks, [LABEL_MM] * len(photo.tanks), page.size_mm)
+    labels = {
+        tank.id: Label(tank_name(record, tank.id), number_of(tank.id), place.way, place.nearest_mm)
+        for tank, place in zip(photo.tanks, places, strict=True)
+    }
+    return Board(photo.id, key_of(page), page.size_mm, photo.tanks, record.rocks, page.scale.note, labels)
 
 
 def _ending(record: Record) -> Ending | None:

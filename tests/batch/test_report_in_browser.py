@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.batch.games import open_wins, unsure_and_unfinished
+from tests.web.browsing import expect_accessible
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 NAME = "<img src=x onerror=alert(1)> #1?"
@@ -21,12 +22,17 @@ def test_from_the_index_to_a_call_and_through_the_turns(referee, shoebox, tmp_pa
             page.on(event, lambda complaint: complaints.append(complaint))
         page.goto((tmp_path / "out" / "index.html").as_uri())
         assert page.evaluate("[...document.querySelectorAll('html, .scrolls')].every((s) => s.scrollWidth <= 390)")
+        expect_accessible(page)
         page.get_by_role("link", name=NAME).first.click()
         expect(page.get_by_role("link", name="All games")).to_be_visible()
         step = page.locator(".step:visible")
-        expect(step).to_contain_text("probably F1 disabled")
+        expect(step).to_contain_text("tank 1 is probably disabled")
         expect(step.locator(".card")).to_have_count(2)
         assert page.evaluate("document.documentElement.scrollWidth") == 390
+        assert "give or take" not in step.inner_text()
+        step.get_by_text("Measurements").click()
+        assert "give or take" in step.inner_text()
+        expect_accessible(page)
         page.keyboard.press("ArrowLeft")
         expect(step).to_contain_text("The map")
         page.get_by_label("Marks").uncheck()

@@ -88,7 +88,7 @@ def test_the_template_filled_in_gives_standings(referee, shoebox, tmp_path):
     unsure = rows(out / "shots.csv", ";")[3]
     assert (unsure["game"], unsure["sure"], unsure["margin_mm"]) == ("'=1+1", "no", "0,02")
     index = (out / "index.html").read_text("utf-8")
-    assert "zoë (2), +2 (2)" in index and "Probably F1 disabled" in index
+    assert "zoë (2), +2 (2)" in index and "tank 1 is probably disabled" in index
     for path in (path for path in out.rglob("*") if path.is_file()):
         assert b"SECRET" not in path.read_bytes() and (path.suffix != ".html" or b"<b>@x" not in path.read_bytes())
     assert len([*out.glob("games/*/cards/*-shot.jpg")]) == 4

@@ -30,6 +30,7 @@ from tests.shapes import (
 )
 
 RED = (0.7, 0.15, 0.15)
+TANK = "Filled's tank 1"
 
 
 def wording(*marks, more=(), names=None):
@@ -44,22 +45,23 @@ def all_of(card):
 @pytest.mark.parametrize(
     ("aside", "title", "plain", "figure"),
     [
-        (THROUGH, "F1 destroyed", "The line goes through F1, which shows on both sides of it.", "2.8 mm"),
-        (GRAZE, "F1 disabled", "The line touches F1 but does not go through it.", "0.20 mm"),
-        (4.0, "Missed", "The line passes F1 without touching it.", "0.80 mm"),
+        (THROUGH, f"{TANK} is destroyed", f"The line goes through {TANK}, which shows on both sides of it.", "2.8 mm"),
+        (GRAZE, f"{TANK} is disabled", f"The line touches {TANK} but does not go through it.", "0.20 mm"),
+        (4.0, "Missed", f"The line passes {TANK} without touching it.", "0.80 mm"),
     ],
 )
 def test_a_sure_call_is_a_verdict_and_one_plain_sentence_with_the_millimetres_below(aside, title, plain, figure):
     card = wording(open_fires(aside))
-    assert (card.title, card.subtitle, card.plain, card.sure) == (title, "Turn 1: Open fired from O1", [plain], True)
+    assert (card.title, card.plain, card.sure) == (title, [plain], True)
+    assert card.subtitle == "Turn 1: Open fired from tank 1"
     assert re.findall(r"[\d.]+ mm", card.figure)[0] == figure
 
 
 def test_an_unsure_call_says_what_is_certain_quotes_the_rule_and_gives_a_ruling():
     card = wording(open_fires(2.62))
-    assert (card.title, card.sure) == ("Probably F1 disabled", False)
-    assert card.plain[0].startswith("It touched F1.")
-    assert card.plain[1].startswith("Play on with F1 disabled.")
+    assert (card.title, card.sure) == ("Filled's tank 1 is probably disabled", False)
+    assert card.plain[0].startswith("It touched Filled's tank 1.")
+    assert card.plain[1].startswith("Play on as if Filled's tank 1 is disabled.")
     assert "0.2 mm of it shows on both sides" in card.small_print[0]
 
 
@@ -71,19 +73,19 @@ def test_a_close_up_is_advised_only_where_it_could_help():
 
 def test_a_miss_shows_the_tank_that_it_missed_and_not_a_nearer_rock():
     card = wording(open_fires(6), more=[rock(44, 100)])
-    assert card.key[0][2] == "the edge of F1"
+    assert card.key[0][2] == "the edge of Filled's tank 1"
 
 
-def test_a_rock_that_is_cited_is_named():
+def test_a_rock_that_stops_the_line_is_cited():
     card = wording(open_fires(), more=[rock(50, 150)])
-    assert (card.plain, card.key[0][2]) == (["The line hits rock R1, which stops it."], "the edge of rock R1")
+    assert (card.plain, card.key[0][2]) == (["The line hits a rock, which stops it."], "the edge of a rock")
 
 
 def test_a_scribbled_wreck_is_not_measured_as_a_target():
     page = opposed(stroke((150, 33), (45, 272)), open_fires(GRAZE), scribble(50, 260))
     (shot,) = replay(readings(page), dispute=Dispute(at_px=(530, 1500))).shots
     assert (shot.verdict, shot.sure) == ("missed", True)
-    assert "F1" not in shot.reason
+    assert "tank 1" not in shot.reason
 
 
 @pytest.mark.parametrize(("name", "shown"), [("Zoë", "Zoë"), ("Ελένη", "Ελένη"), ("Юрій", "Юрій"), ("小明", "Red")])
@@ -91,7 +93,7 @@ def test_a_card_has_the_players_name_or_else_the_sides_colour(name, shown):
     page = [replace(tank, colour=RED) if tank.style == "open" else tank for tank in opposed()]
     record = replay(readings(page, [open_fires(colour=RED)]), side_names={"open": name})
     card = shot_wording(record, record.turns[0], record.shots[0], record.photos[1].page)
-    assert card.subtitle == f"Turn 1: {shown} fired from O1"
+    assert card.subtitle == f"Turn 1: {shown} fired from tank 1"
     assert can_be_written(all_of(card))
 
 

@@ -12,6 +12,7 @@ from tests.web.browsing import (
     MARKUP,
     PHONE,
     choose_from_menu,
+    expect_accessible,
     expect_call,
     expect_in_view,
     expect_no_overflow,
@@ -57,7 +58,7 @@ def test_a_game_by_webcam_with_an_overrule_a_kill_and_a_new_game(visit, webcam, 
         expect(page.locator("#call .detail")).to_contain_text(f"{MARKUP} fired")
         expect(page.locator("#sides .count")).to_have_text(["2", "1"])
         page.wait_for_function("() => heard.includes('(noise)') && heard.some((words) => /destroyed/i.test(words))")
-        expect(page.locator("#call .to-do")).to_contain_text("Scribble")
+        expect(page.locator("#call .to-do")).to_have_text(re.compile(r"Scribble out \w+'s tank \d\."))
         page.evaluate(WATCH_VIEWS)
     expect(page.locator("#status")).to_contain_text("The referee has stopped")
     page.evaluate("heard.length = 0")
@@ -69,6 +70,7 @@ def test_a_game_by_webcam_with_an_overrule_a_kill_and_a_new_game(visit, webcam, 
         said = " ".join(page.evaluate("heard"))
         assert "estroyed" not in said and len(re.findall(r"\w+: Dash too long", said)) == 1
         assert page.evaluate("[...views]") == ["play"]
+        expect_accessible(page)
         draw(WON)
         expect(page.locator("#winner-text")).to_contain_text(f"{MARKUP} wins")
         page.wait_for_function("() => heard.at(-1).includes('wins')")
@@ -103,6 +105,7 @@ def test_a_phone_sends_photos_settles_a_shot_and_becomes_the_camera(visit, webca
         stranger = visit(server.url.partition("?")[0], PHONE)
         expect(stranger.locator("h1")).to_have_text("This link is out of date.")
         expect(stranger.locator("body")).to_have_css("background-color", "rgb(20, 35, 31)")
+        expect_accessible(stranger)
         page = visit(server.url, PHONE)
         page.get_by_role("link", name="Play", exact=True).click()
         expect(page.locator("#no-board")).to_be_visible()
@@ -116,6 +119,7 @@ def test_a_phone_sends_photos_settles_a_shot_and_becomes_the_camera(visit, webca
         page.get_by_role("button", name="Add one for").first.click()
         expect(page.locator("#found")).to_contain_text("Found 5 tanks")
         expect(page.locator("#unequal")).to_contain_text("unequal")
+        expect_accessible(page)
         page.get_by_label("Name for filled").fill("Bartholomew")
         tap(page, "Start the game")
         expect(page.locator("#sides")).to_contain_text("Bartholomew")
@@ -131,8 +135,10 @@ def test_a_phone_sends_photos_settles_a_shot_and_becomes_the_camera(visit, webca
         expect(page.locator("#toast")).to_be_hidden()
         expect_in_view(page.locator("#call h2"))
         expect_no_overflow(page)
+        expect_accessible(page)
         tap(page, "Overrule")
         assert page.locator(".target strong").first.bounding_box()["height"] < 30
+        expect_accessible(page)
         tap(page, "Close")
 
         choose_from_menu(page, "Settle one shot")
@@ -141,6 +147,7 @@ def test_a_phone_sends_photos_settles_a_shot_and_becomes_the_camera(visit, webca
         tap_sheet(page, "#settle-board", 180, 138)
         expect(page.locator("#settle-call h2")).to_have_text(re.compile("blocked", re.IGNORECASE))
         expect_picture(page.locator("#settle-call .evidence img"))
+        expect_accessible(page)
 
         page.reload()
         with page.expect_download() as saved:
@@ -159,9 +166,12 @@ def test_a_phone_sends_photos_settles_a_shot_and_becomes_the_camera(visit, webca
 def test_a_newcomer_learns_watches_the_sample_and_sets_the_table_up_with_no_terminal(visit, tmp_path):
     with Server(tmp_path, "--address", "127.0.0.1") as server:
         page = visit(server.url, LAPTOP, NO_CAMERA)
+        expect(page.locator("#cover svg")).to_be_visible()
+        expect_accessible(page)
         page.get_by_role("link", name="How to play").click()
         expect(page.locator("#learn")).to_contain_text("Five tanks a side")
         expect_picture(page.locator("#learn .maps img").first)
+        expect_accessible(page)
         page.get_by_role("link", name="Back").click()
         page.get_by_role("link", name="Watch a sample game").locator("visible=true").click()
         expect(page.get_by_role("link", name="Back")).to_have_attribute("href", "#")  # and not to the camera
@@ -169,6 +179,7 @@ def test_a_newcomer_learns_watches_the_sample_and_sets_the_table_up_with_no_term
         while page.locator("#step-on").is_enabled():
             page.keyboard.press("ArrowRight")
         expect(page.locator("#winner-text")).to_contain_text("wins")
+        expect_accessible(page)
         expect_picture(page.locator("#call .evidence img"))
         page.get_by_role("link", name="Play", exact=True).click()
         expect(page.locator("#no-board")).to_be_visible()
@@ -176,12 +187,14 @@ def test_a_newcomer_learns_watches_the_sample_and_sets_the_table_up_with_no_term
         page.get_by_text("Each rule by itself").click()
         page.get_by_label("The longest dash.").fill("a yard")
         tap(page, "Use these rules")
-        expect(page.locator("dialog .warning")).to_contain_text("a yard")
+        expect(page.locator("dialog .warning")).to_contain_text('“The longest dash” "a yard"')
+        expect_accessible(page)
         page.get_by_role("button", name="Relaxed").click()
         expect(page.locator("#house-rules")).to_contain_text("relaxed")
         tap(page, "Phones")
         tap(page, "Switch phones on")
         expect_picture(page.get_by_alt_text("QR code: Send a photo"))
+        expect_accessible(page)
         link = page.evaluate("async () => (await (await fetch('/api/phones')).json()).links.camera")
         expect(visit(link.removesuffix("#camera"), PHONE).locator("#welcome")).to_be_visible()
         expect(page.locator("#alarm")).to_be_hidden()
@@ -196,6 +209,7 @@ def test_a_refused_camera_is_seen_from_afar_and_the_game_goes_on_by_photos_and_k
         page = visit(f"{server.url}#play", LAPTOP, REFUSED)
         expect(page.locator("#alarm")).to_contain_text("choose Allow")
         assert page.locator("#alarm h2").bounding_box()["height"] > 48
+        expect_accessible(page)
         press(page.get_by_role("button", name="Send photos instead"))
         expect(page.locator("#alarm")).to_be_hidden()
         play_by_photos(page, film, MAP)
@@ -214,6 +228,7 @@ def test_a_refused_camera_is_seen_from_afar_and_the_game_goes_on_by_photos_and_k
         choose_from_menu(page, "End the game")
         tap(page, "Time is up: most tanks wins")
         expect(page.locator("#winner")).to_contain_text("Time was called")
+        expect_accessible(page)
         with page.expect_download() as saved:
             tap(page, "Save the report")
         report = saved.value.path().read_text()

@@ -8,7 +8,17 @@ from playwright.sync_api import expect
 
 from calibration.live_rig import Server
 from calibration.simulator.film import BLOCKED, FIRST_KILL, MAP, WON, Take
-from tests.web.browsing import LAPTOP, MARKUP, PHONE, expect_call, expect_no_overflow, expect_picture, send, tap
+from tests.web.browsing import (
+    LAPTOP,
+    MARKUP,
+    PHONE,
+    expect_accessible,
+    expect_call,
+    expect_no_overflow,
+    expect_picture,
+    send,
+    tap,
+)
 
 NAMES = [MARKUP, 'Bo "B" O\'Neil', "=1+1", "Zoë"]
 DROP = """(files) => {
@@ -36,9 +46,11 @@ def test_from_the_drop_to_the_standings_by_keyboard(visit, film, tmp_path):
         drop(*((f"{step}.jpg", film.photo(Take(step))) for step in (MAP, FIRST_KILL)), (f"{MARKUP}.txt", b"words"))
         expect(page.locator("#refused")).to_contain_text("is no photo")
         expect(page.locator("#games li")).to_have_count(1)
+        expect_accessible(page)
         open_tab(page, "Check")
         expect(page.locator("#doubt")).to_contain_text("Time was called: Blue wins")
         expect(page.get_by_placeholder("Who was Blue?")).to_be_focused()
+        expect_accessible(page)
         page.keyboard.type(f"{NAMES[0]}\n{NAMES[2]}\n")
         expect(page.locator("#all-checked")).to_contain_text("Nothing is left")
 
@@ -62,11 +74,13 @@ def test_from_the_drop_to_the_standings_by_keyboard(visit, film, tmp_path):
         page.keyboard.press("Escape")
         expect(page.locator("#all-checked")).to_be_visible()
         expect_standings(page, (MARKUP, "1"), ("=1+1", "1"), (NAMES[1], "0"))
+        expect_accessible(page)
         with page.expect_download() as saved:
             tap(page, "Standings (CSV)")
         assert "'=1+1" in saved.value.path().read_text("utf-8-sig")
         page.get_by_role("link", name="Show on the projector").click()
         expect(page.locator("#leaders li").first).to_contain_text(MARKUP)
+        expect_accessible(page)
         assert page.locator("img[src=x]").count() == 0
 
         page.goto(f"{server.url}#standings")
@@ -78,6 +92,7 @@ def test_from_the_drop_to_the_standings_by_keyboard(visit, film, tmp_path):
         tap(page, "Photos")
         page.get_by_role("button", name="Leave it out").last.click()
         expect(page.locator("dialog[open] .photos li")).to_have_count(1)
+        expect_accessible(page)
 
 
 def test_two_tables_play_at_once_and_go_on_after_a_kill(visit, film, tmp_path):
@@ -91,6 +106,7 @@ def test_two_tables_play_at_once_and_go_on_after_a_kill(visit, film, tmp_path):
         tap(page, "Pair round 1")
         tap(page, "Switch phones on, and show the QR cards")
         expect_picture(page.get_by_alt_text("QR code of table 2"))
+        expect_accessible(page)
         tokens = json.loads(next(Path(os.environ["REFEREE_KEYS"]).iterdir()).read_text())["tables"]
         one, two = (visit(f"{server.url}table/{n}/?token={tokens[n]}", PHONE) for n in "12")
         pairs = [table["players"] for table in json.loads((tmp_path / "desk.json").read_text())["rounds"][0]["tables"]]
@@ -114,6 +130,7 @@ def test_two_tables_play_at_once_and_go_on_after_a_kill(visit, film, tmp_path):
         tap(page, "Call time")
         expect(two.locator("#winner")).to_contain_text("Time was called")
         expect(page.locator(".tables .over")).to_have_count(2)
+        expect_accessible(page)
         tap(page, "Pair round 2")
         expect(one.locator("#no-board")).to_be_visible()
         winners, losers = (sorted((pair[place] for pair in pairs), key=str.casefold) for place in (0, 1))

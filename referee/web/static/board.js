@@ -27,6 +27,7 @@ export function sideClass(sides, id) {
 }
 
 export const sideName = (sides, id) => sides.find((side) => side.id === id)?.name ?? "Someone";
+export const tankName = ({ board }, id) => board.labels[id]?.name ?? "A tank";
 export const tanksOf = ({ board }, side) => board?.tanks.filter((tank) => tank.side === side.id) ?? [];
 
 export const routeOf = (game, path) => `${game.at ?? ""}${path}`;
@@ -44,7 +45,7 @@ export function askAboutTank(game, tank) {
   const others = possibleSides(game).filter((side) => side.id !== tank.side);
   const states = STATES.filter((state) => state !== tank.state || tank.sure === false);
   openDialog(
-    `${sideName(game.sides, tank.side)}'s ${tank.id} is ${tank.sure === false ? "probably " : ""}${tank.state}`,
+    `${tankName(game, tank.id)} is ${tank.sure === false ? "probably " : ""}${tank.state}`,
     row(states.map((state) => say(`It is ${state}`, state))),
     row(others.map((side) => say(`It is ${side.name}'s`, side.id))),
     row(say("It is a rock", "rock"), say("It is no tank", "none")),
@@ -73,21 +74,19 @@ function tankMark(game, tank, isFixable) {
     role: isFixable && "button",
     tabindex: isFixable && 0,
     "data-key": tank.id,
-    "aria-label": `${tank.id}, ${tank.state}`,
+    "aria-label": `${tankName(game, tank.id)}, ${tank.state}`,
     onkeydown: onEnter(() => askAboutTank(game, tank)),
   };
   const arm = r * 0.85;
   const cross = `M${x - arm} ${y - arm}l${2 * arm} ${2 * arm}m0 ${-2 * arm}l${-2 * arm} ${2 * arm}`;
-  // Tanks stand in a row along their end, so a name is clearest on the side that faces the sheet's edge.
-  const [width, height] = game.board.size_mm;
-  const way = x < width / 2 === Math.min(x, width - x) > r + 9 ? -1 : 1;
-  const place = width > height ? { x: x + way * r, y, dx: `${way}em`, dy: ".35em" } : { x, y: y - r, dy: "-.3em" };
+  const { number, way, from_mm } = game.board.labels[tank.id];
+  const place = { x: from_mm[0], y: from_mm[1], dx: `${way[0] * 0.2}em`, dy: `${0.35 + way[1] * 0.5}em`, "text-anchor": ["end", "middle", "start"][way[0] + 1] };
   return svg(
     "g",
     attributes,
     svg("circle", { cx: x, cy: y, r }),
     tank.state === "destroyed" && svg("path", { d: cross }),
-    svg("text", place, tank.id, tank.sure === false && "?"),
+    svg("text", place, number, tank.sure === false && "?"),
   );
 }
 

@@ -1,6 +1,6 @@
 // A call in large type with its evidence, the history, and the players' last word.
 
-import { routeOf, sideClass, sideName } from "./board.js";
+import { routeOf, sideClass, tankName } from "./board.js";
 import { button, html, openDialog, present, refill, row } from "./dom.js";
 import { act } from "./server.js";
 import { saveAndShare } from "./sharing.js";
@@ -15,11 +15,12 @@ export function drawCall(panel, call, { when, cardUrl, extras = [] }) {
   const showCard = () =>
     openDialog("The evidence", html("img", { class: "card", src: `${cardUrl}?whole=1`, alt: call.detail }), row(cardButtons(cardUrl)));
   const evidence = html("img", { src: cardUrl, alt: "The photo at the spot, untouched and as measured" });
-  const actions = present([...extras, cardUrl && button("Whole card", showCard)]);
+  const actions = present([...extras, cardUrl && button("Measurements", showCard)]);
   const [fouls, buttons] = [true, false].map((isFoul) => actions.filter((node) => node.matches(".foul") === isFoul));
   const words = present([
     call.to_do && html("p", { class: "to-do" }, call.to_do),
     call.reason && html("p", { class: call.needs_look ? "doubt" : "reason" }, call.reason),
+    !cardUrl && call.figure && html("details", {}, html("summary", {}, "Measurements"), call.figure),
     fouls,
     buttons.length > 0 && row(buttons),
   ]);
@@ -45,12 +46,11 @@ export const overrule = (game, call, verdict, tank) => act(routeOf(game, "overru
 export function askForVerdict(game, call) {
   const target = (id) => {
     const now = call.hits.find((hit) => hit.tank === id)?.result ?? "missed";
-    const owner = sideName(game.sides, game.board.tanks.find((tank) => tank.id === id)?.side);
     const choices = Object.entries({ destroyed: "Destroyed", disabled: "Disabled", missed: "Not hit" }).map(([verdict, label]) => {
-      const said = { "aria-label": `${id} ${label.toLowerCase()}`, "aria-pressed": `${verdict === now}` };
+      const said = { "aria-label": `${tankName(game, id)} ${label.toLowerCase()}`, "aria-pressed": `${verdict === now}` };
       return html("button", { ...said, onclick: () => overrule(game, call, verdict, id) }, label);
     });
-    return html("div", { class: "target" }, html("strong", {}, html("bdi", {}, owner), `'s ${id}`), choices);
+    return html("div", { class: "target" }, html("strong", {}, tankName(game, id)), choices);
   };
   const likely = Math.max(LIKELY_TARGETS, call.hits.length);
   const others = call.targets.slice(likely).map(target);
@@ -95,7 +95,7 @@ export function showCall(panel, game, call, select) {
   drawCall(panel, isOld || game.outcome || game.id ? { ...call, to_do: "" } : call, {
     when: present([call.turn && `Turn ${call.turn}`, call.dismissed && "allowed"]).join(" · "),
     cardUrl: call.card && `api/${routeOf(game, "card")}/${call.card}`,
-    extras: [fouls.map((foul) => button(`${foul.title}: ${foul.detail}`, () => select(foul), "foul")), game.is_replay ? [] : choices],
+    extras: [fouls.map((foul) => button(foul.sure ? foul.detail : `${foul.title} ${foul.detail}`, () => select(foul), "foul")), game.is_replay ? [] : choices],
   });
 }
 

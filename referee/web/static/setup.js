@@ -1,7 +1,7 @@
 // Before the first turn: what was found, what to improve, and who is who.
 
 import { sideClass, tanksOf } from "./board.js";
-import { byId, counted, html } from "./dom.js";
+import { byId, counted, html, refill } from "./dom.js";
 import { nameInput } from "./sides.js";
 
 const GRADES = { good: "Good picture.", fair: "Fair picture.", poor: "Poor picture.", unusable: "Unusable picture." };
@@ -25,8 +25,8 @@ export function showSetUp(game) {
   });
   for (const old of [...names.children]) if (!rows.includes(old)) old.remove();
   rows.forEach((row, i) => names.children[i] === row || names.insertBefore(row, names.children[i] ?? null));
-  const grade = check?.grade ? [html("strong", { class: check.grade }, GRADES[check.grade]), ` ${check.summary}`] : [];
-  byId("grade").replaceChildren(...grade);
+  const grade = check?.grade ? [html("summary", {}, html("strong", { class: check.grade }, GRADES[check.grade])), check.summary] : [];
+  refill(byId("grade"), grade);
   byId("advice").replaceChildren(...(check?.advice ?? []).map(({ message }) => html("li", {}, message)));
   byId("unequal").textContent = game.unequal ? `${game.unequal} Draw another, or tap the map where one was missed.` : "";
   byId("house-rules").textContent = `House rules: ${game.preset.toLowerCase()}`;

@@ -1,6 +1,6 @@
 // Each side's name and tanks, whose turn it is, and who won.
 
-import { STATES, routeOf, sideClass, sideName, tanksOf } from "./board.js";
+import { STATES, routeOf, sideClass, sideName, tankName, tanksOf } from "./board.js";
 import { button, byId, counted, html, openDialog, refill, row } from "./dom.js";
 import { act } from "./server.js";
 import { saveAndShare } from "./sharing.js";
@@ -24,7 +24,7 @@ export function showSides(game) {
     const tanks = tanksOf(game, side).sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state));
     const { shots, hits } = tally[side.id];
     const cue = outcome ? `${counted(hits, "hit")} from ${counted(shots, "shot")}` : next_side === side.id && "to play";
-    const pips = tanks.map((tank) => html("span", { class: `pip ${side.style} ${tank.state}`, title: `${tank.id} ${tank.state}` }));
+    const pips = tanks.map((tank) => html("span", { class: `pip ${side.style} ${tank.state}`, title: `${tankName(game, tank.id)} is ${tank.state}` }));
     const rename = () => game.is_replay || openDialog("This side's name", isAtADesk() ? swapButton() : nameInput(side));
     const card = html(
       "button",
