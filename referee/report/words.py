@@ -232,7 +232,8 @@ def explained(shot: Shot, record: Record) -> Explanation:
         whys[0] = "The photo cannot tell whether enough of the tank shows on the other side."
     is_hairline = shot.doubts[0].why in (Why.HAIRLINE, Why.SLIVER, Why.PEN_SKIPPED) or rules.benefit_of_doubt
     first = _what_is_certain(shot, record) or ("" if is_hairline or shot.verdict is None else _story(shot, record))
-    ruling = f"Play on as if {_hits_in_words(shot, record)}." if shot.hits else NO_HIT[shot.verdict]
+    as_what = f"it as {shot.verdict}" if len(shot.hits) == 1 else f"on as if {_hits_in_words(shot, record)}"
+    ruling = f"Play {as_what}." if shot.hits else NO_HIT[shot.verdict]
     if could_look_closer(shot):
         ruling += " A close-up photo of the spot could settle it."
     elif shot.needs_look:

@@ -9,6 +9,8 @@ from referee.match import Match
 from referee.reading.ahead import read_ahead
 from referee.web.snapshot import Snapshot
 
+PLAYERS = {"open": "Zoe", "filled": "Sam"}  # made up, as the game is
+
 _one_at_a_time = threading.Lock()
 
 
@@ -18,7 +20,7 @@ def _read() -> Snapshot:
     match = Match(name="A sample game")
     for _ in read_ahead(match, [Source(file.name, file.read_bytes) for file in files]):
         pass
-    return Snapshot(match.record(), match)
+    return Snapshot(match.record(side_names=PLAYERS), match)
 
 
 def sample_game() -> Snapshot:

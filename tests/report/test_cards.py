@@ -61,7 +61,7 @@ def test_an_unsure_call_says_what_is_certain_quotes_the_rule_and_gives_a_ruling(
     card = wording(open_fires(2.62))
     assert (card.title, card.sure) == ("Filled's tank 1 is probably disabled", False)
     assert card.plain[0].startswith("It touched Filled's tank 1.")
-    assert card.plain[1].startswith("Play on as if Filled's tank 1 is disabled.")
+    assert card.plain[1].startswith("Play it as disabled.")
     assert "0.2 mm of it shows on both sides" in card.small_print[0]
 
 

@@ -48,7 +48,7 @@ async function send(files) {
     refusals.push(message);
   }
   const more = refusals.length > MOST_REFUSALS && `And ${refusals.length - MOST_REFUSALS} more.`;
-  refill(byId("refused"), [...refusals.slice(0, MOST_REFUSALS), more].filter(Boolean).map((text) => html("li", { class: "warning" }, text)));
+  refill(byId("refused"), [...refusals.slice(0, MOST_REFUSALS), more].filter(Boolean).map((text) => html("p", { class: "warning" }, text)));
 }
 
 function sendInTurn(files) {

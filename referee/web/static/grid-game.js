@@ -6,7 +6,7 @@ import { awaited, request, sleep } from "./server.js";
 /** @typedef {import("./grid-views.js").Answer} Answer */
 /** @typedef {import("./grid-views.js").View} View */
 
-const LOOK_AGAIN_MS = 2000; // for what another device has done, such as a phone that sends the photos
+const LOOK_AGAIN_MS = 2000; // for what another window has done, and to notice a referee that has stopped
 
 /** @type {{number: number | null, view: View | null}} */
 export const game = { number: null, view: null };
