@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.batch.games import open_wins, unsure_and_unfinished
-from tests.web.browsing import expect_accessible
+from tests.web.browsing import PATIENCE_MS, expect_accessible
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 NAME = "<img src=x onerror=alert(1)> #1?"
@@ -15,6 +15,7 @@ def test_from_the_index_to_a_call_and_through_the_turns(referee, shoebox, tmp_pa
     shoebox.add("a", *open_wins())
     shoebox.add(NAME, *unsure_and_unfinished())
     referee("score", shoebox.root, "--out", "out", "--jobs", 1)
+    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-background-networking"])
         page, complaints = browser.new_page(viewport={"width": 390, "height": 800}), []
