@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+import pytest
 
 from referee.sorting.ink_map import BARE, PLAIN, UNSEEN, InkMap
 from referee.sorting.split import games_among
@@ -117,6 +118,13 @@ def test_finished_sheets_on_copies_of_one_map_are_separate_games():
     first, longer, other = on_a_busy_map(1, 1), on_a_busy_map(1, 2), on_a_busy_map(2, 1)
     assert arranged(ink_maps([first, other, longer])) == [[0], [1], [2]]
     assert arranged(ink_maps([first, first, other])) == [[0, 1], [2]]
+
+
+@pytest.mark.parametrize("shots", [1, 5], ids=["emptier than the game", "fuller"])
+def test_a_finished_sheet_beside_a_game_on_the_same_map_is_no_part_of_it(shots):
+    game, finished = [on_a_busy_map(1, turns) for turns in range(4)], on_a_busy_map(2, shots)
+    assert arranged(ink_maps([*game, finished])) == [[0, 1, 2, 3], [4]]
+    assert arranged(ink_maps([finished, *game])) == [[0], [1, 2, 3, 4]]
 
 
 def test_a_short_game_with_a_pen_on_one_photo_is_no_heap_of_copies():
