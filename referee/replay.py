@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from referee.interpret.paper import on_paper_as_told
 from referee.interpret.play import interpret
 from referee.interpret.solver import TooTangled
 from referee.model.house_rules import HouseRules
@@ -35,7 +36,10 @@ def replay(
 
     The same readings, corrections and rules always give the same record.
     """
-    rules, readings = house_rules or HouseRules(), without_late_marks(readings, corrections)
+    rules, readings = (
+        house_rules or HouseRules(),
+        without_late_marks(on_paper_as_told(readings, corrections), corrections),
+    )
     try:
         play = interpret(readings, rules, corrections, dispute)
     except TooTangled:

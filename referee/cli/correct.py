@@ -80,19 +80,22 @@ def correct(
     winner: Annotated[
         str | None, Option(metavar="SIDE", help="End the game: a side's name or id, draw, or time (most tanks wins).")
     ] = None,
+    answer: Annotated[
+        str | None, Option(metavar="WORD", help="To a question in the game's notes: A4, A5, tanks, rocks or drawing.")
+    ] = None,
     listing: Annotated[bool, Option("--list", help="Number the game's corrections, and change nothing.")] = False,
     take_back: Annotated[int | None, Option(min=1, metavar="N", help="Take back that one of --list alone.")] = None,
     undo: Annotated[bool, Option("--undo", help="Take back the game's latest correction.")] = False,
     game: Annotated[str | None, Option(metavar="NAME", help="Which game, if there are several.")] = None,
     keep_order: KeepOrder = False,
 ) -> None:
-    """Change a call, or name the winner.
+    """Change a call, name the winner, or answer a question.
 
     The correction is kept with the game's photos, and holds whenever the game is scored again.
     """
-    if sum(given is not None for given in (verdict, state, dismiss, winner, take_back)) + undo + listing != 1:
+    if sum(given is not None for given in (verdict, state, dismiss, winner, answer, take_back)) + undo + listing != 1:
         raise BadRequest(
-            "Give one of --verdict, --state, --dismiss, --winner, --list, --take-back and --undo,"
+            "Give one of --verdict, --state, --dismiss, --winner, --answer, --list, --take-back and --undo,"
             " as in: --turn 7 --verdict missed."
         )
     if turn is None and (verdict or dismiss is not None):
@@ -120,6 +123,8 @@ def correct(
         changed = [gone := record.corrections[number - 1]]
     elif winner is not None:
         changed = [correcting.ending(winner)]
+    elif answer is not None:
+        changed = [correcting.answer(answer)]
     elif state and tank:
         changed = [correcting.circle(tank, state.value, turn)]
     elif verdict:

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from weakref import ref
 
-import numpy as np
-
 from referee.interpret import disputes, first_sheet
 from referee.interpret.armies import Army
 from referee.interpret.chapters import Chapter, chapters_of, past_of
@@ -17,21 +15,28 @@ from referee.interpret.flicks import with_flicks_parted
 from referee.interpret.ink import Ink
 from referee.interpret.journeys import Journey, Past
 from referee.interpret.newcomers import new_rocks
+from referee.interpret.paper import may_be_a5, words_on_paper
 from referee.interpret.pieces import with_strokes_whole
 from referee.interpret.places import drawn_places, usual_diameter_mm
+from referee.interpret.questions import doubtful_figures, with_overlooked
 from referee.interpret.shots import Scene
 from referee.interpret.sizes import with_tank_sizes
 from referee.interpret.steps import Account, account_of
 from referee.interpret.story import Story
-from referee.interpret.told import Told, as_told, placed, with_added_tank, with_rocks_as_tanks, without_struck
+from referee.interpret.told import (
+    Told,
+    as_told,
+    placed,
+    with_added_tank,
+    with_figures_as_told,
+    with_rocks_as_tanks,
+    without_struck,
+)
 from referee.interpret.unseen import missing_from, still_unseen, with_hidden_ink_joined
 from referee.model.house_rules import HouseRules
 from referee.model.play import Dispute, Fielded, Play, Step
 from referee.model.record import Correction
 from referee.model.shapes import Marks, PageView, Reading, Rock
-
-A4_MM = (210.0, 297.0)
-LONG_ON_A4_MM = 6.6  # honest 5 mm dashes on an A5 sheet measure 7.1 mm when it is taken for A4
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,18 +93,6 @@ class _Sheet:
         return account
 
 
-def _may_be_a5(page: PageView, scene: Scene) -> bool:
-    """An A4-shaped sheet on which the dashes all run long, of every side that has moved."""
-    rules, armies = scene.rules, scene.story.evidence.armies
-    if page.scale.source != "paper" or tuple(sorted(page.warp.size_mm)) != A4_MM or len(armies) < 2:
-        return False
-    if rules.move_by_flick or rules.max_dash_mm > HouseRules().max_dash_mm:
-        return False  # long marks are then to be expected
-    dashes = ([d.length_mm for j in scene.tanks if j.army is a for w in j.ways for d, _ in w.dashes] for a in armies)
-    usual_mm = [np.percentile(lengths, 30) for lengths in dashes if lengths]
-    return bool(usual_mm) and bool(min(usual_mm) > LONG_ON_A4_MM)
-
-
 def _is_all_lost(reading: Reading) -> bool:
     """Whether it shows new ink, of which no mark at all was made."""
     return bool(reading.new_ink) and not reading.marks.has_ink
@@ -149,12 +142,15 @@ def interpret(
         return Play()
     verdicts, fixes, photos = placed(corrections, "verdict", seen), placed(corrections, "tank", seen), list[Marks]()
     drawn = with_figures_judged(with_hidden_ink_joined([reading.marks for reading in seen]), page)
+    drawn[0], figures = with_figures_as_told(drawn[0], placed(corrections, "figures", seen))
+    heeded |= {*(told.correction for told in figures), *words_on_paper(readings, corrections)}
     for photo, whole in enumerate(with_strokes_whole(drawn, rules)):
         marks, struck = without_struck(whole, [told for told in verdicts if told.photo == photo])
         photos.append(with_rocks_as_tanks(with_tank_sizes(marks, rules), fixes))
         heeded |= struck
     shown_in = {circle.id: photo for photo, marks in enumerate(photos) for circle in marks.circles}
-    photos, armies = with_map_whole(with_flicks_parted(photos, rules), page, rules, fixes)
+    photos, armies = with_map_whole(with_flicks_parted(photos, rules), page, rules, [*fixes, *figures])
+    photos[0] = with_overlooked(photos[0], seen[0].new_ink, armies)
     photos = still_unseen(with_turns_dated(photos, armies, page, rules))
     close_ups = [reading for reading in readings if reading.close_up and reading.page]
     sheet = _Sheet(photos, armies, page, close_ups, fixes, rules)
@@ -198,7 +194,8 @@ def interpret(
         disputed,
         missing,
         bool(pick),
-        _may_be_a5(page, scene),
+        may_be_a5(page, scene),
+        doubtful_figures(drawn[0], photos[0], scene, [*fixes, *figures]),
         bool(story.shots),
         tuple(first_sheet.army_doubts(scene)),
         frozenset(heeded | {told.correction for told in fixed}),

@@ -120,7 +120,7 @@ def with_scenery_apart(photos: Sequence[Marks], page: PageView, rules: HouseRule
         said = {told.value for told in fixes if circle.distance_mm(told.at_mm) < 1}
         is_at_home = any(_is_at_home(circle, army, armies, length_mm) for army in armies)
         may_be_one = is_at_home or any(_is_like(circle, tank) for tank in tanks) or rules.max_tank_mm
-        if circle in tanks or circle not in figures or said - {"none", "rock"}:
+        if circle in tanks or circle not in figures or said - {"none", "rock", "rocks", "drawing"}:
             circles.append(circle)
         elif not may_be_one and circle.diameter_mm > AS_LARGE * _size_mm(tanks):
             rocks.append(Rock(circle.id, circle.points_mm, circle.errors_mm, circle.style, circle.colour))

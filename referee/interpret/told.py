@@ -13,7 +13,7 @@ from referee.interpret.places import Place, ring
 from referee.interpret.story import Story
 from referee.model.correcting import REACH_MM
 from referee.model.curves import Array
-from referee.model.record import Correction, TankState
+from referee.model.record import ANSWERS, Correction, TankState
 from referee.model.shapes import Circle, Marks, Reading, Rock, Style
 
 
@@ -40,8 +40,9 @@ class Told:
 def placed(corrections: Sequence[Correction], kind: str, readings: Sequence[Reading]) -> list[Told]:
     """Those of one kind, in the order that they were given."""
     return [
-        Told(correction, number, reading.page.warp.to_mm(np.array(correction.at_px, float)))
+        Told(correction, number, reading.page.warp.to_mm(np.array(at_px, float)))
         for correction in corrections
+        for at_px in (correction.at_px, *correction.others_px)
         for number, reading in enumerate(readings)
         if reading.page and correction.kind == kind and correction.photo == reading.photo_id
         if correction.value not in get_args(TankState) or kind != "tank"  # a tank's state is for the rules
@@ -58,6 +59,21 @@ def without_struck(marks: Marks, verdicts: Sequence[Told]) -> tuple[Marks, set[C
     struck = {stroke for told, stroke in meant.items() if told.value == "none"}
     kept = replace(marks, strokes=tuple(stroke for stroke in marks.strokes if stroke not in struck))
     return kept, {told.correction for told, stroke in meant.items() if stroke in struck}
+
+
+def with_figures_as_told(marks: Marks, answers: Sequence[Told]) -> tuple[Marks, list[Told]]:
+    """The map, with each of these figures plainly a tank, a rock or nothing; and the answers that found theirs."""
+    meant = {
+        told: circle
+        for told in answers
+        for circle in marks.circles
+        if told.value in ANSWERS["figures"] and circle.distance_mm(told.at_mm) < 0
+    }
+    said = {circle: told.value for told, circle in meant.items()}
+    kept = (circle for circle in marks.circles if said.get(circle, "tanks") == "tanks")
+    circles = (replace(circle, confidence=1.0) if circle in said else circle for circle in kept)
+    rocks = (Rock(c.id, c.points_mm, c.errors_mm, c.style, c.colour) for c in said if said[c] == "rocks")
+    return replace(marks, circles=tuple(circles), rocks=(*marks.rocks, *rocks)), list(meant)
 
 
 def with_rocks_as_tanks(marks: Marks, fixes: Sequence[Told]) -> Marks:

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from referee.model.errors import BadRequest
-from referee.model.record import Correction, Flag, Photo, Point, Record, Tank, Turn, number_of, point
+from referee.model.record import ANSWERS, Correction, Flag, Photo, Point, Record, Tank, Turn, number_of, point
 from referee.model.shapes import SAME_LINE_MM, Reading
 
 REACH_MM = 5.0  # how near a person must point to the mark that they mean
@@ -41,8 +41,8 @@ class Correcting:
 
     def _pixel_of(self, photo: Photo, at_mm: Point) -> Point:
         page = next(seen.page for known, seen in zip(self.record.photos, self.readings, strict=True) if known is photo)
-        assert page is not None
-        return point(page.warp.to_px(np.array(at_mm, float)))
+        assert page is not None and photo.page is not None
+        return point(page.warp.resized(photo.page.size_mm).to_px(np.array(at_mm, float)))
 
     def _parts_of(self, number: int) -> list[tuple[Photo, Turn]]:
         if parts := [(photo, turn) for photo in self.record.photos for turn in photo.turns if turn.number == number]:
@@ -99,6 +99,16 @@ class Correcting:
         photo = self.photo_after(turn)
         at_mm = _tanks_called(which, [photo], self.record)[0].at_mm if isinstance(which, str) else which
         return Correction(photo=photo.id, kind="tank", at_px=self._pixel_of(photo, at_mm), value=value)
+
+    def answer(self, value: str) -> Correction:
+        """To the open question that has this answer."""
+        for question in self.record.questions:
+            for known in (known for known in ANSWERS[question.kind] if known.casefold() == value.casefold()):
+                photo = self.photo_after(0)
+                first, *others = [self._pixel_of(photo, at) for at in question.at_mm] or [(0.0, 0.0)]
+                return Correction(photo=photo.id, kind=question.kind, at_px=first, value=known, others_px=tuple(others))
+        asked = " ".join(question.text for question in self.record.questions) or "None is open."
+        raise BadRequest(f"{value!r} answers no question about {self.record.name or 'this game'}. {asked}")
 
     def _side_called(self, name: str) -> str:
         for known in ("id", "name"):

@@ -127,6 +127,7 @@ class Play:
     missing: Mapping[int, list[Missing]] = field(default_factory=dict)  # as `steps`
     is_picked: bool = False  # the one disputed shot is taken to be the latest
     may_be_a5: bool = False
+    doubtful_figures: tuple[Circle, ...] = ()  # on the map
     has_shots: bool = False  # on any photo
     doubts: tuple[Doubt, ...] = ()
     heeded: frozenset[Correction] = frozenset()

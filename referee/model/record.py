@@ -21,6 +21,8 @@ Point = tuple[float, float]
 Verdict = Literal["destroyed", "disabled", "blocked", "missed"]
 TankState = Literal["alive", "disabled", "destroyed"]
 TargetKind = Literal["tank", "rock", "wreck", "vacated", "circle"]  # the last may or may not be a tank
+QuestionKind = Literal["paper", "figures"]
+ANSWERS: dict[QuestionKind, tuple[str, ...]] = {"paper": ("A4", "A5"), "figures": ("tanks", "rocks", "drawing")}
 OrderedBy = Literal["given", "name", "time", "ink"]
 FlagKind = Literal[
     "long_dash", "long_gap", "too_many_dashes", "disabled_tank_moved",
@@ -51,14 +53,25 @@ class Correction(Struct, frozen=True, kw_only=True, omit_defaults=True):
     no rock), is a `rock`, or belongs to the side `value`.
     ending: after this photo the game is over; `value` is the side that won, `draw`, or `time` if time was called.
     end_of_turn: after this photo the side `value` ends its turn without firing.
+    paper: the sheet that is taken for A4 is `A4` or `A5`.
+    figures: those at `at_px` and `others_px` are `tanks`, `rocks` or `drawing`.
     """
 
     photo: str
-    kind: Literal["verdict", "flag", "tank", "ending", "end_of_turn"]
+    kind: Literal["verdict", "flag", "tank", "ending", "end_of_turn", "paper", "figures"]
     at_px: Point
     value: str
     tank_px: Point | None = None
+    others_px: tuple[Point, ...] = ()
     at_table: bool = False  # said by the players at a desk's table, whose word the organiser's beats
+
+
+class Question(Struct, kw_only=True):
+    """What the page leaves open, and a person can settle for the whole game with one correction of that `kind`."""
+
+    kind: QuestionKind
+    at_mm: list[Point] = []  # of the figures
+    text: str = ""
 
 
 class Side(Struct, kw_only=True):
@@ -246,6 +259,7 @@ class Record(Struct, kw_only=True):
     taken_as_a5: bool = False  # always false: dashes do not change the sheet's size
     may_be_a5: bool = False  # it is taken for A4, but every side's dashes run long
     doubts: list[Doubt] = []  # about the armies
+    questions: list[Question] = []
     notes: list[str] = []
     corrections: list[Correction] = []  # all that people said, oldest first
     unmatched_corrections: list[Correction] = []

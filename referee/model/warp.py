@@ -89,6 +89,11 @@ class Warp:
         points = self.lattice(7)
         return replace(Warp.through(self.size_mm, points, replace(self, lens=None).to_px(points)), lens=self.lens)
 
+    def resized(self, size_mm: tuple[float, float]) -> "Warp":
+        """Of the same sheet, if it is really this size."""
+        factor = size_mm[0] / self.size_mm[0]
+        return Warp(size_mm, self.homography @ np.diag([1 / factor, 1 / factor, 1]), self.curl_mm * factor, self.lens)
+
     def followed_by(self, homography: Array) -> "Warp":
         """Behind a lens, `homography` may only resize the photo."""
         lens = self.lens and self.lens.scaled(float(homography[0, 0]))

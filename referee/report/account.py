@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from referee.model.doubts import Why
-from referee.model.record import Flag, Photo, Record, Turn
+from referee.model.record import ANSWERS, Flag, Photo, Record, Turn
 from referee.report.corrections import decided_in
 from referee.report.naming import tank_name
 from referee.report.words import (
@@ -13,7 +13,6 @@ from referee.report.words import (
     deciding,
     doubt_in_words,
     explained,
-    hangs_on_the_paper,
     headline,
     mm,
     move_in_words,
@@ -117,7 +116,8 @@ def tank_doubts(record: Record) -> list[str]:
 def _options_that_help(record: Record) -> Iterator[str]:
     """The notes are shown on pages too, so they name none."""
     whys = {doubt.why for doubt in record.doubts}
-    yield from ["Give --paper A4 or --paper A5 to settle the sheet's size."] * hangs_on_the_paper(record)
+    for question in record.questions:
+        yield f"Answer with `referee correct GAME --answer WORD`, where WORD is {' or '.join(ANSWERS[question.kind])}."
     if Why.UNEQUAL_ARMIES in whys and not record.house_rules.tanks:
         yield "Give --tanks N to say how many tanks each side began with."
     if Why.EXTRA_SIDE in whys:

@@ -68,6 +68,12 @@ def told(record: Record, correction: Correction) -> Told:
         return Told(words, step=step)
     if correction.kind == "end_of_turn":
         return Told(f"{record.side_name(value)} does not fire", step=step)
+    if correction.kind == "paper":
+        return Told(f"The sheet is {value}", step=step)
+    if correction.kind == "figures":
+        count, what = 1 + len(correction.others_px), {"drawing": "just drawing"}.get(value, value)
+        one = f"The figure is {what if value == 'drawing' else 'a ' + what.removesuffix('s')}"
+        return Told(one if count == 1 else f"The {count} figures are {what}", step=step)
     if step is None:
         return Told(f"{value.replace('_', ' ').capitalize()}, in a photo that is gone")
     at_mm = _in_mm(record.photos[step], correction.at_px)
@@ -91,7 +97,7 @@ def _state_of_play(record: Record) -> object:
     flags = [len(photo.flags) for photo in record.photos], [len(turn.flags) for turn in record.turns]
     tanks = [[(t.side, t.state, t.at_mm, t.sure) for t in photo.tanks] for photo in record.photos]
     ending = record.outcome and (record.outcome.winner, record.outcome.sure)
-    return shots, flags, tanks, len(record.rocks), record.next_side, ending
+    return shots, flags, tanks, len(record.rocks), record.next_side, ending, len(record.questions)
 
 
 def effect_of(correction: Correction, before: Record, after: Record) -> str:

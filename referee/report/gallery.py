@@ -41,7 +41,7 @@ def gallery_of(
     """Also writes the cards at full size under `folder`, and if asked each page with its reading drawn on."""
     gallery = Gallery()
     for step, (source, reading, photo) in enumerate(zip(sources, readings, record.photos, strict=True)):
-        if reading.page is None:
+        if reading.page is None or photo.page is None:
             continue
         try:
             picture = source.load()
@@ -50,7 +50,8 @@ def gallery_of(
         page, _ = flat_page(picture, reading.page.warp, PAGE_SIDE_PX)
         gallery.pages[step] = _encoded(Image.fromarray(page[..., ::-1]))
         if with_overlays:
-            save(overlay(record, photo, picture, reading.page.warp), folder / "pages" / f"page-{step:03}.jpg")
+            warp = reading.page.warp.resized(photo.page.size_mm)
+            save(overlay(record, photo, picture, warp), folder / "pages" / f"page-{step:03}.jpg")
         for name, card in cards_from(record, photo, picture):
             save(card, folder / "cards" / f"{name}.jpg")
             smaller = card.resize((CARD_WIDTH_PX, round(card.height * CARD_WIDTH_PX / card.width)))

@@ -54,9 +54,9 @@ def write_pictures(
     """The pages and cards that it wrote. The page of a `lone` photo with several shots shows only their numbers."""
     written = []
     for number, (source, reading, photo) in enumerate(zip(sources, readings, record.photos, strict=True)):
-        if reading.page is None:
+        if reading.page is None or photo.page is None:
             continue
-        picture, warp = source.load(), reading.page.warp
+        picture, warp = source.load(), reading.page.warp.resized(photo.page.size_mm)
         is_a_choice = lone and len(photo.turns) > 1
         page = numbered_shots(record, photo, picture, warp) if is_a_choice else overlay(record, photo, picture, warp)
         written.append(save(page, out / "pages" / f"page-{number:03}.jpg"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from referee.model.doubts import Cause, Doubt, Why
 from referee.model.house_rules import HouseRules
-from referee.model.record import Contact, Flag, Missing, Move, Photo, Record, Shot, Turn, number_of
+from referee.model.record import Contact, Flag, Missing, Move, Photo, Question, Record, Shot, Turn, number_of
 from referee.report.naming import tank_name, thing_name
 
 DOUBTS = {  # {it} is the tank, rock or side that the doubt is about
@@ -303,10 +303,12 @@ def _notes_on_waiting(record: Record) -> Iterator[str]:
         )
 
 
-def hangs_on_the_paper(record: Record) -> bool:
-    """Whether a foul would be none on a smaller sheet."""
-    flags = (flag for turn in record.turns for flag in turn.flags)
-    return record.may_be_a5 and any(flag.kind == "long_dash" and not flag.sure for flag in flags)
+def _question_in_words(question: Question) -> str:
+    if question.kind == "paper":
+        return "Is this sheet A4 or A5? On A4 the dashes run too long. On A5, which is half as big, they may be fair."
+    if (count := len(question.at_mm)) == 1:
+        return "One figure seems to be in neither army. Is it a tank, a rock or just drawing?"
+    return f"{count} figures seem to be in neither army. Are they tanks, rocks or just drawing?"
 
 
 def _notes(record: Record) -> Iterator[str]:
@@ -316,8 +318,12 @@ def _notes(record: Record) -> Iterator[str]:
         yield f"The house rules say {rules.sides} sides, but the map shows {len(sides)}: {shown}."
     if sides and rules.turn_order and not rules.order_of({side.id: side.name for side in sides}):
         yield f"The order of play ({', '.join(rules.turn_order)}) is not used, as the sides on the map are {shown}."
-    if hangs_on_the_paper(record):
-        yield "Is this sheet A4 or A5? It is taken for A4, where the dashes run too long. On A5 they may be fair."
+    yield from (question.text for question in record.questions)
+    if len(sides) < 2 and any(photo.new_ink for photo in record.photos if photo.role == "turn"):
+        yield (
+            f"{'Only one army' if sides else 'No army'} was found, so no shot is ruled on. Faint tanks, and little"
+            " pictures of tanks, are easily missed. Ring each one firmly, and take the map's photo again."
+        )
     yield from (army_doubt_in_words(doubt, record) for doubt in record.doubts)
 
 
@@ -335,4 +341,6 @@ def put_into_words(record: Record) -> None:
             if turn.shot:
                 words = explained(turn.shot, record)
                 turn.shot.reason = " ".join(filter(None, [words.plain, words.ruling, words.figure]))
+    for question in record.questions:
+        question.text = _question_in_words(question)
     record.notes = [*_notes(record), *_notes_on_waiting(record), *_notes_on_ink(record)]

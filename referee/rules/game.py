@@ -10,7 +10,7 @@ from msgspec import structs
 from referee.model.doubts import Why
 from referee.model.house_rules import HouseRules
 from referee.model.play import Fielded, Play, Step
-from referee.model.record import Correction, Flag, FlagKind, Photo, Record, Rock, Turn, points
+from referee.model.record import Correction, Flag, FlagKind, Photo, Question, Record, Rock, Turn, point, points
 from referee.model.shapes import Reading
 from referee.rules import damage
 from referee.rules.corrections import PhotoCorrections
@@ -89,6 +89,13 @@ def _place_flags(photo: Photo, setting: Setting) -> None:
         turn.flags = [flag for flag in turn.flags if flag not in turn.dismissed_flags]
 
 
+def _questions(play: Play, record: Record) -> Iterator[Question]:
+    if play.doubtful_figures:
+        yield Question(kind="figures", at_mm=[point(circle.centre_mm) for circle in play.doubtful_figures])
+    if play.may_be_a5 and any(flag.kind == "long_dash" and not flag.sure for t in record.turns for flag in t.flags):
+        yield Question(kind="paper")
+
+
 def rule(
     play: Play,
     readings: Sequence[Reading],
@@ -152,5 +159,6 @@ def rule(
         corrections=list(corrections),
         unmatched_corrections=[correction for correction in corrections if correction not in matched],
     )
+    record.questions = list(_questions(play, record))
     end_as_told(record)
     return record

@@ -85,6 +85,13 @@ class EndTurn(Struct, frozen=True):
         return game.correcting.end_of_turn(self.side)
 
 
+class Reply(Struct, frozen=True):
+    value: Name  # to one of the record's questions
+
+    def correction(self, game: Snapshot) -> Correction:
+        return game.correcting.answer(self.value)
+
+
 class TakeBack(Struct, frozen=True):
     key: str
 
@@ -94,11 +101,12 @@ class TakeBack(Struct, frozen=True):
         raise BadRequest("That has already been taken back.")
 
 
-Decision = Overrule | Dismiss | FixTank | EndGame | EndTurn
+Decision = Overrule | Dismiss | FixTank | EndGame | EndTurn | Reply
 DECISIONS: dict[str, type[Decision]] = {
     "overrule": Overrule,
     "dismiss": Dismiss,
     "tank": FixTank,
     "end-game": EndGame,
     "end-turn": EndTurn,
+    "reply": Reply,
 }

@@ -21,7 +21,7 @@ from referee.io.source import Source, as_source
 from referee.match import Match
 from referee.model.errors import BadRequest
 from referee.model.progress import Progress, silently
-from referee.model.record import Correction, Record, point
+from referee.model.record import Correction, Record, points
 from referee.reading import bookmark
 from referee.reading.ahead import read_ahead
 from referee.report.corrections import effect_of
@@ -220,8 +220,9 @@ class LiveGame:
         moved, new = [], trial.on_old_map
         for fix in self._corrections:
             if new and new.page and fix.photo in warps:
-                at_px = new.page.warp.to_px(warps[fix.photo].to_mm(np.array(fix.at_px)))
-                moved.append(changed(fix, photo=new.photo_id, at_px=point(at_px)))
+                places_mm = warps[fix.photo].to_mm(np.array([fix.at_px, *fix.others_px]))
+                at_px, *others = points(new.page.warp.to_px(places_mm))
+                moved.append(changed(fix, photo=new.photo_id, at_px=at_px, others_px=tuple(others)))
         # A camera takes the map again at every mark, and each picture holds all that the last did.
         is_a_step = warps and not (is_retaken and (new or len(self.now.record.sides) < 2))
         done = [*self._history.done, self._map_set_aside()] if is_a_step else self._history.done

@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 from msgspec.structs import replace as changed
 
-from referee.model.record import Photo, Point, Record, Rock, Side, Tank, number_of
+from referee.model.record import Photo, Point, Question, Record, Rock, Side, Tank, number_of
 from referee.report.account import counted, result
 from referee.report.labels import placed
 from referee.report.naming import tank_name
@@ -69,6 +69,7 @@ class GameView(Struct, frozen=True, kw_only=True):
     unequal: str | None
     check: PictureCheck | None
     calls: list[Call]
+    questions: list[Question]
     notes: list[str]
     key: str = ""
 
@@ -121,7 +122,9 @@ def game_view(game: Snapshot) -> GameView:
         unequal=unequal_armies(record),
         check=PictureCheck(game.check.grade, game.check.summary, game.check.advice) if game.check else None,
         calls=[*calls_of(record)],
-        notes=record.notes + [f"{photo.file}: {photo.problem}" for photo in record.photos if photo.problem],
+        questions=record.questions,
+        notes=[note for note in record.notes if all(note != one.text for one in record.questions)]
+        + [f"{photo.file}: {photo.problem}" for photo in record.photos if photo.problem],
     )
     return changed(view, key=key_of(view))
 

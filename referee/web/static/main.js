@@ -7,6 +7,7 @@ import { askForHouseRules } from "./house-rules.js";
 import { showMenu } from "./menu.js";
 import { allHeard, hushIfWithdrawn, tellNews } from "./news.js";
 import { showPhones } from "./phones.js";
+import { showQuestions } from "./questions.js";
 import { startReplay, stopReplay } from "./replay.js";
 import { showScene } from "./scene.js";
 import { act, follow, onPhoto } from "./server.js";
@@ -69,6 +70,7 @@ function show() {
   byId("rule-now").textContent = view === "setup" ? "Look again" : "Rule now";
   showSetUp(game);
   showScene(game, { selectedKey, onSelect: (key) => ((selectedKey = key), show()), hasFreshSheet: state.fresh_sheet });
+  showQuestions(game.questions);
   showUpNext(game);
   showSteps(game.steps);
   byId("notes").replaceChildren(...game.notes.map((note) => html("li", {}, note)));
@@ -124,7 +126,7 @@ function onState(latest) {
   if (news.calls.length) byId("call").classList.add("fresh");
   if (news.hasEnded || (state.fresh_sheet && !was?.fresh_sheet)) bringIntoView(byId("winner"), "start");
   else if (news.calls.length) bringIntoView(byId("call"));
-  else if (before && !before.board && game.board) bringIntoView(byId("setup"));
+  else if (before && !before.board && game.board) bringIntoView(byId(game.questions.length ? "questions" : "setup"));
 }
 
 function onLost(error) {

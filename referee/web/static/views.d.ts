@@ -1,6 +1,7 @@
 // What typed files use of the server's views: web/undoing.py, web/desk/view.py and web/home/.
 
 export type Offer = { undo: string | null; redo: string | null; key: string };
+export type Question = { kind: "paper" | "figures"; text: string; at_mm: [number, number][] };
 export type Clock = { minutes: number; ends_at_s: number | null; left_s: number | null };
 export type GameLine = { id: string; result: string; status: string; winner: string | null; score: string };
 export type TableLine = {
