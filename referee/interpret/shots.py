@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from referee.interpret.ink import Ink, runs_through
+from referee.interpret.ink import Ink, long_strokes, runs_through
 from referee.interpret.journeys import Journey
 from referee.interpret.origins import USUAL_GAP_MM, Origin, begins_behind, is_another_pens, way_at_start
 from referee.interpret.places import Place
@@ -21,7 +21,7 @@ from referee.model.curves import runs, unit
 from referee.model.doubts import Doubt, Why
 from referee.model.house_rules import HouseRules
 from referee.model.play import Firing, UnsureCircle
-from referee.model.shapes import LONGEST_DASH_MM, Circle, Marks, Reading, Stroke
+from referee.model.shapes import LONGEST_DASH_MM, SAME_LINE_MM, Circle, Marks, Reading, Stroke
 
 FAINT_FADE = 0.1  # with less, and no tank in view at its start, a stroke may have run either way
 BESIDE_MM = 1.5  # a circle further than this from a stroke is missed, whatever it is
@@ -32,6 +32,7 @@ PLAIN_BREAK_MM = 1.0  # longer than a skip may be
 STRAIGHT_ON = 0.94  # the cosine of 20 degrees
 LEAST_UNEXPLAINED = 0.5  # of a tank's diameter: a smaller patch of ink hides no tank
 FURTHEST_UNSEEN_MM = 150.0
+MERGED_MM = 15.0  # lines that cross at under 3 degrees are one for so long
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +119,7 @@ def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
     if sum(line.id == stroke.id for line in lines) > 1:  # it was parted at a circle, and neither part is a move
         yield Doubt(Why.TWO_LINES)
     yield from _doubts_of_map(stroke, photo, scene)
+    yield from () if photo else _doubts_of_merging(stroke, scene)
     if photo and any(
         rock.id in scene.rock_ids and rock.area.intersects(stroke.ink) for rock in scene.photos[photo].rocks
     ):
@@ -127,6 +129,17 @@ def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
         is_large = 2 * shapely.minimum_bounding_radius(patch) > LEAST_UNEXPLAINED * scene.tank_mm
         if is_large and not _is_a_line_of_the_map(patch, scene):
             yield Doubt(Why.UNEXPLAINED_INK, along_mm=round(stroke.line.project(patch.centroid), 1))
+
+
+def _doubts_of_merging(stroke: Stroke, scene: Scene) -> Iterator[Doubt]:
+    """In one photo, two lines that run as one for a while and then part may have been followed the wrong way out."""
+    points, along_mm = shapely.points(stroke.path_mm[::5]), stroke.along_mm[::5]
+    for other in long_strokes(scene.photos[0]):
+        if other.id != stroke.id and other.rough_line.dwithin(stroke.rough_line, SAME_LINE_MM):
+            for start, stop in runs(np.asarray(shapely.dwithin(other.rough_line, points, SAME_LINE_MM))):
+                is_midway = min(along_mm[start], along_mm[-1] - along_mm[stop - 1]) > CLEAR_OF_ORIGIN_MM
+                if is_midway and along_mm[stop - 1] - along_mm[start] > MERGED_MM:
+                    yield Doubt(Why.MERGED_LINES, along_mm=round(float(along_mm[stop - 1]), 1))
 
 
 def _doubts_of_sight(stroke: Stroke, shooter: Journey | None, photo: int, scene: Scene) -> Iterator[Doubt]:

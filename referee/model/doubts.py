@@ -20,6 +20,7 @@ class Why(StrEnum):
     INK_GOES_ON = auto()
     TWO_LINES = auto()
     UNEXPLAINED_INK = auto()
+    MERGED_LINES = auto()
     # Who fired it, and when
     OTHER_SHOOTER = auto()
     FROM_FURTHER_BACK = auto()

@@ -22,6 +22,7 @@ DOUBTS = {  # {it} is the tank, rock or side that the doubt is about
     Why.TWO_LINES: "There are two new lines. They may be one shot, or one of them may be no shot.",
     Why.INK_GOES_ON: "There is more ink where the line ends, so it may go further.",
     Why.UNEXPLAINED_INK: "The line meets some ink that the referee cannot make out.",
+    Why.MERGED_LINES: "The line runs together with another, so it is not clear which of them goes on where.",
     Why.OTHER_SHOOTER: "It may be {it} that fired.",
     Why.FROM_FURTHER_BACK: "The line may have started further back, and only passed {it}.",
     Why.NO_SHOOTER: "It is not clear which tank fired.",

@@ -23,7 +23,7 @@ from referee.vision.ink.masks import grown
 from referee.vision.ink.segment import Layers, segment, segment_changes
 from referee.vision.page import quality
 from referee.vision.page.flatten import Flat, flattened
-from referee.vision.page.light import PX_PER_MM
+from referee.vision.page.light import BURNT_LEVEL, PX_PER_MM
 from referee.vision.page.prepared import Prepared
 from referee.vision.paper import shows_paper
 from referee.vision.registration.align import Anchor
@@ -52,6 +52,8 @@ SHOWS_THROUGH = "Some pale marks were taken for ink on the back of the sheet. If
 FACING_PAGE = (
     "This is an open notebook, and only the page with the newer game is read. If that is the wrong one, cover it."
 )
+OTHER_FILTER = "This photo and the map's differ as a scan does from a plain photo, so close calls in it are unsure."
+UNFILTERED = 230  # of 255: a scanner's filter leaves paper pure white, and a plain photo well short of that
 LEAST_BARE = 0.35  # of a page; if more than the rest is no paper, neither is the page
 THUMB_MM = 20.0  # a thumb that holds the sheet reaches this far in
 
@@ -128,6 +130,7 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     anchor = Anchor(anchor_of(flat, ink, clear), page.warp.size_mm)
     seen = np.logical_or.reduce([clear, *spoilt.values()])  # taken for bare, so that what is there shows as new
     sheet = Sheet(page, page.edges_found, flat.image, flat.dark, ink, seen, anchor, flat, unseen=photo.unseen)
+    sheet = replace(sheet, paper_level=float(np.median(lit)))
     return replace(photo, sheet=sheet, warning=problem or (SHOWS_THROUGH if shows_through else None))
 
 
@@ -213,5 +216,7 @@ def compare_next(prepared: Prepared, sheet: Sheet, close_up: bool = False) -> Co
     check_crowding(layers, sheet.ink | (layers[Layer.NEW_INK] > 0.5))
     if close_up or _looks_like_a_close_up(photo, sheet):
         return replace(photo, is_close_up=True)
+    dimmer, whiter = sorted((float(np.median(lit)), sheet.paper_level))
+    photo = replace(photo, warning=OTHER_FILTER if whiter >= BURNT_LEVEL and dimmer < UNFILTERED else None)
     after = replace(with_photo(sheet, flat, layers, clear), unseen=photo.unseen)
     return replace(photo, sheet=replace(after, page=page, camera_is_still=registration.camera_is_still))

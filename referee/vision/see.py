@@ -4,17 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from referee.io.source import Source
 from referee.model.errors import UnusablePhoto
 from referee.model.shapes import LONGEST_DASH_MM, InkBox, Marks, Reading
 from referee.vision.close_up import measured_again
-from referee.vision.compare import Comparison, compare_first, compare_next
+from referee.vision.compare import OTHER_FILTER, Comparison, compare_first, compare_next
 from referee.vision.framing import Hints
 from referee.vision.measuring import Before, Measured, Now, measured
 from referee.vision.page.prepared import Prepared, prepare
 from referee.vision.sheet import Sheet
 
 Measure = Callable[[Now, Before | None], Measured]
+FILTER_ERROR_MM = 0.1  # a filter that whitens the paper also eats the soft edge of the ink
 UNREAD_LINE = "Some new ink could not be read as a move or a shot. If it is one, check this turn."
 
 
@@ -79,6 +82,9 @@ def sight_of(
     photo, error_mm = seen.prepared.photo, seen.registration.error_mm
     now = Now(photo, seen.page.warp, error_mm, seen.flat, seen.layers, seen.clear, seen.sheet.has_edges)
     marks, new_ink = measure(now, _history(before) if before else None)
+    if seen.warning == OTHER_FILTER:
+        wider = (replace(stroke, errors_mm=np.hypot(stroke.errors_mm, FILTER_ERROR_MM)) for stroke in marks.strokes)
+        marks = replace(marks, strokes=tuple(wider))
     outlines, strokes = (before.outlines, before.strokes) if before else ((), ())
     after = replace(seen.sheet, outlines=outlines + marks.circles + marks.rocks, strokes=strokes + marks.strokes)
     return Sight(source, _reading(seen, marks, new_ink), after, seen)

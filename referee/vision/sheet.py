@@ -37,6 +37,7 @@ class Sheet:
     unproven: Array | None = None  # ink by its darkness in the last photo alone, as a pen's hard shadow would be
     unseen: tuple[Unseen, ...] = ()  # in `latest`
     has_facing_page: bool = False
+    paper_level: float = 0.0  # in the first photo, as it was taken
 
 
 def inked(layers: Layers, flat: Flat) -> Array:

@@ -99,3 +99,11 @@ def test_an_x_on_a_tank_that_a_stroke_goes_through_is_a_kill():
 def test_an_x_on_a_circle_that_a_trail_leaves_is_no_kill():
     page = opposed(open_fires(), cross(50, 260), *trail(50, 260, way=(0.6, -0.8), style="filled"))
     assert [tank.state for tank in replay(readings(page)).photos[0].tanks] == ["alive"] * 4
+
+
+@pytest.mark.parametrize(("other_x", "is_merged"), [(56, True), (150, False)])
+def test_a_line_that_runs_together_with_another_for_a_while_is_unsure(other_x, is_merged):
+    other = stroke((other_x, 33), *[(50, 110)] * is_merged, (50, 140), (20, 180))
+    marks = [*opposed(*[circle(56.5, 30)] * is_merged), open_fires(), other]
+    (shot,) = judged(marks, at_px=(500, 2000)).shots
+    assert (Why.MERGED_LINES in whys(shot)) == is_merged

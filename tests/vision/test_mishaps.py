@@ -113,6 +113,16 @@ def test_a_burnt_in_clock_changes_nothing(played, looks):
     assert is_the_true_game(record), (calls(record), record.notes)
 
 
+def test_a_scanners_filter_on_one_photo_is_said_and_widens_the_error(played):
+    plain, scanned = (played.mapped.branch() for _ in range(2))
+    plain.add(pixels := played.photos[1].pixels)
+    paper = cv2.dilate(cv2.GaussianBlur(pixels, (0, 0), 2), np.ones((41, 41), np.uint8))
+    scanned.add(cv2.divide(pixels, paper, scale=300))
+    before, after = plain.record(), scanned.record()
+    assert (before.photos[1].notes, "scan" in after.photos[1].notes[0]) == ([], True)
+    assert after.shots[0].verdict == "destroyed" and after.shots[0].error_mm > before.shots[0].error_mm
+
+
 def spread(left, right):
     """Two pages, side by side on a table."""
     corners_mm, size = np.float32([[0, 0], [210, 0], [210, 297], [0, 297]]), (735, 1040)
