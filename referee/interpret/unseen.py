@@ -18,6 +18,7 @@ from referee.model.shapes import LONGEST_DASH_MM, Dash, Marks, Stroke, Unseen
 
 EDGE_MM = 4.0  # the edge of what is unseen is only roughly known
 IN_LINE_MM = 1.5  # two photos put one line no further apart
+STRAY = 0.025  # of the length of a hidden stretch: the error of a line that is drawn across it
 LEAST_UNSEEN_MM2 = 30.0  # what two photos' rough edges leave between them
 
 
@@ -81,11 +82,12 @@ def _mended(marks: Marks, later: Marks) -> tuple[Marks, Marks]:
     return replace(marks, strokes=tuple(strokes)), replace(later, strokes=tuple(lines), dashes=tuple(dashes))
 
 
-def _unread_where_hidden(marks: Marks) -> Marks:
-    """A stroke is followed across what is hidden, but nobody has seen its ink there."""
-    hidden = hidden_in(marks)
-    strokes = (replace(s, inked=s.inked & ~shapely.contains_xy(hidden, s.path_mm)) for s in marks.strokes)
-    return replace(marks, strokes=tuple(strokes))
+def _bridged(stroke: Stroke, hidden: BaseGeometry) -> Stroke:
+    """A line that shows on both sides of what is hidden most likely runs on there, but nobody has measured it."""
+    inside, errors_mm = shapely.contains_xy(hidden, stroke.path_mm), stroke.errors_mm.copy()
+    for start, stop in runs(inside):
+        errors_mm[start:stop] = np.hypot(errors_mm[start:stop], STRAY * np.ptp(stroke.along_mm[start:stop]))
+    return replace(stroke, inked=stroke.inked | inside, errors_mm=errors_mm)
 
 
 def _with_map_filled_in(photos: list[Marks], photo: int) -> None:
@@ -100,7 +102,10 @@ def _with_map_filled_in(photos: list[Marks], photo: int) -> None:
 
 def with_hidden_ink_joined(photos: Sequence[Marks]) -> list[Marks]:
     """The marks, with the rest of each shot that was seen in part, and of the map, in the photo that it belongs to."""
-    whole = [_unread_where_hidden(marks) if marks.unseen else marks for marks in photos]
+    whole = [
+        replace(marks, strokes=tuple(_bridged(s, hidden_in(marks)) for s in marks.strokes)) if marks.unseen else marks
+        for marks in photos
+    ]
     for photo in (photo for photo in range(1, len(whole)) if whole[photo - 1].unseen):
         lines = shapely.MultiLineString([mark.path_mm for mark in whole[photo].strokes + whole[photo].dashes])
         for earlier in range(first_possible(lines, photo, whole), photo):

@@ -162,8 +162,9 @@ def _problem(photo: Comparison, sheet: Sheet, hidden: Array) -> str | None:
     is_chance = fit < WEAK_FIT and flat.in_view.mean() < PART_OF_THE_SHEET and photo.prepared.corners_px is not None
     is_lost = fit < 0.4 or found < SAME_SHEET[int(fit < WEAK_FIT)] * in_view or in_view < 0.02 * known
     if known and (is_lost or is_chance):
-        if sum(part.area.area for part in photo.unseen if part.why == "glare") * PX_PER_MM**2 > flat.in_view.sum():
-            return GLARE
+        for part in photo.unseen:
+            if part.why in ("glare", "blur") and part.area.area * PX_PER_MM**2 > np.count_nonzero(flat.in_view):
+                return GLARE if part.why == "glare" else quality.BLURRED
         # Where the old ink cannot be found, the blur is judged on whatever ink there is.
         blurred = _sharpness_problem(photo.page, flat, (flat.dark > FAINTEST_SMUDGE) & photo.clear)
         smudged = np.count_nonzero(flat.dark > FAINTEST_SMUDGE) > 0.05 * known

@@ -14,7 +14,7 @@ from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points, grown, patches
 from referee.vision.ink.new_ink import FRINGE_MM
 from referee.vision.ink.segment import Layers
-from referee.vision.page.blur import edges_at
+from referee.vision.page.blur import slopes_at
 from referee.vision.page.flatten import Flat, Pyramid, deskewed
 from referee.vision.page.light import BURNT_LEVEL, PX_PER_MM
 from referee.vision.sheet import Sheet
@@ -46,17 +46,32 @@ def _distances_mm(cells: Array) -> Array:
     return distances
 
 
-def _weakened(flat: Flat, sheet: Sheet, shape: tuple[int, ...]) -> Array:
-    """Per cell, the witnesses whose edges have lost far more of their steepness than those of the rest."""
+def _weakened(flat: Flat, sheet: Sheet, shape: tuple[int, ...]) -> tuple[Array, bool]:
+    """Per cell, the witnesses whose edges have lost far more of their steepness than those of the rest.
+
+    And whether all have lost it in one direction, as when the camera shakes: a line that runs across that vanishes.
+    """
     places, counts = np.flatnonzero(sheet.ink & flat.in_view), np.zeros(shape, int)
     points = np.column_stack(np.divmod(places[:: 1 + len(places) // WITNESSES], flat.dark.shape[1])[::-1])
     if len(points) < LEAST_WITNESSES:
-        return counts
-    now, before = (edges_at(dark, points)[1] for dark in (flat.dark, sheet.look_dark))
-    kept = now / np.maximum(before, 1e-3)
-    weak = points[kept < WEAKENED * min(np.percentile(kept, 85), 1)]
-    np.add.at(counts, tuple((weak[:, ::-1] * shape // flat.dark.shape).T), 1)
-    return counts
+        return counts, False
+    now, before = (np.maximum(slopes_at(dark, points), 1e-3) for dark in (flat.dark, sheet.look_dark))
+    kept, is_across = now.max(axis=0) / before.max(axis=0), before == before.max(axis=0)
+    by_way = (way[own] for way, own in zip(now / before, is_across, strict=True))
+    ways = [float(np.median(way)) for way in by_way if len(way) > LEAST_WITNESSES] or [1.0]
+    cells = tuple((points[:, ::-1] * shape // flat.dark.shape).T)
+    np.add.at(counts, cells, kept < WEAKENED * min(np.percentile(kept, 85), 1))
+    if not min(ways) / min(max(ways), 1) < WEAKENED < max(ways):
+        return counts, False
+    now, before = (_ink_per_cell(dark, shape)[cells] for dark in (flat.dark, sheet.look_dark))
+    return counts, bool(np.percentile(now - STILL_THERE * before, 15) > 0)  # if not, it is another sheet
+
+
+def _ink_per_cell(dark: Array, shape: tuple[int, ...]) -> Array:
+    """Darkness above the paper's own, on a scale that blur does not change."""
+    coarse = cv2.blur(_cells(dark, shape), (3, 3))
+    ink: Array = coarse - cv2.erode(coarse, np.ones((9, 9), np.uint8))
+    return ink
 
 
 def _blur(flat: Flat, sheet: Sheet, weak: Array) -> Array:
@@ -64,8 +79,7 @@ def _blur(flat: Flat, sheet: Sheet, weak: Array) -> Array:
     none = np.zeros(shape := weak.shape, bool)
     if weak.sum() < LEAST_WITNESSES:
         return none
-    now, before = (cv2.blur(_cells(dark, shape), (3, 3)) for dark in (flat.dark, sheet.look_dark))
-    now, before = (dark - cv2.erode(dark, np.ones((9, 9), np.uint8)) for dark in (now, before))
+    now, before = (_ink_per_cell(dark, shape) for dark in (flat.dark, sheet.look_dark))
     if np.count_nonzero(smeared := (weak > 0) & (now > STILL_THERE * before)) < LEAST_WITNESSES:
         return none
     detail = cv2.blur(flat.dark - cv2.GaussianBlur(flat.dark, (0, 0), 2), (2, 2)) > SHARP_DETAIL
@@ -118,7 +132,9 @@ def glare_apart(hidden: Array, lit: Array, masks: Masks) -> tuple[Array, Masks]:
 
 def spoilt_in(lit: Array, flat: Flat, sheet: Sheet | None) -> Masks:
     """What is in the frame and cannot be read. Blur is told by ink that an earlier photo showed sharp."""
-    weak = _weakened(flat, sheet, lit.shape) if sheet else np.zeros(lit.shape, int)
+    weak, is_shaken = _weakened(flat, sheet, lit.shape) if sheet else (np.zeros(lit.shape, int), False)
+    if is_shaken:
+        return {"blur": flat.in_view}
     cells: Masks = {"glare": _glare(lit, flat, weak)}
     if sheet:
         cells["blur"] = _blur(flat, sheet, weak) & ~cells["glare"]

@@ -52,6 +52,11 @@ def smear(at_mm):
     return spoil
 
 
+def pen_across(photo):
+    ends = photo.view.to_px(np.array([[10.0, 238], [100, 243]])).astype(int).tolist()
+    return cv2.line(photo.pixels.copy(), *ends, (40, 60, 200), 28)
+
+
 def cropped(down_mm, kept):
     """The top of the sheet is on the camera's left."""
     return lambda photo: np.hsplit(photo.pixels, [int(photo.view.to_px(np.array([[65.0, down_mm]]))[0, 0])])[
@@ -76,6 +81,7 @@ def is_the_true_game(record):
         pytest.param(flash(SHOOTER_MM), "glare", ("destroyed", False), id="a flash on the shooter"),
         pytest.param(smear(TARGET_MM), "blur", (None, False), id="a smear over the target"),
         pytest.param(smear((70, 30)), "blur", ("destroyed", False), id="a smear over the move"),
+        pytest.param(pen_across, "covered", (None, False), id="a pen on the target"),
         pytest.param(cropped(200, 0), "out_of_frame", (None, False), id="the target out of frame"),
         pytest.param(cropped(90, 1), "out_of_frame", ("destroyed", False), id="the shooter out of frame"),
         pytest.param(cropped(52, 1), "out_of_frame", ("destroyed", True), id="half of the move out of frame"),

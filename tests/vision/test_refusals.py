@@ -13,6 +13,10 @@ def blurred(pixels):
     return cv2.GaussianBlur(pixels, (0, 0), 6)
 
 
+def shaken(pixels):
+    return cv2.blur(pixels, (1, 17))
+
+
 def dark(pixels):
     return pixels // 14
 
@@ -35,7 +39,8 @@ def mapped():
 
 
 @pytest.mark.parametrize(
-    ("spoil", "reason"), [(blurred, "blurred"), (dark, "dark"), (with_a_hand, "hand"), (another_sheet, "same sheet")]
+    ("spoil", "reason"),
+    [(blurred, "blurred"), (shaken, "blurred"), (dark, "dark"), (with_a_hand, "hand"), (another_sheet, "same sheet")],
 )
 def test_an_unusable_photo_gets_a_reason_and_the_game_goes_on(mapped, spoil, reason):
     match = mapped.branch()

@@ -11,13 +11,24 @@ SAMPLING_BLUR_PX2 = 0.5  # the variance that sampling adds by itself
 RAYS_PX = heading(np.arange(4) * np.pi / 4)[:, None] * np.arange(-8, 9)[:, None]  # one of them crosses any line
 
 
-def edges_at(grey: Array, points_px: Array, step_px: float = 1.0) -> tuple[Array, Array, Array]:
-    """Round each point: the height of the ink's edge, its steepest slope per step, and the lightest value."""
+def _profiles(grey: Array, points_px: Array, step_px: float) -> Array:
+    """By step, ray and point."""
     points = np.tile(points_px, RAYS_PX.size // 2) + step_px * RAYS_PX.ravel()
     points = points.reshape(-1, *RAYS_PX.shape[1:]).astype(np.float32)
     profiles = cv2.remap(grey, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE).astype(np.float32)
     profiles = cv2.blur(profiles, (2, 1)).reshape(len(points_px), *RAYS_PX.shape[:2])
-    profiles = np.ascontiguousarray(profiles.T)  # numpy is slow along a short last axis
+    return np.ascontiguousarray(profiles.T)  # numpy is slow along a short last axis
+
+
+def slopes_at(grey: Array, points_px: Array) -> Array:
+    """The steepest slope in each of four directions, round each point."""
+    slopes: Array = np.abs(np.diff(_profiles(grey, points_px, 1.0), axis=0)).max(axis=0)
+    return slopes
+
+
+def edges_at(grey: Array, points_px: Array, step_px: float = 1.0) -> tuple[Array, Array, Array]:
+    """Round each point: the height of the ink's edge, its steepest slope per step, and the lightest value."""
+    profiles = _profiles(grey, points_px, step_px)
     slopes = np.abs(np.diff(profiles, axis=0))
     return np.ptp(profiles, axis=0).max(axis=0), slopes.max(axis=(0, 1)), profiles.max(axis=(0, 1))
 

@@ -14,6 +14,7 @@ COARSEST_PX_PER_MM = 1.5  # a dash's gap is then three pixels
 WORST_BLUR_MM = 0.75  # a dash's gap then closes, and a graze looks like a hit
 RIM_MM = 6.0  # what passes for ink this near the edge may be the table, or a fingertip
 HAND_MM = 8.0  # half the width of anything thicker than a pen
+BLURRED = "The photo is too blurred to rule from. Hold the camera still, let it focus, and take it again."
 
 
 def check_exposure(pixels: Array) -> None:
@@ -37,7 +38,7 @@ def sharpness_problem(px_per_mm: float, blur: float) -> str | None:
             f"The sheet is too small in the picture ({px_per_mm:.1f} pixels per mm). Move closer, or send the original."
         )
     if blur > WORST_BLUR_MM:
-        return "The photo is too blurred to rule from. Hold the camera still, let it focus, and take it again."
+        return BLURRED
     return None
 
 
