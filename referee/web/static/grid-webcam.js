@@ -40,7 +40,8 @@ const pixelsChanged = (one, other) => one.filter((grey, place) => Math.abs(grey 
 /** Whether the referee has had its look. */
 async function showReferee() {
   try {
-    const frame = await stillOf(video);
+    const [own, frame] = [stream, await stillOf(video)];
+    if (stream !== own) return false; // it was switched off meanwhile, and another game may be open
     const answer = frame && (await send("frame", frame));
     say(
       answer?.waiting ? `That is not a fair turn yet. ${answer.waiting} If the turn is over, tap Check now.` : WATCHING,
