@@ -28,19 +28,26 @@ def _box(left: float, top: float, right: float, bottom: float) -> Array:
 
 
 def _picture(rng: Rng, size_mm: float, sloppiness: float) -> list[Array]:
-    """A hull, a turret and a barrel, from the side or from above."""
-    half, turret, reach = rng.uniform(0.14, 0.33), rng.uniform(0.15, 0.27), rng.uniform(0.55, 0.85)
-    hull = _box(-0.5, -half, 0.5, half)
-    if rng.random() < 0.5:
-        hull = shapely.get_coordinates(shapely.LineString([(half - 0.5, 0), (0.5 - half, 0)]).buffer(half, 3))[:-1]
+    """A hull, a turret and a barrel, from the side or from above, with or without wheels or tracks."""
+    half, turret, reach = rng.uniform(0.12, 0.38), rng.uniform(0.14, 0.3), rng.uniform(0.5, 0.95)
+    rounded = shapely.LineString([(half - 0.5, 0), (0.5 - half, 0)]).buffer(half, 3)
+    box, ring = _box(-0.5, -half, 0.5, half), heading(np.arange(12) * np.pi / 6)
+    sloped = box * np.array([[1, 1], [1, 1], [0.7, 1], [0.7, 1]])[:: pick(rng, [1, -1])]
+    hull = pick(rng, [box, box, sloped, shapely.get_coordinates(rounded)[:-1]])
     if rng.random() < 0.6:
-        top = _box(-turret, -half - turret * rng.uniform(0.9, 1.4), turret, -half)
-        barrel = np.array([[turret, top[:, 1].mean()], [reach, top[:, 1].mean() - rng.uniform(0, 0.15)]])
-        wheels = [(x, 0) + half / 2 * heading(np.arange(8) * np.pi / 4) for x in (-0.28, 0, 0.28)]
-        parts = [hull, top, *(wheels if size_mm > 9 and rng.random() < 0.5 else ())]
+        dome = heading(np.linspace(np.pi, 2 * np.pi, 7)) * turret * 1.2 - (0, half)
+        top = pick(rng, [dome, *[_box(-turret, -half - turret * rng.uniform(0.8, 1.5), turret, -half)] * 2])
+        barrel = np.array([[turret, top[:, 1].mean()], [reach, top[:, 1].mean() - pick(rng, [0, rng.uniform(0, 0.2)])]])
+        places = np.linspace(-0.3, 0.3, rng.integers(2, 5))
+        axles = np.column_stack([places, np.full(len(places), pick(rng, [0, half]))])
+        extras = [axle + min(half / 2, 0.11) * ring for axle in axles]
     else:
-        parts = [hull, min(turret, 0.7 * half) * heading(np.arange(8) * np.pi / 4)]
-        barrel = np.array([[0.1, 0], [reach + 0.1, rng.normal(0, 0.03)]])
+        top = min(turret, 0.7 * half) * pick(rng, [ring, _box(-1, -1, 1, 1)])
+        barrel = np.array([[rng.uniform(0, 0.15), 0], [reach + 0.1, rng.normal(0, 0.03) * sloppiness]])
+        extras = [_box(-0.55, half, 0.55, half + 0.13) * (1, side) for side in (-1, 1)]
+    parts = [hull, top, *(extras if size_mm > 8 and rng.random() < 0.45 else ())]
+    if rng.random() < 0.2:  # a barrel with two sides
+        barrel = np.vstack([barrel - (0, 0.04), barrel[::-1] + (0, 0.04)])
     return [*(_polygon(rng, part * size_mm, sloppiness / 2) for part in parts), resampled(barrel * size_mm, 0.25)]
 
 
@@ -84,12 +91,12 @@ def tank(
     rng: Rng, pen: Pen, at_mm: Array, size_mm: float, figure: Figure, filling: Filling | None, sloppiness: float
 ) -> Mark:
     paths = _outlines(rng, figure, size_mm - pen.width_mm, sloppiness)
-    closed = 2 if figure == "picture" else 1
+    closed = pick(rng, [1, 2, 2]) if figure == "picture" else 1
     if filling and figure == "picture":
         filling = "solid" if filling == "heavy" else filling
     if filling and filling != "solid":
         paths += _strokes(rng, filling, paths[0], pen, size_mm)
-    angle = pick(rng, [any_angle(rng), rng.normal(0, 0.1 * sloppiness)])
+    angle = pick(rng, [any_angle(rng), *[rng.normal(0, 0.1 * sloppiness)] * 2])
     mark = drawn(rng, "filled" if filling else "open", pen, [at_mm + rotated(path, angle) for path in paths])
     if filling == "solid":
         mark.lines[:closed] = [replace(line, is_solid=True) for line in mark.lines[:closed]]

@@ -20,13 +20,14 @@ from calibration.simulator.scenery import photos_in
 from calibration.simulator.skirmish import EXTENT_MM, skirmish
 from calibration.training.gauge_examples import gauge_examples
 from calibration.training.mark_examples import mark_example
+from calibration.training.open_ground import crossing, home_row
 from calibration.training.page_examples import page_example
 from calibration.training.windows import Extras, Window, window_on
 from referee.grid.reader.planes import shown
 from referee.model.curves import Array, heading, rotated
 
 TRAINING_STREAM, VALIDATION_STREAM, UNSEEN_LOOKS_STREAM = 1, 2, 3  # higher ones measure the referee
-PER_ROUND = {"marks": 36, "gauge": 80, "page": 9, "board": 6}
+PER_ROUND = {"marks": 48, "gauge": 80, "page": 9, "board": 6}
 UNUSUAL_FIGURES: list[figures.Figure] = ["picture", "picture", "stencil", "stencil", "square", "triangle", "circle"]
 Examples = dict[str, tuple[Array, ...]]  # inputs and then answers, channels last
 
@@ -130,6 +131,14 @@ def _skirmish_window(rng: Rng, extras: Extras) -> Window:
     return window_on(rng, *skirmish(rng, any_manner(rng, extras.real)), np.full(2, EXTENT_MM / 2), _zoom(rng), extras)
 
 
+def _map_window(rng: Rng, extras: Extras) -> Window:
+    return window_on(rng, *home_row(rng, any_manner(rng, extras.real)), np.zeros(2), _zoom(rng), extras)
+
+
+def _crossing_window(rng: Rng, extras: Extras) -> Window:
+    return window_on(rng, *crossing(rng, any_manner(rng, extras.real)), np.zeros(2), _zoom(rng), extras)
+
+
 def _bare_window(rng: Rng, extras: Extras) -> Window:
     """Most of a map is bare. Never shown that, a network takes paper with no ink near for the table."""
     return window_on(rng, [], [], np.zeros(2), _zoom(rng), extras)
@@ -151,8 +160,8 @@ def examples_of(sources: Sources, stream: int, seed: int, number: int, names: Se
     manner = any_manner(rng, extras.real)
     game = Game(rng, int(rng.integers(6, 26)), 5, rng.uniform(0.05, 0.35), pens_for(rng, manner), manner=manner)
     windows = _game_windows(rng, game, extras, 8)
-    others = {_skirmish_window: 11, _real_window: 6, _other_window: 3, _tanks_window: 6, _bare_window: 2}
-    for make, count in others.items():
+    others = {_skirmish_window: 12, _real_window: 8, _other_window: 3, _tanks_window: 5}
+    for make, count in (others | {_map_window: 7, _crossing_window: 4, _bare_window: 1}).items():
         windows += [make(rng, extras) for _ in range(count)]
     marks = [mark for turn in game.turns for mark in turn.marks]
 

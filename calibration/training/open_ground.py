@@ -1,0 +1,74 @@
+"""Windows with little in them, as most of a real sheet is. There a mark has no neighbours to vouch for it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from calibration.simulator import figures, handwriting
+from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
+from calibration.simulator.ink import Mark, Pen
+from calibration.simulator.manner import Manner, pens_for
+from referee.model.curves import Array, heading, rotated
+
+FIGURES: list[figures.Figure] = ["stencil"] * 3 + ["circle"] * 3 + ["picture"] * 3 + ["square", "square", "triangle"]
+Drawing = tuple[list[Mark], list[Mark]]  # the old marks and the new, about the origin
+
+
+def _any_way(rng: Rng) -> float:
+    """Often square to the sheet, as print is too."""
+    return pick(rng, [any_angle(rng), rng.integers(4) * np.pi / 2 + rng.normal(0, pick(rng, [0, 0.01, 0.06]))])
+
+
+def _army(rng: Rng, manner: Manner, pen: Pen, through_mm: Array) -> list[Mark]:
+    figure, fill = pick(rng, FIGURES), pick(rng, [None, None, *handwriting.FILLS[1:]])
+    size_mm = max(manner.tank_mm[0], rng.uniform(7, 15) * (figure == "picture"))
+    own = replace(manner, figure=(figure, figure), filling=pick(rng, [None, "solid", *figures.FILLINGS]))
+    step = heading(_any_way(rng)) * max(1.7 * size_mm, log_uniform(rng, 12, 42))
+    astray_mm, sloppiness = pick(rng, [0, 0.7, 3]), pick(rng, [0, 0.5, 0.8, 1.3])
+    places = (through_mm + n * step + rng.normal(0, astray_mm, 2) for n in range(-3, 4))
+    return [own.tank(rng, pen, at, size_mm, fill, sloppiness) for at in places if np.abs(at).max() < 50]
+
+
+def _rocks(rng: Rng, pen: Pen, clear_of: list[Mark]) -> list[Mark]:
+    rocks = [
+        handwriting.rock(rng, pen, rng.uniform(-35, 35, 2), log_uniform(rng, 16, 55), pick(rng, handwriting.ROCK_FILLS))
+        for _ in range(pick(rng, [0, 1, 1]))
+    ]
+    return [rock for rock in rocks if all(rock.body.distance(mark.body) > 3 for mark in clear_of)]
+
+
+def home_row(rng: Rng, manner: Manner) -> Drawing:
+    """Part of a map: an army, and now and then a rock or a name."""
+    pen = pens_for(rng, manner)[0]
+    tanks = _army(rng, manner, pen, rng.uniform(-12, 12, 2))
+    words = [manner.word(rng, pen, rng.uniform(-30, 20, 2), _any_way(rng)) for _ in range(pick(rng, [0, 1, 2]))]
+    words = [word for word in words if not any(_overlap(word, tank) for tank in tanks)]
+    return [], tanks + _rocks(rng, pen, tanks) + words
+
+
+def _overlap(one: Mark, other: Mark) -> bool:
+    (low, high), (other_low, other_high) = one.bounds_mm, other.bounds_mm
+    return bool((low < other_high + 2).all() and (other_low < high + 2).all())
+
+
+def crossing(rng: Rng, manner: Manner) -> Drawing:
+    """Shots on their way, whose ends may be far out of sight, and a trail of dashes of any length."""
+    pens = pens_for(rng, manner)
+    old = _army(rng, manner, pens[0], rng.uniform(-25, 25, 2))[: pick(rng, [1, 1, 7])]
+    old += _rocks(rng, pens[1], old)
+    new, manner = list[Mark](), replace(manner, ruler_share=0.5)
+    for _ in range(pick(rng, [1, 1, 2, 3])):
+        shot = manner.flick(rng, pick(rng, pens), log_uniform(rng, 40, 230))
+        path = rotated(shot.lines[0].path_mm, _any_way(rng))
+        through_mm = pick(rng, [rng.uniform(-15, 15, 2), pick(rng, old).centre_mm + rng.normal(0, 1, 2)])
+        shot.lines[0].path_mm = path + through_mm - path[rng.integers(len(path))]
+        new.append(shot)
+    route = handwriting.route(rng, rng.uniform(-20, 20, 2), _any_way(rng), 90, pick(rng, [0, 0.05]))
+    at, usual_mm = 0, log_uniform(rng, 3.5, 15)
+    for _ in range(pick(rng, [0, 3, 5])):
+        stop = at + round(4 * usual_mm * rng.uniform(0.8, 1.2))
+        if stop < len(route):
+            new.append(manner.dash(rng, pens[0], route[at:stop]))
+        at = stop + round(4 * (rng.uniform(1, 4) + pens[0].width_mm))
+    earlier = int(rng.integers(len(new)) * (rng.random() < 0.3))
+    return ([], old + new) if rng.random() < 0.25 else (old + new[:earlier], new[earlier:])
