@@ -47,7 +47,7 @@ def _picture(rng: Rng, size_mm: float, sloppiness: float) -> list[Array]:
         extras = [_box(-0.55, half, 0.55, half + 0.13) * (1, side) for side in (-1, 1)]
     parts = [hull, top, *(extras if size_mm > 8 and rng.random() < 0.45 else ())]
     if rng.random() < 0.2:  # a barrel with two sides
-        barrel = np.vstack([barrel - (0, 0.04), barrel[::-1] + (0, 0.04)])
+        barrel = np.vstack([barrel, barrel[::-1]]) + np.outer([-1, -1, 1, 1], (0, 0.04))
     return [*(_polygon(rng, part * size_mm, sloppiness / 2) for part in parts), resampled(barrel * size_mm, 0.25)]
 
 

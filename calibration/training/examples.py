@@ -27,7 +27,7 @@ from referee.grid.reader.planes import shown
 from referee.model.curves import Array, heading, rotated
 
 TRAINING_STREAM, VALIDATION_STREAM, UNSEEN_LOOKS_STREAM = 1, 2, 3  # higher ones measure the referee
-PER_ROUND = {"marks": 48, "gauge": 80, "page": 9, "board": 6}
+PER_ROUND = {"marks": 48, "gauge": 80, "page": 20, "board": 6}
 UNUSUAL_FIGURES: list[figures.Figure] = ["picture", "picture", "stencil", "stencil", "square", "triangle", "circle"]
 Examples = dict[str, tuple[Array, ...]]  # inputs and then answers, channels last
 
@@ -154,15 +154,28 @@ def _real_window(rng: Rng, extras: Extras) -> Window:
     return window_on(rng, [], marks[:: pick(rng, [2, 4])], np.full(2, EXTENT_MM / 2), 1.0, extras, written_on=True)
 
 
+WINDOWS = {  # in a round, besides those on a whole game
+    _skirmish_window: 12,
+    _real_window: 8,
+    _map_window: 7,
+    _tanks_window: 5,
+    _crossing_window: 4,
+    _other_window: 3,
+    _bare_window: 1,
+}
+
+
+def _windows(rng: Rng, game: Game, extras: Extras) -> list[Window]:
+    windows = _game_windows(rng, game, extras, PER_ROUND["marks"] - sum(WINDOWS.values()))
+    return windows + [make(rng, extras) for make, count in WINDOWS.items() for _ in range(count)]
+
+
 def examples_of(sources: Sources, stream: int, seed: int, number: int, names: Sequence[str]) -> Examples:
     """PER_ROUND for each network named. Validation takes its real ink from writers that training never sees."""
     rng, extras = np.random.default_rng([stream, seed, number]), sources.loaded(stream)
     manner = any_manner(rng, extras.real)
     game = Game(rng, int(rng.integers(6, 26)), 5, rng.uniform(0.05, 0.35), pens_for(rng, manner), manner=manner)
-    windows = _game_windows(rng, game, extras, 8)
-    others = {_skirmish_window: 12, _real_window: 8, _other_window: 3, _tanks_window: 5}
-    for make, count in (others | {_map_window: 7, _crossing_window: 4, _bare_window: 1}).items():
-        windows += [make(rng, extras) for _ in range(count)]
+    windows = _windows(rng, game, extras) if {"marks", "gauge"} & set(names) else []
     marks = [mark for turn in game.turns for mark in turn.marks]
 
     def strips() -> list[tuple[Array, Array]]:

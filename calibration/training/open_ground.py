@@ -30,9 +30,10 @@ def _army(rng: Rng, manner: Manner, pen: Pen, through_mm: Array) -> list[Mark]:
 
 
 def _rocks(rng: Rng, pen: Pen, clear_of: list[Mark]) -> list[Mark]:
+    fills, count = (*handwriting.ROCK_FILLS, "shaded", "shaded"), pick(rng, [0, 1, 1, 2])
     rocks = [
-        handwriting.rock(rng, pen, rng.uniform(-35, 35, 2), log_uniform(rng, 16, 55), pick(rng, handwriting.ROCK_FILLS))
-        for _ in range(pick(rng, [0, 1, 1]))
+        handwriting.rock(rng, pen, at, log_uniform(rng, 14, 60), pick(rng, fills))
+        for at in rng.uniform(-30, 30, (count, 2))
     ]
     return [rock for rock in rocks if all(rock.body.distance(mark.body) > 3 for mark in clear_of)]
 

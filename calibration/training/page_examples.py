@@ -1,11 +1,15 @@
 """Small pictures of tables, with or without a sheet, for the page network."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from calibration.simulator import camera, doodles, filters, table
 from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted
+from calibration.simulator.harsh_light import with_glare, with_hard_shadow
 from calibration.simulator.ink import Canvas, InkedPage, Mark
+from calibration.simulator.lettering import Caption
 from calibration.simulator.paper import any_paper_colour, blank_sheet, random_stationery, with_binding, with_colouring
 from calibration.simulator.photograph import SQUARE, sheet_on_table, with_pile
 from calibration.simulator.play import A4_MM, LETTER_MM
@@ -83,6 +87,54 @@ def _surroundings(rng: Rng, shape: tuple[int, int], paper: Array, extras: Extras
     return top
 
 
+def _with_facing_page(rng: Rng, scene: Array, view: camera.View, page: Array) -> Array:
+    """Of an open notebook, with the gutter's shadow or a spiral between the two."""
+    side, (width, _) = pick(rng, [-1, 1]), view.sheet_mm
+    beside = np.eye(3)
+    beside[0, 2] = side * (width + pick(rng, [0, rng.uniform(2, 10)]))
+    facing = replace(view, homography=view.homography @ beside)
+    if (np.abs(facing.corners_px / view.size_px - 0.5) < 0.5).all():
+        return scene  # of two whole pages, there is no saying which is meant
+    from_gutter_mm = np.arange(page.shape[1], dtype=np.float32)[::side] / PAGE_PX_PER_MM
+    shade = rng.uniform(0.88, 1.03) * (1 - rng.uniform(0.15, 0.6) * np.exp(-from_gutter_mm / rng.uniform(2, 12)))
+    return sheet_on_table(rng, page * shade[:, None].astype(np.float32), PAGE_PX_PER_MM, facing, scene)[0]
+
+
+def _with_shade_over_an_edge(rng: Rng, exposure: Array, corners_px: Array) -> Array:
+    """A straight shadow along a side or across a corner, where it is easily taken for the sheet's edge."""
+    first, second = np.roll(corners_px, -rng.integers(4), axis=0)[:2]
+    inward = corners_px.mean(axis=0) - (first + second) / 2
+    ends = np.array([first, second]) + np.outer(rng.uniform(-0.5, 0.7, 2), inward)
+    ends += np.outer([-2, 2], ends[1] - ends[0])
+    shade = table.filled(exposure.shape, np.vstack([ends, ends[::-1] - inward * pick(rng, [5, rng.uniform(0.2, 1)])]))
+    shade = cv2.blur(shade, (int(log_uniform(rng, 1, 9)),) * 2)
+    shaded: Array = exposure * (1 - tinted(shade, rng.uniform(0.2, 0.7) * rng.normal(1, 0.06, 3)))
+    return shaded
+
+
+def _developed(rng: Rng, scene: Array, corners_px: Array | None, looks_kept_back: bool) -> Array:
+    """Lit, photographed, and now and then passed through an app."""
+    if rng.random() < 0.08:
+        scene, _ = with_glare(rng, scene, 0.9, rng.uniform(0.4, 1.5))
+    shadows, second_lamp = pick(rng, [0, 0, 1, 1, 2]), rng.normal(0, 0.4) * (rng.random() < 0.2)
+    exposure = camera.lit(rng, scene, 0.9, shadows, second_lamp) * np.float32(log_uniform(rng, 0.55, 1.35))
+    if shadows < 2 and corners_px is not None and rng.random() < 0.35:
+        exposure = _with_shade_over_an_edge(rng, exposure, corners_px)
+    elif shadows < 2 and rng.random() < 0.2:
+        exposure = with_hard_shadow(rng, exposure, 0.9)
+    exposure *= tinted(np.exp(rng.uniform(0, 0.25) * clouds(rng, scene.shape, rng.uniform(120, 400))), np.ones(3))
+    if rng.random() < 0.35:  # a lamp reflected in the table, or a streak of daylight
+        glare = clouds(rng, scene.shape, rng.uniform(40, 160), log_uniform(rng, 0.15, 6))
+        exposure += tinted(np.clip(glare - 0.4, 0, 2) ** 2 * rng.uniform(0.03, 0.3), rng.uniform(0.7, 1, 3))
+    if rng.random() < 0.06:
+        exposure, _ = Caption(rng, scene.shape, 0.9).over(exposure)
+    optics = camera.Optics(noise=log_uniform(rng, 0.001, 0.012), sharpening=rng.uniform(0, 0.4), quality=95)
+    photo = camera.developed(rng, cv2.GaussianBlur(exposure, (0, 0), rng.uniform(0.3, 0.9)), optics)
+    if looks_kept_back:
+        return pick(rng, [filters.dithered, filters.off_a_screen, filters.cartooned])(rng, photo, 1.5)
+    return filters.scanned(rng, photo, 1.5) if rng.random() < 0.12 else photo
+
+
 def page_example(rng: Rng, marks: list[Mark], extras: Extras) -> tuple[Array, Array]:
     """A photo, and the main sheet's area and outline in it."""
     frame = pick(rng, FRAMES_PX)
@@ -90,6 +142,7 @@ def page_example(rng: Rng, marks: list[Mark], extras: Extras) -> tuple[Array, Ar
     paper = any_paper_colour(rng)
     scene, covered = _surroundings(rng, shape, paper, extras), np.zeros(shape, np.float32)
     subject = pick(rng, ["sheet"] * 14 + ["close view"] * 3 + ["table"] * 2 + ["scenery"] * 2)
+    corners_px = None
     if subject == "scenery":
         scene = any_scenery(rng, shape, extras.scenery)
     elif subject == "close view":
@@ -110,7 +163,9 @@ def page_example(rng: Rng, marks: list[Mark], extras: Extras) -> tuple[Array, Ar
         if rng.random() < 0.25:
             scene = with_pile(rng, scene, view, paper)
         page = _written_page(rng, sheet_mm, marks, extras) * paper.astype(np.float32)
-        scene, covered = sheet_on_table(rng, page, PAGE_PX_PER_MM, view, scene)
+        if rng.random() < 0.15:
+            scene = _with_facing_page(rng, scene, view, page[::-1])
+        (scene, covered), corners_px = sheet_on_table(rng, page, PAGE_PX_PER_MM, view, scene), view.corners_px
         for add, chance, scale in (
             (table.with_pen, 0.15, view.px_per_mm),
             (table.with_hand, 0.12, view.px_per_mm),
@@ -119,17 +174,7 @@ def page_example(rng: Rng, marks: list[Mark], extras: Extras) -> tuple[Array, Ar
         ):
             if rng.random() < chance:
                 scene, _ = add(rng, scene, size * rng.uniform(0.1, 0.9, 2), scale)
-    exposure = camera.lit(
-        rng, scene, 0.9, pick(rng, [0, 0, 1, 1, 2]), rng.normal(0, 0.4) * (rng.random() < 0.2)
-    ) * np.float32(log_uniform(rng, 0.55, 1.35))
-    exposure *= tinted(np.exp(rng.uniform(0, 0.25) * clouds(rng, shape, rng.uniform(120, 400))), np.ones(3))
-    if rng.random() < 0.35:  # a lamp reflected in the table, or a streak of daylight
-        glare = clouds(rng, shape, rng.uniform(40, 160), log_uniform(rng, 0.15, 6))
-        exposure += tinted(np.clip(glare - 0.4, 0, 2) ** 2 * rng.uniform(0.03, 0.3), rng.uniform(0.7, 1, 3))
-    optics = camera.Optics(noise=log_uniform(rng, 0.001, 0.012), sharpening=rng.uniform(0, 0.4), quality=95)
-    photo = camera.developed(rng, cv2.GaussianBlur(exposure, (0, 0), rng.uniform(0.3, 0.9)), optics)
-    if covered.mean() > 0.8 and rng.random() < 0.2:
-        photo = filters.scanned(rng, photo, 1.5)
+    photo = _developed(rng, scene, corners_px, extras.looks_kept_back)
     area = cv2.resize(covered, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA)
     outline = cv2.morphologyEx(area, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     small = cv2.resize(photo, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA)
