@@ -104,7 +104,7 @@ def any_backdrop(rng: Rng, page: RealPage, extent_mm: float, bare: bool = False)
     else:
         margin = [rng.permutation([rng.uniform(0, 1), pick(rng, [0.05, 0.95])])[None] * size]
         arrowheads = [line[-1:] for line in page.lines + page.dashed_lines]
-        kinds = [page.circles, page.words, page.words, page.figures, arrowheads, margin, margin]
+        kinds = [page.circles, page.words, page.words, page.figures, arrowheads, arrowheads, margin, margin, margin]
         middle = pick(rng, pick(rng, kinds) or margin).mean(axis=0) + rng.uniform(-0.6, 0.6, 2) * reach
     angle = pick(rng, [rng.normal(0, 0.03), any_angle(rng)])
     matrix = rotated(np.diag([1, rng.uniform(0.9, 1.1)]), angle) * mm_per_px

@@ -155,13 +155,13 @@ def _real_window(rng: Rng, extras: Extras) -> Window:
 
 
 WINDOWS = {  # in a round, besides those on a whole game
-    _skirmish_window: 12,
-    _real_window: 8,
-    _map_window: 7,
-    _tanks_window: 5,
-    _crossing_window: 4,
-    _other_window: 3,
-    _bare_window: 1,
+    _real_window: 16,
+    _skirmish_window: 9,
+    _map_window: 5,
+    _other_window: 4,
+    _tanks_window: 3,
+    _crossing_window: 3,
+    _bare_window: 2,
 }
 
 

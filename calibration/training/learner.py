@@ -17,7 +17,7 @@ from referee.model.curves import Array
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 RATE = 1.5e-3
-AVERAGED_ROUNDS = 6  # what is judged and shipped is a running mean, which is better than any one step's weights
+AVERAGED_ROUNDS = 8  # what is judged and shipped is a running mean, which is better than any one step's weights
 CORNER_STEP_PX = 4  # a crop must not part a cell of any answer
 # Half precision is quicker only where the processor has it. Emulated, it is twice as slow.
 HAS_BFLOAT16 = DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported()
@@ -34,7 +34,7 @@ class Diet:
 
 
 DIETS = {
-    "marks": Diet(32, 8, 192, (1, 2)),
+    "marks": Diet(16, 8, 192, (1, 2)),
     "gauge": Diet(5, 32, None),
     "page": Diet(13, 8, 256),
     "board": Diet(3, 12, 160),
@@ -64,6 +64,9 @@ class Learner:
         first = [torch.from_numpy(part).to(DEVICE) for part in like]
         if start:
             restore(self.network, start / f"{name}.onnx", shown(name, first[0], False))
+            # A few unlike pictures make poor statistics, whose noise would drown what is left to learn.
+            for normalisation in (part for part in self.network.modules() if isinstance(part, torch.nn.BatchNorm2d)):
+                normalisation.eval()
         self._optimiser, self._held = Muon(self.network), torch.tensor(0, device=DEVICE)
         self._pools = [part.new_empty(rounds_kept * len(part), *part.shape[1:]) for part in first]
         self._average, self._mirrors = copy.deepcopy(self.network).eval(), torch.from_numpy(MIRRORS).to(DEVICE)

@@ -10,7 +10,8 @@ from calibration.simulator.ink import Mark, Pen
 from calibration.simulator.manner import Manner, pens_for
 from referee.model.curves import Array, heading, rotated
 
-FIGURES: list[figures.Figure] = ["stencil"] * 3 + ["circle"] * 3 + ["picture"] * 3 + ["square", "square", "triangle"]
+COMMONEST: list[figures.Figure] = ["stencil", "circle", "picture"]
+FIGURES: list[figures.Figure] = [*COMMONEST * 3, "square", "square", "triangle"]
 Drawing = tuple[list[Mark], list[Mark]]  # the old marks and the new, about the origin
 
 

@@ -134,7 +134,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("checkpoints"))
     parser.add_argument("--start-from", type=Path, metavar="FOLDER", help="of ONNX files, in place of nothing")
     parser.add_argument("--rounds", type=int, default=Recipe.rounds, help="each is a fixed number of steps")
-    parser.add_argument("--rounds-kept", type=int, default=Recipe.rounds_kept, help="each takes 75 MB, on disk too")
+    parser.add_argument("--rounds-kept", type=int, default=Recipe.rounds_kept, help="each takes 90 MB, on disk too")
     parser.add_argument("--batch-scale", type=float, default=Recipe.batch_scale)
     parser.add_argument("--only", nargs="+", choices=DIETS, default=DIETS, help="the networks to train")
     parser.add_argument("--seed", type=int, default=Recipe.seed)

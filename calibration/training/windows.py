@@ -135,9 +135,9 @@ def _paper(rng: Rng, fine: Canvas, look: Look) -> Array:
     sheet = blank_sheet(rng, fine, stationery, loose=True)
     if rng.random() < 0.06:
         sheet = with_binding(rng, sheet, rng.uniform(0, len(sheet), 2), any_angle(rng), fine.px_per_mm)
-    if rng.random() < 0.08:
+    if rng.random() < 0.14:
         sheet = with_holes(rng, sheet, fine.px_per_mm)
-    if rng.random() < 0.1:
+    if rng.random() < 0.14:
         sheet = with_rubbings_out(rng, sheet, fine)
     if rng.random() < 0.05:
         sheet = with_colouring(rng, sheet, fine.px_per_mm)
