@@ -60,7 +60,7 @@ class _Oracle:
             "rough shapes": {
                 "marks.find.shot_lines": lambda *_: [stroke.path_mm for stroke in self._shapes().strokes],
                 "marks.find.bodies_in": lambda *_: (list(self._shapes().circles), list(self._shapes().rocks)),
-                "marks.find.dashes_beside": lambda *_: self._shapes().dashes,
+                "marks.find.detect_dashes": lambda *_: self._shapes().dashes,
                 "marks.find.blots_in": lambda *_: list(self._shapes().blots),
             },
         }

@@ -29,7 +29,7 @@ from referee.vision.paper import shows_paper
 from referee.vision.registration.align import Anchor
 from referee.vision.registration.register import LEAST_INK_PX, WEAK_FIT, Registration, register
 from referee.vision.repeats import has_same_ink
-from referee.vision.sheet import SOLID, Sheet, anchor_of, inked, with_photo
+from referee.vision.sheet import Sheet, anchor_of, inked, with_photo
 from referee.vision.show_through import without_show_through
 from referee.vision.spread import page_in_play, shots_in
 from referee.vision.unseen import Masks, areas_of, glare_apart, is_large, light_on, spoilt_in, with_cut_marks
@@ -38,7 +38,7 @@ STILL_ITS_INK = 0.8  # of the ink that shows beside a hand, if this is the same 
 SAME_SHEET = (0.7, 0.88)  # the share of the old ink in plain view that must still be there; and after a weak fit
 WHOLE_SHEET = 0.9  # with this much in view, so are its edges
 PART_OF_THE_SHEET = 0.45  # a photo that shows less than this, and no new play, is a close-up
-FAINTEST_SMUDGE = 0.08
+FAINTEST_SMUDGE, SOLID = 0.08, 0.6  # of darkness
 KNOWN_SCALE = 0.2  # with a larger error, limits in mm mean little
 ANOTHER_SHEET = (
     "This is not the same sheet as the earlier photos, or too little of it shows. Photograph the whole sheet."

@@ -72,13 +72,13 @@ def measured(now: Now, before: Before | None) -> Measured:
     if before is None:
         around = Surroundings(now.flat, new_ink, inked(layers, now.flat) & clear, ~clear, has_edges)
         gauge = Gauge(now.photo, now.warp, None)
-        marks = with_own_outlines(find_marks(layers, gauge, around, (), count(1), True), gauge)
+        marks = with_own_outlines(find_marks(layers, gauge, around, (), count(1)), gauge)
         return _finished(marks, now, new_ink, clear, clear)
     gauge, comparable = Gauge(now.photo, now.warp, before.look), clear & before.seen
     near_bodies = cells_near_bodies(before.outlines, layers)
     old_ink = grown(before.ink, 0.25)
     around = Surroundings(now.flat, new_ink, old_ink, ~comparable, has_edges, near_bodies, before.look_dark)
-    marks = with_own_outlines(find_marks(layers, gauge, around, before.outlines, count(before.next_id), False), gauge)
+    marks = with_own_outlines(find_marks(layers, gauge, around, before.outlines, count(before.next_id)), gauge)
     unmapped = unmapped_rings(layers, old_ink, marks.strokes, before.outlines + marks.circles + marks.rocks)
     strokes = tuple(
         replace(with_nearby(stroke, before.outlines, marks.blots, gauge, now.alignment_error_mm), unmapped=unmapped)

@@ -15,8 +15,7 @@ from referee.vision.registration.align import Anchor
 
 # Off the ink, darkness is capped, so that ruling helps alignment and a shadow's corner does not lead it.
 FAINTEST_INK = 0.2
-PALE_INK, SOLID = 0.1, 0.6  # of darkness
-MOST_SPECKS_PX = 200  # so little false ink leads no alignment astray
+PALE_INK = 0.1  # of darkness
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,16 +33,15 @@ class Sheet:
     outlines: tuple[Outline, ...] = ()
     strokes: tuple[Stroke, ...] = ()
     camera_is_still: bool = False
-    unproven: Array | None = None  # ink by its darkness in the last photo alone, as a pen's hard shadow would be
     unseen: tuple[Unseen, ...] = ()  # in `latest`
     has_facing_page: bool = False
     paper_level: float = 0.0  # in the first photo, as it was taken
 
 
 def inked(layers: Layers, flat: Flat) -> Array:
-    """The network is shy of pale ink, and of ink too dense to show a pen's strokes."""
+    """The network is shy of pale ink."""
     chance = layers[Layer.INK]
-    ink: Array = (chance > 0.5) | ((chance > 0.1) & (flat.dark > PALE_INK)) | (flat.dark > SOLID)
+    ink: Array = (chance > 0.5) | ((chance > 0.1) & (flat.dark > PALE_INK))
     return ink
 
 
@@ -64,12 +62,7 @@ def _blended(new: Array, old: Array, weight: Array) -> Array:
 
 def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
     """The sheet's pictures after one more photo."""
-    ink, known = inked(layers, flat) & clear, sheet.ink
-    if sheet.unproven is not None:
-        known = known & ~(sheet.unproven & clear & (flat.dark < SOLID / 2))
-    said = layers[Layer.NEW_INK] > 0.5
-    new_ink = said | ((flat.dark > SOLID) & layers.was_blank)
-    unproven = new_ink & ~grown(said | known, 0.75) if np.count_nonzero(new_ink & ~said) > MOST_SPECKS_PX else None
+    ink, known, new_ink = inked(layers, flat) & clear, sheet.ink, layers[Layer.NEW_INK] > 0.5
     # Old ink that glare has washed out is still there, and must not come back as new.
     washed_out = cv2.blur((known & ~grown(ink, 0.75)).view(np.uint8) * np.uint8(255), (13, 13)) > 15
     beside_new = grown(new_ink, 0.75)
@@ -78,8 +71,6 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
     np.copyto(weight, 255, where=clear & (beside_new | ~sheet.seen))
     look_dark = cv2.copyTo(sheet.look_dark, (weight < 128).view(np.uint8), flat.dark.copy())
     settled = (grown(known, 1.0) & ~beside_new) | ~clear
-    if unproven is not None:
-        settled |= grown(unproven, 3.0)
     anchor = Anchor(
         cv2.copyTo(sheet.anchor.dark, settled.view(np.uint8), anchor_of(flat, ink, clear)), sheet.anchor.size_mm
     )
@@ -91,5 +82,4 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
         seen=sheet.seen | clear,
         anchor=anchor,
         latest=flat,
-        unproven=unproven,
     )

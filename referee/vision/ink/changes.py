@@ -11,7 +11,7 @@ from referee.vision.page.light import PAPER_LEVEL, darkness, halved
 SLIP = np.ones((3, 3), np.uint8)  # ink that has moved by a pixel is the same ink
 REACH = np.ones((13, 13), np.uint8)  # read this far round a change
 SHARE_OF_INK = 0.3  # a new mark is at least this dark somewhere, against this sheet's usual ink
-STEP_LIMITS = (0.035, 0.11)  # of darkness, for the faintest pencil and the blackest felt
+STEP_LIMITS = (0.035, 0.11)  # of darkness: from the faintest pencil to what is read whatever the noise
 NOISE_ERRORS = 4.0
 RIM_PX = 10  # the sheet's own edge shows here
 LEAST_CHANGED_PX = 3  # in one cell
@@ -45,7 +45,7 @@ def gained_ink(dark: Array, earlier_dark: Array, old_ink: Array) -> Array:
     inks = [float(np.percentile(image.ravel()[samples], 75)) if len(samples) else 0.0 for image in (now, before)]
     contrast = float(np.clip(inks[0] / max(inks[1], 0.01), 1, 1.6))
     noise = 1.5 * float(np.median(np.abs(now[::13, ::13] - before[::13, ::13])))
-    step = max(float(np.clip(SHARE_OF_INK * inks[0], *STEP_LIMITS)), NOISE_ERRORS * noise)
+    step = float(np.clip(max(SHARE_OF_INK * inks[0], NOISE_ERRORS * noise), *STEP_LIMITS))
     gained: Array = cv2.scaleAdd(cv2.dilate(before, SLIP, before), -1.2 * contrast, now, now) > step
     return gained
 

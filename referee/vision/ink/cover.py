@@ -25,7 +25,7 @@ PARTLY_HIDDEN = 0.15  # a clear pen's barrel looks like two new lines, but not a
 def with_shadows_lifted(layers: Layers, flat: Flat) -> Layers:
     """A deep shadow may be taken for a thing. Where the thing is grey and broad, it is read again in even light."""
     shade = np.zeros(flat.in_view.shape, bool)
-    for patch in patches(layers[Layer.HIDDEN] > 0.4, SMALLEST_OBJECT_MM2):
+    for patch in patches(hidden_in(layers)):
         levels = _log_colour(patch, flat)
         if np.ptp(levels) < GREY and levels.mean() > DEEPEST_SHADOW and not _is_sharp_edged(patch, flat):
             shade[patch.window] |= patch.mask

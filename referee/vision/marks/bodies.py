@@ -12,7 +12,6 @@ from referee.vision.ink.masks import Patch, at_points, disc, patches
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.detect import detect_tanks
 from referee.vision.marks.rocks import SMALLEST_ROCK_MM2, edge_of, enclosed
-from referee.vision.marks.solid_discs import with_solid_discs
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PX_PER_MM
 
@@ -121,7 +120,7 @@ def _without(shape: Patch, circles: list[Circle]) -> list[Patch]:
 
 def bodies_in(layers: Layers, flat: Flat, known_tanks_mm: list[float]) -> tuple[list[Circle], list[Rock]]:
     """A rock is clearly larger than this game's tanks, whatever it looks like by itself."""
-    proposed = detect_tanks(layers) if layers.has_history else with_solid_discs(detect_tanks(layers), flat)
+    proposed = detect_tanks(layers)
     sure = [circle for circle in proposed if circle.confidence > PLAIN_TANK]
     usual_mm = float(np.median(known_tanks_mm or [circle.diameter_mm for circle in sure] or [np.nan]))
     limit_mm = np.fmax(LARGEST_TANK_MM, CLEARLY_LARGER * usual_mm) if usual_mm > 0 else 2 * LARGEST_TANK_MM
@@ -134,7 +133,8 @@ def bodies_in(layers: Layers, flat: Flat, known_tanks_mm: list[float]) -> tuple[
         whole = Rock(0, *edge_of(shape))
         within = [circle for circle in tanks if whole.distance_mm(circle.centre_mm) < 0]
         kept = [circle for circle in within if circle in sure]
-        if whole.diameter_mm < tank_like_mm or (kept and whole.diameter_mm < 1.2 * kept[0].diameter_mm):
+        least_mm = usual_mm if not kept and shape.values(layers[Layer.ROCK]).mean() > 0.5 else tank_like_mm
+        if whole.diameter_mm < least_mm or (kept and whole.diameter_mm < 1.2 * kept[0].diameter_mm):
             continue
         parts = [Rock(0, *edge_of(part)) for part in (_without(shape, kept) if kept else [shape])]
         tanks = [circle for circle in tanks if circle in kept or circle not in within or not parts]

@@ -4,37 +4,33 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-import shapely
 from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import heading
-from referee.model.shapes import DOT_MM, LONGEST_DASH_MM, Blot, Circle, Marks, Outline, Stroke
+from referee.model.shapes import LONGEST_DASH_MM, Blot, Circle, Marks, Outline, Stroke
 from referee.runtime.cores import side_by_side
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.blots import WRECK_SIZE, blots_in, wrecks_under
-from referee.vision.marks.bodies import (
-    bodies_in,
-    with_doubts,
-    with_gaps_doubted,
-)
+from referee.vision.marks.bodies import bodies_in, with_doubts, with_gaps_doubted
 from referee.vision.marks.colour import outline_colour, style_within
-from referee.vision.marks.dash_or_shot import dashes_beside, is_scrap
-from referee.vision.marks.detect import LEAST_CHANCE, detect_dots
+from referee.vision.marks.dashes import detect_dashes, is_scrap
+from referee.vision.marks.detect import LEAST_CHANCE
 from referee.vision.marks.gauge import Gauge
+from referee.vision.marks.merging import distinct
 from referee.vision.marks.parting import parted
 from referee.vision.marks.shot_lines import LONGEST_TRAIL_MM, shot_lines
-from referee.vision.marks.stationery import is_printed, is_punched
+from referee.vision.marks.stationery import is_punched
 from referee.vision.marks.strokes import Surroundings, measured_stroke
 
 SAME_BODY = 0.6  # of its area: a body that shares this much with an earlier one, or with a scribble, is that
 ALL_OF_IT = 0.8  # likewise, of the earlier one
 
 
-def _is_plainly_fired(stroke: Stroke, layers: Layers, is_first: bool) -> bool:
-    """On a page with no history, a line of middling length may be the side of a rock."""
-    if stroke.length_mm < LONGEST_DASH_MM or not is_first or stroke.length_mm > LONGEST_TRAIL_MM:
+def _is_plainly_fired(stroke: Stroke, layers: Layers) -> bool:
+    """A line of middling length may be the side of a rock."""
+    if not LONGEST_DASH_MM <= stroke.length_mm <= LONGEST_TRAIL_MM:
         return stroke.length_mm >= LONGEST_DASH_MM
     round_ends = stroke.path_mm[[0, -1], None] + 2.5 * heading(np.arange(12) * np.pi / 6)
     at_a_tank = max(at_points(layers[layer], round_ends).max() for layer in (Layer.OPEN_TANK, Layer.FILLED_TANK)) > 0.6
@@ -56,13 +52,13 @@ def _is_drawn_over(circle: Circle, old: Sequence[Circle]) -> bool:
 
 
 def find_marks(
-    layers: Layers, gauge: Gauge, around: Surroundings, known: Sequence[Outline], ids: Iterator[int], is_first: bool
+    layers: Layers, gauge: Gauge, around: Surroundings, known: Sequence[Outline], ids: Iterator[int]
 ) -> Marks:
     old, flat = [outline for outline in known if isinstance(outline, Circle)], around.flat
-    lines = [part for line in shot_lines(layers, around, is_first, old) for part in parted(line, around, old)]
+    lines = [part for line in shot_lines(layers, around, old) for part in parted(line, around, old)]
     numbered = [(next(ids), line) for line in lines]
-    strokes = tuple(filter(None, side_by_side(lambda line: measured_stroke(*line, gauge, around), numbered)))
-    long = [stroke for stroke in strokes if _is_plainly_fired(stroke, layers, is_first)]
+    strokes = distinct(list(filter(None, side_by_side(lambda line: measured_stroke(*line, gauge, around), numbered))))
+    long = [stroke for stroke in strokes if _is_plainly_fired(stroke, layers)]
     rough_circles, rough_rocks = bodies_in(layers, flat, [circle.diameter_mm for circle in old])
     unknown = [circle for circle in rough_circles if not _lies_on(circle, (body.area for body in known))]
     circles = [
@@ -86,12 +82,5 @@ def find_marks(
     )
     circles += [replace(wreck, id=next(ids)) for wreck in wrecks_under(blots, [*old, *circles])]
     strokes = tuple(s for s in strokes if s in long or not any(_is_side_of(rock, s) for rock in rocks))
-    dashes = list(dashes_beside(strokes, layers, [] if is_first else circles, around))
-    dashed = shapely.MultiLineString([dash.path_mm for dash in dashes])
-    dashes += [dot for dot in detect_dots(layers) if not dashed.dwithin(shapely.Point(dot.path_mm[0]), DOT_MM)]
-    dashes = [
-        dash
-        for dash in dashes
-        if not is_scrap(dash, blots, old) and not (is_first and is_printed(dash.path_mm, flat, around.has_edges, True))
-    ]
-    return Marks(tuple(circles), rocks, strokes, tuple(dashes), tuple(blots))
+    dashes = tuple(dash for dash in detect_dashes(layers, flat.dark, strokes) if not is_scrap(dash, blots, old))
+    return Marks(tuple(circles), rocks, strokes, dashes, tuple(blots))

@@ -4,10 +4,12 @@ import numpy as np
 import shapely
 
 from referee.model.curves import Array, length, resampled, unit
+from referee.model.shapes import Stroke
 from referee.vision.ink.masks import at_points
 from referee.vision.marks.tracing import STEP_MM
 
 SAME_LINE_MM = 0.6
+SHARED = 0.9  # of a line: with so much of it along another, it is that one
 STRAYING_MM = 8.0
 LONGEST_SKIP_MM = 5.0
 TIGHTEST_BEND = 0.012  # per mm
@@ -57,7 +59,7 @@ def merged(lines: list[Array], covered: Array, widest_gap_mm: float) -> list[Arr
     kept: list[Array] = []
     for line in sorted(lines, key=length, reverse=True):
         for i, longer in enumerate(kept):
-            if _share_along(line, longer) > 0.9:
+            if _share_along(line, longer) > SHARED:
                 break
             if (whole := _as_one(longer, line, covered, widest_gap_mm)) is not None:
                 kept[i] = whole
@@ -65,3 +67,14 @@ def merged(lines: list[Array], covered: Array, widest_gap_mm: float) -> list[Arr
         else:
             kept.append(line)
     return kept
+
+
+def distinct(strokes: list[Stroke]) -> tuple[Stroke, ...]:
+    """A broad line may be traced twice, along either side. Once they are measured, the shorter lies in the longer."""
+
+    def lies_in(stroke: Stroke, other: Stroke) -> bool:
+        reach_mm = max(SAME_LINE_MM, float(np.median(other.half_widths_mm)))
+        return bool(shapely.dwithin(other.rough_line, shapely.points(stroke.path_mm[::10]), reach_mm).mean() > SHARED)
+
+    ranked = sorted(strokes, key=lambda stroke: stroke.length_mm, reverse=True)
+    return tuple(s for s in strokes if not any(lies_in(s, longer) for longer in ranked[: ranked.index(s)]))

@@ -113,7 +113,7 @@ def _ridge(flat: Flat, points_mm: Array, way: Array) -> Array:
     return ridge
 
 
-def is_printed(line_mm: Array, flat: Flat, has_edges: bool, is_first: bool) -> bool:
+def is_printed(line_mm: Array, flat: Flat, has_edges: bool) -> bool:
     """Straight, and at both ends it runs on unchanged, or off the sheet. A shot starts somewhere, and fades."""
     way = unit(line_mm[-1] - line_mm[0])
     aside = (line_mm - line_mm[0]) @ (way[::-1] * (1, -1))
@@ -122,7 +122,7 @@ def is_printed(line_mm: Array, flat: Flat, has_edges: bool, is_first: bool) -> b
     if has_edges and np.abs(way).min() > SQUARE_ON + STRAIGHT_MM / length(line_mm):
         return False
     own, steps = float(np.median(_ridge(flat, line_mm, way))), np.arange(2, FOLLOWED_MM, 0.5)[:, None]
-    goes_on, share = [], UNEVEN_PRINT if is_first and length(line_mm) > BEYOND_A_HAND_MM else EVEN_PRINT
+    goes_on, share = [], UNEVEN_PRINT if length(line_mm) > BEYOND_A_HAND_MM else EVEN_PRINT
     for beyond in (line_mm[0] - steps * way, line_mm[-1] + steps * way):
         beyond = beyond[at_points(flat.in_view, beyond) > 0]
         leaves = len(beyond) < len(steps) / 2

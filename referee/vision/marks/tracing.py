@@ -173,14 +173,14 @@ def trace_from(chance: Array, obscured: Array, seed_mm: Array, angle: float, lon
     return _round_the_bend(chance, _round_the_bend(chance, path)[::-1])[::-1]
 
 
-def _seeds(chance: Array) -> tuple[Array, Array]:
+def seeds_on(chance: Array, reach_mm: float) -> tuple[Array, Array]:
     """Points on the lines with their headings, those on a clean, lone stretch first."""
     points = np.column_stack(np.divmod(np.flatnonzero(chance[::2] > 0.55), chance.shape[1])[::-1]) * (1, 2) / PX_PER_MM
     points = points[:: max(1, len(points) // 4000)]
     if not len(points):
         return points, np.zeros(0)
     angles = np.linspace(0, np.pi, 36, endpoint=False)
-    reach = np.array([-3, -2, -1, 1, 2, 3.0])
+    reach = np.array([-3, -2, -1, 1, 2, 3]) * reach_mm / 3
     rays = (heading(angles) * reach[:, None, None]).reshape(-1, 2)
     around = np.tile(points.astype(np.float32), len(rays)).reshape(len(points), -1, 2) + rays.astype(np.float32)
     support = at_points(chance, around).reshape(len(points), len(reach), -1).mean(axis=1)
@@ -193,7 +193,7 @@ def trace_lines(chance: Array, obscured: Array, longest_gap_mm: float) -> list[A
     """Rough centre lines. Lines may share a stretch, but each must have some of its own."""
     claimed, tried = np.zeros(chance.shape, np.uint8), np.zeros(chance.shape, np.uint8)
     lines = []
-    seeds, angles = _seeds(chance)
+    seeds, angles = seeds_on(chance, 3.0)
     for seed, angle, (column, row) in zip(seeds, angles, np.rint(seeds * PX_PER_MM).astype(int).tolist(), strict=True):
         if tried[row, column]:
             continue

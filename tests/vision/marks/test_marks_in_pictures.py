@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+from PIL import Image, ImageFilter, ImageOps
 
-from tests.vision.sketch import Sketch, places, plain, ring
+from tests.vision.sketch import PENCIL, Sketch, places, plain, ring, webcam
 
 ARMY = [(20 + 18 * i, 20) for i in range(4)]
 
@@ -78,6 +79,86 @@ def test_a_dead_straight_shot_square_to_the_sheet_is_read_to_its_end(sketch):
     sketch.line((20, 23.5), (20, 125))
     (shot,) = sketch.read().strokes
     assert shot.length_mm == pytest.approx(101.5, abs=2)
+
+
+def test_a_line_square_to_the_sheet_is_a_shot_unless_it_spans_the_sheet():
+    sketch = Sketch(lambda picture: webcam(ImageOps.expand(picture, 60, (90, 60, 40))))
+    for at in ARMY:
+        sketch.tank(*at)
+    sketch.line((12, 0), (12, 140), ink=(200, 90, 90), width_mm=0.3)
+    sketch.line((38, 23.5), (38, 125))
+    (shot,) = sketch.read().strokes
+    assert (*shot.path_mm.mean(axis=0), shot.length_mm) == pytest.approx((38, 74, 101.5), abs=2)
+
+
+def test_a_broad_shot_is_one_stroke(sketch):
+    sketch.line(*ring(70, 100, 11, 7))
+    sketch.read()
+    sketch.line((21, 24), (30, 70), (42, 125), width_mm=2.4)
+    assert len(sketch.read().strokes) == 1
+
+
+def test_a_rock_with_a_gap_in_its_outline_is_outlined_into_its_narrow_tip(sketch):
+    sketch.line((60, 72), (62, 62), (76, 58), (88, 70), (80, 86), (60, 84), (18, 78), (60, 75))
+    (rock,) = sketch.read().rocks
+    assert rock.distance_mm(np.array([32, 78.4])) < 0 < rock.distance_mm(np.array([40, 72]))
+
+
+@pytest.mark.parametrize(
+    ("older", "dashes", "lengths"),
+    [
+        ([((10, 36), (60, 40))], [((20, 31), (21, 43)), ((21, 45.5), (21, 50.5))], [5, 12]),
+        (
+            [],
+            [((29 + way * y, 32 + y), (29 + way * (y + 4), 36 + y)) for way in (-1, 1) for y in (-7.5, -2, 3.5)],
+            [5.7] * 6,
+        ),
+        ([], [((20, 26), (23, 30)), ((23, 31.5), (20, 35.5)), ((19, 37.5), (19, 42.5))], [5, 5, 5]),
+    ],
+    ids=["a long one over an older line", "two trails that cross", "a corner"],
+)
+def test_each_dash_is_measured_whole_and_apart_from_the_next(sketch, older, dashes, lengths):
+    for line in [ring(70, 100, 11, 7), *older]:
+        sketch.line(*line)
+    sketch.read()
+    for dash in dashes:
+        sketch.line(*dash)
+    assert sorted(dash.length_mm for dash in sketch.read().dashes) == pytest.approx(lengths, abs=0.8)
+
+
+def test_a_pens_hard_shadow_is_no_ink_and_is_not_missed_when_it_has_gone():
+    is_shaded = iter([False, True, False])
+
+    def look(picture):
+        pixels = np.array(picture, float)
+        pixels[np.abs(np.subtract(*np.indices(pixels.shape[:2])) - 150) < 18] *= 0.38 if next(is_shaded) else 1
+        return webcam(Image.fromarray(pixels.astype(np.uint8)))
+
+    sketch = Sketch(look)
+    for at in ARMY:
+        sketch.tank(*at)
+    sketch.line(*ring(25, 110, 11, 7))
+    sketch.read()
+    assert not sketch.read().strokes
+    sketch.line((56, 23.5), (60, 70), (66, 125))
+    assert len(sketch.read().strokes) == 1
+
+
+def test_a_pale_shot_in_a_dim_and_grainy_photo_is_read():
+    rng = np.random.default_rng(1)
+
+    def look(picture):
+        soft = np.asarray(picture.filter(ImageFilter.GaussianBlur(0.9)), float) * 0.5
+        return Image.fromarray((soft + rng.normal(0, 9, (*soft.shape[:2], 1))).clip(0, 255).astype(np.uint8))
+
+    sketch = Sketch(look)
+    for at in ARMY:
+        sketch.tank(*at, solid=True, ink=PENCIL)
+    sketch.line(*ring(25, 110, 11, 7), ink=PENCIL)
+    sketch.read()
+    sketch.line((56, 23.5), (60, 70), (66, 125), ink=(165, 165, 165))
+    (shot,) = sketch.read().strokes
+    assert shot.length_mm == pytest.approx(102, abs=6)
 
 
 def test_a_spirals_holes_are_no_army(sketch):

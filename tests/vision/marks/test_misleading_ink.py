@@ -12,7 +12,6 @@ from referee.vision.marks.bodies import with_doubts
 from referee.vision.marks.gauge import Gauge, Gauged
 from referee.vision.marks.parting import parted
 from referee.vision.marks.rings import unmapped_rings
-from referee.vision.marks.shot_lines import shot_lines
 from referee.vision.marks.strokes import Surroundings, measured_stroke
 from referee.vision.marks.unexplained import with_unexplained
 from referee.vision.page.flatten import Flat, Pyramid
@@ -116,13 +115,6 @@ def test_ink_past_a_strokes_end_and_a_lost_rock_are_unexplained_and_writing_is_n
     marks = with_unexplained(read, Said({Layer.WRITING: word, Layer.ROCK: disc_at(20, 150, 8)}), ink)
     assert [end.ink_goes_on for end in marks.strokes[0].ends] == [False, True]
     assert np.allclose([patch.centroid.coords[0] for patch in marks.unexplained], [(54, 104), (20, 150)], atol=1)
-
-
-def test_a_line_square_to_the_ruling_is_a_shot_unless_it_spans_the_sheet():
-    ink = drawn([(50, 40), (50, 150)], [(30, 0), (30, 200)])
-    layers = Said({Layer.SHOT: 0.35 * ink})
-    (line,) = shot_lines(layers, Surroundings(flat_of(ink / 2), 0 * ink, NOWHERE, NOWHERE, True), True)
-    assert (*line.mean(axis=0), length(line)) == pytest.approx((50, 95, 110), abs=3)
 
 
 def test_a_stroke_that_steps_aside_is_uncertain_there():

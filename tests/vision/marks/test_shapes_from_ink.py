@@ -3,12 +3,9 @@ import numpy as np
 import pytest
 
 from referee.model.curves import length
-from referee.model.shapes import Circle, Dash
-from referee.vision.marks.dashes import dashes_in
+from referee.model.shapes import Circle
 from referee.vision.marks.merging import merged
-from referee.vision.marks.necks import parted_at_necks
 from referee.vision.marks.stationery import is_printed, is_punched
-from referee.vision.marks.strokes import Surroundings
 from referee.vision.marks.tracing import trace_lines
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
@@ -52,47 +49,24 @@ def test_halves_of_one_stroke_are_joined_under_ink_but_not_across_bare_paper():
     assert len(merged([first, second], NOWHERE, 30)) == 2
 
 
-def test_a_dash_cut_by_an_older_line_is_one_dash_and_a_true_gap_is_a_gap():
-    flat = page([(20, 50), (32, 50)], [(34.5, 50), (39.5, 50)], [(26, 30), (26, 70)])
-    said = drawn([(20.25, 50), (25.4, 50)], [(26.6, 50), (31.75, 50)], [(34.75, 50), (39.25, 50)], width_px=1)
-    dashes = dashes_in(said, Surroundings(flat, said, NOWHERE, NOWHERE, True))
-    assert sorted(dash.length_mm for dash in dashes) == pytest.approx([5, 12], abs=0.6)
-
-
 def test_a_margin_is_printed_and_a_shot_along_it_is_not():
     margin, shot = arc((30, 0), (30, 200), 0), arc((60, 50), (60, 150), 0)
     flat = page(margin, shot)
-    assert is_printed(margin[30:60], flat, True, False)
-    assert not is_printed(shot, flat, True, False)
+    assert is_printed(margin[30:60], flat, True)
+    assert not is_printed(shot, flat, True)
 
 
-def test_on_a_map_a_long_dark_stretch_of_a_paler_printed_line_is_printed_too():
+def test_a_long_dark_stretch_of_a_paler_printed_line_is_printed_too():
     line = arc((30, 0), (30, 200), 0)
     grey = PAPER_LEVEL * (1 - np.maximum(0.3 * drawn(line), 0.7 * drawn(line[25:75])))
     flat = Flat(cv2.merge([grey.astype(np.uint8)] * 3), ~NOWHERE)
-    assert is_printed(line[25:75], flat, True, is_first=True)
-    assert not is_printed(line[25:75], flat, True, is_first=False)
+    assert is_printed(line[25:75], flat, True)
 
 
 def test_punched_holes_are_told_from_a_tank_near_the_edge():
     places = [(12, 60), (12, 140), (128, 50)]
     flat = page(*map(ring, places))
     assert [is_punched(Circle(0, ring(at, 3.2)[:-1], np.zeros(59)), flat, True) for at in places] == [True, True, False]
-
-
-def test_two_dashes_that_meet_in_a_corner_are_two():
-    corner = [(20, 50), (22.2, 53.4), (20, 56.8)]
-    said = drawn(corner, width_px=1)
-    assert len(dashes_in(said, Surroundings(page(corner), said, NOWHERE, NOWHERE, True))) == 2
-
-
-@pytest.mark.parametrize(("neck", "lengths"), [(0.5, [5.5, 5.5]), (1.0, [11.6])])
-def test_a_long_dash_is_two_where_its_ink_thins(neck, lengths):
-    ink, said = 0.7 * drawn([(20, 50), (31.6, 50)]), drawn([(20.4, 50), (31.2, 50)], width_px=1)
-    ink[:, round(25.4 * PX_PER_MM) : round(26.4 * PX_PER_MM)] *= neck
-    flat = Flat(cv2.merge([(PAPER_LEVEL * (1 - ink)).astype(np.uint8)] * 3), ~NOWHERE)
-    dashes = dashes_in(said, Surroundings(flat, said, NOWHERE, NOWHERE, True))
-    assert [dash.length_mm for dash in dashes] == pytest.approx(lengths, abs=0.7)
 
 
 def test_a_line_is_followed_round_a_hook():
@@ -108,11 +82,3 @@ def test_with_no_edges_in_view_holes_are_told_from_tanks_by_their_spacing(spacin
         cv2.circle(grey, (240, round(y * PX_PER_MM)), 12, 30, -1)
     first = Circle(0, ring((60, 20))[:-1], np.zeros(59), "filled")
     assert is_punched(first, Flat(cv2.merge([grey] * 3), ~NOWHERE), False) == are_holes
-
-
-def test_two_dashes_that_touch_are_parted_where_the_ink_steps_aside():
-    ink = 0.7 * drawn([(20, 50), (25.5, 50)], [(25.5, 50.75), (31, 50.75)])
-    flat = Flat(cv2.merge([(PAPER_LEVEL * (1 - ink)).astype(np.uint8)] * 3), ~NOWHERE)
-    whole = Dash(np.linspace((20, 50.4), (31, 50.4), 40))
-    parts = parted_at_necks(whole, Surroundings(flat, ink, NOWHERE, NOWHERE, True))
-    assert [dash.length_mm for dash in parts] == pytest.approx([5.3, 5.3], abs=0.7)
