@@ -90,7 +90,8 @@ def test_no_page_holds_a_private_path_and_the_counts_add_up(score, shoebox, tmp_
 def test_the_printed_command_carries_the_house_rules_and_runs_where_it_says(score, referee, tmp_path):
     score("--max-dash", "1/4in", "--no-friendly-fire", "--paper", "A4")
     page = html.unescape(next(tmp_path.glob("out/games/a-*/report.html")).read_text("utf-8"))
-    assert "House rules: max_dash = 6.35 mm; friendly_fire = false." in page and "holds “<bdi>box</bdi>”" in page
+    assert "The longest dash: 6.35 mm. A stroke hits its own side's tanks too: no." in page
+    assert "holds “<bdi>box</bdi>”" in page
     words = shlex.split(re.search("<code>referee (.*)</code>", page)[1])
     assert {"--paper=A4", "--max-dash=6.35", "--no-friendly-fire"} < set(words) and referee(*words).code == 0
     assert json.loads(score("--json").out.splitlines()[0])["corrections"]
@@ -101,12 +102,8 @@ def test_each_card_sits_under_its_own_turn(score, shoebox, tmp_path):
     shoebox.add("c", opposed(), [open_fires(), filled_fires(WIDE)])
     score()
     page = next(tmp_path.glob("out/games/c-*/report.html")).read_text("utf-8")
-    assert re.findall(r"<h2>Turn \d|card: turn \d+", page) == [
-        "<h2>Turn 1",
-        "card: turn 01",
-        "<h2>Turn 2",
-        "card: turn 02",
-    ]
+    card = '<img class="card"'
+    assert re.findall(rf'<h2>Turn \d|{card}', page) == ["<h2>Turn 1", card, "<h2>Turn 2", card]
 
 
 def test_a_table_that_is_open_in_excel_is_named_and_the_rest_are_written(score, shoebox, tmp_path, monkeypatch):

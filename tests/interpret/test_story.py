@@ -77,7 +77,7 @@ def test_a_stroke_clean_through_an_unmarked_tank_is_a_probable_kill():
     assert [whys(tank) for tank in record.photos[0].tanks if not tank.sure] == [[Why.UNMARKED_HIT]]
     told = "\n".join(story(record))
     assert "Open probably wins" in told
-    assert "A line goes right through F2, but nobody scribbled it out." in told
+    assert "A line goes right through Filled's tank 2, but nobody scribbled it out." in told
 
 
 def test_the_last_shot_may_kill_two_tanks_that_had_moved():

@@ -86,8 +86,10 @@ def _backgrounds(lines: list[Array], around: Surroundings) -> Iterator[Surroundi
 def shot_lines(layers: Layers, around: Surroundings, tanks: Sequence[Outline]) -> list[Array]:
     """Beside a tank or a rock the network loses faith in a shot, so plain ink carries the line on."""
     shots = _shot_chances(layers, around)
-    chance = cv2.max(shots, cv2.min(layers[Layer.NEW_INK] * (PLAIN_INK / 0.7), PLAIN_INK))
-    obscured = around.out_of_sight | around.other_ink | (layers[Layer.SCRIBBLE] + layers[Layer.OPEN_TANK] > 0.5)
+    # Within a tank or a scribble, ink lies every way and shows no course: a line may only run straight through.
+    is_blot = layers[Layer.SCRIBBLE] + layers[Layer.OPEN_TANK] + layers[Layer.FILLED_TANK] > 0.5
+    chance = cv2.max(shots, cv2.min(layers[Layer.NEW_INK] * (PLAIN_INK / 0.7), PLAIN_INK) * ~is_blot)
+    obscured = around.out_of_sight | around.other_ink | is_blot
     gap_mm, bridge_mm = GAPS_AMONG_NEW_INK_MM if layers.has_history else GAPS_AMONG_ALL_INK_MM
     lines = [line for line in trace_lines(chance, obscured, gap_mm) if _is_shot(line, shots, layers, around)]
     covered = grown(obscured | (chance > 0.2), 0.5)

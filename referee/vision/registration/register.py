@@ -24,7 +24,7 @@ from referee.vision.registration.chamfer import InkField, polished
 from referee.vision.sheet import Sheet, inked
 from referee.vision.spread import halves
 
-CONVINCING = 0.88  # a fit this good ends the search
+CONVINCING = 0.96  # a fit this good ends the search; at 0.9, one corner may still be millimetres out
 WEAK_FIT = 0.75  # one this good, of a sheet whose corners are known, is not worth seconds of searching by the ink
 LEAST_INK_PX = 60  # with less there is nothing to align by
 COARSE_PX_PER_MM = PX_PER_MM / 2
