@@ -28,7 +28,7 @@ def shots_in(chances: Array) -> float:
 
 def _gutter_mm(grey: Array) -> float | None:
     """How far down this picture a dark band runs right across it."""
-    shades = np.percentile(grey[:, ::16], 60, axis=1).astype(np.float32)[:, None]
+    shades = np.percentile(grey[:, ::16], 85, axis=1).astype(np.float32)[:, None]
     paper = cv2.morphologyEx(shades, cv2.MORPH_CLOSE, np.ones((round(GUTTER_MM * PX_PER_MM), 1), np.uint8))
     depths = (1 - shades / np.maximum(paper, 1)).ravel() * (np.abs(np.linspace(-0.5, 0.5, len(shades))) < MIDDLE)
     return float(depths.argmax()) / PX_PER_MM if depths.max() > GUTTER_DEPTH else None

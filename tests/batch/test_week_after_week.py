@@ -103,7 +103,7 @@ def test_each_card_sits_under_its_own_turn(score, shoebox, tmp_path):
     score()
     page = next(tmp_path.glob("out/games/c-*/report.html")).read_text("utf-8")
     card = '<img class="card"'
-    assert re.findall(rf'<h2>Turn \d|{card}', page) == ["<h2>Turn 1", card, "<h2>Turn 2", card]
+    assert re.findall(rf"<h2>Turn \d|{card}", page) == ["<h2>Turn 1", card, "<h2>Turn 2", card]
 
 
 def test_a_table_that_is_open_in_excel_is_named_and_the_rest_are_written(score, shoebox, tmp_path, monkeypatch):

@@ -78,9 +78,10 @@ def detect_dashes(layers: Layers, dark: Array, strokes: Sequence[Stroke]) -> lis
         cv2.polylines(rest, _pixels(shot.path_mm[::3]), False, 0, SHOT_WIDTH_PX)
     for dash in _short_lines(cv2.min(layers[Layer.DASH] + rest, 1), dark):
         own, crossed = (at_points(layers[layer], dash.path_mm).mean() for layer in (Layer.DASH, Layer.CROSS))
+        fired = at_points(rest, dash.path_mm).mean() if dash.length_mm < SCRAP_MM else 0.0  # too short to be stretched
         under = [stroke for stroke in strokes if stroke.runs_over(dash)]
         is_under_a_shot = bool(set(under) & set(shots))
-        least = max(DASH_LIKE_UNDER_A_SHOT if is_under_a_shot else DASH_LIKE, crossed)
+        least = max(DASH_LIKE_UNDER_A_SHOT if is_under_a_shot else DASH_LIKE, crossed, fired)
         if dash.length_mm < LONGEST_DASH_MM and own > least:
             error_mm = max(dash.error_mm, is_under_a_shot * dash.length_mm / 2)  # its ends are then anyone's guess
             dashes.append(Dash(dash.path_mm, error_mm, 0.0) if under else dash)

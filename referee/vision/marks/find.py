@@ -64,7 +64,7 @@ def find_marks(
     circles = [
         replace(with_doubts(circle, layers, flat), id=next(ids), colour=outline_colour(flat, circle))
         for circle in side_by_side(gauge.measured, unknown)
-        if not is_punched(circle, flat, around.has_edges) and not _is_drawn_over(circle, old)
+        if not _is_drawn_over(circle, old) and (layers.has_history or not is_punched(circle, flat, around.has_edges))
     ]
     blots = blots_in(layers, old, [c for c in circles if c.confidence > LEAST_CHANCE], rough_rocks, long)
     for disc in (circle for circle in rough_circles if _is_drawn_over(circle, old)):
