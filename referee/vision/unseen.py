@@ -16,7 +16,7 @@ from referee.vision.ink.new_ink import FRINGE_MM
 from referee.vision.ink.segment import Layers
 from referee.vision.page.blur import slopes_at
 from referee.vision.page.flatten import Flat, Pyramid, deskewed
-from referee.vision.page.light import BURNT_LEVEL, PX_PER_MM
+from referee.vision.page.light import BURNT_LEVEL, LOG_LEVELS, PX_PER_MM
 from referee.vision.sheet import Sheet
 
 CELL_PX = 8
@@ -27,6 +27,7 @@ STILL_THERE = 0.55  # of its darkness: blur spreads ink, where rubbing out or gl
 SHARP_DETAIL, LEAST_DETAIL_PX = 0.05, 6  # darkness above that of the pixels round about; in one cell
 FAINTEST_SMEAR = 0.025  # of darkness, over three cells: new ink that is as blurred as the old beside it
 BLUR_REACH_MM, BLUR_LEAN = 60.0, 2.0  # blur may go so far from its ink, and so much nearer to sharp ink than to that
+SKIN_TINT = 0.2  # in log colour
 BRIGHTER = 1.25  # than most of the paper
 MOST_GLINTS = 6
 STEEP_FALL, FALL_MM = 25, 10.0  # of 255, outward from a flash; a lamp that only overexposes paper falls off slowly
@@ -74,13 +75,22 @@ def _ink_per_cell(dark: Array, shape: tuple[int, ...]) -> Array:
     return ink
 
 
+def _covered(flat: Flat, sheet: Sheet, shape: tuple[int, ...]) -> Array:
+    """Cells in or beside a broad patch of another colour. A hand is as smooth as blur, but blur keeps the colour."""
+    now, before = (LOG_LEVELS[_cells(image, shape)] for image in (flat.image, sheet.look))
+    tinted = (np.ptp(now - before, axis=2) > SKIN_TINT).view(np.uint8)
+    covered: Array = cv2.dilate(cv2.erode(tinted, np.ones((5, 5), np.uint8)), np.ones((9, 9), np.uint8)) > 0
+    return covered
+
+
 def _blur(flat: Flat, sheet: Sheet, weak: Array) -> Array:
     """Cells whose nearest ink has been smeared."""
     none = np.zeros(shape := weak.shape, bool)
     if weak.sum() < LEAST_WITNESSES:
         return none
     now, before = (_ink_per_cell(dark, shape) for dark in (flat.dark, sheet.look_dark))
-    if np.count_nonzero(smeared := (weak > 0) & (now > STILL_THERE * before)) < LEAST_WITNESSES:
+    smeared = (weak > 0) & (now > STILL_THERE * before) & ~(covered := _covered(flat, sheet, shape))
+    if np.count_nonzero(smeared) < LEAST_WITNESSES:
         return none
     detail = cv2.blur(flat.dark - cv2.GaussianBlur(flat.dark, (0, 0), 2), (2, 2)) > SHARP_DETAIL
     to_sharp = _distances_mm(_cells(detail.astype(np.float32), shape) * CELL_PX**2 >= LEAST_DETAIL_PX)
@@ -88,7 +98,8 @@ def _blur(flat: Flat, sheet: Sheet, weak: Array) -> Array:
     if np.count_nonzero(smeared) < LEAST_WITNESSES:
         return none
     smeared |= (now > FAINTEST_SMEAR) & (to_sharp > 2 * CELL_MM) & (_distances_mm(smeared) < BLUR_REACH_MM)
-    return _distances_mm(smeared) < np.minimum(BLUR_LEAN * (to_sharp - CELL_MM), BLUR_REACH_MM)
+    blurred: Array = _distances_mm(smeared) < np.minimum(BLUR_LEAN * (to_sharp - CELL_MM), BLUR_REACH_MM)
+    return blurred & ~covered
 
 
 def _glare(lit: Array, flat: Flat, weak: Array) -> Array:

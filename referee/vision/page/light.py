@@ -10,12 +10,16 @@ PAPER_LEVEL = 200  # where bare paper sits in a levelled picture, with room abov
 BURNT_LEVEL = 251  # of a photo as it was taken
 BLACK_OFFSET = 8.0  # keeps the logarithm of the darkest ink from amplifying noise
 WIDEST_INK_MM = 9.0
+GLINT = 1.12  # a small thing that is so much brighter than the paper round it is no paper
 LOG_LEVELS = np.log((np.arange(256) + BLACK_OFFSET) / (PAPER_LEVEL + BLACK_OFFSET)).astype(np.float32)
 
 
 def levelled(image: Array) -> Array:
     """Paper brought to one neutral level, on a scale so broad that shaded rocks, hands and shadows all stay."""
-    white = cv2.blur(cv2.dilate(halved(halved(halved(image))), np.ones((21, 21), np.uint8)), (15, 15))
+    small, reach = halved(halved(halved(image))), np.ones((21, 21), np.uint8)
+    # A glint, or the white digits of a clock, must not put the paper round it in the shade.
+    brightest = cv2.convertScaleAbs(cv2.dilate(cv2.medianBlur(small, 9), reach), alpha=GLINT)
+    white = cv2.blur(cv2.min(cv2.dilate(small, reach), brightest), (15, 15))
     level: Array = cv2.divide(image, cv2.resize(np.maximum(white, 12), image.shape[1::-1]), scale=PAPER_LEVEL)
     return level
 

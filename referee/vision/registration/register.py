@@ -24,7 +24,8 @@ from referee.vision.registration.chamfer import InkField, polished
 from referee.vision.sheet import Sheet, inked
 from referee.vision.spread import halves
 
-CONVINCING = 0.96  # a fit this good ends the search; at 0.9, one corner may still be millimetres out
+CONVINCING = 0.96  # a fit this good ends the search
+RIGHT_PLACE = 0.88  # one this good has found the sheet, though a corner may still be millimetres out
 WEAK_FIT = 0.75  # one this good, of a sheet whose corners are known, is not worth seconds of searching by the ink
 LEAST_INK_PX = 60  # with less there is nothing to align by
 COARSE_PX_PER_MM = PX_PER_MM / 2
@@ -153,9 +154,9 @@ def _searched_guesses(photo: Pyramid, corners_px: Array | None, sheet: Sheet) ->
             yield warp
 
 
-def _is_same(first: Warp, second: Warp) -> bool:
+def _is_same(first: Warp, second: Warp, within_mm: float = 2.0) -> bool:
     middle = first.lattice(3) / 2 + np.divide(first.size_mm, 4)
-    return bool(np.abs(first.to_px(middle) - second.to_px(middle)).max() < 2 * first.px_per_mm())
+    return bool(np.abs(first.to_px(middle) - second.to_px(middle)).max() < within_mm * first.px_per_mm())
 
 
 def get_ready(prepared: Prepared, sheet: Sheet) -> None:
@@ -191,7 +192,9 @@ def register(prepared: Prepared, sheet: Sheet) -> Registration:
             yield from _searched_guesses(photo, prepared.corners_px, sheet)
 
     for guess in guesses():
-        best = max(best, _refined(photo, sheet, guess), key=lambda found: found.fit)
+        found = _refined(photo, sheet, guess)
+        if found.fit > best.fit and (best.fit < RIGHT_PLACE or _is_same(found.warp, best.warp, STILL_MM)):
+            best = found
         if best.fit >= CONVINCING:
             break
     moved_mm = np.abs(best.warp.corners_px - last.corners_px).max() / best.warp.px_per_mm()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter, ImageOps
 
-from tests.vision.sketch import PENCIL, Sketch, places, plain, ring, webcam
+from tests.vision.sketch import BLUE, PENCIL, Sketch, places, plain, ring, webcam
 
 ARMY = [(20 + 18 * i, 20) for i in range(4)]
 
@@ -94,7 +94,7 @@ def test_a_line_square_to_the_sheet_is_a_shot_unless_it_spans_the_sheet():
 def test_a_broad_shot_is_one_stroke(sketch):
     sketch.line(*ring(70, 100, 11, 7))
     sketch.read()
-    sketch.line((21, 24), (30, 70), (42, 125), width_mm=2.4)
+    sketch.line((21, 24), (30, 70), (42, 125), ink=BLUE, width_mm=2.4)
     assert len(sketch.read().strokes) == 1
 
 
