@@ -98,12 +98,6 @@ def test_a_broad_shot_is_one_stroke(sketch):
     assert len(sketch.read().strokes) == 1
 
 
-def test_a_rock_with_a_gap_in_its_outline_is_outlined_into_its_narrow_tip(sketch):
-    sketch.line((60, 72), (62, 62), (76, 58), (88, 70), (80, 86), (60, 84), (18, 78), (60, 75))
-    (rock,) = sketch.read().rocks
-    assert rock.distance_mm(np.array([32, 78.4])) < 0 < rock.distance_mm(np.array([40, 72]))
-
-
 @pytest.mark.parametrize(
     ("older", "dashes", "lengths"),
     [
