@@ -35,8 +35,9 @@ def _is_rock_floor(cell: Patch, gap_mm: float, layers: Layers, body: Array) -> b
     if is_fired.mean() > WALLED_BY_SHOTS + said:
         return False
     hint = said + float(at_points(layers[Layer.ROCK_EDGE], wall).mean())
-    # The open ground between rocks that stand in a ring is walled in too.
-    return hint > (0.3 if layers.has_history else 0.06) and bool(at_points(body, beyond).mean() < 0.4)
+    # Open ground beside a rock, or between several, is walled in too, but by edges whose rock lies on the far side.
+    outside = float(at_points(body, beyond).mean())
+    return hint - outside > (0.3 if layers.has_history else 0.06) and outside < 0.4
 
 
 def enclosed(layers: Layers) -> list[Patch]:
