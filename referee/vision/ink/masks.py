@@ -90,6 +90,11 @@ def gathered(mask: Array, within_mm: float) -> list[Patch]:
     return [Patch(near.window, near.mask & mask[near.window]) for near in patches(grown(mask, within_mm / 2))]
 
 
+def as_polyline(points_mm: Array) -> list[Array]:
+    """In whole pixels, as OpenCV draws it."""
+    return [np.rint(points_mm * PX_PER_MM).astype(np.int32)]
+
+
 def at_points(layer: Array, points_mm: Array, outside: float = 0.0) -> Array:
     """A flat layer's values at these places."""
     places = (points_mm * PX_PER_MM).astype(np.float32).reshape(-1, 1 if points_mm.ndim < 3 else points_mm.shape[-2], 2)

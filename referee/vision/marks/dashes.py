@@ -14,7 +14,7 @@ import shapely
 from referee.model.curves import Array, heading, runs
 from referee.model.shapes import DOT_MM, LONGEST_DASH_MM, Blot, Circle, Dash, Stroke
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import at_points
+from referee.vision.ink.masks import as_polyline, at_points
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.detect import detect_dots
 from referee.vision.marks.tracing import seeds_on
@@ -28,10 +28,6 @@ LEAST_OWN = 0.4  # of a dash: more than this lies on no other
 DASH_LIKE, DASH_LIKE_UNDER_A_SHOT = 0.15, 0.5  # the least mean chance along a dash
 DASH_WIDTH_PX, SHOT_WIDTH_PX = 3, 6
 ALONG_MM, ASIDE_MM, POINTS = np.arange(-26, 26, 0.1), np.linspace(-0.45, 0.45, 5), 17
-
-
-def _pixels(path_mm: Array) -> list[Array]:
-    return [np.rint(path_mm * PX_PER_MM).astype(np.int32)]
 
 
 def _follow(seed_mm: Array, way: Array, lines: Array, dark: Array) -> Array:
@@ -65,9 +61,9 @@ def _short_lines(lines: Array, dark: Array) -> Iterator[Dash]:
         if not claimed[round(seed_mm[1] * PX_PER_MM), round(seed_mm[0] * PX_PER_MM)]:
             dash = Dash(path := _follow(seed_mm, heading(angle), lines, dark), 0.35)
             if dash.length_mm > SHORTEST_MM and (at_points(claimed, path) == 0).mean() > LEAST_OWN:
-                cv2.polylines(claimed, _pixels(path), False, 1, DASH_WIDTH_PX)
+                cv2.polylines(claimed, as_polyline(path), False, 1, DASH_WIDTH_PX)
                 yield replace(dash, confidence=float(np.median(at_points(lines, path))))
-            cv2.circle(claimed, _pixels(seed_mm)[0].tolist(), 1, 1, -1)
+            cv2.circle(claimed, as_polyline(seed_mm)[0].tolist(), 1, 1, -1)
 
 
 def detect_dashes(layers: Layers, dark: Array, strokes: Sequence[Stroke]) -> list[Dash]:
@@ -75,7 +71,7 @@ def detect_dashes(layers: Layers, dark: Array, strokes: Sequence[Stroke]) -> lis
     shots, dashes = [stroke for stroke in strokes if stroke.length_mm >= LONGEST_DASH_MM], []
     rest = layers[Layer.SHOT].copy()  # the middle of a stretched dash looks like a shot
     for shot in shots:
-        cv2.polylines(rest, _pixels(shot.path_mm[::3]), False, 0, SHOT_WIDTH_PX)
+        cv2.polylines(rest, as_polyline(shot.path_mm[::3]), False, 0, SHOT_WIDTH_PX)
     for dash in _short_lines(cv2.min(layers[Layer.DASH] + rest, 1), dark):
         own, crossed = (at_points(layers[layer], dash.path_mm).mean() for layer in (Layer.DASH, Layer.CROSS))
         fired = at_points(rest, dash.path_mm).mean() if dash.length_mm < SCRAP_MM else 0.0  # too short to be stretched

@@ -11,7 +11,7 @@ from shapely.geometry.base import BaseGeometry
 from referee.model.curves import Array
 from referee.model.shapes import Marks, Stroke
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, grown, patches
+from referee.vision.ink.masks import Patch, as_polyline, grown, patches
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.rocks import SMALLEST_ROCK_MM2
 from referee.vision.page.light import PX_PER_MM
@@ -23,19 +23,15 @@ SHORTEST_PATCH_MM = 3.0  # less is a dot, or the overshoot of a circle
 AT_AN_END_MM = 2.5
 
 
-def _pixels(points_mm: Array) -> list[Array]:
-    return [np.rint(points_mm * PX_PER_MM).astype(np.int32)]
-
-
 def _drawn(marks: Marks, shape: tuple[int, ...]) -> Array:
     """Wherever these marks put ink."""
     page = np.zeros(shape, np.uint8)
     lines = [(stroke.path_mm[::2], 2 * (stroke.half_widths_mm.max() + SPREAD_MM)) for stroke in marks.strokes]
     for path_mm, width_mm in lines + [(dash.path_mm, WIDEST_DASH_MM + SPREAD_MM) for dash in marks.dashes]:
-        cv2.polylines(page, _pixels(path_mm), False, 1, round(width_mm * PX_PER_MM))
+        cv2.polylines(page, as_polyline(path_mm), False, 1, round(width_mm * PX_PER_MM))
     areas = [outline.area.buffer(SPREAD_MM, quad_segs=2) for outline in marks.circles + marks.rocks]
     for area in areas + [blot.area.buffer(BLOT_SPREAD_MM, quad_segs=2) for blot in marks.blots]:
-        cv2.fillPoly(page, _pixels(shapely.get_coordinates(area.exterior)), 1)
+        cv2.fillPoly(page, as_polyline(shapely.get_coordinates(area.exterior)), 1)
     return page.view(bool)
 
 
