@@ -4,9 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
-import numpy as np
-from scipy.optimize import Bounds, LinearConstraint, milp
-
+from referee.interpret.solver import quiet_highs
 from referee.io.desk_file import Pairing, Round, System
 from referee.io.folders import folded
 
@@ -23,6 +21,17 @@ def _round_robin_costs(count: int, number: int, pairs: Sequence[tuple[int, int]]
 def _swiss_costs(points: Sequence[float], pairs: Sequence[tuple[int, int]]) -> list[float]:
     """Equal points meet. Among equals, the top half of the list plays the bottom half."""
     return [1000 * (points[a] - points[b]) ** 2 + abs(b - a - len(points) // 2) / len(points) for a, b in pairs]
+
+
+def _cheapest_matching(count: int, costs: Mapping[tuple[int, int], float]) -> list[tuple[int, int]]:
+    """The pairs in which each of `count` players plays once."""
+    highs = quiet_highs()
+    highs.setOptionValue("mip_rel_gap", 0.0)
+    meets = {pair: highs.addBinary(cost) for pair, cost in costs.items()}
+    for player in range(count):
+        highs.addConstr(highs.qsum(meet for pair, meet in meets.items() if player in pair) == 1)
+    highs.run()
+    return [pair for pair, taken in zip(meets, highs.getSolution().col_value, strict=True) if taken > 0.5]
 
 
 def _seated(pair: tuple[str, str], earlier: Sequence[Round]) -> Pairing:
@@ -48,13 +57,11 @@ def next_round(players: Sequence[str], earlier: Sequence[Round], system: System,
         costs = _swiss_costs([*scores, min(scores) - 1][: len(names)], pairs)
     else:
         costs = _round_robin_costs(len(names), len(earlier), pairs)
-    rematches = [met[frozenset((folded(names[a]), folded(names[b])))] for a, b in pairs]
-    plays_once = LinearConstraint([[player in pair for pair in pairs] for player in range(len(names))], 1, 1)
-    total = np.add(costs, COST_OF_A_REMATCH * np.array(rematches))
-    best = milp(
-        total, constraints=plays_once, integrality=np.ones(len(pairs)), bounds=Bounds(0, 1), options={"mip_rel_gap": 0}
-    )
-    chosen = [(names[a], names[b]) for (a, b), taken in zip(pairs, best.x, strict=True) if taken > 0.5]
+    totals = {
+        (a, b): cost + COST_OF_A_REMATCH * met[frozenset((folded(names[a]), folded(names[b])))]
+        for (a, b), cost in zip(pairs, costs, strict=True)
+    }
+    chosen = [(names[a], names[b]) for a, b in _cheapest_matching(len(names), totals)]
     if system == "swiss":  # the leaders have the first table
         chosen.sort(key=lambda pair: -sum(points.get(folded(name), 0.0) for name in pair))
     tables = tuple(_seated(pair, earlier) for pair in chosen if BYE not in pair)

@@ -7,7 +7,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw
-from scipy.ndimage import map_coordinates
 
 from referee.grid.account import verdict
 from referee.grid.board import CRATER, FREE, Board, Cell, column_name
@@ -16,7 +15,7 @@ from referee.grid.reader.view import CELL_PX
 from referee.grid.record import GridPhoto
 from referee.grid.replay import Step
 from referee.grid.turns import changed_cells
-from referee.model.curves import Array
+from referee.model.curves import Array, interpolated
 from referee.report.drawing import BLUE, GREY, INK, ORANGE, PINK, WHITE, YELLOW, Sketch, font, wrapped
 from referee.report.pictures import save
 from referee.vision.page.flatten import rescaled
@@ -61,8 +60,11 @@ class Evidence:
         """Only the board, with every cell made a square of one size."""
         shape = np.subtract(self.corners_px.shape[:2], 1)
         cell_px = BOARD_PX // shape.max()
-        places = (np.indices(shape * cell_px) + 0.5) / cell_px
-        x, y = (map_coordinates(self.corners_px[..., axis], places, np.float32, order=1) for axis in (0, 1))
+        down, across = (
+            interpolated(np.eye(cells + 1), np.arange(cells + 1), (np.arange(cells * cell_px) + 0.5) / cell_px)
+            for cells in shape
+        )  # for each pixel, its share of each line of the board
+        x, y = (np.float32(down @ self.corners_px[..., axis] @ across.T) for axis in (0, 1))
         squared: Array = cv2.remap(self.image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         return squared
 

@@ -28,6 +28,14 @@ class TooTangled(Exception):
     """No set of choices that meets the conditions was found in the work allowed."""
 
 
+def quiet_highs() -> highspy.Highs:
+    """HiGHS refuses to run with another number of threads than it first ran with, so every user starts here."""
+    highs = highspy.Highs()  # type: ignore[no-untyped-call]
+    highs.setOptionValue("output_flag", False)
+    highs.setOptionValue("threads", 1)
+    return highs
+
+
 class Puzzle:
     """`objections` names the conditions that a set of choices breaks, among those too many to list beforehand."""
 
@@ -40,9 +48,7 @@ class Puzzle:
         self._was_cut_short = False
         # No set costs less than the first, plus the second for each choice that it lacks.
         self._least_cost, self._costs_of_dropping = -np.inf, np.zeros(0)
-        self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
-        self._highs.setOptionValue("output_flag", False)
-        self._highs.setOptionValue("threads", 1)
+        self._highs = quiet_highs()
         self._highs.setOptionValue("presolve", "off")
 
     def choice(self, cost: float, most: float = 1.0) -> int:

@@ -9,11 +9,10 @@ import cv2
 import numpy as np
 import shapely
 from msgspec import Struct
-from scipy.spatial import KDTree
 
 from referee.io.source import PhotoLike
 from referee.match import Match
-from referee.model.curves import Array, heading, rotated
+from referee.model.curves import Array, heading, nearest_of, rotated
 from referee.model.errors import UnusablePhoto
 from referee.model.house_rules import HouseRules
 from referee.model.record import Verdict
@@ -88,12 +87,17 @@ def close_calls_sheet(size_mm: tuple[float, float]) -> bytes:
 
 def _onto_page(found_mm: Array, size_mm: tuple[float, float]) -> Array:
     """The 2 by 3 matrix from the cases' places to the page, however it was printed and whichever way up it lies."""
-    known, tree = np.array([at for case in CASES for at in (case.shooter_mm, case.target_mm)]), KDTree(found_mm)
+    known = np.array([at for case in CASES for at in (case.shooter_mm, case.target_mm)])
+
+    def misfit_mm(places: Array) -> float:
+        distances_mm = np.linalg.norm(found_mm[nearest_of(places, found_mm)] - places, axis=1)
+        return float(np.minimum(distances_mm, ROW_MM / 2).mean())
+
     middles = np.divide(size_mm, 2), found_mm.mean(axis=0)
     ways = product(range(4), PRINTED_SCALES, middles)
     guesses = (rotated(known, turns * np.pi / 2) * scale + middle for turns, scale, middle in ways)
-    guess = min(guesses, key=lambda places: np.minimum(tree.query(places)[0], ROW_MM / 2).mean())
-    matrix, fits = cv2.estimateAffine2D(known, found_mm[tree.query(guess)[1]], ransacReprojThreshold=SAME_PLACE_MM)
+    nearest_mm = found_mm[nearest_of(min(guesses, key=misfit_mm), found_mm)]
+    matrix, fits = cv2.estimateAffine2D(known, nearest_mm, ransacReprojThreshold=SAME_PLACE_MM)
     if matrix is None or fits.mean() < SAME_SHEET:
         raise UnusablePhoto(NOT_THE_SHEET)
     return np.asarray(matrix)

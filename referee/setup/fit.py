@@ -9,12 +9,12 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.optimize import least_squares
 
 from referee.model.curves import Array
 from referee.model.lens import Lens
 from referee.model.warp import fitted_homography, projected
 from referee.setup.board import Sighting
+from referee.setup.least_squares import least_squares, soft_l1
 
 NOMINAL_FOCAL = 0.6  # of the long side; any other would give the same bending, with other coefficients
 USUAL_SIZES = np.array([0.02, 0.02, 0.5, 0.05, 0.5])  # the centre's offset as a share of the frame; k1, k2, k4
@@ -71,9 +71,9 @@ def _solved(sightings: Sequence[Sighting]) -> Lens:
         return np.concatenate([*misses, values / USUAL_SIZES, [folded]])
 
     limits = np.array([[-0.15, -0.15, -2, -1, 0], [0.15, 0.15, 3, 1, 4]])
-    rough = least_squares(residuals, np.array([0, 0, 0.3, 0, 0.3]), bounds=limits, x_scale=USUAL_SIZES, max_nfev=30)
-    fine = least_squares(residuals, rough.x, bounds=limits, x_scale=USUAL_SIZES, loss="soft_l1", max_nfev=30)
-    return _lens(size_px, fine.x.round(6))
+    rough = least_squares(residuals, np.array([0, 0, 0.3, 0, 0.3]), limits, USUAL_SIZES)
+    fine = least_squares(lambda values: soft_l1(residuals(values)), rough, limits, USUAL_SIZES)
+    return _lens(size_px, fine.round(6))
 
 
 def _coverage(sightings: Sequence[Sighting]) -> float:

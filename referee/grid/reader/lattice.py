@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 import shapely
-from scipy.sparse.csgraph import connected_components
 
 from referee.grid.reader.lines import Line
 from referee.model.curves import Array, unit
@@ -194,14 +193,22 @@ def _separate_boards(lattice: Lattice) -> list[Lattice]:
     return [lattice]
 
 
+def _connected_groups(links: Array) -> Array:
+    """For each line, the first of those that it is linked to, directly or through others."""
+    links, groups = links | links.T, np.arange(len(links))
+    while ((spread := np.where(links, groups, groups[:, None]).min(axis=1)) != groups).any():
+        groups = spread
+    return groups
+
+
 def lattices_among(across: list[Line], down: list[Line]) -> Iterator[Lattice]:
     if min(len(across), len(down)) < 2:
         return
     meets = ~np.isnan(_meetings(across, down, SHORTFALL)[..., 0])
     links = np.zeros((len(across) + len(down),) * 2, bool)
     links[: len(across), len(across) :] = meets & (meets.sum(axis=0) > 1) & (meets.sum(axis=1) > 1)[:, None]
-    count, groups = connected_components(links, directed=False)
-    for group in range(count):
+    groups = _connected_groups(links)
+    for group in np.unique(groups):
         rows, columns = (np.flatnonzero(part == group) for part in np.split(groups, [len(across)]))
         if min(len(rows), len(columns)) < 2:
             continue
