@@ -122,8 +122,9 @@ class Desk:
         old = self.tables
         self.keys.cut_for(range(1, len(file.pairings) + 1))
         new = {number: Table(self.folder, file, number, pairing) for number, pairing in enumerate(file.pairings, 1)}
-        self.change_file(rounds=file.rounds, is_between_rounds=file.is_between_rounds, clock=self.file.clock.reset())
-        with self.library.changing:
+        with self.library.changing:  # first: while it waited, pages would show the new round and reach the old tables
+            clock = self.file.clock.reset()
+            self.change_file(rounds=file.rounds, is_between_rounds=file.is_between_rounds, clock=clock)
             for game in filter(None, (table.listed() for table in old.values() if keep_games)):
                 with suppress(BadRequest):  # looking again will say why
                     self.library.take_over(game)
