@@ -84,7 +84,7 @@ def new_token() -> str:
 
 
 def this_computer_only() -> Access:
-    """Nobody is ever told its token."""
+    """Nobody is told its token, unless phones are switched on with it."""
     return Access(token=new_token(), trusts_this_computer=True)
 
 

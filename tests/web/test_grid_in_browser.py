@@ -3,6 +3,7 @@
 import threading
 
 import cv2
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -11,9 +12,10 @@ from referee.grid.board import Board
 from referee.grid.screen_game import Computer, ScreenGame
 from referee.web.grid.app import grid_app
 from referee.web.grid.shelf import GridShelf
-from referee.web.guard import Access, Guard
+from referee.web.guard import Guard, this_computer_only
 from referee.web.listener import Listener
 from referee.web.network import listening, port_of
+from referee.web.phones import Phones
 from tests.grid.drawn import drawn_board
 from tests.web.browsing import (
     LAPTOP,
@@ -41,9 +43,12 @@ def webcam(tmp_path_factory):
 @pytest.fixture
 def url(tmp_path):
     with listening("127.0.0.1", 0) as socket:
-        server = Listener(Guard(grid_app(tmp_path), Access()))
+        phones = Phones(this_computer_only(), port_of(socket), "127.0.0.1")
+        phones.app = Guard(grid_app(tmp_path, phones), phones.access)
+        server = Listener(phones.app)
         (serving := threading.Thread(target=server.run, args=([socket],))).start()
         yield f"http://127.0.0.1:{port_of(socket)}/"
+        phones.close()
         server.should_exit = True
         serving.join()
 
@@ -135,3 +140,24 @@ def test_a_paper_game_is_watched_put_right_and_taken_to_the_screen(visit, url, w
     tap(page, "Start")
     expect_call(page, "X's turn")
     expect(cell(page, "a3")).to_have_accessible_name("a3, O tank, you can hit it")
+
+
+def test_a_phone_scans_the_code_and_sends_the_photos_of_a_paper_game(visit, url):
+    laptop = visit(url, LAPTOP)
+    tap(laptop, "Referee a game on paper")
+    expect(laptop.locator("#no-board")).to_contain_text("choose Phones")
+    tap(laptop, "Phones")
+    tap(laptop, "Switch phones on")
+    expect_picture(code := laptop.get_by_alt_text("QR code: Send a photo each turn"))
+    expect_well_made(laptop)
+    scanned = cv2.imdecode(np.frombuffer(code.screenshot(), np.uint8), cv2.IMREAD_COLOR)
+    link = cv2.QRCodeDetectorAruco().detectAndDecode(cv2.resize(scanned, None, fx=3, fy=3))[0]
+    tap(laptop, "Close")
+    phone = visit(link, PHONE)
+    for rows, title in ((START, "The board"), ("X... ...X .... O..O", "Fair")):
+        send(phone, cv2.imencode(".jpg", pixels_of(rows))[1].tobytes(), "#photo-camera")
+        expect_call(phone, title)
+    expect(laptop.locator("#detail")).to_have_text("X moves from d1 to d2.")
+    assert "token=" in link and "token=" not in phone.url
+    expect(phone.get_by_role("link", name="Home")).to_have_count(0)
+    expect_well_made(phone)

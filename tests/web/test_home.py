@@ -92,14 +92,14 @@ def test_a_phone_with_a_rooms_token_reaches_only_that_room_and_the_club_keeps_it
     monkeypatch.setattr(phones, "_run_awake", lambda *_: None)
     monkeypatch.setattr(phones, "Listener", lambda app, _: served.update(app=app) or SimpleNamespace())
     client, links = start(), []
-    for address, link in (("play", "camera"), ("club", "organiser")):
+    for address, link in (("play", "camera"), ("club", "organiser"), ("tank", "camera")):
         done(client.post(f"/{address}/api/phones", json={"on": True}))
         links.append(client.get(f"/{address}/api/phones").json()["links"][link])
         phone = TestClient(served["app"], links[-1].partition("/?")[0], client=("phone", 1))
         assert phone.get("/api/state").status_code == 401 and PAGES[address] in phone.get(links[-1]).text
-        assert {phone.post(f"/api/{action}", json={"at": ""}).status_code for action in OWN_ACTIONS} == {404}
+        assert {phone.post(f"/api/{one}?game=1&key=", json={"at": ""}).status_code for one in OWN_ACTIONS} == {404}
         assert {phone.get(path).status_code for path in ("/api/home", "/club/", "/play/", "/tank/")} <= {404, 405}
-    assert [link.partition("/?")[0] for link in links] == [f"https://{SCHOOL}:8768", f"https://{SCHOOL}:8766"]
+    assert [link.partition("/?")[0] for link in links] == [f"https://{SCHOOL}:{port}" for port in (8768, 8766, 8768)]
     assert start().get("/club/api/state").json()["address"] == f"http://{SCHOOL}:8765/"
 
 

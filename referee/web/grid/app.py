@@ -19,8 +19,10 @@ from referee.web.fingerprint import key_of
 from referee.web.grid.photos import Upload, board_picture
 from referee.web.grid.shelf import Game, GridShelf
 from referee.web.grid.views import Listed, Option, PaperView, ScreenView, listed, view_of
+from referee.web.guard import Access
+from referee.web.phones import Phones
 from referee.web.routes.answers import Body, as_json, new_app, not_found, parsed, picture
-from referee.web.routes.pages import add_pages
+from referee.web.routes.pages import add_pages, joining
 
 GAMES_LISTED = 12
 
@@ -171,10 +173,11 @@ def _playing(shelf: GridShelf) -> APIRouter:
     return routes
 
 
-def grid_app(folder: Path) -> FastAPI:
+def grid_app(folder: Path, phones: Phones | None = None) -> FastAPI:
     """It keeps its games in `folder`, which is made with the first. Photos come to /api/photo and /api/frame."""
     app, shelf = new_app(), GridShelf(folder)
     add_pages(app, "grid.html")
+    app.include_router(joining(phones.access if phones else Access(), phones))
     for routes in (_starting, _photographing, _playing):
         app.include_router(routes(shelf))
     return app

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from referee.web.fingerprint import key_of
 from referee.web.grid.app import grid_app
 from referee.web.guard import Guard, this_computer_only
 from referee.web.home.folders import Kind, kind_of
+from referee.web.phones import Phones
 from referee.web.serve import Options, Room, running_table
 
 OWN_FOLDERS = {"play": "Games", "club": "Club", "tank": "TANK"}  # by address
@@ -42,8 +43,10 @@ def _club(folder: Path, port: int) -> Iterator[Room]:
 
 
 @contextmanager
-def _grid(folder: Path, _: int) -> Iterator[Room]:
-    yield Room(Guard(grid_app(folder), this_computer_only()), lambda: None)
+def _grid(folder: Path, port: int) -> Iterator[Room]:
+    with closing(Phones(this_computer_only(), port + PORTS_OF_A_CLUB, None)) as phones:
+        phones.app = Guard(grid_app(folder, phones), phones.access)
+        yield Room(phones.app, lambda: None)
 
 
 OPENERS: dict[str, Callable[[Path, int], AbstractContextManager[Room]]] = {

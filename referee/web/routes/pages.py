@@ -3,6 +3,7 @@
 import io
 import mimetypes
 from pathlib import Path
+from urllib.parse import urldefrag
 
 import segno
 from fastapi import APIRouter, FastAPI, Request, Response
@@ -62,8 +63,11 @@ def joining(access: Access, phones: Phones | None) -> APIRouter:
     routes = APIRouter(prefix="/api")
 
     @routes.get("/qr/{link}")
-    def code(link: str) -> Response:
-        return qr_code(access.links[link]) if link in access.links else not_found("picture")
+    def code(link: str, game: int | None = None) -> Response:
+        """With a `game`, the link opens that game of TANK!"""
+        if (address := access.links.get(link)) is None:
+            return not_found("picture")
+        return qr_code(address if game is None else f"{urldefrag(address).url}#game/{game}")
 
     @routes.get("/phones")
     async def state(request: Request) -> Response:

@@ -9,7 +9,7 @@ import { showProjector, showStandings } from "./desk-standings.js";
 import { showCards, showTables } from "./desk-tables.js";
 import { button, byId, html, openDialog, refill, row } from "./dom.js";
 import { askForHouseRules } from "./house-rules.js";
-import { WARNING, qrCode, showPhonesWith } from "./phones.js";
+import { WARNING, hideToken, qrCode, showPhonesWith } from "./phones.js";
 import { act, follow } from "./server.js";
 import { showSteps } from "./undo.js";
 import { homeLink } from "./way-home.js";
@@ -73,7 +73,6 @@ byId("menu").before(homeLink("roomy") || "");
 byId("menu").addEventListener("click", showMenu);
 byId("from-phone").addEventListener("click", showPhones);
 addEventListener("hashchange", show);
-// The token is in a cookie by now, and need not stay on show.
-if (location.search) history.replaceState(null, "", location.pathname + location.hash);
+hideToken();
 show();
 follow(onState, onLost);

@@ -5,9 +5,13 @@ import { followGame, openGame, showTrouble } from "./grid-game.js";
 import { showHelp } from "./grid-help.js";
 import { showLobby } from "./grid-lobby.js";
 import { showPaperGame } from "./grid-paper.js";
+import { offerPhones } from "./grid-phones.js";
 import { showScreenGame } from "./grid-screen.js";
 import { stopCamera } from "./grid-webcam.js";
 import { startSound } from "./sound.js";
+import { homeLink } from "./way-home.js";
+
+const home = homeLink(); // a phone has none
 
 /** @type {Parameters<typeof followGame>[0]} */
 function showGame(view, before) {
@@ -25,15 +29,18 @@ function onPlace() {
   stopCamera();
   showTrouble("");
   byId("game").hidden = true;
-  byId("lobby").hidden = byId("home").hidden = number !== null;
+  byId("lobby").hidden = number !== null;
+  if (home) home.hidden = number !== null;
   byId("back").hidden = number === null;
   openGame(number);
   if (number === null) showLobby();
   scrollTo(0, 0);
 }
 
+byId("back").before(home || "");
 byId("help").addEventListener("click", showHelp);
 addEventListener("hashchange", onPlace);
 followGame(showGame);
 startSound();
+offerPhones();
 onPlace();

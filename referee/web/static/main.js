@@ -6,7 +6,7 @@ import { bringIntoView, button, byId, html } from "./dom.js";
 import { askForHouseRules } from "./house-rules.js";
 import { showMenu } from "./menu.js";
 import { allHeard, hushIfWithdrawn, tellNews } from "./news.js";
-import { showPhones } from "./phones.js";
+import { hideToken, showPhones } from "./phones.js";
 import { showQuestions } from "./questions.js";
 import { startReplay, stopReplay } from "./replay.js";
 import { showScene } from "./scene.js";
@@ -152,8 +152,7 @@ byId("menu").addEventListener("click", () => showMenu(game));
 onPhoto([byId("photo"), byId("photo-camera")], (photo) => act("photo", photo, "Reading the photo…"));
 addEventListener("hashchange", onPlace);
 WIDE.addEventListener("change", show);
-// The token is in a cookie by now, and need not stay on show.
-if (location.search) history.replaceState(null, "", location.pathname + location.hash);
+hideToken();
 onPlace();
 startSound();
 startCamera();

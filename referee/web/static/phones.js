@@ -31,4 +31,9 @@ export async function showPhonesWith(codesFor, who = "anyone on this Wi-Fi who s
   openDialog("Phones", html("div", { class: "codes" }, codesFor(phones.links)), fingerprint, phones.may_switch && button("Switch phones off", turn(false)));
 }
 
+// It is in a cookie by now, and need not stay on show.
+export function hideToken() {
+  if (location.search) history.replaceState(null, "", location.pathname + location.hash);
+}
+
 export const showPhones = () => showPhonesWith(tableCodes);

@@ -34,7 +34,7 @@ export async function request(path, body, signal) {
       await sleep(waitsMs.shift());
     }
   }
-  const answer = await response.json().catch(() => ({ error: "The referee failed. Its terminal says why." }));
+  const answer = await response.json().catch(() => ({ error: "Something went wrong in the referee. Try again. Its window on the computer says more." }));
   if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status, choices: answer.choices });
   return answer;
 }
