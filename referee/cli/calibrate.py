@@ -110,6 +110,8 @@ def _check_lines(found: "SetUp") -> "Iterator[str]":
             f" paper at {seen.paper_level} of 255, noise {seen.noise:.1%}."
         )
     yield from [f"  - {advice.message}" for advice in found.advice] or ["  Nothing needs to change."]
+    if any(advice.kind == "lens" for advice in found.advice):
+        yield "  To measure a lens, run `referee calibrate lens`."
 
 
 @app.command()

@@ -133,9 +133,7 @@ def decoded(data: bytes, page: int | None = None, thrifty: bool = False) -> tupl
     """The pixels, and how many of the photo's own each of them spans."""
     if page is None:
         if len(pages := pages_of(data)) != 1:
-            raise UnusablePhoto(
-                f"The file has {len(pages)} pages where one photo is wanted. Use `referee score` for a whole game."
-            )
+            raise UnusablePhoto(f"The file has {len(pages)} pages where one photo is wanted. Choose a single page.")
         page = pages[0]
     with formats.damage_reported():
         if formats.is_pdf(data):

@@ -19,7 +19,7 @@ TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 DAMAGED = "The file is damaged or cut short. Copy it from the camera again."
 NOT_PICTURES = {
     b"<": "This is a web page, not a picture. Download the photo itself.",
-    b"PK\3\4": "This is a zip, where one photo is wanted. Use `referee score` for a whole game.",
+    b"PK\3\4": "This is a zip, where one photo is wanted. Unpack it, and choose a photo from it.",
     b"Rar!": "RAR archives are not read. Unpack it, or send a zip.",
     b"7z\xbc\xaf": "7z archives are not read. Unpack it, or send a zip.",
     b"\xff\x0a": "JPEG XL is not read. Export the photo as JPEG.",
@@ -62,7 +62,7 @@ def _why_not_a_picture(data: bytes) -> str:
     if is_picture(data):
         return "The file is damaged, or of a kind that is not read. Export the photo again, as JPEG."
     if data[4:8] == b"ftyp":
-        return "This is a video, where one photo is wanted. Use `referee score` on it alone."
+        return "This is a video, where one photo is wanted. Choose a photo, or score the video by itself."
     return "This is not a picture in any known format. Use JPEG, HEIC, AVIF, WebP, PNG, TIFF or PDF."
 
 

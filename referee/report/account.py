@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from referee.model.doubts import Why
-from referee.model.record import ANSWERS, Flag, Photo, Record, Turn
+from referee.model.record import ANSWERS, Flag, Page, Photo, Record, Turn
 from referee.report.corrections import decided_in
 from referee.report.naming import tank_name
 from referee.report.words import (
@@ -64,20 +64,22 @@ def _forces(record: Record, photo: Photo) -> str:
     return "; ".join(parts) + "." if parts else "No tanks."
 
 
-def _map_lines(record: Record, photo: Photo) -> Iterator[str]:
-    assert photo.page is not None
-    width, height = photo.page.size_mm
-    yield f"{'Sheet' if photo.page.edges_found else 'In view'}: {width:.0f} by {height:.0f} mm. {photo.page.scale.note}"
+def size_in_words(page: Page) -> str:
+    width, height = page.size_mm
+    return f"{'Sheet' if page.edges_found else 'In view'}: {width:.0f} by {height:.0f} mm. {page.scale.note}"
+
+
+def _map_in_words(record: Record, photo: Photo) -> str:
     left = f" The tanks have left {counted(len(photo.vacated), 'old circle')} behind." if photo.vacated else ""
-    yield f"{counted(sum(not rock.drawn_in for rock in record.rocks), 'rock')}. {_forces(record, photo)}{left}"
+    return f"{counted(sum(not rock.drawn_in for rock in record.rocks), 'rock')}. {_forces(record, photo)}{left}"
 
 
-def photo_lines(record: Record, photo: Photo) -> Iterator[str]:
+def photo_in_words(record: Record, photo: Photo) -> Iterator[str]:
+    """What it shows, if that is no turn."""
     if photo.problem:
         yield f"Not used. {photo.problem}"
-        return
-    if photo.role == "map":
-        yield from _map_lines(record, photo)
+    elif photo.role == "map":
+        yield _map_in_words(record, photo)
     elif photo.role == "close_up":
         used = any(shot.evidence_photo == photo.id for shot in record.shots)
         yield "A close-up." if used else "A close-up, which measures no call better than the photos before it."
@@ -88,6 +90,14 @@ def photo_lines(record: Record, photo: Photo) -> Iterator[str]:
             if kinds
             else "Nothing new."
         )
+
+
+def photo_lines(record: Record, photo: Photo) -> Iterator[str]:
+    if photo.role == "map" and photo.page:
+        yield size_in_words(photo.page)
+    yield from photo_in_words(record, photo)
+    if photo.problem:
+        return
     for turn in photo.turns:
         yield from _turn_lines(record, turn, "Turn")
     yield from map(_flag_line, photo.flags)

@@ -41,6 +41,7 @@ from referee.report.words import (
 WIDTH, MARGIN, PANEL, LOCATOR = 1080, 24, 504, 400
 TEXT = 36  # about 12 points when the card fills a phone's width
 CLOSEST_FIELD_MM, TAIL_FIELD_MM = 9.0, 40.0
+PHOTO_ROWS = "photo_rows"
 ROUGH_SCALE = 0.05  # a relative error that is worth a warning
 
 
@@ -118,7 +119,7 @@ def _laid_out(wording: Wording, loupe: Loupe, measured: Sketch, locator: Image.I
         (MARGIN, "The photo, untouched", loupe.sketch(False)),
         (WIDTH - MARGIN - PANEL, "As measured", measured),
     ):
-        card.paste(sketch.finished(), (x, write(caption, x, y, 30, GREY) + 6))
+        card.paste(sketch.finished(), (x, photos_top := write(caption, x, y, 30, GREY) + 6))
     loupe.draw_scale(draw, MARGIN + 2, y + 44 + PANEL + 26)
     y += 44 + PANEL + 32 + MARGIN
     card.paste(locator, (MARGIN, y))
@@ -131,7 +132,15 @@ def _laid_out(wording: Wording, loupe: Loupe, measured: Sketch, locator: Image.I
     y = max(y + locator.height, write("The square shows where this is on the page.", x, below + 8, 28, GREY)) + MARGIN
     for paragraph in wording.small_print:
         y = write(paragraph, MARGIN, y, TEXT - 4) + 16
-    return card.crop((0, 0, WIDTH, y + MARGIN // 2))
+    card = card.crop((0, 0, WIDTH, y + MARGIN // 2))
+    card.info[PHOTO_ROWS] = photos_top, photos_top + PANEL
+    return card
+
+
+def photo_rows(card: Image.Image) -> tuple[int, int]:
+    """The top and bottom of its two photos, which a page shows before it is asked for the measurements."""
+    top, bottom = card.info[PHOTO_ROWS]
+    return top, bottom
 
 
 def _calipers(sketch: Sketch, span: Array, way: Array) -> None:

@@ -12,6 +12,7 @@ from referee.io.source import Source
 from referee.model.errors import UnusablePhoto
 from referee.model.record import Record
 from referee.model.shapes import Reading
+from referee.report.cards import photo_rows
 from referee.report.overlay import flat_page, overlay
 from referee.report.pictures import cards_from, save
 
@@ -22,6 +23,8 @@ class Card(Struct):
     name: str
     step: int  # the photo that it was cut from
     jpeg: str  # base64
+    photos_shape: float  # the width over the height of its strip of photos
+    photos_place: float  # of that strip, from 0 at the card's top to 1 at its bottom
 
 
 class Gallery(Struct):
@@ -33,6 +36,12 @@ class Gallery(Struct):
 def _encoded(image: Image.Image) -> str:
     image.save(buffer := io.BytesIO(), "JPEG", quality=QUALITY, optimize=True)
     return base64.b64encode(buffer.getvalue()).decode()
+
+
+def _card(name: str, step: int, card: Image.Image) -> Card:
+    smaller = card.resize((CARD_WIDTH_PX, round(card.height * CARD_WIDTH_PX / card.width)))
+    top, bottom = photo_rows(card)
+    return Card(name, step, _encoded(smaller), card.width / (bottom - top), top / (card.height - (bottom - top)))
 
 
 def gallery_of(
@@ -54,6 +63,5 @@ def gallery_of(
             save(overlay(record, photo, picture, warp), folder / "pages" / f"page-{step:03}.jpg")
         for name, card in cards_from(record, photo, picture):
             save(card, folder / "cards" / f"{name}.jpg")
-            smaller = card.resize((CARD_WIDTH_PX, round(card.height * CARD_WIDTH_PX / card.width)))
-            gallery.cards.append(Card(name, step, _encoded(smaller)))
+            gallery.cards.append(_card(name, step, card))
     return gallery

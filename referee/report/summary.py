@@ -10,6 +10,7 @@ from referee.interpret.hues import from_hex, plain_colour_name
 from referee.io.folders import folded
 from referee.model.record import OrderedBy, Photo, Record, Shot, Turn
 from referee.report.account import tank_doubts
+from referee.report.corrections import told
 from referee.report.words import army_doubt_in_words, capitalised, explained, headline, missing_in_words, photo_label
 
 Status = Literal["won", "drawn", "unfinished", "no game"]
@@ -180,8 +181,8 @@ def _checks(record: Record, players: Mapping[str, str]) -> Iterator[Check]:
         for what in (*(army_doubt_in_words(doubt, record) for doubt in record.doubts), *tanks):
             yield Check("sheet", step, photo_label(record.photos[step]), what, f"sheet {record.photos[step].id}")
     for correction in record.unmatched_corrections:
-        what = f"The correction ({correction.kind} {correction.value}) no longer matches anything."
-        yield Check("correction", None, f"Photo {correction.photo}", what, f"correction {correction.photo}")
+        what = f"{capitalised(told(record, correction).words)}. This no longer matches anything on the sheet."
+        yield Check("correction", None, "A correction", what, f"correction {correction.photo}")
     for name, count in Counter(folded(players[side.id]) for side in record.sides if players.get(side.id)).items():
         if count > 1:
             player = next(player for player in players.values() if folded(player) == name)

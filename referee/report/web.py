@@ -12,14 +12,14 @@ from markupsafe import Markup
 
 from referee.io.rules_file import RULES
 from referee.model.record import Photo, Point, Record, Tank, Turn
-from referee.report.account import counted, photo_lines
+from referee.report.account import counted, photo_in_words, size_in_words
 from referee.report.corrections import decided_in
 from referee.report.gallery import Card, Gallery
 from referee.report.labels import Label, placed
 from referee.report.naming import short_name
 from referee.report.standings import Desks, standings
 from referee.report.summary import ORDERS, GameSummary, games_counted
-from referee.report.words import explained, flag_in_words, headline, move_in_words, photo_label, who_fired
+from referee.report.words import explained, flag_in_words, flag_title, headline, move_in_words, photo_label, who_fired
 
 LETTER_MM = (2.9, 5.2)  # the room that one takes in a tank's label, as report.css draws it
 
@@ -41,7 +41,7 @@ class Step:
     tone: str
     picture: str | None
     cards: dict[int, list[Card]]  # by turn
-    lines: list[str]  # for a photo with no turn in it
+    lines: list[str]  # all that is said of it besides its turns and flags
 
 
 def _points(path: Iterable[Point]) -> str:
@@ -81,6 +81,8 @@ def _templates() -> Environment:
         "who_fired": who_fired,
         "move_in_words": move_in_words,
         "flag_in_words": flag_in_words,
+        "flag_title": flag_title,
+        "size_in_words": size_in_words,
     }
     environment.filters |= {
         "points": _points,
@@ -121,7 +123,7 @@ def _steps(record: Record, gallery: Gallery) -> Iterable[Step]:
     for number, photo in enumerate(record.photos):
         cards = {turn.number: [*_cards_of(turn, number, gallery)] for turn in photo.turns}
         decided = [f"A person decided: {words}." for words in decided_in(record, photo)]
-        lines = [*decided, *photo.notes] if photo.turns else [*photo_lines(record, photo)]
+        lines = [*photo_in_words(record, photo), *decided, *photo.notes]
         yield Step(photo, *_label_and_tone(photo), gallery.pages.get(number), cards, lines)
 
 

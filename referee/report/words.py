@@ -66,6 +66,16 @@ FLAGS = {
     "new_tank": "{tank} was drawn after play began, and no trail leads to it. It counts from now on.",
     "new_rock": "A rock was drawn after play began. It counts from now on.",
 }
+FLAG_TITLES = {
+    "long_dash": "Dash too long",
+    "long_gap": "Gap too long",
+    "too_many_dashes": "Too many dashes",
+    "disabled_tank_moved": "A disabled tank moved",
+    "through_rock": "Through a rock",
+    "bad_origin": "Not fired from a tank",
+    "out_of_turn": "Out of turn",
+    "played_differently": "Played against the call",
+}
 FIGURES = {
     "long_dash": "It is {length}; the limit is {limit:g} mm.",
     "long_gap": "It is {length}; the limit is {limit:g} mm.",
@@ -247,6 +257,10 @@ def could_look_closer(shot: Shot) -> bool:
     """Whether a tank's fate hangs on nothing but a distance that a close-up would measure better."""
     is_fine = all(doubt.why in A_CLOSER_LOOK_HELPS for doubt in shot.doubts)
     return shot.needs_look and shot.decided_by == "referee" and is_fine
+
+
+def flag_title(flag: Flag) -> str:
+    return FLAG_TITLES.get(flag.kind, flag.kind.replace("_", " ").capitalize()) + ("" if flag.sure else "?")
 
 
 def flag_in_words(flag: Flag, side: str | None, record: Record) -> tuple[str, str]:

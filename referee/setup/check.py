@@ -70,11 +70,11 @@ def _on_the_camera(seen: Conditions) -> Iterator[Advice]:
         if seen.room_if_turned > WORTH_MOVING * 0.9 * seen.room:
             yield Advice("turn", "Turn the camera or the sheet, so that their long sides run the same way.")
         if seen.px_per_mm * max(seen.room, seen.room_if_turned) < FEW_PX_PER_MM:
-            yield Advice("resolution", "This camera has few pixels for a whole sheet. Use 1080p or more, or a phone.")
+            yield Advice("resolution", "This camera shows too little detail. Use a Full HD one, or a phone.")
     if seen.slant > MOST_SLANT:
-        yield Advice("square_on", "Look more straight down on the sheet: its far end gets too few pixels.")
+        yield Advice("square_on", "Look more straight down on the sheet: its far end looks too small.")
     if seen.bow_mm > BOWED_MM:
-        yield Advice("lens", f"The lens bows the sheet's edges by {seen.bow_mm:.1f} mm. Run `referee calibrate lens`.")
+        yield Advice("lens", "The camera's lens bends the sheet's edges. Use another camera, or measure this lens.")
 
 
 def _on_the_light(seen: Conditions) -> Iterator[Advice]:

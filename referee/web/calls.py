@@ -11,7 +11,7 @@ from referee.model.correcting import place_of
 from referee.model.record import Correction, Flag, Hit, Photo, Point, Record, Shot, Turn
 from referee.report.corrections import told
 from referee.report.naming import tank_name
-from referee.report.words import capitalised, explained, flag_in_words, headline, move_in_words, who_fired
+from referee.report.words import capitalised, explained, flag_in_words, flag_title, headline, move_in_words, who_fired
 from referee.web.fingerprint import key_of
 
 TO_DO = {
@@ -21,16 +21,6 @@ TO_DO = {
     "missed": "There is nothing to draw.",
 }
 FOUL_TO_DO = "The mark counts as drawn. Protest, or allow it."
-FLAG_TITLES = {
-    "long_dash": "Dash too long",
-    "long_gap": "Gap too long",
-    "too_many_dashes": "Too many dashes",
-    "disabled_tank_moved": "A disabled tank moved",
-    "through_rock": "Through a rock",
-    "bad_origin": "Not fired from a tank",
-    "out_of_turn": "Out of turn",
-    "played_differently": "Played against the call",
-}
 
 
 class Call(Struct, frozen=True, kw_only=True, tag_field="kind"):
@@ -119,7 +109,7 @@ def shot_call(record: Record, photo: Photo, turn: Turn, shot: Shot) -> ShotCall:
 
 
 def _flag_call(record: Record, turn: Turn | None, flag: Flag, dismissed: bool) -> FlagCall:
-    title = FLAG_TITLES.get(flag.kind, flag.kind.replace("_", " ").capitalize()) + ("" if flag.sure else "?")
+    title = flag_title(flag)
     spoken = f"{title}{'.' * flag.sure}"
     plain, figure = flag_in_words(flag, turn.side if turn else None, record)
     return FlagCall(

@@ -7,15 +7,14 @@ import numpy as np
 from PIL import Image
 
 from referee.io.source import Picture, Source
-from referee.model.curves import Array, runs
+from referee.model.curves import Array
 from referee.model.record import Page
-from referee.report.cards import length_card, shot_card
+from referee.report.cards import length_card, photo_rows, shot_card
 from referee.report.overlay import flat_page
 from referee.web.calls import card_key
 from referee.web.snapshot import Snapshot
 
 PAGE_PX = 1400
-WHITE = 253
 
 
 def jpeg(pixels: Array, quality: int = 86) -> bytes:
@@ -41,10 +40,7 @@ def page_picture(game: Snapshot, photo_id: str) -> bytes | None:
 def _encoded(card: Image.Image, whole: bool) -> bytes:
     """The page has the card's words already, so unless it is wanted `whole`, only its first row of photos."""
     pixels = np.asarray(card)[..., ::-1]
-    is_inside = pixels[:, 0].min(axis=1) > WHITE  # the headline's band reaches the edge
-    is_photo = is_inside & ((pixels.min(axis=2) < WHITE).mean(axis=1) > 0.8)
-    rows = next((slice(*run) for run in runs(is_photo) if run[1] - run[0] > card.width / 8), None)
-    return jpeg(pixels if whole or rows is None else pixels[rows])
+    return jpeg(pixels if whole else pixels[slice(*photo_rows(card))])
 
 
 def card_picture(game: Snapshot, key: str, whole: bool, label: str = "Turn") -> bytes | None:

@@ -31,15 +31,18 @@ def test_from_the_index_to_a_call_and_through_the_turns(referee, shoebox, tmp_pa
         expect(step.locator(".card")).to_have_count(2)
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         assert "give or take" not in step.inner_text()
+        strip = step.locator(".card").first.bounding_box()
         step.get_by_text("Measurements").click()
+        assert step.locator(".card").first.bounding_box()["height"] > strip["width"] > 2 * strip["height"]
         assert "give or take" in step.inner_text()
         expect_accessible(page)
         page.keyboard.press("ArrowLeft")
         expect(step).to_contain_text("The map")
+        assert " mm" not in step.inner_text()
         page.get_by_label("Marks").uncheck()
         expect(step.locator("svg")).to_be_hidden()
         page.get_by_label("Next photo").click()
-        expect(step).to_contain_text("Possible long dash")  # on A5 it might be legal
+        expect(step).to_contain_text("Dash too long?")  # on A5 it might be legal
         page.goto(shutil.copy(next(tmp_path.glob("out/games/a-*/report.html")), tmp_path / "mailed.html").as_uri())
         expect(page.get_by_text("All games")).to_be_hidden()
         browser.close()

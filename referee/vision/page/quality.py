@@ -34,9 +34,7 @@ def blur_mm(dark: Array, ink: Array) -> float:
 
 def sharpness_problem(px_per_mm: float, blur: float) -> str | None:
     if px_per_mm < COARSEST_PX_PER_MM:
-        return (
-            f"The sheet is too small in the picture ({px_per_mm:.1f} pixels per mm). Move closer, or send the original."
-        )
+        return "The sheet is too small in the picture. Move closer, or send the original."
     if blur > WORST_BLUR_MM:
         return BLURRED
     return None
