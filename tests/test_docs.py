@@ -40,6 +40,16 @@ def test_a_command_on_the_samples_makes_a_call(referee, words):
     assert ran.code == 0 and re.search("destroyed|disabled|blocked|missed", ran.out, re.IGNORECASE), ran.err
 
 
+def test_every_link_to_a_heading_finds_it():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+    links = [(page, *link) for page in pages for link in re.findall(r"\]\(([\w/.-]*)#(.*?)\)", page.read_text("utf-8"))]
+    assert [(to, name) for page, to, name in links if name not in anchors(page.parent / to if to else page)] == []
+
+
 def test_the_python_examples(capsys):
     exec("\n".join(blocks("docs/api.md", "python")), {})
     printed = capsys.readouterr().out
