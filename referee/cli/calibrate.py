@@ -19,6 +19,79 @@ app = typer.Typer(no_args_is_help=True, help="Check your camera, light and pen.\
 NOT_WORTH_IT_MM = 0.25  # less than paper's own curl
 
 
+def _check_lines(found: "SetUp") -> "Iterator[str]":
+    yield f"{found.file}: {f'{found.grade}. ' if found.grade else ''}{found.summary}"
+    if (seen := found.conditions) and found.grade != "unusable":
+        yield (
+            f"  {seen.px_per_mm:.1f} pixels per mm, blur {seen.blur_mm:.2f} mm,"
+            f" paper at {seen.paper_level} of 255, noise {seen.noise:.1%}."
+        )
+    yield from [f"  - {advice.message}" for advice in found.advice] or ["  Nothing needs to change."]
+    if any(advice.kind == "lens" for advice in found.advice):
+        yield "  To measure a lens, run `referee calibrate lens`."
+
+
+@app.command()
+@at_a_table
+def check(
+    table: Table,
+    photos: Annotated[
+        list[Path], Argument(metavar="PHOTO...", help="A sheet with a few tanks on it, where you will play.")
+    ],
+    as_json: Annotated[bool, Option("--json", help="Print the measurements, one line per photo.")] = False,
+) -> None:
+    """Say how good a photo is, and how to improve it."""
+    import msgspec
+
+    from referee.setup.check import check_setup
+
+    check_exist(photos, files_only=True)
+    all_usable = True
+    for photo in photos:
+        found = check_setup(photo, table.hints)
+        typer.echo(msgspec.json.encode(found) if as_json else "\n".join(_check_lines(found)))
+        all_usable &= found.grade != "unusable"
+    if not all_usable:
+        raise typer.Exit(1)
+
+
+@app.command("test")
+@at_a_table
+def try_close_calls(
+    table: Table,
+    photos: Annotated[list[Path], Argument(metavar="PHOTO...", help="The printed test sheet, where you will play.")],
+    as_json: Annotated[bool, Option("--json", help="Print each call, one line per photo.")] = False,
+) -> None:
+    """Test the referee with your own camera.
+
+    Photograph the printed sheet of close calls, whose answers are known.
+    """
+    import msgspec
+
+    from referee.io.files import printable
+    from referee.setup.close_calls import calls_in
+
+    check_exist(photos, files_only=True)
+    all_read = True
+    for photo in photos:
+        name, calls, problem = printable(photo.name), [], None
+        try:
+            calls = calls_in(photo, table.hints)
+        except UnusablePhoto as refusal:
+            problem, all_read = str(refusal), False
+            typer.echo(f"{name}: {problem}", err=True)
+        counts = {kind: sum(call.result == kind for call in calls) for kind in ("right", "unsure", "wrong")}
+        if as_json:
+            typer.echo(msgspec.json.encode({"file": name, "problem": problem, **counts, "calls": calls}))
+        elif calls:
+            typer.echo(f"{name}: {', '.join(f'{count} {kind}' for kind, count in counts.items())}.")
+            for call in (call for call in calls if call.result != "right"):
+                said = f"called {call.said}" if call.said else "no call"
+                typer.echo(f"  Shot {call.number} is {call.truth}: {said}, {call.result}.")
+    if not all_read:
+        raise typer.Exit(1)
+
+
 @app.command()
 def sheets(
     paper: Annotated[str | None, Option(metavar="A4|Letter", help="Only for this paper.")] = None,
@@ -100,76 +173,3 @@ def list_profiles() -> None:
             typer.echo(f"{name}: {width} by {height} pixels")
         except BadRequest as problem:
             typer.echo(f"{name}: {problem}")
-
-
-def _check_lines(found: "SetUp") -> "Iterator[str]":
-    yield f"{found.file}: {f'{found.grade}. ' if found.grade else ''}{found.summary}"
-    if (seen := found.conditions) and found.grade != "unusable":
-        yield (
-            f"  {seen.px_per_mm:.1f} pixels per mm, blur {seen.blur_mm:.2f} mm,"
-            f" paper at {seen.paper_level} of 255, noise {seen.noise:.1%}."
-        )
-    yield from [f"  - {advice.message}" for advice in found.advice] or ["  Nothing needs to change."]
-    if any(advice.kind == "lens" for advice in found.advice):
-        yield "  To measure a lens, run `referee calibrate lens`."
-
-
-@app.command()
-@at_a_table
-def check(
-    table: Table,
-    photos: Annotated[
-        list[Path], Argument(metavar="PHOTO...", help="A sheet with a few tanks on it, where you will play.")
-    ],
-    as_json: Annotated[bool, Option("--json", help="Print the measurements, one line per photo.")] = False,
-) -> None:
-    """Say how good a photo is, and how to improve it."""
-    import msgspec
-
-    from referee.setup.check import check_setup
-
-    check_exist(photos, files_only=True)
-    all_usable = True
-    for photo in photos:
-        found = check_setup(photo, table.hints)
-        typer.echo(msgspec.json.encode(found) if as_json else "\n".join(_check_lines(found)))
-        all_usable &= found.grade != "unusable"
-    if not all_usable:
-        raise typer.Exit(1)
-
-
-@app.command("test")
-@at_a_table
-def try_close_calls(
-    table: Table,
-    photos: Annotated[list[Path], Argument(metavar="PHOTO...", help="The printed test sheet, where you will play.")],
-    as_json: Annotated[bool, Option("--json", help="Print each call, one line per photo.")] = False,
-) -> None:
-    """Test the referee with your own camera.
-
-    Photograph the printed sheet of close calls, whose answers are known.
-    """
-    import msgspec
-
-    from referee.io.files import printable
-    from referee.setup.close_calls import calls_in
-
-    check_exist(photos, files_only=True)
-    all_read = True
-    for photo in photos:
-        name, calls, problem = printable(photo.name), [], None
-        try:
-            calls = calls_in(photo, table.hints)
-        except UnusablePhoto as refusal:
-            problem, all_read = str(refusal), False
-            typer.echo(f"{name}: {problem}", err=True)
-        counts = {kind: sum(call.result == kind for call in calls) for kind in ("right", "unsure", "wrong")}
-        if as_json:
-            typer.echo(msgspec.json.encode({"file": name, "problem": problem, **counts, "calls": calls}))
-        elif calls:
-            typer.echo(f"{name}: {', '.join(f'{count} {kind}' for kind, count in counts.items())}.")
-            for call in (call for call in calls if call.result != "right"):
-                said = f"called {call.said}" if call.said else "no call"
-                typer.echo(f"  Shot {call.number} is {call.truth}: {said}, {call.result}.")
-    if not all_read:
-        raise typer.Exit(1)

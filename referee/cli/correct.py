@@ -75,16 +75,16 @@ def correct(
     turn: Annotated[int | None, Option(min=0, metavar="N", help="The turn, as `score` numbers it.")] = None,
     verdict: Annotated[Verdict | None, Option(help="What that turn's shot really did; none if it was no shot.")] = None,
     tank: Annotated[str | None, Option(metavar="ID", help='The tank meant, such as "Zoe 3" or F3.')] = None,
-    state: Annotated[State | None, Option(help="What --tank is after --turn, or at the end; none if no tank.")] = None,
-    dismiss: Annotated[str | None, Option(metavar="FLAG", help="Drop that turn's flag, such as long_dash.")] = None,
+    state: Annotated[State | None, Option(help="That tank's real state; none if it is no tank.")] = None,
+    dismiss: Annotated[str | None, Option(metavar="FLAG", help="Allow that turn's foul, such as long_dash.")] = None,
     winner: Annotated[
         str | None, Option(metavar="SIDE", help="End the game: a side's name or id, draw, or time (most tanks wins).")
     ] = None,
     answer: Annotated[
-        str | None, Option(metavar="WORD", help="To a question in the game's notes: A4, A5, tanks, rocks or drawing.")
+        str | None, Option(metavar="WORD", help="Answer the referee's question: A4, A5, tanks, rocks or drawing.")
     ] = None,
-    listing: Annotated[bool, Option("--list", help="Number the game's corrections, and change nothing.")] = False,
-    take_back: Annotated[int | None, Option(min=1, metavar="N", help="Take back that one of --list alone.")] = None,
+    listing: Annotated[bool, Option("--list", help="List the game's corrections, with numbers.")] = False,
+    take_back: Annotated[int | None, Option(min=1, metavar="N", help="Take back correction N of that list.")] = None,
     undo: Annotated[bool, Option("--undo", help="Take back the game's latest correction.")] = False,
     game: Annotated[str | None, Option(metavar="NAME", help="Which game, if there are several.")] = None,
     keep_order: KeepOrder = False,

@@ -72,8 +72,8 @@ def check(
         list[Path],
         Argument(metavar="PATH...", help="One photo, a game's photos in order, or a folder, PDF or zip of them."),
     ],
-    as_json: Annotated[bool, Option("--json", help="Print the record instead of the account.")] = False,
-    out: Annotated[Path | None, Option(metavar="FOLDER", help="Draw the reading of each photo here.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON instead of words.")] = False,
+    out: Annotated[Path | None, Option(metavar="FOLDER", help="Save pictures of what the referee saw here.")] = None,
     profile: ProfileName = None,
 ) -> None:
     """Read a hand-ruled board, and rule on each turn of a game."""

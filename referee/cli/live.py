@@ -19,7 +19,7 @@ def live(
         Path, Argument(metavar="[FOLDER]", help="Where games are kept. The latest one there is resumed.")
     ] = Path("referee-games"),
     camera: Annotated[
-        str | None, Option(metavar="INDEX|URL|FILE", help="Read this camera through OpenCV, not the browser's.")
+        str | None, Option(metavar="INDEX|URL|FILE", help="Use this camera instead of the browser's.")
     ] = None,
     lan: Annotated[bool, Option("--lan", help="Start with phones switched on, and print their QR code.")] = False,
     address: Address = None,

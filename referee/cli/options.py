@@ -9,9 +9,9 @@ from typer import Option
 
 from referee.model.errors import BadRequest
 
-Json = Annotated[bool, Option("--json", help="Print the record, one line per game, instead of the account.")]
-Out = Annotated[Path | None, Option(metavar="FOLDER", help="Write the deskewed pages and the evidence cards here.")]
-Debug = Annotated[bool, Option("--debug", help="With --out, add a picture of each stage.")]
+Json = Annotated[bool, Option("--json", help="Print JSON instead of words, one line for each game.")]
+Out = Annotated[Path | None, Option(metavar="FOLDER", help="Save pictures of what the referee saw here.")]
+Debug = Annotated[bool, Option("--debug", help="With --out, also save each step of the reading.")]
 Paper = Annotated[
     str | None, Option(metavar="SIZE", help="The sheet's size: A4, A5, Letter, ..., 180x240 (mm) or 8.5x11in.")
 ]
@@ -19,7 +19,7 @@ Corners = Annotated[
     str | None, Option(metavar="X,Y,...", help="The sheet's four corners in the first photo, in pixels.")
 ]
 Port = Annotated[
-    int | None, Option(metavar="N", min=0, max=65534, help="8765 if it is free. For phones, HTTPS takes the next.")
+    int | None, Option(metavar="N", min=0, max=65534, help="The page's port. By default, 8765 if it is free.")
 ]
 Browser = Annotated[bool, Option("--open/--no-open", help="Open the page in the browser.")]
 

@@ -12,9 +12,11 @@ from referee.cli.table import Table, at_a_table
 Games = Annotated[
     list[Path], Argument(metavar="PATH...", help="Folders, photos, PDFs, zips or videos: one game, or many.")
 ]
-CloseUps = Annotated[list[Path] | None, Option(metavar="PHOTO", help="A close-up of an unsure call. Repeatable.")]
+CloseUps = Annotated[
+    list[Path] | None, Option(metavar="PHOTO", help="A close-up of an unsure call. You may give several.")
+]
 KeepOrder = Annotated[
-    bool, Option("--keep-order", help="Take each folder as one game in the order of its names, whatever the ink says.")
+    bool, Option("--keep-order", help="Take each folder as one game, in the order of its files' names.")
 ]
 
 
@@ -40,8 +42,8 @@ def score(
     ] = None,
     close_up: CloseUps = None,
     keep_order: KeepOrder = False,
-    jobs: Annotated[int | None, Option(min=1, metavar="N", help="Games at a time. Default: one for each core.")] = None,
-    fresh: Annotated[bool, Option("--fresh", help="Read again the games that an earlier run finished.")] = False,
+    jobs: Annotated[int | None, Option(min=1, metavar="N", help="How many games to read at a time.")] = None,
+    fresh: Annotated[bool, Option("--fresh", help="Read every photo again, even if it was read before.")] = False,
     debug: Debug = False,
 ) -> None:
     """Score games from their photos.

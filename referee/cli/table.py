@@ -22,7 +22,7 @@ ProfileName = Annotated[
 ]
 RulesFile = Annotated[
     Path | None,
-    Option("--rules", metavar="FILE", help="House rules, in TOML. Each is also a flag: see `referee rules --help`."),
+    Option("--rules", metavar="FILE", help="A file of house rules. See `referee rules --help`."),
 ]
 
 

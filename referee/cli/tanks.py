@@ -26,7 +26,7 @@ def judge(
         str | None, Option(metavar="X,Y", help="In one photo, rule only on the stroke through this pixel.")
     ] = None,
     close_up: Annotated[
-        list[Path] | None, Option(metavar="PHOTO", help="A close-up of the spot, to measure it again. Repeatable.")
+        list[Path] | None, Option(metavar="PHOTO", help="A close-up of the spot. You may give several.")
     ] = None,
     as_json: Json = False,
     out: Out = None,

@@ -90,7 +90,7 @@ def test_no_page_holds_a_private_path_and_the_counts_add_up(score, shoebox, tmp_
 def test_the_printed_command_carries_the_house_rules_and_runs_where_it_says(score, referee, tmp_path):
     score("--max-dash", "1/4in", "--no-friendly-fire", "--paper", "A4")
     page = html.unescape(next(tmp_path.glob("out/games/a-*/report.html")).read_text("utf-8"))
-    assert "The longest dash: 6.35 mm. A stroke hits its own side's tanks too: no." in page
+    assert "The longest dash: 6.35 mm. A shot hits its own side's tanks too: no." in page
     assert "holds “<bdi>box</bdi>”" in page
     words = shlex.split(re.search("<code>referee (.*)</code>", page)[1])
     assert {"--paper=A4", "--max-dash=6.35", "--no-friendly-fire"} < set(words) and referee(*words).code == 0

@@ -57,7 +57,7 @@ export function clockControls(latest) {
   return [
     clockFace(latest),
     button(label, () => act("clock", { minutes: latest.minutes, run })),
-    button("Set", askForMinutes),
+    button("Minutes", askForMinutes),
   ];
 }
 

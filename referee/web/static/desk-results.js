@@ -71,7 +71,7 @@ export function tableTile(desk, table) {
     isNow &&
       !game &&
       !isTapped &&
-      html("a", { class: "button", href: `table/${table.number}/`, target: "_blank" }, "Its page"),
+      html("a", { class: "button", href: `table/${table.number}/`, target: "_blank" }, "Open its game"),
   ];
   const choices = html("div", { class: "result" }, [first, null, second].map(choice));
   return html("li", { class: isOver && "over" }, html("p", {}, title, html("span", {}, news)), choices, row(links));

@@ -47,7 +47,7 @@ export function showProjector(desk) {
   byId("period").textContent = isToday() ? "Today" : "Standings";
   fillColumns(byId("leaders"), standingsOf(desk).map(({ place, player, points }) => [place, player, points]));
   const tables = desk.tables.map((table) => [table.number, `○ ${table.players[0]} v ● ${table.players[1]}`, resultAt(desk, table).isOver ? "✓" : ""]);
-  if (desk.bye) tables.push(["", `${desk.bye} has a bye`, ""]);
+  if (desk.bye) tables.push(["", `${desk.bye} sits out`, ""]);
   refill(byId("on-now"), desk.tables.length > 0 && [html("h2", {}, `Round ${desk.round}`, clockFace(desk.clock)), fillColumns(html("ol"), tables)]);
 }
 

@@ -9,7 +9,7 @@ import { act, request } from "./server.js";
 const STEPS = [
   "List the players, and pair the round.",
   "When a game ends, tap its winner, or show its sheet to this computer's camera.",
-  "Or give a table its QR card: one phone there then has every shot called.",
+  "If a table has a phone, give it its QR card. The referee then calls every shot there.",
 ];
 
 let desk = null;
@@ -22,7 +22,7 @@ const tiles = (tables) => html("ul", { class: "tables" }, tables.map((table) => 
 
 function askToCancel() {
   const { round } = desk;
-  const what = "Its results and its bye count for nobody, and it can be paired again. No photo is deleted.";
+  const what = "Nobody gets any points from it, and it can be paired again. No photo is deleted.";
   openDialog(`Cancel round ${round}?`, html("p", {}, what), button("Cancel the round", () => act("cancel", { round }), "primary"));
 }
 
@@ -59,7 +59,7 @@ export function showTables(latest) {
     desk.cards_are_stale && html("p", { class: "warning" }, "This computer's address has changed since the cards were shown. Print them again."),
     html("p", { class: "quiet" }, "Tap each table's winner. The player on the left draws open circles."),
     tiles(desk.tables),
-    desk.bye && html("p", {}, html("bdi", {}, desk.bye), " has a bye, which is worth a point once a table has a result."),
+    desk.bye && html("p", {}, html("bdi", {}, desk.bye), " sits out this round, and gets a point for it."),
     row(button(desk.address ? "QR cards" : "Switch phones on, and show the QR cards", openCards), button(`Cancel round ${desk.round}`, askToCancel)),
   );
 }

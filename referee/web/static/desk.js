@@ -65,7 +65,7 @@ function showMenu() {
     row(button("Phones", showPhones), button(`House rules: ${desk.preset.toLowerCase()}`, askForHouseRules)),
     button("Look in the folder again", () => act("look-again")),
     homeLink(),
-    html("p", { class: "quiet" }, `Everything is kept in the folder “${desk.name}”. House rules hold for each game that has none of its own.`),
+    html("p", { class: "quiet" }, `Everything is kept in the folder “${desk.name}”. The house rules count for every game, unless it came with its own.`),
   );
 }
 

@@ -24,7 +24,7 @@ export async function showPhonesWith(codesFor, who = "anyone on this Wi-Fi who s
   if (!phones) return;
   const turn = (on) => async () => (await act("phones", { on })) && on && showPhonesWith(codesFor);
   if (!Object.keys(phones.links).length) {
-    const how = `Only this computer can reach the referee now. With phones on, so can ${who}.`;
+    const how = `Only this computer can open this page now. With phones on, so can ${who}.`;
     return openDialog("Phones", html("p", {}, how), button("Switch phones on", turn(true), "primary"));
   }
   const fingerprint = html("details", { class: "quiet" }, html("summary", {}, "The certificate's fingerprint"), phones.fingerprint);

@@ -23,7 +23,7 @@ function draw(number) {
   drawSheet(sheet, `api/settle/${photo.picture}/page?lie=${photo.lie}`, photo.size_mm, strokes);
   byId("settle-hint").textContent = strokes.length
     ? `${counted(strokes.length, "stroke")} found. Tap the one in dispute.`
-    : "No shot can be traced. Try from closer, with the tank that fired in view.";
+    : "No shot can be found. Try from closer, with the tank that fired in view.";
 }
 
 async function listSettled() {
@@ -60,5 +60,5 @@ onPhoto([byId("settle-photo"), byId("settle-camera")], async (file) => {
 onTap(sheet, (at, fingerMm) => {
   const stroke = nearest(photo.strokes, ({ path_mm }) => distanceTo(at, path_mm), fingerMm);
   if (stroke) pick(stroke);
-  else toast("No stroke was traced there. Tap one of the blue ones.", "bad");
+  else toast("No shot was found there. Tap one of the blue ones.", "bad");
 });
