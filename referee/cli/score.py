@@ -62,7 +62,8 @@ def score(
         from referee.io.piles import NoPhotos
         from referee.reading.joining import games_in
 
-        request = Request(table.hints, table.given_rules, keep_order, refresh=fresh)
+        needs_pictures = bool(close_up) or debug  # the cache holds only shapes
+        request = Request(table.hints, table.given_rules, keep_order, use_cache=not needs_pictures, refresh=fresh)
         check_exist(close_up or [], files_only=True)
         try:
             with Progress() as progress:

@@ -48,19 +48,24 @@ def _opened(mask: Array, side_mm: float) -> Array:
     return opened
 
 
+def is_no_shadow(change: Array) -> Array:
+    """Where paper has turned a colour that no plain shadow gives. `change` is the logarithm of each channel's ratio."""
+    lightest, darkest = (reduce(extreme, cv2.split(change)) for extreme in (cv2.max, cv2.min))
+    solid: Array = ((lightest - darkest > OTHER_HUE) & (darkest < -0.1)) | (lightest < np.log(DARKER_THAN_SHADE))
+    return solid
+
+
 def _solid(known: Scene, now: Scene) -> tuple[Array, Array]:
-    """Where the paper has turned a colour that no plain shadow gives, and where it is as dark as ink."""
+    """Where something lies on the paper, and where it is as dark as ink."""
     half = now.dark.shape[1] // 2, now.dark.shape[0] // 2
     new, old = (cv2.resize(scene.tone, half).astype(np.float32) + 6 for scene in (now, known))
     change = cv2.log(new / old)
     both = known.in_view & now.in_view
     usual = np.median(change[::6, ::6].reshape(-1, 3), axis=0)  # exposure and white balance
-    blue, green, red = (plane - shift for plane, shift in zip(cv2.split(change), usual, strict=True))
-    lightest, darkest = cv2.max(cv2.max(blue, green), red), cv2.min(cv2.min(blue, green), red)
-    solid = ((lightest - darkest > OTHER_HUE) & (darkest < -0.1)) | (lightest < np.log(DARKER_THAN_SHADE))
+    change -= usual
     solid, inky = (
         cv2.resize(mask.view(np.uint8), now.dark.shape[::-1], interpolation=cv2.INTER_NEAREST).view(bool)
-        for mask in (solid, darkest < np.log(DARKER_THAN_SHADE))
+        for mask in (is_no_shadow(change), reduce(cv2.min, cv2.split(change)) < np.log(DARKER_THAN_SHADE))
     )
     return _opened(solid & both, 2), inky
 

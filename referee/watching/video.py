@@ -19,6 +19,7 @@ from referee.vision.page.prepared import prepare
 from referee.vision.see import Measure, Sight, compared, sight_of
 from referee.watching.follow import Trial, trial_of, tried
 from referee.watching.frames import THUMBNAIL_PX, Frame
+from referee.watching.pace import Pace
 from referee.watching.watcher import HELD_S, Moment, Watcher
 
 MOST_TIME_LAPSE_FRAMES = 2400  # phones make theirs 20 to 40 s long, whatever they show
@@ -41,7 +42,7 @@ class _Viewing:
         self._unread: Trial | None = None  # the latest picture with something in it that could not be read
         self._measurer = ThreadPoolExecutor(1)
         self._unmeasured: Future[Sight] | None = None
-        self.frame_count = 0
+        self.frame_count, self.pace = 0, Pace()
 
     def _catch_up(self) -> None:
         if self._unmeasured and (trial := trial_of(self.match, self._unmeasured.result(), None)).is_kept:
@@ -87,6 +88,7 @@ class _Viewing:
                 self._slowed_by = max(1, HELD_S / film.frame_s) if self._is_time_lapse else 1
                 for shown, thumbnail in frames:
                     self.frame_count += 1
+                    self.pace.see(thumbnail)
                     time_s, is_held = shown.time_s, self._is_time_lapse or shown.lasts_s >= HELD_S
                     if is_held or watcher.wants(time_s):
                         frame = Frame(time_s * self._slowed_by, thumbnail, shown.pixels)
@@ -121,7 +123,7 @@ def read_video(file: File, name: str, match: Match, progress: Progress = silentl
     viewing.watch(file, progress)
     counts = _stroke_counts(match.readings)
     is_bunched = not counts or sum(counts) - sum(map(bool, counts[1:])) >= BUNCHED_STROKES
-    if is_bunched and 0 < viewing.frame_count <= MOST_TIME_LAPSE_FRAMES:
+    if is_bunched and not viewing.pace.is_lifelike and 0 < viewing.frame_count <= MOST_TIME_LAPSE_FRAMES:
         _Viewing(name, empty, measure, is_time_lapse=True).watch(file, progress)
         if sum(map(bool, _stroke_counts(empty.readings)[1:])) > sum(map(bool, counts[1:])):
             match.adopt(empty)

@@ -12,9 +12,10 @@ import numpy as np
 
 from referee.model.curves import Array
 from referee.model.warp import UNIT_SQUARE
-from referee.vision.page.outline import find_outline
 from referee.watching.changes import Change, change_in
 from referee.watching.frames import FRAME_GAP_S, Frame
+from referee.watching.glance import Glance, glance_at
+from referee.watching.patience import BEFORE_A_MAP_S, PATIENCE_S, after_a_refusal_s
 from referee.watching.scene import KnownPage, Scene
 from referee.watching.stills import as_jpeg, combined
 from referee.watching.uncover import uncovered
@@ -30,22 +31,7 @@ SEARCH_AFTER_S = 2.0  # of unbroken motion, which may be all round a page that i
 RETRY_S, LONGEST_RETRY_S = 2.0, 30.0  # after a refusal, while nothing moves
 SHARP_ENOUGH, STILL_FOCUSING = 0.76, 1.12  # shares of the steepness of the known page, and of the last frames
 MIDDLE = 0.2 + 0.6 * UNIT_SQUARE
-
-# How long the picture must stay still, with this in the way, before the reader is asked anyway.
-PATIENCE_S = {
-    "holding": 0.4,
-    "missing ink": 1.2,
-    "blur": 1.5,
-    "object": 2.0,
-    "no focus": 3.0,
-    "hand": 3.0,
-    "no map": 1.0,
-    "other sheet": 0.5,
-    "bare paper": 2.0,  # its edges are out of view
-    "no paper": 8.0,  # probably the players' faces, between showings of a sheet that they hold up
-}
 WHOLE_HAND = 0.04  # of the page
-SOME_PAPER = 0.25  # of the frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +57,8 @@ class Watcher:
         self._region: Array | None = None
         self._looked_at: Frame | None = None
         self._still_since_s = self._searched_s = self._look_again_s = -np.inf
-        self._retry_s = RETRY_S
+        self._retry_s, self._patience_s = RETRY_S, dict(BEFORE_A_MAP_S)
+        self._offered_despite: str | None = None  # the last moment's obstacle, if it was of no known page
 
     def wants(self, time_s: float) -> bool:
         """False for a frame that need not even be decoded."""
@@ -121,8 +108,9 @@ class Watcher:
             return None
         if self._page is None:
             return self._moment(None)
-        scene, _ = self._find(self._recent[-1])
-        return self._moment(change) if scene and (change := change_in(self._page, scene)).has_ink else None
+        if isinstance(scene := self._find(self._recent[-1]), Glance):
+            return None
+        return self._moment(change) if (change := change_in(self._page, scene)).has_ink else None
 
     def know(
         self, pixels: Array, corners_px: Array, size_mm: tuple[float, float], change: Change | None = None
@@ -133,10 +121,12 @@ class Watcher:
         page = KnownPage(Frame.of(pixels, 0), self.quad, size_mm)
         if change and change.cover.shape == page.shape:
             page.cover = change.cover
-        self._page, self.status = page, "ready"
+        self._page, self.status, self._patience_s = page, "ready", dict(PATIENCE_S)
 
     def refused(self) -> None:
         self.status = "unreadable"
+        if (obstacle := self._offered_despite) and self._retry_s == RETRY_S:  # once for each pause
+            self._patience_s[obstacle] = after_a_refusal_s(self._patience_s[obstacle])
         if self._recent:
             self._look_again_s = self._recent[-1].time_s + self._retry_s
         self._retry_s = min(2 * self._retry_s, LONGEST_RETRY_S)
@@ -153,44 +143,31 @@ class Watcher:
         self._still_since_s = self._look_again_s = frame.time_s
         if frame.time_s - self._searched_s > SEARCH_AFTER_S:
             self._searched_s = frame.time_s
-            outline, _ = self._outline(frame)
+            outline = glance_at(frame).quad
             if outline is not None and (self.quad is None or np.abs(outline.mean(0) - self.quad.mean(0)).max() > 0.05):
                 self._region = frame.region(outline)
 
-    @staticmethod
-    def _outline(frame: Frame) -> tuple[Array | None, str]:
-        """The corners of whatever sheet is in view, and which obstacle it is if it is not the known page."""
-        found = find_outline(frame.work, thorough=False)
-        if found.corners_px is None:
-            return None, "bare paper" if found.paper.mean() > SOME_PAPER else "no paper"
-        return (found.corners_px + 0.5) / frame.work.shape[1::-1], "other sheet"
-
-    def _find(self, frame: Frame) -> tuple[Scene | None, str]:
+    def _find(self, frame: Frame) -> Scene | Glance:
         """The known page, or else what is there in its stead."""
         assert self._page is not None and self.quad is not None
-        scene, instead = self._page.found_either_way_up(frame, self.quad), ""
-        if scene is None:
-            if self._page.is_washed_out(frame, self.quad):
-                return None, "no focus"
-            outline, instead = self._outline(frame)
-            if outline is None:
-                return None, instead
-            last = self.quad
-            turned = sorted((np.roll(outline, i, axis=0) for i in range(4)), key=lambda q: np.abs(q - last).sum())
-            scene = next(filter(None, (self._page.found_either_way_up(frame, guess) for guess in turned)), None)
-        if scene:
-            self._move_to(scene.quad)
-        return scene, instead
+        if not (scene := self._page.found_either_way_up(frame, last := self.quad)):
+            if self._page.is_washed_out(frame, last):
+                return Glance("no focus")
+            if (instead := glance_at(frame)).quad is None:
+                return instead
+            turned = sorted((np.roll(instead.quad, i, axis=0) for i in range(4)), key=lambda q: np.abs(q - last).sum())
+            if not (scene := next(filter(None, (self._page.found_either_way_up(frame, q) for q in turned)), None)):
+                return instead
+        self._move_to(scene.quad)
+        return scene
 
     def _look(self, frame: Frame, still_s: float) -> Moment | None:
-        if self._page is None:
-            self.status = "no_page"
-            return self._after("no map", still_s, None) if self._outline(frame)[1] == "no paper" else self._moment(None)
-        scene, instead = self._find(frame)
-        if scene is None:
-            self.status = "blurred" if instead == "no focus" else "no_page"
-            moment = self._after(instead, still_s, None)
-            return moment and replace(moment, shows_other_sheet=instead == "other sheet")
+        if isinstance(scene := self._find(frame) if self._page else glance_at(frame), Glance):
+            self.status = "blurred" if scene.obstacle == "no focus" else "no_page"
+            moment = self._after(scene.obstacle, still_s, None)
+            self._offered_despite = scene.obstacle if moment else None
+            return moment and replace(moment, shows_other_sheet=scene.quad is not None)
+        assert self._page is not None
         change = change_in(self._page, scene)
         has_moved = self.follows_the_camera and self._page.is_seen_otherwise(scene)
         sharpness = self._page.sharpness(frame, scene)
@@ -218,9 +195,9 @@ class Watcher:
         return self._moment(change)
 
     def _after(self, obstacle: str, still_s: float, change: Change | None) -> Moment | None:
-        if still_s >= PATIENCE_S[obstacle]:
+        if still_s >= self._patience_s[obstacle]:
             return self._moment(change)
-        self._look_again_s = min(self._look_again_s, self._still_since_s + PATIENCE_S[obstacle])
+        self._look_again_s = min(self._look_again_s, self._still_since_s + self._patience_s[obstacle])
         return self._wait(still_s, change)
 
     def _wait(self, still_s: float, change: Change | None) -> Moment | None:
@@ -232,7 +209,7 @@ class Watcher:
         return None
 
     def _moment(self, change: Change | None) -> Moment:
-        pixels = combined(self._recent, MIDDLE if self.quad is None else self.quad)
+        pixels, self._offered_despite = combined(self._recent, MIDDLE if self.quad is None else self.quad), None
         if self._page and self.quad is not None and change and change.cover.any():
             scene = self._page.found_in(Frame.of(pixels, 0), self.quad)
             pixels = uncovered(pixels, scene, self._page, change.cover) if scene else pixels

@@ -66,6 +66,13 @@ def test_after_ctrl_c_only_unfinished_or_changed_games_are_read(referee, shoebox
     assert (photos_read(), photos_read("--fresh")) == (3, 11)
 
 
+def test_one_game_is_read_once_too(referee, shoebox):
+    game = shoebox.add("a", *open_wins())
+    first = referee("score", game, "--json", *ALONE).record
+    assert referee("score", game, "--json", *ALONE).record == first and len(shoebox.read) == 4
+    assert referee("score", game, "--json", "--fresh", *ALONE).record == first and len(shoebox.read) == 8
+
+
 def test_the_template_filled_in_gives_standings(referee, shoebox, tmp_path):
     shoebox.add("007", *open_wins())
     shoebox.add("=1+1", *unsure_and_unfinished())

@@ -8,8 +8,9 @@ from calibration.simulator.film import FIRST_KILL, MAP, MOVED, SHEET_MM, Film, T
 from calibration.simulator.paper import Stationery
 from referee.model.warp import UNIT_SQUARE
 from referee.watching.frames import Frame
+from referee.watching.patience import PATIENCE_S
 from referee.watching.stills import combined
-from referee.watching.watcher import PATIENCE_S, Watcher
+from referee.watching.watcher import Watcher
 
 CLEAR_OF_THE_SHOT, ACROSS_THE_SHOT = (130, 150), (150, 62)
 
@@ -146,3 +147,22 @@ def test_combining_frames_lowers_the_noise_and_leaves_out_a_blurred_one(film):
     frames = [Frame.of(pixels, 0) for pixels in (*noisy, film.frame(Take(MAP, blur_px=3)))]
     picture = combined(frames, corners(film, Take(MAP)) / film.size_px)
     assert cv2.norm(picture, clean) < 0.8 * cv2.norm(noisy[0], clean)
+
+
+def offered_and_refused(film, script):
+    watcher, times = Watcher(), []
+    for time_s, pixels in film.frames(script, fps=5):
+        if watcher.see(Frame.of(pixels, time_s)):
+            times.append(time_s)
+            watcher.refused()
+    return times
+
+
+def test_a_hand_that_keeps_resting_on_an_unknown_sheet_is_waited_out(film):
+    resting = [(Take(MAP, hand_mm=(120 + 25 * (rest % 2), 80)), 0.8) for rest in range(3)]
+    assert offered_and_refused(film, [*resting, (Take(MAP), 0.4)]) == [2.6]
+
+
+def test_after_each_refusal_an_unknown_sheet_must_lie_still_for_longer(film):
+    nudged = [(Take(MAP, slide_mm=(20 * (pause % 2), 0)), 0.8) for pause in range(4)]
+    assert offered_and_refused(film, [*nudged, (Take(MAP), 1.4)]) == [0.2, 1.4, 4.2]
