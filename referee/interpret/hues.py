@@ -2,6 +2,7 @@
 
 import colorsys
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -21,6 +22,7 @@ def hue_of(colour: Colour) -> Array:
     return share
 
 
+@lru_cache(4096)  # a story compares each pen with every circle, at every call
 def hue_distance(first: Colour, second: Colour) -> float:
     return float(np.linalg.norm(hue_of(first) - hue_of(second)))
 

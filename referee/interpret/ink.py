@@ -57,7 +57,7 @@ class Ink:
             shapes += [(blot.area, number) for blot in marks.blots]
             shapes += [(outline.area, number) for outline in marks.circles + marks.rocks]
             shapes += [(patch, number) for patch in (*marks.unexplained, *(part.area for part in marks.unseen))]
-            shapes += [(shapely.LineString(dash.path_mm[[0, -1]]), number) for dash in marks.dashes]
+            shapes += [(dash.chord, number) for dash in marks.dashes]
         self._pieces = np.array([shape for shape, _ in shapes], object)
         reaches = shapely.bounds(self._pieces).reshape(-1, 4) + HIDING_MM * np.array([-1, -1, 1, 1])
         self._tree = shapely.STRtree(shapely.box(*reaches.T))

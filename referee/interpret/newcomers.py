@@ -1,6 +1,7 @@
 """Tanks and rocks that are drawn after play has begun."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress, islice
 
 import numpy as np
 import shapely
@@ -29,10 +30,13 @@ def is_a_fresh_tank(circle: Circle, like: Circle, older: Sequence[Circle]) -> bo
 
 def is_led_to(circle: Circle, marks: Marks) -> bool:
     """Whether dashes, or ink that may hide some, lie beside it."""
-    near = (dash for dash in marks.dashes if circle.distance_mm(dash.path_mm.mean(axis=0)) < TRAILS_END_MM)
-    dashes = sum(not any(stroke.runs_over(dash) for stroke in marks.strokes) for dash in near)
+    middles = shapely.points(np.reshape([dash.path_mm.mean(axis=0) for dash in marks.dashes], (-1, 2)))
+    near = compress(marks.dashes, np.asarray(shapely.dwithin(circle.area, middles, TRAILS_END_MM)))
+    own = (dash for dash in near if not any(stroke.runs_over(dash) for stroke in marks.strokes))
     other_ink = (*marks.unexplained, *(blot.area for blot in marks.blots), *(part.area for part in marks.unseen))
-    return dashes >= LEAST_TRAIL or any(ink.dwithin(circle.area, LEADS_TO_MM) for ink in other_ink)
+    return len([*islice(own, LEAST_TRAIL)]) == LEAST_TRAIL or any(
+        ink.dwithin(circle.area, LEADS_TO_MM) for ink in other_ink
+    )
 
 
 def new_tanks(

@@ -69,12 +69,13 @@ def begins_behind(stroke: Stroke, circle: Circle) -> bool:
 def _gap_mm(stroke: Stroke, place: Place) -> float:
     """From the stroke's start to the circle's edge, allowing for a start that older ink hides."""
     start, hidden, circle = stroke.path_mm[0], stroke.ends[0].overrun_mm, place.circle
+    apart_mm = circle.distance_mm(start)
     if not place.drawn:  # nobody can say just where its edge is
-        return max(circle.distance_mm(start) - circle.diameter_mm, 0) + USUAL_GAP_MM / 2
-    if circle.distance_mm(start) < 0:
-        return -circle.distance_mm(start) / 2  # inside a filled tank the start cannot be seen
-    back = shapely.LineString([start, start - way_at_start(stroke) * (hidden + 0.01)])
-    return float(back.distance(circle.area)) + 0.03 * min(hidden, circle.distance_mm(start))
+        return max(apart_mm - circle.diameter_mm, 0) + USUAL_GAP_MM / 2
+    if apart_mm < 0:
+        return -apart_mm / 2  # inside a filled tank the start cannot be seen
+    back = shapely.linestrings([start, start - way_at_start(stroke) * (hidden + 0.01)])
+    return float(shapely.distance(back, circle.area)) + 0.03 * min(hidden, apart_mm)
 
 
 def _cost(stroke: Stroke, place: Place, gap_mm: float, rules: HouseRules) -> float:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from weakref import ref
 
 from referee.interpret import disputes, first_sheet
@@ -26,6 +26,7 @@ from referee.interpret.story import Story
 from referee.interpret.told import (
     Told,
     as_told,
+    on_the_marks,
     placed,
     with_added_tank,
     with_figures_as_told,
@@ -34,9 +35,12 @@ from referee.interpret.told import (
 )
 from referee.interpret.unseen import missing_from, still_unseen, with_hidden_ink_joined
 from referee.model.house_rules import HouseRules
+from referee.model.memo import Memo
 from referee.model.play import Dispute, Fielded, Play, Step
 from referee.model.record import Correction
 from referee.model.shapes import Marks, PageView, Reading, Rock
+
+_plays = Memo[Play]()  # by first photo
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,14 +140,23 @@ def interpret(
     dispute: Dispute | None = None,
 ) -> Play:
     """A game is many readings and a finished sheet is one. A `dispute` asks about the marks on the first."""
+    said = on_the_marks(corrections)
+    work = partial(_interpreted, readings, rules, said, dispute)
+    first = next((reading for reading in readings if reading.page and not reading.close_up), None)
+    return _plays.get(first, ([*map(ref, readings)], rules, said, dispute), work) if first else Play()
+
+
+def _interpreted(
+    readings: Sequence[Reading], rules: HouseRules, corrections: Sequence[Correction], dispute: Dispute | None
+) -> Play:
     numbers = [number for number, reading in enumerate(readings) if reading.page and not reading.close_up]
     seen, heeded = [readings[number] for number in numbers], set[Correction]()
-    if not seen or (page := seen[0].page) is None:
-        return Play()
+    page = seen[0].page
+    assert page is not None
     verdicts, fixes, photos = placed(corrections, "verdict", seen), placed(corrections, "tank", seen), list[Marks]()
     drawn = with_figures_judged(with_hidden_ink_joined([reading.marks for reading in seen]), page)
     drawn[0], figures = with_figures_as_told(drawn[0], placed(corrections, "figures", seen))
-    heeded |= {*(told.correction for told in figures), *words_on_paper(readings, corrections)}
+    heeded |= (on_the_map := {*(told.correction for told in figures), *words_on_paper(readings, corrections)})
     for photo, whole in enumerate(with_strokes_whole(drawn, rules)):
         marks, struck = without_struck(whole, [told for told in verdicts if told.photo == photo])
         photos.append(with_rocks_as_tanks(with_tank_sizes(marks, rules), fixes))
@@ -154,7 +167,7 @@ def interpret(
     photos = still_unseen(with_turns_dated(photos, armies, page, rules))
     close_ups = [reading for reading in readings if reading.close_up and reading.page]
     sheet = _Sheet(photos, armies, page, close_ups, fixes, rules)
-    words = rules, set(heeded), [told.correction for told in fixes], [*map(ref, close_ups)], len(photos[0].circles)
+    words = rules, on_the_map, [told.correction for told in fixes], [*map(ref, close_ups)], len(photos[0].circles)
     *settled, (last, story) = chapters_of(photos, seen, words, sheet.story)
     assert story is not None
     shots = disputes.numbered(story) if dispute else {}

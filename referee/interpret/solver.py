@@ -16,7 +16,7 @@ Chosen = frozenset[int]
 Condition = tuple[Sequence[int], Sequence[int], float, float]  # added, subtracted, least, most
 # Unlike a time limit, a count of steps gives the same answer on any machine.
 STEPS_FOR_THE_BEST, STEPS_FOR_A_RIVAL = 80, 60
-MOST_WORK = 5e8  # on all rivals together, in pivots times choices: four times what a sheet of 40 turns takes
+MOST_WORK = 5e8  # on the best and all rivals together, in pivots times choices: about 12 s
 WORK_FOR_ANY_ANSWER = 5e8
 PIVOTS_TO_START = 30
 UNKNOWN: Chosen = frozenset()  # in place of a rival that was neither found nor ruled out: all differs in it
@@ -96,7 +96,7 @@ class Puzzle:
         """Depth first, taking the most nearly chosen first. Once out of steps, it stops at the first that it has."""
         if most_cost == np.inf and self._work > WORK_FOR_ANY_ANSWER:
             raise TooTangled
-        if self._steps_left < 0 and most_cost < np.inf:
+        if most_cost < np.inf and (self._steps_left < 0 or self._work > MOST_WORK):
             self._was_cut_short = True
             return None
         if not (relaxed := self._by_fractions(most_cost)):
@@ -130,8 +130,6 @@ class Puzzle:
         return chosen
 
     def _rival(self, within: float) -> Chosen | None:
-        if self._work > MOST_WORK:
-            return UNKNOWN
         self._steps_left, self._was_cut_short = STEPS_FOR_A_RIVAL, False
         found = self._searched(self._best_cost + within, True)
         return found[1] if found else UNKNOWN if self._was_cut_short else None

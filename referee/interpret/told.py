@@ -37,6 +37,18 @@ class Told:
         return min((j for j in there if there[j] < REACH_MM / 2), key=there.__getitem__, default=None)
 
 
+def on_the_marks(corrections: Sequence[Correction]) -> list[Correction]:
+    """Those that bear on what was played. The rest are only for the rules."""
+    struck_in = {one.photo for one in corrections if one.kind == "verdict" and one.value == "none"}
+    return [
+        one
+        for one in corrections
+        if one.kind in ("figures", "paper")
+        or (one.kind == "tank" and one.value not in get_args(TankState))
+        or (one.kind == "verdict" and one.photo in struck_in)
+    ]
+
+
 def placed(corrections: Sequence[Correction], kind: str, readings: Sequence[Reading]) -> list[Told]:
     """Those of one kind, in the order that they were given."""
     return [
@@ -45,7 +57,6 @@ def placed(corrections: Sequence[Correction], kind: str, readings: Sequence[Read
         for at_px in (correction.at_px, *correction.others_px)
         for number, reading in enumerate(readings)
         if reading.page and correction.kind == kind and correction.photo == reading.photo_id
-        if correction.value not in get_args(TankState) or kind != "tank"  # a tank's state is for the rules
     ]
 
 

@@ -14,7 +14,7 @@ from referee.interpret.places import PLAIN_CIRCLE, Place, undrawn_place
 from referee.model.curves import Array, runs, unit
 from referee.model.house_rules import HouseRules
 from referee.model.play import Trail
-from referee.model.shapes import LONGEST_DASH_MM, Circle, Dash, Marks, Stroke
+from referee.model.shapes import LONGEST_DASH_MM, SAME_LINE_MM, Circle, Dash, Marks, Stroke
 
 COST_PER_BARE_MM, COST_PER_INKED_MM = 0.3, 0.15  # of a gap: the second always, and the first where it is bare
 COST_OF_A_LOST_DASH = 1.7  # the most that bare paper adds to a gap
@@ -73,10 +73,10 @@ def _dashes_of(marks: Marks, circles: Sequence[Circle], rules: HouseRules) -> di
     as_dashes = {stroke: _as_dash(stroke, circles) for stroke in marks.strokes if stroke.length_mm < 2 * longest}
     short = [stroke for stroke, dash in as_dashes.items() if dash.length_mm < longest]
     seen = with_dots_aligned(marks.dashes, circles)
-    dashes = {
-        dash: tuple(s for s in marks.strokes if (s in short or s.length_mm < 2 * dash.length_mm) and s.runs_over(dash))
-        for dash in seen
-    }
+    lines, dashes = np.array([stroke.rough_line for stroke in marks.strokes], object), {}
+    for dash in seen:
+        near = compress(marks.strokes, shapely.dwithin(lines, dash.chord, dash.length_mm / 2 + SAME_LINE_MM))
+        dashes[dash] = tuple(s for s in near if (s in short or s.length_mm < 2 * dash.length_mm) and s.runs_over(dash))
     return dashes | {as_dashes[s]: (s,) for s in short if all(s not in same for same in dashes.values())}
 
 
@@ -144,17 +144,22 @@ class _Links:
             if cost < WORST_LINK:
                 self.to_places[end].append((cost, places[place]))
 
+    def by_place(self) -> dict[Place, list[tuple[float, int]]]:
+        tips: dict[Place, list[tuple[float, int]]] = defaultdict(list)
+        for tip, links in self.to_places.items():
+            for cost, place in links:
+                tips[place].append((cost, tip))
+        return tips
+
     def is_loose(self, tip: int) -> bool:
         return all(link[0] > LOOSE_LINK for link in (*self.to_tips[tip], *self.to_places[tip]))
 
 
 def _followed(
-    start: Place, links: _Links, costs: Sequence[float], most: int, rules: HouseRules
+    firsts: Sequence[tuple[float, int]], links: _Links, costs: Sequence[float], most: int, rules: HouseRules
 ) -> Iterator[tuple[float, Tips, Place]]:
-    """The likelier chains of dashes from a place: their cost, the tip by which each dash is entered, and the end."""
-    chains: list[tuple[float, Tips]] = [
-        (cost + costs[tip // 2], (tip,)) for tip, to in links.to_places.items() for cost, place in to if place is start
-    ]
+    """The likelier chains of dashes from a place's links: their cost, the tip that enters each dash, and the end."""
+    chains: list[tuple[float, Tips]] = [(cost + costs[tip // 2], (tip,)) for cost, tip in firsts]
     while chains and len(chains[0][1]) <= most:
         chains = sorted(chains)[:TRAILS_FOLLOWED]
         for cost, tips in chains:
@@ -186,9 +191,10 @@ def dashed_ways(
     usual_mm = float(np.median([dash.length_mm for dash in dashes]))
     costs, ways = [_dash_cost(dash, usual_mm) for dash in dashes], []
     most = max(2 * rules.max_dashes + 3, MOST_DASHES * bool(photo))  # a circle in mid-journey may be lost
-    for start in known + ([] if photo else undrawn):
+    firsts = links.by_place()
+    for start in (place for place in known + ([] if photo else undrawn) if place in firsts):
         found: dict[Place, list[Way]] = defaultdict(list)
-        for cost, tips, end in sorted(_followed(start, links, costs, most, rules), key=lambda chain: chain[0]):
+        for cost, tips, end in sorted(_followed(firsts[start], links, costs, most, rules), key=lambda chain: chain[0]):
             is_possible = end.photo == photo and end is not start and (start.drawn or end.drawn or bool(photo))
             if is_possible and cost < LOOSE_LINK * 2 and len(found[end]) < TRAILS_PER_PAIR:
                 used = tuple((dashes[tip // 2], bool(tip % 2)) for tip in tips)

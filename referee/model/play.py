@@ -80,7 +80,7 @@ class Damage:
     is_plain: bool  # if not, it counts only as the answer to a call
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Step:
     """What one photo adds. The order within it is for the rules to find."""
 
@@ -92,7 +92,7 @@ class Step:
     is_unread: bool = False  # it holds ink that may be play, and of which nothing was made
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Fielded:
     """A tank as it is first seen."""
 

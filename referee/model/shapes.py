@@ -49,8 +49,8 @@ class Outline:
 
     def distance_mm(self, point_mm: Array) -> float:
         """From the edge; negative inside."""
-        point = shapely.Point(point_mm)
-        return float(self.area.distance(point)) or -float(self.area.exterior.distance(point))
+        point = shapely.points(point_mm)
+        return float(shapely.distance(self.area, point)) or -float(shapely.distance(self.area.exterior, point))
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,6 +154,10 @@ class Dash:
     @cached_property
     def length_mm(self) -> float:
         return length(self.path_mm)
+
+    @cached_property
+    def chord(self) -> shapely.LineString:
+        return shapely.LineString(self.path_mm[[0, -1]])
 
 
 @dataclass(frozen=True, eq=False)

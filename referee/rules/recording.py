@@ -2,6 +2,7 @@
 
 import numpy as np
 import shapely
+from msgspec.structs import replace
 from shapely.geometry.base import BaseGeometry
 
 from referee.model import record
@@ -102,6 +103,16 @@ def photo_record(reading: Reading, is_first: bool) -> record.Photo:
         new_ink=[record.NewInk(kind=ink.kind, box_mm=ink.box_mm) for ink in reading.new_ink],
         notes=list(reading.warnings),
     )
+
+
+def copy_for_wording(photo: record.Photo) -> record.Photo:
+    """The parts that get words are its own, since those differ with the players' names."""
+
+    def own(turn: record.Turn) -> record.Turn:
+        flags, dismissed = ([*map(replace, some)] for some in (turn.flags, turn.dismissed_flags))
+        return replace(turn, shot=turn.shot and replace(turn.shot), flags=flags, dismissed_flags=dismissed)
+
+    return replace(photo, turns=[*map(own, photo.turns)], flags=[*map(replace, photo.flags)], notes=[*photo.notes])
 
 
 def note_position(photo: record.Photo, position: Position) -> None:

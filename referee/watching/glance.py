@@ -27,7 +27,7 @@ def _covered_share(frame: Frame, paper: Array) -> float:
     colours = frame.thumbnail.astype(np.float32) + 6
     against_paper = cv2.log(colours / np.median(colours[paper > 0], axis=0))
     solid = cv2.morphologyEx(is_no_shadow(against_paper).view(np.uint8) & hull, cv2.MORPH_OPEN, BROADER_THAN_INK)
-    return cv2.countNonZero(solid) / cv2.countNonZero(hull)
+    return float(solid[hull > 0].mean())
 
 
 def glance_at(frame: Frame) -> Glance:

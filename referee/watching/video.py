@@ -17,7 +17,7 @@ from referee.runtime.prefetch import prefetched
 from referee.vision.measuring import measured
 from referee.vision.page.prepared import prepare
 from referee.vision.see import Measure, Sight, compared, sight_of
-from referee.watching.follow import Trial, trial_of, tried
+from referee.watching.follow import NO_SHEET, Trial, trial_of, tried
 from referee.watching.frames import THUMBNAIL_PX, Frame
 from referee.watching.pace import Pace
 from referee.watching.watcher import HELD_S, Moment, Watcher
@@ -104,8 +104,8 @@ class _Viewing:
         self._catch_up()
         if self._unread:
             self._report(str(self._unread.reading.problem), self._unread.reading.time_s)
-        if problem:
-            self._report(problem, time_s)
+        if problem or not self.match.readings:
+            self._report(problem or NO_SHEET, time_s)
 
 
 def _stroke_counts(readings: Sequence[Reading]) -> list[int]:

@@ -107,7 +107,8 @@ class Watcher:
         if not self._recent or self.status in ("ready", "unreadable"):
             return None
         if self._page is None:
-            return self._moment(None)
+            seen = glance_at(self._recent[-1])
+            return None if seen.obstacle == "hand" and seen.quad is None else self._moment(None)
         if isinstance(scene := self._find(self._recent[-1]), Glance):
             return None
         return self._moment(change) if (change := change_in(self._page, scene)).has_ink else None

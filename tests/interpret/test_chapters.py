@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from referee.interpret import chapters
+from referee.interpret import chapters, play
 from referee.interpret.solver import Puzzle
 from referee.model.correcting import Correcting
 from referee.replay import replay
+from referee.rules import game as ruling
 from tests.shapes import GRAZE, circle, flags, game, open_fires, opposed, readings, scribble, states, stroke, trail
 
 
@@ -39,7 +40,7 @@ def test_a_long_game_is_ruled_as_if_it_were_one_story(monkeypatch):
     record = replay(seen)
     assert [shot.sure for shot in record.shots] == [True] * 11
     monkeypatch.setattr(chapters, "HINDSIGHT", 100)
-    assert replay(seen) == record
+    assert replay([*map(replace, seen)]) == record
 
 
 def test_live_play_gives_the_record_that_scoring_does_and_solves_no_more_as_it_goes_on(monkeypatch):
@@ -54,10 +55,10 @@ def test_live_play_gives_the_record_that_scoring_does_and_solves_no_more_as_it_g
 
 def test_settled_chapters_go_with_their_game():
     gc.collect()
-    before = len(chapters._kept)
+    before = [*map(len, kept := (chapters._kept, play._plays._known, ruling._rulings._known))]
     game(opposed(), *marching(6))
     gc.collect()
-    assert len(chapters._kept) == before
+    assert [*map(len, kept)] == before
 
 
 def test_a_move_whose_dashes_were_lost_long_ago_is_still_mended():
@@ -89,4 +90,22 @@ def test_a_persons_word_reaches_back_into_what_was_settled(which, value, turn, m
     said = [Correcting(replay(seen), seen).circle(which, value, turn)]
     record = replay(seen, said)
     monkeypatch.setattr(chapters, "HINDSIGHT", 100)
-    assert record == replay(seen, said)
+    assert record == replay([*map(replace, seen)], said)
+
+
+def test_a_name_or_a_verdict_solves_nothing_again_and_leaves_the_earlier_record_as_it_was(monkeypatch):
+    seen = readings(opposed(), *marching(6), [open_fires(GRAZE)])
+    before = replay(seen)
+    as_it_was, names = before.to_json(), {"open": "Zoe", "filled": "Max"}
+    said = [Correcting(before, seen).verdict(7, "missed")]
+    afresh = replay([*map(replace, seen)], said, side_names=names)
+    monkeypatch.setattr(Puzzle, "best", None)
+    assert replay(seen, said, side_names=names) == afresh != before
+    assert (before.to_json(), replay(seen).to_json()) == (as_it_was, as_it_was)
+
+
+def test_a_stroke_that_is_struck_out_reaches_back_into_what_was_settled():
+    seen = readings(opposed(), *marching(8))
+    for turn in (1, 8):
+        said = [Correcting(replay(seen), seen).verdict(turn, "none")]
+        assert len((record := replay(seen, said)).shots) == 7 and record == replay([*map(replace, seen)], said)

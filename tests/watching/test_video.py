@@ -5,6 +5,7 @@ from calibration.simulator.film import BLOCKED, FIRST_KILL, MAP, MOVED, VERDICTS
 from referee.io.files import File
 from referee.match import Match
 from referee.watching import video
+from referee.watching.follow import NO_SHEET
 from referee.watching.video import read_video
 from tests.shapes import readings, stroke
 
@@ -75,3 +76,14 @@ def test_a_file_that_is_no_video_is_a_problem(tmp_path, content):
 def test_the_sides_of_a_rock_on_the_map_are_no_sign_of_a_time_lapse():
     rock_sides, shot = [stroke((20, 20), (20, 50)), stroke((24, 20), (24, 48))], [stroke((50, 33), (50, 200))]
     assert video._stroke_counts(readings(rock_sides, shot)) == [0, 1]
+
+
+def test_a_film_of_a_hand_that_never_leaves_part_of_a_sheet_is_refused_unread(film, tmp_path, monkeypatch):
+    monkeypatch.setattr(video, "tried", None)
+    writer = cv2.VideoWriter(str(path := tmp_path / "writing.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 10, (640, 360))
+    for _, pixels in film.frames([(Take(MAP, hand_mm=(x_mm, 90)), 0.3) for x_mm in (120, 145, 170)]):
+        height, width = pixels.shape[:2]
+        writer.write(cv2.resize(pixels[height // 4 : -height // 4, width // 4 : -width // 4], (640, 360)))
+    writer.release()
+    read_video(File(path), path.name, match := Match())
+    assert [reading.problem for reading in match.readings] == [NO_SHEET]
