@@ -82,8 +82,7 @@ def test_a_film_of_a_hand_that_never_leaves_part_of_a_sheet_is_refused_unread(fi
     monkeypatch.setattr(video, "tried", None)
     writer = cv2.VideoWriter(str(path := tmp_path / "writing.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 10, (640, 360))
     for _, pixels in film.frames([(Take(MAP, hand_mm=(x_mm, 90)), 0.3) for x_mm in (120, 145, 170)]):
-        height, width = pixels.shape[:2]
-        writer.write(cv2.resize(pixels[height // 4 : -height // 4, width // 4 : -width // 4], (640, 360)))
+        writer.write(cv2.resize(pixels[len(pixels) // 4 :], (640, 360)))
     writer.release()
     read_video(File(path), path.name, match := Match())
     assert [reading.problem for reading in match.readings] == [NO_SHEET]
