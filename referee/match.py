@@ -63,7 +63,9 @@ class Match:
 
     def move_last(self, source: Source) -> None:
         """The latest photo is from now on found at `source`, and goes by its name."""
-        self._sources[-1], self._readings[-1] = source, replace(self._readings[-1], file=source.name)
+        self._sources[-1] = source
+        if self._readings[-1].file != source.name:  # or all that is known of the reading would be worked out again
+            self._readings[-1] = replace(self._readings[-1], file=source.name)
 
     def branch(self, empty: bool = False) -> Self:
         """A copy to try a photo on; if `empty`, with no photos yet. Sheets and readings never change."""

@@ -61,7 +61,7 @@ class Frame:
         cv2.fillConvexPoly(mask, np.rint(np.clip(quad, -4, 5) * mask.shape[::-1]).astype(np.int32), 255)
         return mask if mask.any() else ~mask
 
-    def differs_from(self, other: "Frame", region: Array) -> bool:
+    def differs_from(self, other: "Frame", region: Array, share: float = MOVING_SHARE) -> bool:
         """By more than a tremor, noise or a change of exposure."""
         if self.thumbnail.shape != other.thumbnail.shape:
             return True
@@ -70,4 +70,4 @@ class Frame:
         low, high = other._bounds
         beyond = cv2.max(cv2.subtract(now, high), cv2.subtract(low, now))
         same = cv2.inRange(beyond, (0, 0, 0), (max(6.0, CHANGED_LEVEL * other_level),) * 3)
-        return bool(cv2.countNonZero(region & ~same) > MOVING_SHARE * cv2.countNonZero(region))
+        return bool(cv2.countNonZero(region & ~same) > share * cv2.countNonZero(region))

@@ -105,7 +105,7 @@ class KnownPage:
 
     def __init__(self, frame: Frame, quad: Array, size_mm: tuple[float, float]) -> None:
         self.shape = round(size_mm[1] * SCENE_PX_PER_MM), round(size_mm[0] * SCENE_PX_PER_MM)
-        self.pixels, self.scene = frame.pixels, scene_of(frame, quad, self.shape)
+        self.frame, self.size_mm, self.scene = frame, size_mm, scene_of(frame, quad, self.shape)
         self.cover = np.zeros(self.shape, bool)  # what lay on it then
         self._landmarks = landmarks(self.scene.for_tracking)
         places = np.argwhere(self.scene.ink)[:, ::-1]

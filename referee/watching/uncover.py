@@ -28,7 +28,7 @@ def uncovered(pixels: Array, now: Scene, page: KnownPage, hidden: Array) -> Arra
     corners = UNIT_SQUARE * hidden.shape[::-1] - 0.5
     to_now, to_known = (
         fitted_homography(corners, scene.quad * image.shape[1::-1] - 0.5)
-        for scene, image in ((now, pixels), (page.scene, page.pixels))
+        for scene, image in ((now, pixels), (page.scene, page.frame.pixels))
     )
     share = cv2.GaussianBlur(hidden.astype(np.float32), (0, 0), FEATHER_MM * SCENE_PX_PER_MM)
     left, top, width, height = cv2.boundingRect((share > 0.01).view(np.uint8))
@@ -37,7 +37,7 @@ def uncovered(pixels: Array, now: Scene, page: KnownPage, hidden: Array) -> Arra
     if x1 <= x0 or y1 <= y0:
         return pixels
     to_window, size = np.array([[1, 0, -x0], [0, 1, -y0], [0, 0, 1]]) @ to_now, (x1 - x0, y1 - y0)
-    old = cv2.warpPerspective(page.pixels, to_window @ np.linalg.inv(to_known), size, flags=cv2.INTER_CUBIC)
+    old = cv2.warpPerspective(page.frame.pixels, to_window @ np.linalg.inv(to_known), size, flags=cv2.INTER_CUBIC)
     gain = cv2.warpPerspective(_relighting(page.scene, now, hidden), to_window, size, borderMode=cv2.BORDER_REPLICATE)
     share, whole = cv2.warpPerspective(share, to_window, size), pixels.copy()
     relit = cv2.multiply(old, gain, dtype=cv2.CV_8U)

@@ -17,7 +17,7 @@ from referee.watching.frames import FRAME_GAP_S, Frame
 from referee.watching.glance import Glance, glance_at
 from referee.watching.patience import BEFORE_A_MAP_S, PATIENCE_S, after_a_refusal_s
 from referee.watching.scene import KnownPage, Scene
-from referee.watching.stills import as_jpeg, combined
+from referee.watching.stills import AS_SHARP, as_jpeg, combined
 from referee.watching.uncover import uncovered
 
 Status = Literal["moving", "ready", "hand", "object", "blurred", "no_page", "unreadable"]
@@ -43,6 +43,16 @@ class Moment:
     jpeg: bytes  # what is saved, and so what must be ruled from
     change: Change | None  # None if the page was not recognised
     shows_other_sheet: bool = False
+    hunch: "Moment | None" = None  # the first of its frames, if that was handed out early and shows all its ink
+
+
+def _is_clear(change: Change) -> bool:
+    return not (change.cover.any() or change.ink_is_missing)
+
+
+def _bears_out(frame: Frame, early: KnownPage) -> bool:
+    scene = early.found_in(frame, early.scene.quad)
+    return scene is not None and _is_clear(change := change_in(early, scene)) and not change.has_ink
 
 
 class Watcher:
@@ -59,6 +69,7 @@ class Watcher:
         self._still_since_s = self._searched_s = self._look_again_s = -np.inf
         self._retry_s, self._patience_s = RETRY_S, dict(BEFORE_A_MAP_S)
         self._offered_despite: str | None = None  # the last moment's obstacle, if it was of no known page
+        self._hunch: tuple[Moment, KnownPage] | None = None
 
     def wants(self, time_s: float) -> bool:
         """False for a frame that need not even be decoded."""
@@ -81,7 +92,23 @@ class Watcher:
         elif frame.time_s < self._look_again_s:
             return None
         self._looked_at, self._look_again_s = frame, frame.time_s + LOOK_AGAIN_S
-        return self._look(frame, frame.time_s - self._still_since_s)
+        moment, hunch, self._hunch = self._look(frame, frame.time_s - self._still_since_s), self._hunch, None
+        return replace(moment, hunch=hunch[0]) if moment and hunch and _bears_out(frame, hunch[1]) else moment
+
+    def hunch(self) -> Moment | None:
+        """The frame just seen, if all that it lacks to be a moment is that the page stays still."""
+        page, quad = self._page, self.quad
+        if page is None or quad is None or self.status != "moving" or len(self._recent) != 1:
+            return None
+        if (frame := self._recent[0]).differs_from(page.frame, self._page_region(frame), WHOLE_HAND):
+            return None
+        if (scene := page.found_in(frame, quad)) is None or not _is_clear(change := change_in(page, scene)):
+            return None
+        if not change.has_ink or page.sharpness(frame, scene) < AS_SHARP:
+            return None
+        moment = Moment(frame.time_s, frame.pixels, as_jpeg(frame.pixels), change)
+        self._hunch = moment, KnownPage(frame, scene.quad, page.size_mm)
+        return moment
 
     def see_held(self, frame: Frame, lasts_s: float) -> Moment | None:
         """As `see`, for a frame that stands by itself for this long, with no like frames after it."""
@@ -140,7 +167,7 @@ class Watcher:
             self._searched_s = frame.time_s
         self._recent.clear()
         self._recent.append(frame)
-        self.status, self._looked_at, self._retry_s = "moving", None, RETRY_S
+        self.status, self._looked_at, self._hunch, self._retry_s = "moving", None, None, RETRY_S
         self._still_since_s = self._look_again_s = frame.time_s
         if frame.time_s - self._searched_s > SEARCH_AFTER_S:
             self._searched_s = frame.time_s

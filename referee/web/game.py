@@ -27,9 +27,10 @@ from referee.reading.ahead import read_ahead
 from referee.report.corrections import effect_of
 from referee.setup.check import SetUp, check_setup
 from referee.vision.framing import Hints
-from referee.watching.follow import Trial, tried
+from referee.watching.follow import Trial, trial_of, tried
 from referee.watching.watcher import Moment
 from referee.web import vetting
+from referee.web.foresight import Foresight, is_plain
 from referee.web.snapshot import Snapshot
 from referee.web.table_steps import Step, correction_step, earlier_steps, in_line, on_a_new_map, worded
 from referee.web.undoing import NO_STEPS, History, Offer, Seen
@@ -73,6 +74,7 @@ class LiveGame:
         self._match = Match(hints, name=folder.name)
         self._earlier: deque[Match] = deque(maxlen=QUICK_UNDOS)
         self._check: SetUp | None = None
+        self._foresight = Foresight()
         self._stamp = store.corrections_stamp(folder)
         self.place, self._history = Place(folder), History(folder / STEPS, Step, self._reverse, self._repeat)
         if earlier := earlier_steps(folder, self._corrections):
@@ -153,24 +155,43 @@ class LiveGame:
             return vetting.refusing(trial, question)
         return vetting.unless_a_worse_copy(trial, self._match) if is_sent else trial
 
+    def _next_name(self, content: bytes) -> str:
+        stems = [Path(reading.file).stem for reading in self._match.readings]
+        number = max([len(stems) - 1, *(int(stem) for stem in stems if stem.isdecimal())]) + 1
+        return f"{number:03}{suffix_for(content)}"
+
+    def foresee(self, hunch: Moment) -> None:
+        """Begins to read a frame that a moment may soon bear out. Nothing shows of it until then."""
+        if self._match.readings and not self.now.is_setting_up:
+            self._foresight.begin(hunch, Source(self._next_name(hunch.jpeg), lambda: hunch.jpeg), self._match)
+
+    def _foreseen(self, hunch: Moment) -> Trial | None:
+        """None unless it has been read ahead, and its calls are plain."""
+        if (sight := self._foresight.sight_of(hunch, self._match)) is None:
+            return None
+        trial = trial_of(self._match, sight, hunch.change, rules := self.settings.house_rules, self._corrections)
+        is_added = trial.kind == "added"
+        return trial if is_added and is_plain(trial.match.record(rules, self._corrections).photos[-1]) else None
+
     def offer(
         self, content: bytes, moment: Moment | None = None, redoing: bool = False, is_meant: bool = False
     ) -> Trial:
-        """Keeps the picture if it adds to the game. The ruling is on these very bytes.
+        """Keeps the picture if it adds to the game. The ruling is on the very bytes kept: these, or the hunch's.
 
         A map that is in doubt is refused with one of `vetting.QUESTIONS`, until a person says that it `is_meant`.
         """
         has_begun = bool(self._match.readings) and not self.now.is_setting_up
         rules = self.settings.house_rules
-        trial = tried(self._match, picture_of(content), moment, rules, self._corrections, has_begun)
+        if moment and moment.hunch and (trial := self._foreseen(moment.hunch)):
+            content = moment.hunch.jpeg
+        else:
+            trial = tried(self._match, picture_of(content), moment, rules, self._corrections, has_begun)
         if not (trial := self._vetted(trial, moment is None and not redoing, is_meant)).is_kept:
             return trial
         if trial.kind == "map":
             path = self._replace_map(content, trial, is_retaken=moment is not None)
         else:
-            stems = [Path(reading.file).stem for reading in self._match.readings]
-            number = max([len(stems) - 1, *(int(stem) for stem in stems if stem.isdecimal())]) + 1
-            store.write_file(path := self.folder / f"{number:03}{suffix_for(content)}", content)
+            store.write_file(path := self.folder / self._next_name(content), content)
             self._earlier.append(self._match)
         trial.match.move_last(as_source(path))
         self._match = trial.match

@@ -193,8 +193,12 @@ class Session:
             with self._change():
                 if not self._watcher_knows:
                     self._tell_the_watcher()
-                if self._watcher.wants(frame.time_s) and (moment := self._watcher.see(frame)):
+                if not self._watcher.wants(frame.time_s):
+                    return
+                if moment := self._watcher.see(frame):
                     self._rule(moment)
+                elif hunch := self._watcher.hunch():
+                    self.game.foresee(hunch)
         finally:
             self._frames_in_hand, self._camera_seen_s = max(0, self._frames_in_hand - 1), time.monotonic()
 

@@ -166,3 +166,25 @@ def test_a_hand_that_keeps_resting_on_an_unknown_sheet_is_waited_out(film):
 def test_after_each_refusal_an_unknown_sheet_must_lie_still_for_longer(film):
     nudged = [(Take(MAP, slide_mm=(20 * (pause % 2), 0)), 0.8) for pause in range(4)]
     assert offered_and_refused(film, [*nudged, (Take(MAP), 1.4)]) == [0.2, 1.4, 4.2]
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "is_hunch", "is_borne_out"),
+    [
+        (Take(FIRST_KILL), Take(FIRST_KILL), True, True),
+        (Take(MOVED), Take(FIRST_KILL), True, False),
+        (Take(FIRST_KILL), Take(FIRST_KILL, slide_mm=(15, 0)), True, False),
+        (Take(FIRST_KILL, pen_mm=CLEAR_OF_THE_SHOT), Take(FIRST_KILL, pen_mm=CLEAR_OF_THE_SHOT), False, False),
+        (Take(FIRST_KILL, blur_px=2.5), Take(FIRST_KILL), False, False),
+    ],
+    ids=["still", "more ink", "slid", "pen", "blur"],
+)
+def test_the_first_clear_frame_is_a_hunch_that_only_the_same_still_page_bears_out(
+    film, first, then, is_hunch, is_borne_out
+):
+    watcher, hunches, moments = watching(film, MAP), [], []
+    for time_s, pixels in film.frames([*drawing(MOVED), (first, 0.1), (then, 0.4)]):
+        moments.append(watcher.see(Frame.of(pixels, time_s)))
+        hunches.append(watcher.hunch())
+    assert [*map(bool, hunches[:5])] == [False] * 4 + [is_hunch]
+    assert (is_hunch and next(filter(None, moments)).hunch is hunches[4]) is is_borne_out

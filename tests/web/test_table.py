@@ -5,6 +5,7 @@ import json
 import threading
 
 import cv2
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
@@ -12,8 +13,11 @@ from calibration.simulator.film import BLOCKED, FIRST_KILL, MAP, MOVED, VERDICTS
 from referee.cli import app_for
 from referee.io import store
 from referee.model.errors import BadRequest
+from referee.watching.frames import Frame
+from referee.watching.stills import as_jpeg
 from referee.web import camera
 from referee.web.camera import Camera, frame_from
+from referee.web.game import LiveGame
 from tests.web.asking import done, game_of, overrule, shots, tank_states, verdicts
 
 
@@ -144,6 +148,26 @@ def test_a_full_disk_delays_a_picture_and_does_not_lose_it(connect, film, tmp_pa
     assert session.state().problem == "No space left." and not session.game.now.readings
     session.see("a", frame_from(frame, 3))
     assert (tmp_path / "game-001" / "000.jpg").exists()
+
+
+@pytest.mark.parametrize("is_plain", [True, False])
+def test_the_first_clear_frame_is_read_ahead_and_kept_only_if_its_calls_are_plain(
+    connect, film, tmp_path, monkeypatch, is_plain
+):
+    if not is_plain:
+        monkeypatch.setattr("referee.web.game.is_plain", lambda photo: False)
+    client, rng = connect(tmp_path), np.random.default_rng(0)
+    done(client.post("/api/photo", content=film.photo(Take(MAP))))
+    (session := client.session).act(LiveGame.start)
+    session.use_camera("a", "A camera")
+    takes = Take(FIRST_KILL, hand_mm=(170, 110)), *[Take(FIRST_KILL)] * 3
+    frames = [cv2.add(p, rng.integers(0, 3, p.shape, np.uint8)) for p in map(film.frame, takes)]
+    for number, pixels in enumerate(frames):
+        assert verdicts(client) == []
+        session.see("a", Frame.of(pixels, number / 10))
+    assert verdicts(client) == ["destroyed"]
+    assert ((session.game.folder / "001.jpg").read_bytes() == as_jpeg(frames[1])) is is_plain
+    assert connect(tmp_path).session.game.now.record == session.game.now.record
 
 
 def test_a_film_can_be_the_camera(connect, film, tmp_path):
