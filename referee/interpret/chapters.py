@@ -86,11 +86,15 @@ def _extent(marks: Marks) -> tuple[float, ...]:
 
 
 def chapters_of(
-    photos: Sequence[Marks], seen: Sequence[Reading], words: object, tell: Callable[[Sequence[Marks], Past], Story]
+    photos: Sequence[Marks],
+    seen: Sequence[Reading],
+    words: Callable[[int], object],
+    tell: Callable[[Sequence[Marks], Past], Story],
 ) -> Iterator[tuple[Chapter, Story | None]]:
     """Each with its story, unless it was kept from an earlier call: a solver is large, and serves one thread.
 
-    `tell` chooses the story of some photos. `words` is all else that it, and the account of it, depend on.
+    `tell` chooses the story of some photos. `words` gives all else that the story of so many photos, and the account
+    of it, depend on.
     """
     played = [n for n, marks in enumerate(photos) if n and (marks.strokes or marks.dashes or marks.circles)]
     past = NO_PAST
@@ -104,7 +108,7 @@ def chapters_of(
     for count in range(CHAPTER, len(played) - HINDSIGHT, CHAPTER):
         last, last_in_view = played[count - 1], played[count + HINDSIGHT - 1]
         in_view = slice(len(past.photos), last_in_view + 1)
-        made_from = (past, words, *map(ref, seen[in_view]), *map(_extent, photos[in_view]))
+        made_from = (past, words(in_view.stop), *map(ref, seen[in_view]), *map(_extent, photos[in_view]))
         chapter, story = _kept.get(seen[last_in_view]), None
         if chapter is None or chapter.made_from != made_from:
             chapter, story = told(last + 1, last_in_view + 1, made_from)

@@ -26,6 +26,7 @@ from referee.interpret.story import Story
 from referee.interpret.told import (
     Told,
     as_told,
+    first_touched,
     on_the_marks,
     placed,
     with_added_tank,
@@ -167,7 +168,12 @@ def _interpreted(
     photos = still_unseen(with_turns_dated(photos, armies, page, rules))
     close_ups = [reading for reading in readings if reading.close_up and reading.page]
     sheet = _Sheet(photos, armies, page, close_ups, fixes, rules)
-    words = rules, on_the_map, [told.correction for told in fixes], [*map(ref, close_ups)], len(photos[0].circles)
+    of_the_sheet = rules, on_the_map, [*map(ref, close_ups)], len(photos[0].circles), [army.side for army in armies]
+    first_fixed = first_touched(fixes, photos)
+
+    def words(photo_count: int) -> object:
+        return of_the_sheet, [told.correction for told in fixes if first_fixed < photo_count]
+
     *settled, (last, story) = chapters_of(photos, seen, words, sheet.story)
     assert story is not None
     shots = disputes.numbered(story) if dispute else {}

@@ -109,3 +109,11 @@ def test_a_stroke_that_is_struck_out_reaches_back_into_what_was_settled():
     for turn in (1, 8):
         said = [Correcting(replay(seen), seen).verdict(turn, "none")]
         assert len((record := replay(seen, said)).shots) == 7 and record == replay([*map(replace, seen)], said)
+
+
+@pytest.mark.parametrize(("which", "value"), [("O2", "none"), ("O2", "filled"), ("O2", "rock"), ((100, 150), "open")])
+def test_a_late_word_on_a_tank_keeps_the_early_chapters_and_gives_what_scoring_does(which, value):
+    seen = readings(opposed(), *marching(10))
+    said = [Correcting(replay(seen), seen).circle(which, value, 10)]
+    first = chapters._kept[seen[4]]
+    assert replay(seen, said) == replay([*map(replace, seen)], said) and chapters._kept[seen[4]] is first
