@@ -8,16 +8,16 @@ import numpy as np
 
 from referee.interpret import first_sheet
 from referee.interpret.damage import damage_in
-from referee.interpret.ink import long_strokes
 from referee.interpret.journeys import Journey, Past
 from referee.interpret.moves import moving
 from referee.interpret.places import PLAIN_CIRCLE, may_be_scribbled
-from referee.interpret.shots import Scene, firing, together
+from referee.interpret.shots import BESIDE_MM, Scene, firing, together
 from referee.model.doubts import Doubt, Why
 from referee.model.play import Fielded, Moving, Step
-from referee.model.shapes import LONGEST_DASH_MM, Circle
+from referee.model.shapes import LONGEST_DASH_MM, Circle, Marks, Stroke
 
 ANSWERED_WITHIN = 2  # photos, from a shot to its scribble or smoke
+SHORT_SHOT_MM = 15.0  # about twice the longest dash
 
 Names = Mapping[Circle, tuple[str, str]]  # each tank's id and its side's, by the circle of its home
 
@@ -30,6 +30,12 @@ class Account:
     moves: Sequence[tuple[int, Moving]]  # by photo; one that was in doubt may belong to an earlier chapter's
 
 
+def _may_be_a_shot(stroke: Stroke, marks: Marks, has_shot: bool) -> bool:
+    """A short line is more likely a scrap, if there is a shot or a scribble for it to be a scrap of."""
+    may_be_a_scrap = has_shot or any(blot.area.dwithin(stroke.rough_line, BESIDE_MM) for blot in marks.blots)
+    return stroke.length_mm > (LONGEST_DASH_MM if may_be_a_scrap else SHORT_SHOT_MM)
+
+
 def _step(photo: int, scene: Scene) -> Step:
     story, marks = scene.story, scene.photos[photo]
     last_used = {journey: max([0, *(way.photo for way in journey.ways)]) for journey in scene.tanks}
@@ -39,10 +45,10 @@ def _step(photo: int, scene: Scene) -> Step:
     recent = [fired.origin.stroke for fired in story.shots.values() if 0 <= photo - fired.photo <= ANSWERED_WITHIN]
     ways = [way for journey in scene.tanks for way in journey.ways if way.photo == photo]
     used = {*story.shots, *(stroke for way in ways for stroke in way.strokes)}
-    is_left_over = any(stroke not in used for stroke in long_strokes(marks)) or any(
-        np.ptp(np.reshape(patch.bounds, (2, 2)), axis=0).max() > LONGEST_DASH_MM for patch in marks.unexplained
-    )
     firings = together([firing(stroke, photo, scene) for stroke in marks.strokes if stroke in story.shots])
+    is_left_over = any(
+        stroke not in used and _may_be_a_shot(stroke, marks, bool(firings)) for stroke in marks.strokes
+    ) or any(np.ptp(np.reshape(patch.bounds, (2, 2)), axis=0).max() > LONGEST_DASH_MM for patch in marks.unexplained)
     damage = tuple(damage_in(photo, marks, scene.tanks, recent, last_used)) if marks.blots else ()
     is_unread = is_left_over or _has_spare_marks(photo, scene, bool(ways or firings or damage))
     return Step(firings=firings, damage=damage, may_lack_a_turn=is_left_over, is_unread=is_unread)

@@ -92,6 +92,8 @@ class _Order:
         for move in now:
             self.moves.remove(move)
             self._move(move, turn)
+        if self.position.turn and any(not m.is_plain and m.tank == later.tank for m in now for later in self.moves):
+            self.position.turn.is_plain = False  # that tank's first move may be an earlier turn's, seen late
         if firing:
             self.firings.remove(firing)
             self._fire(firing, turn)

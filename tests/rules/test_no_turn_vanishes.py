@@ -69,3 +69,13 @@ def test_ink_that_needs_no_call_gets_no_note():
     assert not game(
         opposed(), [open_fires()], [scribble(50, 260)], [], trail(150, 260, way=(0, -1)), [cross(150, 260)]
     ).notes
+
+
+def test_a_short_line_beside_a_move_that_nobody_is_seen_to_have_fired_is_said():
+    record = game(opposed(), [*trail(150, 30, (5, 5)), stroke((90, 120), (90, 141))])
+    assert ([len(turn.moves) for turn in record.turns], record.shots, record.photos[1].no_call) == ([1], [], "unread")
+
+
+def test_a_move_that_is_seen_late_does_not_make_the_next_one_a_foul():
+    record = game(opposed(), [circle(150, 70), *trail(150, 70, (5, 5, 5, 5)), open_fires()])
+    assert ([len(move.dashes_mm) for turn in record.turns for move in turn.moves], flags(record)) == ([0, 4], [])
