@@ -6,9 +6,9 @@ import numpy as np
 
 from calibration.simulator import figures, handwriting
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
-from calibration.simulator.ink import Mark, Pen
+from calibration.simulator.ink import Mark, Pen, any_pen
 from calibration.simulator.manner import Manner, pens_for
-from referee.model.curves import Array, heading, rotated
+from referee.model.curves import Array, heading, interpolated, length, rotated
 
 COMMONEST: list[figures.Figure] = ["stencil", "circle", "picture"]
 FIGURES: list[figures.Figure] = [*COMMONEST * 3, "square", "square", "triangle"]
@@ -53,6 +53,17 @@ def _overlap(one: Mark, other: Mark) -> bool:
     return bool((low < other_high + 2).all() and (other_low < high + 2).all())
 
 
+def _along(rng: Rng, manner: Manner, shot: Mark) -> Mark:
+    """An earlier shot that this one all but retraces, as a second try or return fire does."""
+    path = shot.lines[0].path_mm
+    middle = path[np.hypot(*path.T).argmin()]
+    earlier = manner.flick(rng, shot.pen, length(path))
+    own = interpolated(path, np.linspace(0, 1, len(path)), np.linspace(0, 1, len(earlier.lines[0].path_mm)))
+    own = middle + rng.normal(0, 0.35, 2) + rotated(own - middle, rng.normal(0, 0.015))
+    earlier.lines[0].path_mm = own[:: pick(rng, [1, -1])]
+    return earlier
+
+
 def crossing(rng: Rng, manner: Manner) -> Drawing:
     """Shots on their way, whose ends may be far out of sight, and a trail of dashes of any length."""
     pens = pens_for(rng, manner)
@@ -60,11 +71,12 @@ def crossing(rng: Rng, manner: Manner) -> Drawing:
     old += _rocks(rng, pens[1], old)
     new, manner = list[Mark](), replace(manner, ruler_share=0.5)
     for _ in range(pick(rng, [1, 1, 2, 3])):
-        shot = manner.flick(rng, pick(rng, pens), log_uniform(rng, 40, 230))
+        shot = manner.flick(rng, pick(rng, [*pens, any_pen(rng)]), log_uniform(rng, 40, 230))
         path = rotated(shot.lines[0].path_mm, _any_way(rng))
         through_mm = pick(rng, [rng.uniform(-15, 15, 2), pick(rng, old).centre_mm + rng.normal(0, 1, 2)])
         shot.lines[0].path_mm = path + through_mm - path[rng.integers(len(path))]
         new.append(shot)
+    old += [_along(rng, manner, shot) for shot in new if rng.random() < 0.3]
     route = handwriting.route(rng, rng.uniform(-20, 20, 2), _any_way(rng), 90, pick(rng, [0, 0.05]))
     at, usual_mm = 0, log_uniform(rng, 3.5, 15)
     for _ in range(pick(rng, [0, 3, 5])):

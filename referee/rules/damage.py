@@ -1,12 +1,13 @@
 """The state of play follows the players: their scribbles and smoke, and the tanks that they go on using."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
 from referee.model.doubts import Cause
 from referee.model.play import Damage
 from referee.model.record import Flag, points
+from referee.model.shapes import Stroke
 from referee.rules.position import Call, Position, Tank
 
 
@@ -15,6 +16,13 @@ def is_awaited(damage: Damage, position: Position) -> bool:
     tank = position.tanks[damage.tank]
     is_open = tank.call is not None and not tank.call.confirmed and damage.state in tank.call.possible
     return is_open and tank.circle is damage.circle
+
+
+def came_first(damage: Damage, position: Position, shots: Sequence[Stroke]) -> bool:
+    """Whether it answers an earlier call. A kill that no call has yet named is sooner the work of a new shot there."""
+    tank = position.tanks[damage.tank]
+    is_news = damage.state == "destroyed" != tank.state
+    return is_awaited(damage, position) and not (is_news and any(s.ink.intersects(tank.circle.area) for s in shots))
 
 
 def _played_differently(tank: Tank, cause: Cause) -> Flag:

@@ -60,7 +60,7 @@ def _as_fielded(first: Fielded) -> Tank:
 def _play(photo: Photo, step: Step, position: Position, setting: Setting) -> Position:
     """A scribble or smoke that answers an earlier call came first in its photo; any other came last."""
     marked = step.damage if setting.rules.follow_players else ()
-    answers = [mark for mark in marked if damage.is_awaited(mark, position)]
+    answers = [mark for mark in marked if damage.came_first(mark, position, setting.strokes)]
     flags = [flag for mark in answers for flag in damage.follow(mark, position)]
     position, photo.turns = played(position, step, setting)
     flags += [flag for mark in marked if mark not in answers for flag in damage.follow(mark, position)]

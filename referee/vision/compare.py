@@ -12,10 +12,11 @@ from referee.vision.crowding import check_crowding
 from referee.vision.framing import Hints, first_frame
 from referee.vision.ink.changes import changed_cells
 from referee.vision.ink.cover import (
+    AS_PAPER,
     hidden_in,
+    shade_among,
     solid_among,
     with_shadows_lifted,
-    without_bare_paper,
     without_see_through,
 )
 from referee.vision.ink.layers import Layer
@@ -113,12 +114,12 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     layers, shows_through = without_show_through(layers, flat)
     if np.count_nonzero(flat.in_view & ~hidden) < LEAST_BARE * np.count_nonzero(flat.in_view) * page.edges_found:
         raise UnusablePhoto(NO_PAPER)
-    clear = flat.in_view & ~grown(hidden, 1.5)
+    things = hidden & ~shade_among(hidden, flat)
+    clear = flat.in_view & ~grown(things if page.edges_found else hidden, 1.5)  # with no edges, it may be the table
     layers.limit_new_to(clear)
     ink = inked(layers, flat) & clear
     check_crowding(layers, ink)
     problem = _sharpness_problem(page, flat, ink | (flat.dark > 0.15) & clear)
-    things = without_bare_paper(hidden, flat)
     if (page.edges_found and quality.covers_play(things, ink)) or _is_a_covered_map(layers, things, clear):
         problem = problem or COVERED
     if not page.edges_found and not ink.any():
@@ -207,6 +208,7 @@ def compare_next(prepared: Prepared, sheet: Sheet, close_up: bool = False) -> Co
     layers = segment_changes(flat.image, before, sheet.ink, changed_cells(flat, before, sheet.look_dark, sheet.ink))
     hidden = without_see_through(hidden_in(layers) & flat.in_view, flat.dark, sheet.look_dark)
     hidden, missing = glare_apart(hidden, lit, missing)
+    hidden &= ~shade_among(hidden, flat, -AS_PAPER)  # where a thing has been taken away, the network may still see it
     covered = grown(hidden, 1.5)
     missing = with_cut_marks(missing | {"covered": covered & sheet.seen & flat.in_view}, layers)
     clear = flat.in_view & ~np.logical_or.reduce([covered, *missing.values()])

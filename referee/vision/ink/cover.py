@@ -22,32 +22,29 @@ SHOWS_THROUGH = 0.6  # a correlation
 PARTLY_HIDDEN = 0.15  # a clear pen's barrel looks like two new lines, but not all the way along
 
 
-def with_shadows_lifted(layers: Layers, flat: Flat) -> Layers:
-    """A deep shadow may be taken for a thing. Where the thing is grey and broad, it is read again in even light."""
-    shade = np.zeros(flat.in_view.shape, bool)
-    for patch in patches(hidden_in(layers)):
-        levels = _log_colour(patch, flat)
-        if np.ptp(levels) < GREY and levels.mean() > DEEPEST_SHADOW and not _is_sharp_edged(patch, flat):
-            shade[patch.window] |= patch.mask
-    if not shade.any():
-        return layers
-    paper = bare_paper(flat.image, round(WIDEST_MARK_MM * PX_PER_MM))
-    even = cv2.divide(flat.image, cv2.max(paper, 8), scale=PAPER_LEVEL)
-    return layers.with_other_picture(even, widened(cells_of(shade), 2))
-
-
 def _log_colour(patch: Patch, flat: Flat) -> Array:
     levels: Array = np.log(np.median(patch.values(flat.image), axis=0) + 8) - np.log(PAPER_LEVEL + 8)
     return levels
 
 
-def without_bare_paper(hidden: Array, flat: Flat) -> Array:
-    """`hidden`, less whatever has the paper's colour and no edge, as the strip beside a notebook's gutter may."""
-    things = hidden.copy()
+def shade_among(hidden: Array, flat: Flat, deepest: float = DEEPEST_SHADOW) -> Array:
+    """The patches that are grey and have no edge, and so are paper: bare, or in a shadow no deeper than this."""
+    shade = np.zeros_like(hidden)
     for patch in patches(hidden):
-        if np.abs(_log_colour(patch, flat)).max() < AS_PAPER and not _is_sharp_edged(patch, flat):
-            things[patch.window] &= ~patch.mask
-    return things
+        levels = _log_colour(patch, flat)
+        is_grey = np.ptp(levels) < GREY and deepest < levels.min() and levels.max() < AS_PAPER
+        if is_grey and not _is_sharp_edged(patch, flat):
+            shade[patch.window] |= patch.mask
+    return shade
+
+
+def with_shadows_lifted(layers: Layers, flat: Flat) -> Layers:
+    """Where a shadow was taken for a thing, the page is read again in even light."""
+    if not (shade := shade_among(hidden_in(layers), flat)).any():
+        return layers
+    paper = bare_paper(flat.image, round(WIDEST_MARK_MM * PX_PER_MM))
+    even = cv2.divide(flat.image, cv2.max(paper, 8), scale=PAPER_LEVEL)
+    return layers.with_other_picture(even, widened(cells_of(shade), 2))
 
 
 def _is_sharp_edged(patch: Patch, flat: Flat) -> bool:

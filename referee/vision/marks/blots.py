@@ -82,19 +82,6 @@ def _written_over(circle: Circle, fresh: Array, was_blank: Array) -> Blot | None
     return Blot("cross", circle.area.buffer(0.5, quad_segs=3), 0.7) if all_over > CROSSED else None
 
 
-def _squiggles(fresh: Array, layers: Layers) -> Iterator[Blot]:
-    """Smoke is a patch of line too crowded to be a dash."""
-    for patch in gathered(fresh, 0.5):
-        if patch.area_mm2 >= LEAST_BLOT_MM2["smoke"][1] * 0.6:
-            outline = patch.contour_mm(every_part=True)
-            width, extent = sorted(cv2.minAreaRect(outline.astype(np.float32))[1])
-            hull, lines = shapely.LineString(outline).convex_hull, (Layer.DASH, Layer.SHOT, Layer.ROCK_EDGE)
-            lined = sum(float(patch.values(layers[layer]).mean()) for layer in lines)
-            said = float(patch.values(layers[Layer.SMOKE]).mean())
-            if width > 1.6 and 4 < extent < 25 and patch.area_mm2 > 0.28 * hull.area and lined < 0.3 + said:
-                yield Blot("smoke", hull, min(0.85, 0.6 + said))
-
-
 def blots_in(
     layers: Layers, old: Sequence[Circle], new: Sequence[Circle], rocks: Sequence[Outline], strokes: Sequence[Stroke]
 ) -> list[Blot]:
@@ -110,13 +97,6 @@ def blots_in(
     for circle in old:
         if _has_any_near(circle, fresh) and (blot := _written_over(circle, fresh, layers.was_blank)):
             blots = [b for b in blots if b.kind != blot.kind or not blot.area.contains(b.area.centroid)] + [blot]
-    scribbles = [blot.area for blot in blots if blot.kind == "scribble"]
-    for area in [circle.area for circle in old] + [scribble.buffer(1.5, quad_segs=2) for scribble in scribbles]:
-        cv2.fillPoly(fresh, [_pixels(area)], 0)
-    for smoke in _squiggles(fresh.view(bool), layers):
-        is_known = any(blot.kind == "smoke" and blot.area.intersects(smoke.area) for blot in blots)
-        if not is_known and _has_a_cause(smoke, old, new, rocks, strokes):
-            blots.append(smoke)
     return blots
 
 

@@ -19,7 +19,6 @@ from referee.vision.marks.dashes import detect_dashes, is_scrap
 from referee.vision.marks.detect import LEAST_CHANCE
 from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.merging import distinct
-from referee.vision.marks.parting import parted
 from referee.vision.marks.shot_lines import LONGEST_TRAIL_MM, shot_lines
 from referee.vision.marks.stationery import is_punched
 from referee.vision.marks.strokes import Surroundings, measured_stroke
@@ -55,8 +54,7 @@ def find_marks(
     layers: Layers, gauge: Gauge, around: Surroundings, known: Sequence[Outline], ids: Iterator[int]
 ) -> Marks:
     old, flat = [outline for outline in known if isinstance(outline, Circle)], around.flat
-    lines = [part for line in shot_lines(layers, around, old) for part in parted(line, around, old)]
-    numbered = [(next(ids), line) for line in lines]
+    numbered = [(next(ids), line) for line in shot_lines(layers, around, old)]
     strokes = distinct(list(filter(None, side_by_side(lambda line: measured_stroke(*line, gauge, around), numbered))))
     long = [stroke for stroke in strokes if _is_plainly_fired(stroke, layers)]
     rough_circles, rough_rocks = bodies_in(layers, flat, [circle.diameter_mm for circle in old])

@@ -24,6 +24,7 @@ FADING = 0.25
 OVERLOOKED_GAIN, UNPRINTED = 2, 0.12  # the second, of darkness
 RETRACED = 0.9  # a line with this much of itself on old ink is that ink, seen with more contrast
 FRESH = 0.6  # of how far a line stands out: this much of that is new
+FAINTEST_RIDGE = 0.05  # of darkness: half that of the faintest simulated shots
 DASHED = 0.55  # a short line with this much dash to its shot is a trail
 LONGEST_TRAIL_MM = 60.0
 # How far a line may be lost and found again, and how far apart its halves may be joined. Return fire may run a long
@@ -58,17 +59,24 @@ def _is_shot(line_mm: Array, shots: Array, layers: Layers, around: Surroundings)
     return length(line_mm) > LONGEST_DASH_MM and abs(fade_of(points, around.flat)) > FADING  # a shot that skips
 
 
-def _was_there(line_mm: Array, around: Surroundings) -> bool:
-    """Print or older ink, which may stand out more in this photo than in the last."""
+def _ridge(profile: Array) -> float:
+    """How far its middle stands above both of its sides."""
+    return float(profile[5:-5].max() - max(profile[:5].min(), profile[-5:].min()))
+
+
+def _is_new_ink(line_mm: Array, around: Surroundings) -> bool:
+    """Going by the photos alone. Print, older ink and a shadow's edge may all stand out more in one of them."""
     if around.earlier_dark is not None:
-        if at_points(around.other_ink, line_mm).mean() >= RETRACED:
-            return True
         points = resampled(line_mm, 1.0)
-        across = points[:, None] + np.linspace(-1.5, 1.5, 13)[:, None] * normals(points)[:, None]
-        now, before = (np.median(at_points(dark, across), axis=0) for dark in (around.flat.dark, around.earlier_dark))
-        if (now - before)[4:-4].max() > FRESH * np.ptp(now) > 0:
+        across = points[:, None] + np.linspace(-1.75, 1.75, 15)[:, None] * normals(points)[:, None]
+        now, before = (at_points(dark, across) for dark in (around.flat.dark, around.earlier_dark))
+        is_a_ridge = min(_ridge(now.mean(axis=0)), _ridge((now - before).mean(axis=0))) > FAINTEST_RIDGE
+        if not is_a_ridge or at_points(around.other_ink, line_mm).mean() >= RETRACED:
             return False
-    return is_printed(line_mm, around.flat, around.has_edges)
+        now, before = np.median(now, axis=0), np.median(before, axis=0)
+        if (now - before)[5:-5].max() > FRESH * np.ptp(now) > 0:
+            return True
+    return not is_printed(line_mm, around.flat, around.has_edges)
 
 
 def _backgrounds(lines: list[Array], around: Surroundings) -> Iterator[Surroundings]:
@@ -93,6 +101,6 @@ def shot_lines(layers: Layers, around: Surroundings, tanks: Sequence[Outline]) -
     gap_mm, bridge_mm = GAPS_AMONG_NEW_INK_MM if layers.has_history else GAPS_AMONG_ALL_INK_MM
     lines = [line for line in trace_lines(chance, obscured, gap_mm) if _is_shot(line, shots, layers, around)]
     covered = grown(obscured | (chance > 0.2), 0.5)
-    lines = [line for line in merged(lines, covered, bridge_mm) if not _was_there(line, around)]
+    lines = [line for line in merged(lines, covered, bridge_mm) if _is_new_ink(line, around)]
     backgrounds = zip(lines, _backgrounds(lines, around), strict=True)
     return merged([with_faint_ends(line, layers, over, tanks) for line, over in backgrounds], covered, bridge_mm)
