@@ -75,8 +75,7 @@ def test_wrecks_and_a_smoking_survivor_are_read_from_a_finished_sheet():
     record = referee.score([samples.FOLDER / "finished.jpg"])
     assert record.final_sheet_only
     states = [(tank.side, tank.state) for tank in record.photos[0].tanks]
-    assert states.count(("filled", "destroyed")) == 2
-    assert ("open", "disabled") in states
+    assert sorted(states) == [*[("filled", "destroyed")] * 2, ("open", "destroyed"), ("open", "disabled")]
     assert record.outcome.winner == samples.ANSWERS["webcam"]["winner"]
 
 

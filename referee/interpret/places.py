@@ -27,6 +27,7 @@ COST_OF_A_CROSSED_WRECK = -2.5  # a trail that leaves it says more: then it is a
 LARGE_TANK, ODDS_PER_SIZE, MOST_FOR_SIZE = 1.06, 22.0, 7.0
 ODDS_AGAINST_OPEN, PLAINLY_EMPTY = 2.0, 0.7
 PLAINLY_FILLED, PLAINLY_LARGER = 0.85, 4.0  # a chance, and odds: so solid a disc is no scribble unless so large
+COST_OF_A_TIGHT_SCRIBBLE = 6.0  # less than that of a solid disc at the end of an open tank's trail
 COMRADES_MM = 12.0  # a stroke that starts this near was fired past it, or over a circle that was left
 
 
@@ -70,7 +71,7 @@ def _wreck_cost(circle: Circle, marks: Marks, usual_mm: float) -> float | None:
     if scribble:
         return -(ODDS_OF_A_WRECK + ODDS_OF_SCRIBBLE * scribble.confidence + ODDS_OF_STROKE * is_shot + max(size, 0))
     if circle.style_confidence > PLAINLY_FILLED and size < PLAINLY_LARGER:
-        return None
+        return COST_OF_A_TIGHT_SCRIBBLE if is_shot else None
     if long_strokes(marks) and (is_shot or size > 0):
         return -(ODDS_OF_A_WRECK + max(size, -2) + ODDS_OF_STROKE * (1 if is_shot else -1))
     return None

@@ -6,6 +6,7 @@ from tests.shapes import (
     GRAZE,
     HAIRLINE_GRAZE,
     HAIRLINE_MISS,
+    THROUGH,
     WIDE,
     circle,
     cross,
@@ -159,3 +160,11 @@ def test_a_house_rule_changes_the_ruling_and_is_kept_in_the_record():
     rules = HouseRules(any_touch_destroys=True)
     record = game(opposed(), [open_fires(GRAZE)], rules=rules)
     assert (record.shots[0].verdict, record.house_rules) == ("destroyed", rules)
+
+
+def test_a_scribble_that_comes_with_a_new_hit_does_not_make_that_hit_a_sure_miss():
+    near_miss, wide = [open_fires(HAIRLINE_MISS)], [filled_fires(WIDE)]
+    record = game(opposed(), near_miss, wide, [open_fires(THROUGH), scribble(50, 260)])
+    assert [shot.verdict for shot in record.shots] == ["missed", "missed", "destroyed"]
+    assert states(record)["F1"] == "destroyed"
+    assert not flags(record)

@@ -10,8 +10,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import shapely
+from numpy.lib.stride_tricks import sliding_window_view
 
-from referee.model.curves import Array, heading, runs
+from referee.model.curves import Array, distances_along, heading, normals, resampled, runs, smoothed
 from referee.model.shapes import DOT_MM, LONGEST_DASH_MM, Blot, Circle, Dash, Stroke
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import as_polyline, at_points
@@ -23,7 +24,8 @@ from referee.vision.page.light import PX_PER_MM
 UNBROKEN = 0.66  # of a dash's own strength: the mean of what the network says and what the photo shows
 INK_BEYOND_MM = 0.2  # the centre line is trimmed, so that dashes that nearly touch stay apart
 SHORTEST_MM, CURVED_MM = 2.0, 6.0  # a dash that is shorter than the second is as good as straight
-SCRAP_MM = 2.8
+SCRAP_MM, ORDINARY_MM = 2.8, (2.5, 7.6)
+NECK, NECK_POINTS = 0.77, 22  # in simulated games, this parts 20 of 44 merged pairs, and 2 of 55 long dashes
 LEAST_OWN = 0.4  # of a dash: more than this lies on no other
 DASH_LIKE, DASH_LIKE_UNDER_A_SHOT = 0.15, 0.5  # the least mean chance along a dash
 DASH_WIDTH_PX, SHOT_WIDTH_PX = 3, 6
@@ -55,6 +57,28 @@ def _follow(seed_mm: Array, way: Array, lines: Array, dark: Array) -> Array:
     return course(np.linspace(along[0] - INK_BEYOND_MM, along[-1] + INK_BEYOND_MM, POINTS))
 
 
+def _depths(profile: Array) -> Array:
+    """At each point, its share of the highest value within NECK_POINTS on the lower of its two sides."""
+    highest = sliding_window_view(np.pad(profile, NECK_POINTS), NECK_POINTS + 1).max(axis=1)
+    shares: Array = profile / np.maximum(np.minimum(highest[:-NECK_POINTS], highest[NECK_POINTS:]), 1e-3)
+    return shares
+
+
+def _split_at_neck(dash: Dash, said: Array, dark: Array) -> list[Dash]:
+    """Two ordinary dashes whose gap has all but closed pass for a long one. Both pictures are a little paler there."""
+    along = distances_along(path := resampled(dash.path_mm, 0.1))
+    parts_mm = np.array([along, along[-1] - along])
+    leaves_two = (parts_mm.min(axis=0) > ORDINARY_MM[0]) & (parts_mm.max(axis=0) < ORDINARY_MM[1])
+    if dash.length_mm < ORDINARY_MM[1] or not leaves_two.any():
+        return [dash]
+    band = path[:, None] + ASIDE_MM[:, None] * normals(path)[:, None]
+    depths = np.mean([_depths(smoothed(at_points(plane, band).max(axis=1), 1.5)) for plane in (said, dark)], axis=0)
+    neck = int(np.where(leaves_two, depths, 1).argmin())
+    if not leaves_two[neck] or depths[neck] > NECK:
+        return [dash]
+    return [replace(dash, path_mm=resampled(half, 0.4)) for half in (path[: neck - 1], path[neck + 2 :])]
+
+
 def _short_lines(lines: Array, dark: Array) -> Iterator[Dash]:
     claimed = np.zeros(lines.shape, np.uint8)
     for seed_mm, angle in zip(*seeds_on(lines, 1.5), strict=True):
@@ -72,7 +96,8 @@ def detect_dashes(layers: Layers, dark: Array, strokes: Sequence[Stroke]) -> lis
     rest = layers[Layer.SHOT].copy()  # the middle of a stretched dash looks like a shot
     for shot in shots:
         cv2.polylines(rest, as_polyline(shot.path_mm[::3]), False, 0, SHOT_WIDTH_PX)
-    for dash in _short_lines(cv2.min(layers[Layer.DASH] + rest, 1), dark):
+    lines = _short_lines(cv2.min(layers[Layer.DASH] + rest, 1), dark)
+    for dash in (part for line in lines for part in _split_at_neck(line, layers[Layer.DASH], dark)):
         own, crossed = (at_points(layers[layer], dash.path_mm).mean() for layer in (Layer.DASH, Layer.CROSS))
         fired = at_points(rest, dash.path_mm).mean() if dash.length_mm < SCRAP_MM else 0.0  # too short to be stretched
         under = [stroke for stroke in strokes if stroke.runs_over(dash)]

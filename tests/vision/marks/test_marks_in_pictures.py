@@ -108,8 +108,9 @@ def test_a_broad_shot_is_one_stroke(sketch):
             [5.7] * 6,
         ),
         ([], [((20, 26), (23, 30)), ((23, 31.5), (20, 35.5)), ((19, 37.5), (19, 42.5))], [5, 5, 5]),
+        ([], [((20, 26), (20, 31)), ((20, 31.75), (20, 36.75)), ((20, 39), (20, 49))], [5.3, 5.3, 10.4]),
     ],
-    ids=["a long one over an older line", "two trails that cross", "a corner"],
+    ids=["a long one over an older line", "two trails that cross", "a corner", "a gap that has all but closed"],
 )
 def test_each_dash_is_measured_whole_and_apart_from_the_next(sketch, older, dashes, lengths):
     for line in [ring(70, 100, 11, 7), *older]:
@@ -136,6 +137,20 @@ def test_a_pens_hard_shadow_is_no_ink_and_is_not_missed_when_it_has_gone():
     assert not sketch.read().strokes
     sketch.line((56, 23.5), (60, 70), (66, 125))
     assert len(sketch.read().strokes) == 1
+
+
+def test_two_shots_in_line_through_a_tank_are_never_one_sure_shot(sketch):
+    for x, _ in ARMY:
+        sketch.tank(x, 125, solid=True)
+    sketch.tank(24, 70, solid=True)
+    sketch.line(*ring(70, 70, 11, 7))
+    sketch.read()
+    sketch.line((20.3, 23.5), (23.2, 60))
+    sketch.line((24.3, 73.5), (27.5, 113))
+    sketch.read()
+    shots = sketch.match.record().shots
+    assert shots
+    assert not any(shot.sure and shot.hits for shot in shots)
 
 
 def test_a_pale_shot_in_a_dim_and_grainy_photo_is_read():

@@ -4,14 +4,13 @@ import cv2
 import numpy as np
 import pytest
 
-from referee.model.curves import length
 from referee.model.shapes import Circle, Marks
 from referee.model.warp import Warp
 from referee.vision.ink.layers import Layer
 from referee.vision.marks.bodies import with_doubts
 from referee.vision.marks.gauge import Gauge, Gauged
-from referee.vision.marks.parting import parted
 from referee.vision.marks.rings import unmapped_rings
+from referee.vision.marks.shot_lines import shot_lines
 from referee.vision.marks.strokes import Surroundings, measured_stroke
 from referee.vision.marks.unexplained import with_unexplained
 from referee.vision.page.flatten import Flat, Pyramid
@@ -48,14 +47,6 @@ def flick(start_y, end_y, weights=(0.8, 0.2)):
 
 def tank_at(centre, radius=3.0):
     return Circle(1, ring(centre, radius)[:-1], np.full(59, 0.05))
-
-
-@pytest.mark.parametrize(("onward", "lengths"), [((0.8, 0.2), [40, 40]), ((0.2, 0.1), [92])])
-def test_a_line_is_two_shots_only_if_it_grows_heavy_again_beyond_a_tank(onward, lengths):
-    ink, old = flick(20, 60) + flick(72, 112, onward), drawn(ring((50, 68)))
-    around = Surroundings(flat_of(np.maximum(ink, 0.8 * old)), np.float32(ink > 0.05), old > 0, NOWHERE, True)
-    parts = parted(np.array([(50.0, 20), (50, 112)]), around, [tank_at((50, 68))])
-    assert [length(part) for part in parts] == pytest.approx(lengths, abs=1.5)
 
 
 @pytest.mark.parametrize(("tail", "ends_at"), [(0.0, 60), (0.15, 75)])
@@ -126,3 +117,13 @@ def test_a_stroke_that_steps_aside_is_uncertain_there():
     around = Surroundings(flat_of(0.5 * drawn(rough)), drawn(rough), NOWHERE, NOWHERE, True)
     found = measured_stroke(1, rough, SimpleNamespace(along_stroke=obedient), around)
     assert np.interp(60, found.path_mm[:, 1], found.errors_mm) > 0.3 > 4 * np.median(found.errors_mm)
+
+
+@pytest.mark.parametrize(("now", "before", "lines"), [("line", "bare", 1), ("bare", "shade", 0), ("shade", "bare", 0)])
+def test_a_line_that_the_network_sees_is_a_shot_only_if_the_photo_has_gained_one(now, before, lines):
+    said, shade = drawn([(50, 20), (62, 150)]), np.zeros(NOWHERE.shape, np.float32)
+    cv2.fillPoly(shade, [np.int32(np.array([(50, 20), (62, 150), (68, 150), (56, 20)]) * PX_PER_MM)], 0.4)
+    darks, layers = {"line": 0.2 * said, "bare": 0 * said, "shade": shade}, Said({Layer.SHOT: said})
+    layers.has_history = True
+    around = Surroundings(flat_of(darks[now]), said, NOWHERE, NOWHERE, True, None, flat_of(darks[before]).dark)
+    assert len(shot_lines(layers, around, [])) == lines
