@@ -115,6 +115,8 @@ def with_scenery_apart(photos: Sequence[Marks], page: PageView, rules: HouseRule
     tanks = [tank for army in armies for tank in army]
     if len(armies) < (rules.sides or 2):
         return marks
+    unround = (circle for circle in marks.circles if not circle.is_round and circle.confidence >= UNVOUCHED)
+    figures += [circle for circle in unround if circle.diameter_mm > SAME_SIZE * _size_mm(tanks)]  # small rocks
     circles, rocks = list[Circle](), list(marks.rocks)
     for circle in marks.circles:
         said = {told.value for told in fixes if circle.distance_mm(told.at_mm) < 1}

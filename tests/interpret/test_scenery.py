@@ -33,6 +33,7 @@ def rounds(count):
     + [
         [figure(50, y, 1.6) for y in (100, 170)],
         [figure(x, y, 1.6, "filled") for x, y in ((50, 150), (70, 160), (90, 150))],
+        [replace(figure(50, 150, 1.9), is_round=False)],
     ],
 )
 def test_trees_and_pebbles_are_rocks(scenery):
