@@ -112,8 +112,8 @@ def _with_shade_over_an_edge(rng: Rng, exposure: Array, corners_px: Array) -> Ar
     return shaded
 
 
-def _developed(rng: Rng, scene: Array, corners_px: Array | None, looks_kept_back: bool) -> Array:
-    """Lit, photographed, and now and then passed through an app."""
+def _developed(rng: Rng, scene: Array, corners_px: Array | None, is_all_paper: bool, looks_kept_back: bool) -> Array:
+    """Lit, photographed, and now and then passed through an app. A bleached table would pass for a scanned page."""
     if rng.random() < 0.08:
         scene, _ = with_glare(rng, scene, 0.9, rng.uniform(0.4, 1.5))
     shadows, second_lamp = pick(rng, [0, 0, 1, 1, 2]), rng.normal(0, 0.4) * (rng.random() < 0.2)
@@ -132,7 +132,7 @@ def _developed(rng: Rng, scene: Array, corners_px: Array | None, looks_kept_back
     photo = camera.developed(rng, cv2.GaussianBlur(exposure, (0, 0), rng.uniform(0.3, 0.9)), optics)
     if looks_kept_back:
         return pick(rng, [filters.dithered, filters.off_a_screen, filters.cartooned])(rng, photo, 1.5)
-    return filters.scanned(rng, photo, 1.5) if rng.random() < 0.12 else photo
+    return filters.scanned(rng, photo, 1.5) if is_all_paper and rng.random() < 0.3 else photo
 
 
 def page_example(rng: Rng, marks: list[Mark], extras: Extras) -> tuple[Array, Array]:
@@ -174,7 +174,7 @@ def page_example(rng: Rng, marks: list[Mark], extras: Extras) -> tuple[Array, Ar
         ):
             if rng.random() < chance:
                 scene, _ = add(rng, scene, size * rng.uniform(0.1, 0.9, 2), scale)
-    photo = _developed(rng, scene, corners_px, extras.looks_kept_back)
+    photo = _developed(rng, scene, corners_px, subject == "close view", extras.looks_kept_back)
     area = cv2.resize(covered, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA)
     outline = cv2.morphologyEx(area, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     small = cv2.resize(photo, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA)

@@ -13,7 +13,7 @@ from referee.vision.ink.masks import at_points, grown
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.faint_ends import with_faint_ends
 from referee.vision.marks.merging import merged
-from referee.vision.marks.stationery import is_printed, keeps_to_the_edge, printed_dark
+from referee.vision.marks.stationery import is_a_streak, is_printed, keeps_to_the_edge, printed_dark
 from referee.vision.marks.strips import ALONG_MM
 from referee.vision.marks.strokes import Surroundings, fade_of
 from referee.vision.marks.tracing import PLAIN_INK, trace_lines
@@ -75,7 +75,7 @@ def _is_new_ink(line_mm: Array, around: Surroundings) -> bool:
             return False
         now, before = np.median(now, axis=0), np.median(before, axis=0)
         if (now - before)[5:-5].max() > FRESH * np.ptp(now) > 0:
-            return True
+            return not is_a_streak(line_mm, around.flat, around.earlier_dark)
     return not is_printed(line_mm, around.flat, around.has_edges)
 
 

@@ -24,6 +24,7 @@ FOLLOWED_MM = 24.0  # how far beyond each end a line is looked for
 STRAIGHT_MM, STRAIGHT_SHARE = 0.3, 0.004  # curl bends a printed line this much, and by this share of its length
 EVEN_PRINT, UNEVEN_PRINT = 0.55, 0.3  # how dark a printed line goes on, against the part that stood out
 BEYOND_A_HAND_MM = 70.0  # no flick keeps exactly on a ruled line for so long
+STREAK_MM = 1.0
 SQUARE_ON = 0.03  # radians off the sheet's own axes
 
 
@@ -104,6 +105,20 @@ def printed_dark(flat: Flat) -> Array:
     by_column, by_row = np.percentile(near[::8], 25, axis=0), np.percentile(near[:, ::8], 25, axis=1)
     printed: Array = np.maximum(by_column, by_row[:, None], dtype=np.float32)
     return printed
+
+
+def is_a_streak(line_mm: Array, flat: Flat, earlier_dark: Array) -> bool:
+    """Dirt on a scanner's glass draws a new line, square to the sheet, right from one edge to the other."""
+    across = int(np.ptp(line_mm, axis=0).argmin())
+    middle_mm, reach = np.median(line_mm[:, across]), round(STREAK_MM * PX_PER_MM)
+    if np.percentile(np.abs(line_mm[:, across] - middle_mm), 80) > STREAK_MM / 2:
+        return False
+    band = round(middle_mm * PX_PER_MM) + np.arange(-reach, reach + 1)
+    now, before = (dark.take(band, 1 - across, mode="clip") for dark in (flat.dark, earlier_dark))
+    gained = (now - before).max(axis=1 - across)
+    own = np.median(gained.take((line_mm[:, 1 - across] * PX_PER_MM).astype(int), mode="clip"))
+    was_bare = before.max(axis=1 - across) < own
+    return bool(was_bare.mean() > 0.5 and np.percentile(gained[was_bare], 5) > EVEN_PRINT * own)
 
 
 def _ridge(flat: Flat, points_mm: Array, way: Array) -> Array:

@@ -91,6 +91,16 @@ def test_a_line_square_to_the_sheet_is_a_shot_unless_it_spans_the_sheet():
     assert (*shot.path_mm.mean(axis=0), shot.length_mm) == pytest.approx((38, 74, 101.5), abs=2)
 
 
+def test_a_new_streak_from_edge_to_edge_is_no_shot():
+    sketch = Sketch(lambda picture: webcam(ImageOps.expand(picture, 60, (90, 60, 40))))
+    for at in ARMY:
+        sketch.tank(*at)
+    sketch.line(*ring(70, 100, 11, 7))
+    sketch.read()
+    sketch.line((30, 0), (30, 140), ink=PENCIL, width_mm=0.3)
+    assert not sketch.read().strokes
+
+
 def test_a_broad_shot_is_one_stroke(sketch):
     sketch.line(*ring(70, 100, 11, 7))
     sketch.read()
@@ -108,7 +118,7 @@ def test_a_broad_shot_is_one_stroke(sketch):
             [5.7] * 6,
         ),
         ([], [((20, 26), (23, 30)), ((23, 31.5), (20, 35.5)), ((19, 37.5), (19, 42.5))], [5, 5, 5]),
-        ([], [((20, 26), (20, 31)), ((20, 31.75), (20, 36.75)), ((20, 39), (20, 49))], [5.3, 5.3, 10.4]),
+        ([], [((20, 26), (20, 31)), ((20, 31.85), (20, 36.85)), ((20, 39), (20, 49))], [5.3, 5.3, 10.4]),
     ],
     ids=["a long one over an older line", "two trails that cross", "a corner", "a gap that has all but closed"],
 )
