@@ -10,6 +10,7 @@ from calibration.simulator.manner import Manner, pens_for
 from referee.model.curves import Array, distances_along, heading, resampled, rotated, unit
 
 EXTENT_MM = 64.0
+CLOSING_GAP_SHARE = 0.25  # two dashes that all but touch must not pass for a cheat's long one
 
 
 def _bodies(rng: Rng, manner: Manner, pens: list[Pen], tank_mm: float) -> list[Mark]:
@@ -38,7 +39,7 @@ def _trail(rng: Rng, manner: Manner, tank: Mark, tank_mm: float, to_mm: Array) -
             end, at + (log_uniform(rng, 8, 18) if rng.random() < 0.25 else manner.dash_mm * rng.uniform(0.65, 1.35))
         )
         dashes.append(manner.dash(rng, tank.pen, route[int(at * 4) : int(stop * 4) + 1]))
-        at = stop + gap * rng.uniform(0.75, 1.3)
+        at = stop + (rng.uniform(0.3, 0.9) if rng.random() < CLOSING_GAP_SHARE else gap * rng.uniform(0.75, 1.3))
     return dashes
 
 

@@ -20,7 +20,7 @@ from calibration.simulator.scenery import photos_in
 from calibration.simulator.skirmish import EXTENT_MM, skirmish
 from calibration.training.gauge_examples import gauge_examples
 from calibration.training.mark_examples import mark_example
-from calibration.training.open_ground import crossing, home_row
+from calibration.training.open_ground import crossing, home_row, trails
 from calibration.training.page_examples import page_example
 from calibration.training.windows import Extras, Window, window_on
 from referee.grid.reader.planes import shown
@@ -139,6 +139,10 @@ def _crossing_window(rng: Rng, extras: Extras) -> Window:
     return window_on(rng, *crossing(rng, any_manner(rng, extras.real)), np.zeros(2), _zoom(rng), extras)
 
 
+def _trails_window(rng: Rng, extras: Extras) -> Window:
+    return window_on(rng, *trails(rng, any_manner(rng, extras.real)), np.zeros(2), _zoom(rng), extras)
+
+
 def _bare_window(rng: Rng, extras: Extras) -> Window:
     """Most of a map is bare. Never shown that, a network takes paper with no ink near for the table."""
     return window_on(rng, [], [], np.zeros(2), _zoom(rng), extras)
@@ -155,12 +159,13 @@ def _real_window(rng: Rng, extras: Extras) -> Window:
 
 
 WINDOWS = {  # in a round, besides those on a whole game
-    _real_window: 16,
-    _skirmish_window: 9,
+    _real_window: 14,
+    _skirmish_window: 8,
     _map_window: 5,
     _other_window: 4,
     _tanks_window: 3,
     _crossing_window: 3,
+    _trails_window: 3,
     _bare_window: 2,
 }
 

@@ -73,9 +73,9 @@ class _CrossEntropyAndDice(torch.autograd.Function):
 
 def _segmentation_loss(logits: Tensor, answers: Tensor) -> Tensor:
     """`answers` has its channels last."""
-    count, planes, rows, columns = logits.shape
-    levels = answers.reshape(count, rows, 2, columns, 2, -1).permute(0, 1, 3, 5, 2, 4).reshape(-1, planes)
-    loss: Tensor = _CrossEntropyAndDice.apply(logits.permute(0, 2, 3, 1).reshape(-1, planes), levels)
+    levels = torch.stack([answers[:, row::2, column::2] for row in (0, 1) for column in (0, 1)], -1)
+    rows = logits.permute(0, 2, 3, 1).flatten(0, 2)
+    loss: Tensor = _CrossEntropyAndDice.apply(rows, levels.view(rows.shape))
     return loss
 
 

@@ -8,6 +8,7 @@ from calibration.simulator import figures, handwriting
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
 from calibration.simulator.ink import Mark, Pen, any_pen
 from calibration.simulator.manner import Manner, pens_for
+from calibration.simulator.skirmish import CLOSING_GAP_SHARE
 from referee.model.curves import Array, heading, interpolated, length, rotated
 
 COMMONEST: list[figures.Figure] = ["stencil", "circle", "picture"]
@@ -64,6 +65,30 @@ def _along(rng: Rng, manner: Manner, shot: Mark) -> Mark:
     return earlier
 
 
+def _dashes_along(rng: Rng, manner: Manner, pen: Pen, route: Array, usual_mm: float) -> list[Mark]:
+    """`route` has four points to a mm."""
+    dashes, at = [], 0
+    while (stop := at + round(4 * usual_mm * rng.uniform(0.8, 1.2))) < len(route):
+        dashes.append(manner.dash(rng, pen, route[at:stop]))
+        gap_mm = rng.uniform(0.3, 0.9) if rng.random() < CLOSING_GAP_SHARE else rng.uniform(0.5, 4) + pen.width_mm
+        at = stop + round(4 * gap_mm)
+    return dashes
+
+
+def trails(rng: Rng, manner: Manner) -> Drawing:
+    """Honest dashes and stretched ones, over older shots and one another."""
+    pens, old, new = pens_for(rng, manner), list[Mark](), list[Mark]()
+    for _ in range(pick(rng, [0, 1, 4])):
+        old.append(shot := manner.flick(rng, pick(rng, pens), 120))
+        shot.lines[0].path_mm = rotated(shot.lines[0].path_mm - (50, rng.uniform(-25, 25)), any_angle(rng))
+    for _ in range(rng.integers(4, 8)):
+        route = handwriting.route(rng, np.zeros(2), any_angle(rng), rng.uniform(30, 70), manner.winding)
+        route += rng.uniform(-22, 22, 2) - route[len(route) // 2]
+        usual_mm = rng.uniform(8, 15) if rng.random() < 0.3 else manner.dash_mm * rng.uniform(0.85, 1.2)
+        pick(rng, [old, new, new, new]).extend(_dashes_along(rng, manner, pick(rng, pens), route, usual_mm))
+    return ([], old + new) if rng.random() < 0.2 else (old, new)
+
+
 def crossing(rng: Rng, manner: Manner) -> Drawing:
     """Shots on their way, whose ends may be far out of sight, and a trail of dashes of any length."""
     pens = pens_for(rng, manner)
@@ -78,11 +103,6 @@ def crossing(rng: Rng, manner: Manner) -> Drawing:
         new.append(shot)
     old += [_along(rng, manner, shot) for shot in new if rng.random() < 0.3]
     route = handwriting.route(rng, rng.uniform(-20, 20, 2), _any_way(rng), 90, pick(rng, [0, 0.05]))
-    at, usual_mm = 0, log_uniform(rng, 3.5, 15)
-    for _ in range(pick(rng, [0, 3, 5])):
-        stop = at + round(4 * usual_mm * rng.uniform(0.8, 1.2))
-        if stop < len(route):
-            new.append(manner.dash(rng, pens[0], route[at:stop]))
-        at = stop + round(4 * (rng.uniform(1, 4) + pens[0].width_mm))
+    new += _dashes_along(rng, manner, pens[0], route, log_uniform(rng, 3.5, 15))[: pick(rng, [0, 3, 5])]
     earlier = int(rng.integers(len(new)) * (rng.random() < 0.3))
     return ([], old + new) if rng.random() < 0.25 else (old + new[:earlier], new[earlier:])
