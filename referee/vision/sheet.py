@@ -13,9 +13,8 @@ from referee.vision.ink.segment import Layers
 from referee.vision.page.flatten import Flat
 from referee.vision.registration.align import Anchor
 
-# Off the ink, darkness is capped, so that ruling helps alignment and a shadow's corner does not lead it.
-FAINTEST_INK = 0.2
-PALE_INK = 0.1  # of darkness
+PALE_INK, DARKEST_RULING = 0.1, 0.2  # of darkness
+WIDEST_RULING = np.ones((7, 7), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +45,9 @@ def inked(layers: Layers, flat: Flat) -> Array:
 
 
 def anchor_of(flat: Flat, ink: Array, clear: Array) -> Array:
-    anchor: Array = cv2.copyTo(flat.dark, grown(ink, 0.75).view(np.uint8), cv2.min(flat.dark, FAINTEST_INK))
+    """The ink and the ruling, which every photo shows. The rim of a shadow would lead the next photo astray."""
+    ruling = cv2.min(cv2.morphologyEx(flat.dark, cv2.MORPH_TOPHAT, WIDEST_RULING), DARKEST_RULING)
+    anchor: Array = cv2.copyTo(flat.dark, grown(ink, 0.75).view(np.uint8), ruling)
     np.copyto(anchor, 0, where=~clear)
     return anchor
 

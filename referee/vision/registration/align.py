@@ -8,7 +8,7 @@ import numpy as np
 
 from referee.model.curves import Array
 from referee.model.warp import CURL_KNOTS, Warp, knot_weights, projected
-from referee.vision.page.light import PX_PER_MM
+from referee.vision.page.light import PX_PER_MM, WIDEST_INK_MM
 
 COARSE_TO_FINE_MM = (3.0, 1.5, 0.7, 0.3)  # each blur draws ink together from about twice as far
 POINTS_PER_LEVEL = (700, 3000)  # at the coarsest blur and at the finest
@@ -68,6 +68,15 @@ def softened(dark: Array, blur_mm: float, px_per_mm: float = PX_PER_MM) -> tuple
     return cv2.GaussianBlur(dark, (0, 0), blur_mm * px_per_mm * (1 if px_per_mm == PX_PER_MM else 0.9)), px_per_mm
 
 
+def _without_haze(dark: Array, blur_mm: float, px_per_mm: float) -> tuple[Array, float]:
+    """As `softened`. Blurred noise and ruling make a haze that follows the light, and would outweigh pale ink."""
+    soft, px_per_mm = softened(dark, blur_mm, px_per_mm)
+    if blur_mm > COARSE_TO_FINE_MM[-1]:
+        side = round((WIDEST_INK_MM + 3 * blur_mm) * px_per_mm) | 1
+        soft = cv2.morphologyEx(soft, cv2.MORPH_TOPHAT, np.ones((side, side), np.uint8))
+    return soft, px_per_mm
+
+
 def _sampled(image: Array, points_px: Array) -> Array:
     values: Array = cv2.remap(image, points_px.astype(np.float32)[None], None, cv2.INTER_LINEAR)[0]
     return values
@@ -107,7 +116,8 @@ class Anchor:
 
     def _steepest(self, blur_mm: float) -> _Level | None:
         is_fine = blur_mm * PX_PER_MM <= HALVE_ABOVE_PX
-        soft, px_per_mm = softened(self.dark, blur_mm) if is_fine else softened(self.halved, blur_mm, PX_PER_MM / 2)
+        dark, px_per_mm = (self.dark, PX_PER_MM) if is_fine else (self.halved, PX_PER_MM / 2)
+        soft, px_per_mm = _without_haze(dark, blur_mm, px_per_mm)
         slope_x, slope_y = (cv2.Sobel(soft, -1, *order, scale=px_per_mm / 8) for order in ((1, 0), (0, 1)))
         steepness, rim = cv2.magnitude(slope_x, slope_y), round((RIM_MM + 1.5 * blur_mm) * px_per_mm)
         steepness[:rim] = steepness[-rim:] = steepness[:, :rim] = steepness[:, -rim:] = 0
@@ -174,7 +184,7 @@ def aligned(
     for blur_mm in blurs_mm:
         if (level := anchor.level(blur_mm)) is None:
             continue
-        soft, px_per_mm = softened(dark, blur_mm, given_px_per_mm)
+        soft, px_per_mm = _without_haze(dark, blur_mm, given_px_per_mm)
         jacobian, sizes = level.jacobian, level.values + np.median(level.values)
         moves = level.basis.moves(terms)
         for _ in range(8):

@@ -83,3 +83,11 @@ def test_old_ink_is_found_again_among_as_much_new():
     points_mm = np.array([[50.0, 50], [100, 90]])
     assert fit > 0.7
     assert np.allclose(projected(points_mm, found), projected(points_mm * 4, matrix) / 4, atol=0.6)
+
+
+def test_pale_ink_holds_its_place_when_the_noise_of_a_shadow_moves():
+    pale, across = 0.15 * cv2.GaussianBlur(ink(marks=8), (0, 0), 1), np.arange(SIDE_PX, dtype=np.float32)
+    old, new = (pale + 0.08 * np.exp(-(((across - middle) / 70) ** 2)) for middle in (260, 340))
+    size_mm = (SIDE_PX / PX_PER_MM,) * 2
+    found = aligned(Anchor(old, size_mm), new, new >= 0, Warp(size_mm, np.eye(3)))
+    assert np.abs(found.warp.to_px(PLACES_MM) - PLACES_MM).max() < 0.3
