@@ -1,11 +1,11 @@
-"""Renders sample_scans/: two short games and a dispute, each with its right answers.
+"""Renders sample_scans/: two games and a dispute, each with its right answers.
 
 uv run python -m calibration.samples
 """
 
 import json
 from collections.abc import Callable
-from itertools import count
+from itertools import count, cycle
 from pathlib import Path
 
 import cv2
@@ -22,17 +22,15 @@ FOLDER = Path(__file__).parent.parent / "sample_scans"
 STREAM = 4  # apart from training and from the measurements
 CLEAR_MM = 0.25
 TANK_MM = (6.0, 8.0)
+ROCKS = 4
+Pens = list[tuple[str, str]]  # each side's kind and colour
 
 
 def _margin_mm(game: Game, turn: Turn) -> float:
     return margin_mm(turn.shot.stroke, turn.shot.targets, game.rocks) if turn.shot else np.inf
 
 
-def _verdicts(game: Game) -> set[str]:
-    return {turn.shot.verdict for turn in game.turns if turn.shot}
-
-
-def _first_game(pens: list[tuple[str, str]], turns: int, tanks: int, wanted: Callable[[Game], bool]) -> Game:
+def _first_game(pens: Pens, turns: int, tanks: int, wanted: Callable[[Game], bool]) -> Game:
     """The first simulated game with the story wanted and no hairline call."""
 
     def played(seed: int, turns_played: int) -> Game:
@@ -43,9 +41,33 @@ def _first_game(pens: list[tuple[str, str]], turns: int, tanks: int, wanted: Cal
         if not TANK_MM[0] < 2 * np.sqrt(played(seed, 0).turns[0].tanks[0].mark.body.area / np.pi) < TANK_MM[1]:
             continue
         game = played(seed, turns)
-        redrawn = all(tank.redrawn for turn in game.turns for tank in turn.tanks)
-        if redrawn and wanted(game) and all(_margin_mm(game, turn) >= CLEAR_MM for turn in game.turns):
+        if wanted(game) and all(_is_clear(game, turn) for turn in game.turns):
             break
+    return game
+
+
+def _is_clear(game: Game, turn: Turn) -> bool:
+    return all(tank.redrawn for tank in turn.tanks) and _margin_mm(game, turn) >= CLEAR_MM
+
+
+def _has_verdict(turn: Turn, verdict: str) -> bool:
+    """On one enemy at most."""
+    if turn.shot is None or turn.shot.verdict != verdict:
+        return False
+    sides_hit = [turn.tanks[i].side for i, _ in turn.shot.hits]
+    return len(sides_hit) < 2 and turn.side not in sides_hit
+
+
+def _scripted(pens: Pens, verdicts: list[str], cheating_turn: int | None = None) -> Game:
+    """Five a side. Each turn is played again until it has its verdict, and no foul but the one long dash."""
+    game = _first_game(pens, 0, 5, lambda game: len(game.rocks) == ROCKS)
+    for number, (side, verdict) in enumerate(zip(cycle(["open", "filled"]), verdicts, strict=False), 1):
+        for seed in count():
+            turn = (tried := game.with_turn(side, np.random.default_rng([STREAM, number, seed]))).turns[-1]
+            fouls = {"long_dash"} if number == cheating_turn else set()
+            if _has_verdict(turn, verdict) and turn.flags == fouls and _is_clear(tried, turn):
+                break
+        game = tried
     return game
 
 
@@ -96,15 +118,13 @@ def _ends_in_a_graze(game: Game) -> bool:
 
 
 if __name__ == "__main__":
-    webcam = _first_game(
+    kill = "destroyed"
+    webcam = _scripted(
         [("ballpoint", "blue"), ("gel", "black")],
-        10,
-        2,
-        lambda game: (
-            bool(game.winner) and len(_verdicts(game)) >= 3 and any("long_dash" in t.flags for t in game.turns)
-        ),
+        ["missed", "disabled", kill, kill, kill, "blocked", kill, kill, kill, "missed", kill],
+        cheating_turn=6,
     )
-    phone = _first_game([("pencil", "")] * 2, 8, 2, lambda game: bool(game.winner) and len(game.turns) > 4)
+    phone = _scripted([("pencil", "")] * 2, ["blocked", kill, kill, kill, "disabled", kill, "missed", kill, kill, kill])
     answers = {
         "webcam": write_game("webcam", webcam, Stationery(), "webcam", "finished.jpg"),
         "phone": write_game("phone", phone, Stationery("ruled", 8.0), "chat"),

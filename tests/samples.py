@@ -6,7 +6,8 @@ import cv2
 
 import referee
 
-FOLDER = Path(__file__).parent.parent / "sample_scans"
+SCANS = Path(__file__).parent.parent / "sample_scans"
+FOLDER = Path(__file__).parent / "short_games"  # rendered as the samples are, but two a side, and so quick to read
 ANSWERS = json.loads((FOLDER / "answers.json").read_text())
 
 
@@ -19,5 +20,9 @@ def pixels(game, number):
 
 
 @cache
-def match(game):
-    return referee.read(FOLDER / game)
+def _read(folder):
+    return referee.read(folder)
+
+
+def match(game, folder=FOLDER):
+    return _read(folder / game)

@@ -26,7 +26,7 @@ COMMANDS = [
 
 @pytest.fixture(autouse=True)
 def _beside_the_samples(tmp_path, monkeypatch):
-    (tmp_path / "sample_scans").symlink_to(samples.FOLDER)
+    (tmp_path / "sample_scans").symlink_to(samples.SCANS)
     monkeypatch.chdir(tmp_path)
 
 

@@ -1,3 +1,5 @@
+import json
+
 import cv2
 import numpy as np
 import pytest
@@ -7,9 +9,14 @@ from referee.runtime import networks
 from tests import samples
 
 
+def answers_in(folder):
+    return json.loads((folder / "answers.json").read_text())
+
+
+@pytest.mark.parametrize("folder", [samples.SCANS, samples.FOLDER], ids=["five a side", "two a side"])
 @pytest.mark.parametrize("game", ["webcam", "phone"])
-def test_a_sample_game_is_ruled_as_it_was_played(game):
-    record, answers = samples.match(game).record(), samples.ANSWERS[game]
+def test_a_sample_game_is_ruled_as_it_was_played(game, folder):
+    record, answers = samples.match(game, folder).record(), answers_in(folder)[game]
     assert record.all_read
     assert record.outcome.winner == answers["winner"]
     for photo, answer in zip(record.photos[1:], answers["turns"], strict=True):
@@ -22,7 +29,7 @@ def test_a_sample_game_is_ruled_as_it_was_played(game):
 
 
 def test_the_sample_dispute_is_settled_by_pixel_or_by_number():
-    answer, photo = samples.ANSWERS["dispute.jpg"], samples.FOLDER / "dispute.jpg"
+    answer, photo = answers_in(samples.SCANS)["dispute.jpg"], samples.SCANS / "dispute.jpg"
     record = referee.judge(photo, at=answer["at_px"])
     (turn,) = record.turns
     assert (turn.side, turn.shot.verdict) == (answer["side"], answer["verdict"])
@@ -79,7 +86,13 @@ def test_wrecks_and_a_smoking_survivor_are_read_from_a_finished_sheet():
     assert record.outcome.winner == samples.ANSWERS["webcam"]["winner"]
 
 
+def test_the_survivors_of_five_a_side_are_counted_on_the_finished_sheet():
+    record = referee.score([samples.SCANS / "finished.jpg"])
+    assert [tank.side for tank in record.photos[0].tanks if tank.state != "destroyed"] == ["open"] * 3
+    assert record.outcome.winner == answers_in(samples.SCANS)["webcam"]["winner"]
+
+
 def test_the_sample_disputes_ruling_and_edge_are_no_shots():
-    shots = referee.judge(samples.FOLDER / "dispute.jpg").shots
+    shots = referee.judge(samples.SCANS / "dispute.jpg").shots
     assert len(shots) == 5
     assert all(shot.shooter for shot in shots)

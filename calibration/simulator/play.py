@@ -1,6 +1,7 @@
 """Simulated players and the sheet that they fill."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from itertools import cycle
 
@@ -117,6 +118,13 @@ class Game:
     def winner(self) -> str | None:
         left = self._sides_left
         return left.pop() if len(left) == 1 else None
+
+    def with_turn(self, side: str, rng: Rng) -> "Game":
+        """A copy, one turn further on."""
+        game = copy(self)
+        game._rng, game._tanks, game._circles, game._owed = rng, [*self._tanks], [*self._circles], [*self._owed]
+        game.turns = [*self.turns, game._take_turn(side)]
+        return game
 
     def last_touches(self) -> list[Mark]:
         """A scribble on every wreck that has none yet, as players leave a finished sheet."""

@@ -42,5 +42,5 @@ def test_a_call_against_the_answer_is_counted_wrong(referee, monkeypatch):
 
 
 def test_a_game_is_not_the_test_sheet(referee):
-    ran = referee("calibrate", "test", samples.FOLDER / "dispute.jpg")
+    ran = referee("calibrate", "test", samples.SCANS / "dispute.jpg")
     assert (ran.code, ran.out) == (1, "") and "dispute.jpg: This is not the whole test sheet" in ran.err
