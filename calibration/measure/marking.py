@@ -66,7 +66,8 @@ class _Marker:
             areas = [shapely.get_coordinates(blot.area) for blot in marks.blots if blot.kind == kind]
             yield from stage(kind, self._true(kind), areas, SAME_END_MM)
         traced = [self._placed(stroke.path_mm[[0, -1]]) for stroke in marks.strokes]
-        for path in self._true("shot"):
+        sheet = shapely.box(0, 0, *self._step.view.sheet_mm)
+        for path in (path[shapely.contains_xy(sheet, path)] for path in self._true("shot")):
             is_whole = any(all(_is_among(end, list(ends), SAME_END_MM) for end in path[[0, -1]]) for ends in traced)
             yield Result("strokes traced end to end", is_whole, self._number, path[-1])
 
@@ -85,12 +86,15 @@ class _Marker:
         for true in self._step.shots:
             on_it = shapely.Point(true.path_mm[len(true.path_mm) // 3])
             said = [s for s, line in zip(shots, lines, strict=True) if self._step.tanks or line.dwithin(on_it, 2)]
-            right, sure = len(said) == 1 and self._is_right(said[0], true), any(shot.sure for shot in said)
-            yield Result("wrong and sure", sure and not right, self._number, true.path_mm[-1])
+            right, sure = len(said) == 1 and self._is_right(said[0], true), [shot for shot in said if shot.sure]
+            is_wrong = any(not self._is_right(shot, true) for shot in sure)
+            yield Result("wrong and sure", is_wrong, self._number, true.path_mm[-1])
             if true.margin_mm >= CLEAR_MM:
                 yield Result(RIGHT, right, self._number, true.path_mm[-1])
             if true.margin_mm >= PLAIN_MM:
-                yield Result("plain shots sure", right and sure, self._number, true.path_mm[-1])
+                yield Result("plain shots sure", right and bool(sure), self._number, true.path_mm[-1])
+        for shot in () if self._step.shots else shots:
+            yield Result("wrong and sure", shot.sure, self._number)
 
     def play(self, is_last: bool) -> Iterator[Result]:
         photo, step = self._photo, self._step

@@ -25,6 +25,7 @@ COST_OF_ANOTHER_PEN = 4.0
 COST_OF_OUT_OF_FRAME, COST_OF_NO_TANK = 3.0, 13.5
 # Of a stroke being no shot: a long one that fades as a flick does, another long one, and the same two if short.
 COST_OF_NO_SHOT = {(True, True): 16.0, (True, False): 12.0, (False, True): 8.5, (False, False): 6.0}
+COST_OF_A_STUB = (5.0, 15.0), (2.0, 6.0)  # at these lengths in mm
 COST_OF_PRINT, RULED_MM, VAGUE_MM = 2.5, 0.15, 0.13
 
 
@@ -55,6 +56,8 @@ def cost_of_no_shot(stroke: Stroke) -> float:
     chord = shapely.LineString(stroke.path_mm[[0, -1]])
     if is_long and not fades and shapely.hausdorff_distance(chord, stroke.rough_line) < RULED_MM:
         return COST_OF_PRINT
+    if not is_long and not fades:  # the shorter it is, the likelier a gun barrel or an overshot circle
+        return float(np.interp(stroke.length_mm, *COST_OF_A_STUB))
     return COST_OF_NO_SHOT[is_long and float(np.percentile(stroke.errors_mm, 20)) < VAGUE_MM, fades]
 
 

@@ -66,6 +66,7 @@ def _scaled(marks: Marks, share: float) -> Marks:
         tuple(replace(blot, area=area(blot.area)) for blot in marks.blots),
         tuple(map(area, marks.unexplained)),
         tuple(Unseen(part.why, area(part.area)) for part in marks.unseen),
+        vanished=tuple(map(area, marks.vanished)),
     )
 
 

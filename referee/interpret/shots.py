@@ -29,7 +29,8 @@ CLEAR_OF_ORIGIN_MM = 4.0
 IN_LINE_MM, ONE_MOVE_MM = 20.0, 40.0
 GLANCING = 0.3  # of a tank's diameter: a line this far from its middle runs along its rim
 PLAIN_BREAK_MM = 1.0  # longer than a skip may be
-STRAIGHT_ON = 0.94  # the cosine of 20 degrees
+STRAIGHT_ON = 0.87  # the cosine of 30 degrees: a shot may curve while it is lost
+SHORT_SHOT_MM = 15.0  # about twice the longest dash
 LEAST_UNEXPLAINED = 0.5  # of a tank's diameter: a smaller patch of ink hides no tank
 FURTHEST_UNSEEN_MM = 150.0
 MERGED_MM = 15.0  # lines that cross at under 3 degrees are one for so long
@@ -106,7 +107,7 @@ def _spare(photo: int, scene: Scene) -> Iterator[Stroke]:
 def _lies_ahead(other: Stroke, stroke: Stroke) -> bool:
     """As the rest of a shot does, after a stretch along older ink."""
     toward = unit(other.path_mm[len(other.path_mm) // 2] - stroke.path_mm[-1])
-    return other.length_mm > LONGEST_DASH_MM and bool(toward @ stroke.tangents[-1] > STRAIGHT_ON)
+    return other.length_mm > SHORT_SHOT_MM and bool(toward @ stroke.tangents[-1] > STRAIGHT_ON)
 
 
 def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
@@ -124,7 +125,8 @@ def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
         rock.id in scene.rock_ids and rock.area.intersects(stroke.ink) for rock in scene.photos[photo].rocks
     ):
         yield Doubt(Why.NEW_ROCK)
-    patches = [patch for marks in scene.photos[: photo + 1] for patch in marks.unexplained]
+    vanished = {patch for marks in scene.photos[: photo + 1] for patch in marks.vanished}
+    patches = [patch for marks in scene.photos[: photo + 1] for patch in marks.unexplained if patch not in vanished]
     for patch in compress(patches, shapely.dwithin(patches, _onward(stroke), BESIDE_MM / 2)):
         is_large = 2 * shapely.minimum_bounding_radius(patch) > LEAST_UNEXPLAINED * scene.tank_mm
         if is_large and not _is_a_line_of_the_map(patch, scene):

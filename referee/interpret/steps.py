@@ -11,13 +11,12 @@ from referee.interpret.damage import damage_in
 from referee.interpret.journeys import Journey, Past
 from referee.interpret.moves import moving
 from referee.interpret.places import PLAIN_CIRCLE, may_be_scribbled
-from referee.interpret.shots import BESIDE_MM, Scene, firing, together
+from referee.interpret.shots import BESIDE_MM, SHORT_SHOT_MM, Scene, firing, together
 from referee.model.doubts import Doubt, Why
 from referee.model.play import Fielded, Moving, Step
 from referee.model.shapes import LONGEST_DASH_MM, Circle, Marks, Stroke
 
 ANSWERED_WITHIN = 2  # photos, from a shot to its scribble or smoke
-SHORT_SHOT_MM = 15.0  # about twice the longest dash
 
 Names = Mapping[Circle, tuple[str, str]]  # each tank's id and its side's, by the circle of its home
 

@@ -211,6 +211,7 @@ class Marks:
     unexplained: tuple[BaseGeometry, ...] = ()  # patches of ink that none of these marks accounts for
     unseen: tuple[Unseen, ...] = ()
     undated: tuple[Circle, ...] = ()  # a tank went from or to each, unseen, either before this photo or after it
+    vanished: tuple[BaseGeometry, ...] = ()  # unexplained in an earlier photo and gone from this one, as shadows go
 
     @property
     def has_ink(self) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
+from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import Array
 from referee.model.shapes import InkBox, Marks, Outline
@@ -19,7 +20,7 @@ from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.nearby import cells_near_bodies, with_nearby, with_own_outlines
 from referee.vision.marks.rings import unmapped_rings
 from referee.vision.marks.strokes import Surroundings
-from referee.vision.marks.unexplained import with_unexplained
+from referee.vision.marks.unexplained import has_vanished, with_unexplained
 from referee.vision.page.flatten import Flat, Pyramid
 from referee.vision.sheet import inked
 
@@ -46,6 +47,7 @@ class Before:
     ink: Array
     seen: Array
     outlines: tuple[Outline, ...]
+    unexplained: tuple[BaseGeometry, ...]
     next_id: int
 
 
@@ -86,4 +88,5 @@ def measured(now: Now, before: Before | None) -> Measured:
     )
     bare = was_bare(now.flat.dark, before.look_dark) & ~old_ink & ~grown(~comparable, 1.5)
     chances = new_ink_chances(layers, now.flat, bare, before.look_dark)
-    return _finished(replace(marks, strokes=strokes), now, chances, bare, comparable)
+    vanished = tuple(p for p in before.unexplained if has_vanished(p, now.flat.dark, before.look_dark, comparable))
+    return _finished(replace(marks, strokes=strokes, vanished=vanished), now, chances, bare, comparable)

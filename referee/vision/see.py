@@ -59,7 +59,7 @@ def _reading(seen: Comparison, marks: Marks, new_ink: tuple[InkBox, ...] = ()) -
 
 def _history(sheet: Sheet) -> Before:
     last_id = max([0, *(outline.id for outline in sheet.outlines), *(stroke.id for stroke in sheet.strokes)])
-    return Before(sheet.look, sheet.look_dark, sheet.ink, sheet.seen, sheet.outlines, last_id + 1)
+    return Before(sheet.look, sheet.look_dark, sheet.ink, sheet.seen, sheet.outlines, sheet.unexplained, last_id + 1)
 
 
 def sight_of(
@@ -85,8 +85,13 @@ def sight_of(
     if seen.warning == OTHER_FILTER:
         wider = (replace(stroke, errors_mm=np.hypot(stroke.errors_mm, FILTER_ERROR_MM)) for stroke in marks.strokes)
         marks = replace(marks, strokes=tuple(wider))
-    outlines, strokes = (before.outlines, before.strokes) if before else ((), ())
-    after = replace(seen.sheet, outlines=outlines + marks.circles + marks.rocks, strokes=strokes + marks.strokes)
+    old = before or seen.sheet
+    after = replace(
+        seen.sheet,
+        outlines=old.outlines + marks.circles + marks.rocks,
+        strokes=old.strokes + marks.strokes,
+        unexplained=tuple(patch for patch in old.unexplained if patch not in marks.vanished) + marks.unexplained,
+    )
     return Sight(source, _reading(seen, marks, new_ink), after, seen)
 
 

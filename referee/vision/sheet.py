@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import Array
 from referee.model.shapes import Outline, PageView, Stroke, Unseen
@@ -31,6 +32,7 @@ class Sheet:
     latest: Flat  # the last photo that changed it
     outlines: tuple[Outline, ...] = ()
     strokes: tuple[Stroke, ...] = ()
+    unexplained: tuple[BaseGeometry, ...] = ()
     camera_is_still: bool = False
     unseen: tuple[Unseen, ...] = ()  # in `latest`
     has_facing_page: bool = False

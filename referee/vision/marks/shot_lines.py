@@ -11,7 +11,7 @@ from referee.model.shapes import LONGEST_DASH_MM, Outline
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points, grown
 from referee.vision.ink.segment import Layers
-from referee.vision.marks.faint_ends import with_faint_ends
+from referee.vision.marks.faint_ends import AT_A_TANK_MM, with_faint_ends
 from referee.vision.marks.merging import merged
 from referee.vision.marks.stationery import is_a_streak, is_printed, keeps_to_the_edge, printed_dark
 from referee.vision.marks.strips import ALONG_MM
@@ -27,6 +27,7 @@ FRESH = 0.6  # of how far a line stands out: this much of that is new
 FAINTEST_RIDGE = 0.05  # of darkness: half that of the faintest simulated shots
 DASHED = 0.55  # a short line with this much dash to its shot is a trail
 LONGEST_TRAIL_MM = 60.0
+CROSS_SIZE = 2.2  # at most, in diameters of the tank that it crosses out
 # How far a line may be lost and found again, and how far apart its halves may be joined. Return fire may run a long
 # way on the shot that it answers. With no earlier photo, every other line is there to be strayed onto.
 GAPS_AMONG_NEW_INK_MM, GAPS_AMONG_ALL_INK_MM = (9.0, 150.0), (3.5, 7.0)
@@ -57,6 +58,14 @@ def _is_shot(line_mm: Array, shots: Array, layers: Layers, around: Surroundings)
     if dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM and _is_near_a_new_circle(points, layers) else 1):
         return True
     return length(line_mm) > LONGEST_DASH_MM and abs(fade_of(points, around.flat)) > FADING  # a shot that skips
+
+
+def _crosses_out(line_mm: Array, tanks: Sequence[Outline]) -> bool:
+    """An arm of a cross sticks out on both sides of its tank, and comes from no other."""
+    middle_mm, length_mm = line_mm[[0, -1]].mean(axis=0), length(line_mm)
+    crossed = [tank for tank in tanks if tank.distance_mm(middle_mm) < 1 and length_mm < CROSS_SIZE * tank.diameter_mm]
+    others = (tank for tank in tanks if tank not in crossed)
+    return bool(crossed) and all(tank.distance_mm(end) > AT_A_TANK_MM for tank in others for end in line_mm[[0, -1]])
 
 
 def _ridge(profile: Array) -> float:
@@ -102,5 +111,6 @@ def shot_lines(layers: Layers, around: Surroundings, tanks: Sequence[Outline]) -
     lines = [line for line in trace_lines(chance, obscured, gap_mm) if _is_shot(line, shots, layers, around)]
     covered = grown(obscured | (chance > 0.2), 0.5)
     lines = [line for line in merged(lines, covered, bridge_mm) if _is_new_ink(line, around)]
+    lines = [line for line in lines if not _crosses_out(line, tanks)]
     backgrounds = zip(lines, _backgrounds(lines, around), strict=True)
     return merged([with_faint_ends(line, layers, over, tanks) for line, over in backgrounds], covered, bridge_mm)

@@ -19,7 +19,7 @@ LEAST_HOLE_SPACING_MM = 18.0
 LEAST_IN_A_SPIRAL = 10
 HOLES_ASIDE_MM, ARMY_DEPTH_MM = 1.5, 12.0  # how far out of line each may stand
 RING_BINDER_MM = 55.0  # its holes are 70 mm or more apart, but with no edges the scale is rough
-BOWED_EDGE_MM = 8.0
+BOWED_EDGE_MM, OFF_THE_SHEET_MM = 8.0, 5.0
 FOLLOWED_MM = 24.0  # how far beyond each end a line is looked for
 STRAIGHT_MM, STRAIGHT_SHARE = 0.3, 0.004  # curl bends a printed line this much, and by this share of its length
 EVEN_PRINT, UNEVEN_PRINT = 0.55, 0.3  # how dark a printed line goes on, against the part that stood out
@@ -88,15 +88,20 @@ def is_punched(circle: Circle, flat: Flat, has_edges: bool) -> bool:
             mirrored = twins if abs(along - extent_mm / 2) < 4 else np.array([along])
             if (np.abs(twins[:, None] + mirrored - extent_mm) < 6).any():
                 return True
+    may_be_bound = not has_edges or any(
+        min(across, dark.shape[1] / PX_PER_MM - across) < 1.5 * HOLE_INSET_MM and len(dark) > dark.shape[1]
+        for dark, across, *_ in _both_ways(circle, flat)
+    )
     return _is_one_of_a_spiral(circle, flat, reach, has_edges) or (
-        not has_edges and _is_a_binders_hole(circle, flat, reach)
+        may_be_bound and _is_a_binders_hole(circle, flat, reach)
     )
 
 
 def keeps_to_the_edge(line_mm: Array, flat: Flat) -> bool:
-    """Curl or a lens bows the sheet's edge, and the table then shows as a line just inside the flat page."""
+    """The table shows as a line just inside a bowed edge; and a shadow's edge runs off the sheet at both ends."""
     size_mm = np.divide(flat.in_view.shape[::-1], PX_PER_MM)
-    return bool((np.minimum(line_mm, size_mm - line_mm).min(axis=1) < BOWED_EDGE_MM).mean() > 0.75)
+    inset_mm = np.minimum(line_mm, size_mm - line_mm).min(axis=1)
+    return bool((inset_mm < BOWED_EDGE_MM).mean() > 0.75 or inset_mm[[0, -1]].max() < OFF_THE_SHEET_MM)
 
 
 def printed_dark(flat: Flat) -> Array:

@@ -8,10 +8,10 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from referee.model.curves import Array
+from referee.model.curves import Array, heading
 from referee.model.shapes import Marks, Stroke
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, as_polyline, grown, patches
+from referee.vision.ink.masks import Patch, as_polyline, at_points, grown, patches
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.rocks import SMALLEST_ROCK_MM2
 from referee.vision.page.light import PX_PER_MM
@@ -21,6 +21,7 @@ BLOT_SPREAD_MM = 2.0  # a scribble's or a squiggle's stray ends do
 WIDEST_DASH_MM = 2.5
 SHORTEST_PATCH_MM = 3.0  # less is a dot, or the overshoot of a circle
 AT_AN_END_MM = 2.5
+VANISHED = 0.3  # of its darkness in the photo before
 
 
 def _drawn(marks: Marks, shape: tuple[int, ...]) -> Array:
@@ -41,6 +42,14 @@ def lost_rocks(layers: Layers, bodies: Marks) -> list[Patch]:
         return []
     said = layers[Layer.ROCK] > 0.5
     return patches(said & ~_drawn(bodies, said.shape), SMALLEST_ROCK_MM2 / 2)
+
+
+def has_vanished(patch: BaseGeometry, dark: Array, earlier_dark: Array, clear: Array) -> bool:
+    """Ink stays, and the corner of a shadow does not."""
+    rim_mm = shapely.get_coordinates(patch.segmentize(0.5))
+    points = rim_mm[:, None] + 0.6 * heading(np.arange(8) * np.pi / 4)
+    now, before = (np.median(at_points(plane, points).max(axis=1)) for plane in (dark, earlier_dark))
+    return bool(now < VANISHED * before and at_points(clear, rim_mm, outside=1).all())
 
 
 def _with_ends_checked(stroke: Stroke, unexplained: Sequence[BaseGeometry]) -> Stroke:

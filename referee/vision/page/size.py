@@ -20,6 +20,7 @@ PAPERS_MM = {
 GUESSED = ("A4", "Letter", "Legal")
 SAME_SHAPE = 0.05  # A4 and Letter differ by 0.09
 USUAL_FOCAL, FOCAL_SPREAD = 0.85, 0.35  # of the frame's long side; the spread is of its logarithm
+CORNER_SKEW = 0.015  # radians: a sheet's corners are square, give or take its curl
 SQUARE_MM, RULE_MM = 5.0, 7.5  # rules run from 6 to 9 mm apart
 MM_PER_UNIT = {"": 1.0, "mm": 1.0, "cm": 10.0, "in": 25.4}
 
@@ -47,7 +48,7 @@ def proportions(corners_px: Array, frame_px: tuple[int, ...]) -> float:
     rays = sides[None] * np.column_stack([np.ones((len(focals), 2)), focals])[:, :, None]
     lengths = np.linalg.norm(rays, axis=1)
     skew = (rays[..., 0] * rays[..., 1]).sum(axis=1) / lengths.prod(axis=1)
-    best = ((skew / 0.006) ** 2 + doubt**2).argmin()  # the corners are square, give or take the curl
+    best = ((skew / CORNER_SKEW) ** 2 + doubt**2).argmin()
     return float(lengths[best, 1] / lengths[best, 0])
 
 
