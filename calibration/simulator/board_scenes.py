@@ -9,6 +9,7 @@ import numpy as np
 from calibration.simulator import camera, filters, table
 from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted, wander
 from calibration.simulator.doodles import GLYPHS
+from calibration.simulator.harsh_light import with_hard_shadow
 from calibration.simulator.ink import any_pen
 from calibration.simulator.paper import RULING_COLOURS, any_paper_colour
 from calibration.simulator.real_pages import RealPage
@@ -20,6 +21,7 @@ from referee.model.curves import Array, heading, rotated
 SIDE_PX = 192
 SHAPE = (SIDE_PX, SIDE_PX)
 CELL_PX = (22, 64)
+NEVER_ON_PAPER = 0.1  # the share that are drawn on a tablet
 DISCS = {"X": Plane.X, "O": Plane.NOUGHT, "*": Plane.CRATER, "?": Plane.OTHER}
 EITHER_WAY = len(Plane)  # one more plane of answers: where a ghost lies, which may be seen or not
 
@@ -223,20 +225,28 @@ class Scene:
             self._rule_board()
             self._fill_cells()
         self._add_strays(stray_pen)
-        scene = self._paper() * any_paper_colour(rng)
+        is_on_paper = rng.random() > NEVER_ON_PAPER
+        scene = self._paper() * any_paper_colour(rng) if is_on_paper else np.ones((*SHAPE, 3), np.float32)
         for pen in (self._line_pen, *self._mark_pens, stray_pen):
-            scene *= pen.passed(rng)
+            scene *= pen.passed(rng, unevenness=is_on_paper)
+        photo = self._photographed(scene) if is_on_paper else cv2.convertScaleAbs(scene, alpha=255)
+        return photo, self._answers.transpose(1, 2, 0)
+
+    def _photographed(self, scene: Array) -> Array:
+        rng = self._rng
         if rng.random() < 0.4:
             scene = self._on_table(scene)
-        if rng.random() < 0.12:
+        if rng.random() < 0.18:
             add = pick(rng, [table.with_pen, table.with_pen, table.with_hand])
             scene, mask = add(rng, scene, rng.uniform(-0.2, 1.2, 2) * SIDE_PX, self._cell_px / rng.uniform(15, 45))
             self._hide(mask)
         blur_px = pick(rng, [0.3, 0.5, rng.uniform(0.5, 1.2)])
         scene = camera.lit(rng, camera.blurred(scene, blur_px, 1), self._cell_px / 25, int(rng.random() < 0.4))
+        if rng.random() < 0.15:
+            scene = with_hard_shadow(rng, scene, self._cell_px / 25)
         noise = min(0.02, self._line_pen.weight * log_uniform(rng, 0.008, 0.06))
         optics = camera.Optics(noise=noise, sharpening=pick(rng, [0, 0, 0.5]), quality=int(rng.integers(75, 100)))
         photo = camera.developed(rng, scene, optics)
         if rng.random() < 0.2 and self._line_pen.weight > 0.25:
             photo = filters.scanned(rng, photo, 2) if rng.random() < 0.5 else filters.recompressed(rng, photo)
-        return photo, self._answers.transpose(1, 2, 0)
+        return photo

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PIL import Image, ImageFilter, ImageOps
+from PIL import Image, ImageChops, ImageFilter, ImageOps
 
 from tests.vision.sketch import BLUE, PENCIL, Sketch, places, plain, ring, webcam
 
@@ -196,3 +196,28 @@ def test_dots_between_a_tank_and_its_new_circle_are_dashes(sketch):
     sketch.read()
     ((move,),) = [turn.moves for turn in sketch.match.record().turns]
     assert len(move.dashes_mm) == 4
+
+
+def test_a_narrow_shadow_casts_no_doubt_on_a_shot_once_it_has_gone(sketch):
+    for x, _ in ARMY:
+        sketch.tank(x, 120, solid=True)
+    sketch.line(*ring(28, 70, 12, 7))
+    sketch.read()
+    bare, shadow = sketch.picture.copy(), Sketch(paper=(255, 255, 255))
+    shadow.line((-5, 73), (105, 65), ink=(120, 120, 120), width_mm=7)
+    sketch.picture.paste(ImageChops.multiply(bare, shadow.picture.filter(ImageFilter.GaussianBlur(6))))
+    assert sketch.read().unexplained
+    sketch.picture.paste(bare)
+    sketch.line((56, 23.5), (63, 70), (65, 135))
+    assert sketch.read().vanished
+    assert [(shot.verdict, shot.sure) for shot in sketch.match.record().shots] == [("missed", True)]
+
+
+def test_the_long_arms_of_a_cross_are_no_shots():
+    sketch = Sketch()
+    for x, y in ((20, 20), (50, 60), (80, 25), (20, 120), (50, 115), (80, 120)):
+        sketch.tank(x, y, 6, solid=y > 100)
+    sketch.read()
+    sketch.line((40, 52), (60, 67))
+    sketch.line((58, 51), (43, 70))
+    assert sketch.read().strokes == ()

@@ -33,3 +33,10 @@ def test_blur_is_measured_whatever_the_pen(width_px):
     ink = cv2.circle(np.zeros((300, 300), np.float32), (150, 150), 100, 0.8, width_px)
     sharp, soft = (quality.blur_mm(cv2.GaussianBlur(ink, (0, 0), sigma), ink > 0) for sigma in (0.8, 5))
     assert sharp < quality.WORST_BLUR_MM / 2 < quality.WORST_BLUR_MM < soft
+
+
+def test_a_low_camera_and_a_little_curl_leave_the_proportions_near():
+    rng = np.random.default_rng(0)
+    views = [random_view(rng, (1920, 1080), size.PAPERS_MM["A4"], fill=0.92, tilt=0.6) for _ in range(300)]
+    ratios = [size.proportions(view.corners_px + rng.normal(0, 2, (4, 2)), view.size_px) for view in views]
+    assert ratios == pytest.approx([2**0.5] * len(views), rel=0.12)
