@@ -8,6 +8,7 @@ import numpy as np
 from referee.model.curves import Array
 from referee.model.errors import UnusablePhoto
 from referee.model.shapes import PageView, Unseen
+from referee.model.warp import Warp
 from referee.vision.crowding import check_crowding
 from referee.vision.framing import Hints, first_frame
 from referee.vision.ink.changes import changed_cells
@@ -28,7 +29,7 @@ from referee.vision.page.light import BURNT_LEVEL, PX_PER_MM
 from referee.vision.page.prepared import Prepared
 from referee.vision.paper import shows_paper
 from referee.vision.registration.align import Anchor
-from referee.vision.registration.register import LEAST_INK_PX, WEAK_FIT, Registration, register
+from referee.vision.registration.register import CONVINCING, LEAST_INK_PX, WEAK_FIT, Registration, register
 from referee.vision.repeats import has_same_ink
 from referee.vision.sheet import Sheet, anchor_of, inked, with_photo
 from referee.vision.show_through import without_show_through
@@ -135,8 +136,17 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     return replace(photo, sheet=sheet, warning=problem or (SHOWS_THROUGH if shows_through else None))
 
 
-def _why_ink_is_missing(prepared: Prepared, flat: Flat, sheet: Sheet) -> str:
+def _fits_by_chance(photo: Comparison) -> bool:
+    """Any whole sheet fits some corner of this one, after a fashion."""
+    is_a_corner = photo.registration.fit < CONVINCING and photo.flat.in_view.mean() < PART_OF_THE_SHEET
+    return bool(is_a_corner) and photo.prepared.corners_px is not None
+
+
+def _why_ink_is_missing(photo: Comparison, sheet: Sheet) -> str:
     """Judged on this photo alone. Beside the earlier ones, paper that lacks their ink looks covered."""
+    prepared, flat = photo.prepared, photo.flat
+    if (is_unplaced := _fits_by_chance(photo)) and prepared.corners_px is not None:
+        flat = flattened(prepared.photo, Warp.from_corners(sheet.page.warp.size_mm, prepared.corners_px), True)
     alone = with_shadows_lifted(segment(flat.image), flat)
     hidden = hidden_in(alone) & flat.in_view
     clear = flat.in_view & ~grown(hidden, 1.5)
@@ -145,7 +155,7 @@ def _why_ink_is_missing(prepared: Prepared, flat: Flat, sheet: Sheet) -> str:
     def share(ink: Array, other: Array) -> float:
         return float(grown(other, 0.75)[ink].mean()) if ink.any() else 0.0
 
-    if quality.covers_play(hidden, sheet.ink) and share(old, own) > STILL_ITS_INK:
+    if quality.covers_play(hidden, sheet.ink) and (is_unplaced or share(old, own) > STILL_ITS_INK):
         return COVERED
     if not shows_paper(prepared):
         return NO_PAPER
@@ -159,17 +169,15 @@ def _problem(photo: Comparison, sheet: Sheet, hidden: Array) -> str | None:
     there = grown((photo.layers[Layer.INK] > 0.15) | (flat.dark > SOLID), 0.5)
     known, in_view, found = map(np.count_nonzero, (sheet.ink, expected, expected & there))
     blurred = _sharpness_problem(photo.page, flat, expected)
-    # Any whole sheet fits some corner of this one, after a fashion.
-    is_chance = fit < WEAK_FIT and flat.in_view.mean() < PART_OF_THE_SHEET and photo.prepared.corners_px is not None
     is_lost = fit < 0.4 or found < SAME_SHEET[int(fit < WEAK_FIT)] * in_view or in_view < 0.02 * known
-    if known and (is_lost or is_chance):
+    if known and (is_lost or _fits_by_chance(photo)):
         for part in photo.unseen:
             if part.why in ("glare", "blur") and part.area.area * PX_PER_MM**2 > np.count_nonzero(flat.in_view):
                 return GLARE if part.why == "glare" else quality.BLURRED
         # Where the old ink cannot be found, the blur is judged on whatever ink there is.
         blurred = _sharpness_problem(photo.page, flat, (flat.dark > FAINTEST_SMUDGE) & photo.clear)
         smudged = np.count_nonzero(flat.dark > FAINTEST_SMUDGE) > 0.05 * known
-        return blurred if blurred and smudged else _why_ink_is_missing(photo.prepared, flat, sheet)
+        return blurred if blurred and smudged else _why_ink_is_missing(photo, sheet)
     is_covered = quality.covers_play(solid_among(hidden & sheet.seen, flat, sheet.ink), sheet.ink)
     return blurred or (COVERED if is_covered else None)
 

@@ -4,6 +4,7 @@ import pytest
 
 import referee
 from calibration.simulator import scenery, table
+from calibration.simulator.film import MAP, Film, Take
 from referee.vision.page import outline
 from referee.vision.page.quality import covers_play
 from tests import samples
@@ -88,3 +89,11 @@ def test_paper_that_fills_the_picture_is_read_though_the_page_network_doubts_it(
     monkeypatch.setattr(outline, "_paper_and_edge", lambda *_: np.zeros((2, 256, 256), np.float32))
     (photo,) = referee.scan(samples.pixels("webcam", 0)[200:900, 550:1350]).photos
     assert photo.problem is None and photo.page is not None
+
+
+@pytest.mark.parametrize("earlier_frames", [1, 4])
+def test_another_sheet_that_happens_to_fit_one_rock_is_neither_a_close_up_nor_a_hand(earlier_frames):
+    film, match = Film(), referee.Match()
+    *_, the_map = (film.photo(Take(MAP)) for _ in range(earlier_frames + 1))
+    match.add(cv2.imdecode(np.frombuffer(the_map, np.uint8), cv2.IMREAD_COLOR))
+    assert "not the same sheet" in match.add(samples.photos("webcam")[0]).problem
