@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -36,6 +37,7 @@ def _shows_play(marks: Marks, circles: Sequence[Circle], rules: HouseRules) -> b
     return any((np.linalg.norm(centres - tips, axis=2) - radii < reach_mm).any() for tips, reach_mm in ends)
 
 
+@lru_cache(maxsize=1)  # it is asked several times, and on a full sheet it takes seconds
 def _has_begun(marks: Marks, rules: HouseRules) -> bool:
     """A hyphen beside a circle is no game: it takes a shot from a circle, or a trail between two."""
     if len(marks.circles) > MOST_CIRCLES or not _shows_play(marks, marks.circles, rules):

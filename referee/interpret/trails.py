@@ -14,7 +14,7 @@ from referee.interpret.places import PLAIN_CIRCLE, Place, undrawn_place
 from referee.model.curves import Array, runs, unit
 from referee.model.house_rules import HouseRules
 from referee.model.play import Trail
-from referee.model.shapes import LONGEST_DASH_MM, SAME_LINE_MM, Circle, Dash, Marks, Stroke
+from referee.model.shapes import LONGEST_DASH_MM, Circle, Dash, Marks, Stroke
 
 COST_PER_BARE_MM, COST_PER_INKED_MM = 0.3, 0.15  # of a gap: the second always, and the first where it is bare
 COST_OF_A_LOST_DASH = 1.7  # the most that bare paper adds to a gap
@@ -72,11 +72,10 @@ def _dashes_of(marks: Marks, circles: Sequence[Circle], rules: HouseRules) -> di
     longest = max(LONGEST_DASH_MM, 1.5 * rules.max_dash_mm)
     as_dashes = {stroke: _as_dash(stroke, circles) for stroke in marks.strokes if stroke.length_mm < 2 * longest}
     short = [stroke for stroke, dash in as_dashes.items() if dash.length_mm < longest]
-    seen = with_dots_aligned(marks.dashes, circles)
-    lines, dashes = np.array([stroke.rough_line for stroke in marks.strokes], object), {}
-    for dash in seen:
-        near = compress(marks.strokes, shapely.dwithin(lines, dash.chord, dash.length_mm / 2 + SAME_LINE_MM))
-        dashes[dash] = tuple(s for s in near if (s in short or s.length_mm < 2 * dash.length_mm) and s.runs_over(dash))
+    dashes = {
+        dash: tuple(s for s in marks.strokes if (s in short or s.length_mm < 2 * dash.length_mm) and s.runs_over(dash))
+        for dash in with_dots_aligned(marks.dashes, circles)
+    }
     return dashes | {as_dashes[s]: (s,) for s in short if all(s not in same for same in dashes.values())}
 
 

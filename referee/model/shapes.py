@@ -106,6 +106,8 @@ class Stroke:
     def runs_over(self, dash: "Dash") -> bool:
         """Whether the shorter of the two lies wholly along the other."""
         line, path = self.rough_line, dash.path_mm
+        if not line.dwithin(dash.chord, dash.length_mm / 2 + SAME_LINE_MM):
+            return False
         if dash.length_mm > self.length_mm:
             line, path = shapely.LineString(dash.path_mm), self.path_mm
         inner = path[[len(path) // 8, -1 - len(path) // 8]]
