@@ -5,7 +5,7 @@ uv run python -m calibration.samples
 
 import json
 from collections.abc import Callable
-from itertools import count, cycle
+from itertools import count, cycle, pairwise
 from pathlib import Path
 
 import cv2
@@ -20,7 +20,7 @@ from referee.model.curves import Array
 
 FOLDER = Path(__file__).parent.parent / "sample_scans"
 STREAM = 4  # apart from training and from the measurements
-CLEAR_MM = 0.25
+CLEAR_MM, GAP_MM = 0.25, 0.6
 TANK_MM = (6.0, 8.0)
 ROCKS = 4
 Pens = list[tuple[str, str]]  # each side's kind and colour
@@ -50,6 +50,11 @@ def _is_clear(game: Game, turn: Turn) -> bool:
     return all(tank.redrawn for tank in turn.tanks) and _margin_mm(game, turn) >= CLEAR_MM
 
 
+def _has_plain_gaps(turn: Turn) -> bool:
+    dashes = [mark.lines[0].shape for mark in turn.marks if mark.kind == "dash"]
+    return all(first.distance(second) > GAP_MM for first, second in pairwise(dashes))
+
+
 def _has_verdict(turn: Turn, verdict: str) -> bool:
     """On one enemy at most."""
     if turn.shot is None or turn.shot.verdict != verdict:
@@ -65,7 +70,7 @@ def _scripted(pens: Pens, verdicts: list[str], cheating_turn: int | None = None)
         for seed in count():
             turn = (tried := game.with_turn(side, np.random.default_rng([STREAM, number, seed]))).turns[-1]
             fouls = {"long_dash"} if number == cheating_turn else set()
-            if _has_verdict(turn, verdict) and turn.flags == fouls and _is_clear(tried, turn):
+            if _has_verdict(turn, verdict) and turn.flags == fouls and _has_plain_gaps(turn) and _is_clear(tried, turn):
                 break
         game = tried
     return game

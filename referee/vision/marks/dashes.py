@@ -25,7 +25,7 @@ UNBROKEN = 0.66  # of a dash's own strength: the mean of what the network says a
 INK_BEYOND_MM = 0.2  # the centre line is trimmed, so that dashes that nearly touch stay apart
 SHORTEST_MM, CURVED_MM = 2.0, 6.0  # a dash that is shorter than the second is as good as straight
 SCRAP_MM, ORDINARY_MM = 2.8, (2.5, 7.6)
-NECK, NECK_POINTS = 0.7, 22  # a long dash pales too, where the pen lightens, but seldom by so much
+NECK, SLIGHT_NECK, NECK_POINTS = 0.7, 0.85, 22  # a long dash pales too, where the pen lightens, but seldom by so much
 LEAST_OWN = 0.4  # of a dash: more than this lies on no other
 DASH_LIKE, DASH_LIKE_UNDER_A_SHOT = 0.15, 0.5  # the least mean chance along a dash
 DASH_WIDTH_PX, SHOT_WIDTH_PX = 3, 6
@@ -76,8 +76,10 @@ def _split_at_neck(dash: Dash, said: Array, dark: Array) -> list[Dash]:
     band = path[:, None] + ASIDE_MM[:, None] * normals(path)[:, None]
     depths = np.mean([_depths(smoothed(at_points(plane, band).max(axis=1), 1.5)) for plane in (said, dark)], axis=0)
     neck = int(np.where(leaves_two, depths, 1).argmin())
-    if not leaves_two[neck] or depths[neck] > NECK:
+    if not leaves_two[neck] or depths[neck] > SLIGHT_NECK:
         return [dash]
+    if depths[neck] > NECK:  # then no flag on it is sure
+        return [replace(dash, error_mm=max(dash.error_mm, 0.4 * (dash.length_mm - ORDINARY_MM[1])))]
     return [replace(dash, path_mm=resampled(half, 0.4)) for half in (path[: neck - 1], path[neck + 2 :])]
 
 
