@@ -227,6 +227,8 @@ class Scene:
         self._add_strays(stray_pen)
         is_on_paper = rng.random() > NEVER_ON_PAPER
         scene = self._paper() * any_paper_colour(rng) if is_on_paper else np.ones((*SHAPE, 3), np.float32)
+        if not is_on_paper and rng.random() < 0.5:
+            scene *= self._ruling()
         for pen in (self._line_pen, *self._mark_pens, stray_pen):
             scene *= pen.passed(rng, unevenness=is_on_paper)
         photo = self._photographed(scene) if is_on_paper else cv2.convertScaleAbs(scene, alpha=255)
