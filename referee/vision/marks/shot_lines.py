@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+import shapely
 
 from referee.model.curves import Array, length, normals, resampled
 from referee.model.shapes import LONGEST_DASH_MM, Outline
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import at_points, grown
+from referee.vision.ink.masks import at_points, gathered, grown, patches
 from referee.vision.ink.segment import Layers
+from referee.vision.marks.detect import detect_tanks
 from referee.vision.marks.faint_ends import AT_A_TANK_MM, with_faint_ends
 from referee.vision.marks.merging import merged
 from referee.vision.marks.stationery import is_a_streak, is_printed, keeps_to_the_edge, printed_dark
@@ -27,6 +29,11 @@ FRESH = 0.6  # of how far a line stands out: this much of that is new
 FAINTEST_RIDGE = 0.05  # of darkness: half that of the faintest simulated shots
 DASHED = 0.55  # a short line with this much dash to its shot is a trail
 LONGEST_TRAIL_MM = 60.0
+WIDEST_SKIP_MM, LONG_PIECE_MM, SHORTEST_ROW_MM = (
+    4.0,
+    9.0,
+    15.0,
+)  # an honest dash and its gap are shorter than the second
 CROSS_SIZE = 2.2  # at most, in diameters of the tank that it crosses out
 # How far a line may be lost and found again, and how far apart its halves may be joined. Return fire may run a long
 # way on the shot that it answers. With no earlier photo, every other line is there to be strayed onto.
@@ -39,6 +46,20 @@ def _is_near_a_new_circle(line_mm: Array, layers: Layers) -> bool:
     return bool((np.hypot(*(cores_mm - line_mm.mean(axis=0)).T) < LONGEST_TRAIL_MM).any())
 
 
+def _skipping_shots(layers: Layers) -> Array:
+    """The part of the dash layer that is long pieces in a row, and leads to no new circle."""
+    dashes, skipping = layers[Layer.DASH], np.zeros_like(layers[Layer.DASH])
+    if not layers.has_history or not layers.has_any(Layer.DASH, 0.5):
+        return skipping
+    circles = [tank.area for tank in detect_tanks(layers)]
+    for row in gathered(dashes + layers[Layer.SHOT] > 0.5, WIDEST_SKIP_MM):
+        length_mm = float(np.hypot(*np.ptp(row.points_mm, axis=0)))
+        is_long = length_mm > max(SHORTEST_ROW_MM, LONG_PIECE_MM * len(patches(row.mask, 0.5)))
+        if is_long and not shapely.dwithin(circles, shapely.multipoints(row.points_mm[::8]), LONG_PIECE_MM).any():
+            skipping[row.window] += dashes[row.window] * grown(row.mask, 0.5)
+    return skipping
+
+
 def _shot_chances(layers: Layers, around: Surroundings) -> Array:
     """With no photo before, the network half takes straight shots that run square to the sheet for its ruling."""
     if layers.has_history or not around.has_edges:
@@ -49,10 +70,10 @@ def _shot_chances(layers: Layers, around: Surroundings) -> Array:
     return chances
 
 
-def _is_shot(line_mm: Array, shots: Array, layers: Layers, around: Surroundings) -> bool:
+def _is_shot(line_mm: Array, shots: Array, dashes: Array, layers: Layers, around: Surroundings) -> bool:
     """Rather than a row of stretched dashes, the side of a rock, or the sheet's own edge."""
     points = resampled(line_mm, ALONG_MM)
-    shot, dash, rock = (at_points(said, points).mean() for said in (shots, layers[Layer.DASH], layers[Layer.ROCK_EDGE]))
+    shot, dash, rock = (at_points(said, points).mean() for said in (shots, dashes, layers[Layer.ROCK_EDGE]))
     if shot < max(rock, LEAST_SHOT) or (around.has_edges and keeps_to_the_edge(points, around.flat)):
         return False
     if dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM and _is_near_a_new_circle(points, layers) else 1):
@@ -102,13 +123,14 @@ def _backgrounds(lines: list[Array], around: Surroundings) -> Iterator[Surroundi
 
 def shot_lines(layers: Layers, around: Surroundings, tanks: Sequence[Outline]) -> list[Array]:
     """Beside a tank or a rock the network loses faith in a shot, so plain ink carries the line on."""
-    shots = _shot_chances(layers, around)
+    skipping = _skipping_shots(layers)
+    shots, dashes = cv2.min(_shot_chances(layers, around) + skipping, 1), layers[Layer.DASH] - skipping
     # Within a tank or a scribble, ink lies every way and shows no course: a line may only run straight through.
     is_blot = layers[Layer.SCRIBBLE] + layers[Layer.OPEN_TANK] + layers[Layer.FILLED_TANK] > 0.5
     chance = cv2.max(shots, cv2.min(layers[Layer.NEW_INK] * (PLAIN_INK / 0.7), PLAIN_INK) * ~is_blot)
     obscured = around.out_of_sight | around.other_ink | is_blot
     gap_mm, bridge_mm = GAPS_AMONG_NEW_INK_MM if layers.has_history else GAPS_AMONG_ALL_INK_MM
-    lines = [line for line in trace_lines(chance, obscured, gap_mm) if _is_shot(line, shots, layers, around)]
+    lines = [line for line in trace_lines(chance, obscured, gap_mm) if _is_shot(line, shots, dashes, layers, around)]
     covered = grown(obscured | (chance > 0.2), 0.5)
     lines = [line for line in merged(lines, covered, bridge_mm) if _is_new_ink(line, around)]
     lines = [line for line in lines if not _crosses_out(line, tanks)]

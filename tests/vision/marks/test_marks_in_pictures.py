@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageChops, ImageFilter, ImageOps
 
+from referee.model.shapes import Dash
+from referee.vision.marks.dashes import _split_at_neck
 from tests.vision.sketch import BLUE, PENCIL, Sketch, places, plain, ring, webcam
 
 ARMY = [(20 + 18 * i, 20) for i in range(4)]
@@ -221,3 +223,28 @@ def test_the_long_arms_of_a_cross_are_no_shots():
     sketch.line((40, 52), (60, 67))
     sketch.line((58, 51), (43, 70))
     assert sketch.read().strokes == ()
+
+
+@pytest.mark.parametrize("is_redrawn", [False, True])
+def test_long_pieces_in_a_row_are_a_shot_that_skipped_unless_the_tank_is_drawn_again(sketch, is_redrawn):
+    for x, _ in ARMY:
+        sketch.tank(x, 120, solid=True)
+    sketch.line(*ring(75, 70, 10, 7))
+    sketch.read()
+    for top in (23.5, 36.5, 49.5):
+        sketch.line((38 + top / 20, top), (38.55 + top / 20, top + 11))
+    if is_redrawn:
+        sketch.tank(41.3, 66)
+    sketch.read()
+    (turn,) = sketch.match.record().turns
+    assert (turn.shot is None, len(turn.moves)) == (is_redrawn, is_redrawn)
+
+
+def test_a_long_dash_with_a_slight_neck_is_no_sure_foul():
+    def error_mm(depth):
+        dark = np.full((80, 80), 0.6, np.float32)
+        dark[:, 38:43] *= depth
+        (dash,) = _split_at_neck(Dash(np.linspace((4.5, 10), (15.5, 10), 17), 0.35), dark, dark)
+        return dash.error_mm
+
+    assert 11 - 3 * error_mm(1.0) > 8 > 11 - 3 * error_mm(0.78)
