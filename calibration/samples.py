@@ -20,7 +20,7 @@ from referee.model.curves import Array
 
 FOLDER = Path(__file__).parent.parent / "sample_scans"
 STREAM = 4  # apart from training and from the measurements
-CLEAR_MM, GAP_MM = 0.25, 0.6
+CLEAR_MM, GAP_MM, SCRIBBLE_MM = 0.25, 0.6, 7.0
 TANK_MM = (6.0, 8.0)
 ROCKS = 4
 Pens = list[tuple[str, str]]  # each side's kind and colour
@@ -50,9 +50,12 @@ def _is_clear(game: Game, turn: Turn) -> bool:
     return all(tank.redrawn for tank in turn.tanks) and _margin_mm(game, turn) >= CLEAR_MM
 
 
-def _has_plain_gaps(turn: Turn) -> bool:
+def _has_plain_dashes(turn: Turn) -> bool:
+    """None runs into the next, or lies under a tank or a scribble."""
     dashes = [mark.lines[0].shape for mark in turn.marks if mark.kind == "dash"]
-    return all(first.distance(second) > GAP_MM for first, second in pairwise(dashes))
+    covers = (tank.mark.body.buffer(SCRIBBLE_MM * (tank.state == "destroyed")) for tank in turn.tanks)
+    is_hidden = any(cover.contains(dash.centroid) for cover in covers for dash in dashes)
+    return not is_hidden and all(first.distance(second) > GAP_MM for first, second in pairwise(dashes))
 
 
 def _has_verdict(turn: Turn, verdict: str) -> bool:
@@ -70,7 +73,12 @@ def _scripted(pens: Pens, verdicts: list[str], cheating_turn: int | None = None)
         for seed in count():
             turn = (tried := game.with_turn(side, np.random.default_rng([STREAM, number, seed]))).turns[-1]
             fouls = {"long_dash"} if number == cheating_turn else set()
-            if _has_verdict(turn, verdict) and turn.flags == fouls and _has_plain_gaps(turn) and _is_clear(tried, turn):
+            if (
+                _has_verdict(turn, verdict)
+                and turn.flags == fouls
+                and _has_plain_dashes(turn)
+                and _is_clear(tried, turn)
+            ):
                 break
         game = tried
     return game

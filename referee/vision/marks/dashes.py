@@ -26,6 +26,7 @@ INK_BEYOND_MM = 0.2  # the centre line is trimmed, so that dashes that nearly to
 SHORTEST_MM, CURVED_MM = 2.0, 6.0  # a dash that is shorter than the second is as good as straight
 SCRAP_MM, ORDINARY_MM = 2.8, (2.5, 7.6)
 NECK, SLIGHT_NECK, NECK_POINTS = 0.7, 0.85, 22  # a long dash pales too, where the pen lightens, but seldom by so much
+BREAK_MM = 0.4  # narrower than any gap that a player means to leave
 LEAST_OWN = 0.4  # of a dash: more than this lies on no other
 DASH_LIKE, DASH_LIKE_UNDER_A_SHOT = 0.15, 0.5  # the least mean chance along a dash
 DASH_WIDTH_PX, SHOT_WIDTH_PX = 3, 6
@@ -83,6 +84,20 @@ def _split_at_neck(dash: Dash, said: Array, dark: Array) -> list[Dash]:
     return [replace(dash, path_mm=resampled(half, 0.4)) for half in (path[: neck - 1], path[neck + 2 :])]
 
 
+def _with_scraps_joined(lines: list[Dash]) -> list[Dash]:
+    """A pencil that lightens leaves a scrap at the tip of an ordinary dash."""
+    for scrap in [line for line in lines if line.length_mm < SCRAP_MM]:
+        for number, dash in enumerate(lines):
+            fits = 1.6 * scrap.length_mm < dash.length_mm < ORDINARY_MM[1] - scrap.length_mm + 2 * INK_BEYOND_MM
+            if fits and scrap in lines and dash.chord.dwithin(scrap.chord, BREAK_MM):
+                ways = (np.vstack([dash.path_mm[::a], scrap.path_mm[::b]]) for a in (1, -1) for b in (1, -1))
+                whole = max(ways, key=lambda path: np.hypot(*(path[-1] - path[0])))
+                if np.hypot(*(whole[-1] - whole[0])) > 0.9 * (dash.length_mm + scrap.length_mm):
+                    lines[number] = replace(dash, path_mm=resampled(np.delete(whole, [POINTS - 1, POINTS], 0), 0.4))
+                    lines.remove(scrap)
+    return lines
+
+
 def _short_lines(lines: Array, dark: Array) -> Iterator[Dash]:
     claimed = np.zeros(lines.shape, np.uint8)
     for seed_mm, angle in zip(*seeds_on(lines, 1.5), strict=True):
@@ -100,7 +115,7 @@ def detect_dashes(layers: Layers, dark: Array, strokes: Sequence[Stroke]) -> lis
     rest = layers[Layer.SHOT].copy()  # the middle of a stretched dash looks like a shot
     for shot in shots:
         cv2.polylines(rest, as_polyline(shot.path_mm[::3]), False, 0, SHOT_WIDTH_PX)
-    lines = _short_lines(cv2.min(layers[Layer.DASH] + rest, 1), dark)
+    lines = _with_scraps_joined([*_short_lines(cv2.min(layers[Layer.DASH] + rest, 1), dark)])
     for dash in (part for line in lines for part in _split_at_neck(line, layers[Layer.DASH], dark)):
         own, crossed = (at_points(layers[layer], dash.path_mm).mean() for layer in (Layer.DASH, Layer.CROSS))
         fired = at_points(rest, dash.path_mm).mean() if dash.length_mm < SCRAP_MM else 0.0  # too short to be stretched
