@@ -5,7 +5,7 @@ uv run python -m calibration.samples
 
 import json
 from collections.abc import Callable
-from itertools import count, cycle, pairwise
+from itertools import combinations, count, cycle
 from pathlib import Path
 
 import cv2
@@ -51,16 +51,20 @@ def _is_clear(game: Game, turn: Turn) -> bool:
 
 
 def _has_plain_dashes(turn: Turn) -> bool:
-    """None runs into the next, or lies under a tank or a scribble."""
+    """One tank's at most. None runs into another, or lies under a tank or a scribble."""
     dashes = [mark.lines[0].shape for mark in turn.marks if mark.kind == "dash"]
     covers = (tank.mark.body.buffer(SCRIBBLE_MM * (tank.state == "destroyed")) for tank in turn.tanks)
     is_hidden = any(cover.contains(dash.centroid) for cover in covers for dash in dashes)
-    return not is_hidden and all(first.distance(second) > GAP_MM for first, second in pairwise(dashes))
+    return (
+        len(turn.moves) < 2
+        and not is_hidden
+        and all(first.distance(second) > GAP_MM for first, second in combinations(dashes, 2))
+    )
 
 
 def _has_verdict(turn: Turn, verdict: str) -> bool:
-    """On one enemy at most."""
-    if turn.shot is None or turn.shot.verdict != verdict:
+    """On one enemy at most, and photographed before anyone scribbles."""
+    if turn.shot is None or turn.shot.verdict != verdict or turn.marks[-1].kind == "scribble":
         return False
     sides_hit = [turn.tanks[i].side for i, _ in turn.shot.hits]
     return len(sides_hit) < 2 and turn.side not in sides_hit
