@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -20,12 +19,15 @@ from referee.interpret.story import Evidence
 from referee.interpret.told import Told
 from referee.interpret.trails import dashed_ways, leaps
 from referee.model.house_rules import HouseRules
+from referee.model.memo import Memo
 from referee.model.record import Side
 from referee.model.shapes import BLACK, Circle, Marks, PageView
 
 PLAIN_DASH = 0.85  # of confidence; scraps of ruling pass for dashes, but faintly
 FIRST_GAP_MM = 12.0  # at most, between a circle and the first dash from it
 MOST_CIRCLES = 300  # a sheet with more is no game, and is not searched for one
+
+_begun = Memo[bool]()
 
 
 def _shows_play(marks: Marks, circles: Sequence[Circle], rules: HouseRules) -> bool:
@@ -37,8 +39,12 @@ def _shows_play(marks: Marks, circles: Sequence[Circle], rules: HouseRules) -> b
     return any((np.linalg.norm(centres - tips, axis=2) - radii < reach_mm).any() for tips, reach_mm in ends)
 
 
-@lru_cache(maxsize=1)  # it is asked several times, and on a full sheet it takes seconds
 def _has_begun(marks: Marks, rules: HouseRules) -> bool:
+    """It is asked several times, and on a full sheet it takes seconds."""
+    return _begun.get(marks, rules, lambda: _shows_a_game(marks, rules))
+
+
+def _shows_a_game(marks: Marks, rules: HouseRules) -> bool:
     """A hyphen beside a circle is no game: it takes a shot from a circle, or a trail between two."""
     if len(marks.circles) > MOST_CIRCLES or not _shows_play(marks, marks.circles, rules):
         return False

@@ -52,11 +52,9 @@ def _follow(seed_mm: Array, way: Array, lines: Array, dark: Array) -> Array:
         own = max(stretches, key=lambda stretch: is_own[stretch].sum(), default=slice(0))
         if len(along := ALONG_MM[own]) < 5 or not is_own[own].any():
             return seed_mm + np.zeros((POINTS, 2))
-        weights, was_own, is_own = across[own] ** 2 + 1e-6, is_own, (along[0] <= ALONG_MM) & (along[-1] >= ALONG_MM)
+        weights, is_own = across[own] ** 2 + 1e-6, (along[0] <= ALONG_MM) & (along[-1] >= ALONG_MM)
         offsets = np.polyval(bend, along) + weights @ ASIDE_MM / weights.sum(axis=1)
         bend = np.polyfit(along, offsets, 1 + (np.ptp(along) > CURVED_MM))
-        if np.array_equal(is_own, was_own):
-            break
     return course(np.linspace(along[0] - INK_BEYOND_MM, along[-1] + INK_BEYOND_MM, POINTS))
 
 
