@@ -29,11 +29,8 @@ FRESH = 0.6  # of how far a line stands out: this much of that is new
 FAINTEST_RIDGE = 0.05  # of darkness: half that of the faintest simulated shots
 DASHED = 0.55  # a short line with this much dash to its shot is a trail
 LONGEST_TRAIL_MM = 60.0
-WIDEST_SKIP_MM, LONG_PIECE_MM, SHORTEST_ROW_MM = (
-    4.0,
-    9.0,
-    15.0,
-)  # an honest dash and its gap are shorter than the second
+WIDEST_SKIP_MM, SHORTEST_ROW_MM = 4.0, 15.0
+LONG_PIECE_MM = 9.0  # more than an honest dash and its gap
 CROSS_SIZE = 2.2  # at most, in diameters of the tank that it crosses out
 # How far a line may be lost and found again, and how far apart its halves may be joined. Return fire may run a long
 # way on the shot that it answers. With no earlier photo, every other line is there to be strayed onto.
