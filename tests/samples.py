@@ -8,7 +8,13 @@ import referee
 
 SCANS = Path(__file__).parent.parent / "sample_scans"
 FOLDER = Path(__file__).parent / "short_games"  # rendered as the samples are, but two a side, and so quick to read
-ANSWERS = json.loads((FOLDER / "answers.json").read_text())
+
+
+def answers_in(folder):
+    return json.loads((folder / "answers.json").read_text())
+
+
+ANSWERS = answers_in(FOLDER)
 
 
 def photos(game):

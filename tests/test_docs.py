@@ -37,7 +37,8 @@ def test_the_readme_has_a_command_to_try():
 @pytest.mark.parametrize("words", COMMANDS, ids=" ".join)
 def test_a_command_on_the_samples_makes_a_call(referee, words):
     ran = referee(*words[words.index("referee") + 1 :])
-    assert ran.code == 0 and re.search("destroyed|disabled|blocked|missed|wins", ran.out, re.IGNORECASE), ran.err
+    call = "Blue wins" if "sample_scans/finished.jpg" in words else "destroyed|disabled|blocked|missed"
+    assert ran.code == 0 and re.search(call, ran.out, re.IGNORECASE), ran.err
 
 
 def test_every_link_to_a_heading_finds_it():

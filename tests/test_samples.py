@@ -1,5 +1,3 @@
-import json
-
 import cv2
 import numpy as np
 import pytest
@@ -7,10 +5,7 @@ import pytest
 import referee
 from referee.runtime import networks
 from tests import samples
-
-
-def answers_in(folder):
-    return json.loads((folder / "answers.json").read_text())
+from tests.samples import answers_in
 
 
 @pytest.mark.parametrize("folder", [samples.SCANS, samples.FOLDER], ids=["five a side", "two a side"])
