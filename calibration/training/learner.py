@@ -17,7 +17,8 @@ from referee.model.curves import Array
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 RATE = 1.5e-3
-AVERAGED_ROUNDS = 8  # what is judged and shipped is a running mean, which is better than any one step's weights
+AVERAGED_ROUNDS = 30  # what is judged and shipped is a running mean, which is better than any one step's weights
+STRIDE = 1_000_003  # a prime: such steps go through all the examples in a mixed order before any comes again
 CORNER_STEP_PX = 4  # a crop must not part a cell of any answer
 # Half precision is quicker only where the processor has it. Emulated, it is twice as slow.
 HAS_BFLOAT16 = DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported()
@@ -34,7 +35,7 @@ class Diet:
 
 
 DIETS = {
-    "marks": Diet(16, 8, 192, (1, 2)),
+    "marks": Diet(9, 8, 192, (1, 2)),  # three times each: at five, it learns them by heart
     "gauge": Diet(5, 32, None),
     "page": Diet(13, 8, 256),
     "board": Diet(3, 12, 160),
@@ -68,6 +69,7 @@ class Learner:
             for normalisation in (part for part in self.network.modules() if isinstance(part, torch.nn.BatchNorm2d)):
                 normalisation.eval()
         self._optimiser, self._held = Muon(self.network), torch.tensor(0, device=DEVICE)
+        self._turns = torch.arange(batch, device=DEVICE)
         self._pools = [part.new_empty(rounds_kept * len(part), *part.shape[1:]) for part in first]
         self._average, self._mirrors = copy.deepcopy(self.network).eval(), torch.from_numpy(MIRRORS).to(DEVICE)
         self.take(0, like)
@@ -97,7 +99,7 @@ class Learner:
         self._held.fill_(min((number + 1) * self._per_round, len(self._pools[0])))
 
     def _drawn(self) -> list[Tensor]:
-        chosen = torch.randint(2**30, (self._batch,), device=DEVICE) % self._held
+        chosen = self._turns.add_(self._batch) * STRIDE % self._held
         if (side := DIETS[self.name].crop_px) is None:
             return [pool[chosen] for pool in self._pools]
         whole = self._pools[0].shape[1]
@@ -143,7 +145,7 @@ class Learner:
     def memory(self) -> list[Tensor]:
         """All that it has learned. Copying into these resumes a run."""
         weights = (part for network in (self.network, self._average) for part in network.state_dict().values())
-        return [*weights, *self._optimiser.memory()]
+        return [*weights, *self._optimiser.memory(), self._turns]
 
     def export(self, path: Path) -> None:
         export(self._average, shown(self.name, self._pools[0][:1], False), path)

@@ -27,7 +27,7 @@ from calibration.training.learner import DEVICE, DIETS, Learner
 
 WARM_UP_ROUNDS = 4
 ROUNDS_AHEAD = 3  # for each process that makes examples
-ROUNDS_TO_A_CHECK = 5  # of the validation loss, each with a checkpoint
+ROUNDS_TO_A_CHECK = 15  # of the validation loss, each with a checkpoint
 VALIDATED = (VALIDATION_STREAM, UNSEEN_LOOKS_STREAM)
 
 
@@ -35,8 +35,7 @@ VALIDATED = (VALIDATION_STREAM, UNSEEN_LOOKS_STREAM)
 class Recipe:
     rounds: int = 224
     seed: int = 1
-    rounds_kept: int = 50  # examples are drawn from this many of the latest rounds
-    rounds_unlearned: int = 5  # the first only gather examples, or a few would be learned by heart
+    rounds_kept: int = 40  # examples are drawn from so many of the latest rounds, and the first so many only gather them
     validation_rounds: int = 3
     batch_scale: float = 1  # of each network's own batch
     rate_scale: float = 1  # of the learning rate: the full one first undoes much of what trained networks know
@@ -65,7 +64,7 @@ def _made(
 
 
 def _share_of_rate(number: int, recipe: Recipe) -> float:
-    return min((number + 1 - recipe.rounds_unlearned) / WARM_UP_ROUNDS, 1, 1.25 * (1 - number / recipe.rounds) + 0.002)
+    return min((number + 2 - recipe.rounds_kept) / WARM_UP_ROUNDS, 1, 1.25 * (1 - number / recipe.rounds) + 0.002)
 
 
 def _save(out: Path, recipe: Recipe, done: int, curve: list[str], learners: list[Learner]) -> None:
@@ -118,7 +117,7 @@ def train(
             torch.manual_seed(recipe.seed * 1_000_003 + number)
             for learner in learners:
                 learner.take(number, examples[learner.name])
-            for learner in learners if number >= max(done, recipe.rounds_unlearned) else ():
+            for learner in learners if number >= max(done, recipe.rounds_kept - 1) else ():
                 learner.learn(recipe.rate_scale * _share_of_rate(number, recipe))
             if number >= done and ((number + 1) % ROUNDS_TO_A_CHECK == 0 or number + 1 == last):
                 losses = [one.loss_on([some[one.name] for some in stream]) for stream in validation for one in learners]

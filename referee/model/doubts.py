@@ -17,6 +17,7 @@ class Why(StrEnum):
     OUT_OF_SIGHT = auto()
     PART_UNSEEN = auto()
     OVER_OLDER_INK = auto()
+    FADES_OUT = auto()
     INK_GOES_ON = auto()
     TWO_LINES = auto()
     UNEXPLAINED_INK = auto()

@@ -74,6 +74,7 @@ class StrokeEnd:
     overrun_mm: float = 0.0  # how much further it could run unseen, over other ink
     cut_off: bool = False  # it leaves the photo, or goes under something that lies on the page
     ink_goes_on: bool = False  # ink that no mark explains continues from here, so the line may be longer
+    faded_mm: float = 0.0  # how much further it could run unseen, fainter than the photo's noise
 
 
 @dataclass(frozen=True, eq=False)

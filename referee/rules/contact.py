@@ -119,7 +119,9 @@ def _tail_doubt(stroke: Stroke, short_by_mm: float) -> Doubt | None:
     tail = stroke.ends[1]
     if tail.cut_off:
         return Doubt(Why.OUT_OF_SIGHT)
-    return Doubt(Why.OVER_OLDER_INK) if short_by_mm < tail.overrun_mm else None
+    if short_by_mm < tail.overrun_mm:
+        return Doubt(Why.OVER_OLDER_INK)
+    return Doubt(Why.FADES_OUT) if short_by_mm < tail.faded_mm else None
 
 
 def _untouched(passage: _Passage, touch: Verdict) -> Contact:

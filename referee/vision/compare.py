@@ -22,7 +22,7 @@ from referee.vision.ink.cover import (
 )
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import grown
-from referee.vision.ink.segment import Layers, segment, segment_changes
+from referee.vision.ink.segment import Layers, segment, segment_changes, shots_in
 from referee.vision.page import quality
 from referee.vision.page.flatten import Flat, flattened
 from referee.vision.page.light import BURNT_LEVEL, PX_PER_MM
@@ -33,7 +33,7 @@ from referee.vision.registration.register import CONVINCING, LEAST_INK_PX, WEAK_
 from referee.vision.repeats import has_same_ink
 from referee.vision.sheet import Sheet, anchor_of, inked, with_photo
 from referee.vision.show_through import without_show_through
-from referee.vision.spread import page_in_play, shots_in
+from referee.vision.spread import page_in_play
 from referee.vision.unseen import Masks, areas_of, glare_apart, is_large, light_on, spoilt_in, with_cut_marks
 
 STILL_ITS_INK = 0.8  # of the ink that shows beside a hand, if this is the same sheet

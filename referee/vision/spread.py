@@ -7,7 +7,7 @@ from referee.model.curves import Array
 from referee.model.shapes import UNVOUCHED
 from referee.model.warp import UNIT_SQUARE, Warp
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.segment import Layers
+from referee.vision.ink.segment import Layers, shots_in
 from referee.vision.marks.detect import detect_tanks
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PX_PER_MM
@@ -17,13 +17,7 @@ MIDDLE = 0.06  # of the spread's length: the gutter lies this near its middle
 GUTTER_DEPTH, GUTTER_MM = 0.05, 20.0  # it is darker than the paper by this share, and narrower than this
 BESIDE_GUTTER_MM = 8.0
 LEAST_ROW, ROW_SPAN = 3, 0.3  # so many tanks stand across so much of their page
-SHOT_MM = 60.0  # of fired line
 MANY_SHOTS = 8  # in a game across the fold, one of these would have crossed it
-
-
-def shots_in(chances: Array) -> float:
-    """About how many, going by the network's line, which is two pixels wide."""
-    return int(np.count_nonzero(chances > 0.5)) / (2 * SHOT_MM * PX_PER_MM)
 
 
 def _gutter_mm(grey: Array) -> float | None:

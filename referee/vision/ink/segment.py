@@ -12,7 +12,7 @@ from referee.vision.ink.changes import marked_cells
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.objects import DASH, PLANES, STEP_PX, TANK, middles_mm
 from referee.vision.ink.regions import CELL_PX, Region, cells_of, regions_over
-from referee.vision.page.light import LOG_LEVELS
+from referee.vision.page.light import LOG_LEVELS, PX_PER_MM
 
 CONTEXT_PX, WHOLE_PAGE_CONTEXT_PX = 16, 32  # shown to the network round each region
 RETOUCHED_CONTEXT_PX = 48
@@ -20,6 +20,7 @@ ROUND_MARKS_CELLS = 2
 FOLLOW_CELLS = 3  # read this much further, where new ink or a hand runs out of what was read
 MOST_ROUNDS = 8
 NEGLIGIBLE = 0.03  # a chance
+SHOT_MM = 60.0  # of fired line
 
 
 class _Said:
@@ -136,6 +137,11 @@ def segment(page: Array) -> Layers:
     layers = Layers(page, None)
     layers.read(regions_over(widened(marked_cells(page), ROUND_MARKS_CELLS), page.shape, WHOLE_PAGE_CONTEXT_PX))
     return layers
+
+
+def shots_in(chances: Array) -> float:
+    """About how many, going by the network's line, which is two pixels wide."""
+    return int(np.count_nonzero(chances > 0.5)) / (2 * SHOT_MM * PX_PER_MM)
 
 
 def widened(cells: Array, by: int) -> Array:

@@ -104,9 +104,11 @@ def with_gaps_doubted(rock: Rock, flat: Flat) -> Rock:
     return replace(rock, errors_mm=errors_mm)
 
 
-def _is_outlined(shape: Patch, flat: Flat) -> bool:
-    rim = darkness_round(Circle(0, *edge_of(shape)), flat)
-    return bool((rim > max(0.06, 0.35 * np.percentile(rim, 85))).mean() > 0.55)
+def _is_outlined(shape: Patch, layers: Layers, flat: Flat) -> bool:
+    """The network sees the edge of a faint or an evenly filled rock, where no line stands out."""
+    rim = darkness_round(edge := Circle(0, *edge_of(shape)), flat)
+    said = at_points(layers[Layer.ROCK_EDGE], edge.points_mm - 0.25 * normals(edge.points_mm, closed=True))
+    return bool(((rim > max(0.06, 0.35 * np.percentile(rim, 85))) | (said > 0.4)).mean() > 0.55)
 
 
 def _without(shape: Patch, circles: list[Circle]) -> list[Patch]:
@@ -129,7 +131,7 @@ def bodies_in(layers: Layers, flat: Flat, known_tanks_mm: list[float]) -> tuple[
     tank_like_mm = np.clip(1.15 * largest_mm, 1.45 * usual_mm, CLEARLY_LARGER * usual_mm)
     tanks = [circle for circle in proposed if circle.diameter_mm <= limit_mm]
     rocks = [Rock(0, circle.points_mm, circle.errors_mm) for circle in sure if circle.diameter_mm > limit_mm]
-    for shape in (shape for shape in enclosed(layers) if _is_outlined(shape, flat)):
+    for shape in (shape for shape in enclosed(layers) if _is_outlined(shape, layers, flat)):
         whole = Rock(0, *edge_of(shape))
         within = [circle for circle in tanks if whole.distance_mm(circle.centre_mm) < 0]
         kept = [circle for circle in within if circle in sure]

@@ -6,11 +6,14 @@ import numpy as np
 from referee.model.curves import Array, normals, ring_resampled, smoothed
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, at_points, disc, grown, patches
-from referee.vision.ink.segment import Layers
+from referee.vision.ink.segment import Layers, shots_in
 from referee.vision.page.light import PX_PER_MM
 
 SMALLEST_ROCK_MM2, LARGEST_ROCK_MM2 = 45.0, 4000.0
 WALLED_BY_SHOTS = 0.25  # paper with this share of its wall made of shots merely lies between them
+EDGED = 0.6  # of its rim: a patch of the rock layer with so much edge stands, however wide the gap in the rest
+LONGEST_TIP_MM, LARGEST_TIP = 30.0, 0.6  # the second, of the rest of its rock
+NO_OUTLINE = (Layer.OPEN_TANK, Layer.FILLED_TANK, Layer.SCRIBBLE)
 ROCK_GAPS_MM = (0.6, 2.5)  # half the gap that counts as closed: in a narrow rock, and in a roomy one
 
 
@@ -40,6 +43,30 @@ def _is_rock_floor(cell: Patch, gap_mm: float, layers: Layers, body: Array) -> b
     return hint - outside > (0.3 if layers.has_history else 0.06) and outside < 0.4
 
 
+def _filled(mask: Array) -> Array:
+    """With its holes, and without its thin lines."""
+    solid = mask.astype(np.uint8)
+    cv2.drawContours(solid, cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 1, -1)
+    return np.asarray(cv2.morphologyEx(solid, cv2.MORPH_OPEN, disc(0.8))).view(bool)
+
+
+def _with_tips(shape: Patch, layers: Layers) -> Patch:
+    """The network loses faith in a narrow tip, which is still closed in by the same outline."""
+    reach = round(LONGEST_TIP_MM * PX_PER_MM)
+    rows, columns = (slice(max(0, span.start - reach), span.stop + reach) for span in shape.window)
+    ink = layers[Layer.NEW_INK][rows, columns] > 0.3
+    ink &= ~grown(sum(layers[layer][rows, columns] for layer in NO_OUTLINE) > 0.5, 0.5)
+    own = np.zeros_like(ink)
+    own[shape.window[0].start - rows.start :, shape.window[1].start - columns.start :][
+        : len(shape.mask), : shape.mask.shape[1]
+    ] = shape.mask
+    for tip in patches(_filled(own | ink) & ~own, 2.0):
+        if tip.area_mm2 < LARGEST_TIP * shape.area_mm2:
+            own[tip.window] |= tip.mask
+    whole = max(patches(own), key=lambda part: part.area_mm2)
+    return whole.within(Patch((rows, columns), own))
+
+
 def enclosed(layers: Layers) -> list[Patch]:
     """Whatever ink encloses, gaps and all. The network only says which of it is rock or tank."""
     rock = layers[Layer.ROCK]
@@ -56,6 +83,9 @@ def enclosed(layers: Layers) -> list[Patch]:
             (inside if _is_rock_floor(cell, gap_mm, layers, body) else outside)[cell.window] |= cell.mask
         floor |= grown(inside, gap_mm)
     said = (body > 0.35) & ~grown(outside, ROCK_GAPS_MM[-1]) & (grown(floor, 1.0) | (body > 0.7))
-    solid = (floor | said | (drawn & (grown(floor, 0.5) | (body > 0.35)))).view(np.uint8)
-    cv2.drawContours(solid, cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 1, -1)
-    return patches(cv2.morphologyEx(solid, cv2.MORPH_OPEN, disc(0.8)).view(bool), SMALLEST_ROCK_MM2)
+    for patch in patches(rock > 0.5, SMALLEST_ROCK_MM2):
+        said[patch.window] |= patch.mask & ((at_points(layers[Layer.ROCK_EDGE], patch.contour_mm()) > 0.25).mean() > EDGED)
+    solid = _filled(floor | said | (drawn & (grown(floor, 0.5) | (body > 0.35))))
+    shapes = patches(solid, SMALLEST_ROCK_MM2)
+    # Shots that cross beside a rock close in paper too.
+    return shapes if shots_in(layers[Layer.SHOT]) >= 1 else [_with_tips(shape, layers) for shape in shapes]

@@ -75,7 +75,7 @@ def _is_shot(line_mm: Array, shots: Array, dashes: Array, layers: Layers, around
         return False
     if dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM and _is_near_a_new_circle(points, layers) else 1):
         return True
-    return length(line_mm) > LONGEST_DASH_MM and abs(fade_of(points, around.flat)) > FADING  # a shot that skips
+    return length(line_mm) > LONGEST_DASH_MM and abs(fade_of(points, around)) > FADING  # a shot that skips
 
 
 def _crosses_out(line_mm: Array, tanks: Sequence[Outline]) -> bool:
@@ -132,4 +132,4 @@ def shot_lines(layers: Layers, around: Surroundings, tanks: Sequence[Outline]) -
     lines = [line for line in merged(lines, covered, bridge_mm) if _is_new_ink(line, around)]
     lines = [line for line in lines if not _crosses_out(line, tanks)]
     backgrounds = zip(lines, _backgrounds(lines, around), strict=True)
-    return merged([with_faint_ends(line, layers, over, tanks) for line, over in backgrounds], covered, bridge_mm)
+    return merged([with_faint_ends(line, layers, over) for line, over in backgrounds], covered, bridge_mm)

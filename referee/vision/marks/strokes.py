@@ -1,7 +1,9 @@
 """A rough line into a measured stroke: its centre, its width, its skips and where it ends."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -28,6 +30,8 @@ TOO_DARK_TO_DARKEN = 0.7
 PLAIN_MM = 25.0  # a line is a stroke if the gauge sees this much of it, whatever hides the rest
 DARKENED, LEAST_GAIN = 0.5, 0.015  # a share of what is gained within 10 mm or so; and of darkness
 AT_PAGE_EDGE_MM = 7.0
+TAIL_MM, PLAIN_TAIL, FADED_MM = 15.0, 3.0, 45.0  # of tails under so many times the noise, half go on, by up to this
+OLD_INK = 0.15  # of darkness
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,20 @@ class Surroundings:
     has_edges: bool  # if so, a stroke that leaves the page has simply ended
     near_bodies: Array | None = None  # cells beside a tank or a rock; None if they are not yet known
     earlier_dark: Array | None = None
+
+    @cached_property
+    def _contrast(self) -> float:
+        """How much darker the older ink shows in this photo."""
+        assert self.earlier_dark is not None
+        now, before = self.flat.dark[::5, ::5], self.earlier_dark[::5, ::5]
+        is_old = before > OLD_INK
+        return max(1.0, float(np.median(now[is_old] / before[is_old]))) if is_old.any() else 1.0
+
+    def darkness_at(self, points_mm: Array) -> tuple[Array, Array]:
+        """What has been gained since the photo before, and what was there already."""
+        now = at_points(self.flat.dark, points_mm)
+        before = now * 0 if self.earlier_dark is None else at_points(self.earlier_dark, points_mm) * self._contrast
+        return now - before, before
 
 
 def ink_colour(flat: Flat, points_mm: Array) -> Colour:
@@ -69,6 +87,13 @@ def _extended(path: Array, by_mm: float) -> Array:
     return resampled(np.vstack([ends[0], path, ends[1]]), ALONG_MM)
 
 
+def _sinks_into_noise(path: Array, around: Surroundings) -> bool:
+    tail = path[-round(TAIL_MM / ALONG_MM) :]
+    gained = around.darkness_at(tail + ALONG_MM * np.arange(-20, 21)[:, None, None] * normals(tail))[0]
+    gained = cv2.GaussianBlur(gained - np.median(gained), (0, 0), 1.2)
+    return bool(np.median(gained[19:22].max(axis=0)) < PLAIN_TAIL * 1.5 * np.median(np.abs(gained)))
+
+
 def _end(path: Array, within: Array, around: Surroundings) -> StrokeEnd:
     """Of a path's last point. `within` runs from a little inside that end outward."""
     ahead = path[-1] + np.arange(0.5, LONGEST_OVERRUN_MM, 0.25)[:, None] * unit(path[-1] - path[-min(len(path), 40)])
@@ -79,22 +104,19 @@ def _end(path: Array, within: Array, around: Surroundings) -> StrokeEnd:
     if around.has_edges and min(*path[-1], *(size_mm - path[-1])) < AT_PAGE_EDGE_MM:
         cut_off = False
     vague = ALONG_MM * float((4 * within * (1 - within)).sum())
-    return StrokeEnd(0.25 + 0.4 * vague, overrun, cut_off)
+    return StrokeEnd(0.25 + 0.4 * vague, overrun, cut_off, faded_mm=FADED_MM * _sinks_into_noise(path, around))
 
 
-def weights_along(path: Array, flat: Flat) -> Array:
-    """How much ink lies across a stroke, at the points where it runs alone."""
+def fade_of(path: Array, around: Surroundings) -> float:
+    """As `Stroke.fade`, by the stroke's own ink: a tail that lies along an older line is no darker for that."""
     across = np.array([-1.4, 1.4, *np.linspace(-0.6, 0.6, 7)])[:, None] * normals(path)[:, None]
-    profiles = at_points(flat.dark, path[:, None] + across)
-    weight: Array = profiles[:, 2:].mean(axis=1)
-    alone = (profiles[:, :2].max(axis=1) < 0.12) & (at_points(flat.in_view, path + across[:, 0]) > 0)
-    return weight[alone] if alone.mean() > 0.3 else weight
-
-
-def fade_of(path: Array, flat: Flat) -> float:
-    weight = weights_along(path, flat)
+    gained, before = around.darkness_at(path[:, None] + across)
+    profiles = gained / np.maximum(1 - before / TOO_DARK_TO_DARKEN, 0.3)
+    alone = (profiles[:, :2].max(axis=1) < 0.12) & (at_points(around.flat.in_view, path + across[:, 0]) > 0)
+    alone &= before[:, 2:].mean(axis=1) < 2 * OLD_INK
+    weight = profiles[alone if alone.mean() > 0.3 else slice(None), 2:].mean(axis=1)
     count = max(3, min(len(weight) // 3, round(14 / ALONG_MM)))
-    first, last = (max(float(np.percentile(part, 30)), 0.01) for part in (weight[:count], weight[-count:]))
+    first, last = (max(float(np.percentile(part, 40)), 0.01) for part in (weight[:count], weight[-count:]))
     return (first - last) / (first + last)
 
 
@@ -115,18 +137,20 @@ def _is_undrawn(band: Array, around: Surroundings) -> Array:
     return undrawn
 
 
-def _is_ruling(band: Array, around: Surroundings) -> Array:
-    printed: Array = _is_undrawn(band, around) & (at_points(around.flat.dark, band).max(axis=1) > BARE)
-    return printed if printed.sum() * ALONG_MM > RULING_MM else np.zeros_like(printed)
-
-
 def _has_darkened(band: Array, around: Surroundings) -> Array:
     """Per point: since the photo before, by about as much as the stroke has round about."""
     if around.earlier_dark is None:
         return np.zeros(len(band), bool)
-    gained = smoothed((at_points(around.flat.dark, band) - at_points(around.earlier_dark, band)).mean(axis=1), 2)
+    gained = smoothed(around.darkness_at(band)[0].mean(axis=1), 2)
     darkened: Array = gained > np.maximum(DARKENED * smoothed(np.maximum(gained, 0), 10 / ALONG_MM), LEAST_GAIN)
     return darkened
+
+
+def _is_an_older_line(band: Array, around: Surroundings) -> Array:
+    """Per point. The gauge would follow ruling or an older shot as gladly as its own, and for ever."""
+    before = around.darkness_at(band)[1].max(axis=1)
+    older: Array = (before > BARE) & (before < TOO_DARK_TO_DARKEN) & ~_has_darkened(band, around)
+    return older if older.sum() * ALONG_MM > RULING_MM else np.zeros_like(older)
 
 
 def _inked(path: Array, said: Array, around: Surroundings) -> Array:
@@ -148,10 +172,10 @@ def _reach(outward: Array, within: Array, around: Surroundings) -> int:
     stranded = (np.cumsum(dark.max(axis=1) < BARE) * ALONG_MM > BARE_MM) & (dark[:, 1] > 4 * BARE)
     stranded &= at_points(around.other_ink, outward) > 0
     stranded |= at_points(around.out_of_sight, outward, outside=1) > 0
-    reach = int(np.cumsum(np.where(stranded | _is_ruling(band, around), 0, within) - 0.5).argmax()) + 1
+    reach = int(np.cumsum(np.where(stranded | _is_an_older_line(band, around), 0, within) - 0.5).argmax()) + 1
     if around.earlier_dark is None or reach < len(outward) - 5:
         return reach
-    # The gauge would follow an older line as gladly, and for ever.
+    # Ink that runs on so far, and that the tracer left, is mostly some other mark's.
     may_be_new = _has_darkened(band, around) | (at_points(around.earlier_dark, outward) > TOO_DARK_TO_DARKEN)
     return int(np.cumsum(may_be_new - 0.5).argmax()) + 1
 
@@ -206,6 +230,4 @@ def measured_stroke(stroke_id: int, rough: Array, gauge: Gauge, around: Surround
     inked = _inked(path, gauged.inked[kept], around)
     ends = _end(path[::-1], gauged.within[: start + 25], around), _end(path, gauged.within[max(0, stop - 25) :], around)
     colour = ink_colour(around.flat, path)
-    return Stroke(
-        stroke_id, path, np.maximum(half_widths, 0.04), errors, inked, fade_of(path, around.flat), ends, colour
-    )
+    return Stroke(stroke_id, path, np.maximum(half_widths, 0.04), errors, inked, fade_of(path, around), ends, colour)
