@@ -80,8 +80,15 @@ class _Marker:
             and all(_is_among(places[hit.tank], true.hits_mm, 4) for hit in shot.hits)
         )
 
-    def calls(self) -> Iterator[Result]:
+    def _is_late_call(self, shot: Shot, true: TrueShot) -> bool:
+        on_it = shapely.Point(true.path_mm[len(true.path_mm) // 3])
+        is_it = shapely.LineString(self._placed(shot.path_mm)).dwithin(on_it, 1)
+        return is_it and (shot.verdict == true.verdict or not shot.sure)
+
+    def calls(self, overdue: Sequence[TrueShot]) -> Iterator[Result]:
+        """The `overdue` shots are those of refused photos. They count as not called, but to call one now is no fault."""
         shots = [turn.shot for turn in self._photo.turns if turn.shot]
+        shots = [shot for shot in shots if not any(self._is_late_call(shot, true) for true in overdue)]
         lines = [shapely.LineString(self._placed(shot.path_mm)) for shot in shots]
         for true in self._step.shots:
             on_it = shapely.Point(true.path_mm[len(true.path_mm) // 3])
@@ -116,10 +123,12 @@ class _Marker:
 
 
 def marked(case: Case, readings: Sequence[Reading], record: Record) -> Iterator[Result]:
+    overdue: list[TrueShot] = []
     for number, (step, reading, photo) in enumerate(zip(case.steps, readings, record.photos, strict=True)):
         yield Result("photos refused", bool(reading.problem), number)
         marker = _Marker(number, step, reading, photo)
-        yield from marker.calls()
+        yield from marker.calls(overdue)
+        overdue = overdue + step.shots if reading.problem else []
         if not reading.problem:
             yield from marker.seeing()
             if case.kind == "game":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import shapely
@@ -16,6 +17,7 @@ from referee.model.house_rules import HouseRules
 from referee.model.shapes import Circle, Dash, Marks, Stroke, StrokeEnd
 
 LANDING_MM = 4.0  # how far short of the new circle a flick's faint tail may seem to end
+WAVERING_MM = 1.5  # how far a line that is drawn slowly strays from its tracing
 COST_OF_A_FLICK = -2.0  # a shot seldom happens to end at a circle of its own side
 COST_OF_A_LATE_CIRCLE = 1.0  # a photo may catch a flick before its circle is drawn
 COST_OF_A_LINE, COST_OF_FADING = -1.0, 3.0  # where moves are by dashes; a line that is drawn, not flicked, is even
@@ -80,9 +82,10 @@ def with_flicks_parted(photos: Sequence[Marks], rules: HouseRules) -> list[Marks
     parted, old = [], list[Circle]()
     for marks in photos:
         tails = [stroke.path_mm[-1 if stroke.fade >= 0 else 0] for stroke in marks.strokes]
-        tips = shapely.multipoints(
-            np.reshape([*tails, *(tip for dash in marks.dashes for tip in dash.path_mm[[0, -1]])], (-1, 2))
-        )
+        lines = shapely.union_all([stroke.rough_line for stroke in marks.strokes])
+        ends = (dash.path_mm[[0, -1]] for dash in marks.dashes)
+        apart = (tips for tips in ends if not shapely.dwithin(lines, shapely.points(tips), WAVERING_MM).all())
+        tips = shapely.multipoints(np.reshape([*tails, *chain(*apart)], (-1, 2)))
         for circle in marks.circles:
             if not marks.strokes or circle.area.dwithin(tips, LANDING_MM):
                 continue

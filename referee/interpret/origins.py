@@ -16,6 +16,7 @@ from referee.model.shapes import LONGEST_DASH_MM, Circle, Stroke, StrokeEnd
 STANDARD_ORIGIN_MM, FURTHEST_ORIGIN_MM = HouseRules().max_origin_mm, 20.0
 USUAL_GAP_MM, WIDE_GAP_MM = 1.5, 4.5  # a gap costs 1 for each mm, 2 between these, and little more beyond
 CLEAR_FADE = 0.25
+TOO_PALE_TO_TELL = 0.8  # a JPEG keeps little of the colour of such a line
 IN_LINE = 0.985  # the cosine of 10 degrees
 COST_OF_BACKWARDS = 12.0
 COST_OF_PASSING = 4.0  # a stroke that begins behind a tank more likely ended there
@@ -25,7 +26,7 @@ COST_OF_ANOTHER_PEN = 4.0
 COST_OF_OUT_OF_FRAME, COST_OF_NO_TANK = 3.0, 13.5
 # Of a stroke being no shot: a long one that fades as a flick does, another long one, and the same two if short.
 COST_OF_NO_SHOT = {(True, True): 16.0, (True, False): 12.0, (False, True): 8.5, (False, False): 6.0}
-COST_OF_A_STUB = (5.0, 15.0), (2.0, 6.0)  # at these lengths in mm
+STUB_MM, COST_OF_A_STUB = (5.0, 15.0), 2.0
 COST_OF_PRINT, RULED_MM, VAGUE_MM = 2.5, 0.15, 0.13
 
 
@@ -56,13 +57,13 @@ def cost_of_no_shot(stroke: Stroke) -> float:
     chord = shapely.LineString(stroke.path_mm[[0, -1]])
     if is_long and not fades and shapely.hausdorff_distance(chord, stroke.rough_line) < RULED_MM:
         return COST_OF_PRINT
-    if not is_long and not fades:  # the shorter it is, the likelier a gun barrel or an overshot circle
-        return float(np.interp(stroke.length_mm, *COST_OF_A_STUB))
-    return COST_OF_NO_SHOT[is_long and float(np.percentile(stroke.errors_mm, 20)) < VAGUE_MM, fades]
+    cost = COST_OF_NO_SHOT[is_long and float(np.percentile(stroke.errors_mm, 20)) < VAGUE_MM, fades]
+    # The shorter it is, the likelier a gun barrel or an overshot circle, and the less its fade says.
+    return float(np.interp(stroke.length_mm, STUB_MM, (COST_OF_A_STUB, cost)))
 
 
 def is_another_pens(stroke: Stroke, circle: Circle) -> bool:
-    return hue_distance(stroke.colour, circle.colour) > 1.5 * DIFFERENT_HUE
+    return min(stroke.colour) < TOO_PALE_TO_TELL and hue_distance(stroke.colour, circle.colour) > 1.5 * DIFFERENT_HUE
 
 
 def begins_behind(stroke: Stroke, circle: Circle) -> bool:

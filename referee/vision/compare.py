@@ -57,6 +57,7 @@ FACING_PAGE = (
 OTHER_FILTER = "This photo and the map's differ as a scan does from a plain photo, so close calls in it are unsure."
 UNFILTERED = 230  # of 255: a scanner's filter leaves paper pure white, and a plain photo well short of that
 LEAST_BARE = 0.35  # of a page; if more than the rest is no paper, neither is the page
+MUCH_OF_THE_PLAY = 0.06  # with less of it covered, a photo is read, and that part waits for a later one
 THUMB_MM = 20.0  # a thumb that holds the sheet reaches this far in
 
 
@@ -178,8 +179,8 @@ def _problem(photo: Comparison, sheet: Sheet, hidden: Array) -> str | None:
         blurred = _sharpness_problem(photo.page, flat, (flat.dark > FAINTEST_SMUDGE) & photo.clear)
         smudged = np.count_nonzero(flat.dark > FAINTEST_SMUDGE) > 0.05 * known
         return blurred if blurred and smudged else _why_ink_is_missing(photo, sheet)
-    is_covered = quality.covers_play(solid_among(hidden & sheet.seen, flat, sheet.ink), sheet.ink)
-    return blurred or (COVERED if is_covered else None)
+    solid = solid_among(hidden & sheet.seen, flat, sheet.ink)
+    return blurred or (COVERED if quality.covers_play(solid, sheet.ink, least_share=MUCH_OF_THE_PLAY) else None)
 
 
 def _looks_like_a_close_up(photo: Comparison, sheet: Sheet) -> bool:

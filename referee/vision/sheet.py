@@ -9,9 +9,10 @@ from shapely.geometry.base import BaseGeometry
 from referee.model.curves import Array
 from referee.model.shapes import Outline, PageView, Stroke, Unseen
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import grown
+from referee.vision.ink.masks import grown, patches
 from referee.vision.ink.segment import Layers
 from referee.vision.page.flatten import Flat
+from referee.vision.page.light import PX_PER_MM, WIDEST_INK_MM, bare_paper
 from referee.vision.registration.align import Anchor
 
 PALE_INK, DARKEST_RULING = 0.1, 0.2  # of darkness
@@ -63,13 +64,24 @@ def _blended(new: Array, old: Array, weight: Array) -> Array:
     return blend
 
 
+def _relit(old: Array, new: Array, where: Array) -> Array:
+    """These parts in the new picture's light. Kept as they were, they would be pale blots in its shadows."""
+    relit, reach = old.copy(), round(WIDEST_INK_MM * PX_PER_MM)
+    for patch in patches(where):
+        window = tuple(slice(max(0, span.start - reach // 2), span.stop + reach // 2) for span in patch.window)
+        was, now = (bare_paper(image[window], reach) for image in (old, new))
+        lit = cv2.multiply(old[window], cv2.divide(now, cv2.max(was, 8), dtype=cv2.CV_32F), dtype=cv2.CV_8U)
+        np.copyto(relit[window], lit, where=where[window][..., None])
+    return relit
+
+
 def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
     """The sheet's pictures after one more photo."""
     ink, known, new_ink = inked(layers, flat) & clear, sheet.ink, layers[Layer.NEW_INK] > 0.5
     # Old ink that glare has washed out is still there, and must not come back as new.
     washed_out = cv2.blur((known & ~grown(ink, 0.75)).view(np.uint8) * np.uint8(255), (13, 13)) > 15
     beside_new = grown(new_ink, 0.75)
-    fresh = clear & (~grown(washed_out & known, 1.5) | beside_new)
+    fresh = clear & (~(kept := grown(washed_out & known, 1.5)) | beside_new)
     weight = cv2.blur(cv2.erode(fresh.view(np.uint8), np.ones((5, 5), np.uint8)) * np.uint8(255), (5, 5))
     np.copyto(weight, 255, where=clear & (beside_new | ~sheet.seen))
     look_dark = cv2.copyTo(sheet.look_dark, (weight < 128).view(np.uint8), flat.dark.copy())
@@ -79,7 +91,7 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
     )
     return replace(
         sheet,
-        look=_blended(flat.image, sheet.look, weight),
+        look=_blended(flat.image, _relit(sheet.look, flat.image, grown(kept, 1.0) & clear), weight),
         look_dark=look_dark,
         ink=known | new_ink | (ink & ~sheet.seen),
         seen=sheet.seen | clear,

@@ -26,7 +26,7 @@ OLD_INK_SHARE = 0.07  # of its own darkness: by so much it differs from photo to
 MOST_PER_MM, COST_PER_MM, ENOUGH = 2.0, 0.05, 4.0
 OTHER_MARKS = set(Layer) - {Layer.INK, Layer.NEW_INK, Layer.SHOT, Layer.HIDDEN}
 AT_A_TANK_MM, TOWARD_THE_TAIL = 3.0, 0.1  # the second is a fade
-MOST_LOOKS, SHORTEST_MM, CURVED_MM = 10, 12.0, 27.0
+MOST_LOOKS, SHORTEST_MM, CURVED_MM = 10, 7.0, 27.0
 
 
 def _course(line: Array) -> Array:
@@ -60,7 +60,8 @@ def _evidence(strip: Array, layers: Layers, around: Surroundings) -> Array:
     old = cv2.dilate(before - np.median(before[::4]), np.ones((7, 1), np.uint8))
     spread = np.maximum(noise, faintest / 2) ** 2 + (OLD_INK_SHARE * old) ** 2
     evidence = np.clip(faintest * (np.minimum(ridges, 3 * faintest) - faintest / 2) / spread, -MOST_PER_MM, MOST_PER_MM)
-    for layer in OTHER_MARKS:
+    # The end of a shot is often taken for a dash, and a turn's own dashes seldom lie dead in line with it.
+    for layer in OTHER_MARKS - {Layer.DASH} if layers.has_history else OTHER_MARKS:
         if layers.has_any(layer, 0.4):
             evidence[cv2.dilate(at_points(layers[layer], strip), np.ones((7, 3), np.uint8)) > 0.4] = 0
     evidence[at_points(around.out_of_sight, strip, outside=1) > 0] = 0
@@ -85,7 +86,7 @@ def _carried_on(line: Array, layers: Layers, around: Surroundings) -> Array:
     return line
 
 
-def _is_on_a_new_tank(points: Array, within_mm: float, layers: Layers) -> Array:
+def is_on_a_new_tank(points: Array, within_mm: float, layers: Layers) -> Array:
     rims = points[:, None] + within_mm * heading(np.arange(8) * np.pi / 4)
     said = at_points(layers[Layer.OPEN_TANK], rims) + at_points(layers[Layer.FILLED_TANK], rims)
     is_on: Array = said.max(axis=1) > 0.5
@@ -101,9 +102,9 @@ def with_faint_ends(line_mm: Array, layers: Layers, around: Surroundings) -> Arr
     for _ in range(2):
         line = line[::-1]
         may_be_start = fade_of(resampled(line, FINE_MM), around) < TOWARD_THE_TAIL
-        if may_be_start and _is_on_a_new_tank(line[-1:], AT_A_TANK_MM, layers).any():
+        if may_be_start and is_on_a_new_tank(line[-1:], AT_A_TANK_MM, layers).any():
             continue
         if len(longer := _carried_on(line, layers, around)) > len(line):
-            is_stopped = _is_on_a_new_tank(longer[len(line) :], 0.5, layers) & may_be_start
+            is_stopped = is_on_a_new_tank(longer[len(line) :], 0.5, layers) & may_be_start
             line, is_longer = longer[: len(line) + is_stopped.argmax()] if is_stopped.any() else longer, True
     return line if is_longer else line_mm

@@ -11,20 +11,22 @@ from referee.model.curves import Array, length, normals, resampled
 from referee.model.shapes import LONGEST_DASH_MM, Outline
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points, gathered, grown, patches
+from referee.vision.ink.objects import RAYS
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.detect import detect_tanks
-from referee.vision.marks.faint_ends import AT_A_TANK_MM, with_faint_ends
+from referee.vision.marks.faint_ends import AT_A_TANK_MM, is_on_a_new_tank, with_faint_ends
 from referee.vision.marks.merging import merged
 from referee.vision.marks.stationery import is_a_streak, is_printed, keeps_to_the_edge, printed_dark
 from referee.vision.marks.strips import ALONG_MM
 from referee.vision.marks.strokes import Surroundings, fade_of
 from referee.vision.marks.tracing import PLAIN_INK, trace_lines
-from referee.vision.page.light import PX_PER_MM
+from referee.vision.page.light import LOG_LEVELS, PX_PER_MM, ink_grey
 
 LEAST_SHOT = 0.25  # the mean chance along a line
 FADING = 0.25
 OVERLOOKED_GAIN, UNPRINTED = 2, 0.12  # the second, of darkness
-RETRACED = 0.9  # a line with this much of itself on old ink is that ink, seen with more contrast
+RETRACED, SECOND_COAT = 0.9, 0.45  # a line with so much of itself on old ink must have darkened it by this share
+HALO = 0.3  # of a step
 FRESH = 0.6  # of how far a line stands out: this much of that is new
 FAINTEST_RIDGE = 0.05  # of darkness: half that of the faintest simulated shots
 DASHED = 0.55  # a short line with this much dash to its shot is a trail
@@ -78,12 +80,18 @@ def _is_shot(line_mm: Array, shots: Array, dashes: Array, layers: Layers, around
     return length(line_mm) > LONGEST_DASH_MM and abs(fade_of(points, around)) > FADING  # a shot that skips
 
 
-def _crosses_out(line_mm: Array, tanks: Sequence[Outline]) -> bool:
-    """An arm of a cross sticks out on both sides of its tank, and comes from no other."""
-    middle_mm, length_mm = line_mm[[0, -1]].mean(axis=0), length(line_mm)
-    crossed = [tank for tank in tanks if tank.distance_mm(middle_mm) < 1 and length_mm < CROSS_SIZE * tank.diameter_mm]
-    others = (tank for tank in tanks if tank not in crossed)
-    return bool(crossed) and all(tank.distance_mm(end) > AT_A_TANK_MM for tank in others for end in line_mm[[0, -1]])
+def _marks_a_tank(line_mm: Array, layers: Layers, tanks: Sequence[Outline]) -> bool:
+    """As an arm of a cross does, on both sides of it, or a spike of a scribble. Neither comes from another tank."""
+    ends, length_mm = line_mm[[0, -1]], length(line_mm)
+    crossed = [t for t in tanks if t.distance_mm(ends.mean(axis=0)) < 1 and length_mm < CROSS_SIZE * t.diameter_mm]
+    is_scribbled = at_points(layers[Layer.SCRIBBLE], ends[:, None] + AT_A_TANK_MM * RAYS).max(axis=1) > 0.5
+    if is_scribbled.any() and length_mm < LONGEST_DASH_MM:
+        ends = ends[~is_scribbled]
+        if len(ends) and is_on_a_new_tank(ends, AT_A_TANK_MM, layers).any():
+            return False
+    elif not crossed:
+        return False
+    return all(tank.distance_mm(end) > AT_A_TANK_MM for tank in tanks if tank not in crossed for end in ends)
 
 
 def _ridge(profile: Array) -> float:
@@ -91,17 +99,30 @@ def _ridge(profile: Array) -> float:
     return float(profile[5:-5].max() - max(profile[:5].min(), profile[-5:].min()))
 
 
+def _is_a_step(profile: Array) -> bool:
+    """The edge of a shadow. Sharpening draws a line along it, but a slight one."""
+    light, shade = sorted((profile[:5].min(), profile[-5:].min()))
+    return bool(shade - light > FAINTEST_RIDGE and profile[5:-5].max() - shade < HALO * (shade - light))
+
+
+def _is_retraced(line_mm: Array, around: Surroundings) -> bool:
+    return around.earlier_dark is not None and bool(at_points(around.other_ink, line_mm).mean() >= RETRACED)
+
+
 def _is_new_ink(line_mm: Array, around: Surroundings) -> bool:
     """Going by the photos alone. Print, older ink and a shadow's edge may all stand out more in one of them."""
+    points = resampled(line_mm, 1.0)
+    across = points[:, None] + np.linspace(-1.75, 1.75, 15)[:, None] * normals(points)[:, None]
+    if _is_a_step(-np.median(LOG_LEVELS[ink_grey(at_points(around.flat.image, across))], axis=0)):
+        return False
     if around.earlier_dark is not None:
-        points = resampled(line_mm, 1.0)
-        across = points[:, None] + np.linspace(-1.75, 1.75, 15)[:, None] * normals(points)[:, None]
-        now, before = (at_points(dark, across) for dark in (around.flat.dark, around.earlier_dark))
-        is_a_ridge = min(_ridge(now.mean(axis=0)), _ridge((now - before).mean(axis=0))) > FAINTEST_RIDGE
-        if not is_a_ridge or at_points(around.other_ink, line_mm).mean() >= RETRACED:
+        gained, before = around.darkness_at(across)
+        if _ridge(gained.mean(axis=0)) < FAINTEST_RIDGE:
             return False
-        now, before = np.median(now, axis=0), np.median(before, axis=0)
-        if (now - before)[5:-5].max() > FRESH * np.ptp(now) > 0:
+        coat = np.median(gained, axis=0)[5:-5].max()
+        if _is_retraced(line_mm, around):
+            return bool(coat > SECOND_COAT * np.ptp(np.median(before, axis=0)))
+        if coat > FRESH * np.ptp(np.median(gained + before, axis=0)) > 0:
             return not is_a_streak(line_mm, around.flat, around.earlier_dark)
     return not is_printed(line_mm, around.flat, around.has_edges)
 
@@ -130,6 +151,8 @@ def shot_lines(layers: Layers, around: Surroundings, tanks: Sequence[Outline]) -
     lines = [line for line in trace_lines(chance, obscured, gap_mm) if _is_shot(line, shots, dashes, layers, around)]
     covered = grown(obscured | (chance > 0.2), 0.5)
     lines = [line for line in merged(lines, covered, bridge_mm) if _is_new_ink(line, around)]
-    lines = [line for line in lines if not _crosses_out(line, tanks)]
+    lines = [line for line in lines if not _marks_a_tank(line, layers, tanks)]
+    fresh = [line for line in lines if not _is_retraced(line, around)]
+    lines = fresh if any(length(line) > LONGEST_DASH_MM for line in fresh) else lines  # a turn has one shot
     backgrounds = zip(lines, _backgrounds(lines, around), strict=True)
     return merged([with_faint_ends(line, layers, over) for line, over in backgrounds], covered, bridge_mm)

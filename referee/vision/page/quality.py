@@ -40,7 +40,7 @@ def sharpness_problem(px_per_mm: float, blur: float) -> str | None:
     return None
 
 
-def covers_play(hidden: Array, ink: Array, rim_mm: float = RIM_MM) -> bool:
+def covers_play(hidden: Array, ink: Array, rim_mm: float = RIM_MM, least_share: float = 0.0) -> bool:
     """Whether something as thick as a hand lies among the ink that is further than `rim_mm` from the edge."""
     if not hidden.any() or not ink.any():
         return False
@@ -51,4 +51,4 @@ def covers_play(hidden: Array, ink: Array, rim_mm: float = RIM_MM) -> bool:
     rim, play = round(rim_mm * PX_PER_MM), np.zeros(ink.shape, np.uint8)
     if (inked := cv2.findNonZero(ink[rim:-rim, rim:-rim].astype(np.uint8))) is not None:
         cv2.fillConvexPoly(play, cv2.convexHull(inked) + rim, 1)
-    return bool((reach & (play > 0)).sum() > (HAND_MM * PX_PER_MM) ** 2)
+    return bool((reach & (play > 0)).sum() > max((HAND_MM * PX_PER_MM) ** 2, least_share * np.count_nonzero(play)))
