@@ -25,7 +25,8 @@ FAINTEST_SHARE, FAINTEST_NOISES = 0.25, 1.4  # a tail is this much of the line b
 OLD_INK_SHARE = 0.07  # of its own darkness: by so much it differs from photo to photo
 MOST_PER_MM, COST_PER_MM, ENOUGH = 2.0, 0.05, 4.0
 OTHER_MARKS = set(Layer) - {Layer.INK, Layer.NEW_INK, Layer.SHOT, Layer.HIDDEN}
-AT_A_TANK_MM, TOWARD_THE_TAIL = 3.0, 0.1  # the second is a fade
+AT_A_TANK_MM, RUN_BACK_MM = 3.0, 15.0  # a line may be traced so far back through its own tank
+TOWARD_THE_TAIL = 0.1  # a fade
 MOST_LOOKS, SHORTEST_MM, CURVED_MM = 10, 7.0, 27.0
 
 
@@ -102,7 +103,7 @@ def with_faint_ends(line_mm: Array, layers: Layers, around: Surroundings) -> Arr
     for _ in range(2):
         line = line[::-1]
         may_be_start = fade_of(resampled(line, FINE_MM), around) < TOWARD_THE_TAIL
-        if may_be_start and is_on_a_new_tank(line[-1:], AT_A_TANK_MM, layers).any():
+        if may_be_start and is_on_a_new_tank(line[-round(RUN_BACK_MM / ALONG_MM) :], AT_A_TANK_MM, layers).any():
             continue
         if len(longer := _carried_on(line, layers, around)) > len(line):
             is_stopped = is_on_a_new_tank(longer[len(line) :], 0.5, layers) & may_be_start

@@ -31,6 +31,7 @@ PLAIN_MM = 25.0  # a line is a stroke if the gauge sees this much of it, whateve
 DARKENED, LEAST_GAIN = 0.5, 0.015  # a share of what is gained within 10 mm or so; and of darkness
 AT_PAGE_EDGE_MM = 7.0
 TAIL_MM, PLAIN_TAIL, FADED_MM = 15.0, 3.0, 45.0  # of tails under so many times the noise, half go on, by up to this
+FADED_ERROR_MM = 3.0
 OLD_INK = 0.15  # of darkness
 
 
@@ -104,7 +105,9 @@ def _end(path: Array, within: Array, around: Surroundings) -> StrokeEnd:
     if around.has_edges and min(*path[-1], *(size_mm - path[-1])) < AT_PAGE_EDGE_MM:
         cut_off = False
     vague = ALONG_MM * float((4 * within * (1 - within)).sum())
-    return StrokeEnd(0.25 + 0.4 * vague, overrun, cut_off, faded_mm=FADED_MM * _sinks_into_noise(path, around))
+    if _sinks_into_noise(path, around):
+        return StrokeEnd(max(0.25 + 0.4 * vague, FADED_ERROR_MM), overrun, cut_off, faded_mm=FADED_MM)
+    return StrokeEnd(0.25 + 0.4 * vague, overrun, cut_off)
 
 
 def fade_of(path: Array, around: Surroundings) -> float:
