@@ -86,7 +86,7 @@ class _Marker:
         return is_it and (shot.verdict == true.verdict or not shot.sure)
 
     def calls(self, overdue: Sequence[TrueShot]) -> Iterator[Result]:
-        """The `overdue` shots are those of refused photos. They count as not called, but to call one now is no fault."""
+        """The `overdue` shots are those of refused photos. They count as missed, but a late call is no fault."""
         shots = [turn.shot for turn in self._photo.turns if turn.shot]
         shots = [shot for shot in shots if not any(self._is_late_call(shot, true) for true in overdue)]
         lines = [shapely.LineString(self._placed(shot.path_mm)) for shot in shots]

@@ -35,7 +35,7 @@ VALIDATED = (VALIDATION_STREAM, UNSEEN_LOOKS_STREAM)
 class Recipe:
     rounds: int = 224
     seed: int = 1
-    rounds_kept: int = 40  # examples are drawn from so many of the latest rounds, and the first so many only gather them
+    rounds_kept: int = 40  # examples are drawn from so many of the latest rounds; the first so many only gather
     validation_rounds: int = 3
     batch_scale: float = 1  # of each network's own batch
     rate_scale: float = 1  # of the learning rate: the full one first undoes much of what trained networks know

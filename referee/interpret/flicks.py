@@ -52,7 +52,7 @@ def flicks(photo: int, marks: Marks, places: Sequence[Place], rules: HouseRules)
                 for start in (place for place in drawn if place is not end and place.photo <= photo):
                     # The limit for a shot's origin is no limit here: a sloppy move is still a move.
                     if (gap_mm := start.circle.distance_mm(way.path_mm[0])) < max(rules.max_origin_mm, LANDING_MM):
-                        cost = _cost_of_moving(way, start, end, photo, drawn, rules) - cost_of_no_shot(stroke)
+                        cost = _cost_of_moving(way, start, end, photo, drawn, rules) - cost_of_no_shot(stroke, photo)
                         cost += max(gap_mm, 0) + max(short_mm, 0) / 2 + cost_of_direction(way)
                         if cost < np.inf:
                             yield Way(start, end, photo, cost, ((dash, bool(to_last < to_first)),), (stroke,))

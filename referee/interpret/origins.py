@@ -27,7 +27,7 @@ COST_OF_OUT_OF_FRAME, COST_OF_NO_TANK = 3.0, 13.5
 # Of a stroke being no shot: a long one that fades as a flick does, another long one, and the same two if short.
 COST_OF_NO_SHOT = {(True, True): 16.0, (True, False): 12.0, (False, True): 8.5, (False, False): 6.0}
 STUB_MM, COST_OF_A_STUB = (5.0, 15.0), 2.0
-COST_OF_PRINT, RULED_MM, VAGUE_MM = 2.5, 0.15, 0.13
+COST_OF_PRINT, COST_OF_A_NEW_CREASE, RULED_MM, VAGUE_MM = 2.5, 7.0, 0.15, 0.13
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,12 +51,12 @@ def cost_of_direction(stroke: Stroke) -> float:
     return COST_OF_BACKWARDS * float(np.clip(-stroke.fade / (2 * CLEAR_FADE), 0, 1))
 
 
-def cost_of_no_shot(stroke: Stroke) -> float:
+def cost_of_no_shot(stroke: Stroke, photo: int) -> float:
     """Ruling and margins are dead straight and even, and a sheet's edge has no two sides to measure."""
     is_long, fades = stroke.length_mm > LONGEST_DASH_MM, abs(stroke.fade) > CLEAR_FADE / 2
     chord = shapely.LineString(stroke.path_mm[[0, -1]])
     if is_long and not fades and shapely.hausdorff_distance(chord, stroke.rough_line) < RULED_MM:
-        return COST_OF_PRINT
+        return COST_OF_A_NEW_CREASE if photo else COST_OF_PRINT
     cost = COST_OF_NO_SHOT[is_long and float(np.percentile(stroke.errors_mm, 20)) < VAGUE_MM, fades]
     # The shorter it is, the likelier a gun barrel or an overshot circle, and the less its fade says.
     return float(np.interp(stroke.length_mm, STUB_MM, (COST_OF_A_STUB, cost)))

@@ -33,6 +33,7 @@ STRAIGHT_ON = 0.87  # the cosine of 30 degrees: a shot may curve while it is los
 SHORT_SHOT_MM = 15.0  # about twice the longest dash
 LEAST_UNEXPLAINED = 0.5  # of a tank's diameter: a smaller patch of ink hides no tank
 FURTHEST_UNSEEN_MM = 150.0
+A_FEW_SHOTS = 6  # more in one photo are a test sheet, or a game photographed seldom
 MERGED_MM = 15.0  # lines that cross at under 3 degrees are one for so long
 
 
@@ -258,10 +259,10 @@ def firing(seen: Stroke, photo: int, scene: Scene, is_dated: bool = True) -> Fir
 
 
 def together(firings: Sequence[Firing]) -> tuple[Firing, ...]:
-    """One photo's shots. Two are sure only as two plain turns: else one line may be in pieces, or be a trail."""
+    """One photo's shots. A few are sure only as plain turns: else one may be a piece, a trail or a shadow's edge."""
     are_turns = len({one.side for one in firings}) > 1 and all(
         one.is_plain and one.stroke.length_mm > 1.5 * LONGEST_DASH_MM for one in firings
     )
-    if len(firings) != 2 or are_turns:
+    if not 1 < len(firings) <= A_FEW_SHOTS or are_turns:
         return tuple(firings)
     return tuple(replace(one, doubts=(*one.doubts, Doubt(Why.TWO_LINES))) for one in firings)

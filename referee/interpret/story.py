@@ -135,7 +135,7 @@ class Story:
         puzzle = self._puzzle
         for (photo, stroke), origins in self.evidence.origins.items():
             is_latest = stroke is self.evidence.latest
-            gain = COST_OF_DEFYING_A_PERSON if is_latest else cost_of_no_shot(stroke)
+            gain = COST_OF_DEFYING_A_PERSON if is_latest else cost_of_no_shot(stroke, photo)
             for origin in origins:
                 place, cost = origin.place, origin.cost - gain
                 may_lack_a_tank = (not place or place.drawn) and not origin.needs_a_tank

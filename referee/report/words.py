@@ -20,7 +20,7 @@ DOUBTS = {  # {it} is the tank, rock or side that the doubt is about
     Why.PART_UNSEEN: "The photo does not show all of the line.",
     Why.OVER_OLDER_INK: "The line ends on other ink, so it may go further.",
     Why.FADES_OUT: "The line grows too faint to follow in this photo, so it may go further.",
-    Why.TWO_LINES: "There are two new lines. They may be one shot, or one of them may be no shot.",
+    Why.TWO_LINES: "There is more than one new line. They may be one shot, or one of them may be no shot.",
     Why.INK_GOES_ON: "There is more ink where the line ends, so it may go further.",
     Why.UNEXPLAINED_INK: "The line meets some ink that the referee cannot make out.",
     Why.MERGED_LINES: "The line runs together with another, so it is not clear which of them goes on where.",

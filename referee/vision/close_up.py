@@ -10,9 +10,10 @@ from referee.model.shapes import Outline, Stroke
 from referee.vision.compare import Comparison
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points, grown
+from referee.vision.marks.gained import Surroundings
 from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.nearby import NEAR_MM
-from referee.vision.marks.strokes import Surroundings, measured_stroke
+from referee.vision.marks.strokes import measured_stroke
 from referee.vision.sheet import Sheet
 
 SHORTEST_PIECE = 50  # points of a stroke, 10 mm

@@ -17,6 +17,7 @@ from referee.vision.ink.cover import (
     hidden_in,
     shade_among,
     solid_among,
+    unchanged_among,
     with_shadows_lifted,
     without_see_through,
 )
@@ -33,6 +34,7 @@ from referee.vision.registration.register import CONVINCING, LEAST_INK_PX, WEAK_
 from referee.vision.repeats import has_same_ink
 from referee.vision.sheet import Sheet, anchor_of, inked, with_photo
 from referee.vision.show_through import without_show_through
+from referee.vision.solid_rocks import with_solid_rocks
 from referee.vision.spread import page_in_play
 from referee.vision.unseen import Masks, areas_of, glare_apart, is_large, light_on, spoilt_in, with_cut_marks
 
@@ -51,6 +53,7 @@ GLARE = "Glare hides most of the play. Turn the flash off, or move the lamp, and
 NO_SHEET = "No sheet and no ink can be seen. Point the camera at the paper."
 NO_PAPER = "No sheet of paper can be seen in this picture. Photograph the paper, with all four of its edges."
 SHOWS_THROUGH = "Some pale marks were taken for ink on the back of the sheet. If they are in the game, go over them."
+SOLID_ROCK = "A patch of even colour was taken for a rock. If something lies there, move it and take the photo again."
 FACING_PAGE = (
     "This is an open notebook, and only the page with the newer game is read. If that is the wrong one, cover it."
 )
@@ -112,6 +115,7 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
         photo = compare_first(replace(prepared, given_corners_px=corners_px), hints, lenient)
         sheet = photo.sheet and replace(photo.sheet, has_facing_page=True)
         return replace(photo, sheet=sheet, warning=photo.warning or FACING_PAGE)
+    layers, flat, solid = with_solid_rocks(layers, taken := flat)
     hidden, spoilt = glare_apart(hidden_in(layers), lit, spoilt)
     layers, shows_through = without_show_through(layers, flat)
     if np.count_nonzero(flat.in_view & ~hidden) < LEAST_BARE * np.count_nonzero(flat.in_view) * page.edges_found:
@@ -130,11 +134,13 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     photo = replace(photo, unseen=tuple(areas_of(spoilt)))
     if problem and not lenient:
         return replace(photo, problem=problem)
-    anchor = Anchor(anchor_of(flat, ink, clear), page.warp.size_mm)
+    ink &= ~grown(solid, 1.0)  # no later photo will show those outlines
+    anchor = Anchor(anchor_of(taken, ink, clear), page.warp.size_mm)
     seen = np.logical_or.reduce([clear, *spoilt.values()])  # taken for bare, so that what is there shows as new
-    sheet = Sheet(page, page.edges_found, flat.image, flat.dark, ink, seen, anchor, flat, unseen=photo.unseen)
+    sheet = Sheet(page, page.edges_found, taken.image, taken.dark, ink, seen, anchor, taken, unseen=photo.unseen)
     sheet = replace(sheet, paper_level=float(np.median(lit)))
-    return replace(photo, sheet=sheet, warning=problem or (SHOWS_THROUGH if shows_through else None))
+    note = SHOWS_THROUGH if shows_through else SOLID_ROCK if solid.any() else None
+    return replace(photo, sheet=sheet, warning=problem or note)
 
 
 def _fits_by_chance(photo: Comparison) -> bool:
@@ -170,7 +176,8 @@ def _problem(photo: Comparison, sheet: Sheet, hidden: Array) -> str | None:
     there = grown((photo.layers[Layer.INK] > 0.15) | (flat.dark > SOLID), 0.5)
     known, in_view, found = map(np.count_nonzero, (sheet.ink, expected, expected & there))
     blurred = _sharpness_problem(photo.page, flat, expected)
-    is_lost = fit < 0.4 or found < SAME_SHEET[int(fit < WEAK_FIT)] * in_view or in_view < 0.02 * known
+    lacks_ink = fit < CONVINCING and found < SAME_SHEET[int(fit < WEAK_FIT)] * in_view
+    is_lost = fit < 0.4 or lacks_ink or in_view < 0.02 * known
     if known and (is_lost or _fits_by_chance(photo)):
         for part in photo.unseen:
             if part.why in ("glare", "blur") and part.area.area * PX_PER_MM**2 > np.count_nonzero(flat.in_view):
@@ -218,6 +225,7 @@ def compare_next(prepared: Prepared, sheet: Sheet, close_up: bool = False) -> Co
     hidden = without_see_through(hidden_in(layers) & flat.in_view, flat.dark, sheet.look_dark)
     hidden, missing = glare_apart(hidden, lit, missing)
     hidden &= ~shade_among(hidden, flat, -AS_PAPER)  # where a thing has been taken away, the network may still see it
+    hidden &= ~(unchanged_among(hidden, flat, before) & sheet.seen)
     covered = grown(hidden, 1.5)
     missing = with_cut_marks(missing | {"covered": covered & sheet.seen & flat.in_view}, layers)
     clear = flat.in_view & ~np.logical_or.reduce([covered, *missing.values()])

@@ -16,10 +16,10 @@ from referee.vision.ink.masks import grown
 from referee.vision.ink.new_ink import named, new_ink_chances, new_patches, was_bare
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.find import find_marks
+from referee.vision.marks.gained import Surroundings
 from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.nearby import cells_near_bodies, with_nearby, with_own_outlines
 from referee.vision.marks.rings import unmapped_rings
-from referee.vision.marks.strokes import Surroundings
 from referee.vision.marks.unexplained import has_vanished, with_unexplained
 from referee.vision.page.flatten import Flat, Pyramid
 from referee.vision.sheet import inked

@@ -30,6 +30,7 @@ BLUR_REACH_MM, BLUR_LEAN = 60.0, 2.0  # blur may go so far from its ink, and so 
 SKIN_TINT = 0.2  # in log colour
 BRIGHTER = 1.25  # than most of the paper
 MOST_GLINTS = 6
+RINGING = 4  # of 255: sharpening lights the paper beside a dark patch by more than this
 STEEP_FALL, FALL_MM = 25, 10.0  # of 255, outward from a flash; a lamp that only overexposes paper falls off slowly
 PLAIN = 0.6  # of the darkness of this photo's ink
 GLARE_CORE = 0.6  # of a bright patch's depth: plain ink so far in shows that it is only well lit
@@ -111,7 +112,7 @@ def _glare(lit: Array, flat: Flat, weak: Array) -> Array:
     lit = cv2.morphologyEx(lit, cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8)) * in_view
     usual = np.median(lit[in_view]) if in_view.any() else BURNT_LEVEL
     is_veiled = weak[(lit > BRIGHTER * usual) & (lit < BURNT_LEVEL)].sum() >= LEAST_WITNESSES
-    if usual >= BURNT_LEVEL or not (bright := lit >= (BRIGHTER * usual if is_veiled else BURNT_LEVEL)).any():
+    if usual >= BURNT_LEVEL - RINGING or not (bright := lit >= (BRIGHTER * usual if is_veiled else BURNT_LEVEL)).any():
         return glare  # a scan is white all over
     darkest = cv2.resize(cv2.dilate(cv2.blur(flat.dark, (2, 2)), np.ones((CELL_PX,) * 2, np.uint8)), lit.shape[::-1])
     is_plain, depths_mm = darkest > PLAIN * np.percentile(darkest, 99.5), _distances_mm(~bright & in_view)

@@ -85,7 +85,9 @@ def test_a_stroke_that_ends_inside_destroys_only_past_the_centre(ends_at, verdic
     assert (called.verdict, called.sure) == (verdict, True)
 
 
-@pytest.mark.parametrize("tail", [StrokeEnd(overrun_mm=10), StrokeEnd(cut_off=True), StrokeEnd(error_mm=2)])
+@pytest.mark.parametrize(
+    "tail", [StrokeEnd(overrun_mm=10), StrokeEnd(cut_off=True), StrokeEnd(error_mm=2), StrokeEnd(faded_mm=10)]
+)
 def test_a_tail_that_might_reach_is_unsure(tail):
     called = shot(stroke((50, 33), (50, 253), ends=(StrokeEnd(), tail)))
     assert (called.verdict, called.sure) == ("missed", False)

@@ -5,6 +5,7 @@ import pytest
 import referee
 from calibration.simulator import scenery, table
 from calibration.simulator.film import MAP, Film, Take
+from referee.vision.compare import MUCH_OF_THE_PLAY
 from referee.vision.page import outline
 from referee.vision.page.quality import covers_play
 from tests import samples
@@ -97,3 +98,12 @@ def test_another_sheet_that_happens_to_fit_one_rock_is_neither_a_close_up_nor_a_
     *_, the_map = (film.photo(Take(MAP)) for _ in range(earlier_frames + 1))
     match.add(cv2.imdecode(np.frombuffer(the_map, np.uint8), cv2.IMREAD_COLOR))
     assert "not the same sheet" in match.add(samples.photos("webcam")[0]).problem
+
+
+def test_a_hand_that_only_reaches_into_the_play_is_no_reason_to_refuse():
+    hand, ink = np.zeros((2, 1188, 840), bool)
+    hand[900:, 600:] = ink[100:1000:20, 100:700:20] = True
+    assert covers_play(hand, ink)
+    assert not covers_play(hand, ink, least_share=MUCH_OF_THE_PLAY)
+    hand[600:, 400:] = True
+    assert covers_play(hand, ink, least_share=MUCH_OF_THE_PLAY)

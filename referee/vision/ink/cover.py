@@ -22,8 +22,8 @@ SHOWS_THROUGH = 0.6  # a correlation
 PARTLY_HIDDEN = 0.15  # a clear pen's barrel looks like two new lines, but not all the way along
 
 
-def _log_colour(patch: Patch, flat: Flat) -> Array:
-    levels: Array = np.log(np.median(patch.values(flat.image), axis=0) + 8) - np.log(PAPER_LEVEL + 8)
+def _log_colour(patch: Patch, image: Array) -> Array:
+    levels: Array = np.log(np.median(patch.values(image), axis=0) + 8) - np.log(PAPER_LEVEL + 8)
     return levels
 
 
@@ -31,7 +31,7 @@ def shade_among(hidden: Array, flat: Flat, deepest: float = DEEPEST_SHADOW) -> A
     """The patches that are grey and have no edge, and so are paper: bare, or in a shadow no deeper than this."""
     shade = np.zeros_like(hidden)
     for patch in patches(hidden):
-        levels = _log_colour(patch, flat)
+        levels = _log_colour(patch, flat.image)
         is_grey = np.ptp(levels) < GREY and deepest < levels.min() and levels.max() < AS_PAPER
         if is_grey and not _is_sharp_edged(patch, flat):
             shade[patch.window] |= patch.mask
@@ -76,6 +76,15 @@ def without_see_through(hidden: Array, dark: Array, earlier_dark: Array) -> Arra
         if shows_through(patch.values(dark), patch.values(earlier_dark)):
             solid[patch.window] &= ~patch.mask
     return solid
+
+
+def unchanged_among(hidden: Array, flat: Flat, before: Array) -> Array:
+    """The patches that have the colour that they had, and not paper's: they are drawn there."""
+    unchanged = np.zeros_like(hidden)
+    for patch in patches(hidden):
+        now, was = (_log_colour(patch, image) for image in (flat.image, before))
+        unchanged[patch.window] |= patch.mask & (np.abs(now - was).max() < -now.min() / 4)
+    return unchanged
 
 
 def hidden_in(layers: Layers) -> Array:

@@ -131,7 +131,7 @@ def bodies_in(layers: Layers, flat: Flat, known_tanks_mm: list[float]) -> tuple[
     tank_like_mm = np.clip(1.15 * largest_mm, 1.45 * usual_mm, CLEARLY_LARGER * usual_mm)
     tanks = [circle for circle in proposed if circle.diameter_mm <= limit_mm]
     rocks = [Rock(0, circle.points_mm, circle.errors_mm) for circle in sure if circle.diameter_mm > limit_mm]
-    for shape in (shape for shape in enclosed(layers) if _is_outlined(shape, layers, flat)):
+    for shape in (shape for shape in enclosed(layers, flat.dark) if _is_outlined(shape, layers, flat)):
         whole = Rock(0, *edge_of(shape))
         within = [circle for circle in tanks if whole.distance_mm(circle.centre_mm) < 0]
         kept = [circle for circle in within if circle in sure]

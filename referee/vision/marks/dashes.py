@@ -42,17 +42,17 @@ def _follow(seed_mm: Array, way: Array, lines: Array, dark: Array) -> Array:
         return points
 
     for _ in range(4):
-        band = course(ALONG_MM)[:, None] + ASIDE_MM[:, None] * aside
+        band = course(ALONG_MM) + ASIDE_MM[:, None, None] * aside
         across = at_points(lines, band)
         said, seen = (
-            np.minimum((profile := part.max(axis=1)) / max(np.median(profile[is_own]), 0.01), 1)
+            np.minimum((profile := part.max(axis=0)) / max(np.median(profile[is_own]), 0.01), 1)
             for part in (across, at_points(dark, band))
         )
         stretches = (slice(*run) for run in runs((said + seen) / 2 > UNBROKEN))
         own = max(stretches, key=lambda stretch: is_own[stretch].sum(), default=slice(0))
         if len(along := ALONG_MM[own]) < 5 or not is_own[own].any():
             return seed_mm + np.zeros((POINTS, 2))
-        weights, is_own = across[own] ** 2 + 1e-6, (along[0] <= ALONG_MM) & (along[-1] >= ALONG_MM)
+        weights, is_own = across.T[own] ** 2 + 1e-6, (along[0] <= ALONG_MM) & (along[-1] >= ALONG_MM)
         offsets = np.polyval(bend, along) + weights @ ASIDE_MM / weights.sum(axis=1)
         bend = np.polyfit(along, offsets, 1 + (np.ptp(along) > CURVED_MM))
     return course(np.linspace(along[0] - INK_BEYOND_MM, along[-1] + INK_BEYOND_MM, POINTS))

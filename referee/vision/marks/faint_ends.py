@@ -10,8 +10,9 @@ from referee.model.curves import Array, distances_along, heading, normals, resam
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
 from referee.vision.ink.segment import Layers
+from referee.vision.marks.gained import Surroundings, fade_of
 from referee.vision.marks.strips import ALONG_MM as FINE_MM
-from referee.vision.marks.strokes import Surroundings, fade_of
+from referee.vision.page.light import PX_PER_MM
 
 ALONG_MM, ACROSS_MM = 0.5, 0.125
 BEHIND_MM, ASTRAY_MM, AHEAD_MM = 60.0, 8.0, 60.0  # what gives the way on; its end, which is not trusted; one look
@@ -24,9 +25,12 @@ COSTS_OF_WAYS = (FORMS**2).sum(axis=1) / 2  # like all evidence here, in log-odd
 FAINTEST_SHARE, FAINTEST_NOISES = 0.25, 1.4  # a tail is this much of the line before it, and stands out of the noise
 OLD_INK_SHARE = 0.07  # of its own darkness: by so much it differs from photo to photo
 MOST_PER_MM, COST_PER_MM, ENOUGH = 2.0, 0.05, 4.0
+A_BLOT = np.ones((round(3 / ACROSS_MM), round(3 / ALONG_MM)), np.uint8)  # old ink so broad may hide a line altogether
+ON_A_BLOT = 0.15  # of the evidence
 OTHER_MARKS = set(Layer) - {Layer.INK, Layer.NEW_INK, Layer.SHOT, Layer.HIDDEN}
 AT_A_TANK_MM, RUN_BACK_MM = 3.0, 15.0  # a line may be traced so far back through its own tank
 TOWARD_THE_TAIL = 0.1  # a fade
+LONGEST_TRAIL_MM = 60.0
 MOST_LOOKS, SHORTEST_MM, CURVED_MM = 10, 7.0, 27.0
 
 
@@ -49,6 +53,12 @@ def _ridges(gained: Array, width_mm: float) -> Array:
     return ridges
 
 
+def is_near_a_new_tank(at_mm: Array, layers: Layers) -> bool:
+    """As any part of a trail is."""
+    cores_mm = np.argwhere(layers[Layer.TANK_CORE][::4, ::4] > 0.4)[:, ::-1] * 4 / PX_PER_MM
+    return bool((np.hypot(*(cores_mm - at_mm).T) < LONGEST_TRAIL_MM).any())
+
+
 def _evidence(strip: Array, layers: Layers, around: Surroundings) -> Array:
     """For the line being at each place of the strip's part ahead. Other ink says little either way."""
     (gained, before), middle, behind = around.darkness_at(strip), len(ACROSS) // 2, np.s_[: -len(AHEAD)]
@@ -61,10 +71,11 @@ def _evidence(strip: Array, layers: Layers, around: Surroundings) -> Array:
     old = cv2.dilate(before - np.median(before[::4]), np.ones((7, 1), np.uint8))
     spread = np.maximum(noise, faintest / 2) ** 2 + (OLD_INK_SHARE * old) ** 2
     evidence = np.clip(faintest * (np.minimum(ridges, 3 * faintest) - faintest / 2) / spread, -MOST_PER_MM, MOST_PER_MM)
-    # The end of a shot is often taken for a dash, and a turn's own dashes seldom lie dead in line with it.
-    for layer in OTHER_MARKS - {Layer.DASH} if layers.has_history else OTHER_MARKS:
+    may_be_a_trail = not layers.has_history or is_near_a_new_tank(strip[middle, -len(AHEAD)], layers)
+    for layer in OTHER_MARKS if may_be_a_trail else OTHER_MARKS - {Layer.DASH}:  # a tail is often taken for a dash
         if layers.has_any(layer, 0.4):
             evidence[cv2.dilate(at_points(layers[layer], strip), np.ones((7, 3), np.uint8)) > 0.4] = 0
+    evidence[cv2.morphologyEx(at_points(around.other_ink, strip), cv2.MORPH_OPEN, A_BLOT) > 0] *= ON_A_BLOT
     evidence[at_points(around.out_of_sight, strip, outside=1) > 0] = 0
     ahead: Array = (evidence[:, -len(AHEAD) :] - COST_PER_MM) * ALONG_MM
     return ahead

@@ -17,11 +17,13 @@ from referee.vision.marks.bodies import bodies_in, with_doubts, with_gaps_doubte
 from referee.vision.marks.colour import outline_colour, style_within
 from referee.vision.marks.dashes import detect_dashes, is_scrap
 from referee.vision.marks.detect import LEAST_CHANCE
+from referee.vision.marks.faint_ends import LONGEST_TRAIL_MM
+from referee.vision.marks.gained import Surroundings
 from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.merging import distinct
-from referee.vision.marks.shot_lines import LONGEST_TRAIL_MM, shot_lines
-from referee.vision.marks.stationery import is_punched
-from referee.vision.marks.strokes import Surroundings, measured_stroke
+from referee.vision.marks.shot_lines import shot_lines
+from referee.vision.marks.stationery import without_holes
+from referee.vision.marks.strokes import measured_stroke
 
 SAME_BODY = 0.6  # of its area: a body that shares this much with an earlier one, or with a scribble, is that
 ALL_OF_IT = 0.8  # likewise, of the earlier one
@@ -62,8 +64,9 @@ def find_marks(
     circles = [
         replace(with_doubts(circle, layers, flat), id=next(ids), colour=outline_colour(flat, circle))
         for circle in side_by_side(gauge.measured, unknown)
-        if not _is_drawn_over(circle, old) and (layers.has_history or not is_punched(circle, flat, around.has_edges))
+        if not _is_drawn_over(circle, old)
     ]
+    circles = circles if layers.has_history else without_holes(circles, flat, around.has_edges)
     blots = blots_in(layers, old, [c for c in circles if c.confidence > LEAST_CHANCE], rough_rocks, long)
     for disc in (circle for circle in rough_circles if _is_drawn_over(circle, old)):
         if not _lies_on(disc, (blot.area for blot in blots if blot.kind == "scribble")):

@@ -1,5 +1,7 @@
 """Rocks, roughly outlined: whatever ink encloses, gaps and all, where the network says that it is rock."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
@@ -11,6 +13,9 @@ from referee.vision.page.light import PX_PER_MM
 
 SMALLEST_ROCK_MM2, LARGEST_ROCK_MM2 = 45.0, 4000.0
 WALLED_BY_SHOTS = 0.25  # paper with this share of its wall made of shots merely lies between them
+LEAST_LONE_MM2, LEAST_LONE_INK_MM2 = 160.0, 10.0  # more than the largest tank or letter; and its outline
+PLAIN_LINE = 0.2  # of darkness
+NOT_EMPTY = (Layer.TANK_CORE, Layer.WRITING, Layer.HIDDEN)
 EDGED = 0.6  # of its rim: a patch of the rock layer with so much edge stands, however wide the gap in the rest
 LONGEST_TIP_MM, LARGEST_TIP = 30.0, 0.6  # the second, of the rest of its rock
 NO_OUTLINE = (Layer.OPEN_TANK, Layer.FILLED_TANK, Layer.SCRIBBLE)
@@ -55,7 +60,7 @@ def _with_tips(shape: Patch, layers: Layers) -> Patch:
     reach = round(LONGEST_TIP_MM * PX_PER_MM)
     rows, columns = (slice(max(0, span.start - reach), span.stop + reach) for span in shape.window)
     ink = layers[Layer.NEW_INK][rows, columns] > 0.3
-    ink &= ~grown(sum(layers[layer][rows, columns] for layer in NO_OUTLINE) > 0.5, 0.5)
+    ink &= ~grown(np.sum([layers[layer][rows, columns] for layer in NO_OUTLINE], axis=0) > 0.5, 0.5)
     own = np.zeros_like(ink)
     own[shape.window[0].start - rows.start :, shape.window[1].start - columns.start :][
         : len(shape.mask), : shape.mask.shape[1]
@@ -67,7 +72,19 @@ def _with_tips(shape: Patch, layers: Layers) -> Patch:
     return whole.within(Patch((rows, columns), own))
 
 
-def enclosed(layers: Layers) -> list[Patch]:
+def _lone_outlines(layers: Layers, dark: Array) -> Iterator[Patch]:
+    """Closed figures that stand by themselves and hold nothing, such as a box. By the rules, any of these is a rock."""
+    is_new = layers[Layer.NEW_INK] > 0.3
+    # The network takes a neat box for print.
+    for ink in patches(is_new if layers.has_history else is_new | (dark > PLAIN_LINE), LEAST_LONE_INK_MM2):
+        figure = Patch(ink.window, _filled(ink.mask))
+        if LEAST_LONE_MM2 < figure.area_mm2 < LARGEST_ROCK_MM2 and grown(figure.mask, 1.0)[ink.mask].mean() > 0.9:
+            within = Patch(ink.window, figure.mask & ~grown(ink.mask, 1.0))
+            if all(within.values(layers[layer]).max(initial=0) < 0.5 for layer in NOT_EMPTY):
+                yield figure
+
+
+def enclosed(layers: Layers, dark: Array) -> list[Patch]:
     """Whatever ink encloses, gaps and all. The network only says which of it is rock or tank."""
     rock = layers[Layer.ROCK]
     if layers.has_history and np.count_nonzero(rock > 0.3) < SMALLEST_ROCK_MM2 * PX_PER_MM**2 / 4:
@@ -84,7 +101,10 @@ def enclosed(layers: Layers) -> list[Patch]:
         floor |= grown(inside, gap_mm)
     said = (body > 0.35) & ~grown(outside, ROCK_GAPS_MM[-1]) & (grown(floor, 1.0) | (body > 0.7))
     for patch in patches(rock > 0.5, SMALLEST_ROCK_MM2):
-        said[patch.window] |= patch.mask & ((at_points(layers[Layer.ROCK_EDGE], patch.contour_mm()) > 0.25).mean() > EDGED)
+        if (at_points(layers[Layer.ROCK_EDGE], patch.contour_mm()) > 0.25).mean() > EDGED:
+            said[patch.window] |= patch.mask
+    for figure in _lone_outlines(layers, dark):
+        said[figure.window] |= figure.mask
     solid = _filled(floor | said | (drawn & (grown(floor, 0.5) | (body > 0.35))))
     shapes = patches(solid, SMALLEST_ROCK_MM2)
     # Shots that cross beside a rock close in paper too.

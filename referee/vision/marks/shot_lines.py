@@ -7,42 +7,37 @@ import cv2
 import numpy as np
 import shapely
 
-from referee.model.curves import Array, length, normals, resampled
+from referee.model.curves import Array, length, resampled
 from referee.model.shapes import LONGEST_DASH_MM, Outline
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points, gathered, grown, patches
 from referee.vision.ink.objects import RAYS
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.detect import detect_tanks
-from referee.vision.marks.faint_ends import AT_A_TANK_MM, is_on_a_new_tank, with_faint_ends
+from referee.vision.marks.faint_ends import (
+    AT_A_TANK_MM,
+    LONGEST_TRAIL_MM,
+    is_near_a_new_tank,
+    is_on_a_new_tank,
+    with_faint_ends,
+)
+from referee.vision.marks.gained import Surroundings, fade_of, is_new_ink, is_retraced
 from referee.vision.marks.merging import merged
-from referee.vision.marks.stationery import is_a_streak, is_printed, keeps_to_the_edge, printed_dark
+from referee.vision.marks.stationery import keeps_to_the_edge, printed_dark
 from referee.vision.marks.strips import ALONG_MM
-from referee.vision.marks.strokes import Surroundings, fade_of
 from referee.vision.marks.tracing import PLAIN_INK, trace_lines
-from referee.vision.page.light import LOG_LEVELS, PX_PER_MM, ink_grey
+from referee.vision.page.light import PX_PER_MM
 
 LEAST_SHOT = 0.25  # the mean chance along a line
 FADING = 0.25
 OVERLOOKED_GAIN, UNPRINTED = 2, 0.12  # the second, of darkness
-RETRACED, SECOND_COAT = 0.9, 0.45  # a line with so much of itself on old ink must have darkened it by this share
-HALO = 0.3  # of a step
-FRESH = 0.6  # of how far a line stands out: this much of that is new
-FAINTEST_RIDGE = 0.05  # of darkness: half that of the faintest simulated shots
 DASHED = 0.55  # a short line with this much dash to its shot is a trail
-LONGEST_TRAIL_MM = 60.0
 WIDEST_SKIP_MM, SHORTEST_ROW_MM = 4.0, 15.0
 LONG_PIECE_MM = 9.0  # more than an honest dash and its gap
 CROSS_SIZE = 2.2  # at most, in diameters of the tank that it crosses out
 # How far a line may be lost and found again, and how far apart its halves may be joined. Return fire may run a long
 # way on the shot that it answers. With no earlier photo, every other line is there to be strayed onto.
 GAPS_AMONG_NEW_INK_MM, GAPS_AMONG_ALL_INK_MM = (9.0, 150.0), (3.5, 7.0)
-
-
-def _is_near_a_new_circle(line_mm: Array, layers: Layers) -> bool:
-    """As any part of a trail is."""
-    cores_mm = np.argwhere(layers[Layer.TANK_CORE][::4, ::4] > 0.4)[:, ::-1] * 4 / PX_PER_MM
-    return bool((np.hypot(*(cores_mm - line_mm.mean(axis=0)).T) < LONGEST_TRAIL_MM).any())
 
 
 def _skipping_shots(layers: Layers) -> Array:
@@ -75,7 +70,9 @@ def _is_shot(line_mm: Array, shots: Array, dashes: Array, layers: Layers, around
     shot, dash, rock = (at_points(said, points).mean() for said in (shots, dashes, layers[Layer.ROCK_EDGE]))
     if shot < max(rock, LEAST_SHOT) or (around.has_edges and keeps_to_the_edge(points, around.flat)):
         return False
-    if dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM and _is_near_a_new_circle(points, layers) else 1):
+    if dash < shot * (
+        DASHED if length(line_mm) < LONGEST_TRAIL_MM and is_near_a_new_tank(points.mean(axis=0), layers) else 1
+    ):
         return True
     return length(line_mm) > LONGEST_DASH_MM and abs(fade_of(points, around)) > FADING  # a shot that skips
 
@@ -92,39 +89,6 @@ def _marks_a_tank(line_mm: Array, layers: Layers, tanks: Sequence[Outline]) -> b
     elif not crossed:
         return False
     return all(tank.distance_mm(end) > AT_A_TANK_MM for tank in tanks if tank not in crossed for end in ends)
-
-
-def _ridge(profile: Array) -> float:
-    """How far its middle stands above both of its sides."""
-    return float(profile[5:-5].max() - max(profile[:5].min(), profile[-5:].min()))
-
-
-def _is_a_step(profile: Array) -> bool:
-    """The edge of a shadow. Sharpening draws a line along it, but a slight one."""
-    light, shade = sorted((profile[:5].min(), profile[-5:].min()))
-    return bool(shade - light > FAINTEST_RIDGE and profile[5:-5].max() - shade < HALO * (shade - light))
-
-
-def _is_retraced(line_mm: Array, around: Surroundings) -> bool:
-    return around.earlier_dark is not None and bool(at_points(around.other_ink, line_mm).mean() >= RETRACED)
-
-
-def _is_new_ink(line_mm: Array, around: Surroundings) -> bool:
-    """Going by the photos alone. Print, older ink and a shadow's edge may all stand out more in one of them."""
-    points = resampled(line_mm, 1.0)
-    across = points[:, None] + np.linspace(-1.75, 1.75, 15)[:, None] * normals(points)[:, None]
-    if _is_a_step(-np.median(LOG_LEVELS[ink_grey(at_points(around.flat.image, across))], axis=0)):
-        return False
-    if around.earlier_dark is not None:
-        gained, before = around.darkness_at(across)
-        if _ridge(gained.mean(axis=0)) < FAINTEST_RIDGE:
-            return False
-        coat = np.median(gained, axis=0)[5:-5].max()
-        if _is_retraced(line_mm, around):
-            return bool(coat > SECOND_COAT * np.ptp(np.median(before, axis=0)))
-        if coat > FRESH * np.ptp(np.median(gained + before, axis=0)) > 0:
-            return not is_a_streak(line_mm, around.flat, around.earlier_dark)
-    return not is_printed(line_mm, around.flat, around.has_edges)
 
 
 def _backgrounds(lines: list[Array], around: Surroundings) -> Iterator[Surroundings]:
@@ -150,9 +114,9 @@ def shot_lines(layers: Layers, around: Surroundings, tanks: Sequence[Outline]) -
     gap_mm, bridge_mm = GAPS_AMONG_NEW_INK_MM if layers.has_history else GAPS_AMONG_ALL_INK_MM
     lines = [line for line in trace_lines(chance, obscured, gap_mm) if _is_shot(line, shots, dashes, layers, around)]
     covered = grown(obscured | (chance > 0.2), 0.5)
-    lines = [line for line in merged(lines, covered, bridge_mm) if _is_new_ink(line, around)]
+    lines = [line for line in merged(lines, covered, bridge_mm) if is_new_ink(line, around)]
     lines = [line for line in lines if not _marks_a_tank(line, layers, tanks)]
-    fresh = [line for line in lines if not _is_retraced(line, around)]
+    fresh = [line for line in lines if not is_retraced(line, around)]
     lines = fresh if any(length(line) > LONGEST_DASH_MM for line in fresh) else lines  # a turn has one shot
     backgrounds = zip(lines, _backgrounds(lines, around), strict=True)
     return merged([with_faint_ends(line, layers, over) for line, over in backgrounds], covered, bridge_mm)

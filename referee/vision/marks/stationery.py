@@ -1,6 +1,6 @@
 """What came with the paper, and passes for play when seen by itself: punched holes, margins, ruling and creases."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -8,12 +8,15 @@ import numpy as np
 from referee.model.curves import Array, length, unit
 from referee.model.shapes import Circle
 from referee.vision.ink.masks import at_points
+from referee.vision.marks.bodies import darkness_round
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PX_PER_MM
 
 HOLE_INSET_MM = 16.5  # punches put a hole's middle 9 to 15 mm from the edge
 HOLE_ROUNDNESS = 0.032  # the spread of the radius, as a share of it; half that along the ends, where tanks stand
 PLAIN_TANK, RAGGED = 0.9, 12  # a hole that the network half takes for a tank is outlined so much less evenly
+INKED_RIM = 0.25  # of darkness, all round: a hole that shows a pale table has only a crescent of shadow
+LEAST_ROW = 3  # so many round figures at each of two facing edges are armies
 HOLES_ALIKE = 0.7
 LEAST_HOLE_SPACING_MM = 18.0
 LEAST_IN_A_SPIRAL = 10
@@ -95,6 +98,22 @@ def is_punched(circle: Circle, flat: Flat, has_edges: bool) -> bool:
     return _is_one_of_a_spiral(circle, flat, reach, has_edges) or (
         may_be_bound and _is_a_binders_hole(circle, flat, reach)
     )
+
+
+def without_holes(circles: Sequence[Circle], flat: Flat, has_edges: bool) -> list[Circle]:
+    """A stencil or a paint program draws tanks as round as any hole. But a punch leaves no ink, and takes one edge."""
+    size_mm = np.divide(flat.in_view.shape[::-1], PX_PER_MM)
+
+    def edges_by(circle: Circle) -> Array:
+        return np.array([circle.centre_mm, size_mm - circle.centre_mm]) < HOLE_INSET_MM
+
+    def is_a_ring_of_ink(circle: Circle) -> bool:
+        return circle.style == "open" and bool(np.percentile(darkness_round(circle, flat), 10) > INKED_RIM)
+
+    holes = [circle for circle in circles if not is_a_ring_of_ink(circle) and is_punched(circle, flat, has_edges)]
+    rows = sum((edges_by(circle) for circle in circles if _unevenness(circle) < HOLE_ROUNDNESS), np.zeros((2, 2)))
+    is_faced = (rows >= LEAST_ROW).all(axis=0)
+    return [circle for circle in circles if circle not in holes or (edges_by(circle) & is_faced).any()]
 
 
 def keeps_to_the_edge(line_mm: Array, flat: Flat) -> bool:

@@ -1,9 +1,5 @@
 """A rough line into a measured stroke: its centre, its width, its skips and where it ends."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
-import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -11,6 +7,16 @@ from referee.model.curves import Array, distances_along, normals, resampled, run
 from referee.model.shapes import Colour, Stroke, StrokeEnd
 from referee.vision.ink.masks import at_points
 from referee.vision.ink.regions import CELL_PX
+from referee.vision.marks.gained import (
+    BARE,
+    TOO_DARK_TO_DARKEN,
+    Surroundings,
+    fade_of,
+    has_darkened,
+    is_an_older_line,
+    is_undrawn,
+    sinks_into_noise,
+)
 from referee.vision.marks.gauge import LEAST_ERROR_MM, Gauge, smooth_fit
 from referee.vision.marks.strips import ALONG_MM
 from referee.vision.page.flatten import Flat
@@ -22,42 +28,13 @@ SWAY_MM, SWAY_REACH_MM = 0.12, 7.0  # how a flick strays from a plain curve
 BEND_MM = 0.13  # more than the tracer's jitter
 HOOKED = 0.12  # radians, between the way of a line's last 2 mm and that of its last 8
 LONGEST_OVERRUN_MM = 60.0
-BARE, BARE_MM = 0.05, 2.0  # paper is no darker than this; and so long a stretch of it ends a tail
-RULING_MM = 5.0  # more than the rules that a tail merely crosses
+BARE_MM = 2.0  # so long a stretch of bare paper ends a tail
+FADED_MM, FADED_ERROR_MM = 45.0, 3.0  # how much further a tail that sinks into the noise may go, and its error
+HIDES_A_SKIP = 0.55  # of darkness
 BREAK_MM = 3.0
 KINK_REACH_MM = 3.0
-TOO_DARK_TO_DARKEN = 0.7
 PLAIN_MM = 25.0  # a line is a stroke if the gauge sees this much of it, whatever hides the rest
-DARKENED, LEAST_GAIN = 0.5, 0.015  # a share of what is gained within 10 mm or so; and of darkness
 AT_PAGE_EDGE_MM = 7.0
-TAIL_MM, PLAIN_TAIL, FADED_MM = 15.0, 3.0, 45.0  # of tails under so many times the noise, half go on, by up to this
-FADED_ERROR_MM = 3.0
-OLD_INK = 0.15  # of darkness
-
-
-@dataclass(frozen=True, eq=False)
-class Surroundings:
-    flat: Flat
-    new_ink: Array  # its chance
-    other_ink: Array  # where a stroke could run and not be seen
-    out_of_sight: Array  # beyond the photo, or under something
-    has_edges: bool  # if so, a stroke that leaves the page has simply ended
-    near_bodies: Array | None = None  # cells beside a tank or a rock; None if they are not yet known
-    earlier_dark: Array | None = None
-
-    @cached_property
-    def _contrast(self) -> float:
-        """How much darker the older ink shows in this photo."""
-        assert self.earlier_dark is not None
-        now, before = self.flat.dark[::5, ::5], self.earlier_dark[::5, ::5]
-        is_old = before > OLD_INK
-        return max(1.0, float(np.median(now[is_old] / before[is_old]))) if is_old.any() else 1.0
-
-    def darkness_at(self, points_mm: Array) -> tuple[Array, Array]:
-        """What has been gained since the photo before, and what was there already."""
-        now = at_points(self.flat.dark, points_mm)
-        before = now * 0 if self.earlier_dark is None else at_points(self.earlier_dark, points_mm) * self._contrast
-        return now - before, before
 
 
 def ink_colour(flat: Flat, points_mm: Array) -> Colour:
@@ -88,13 +65,6 @@ def _extended(path: Array, by_mm: float) -> Array:
     return resampled(np.vstack([ends[0], path, ends[1]]), ALONG_MM)
 
 
-def _sinks_into_noise(path: Array, around: Surroundings) -> bool:
-    tail = path[-round(TAIL_MM / ALONG_MM) :]
-    gained = around.darkness_at(tail + ALONG_MM * np.arange(-20, 21)[:, None, None] * normals(tail))[0]
-    gained = cv2.GaussianBlur(gained - np.median(gained), (0, 0), 1.2)
-    return bool(np.median(gained[19:22].max(axis=0)) < PLAIN_TAIL * 1.5 * np.median(np.abs(gained)))
-
-
 def _end(path: Array, within: Array, around: Surroundings) -> StrokeEnd:
     """Of a path's last point. `within` runs from a little inside that end outward."""
     ahead = path[-1] + np.arange(0.5, LONGEST_OVERRUN_MM, 0.25)[:, None] * unit(path[-1] - path[-min(len(path), 40)])
@@ -105,22 +75,9 @@ def _end(path: Array, within: Array, around: Surroundings) -> StrokeEnd:
     if around.has_edges and min(*path[-1], *(size_mm - path[-1])) < AT_PAGE_EDGE_MM:
         cut_off = False
     vague = ALONG_MM * float((4 * within * (1 - within)).sum())
-    if _sinks_into_noise(path, around):
+    if sinks_into_noise(path, around):
         return StrokeEnd(max(0.25 + 0.4 * vague, FADED_ERROR_MM), overrun, cut_off, faded_mm=FADED_MM)
     return StrokeEnd(0.25 + 0.4 * vague, overrun, cut_off)
-
-
-def fade_of(path: Array, around: Surroundings) -> float:
-    """As `Stroke.fade`, by the stroke's own ink: a tail that lies along an older line is no darker for that."""
-    across = np.array([-1.4, 1.4, *np.linspace(-0.6, 0.6, 7)])[:, None] * normals(path)[:, None]
-    gained, before = around.darkness_at(path[:, None] + across)
-    profiles = gained / np.maximum(1 - before / TOO_DARK_TO_DARKEN, 0.3)
-    alone = (profiles[:, :2].max(axis=1) < 0.12) & (at_points(around.flat.in_view, path + across[:, 0]) > 0)
-    alone &= before[:, 2:].mean(axis=1) < 2 * OLD_INK
-    weight = profiles[alone if alone.mean() > 0.3 else slice(None), 2:].mean(axis=1)
-    count = max(3, min(len(weight) // 3, round(14 / ALONG_MM)))
-    first, last = (max(float(np.percentile(part, 40)), 0.01) for part in (weight[:count], weight[-count:]))
-    return (first - last) / (first + last)
 
 
 def _band(path: Array) -> Array:
@@ -128,39 +85,11 @@ def _band(path: Array) -> Array:
     return band
 
 
-def _is_undrawn(band: Array, around: Surroundings) -> Array:
-    """Per point: in sight, with no ink old or new, and no darker than in the photo before."""
-    if around.earlier_dark is None:
-        return np.zeros(len(band), bool)
-    now, before, new, old, unseen = (
-        at_points(layer, band).max(axis=1)
-        for layer in (around.flat.dark, around.earlier_dark, around.new_ink, around.other_ink, around.out_of_sight)
-    )
-    undrawn: Array = (new < 0.05) & (old + unseen == 0) & (now < 1.25 * before + 0.02)
-    return undrawn
-
-
-def _has_darkened(band: Array, around: Surroundings) -> Array:
-    """Per point: since the photo before, by about as much as the stroke has round about."""
-    if around.earlier_dark is None:
-        return np.zeros(len(band), bool)
-    gained = smoothed(around.darkness_at(band)[0].mean(axis=1), 2)
-    darkened: Array = gained > np.maximum(DARKENED * smoothed(np.maximum(gained, 0), 10 / ALONG_MM), LEAST_GAIN)
-    return darkened
-
-
-def _is_an_older_line(band: Array, around: Surroundings) -> Array:
-    """Per point. The gauge would follow ruling or an older shot as gladly as its own, and for ever."""
-    before = around.darkness_at(band)[1].max(axis=1)
-    older: Array = (before > BARE) & (before < TOO_DARK_TO_DARKEN) & ~_has_darkened(band, around)
-    return older if older.sum() * ALONG_MM > RULING_MM else np.zeros_like(older)
-
-
 def _inked(path: Array, said: Array, around: Surroundings) -> Array:
     """False where the pen skipped. The gauge takes ruling and older ink for a stroke, so a break may hide there."""
-    darkened = _has_darkened(band := _band(path), around)
-    inked: Array = (said > 0.5) | darkened
-    undrawn = _is_undrawn(band, around)
+    darkened = has_darkened(band := _band(path), around)
+    inked: Array = (said > 0.5) | darkened | (around.darkness_at(path)[1] > HIDES_A_SKIP)
+    undrawn = is_undrawn(band, around)
     for first, last in runs(at_points(around.new_ink, band).max(axis=1) < 0.2):
         inked[first:last] &= (undrawn & ~darkened)[first:last].sum() * ALONG_MM < BREAK_MM
     for first, last in runs(~inked):
@@ -175,11 +104,11 @@ def _reach(outward: Array, within: Array, around: Surroundings) -> int:
     stranded = (np.cumsum(dark.max(axis=1) < BARE) * ALONG_MM > BARE_MM) & (dark[:, 1] > 4 * BARE)
     stranded &= at_points(around.other_ink, outward) > 0
     stranded |= at_points(around.out_of_sight, outward, outside=1) > 0
-    reach = int(np.cumsum(np.where(stranded | _is_an_older_line(band, around), 0, within) - 0.5).argmax()) + 1
+    reach = int(np.cumsum(np.where(stranded | is_an_older_line(band, around), 0, within) - 0.5).argmax()) + 1
     if around.earlier_dark is None or reach < len(outward) - 5:
         return reach
     # Ink that runs on so far, and that the tracer left, is mostly some other mark's.
-    may_be_new = _has_darkened(band, around) | (at_points(around.earlier_dark, outward) > TOO_DARK_TO_DARKEN)
+    may_be_new = has_darkened(band, around) | (at_points(around.earlier_dark, outward) > TOO_DARK_TO_DARKEN)
     return int(np.cumsum(may_be_new - 0.5).argmax()) + 1
 
 

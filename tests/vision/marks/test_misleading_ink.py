@@ -8,10 +8,11 @@ from referee.model.shapes import Circle, Marks
 from referee.model.warp import Warp
 from referee.vision.ink.layers import Layer
 from referee.vision.marks.bodies import with_doubts
+from referee.vision.marks.gained import Surroundings
 from referee.vision.marks.gauge import Gauge, Gauged
 from referee.vision.marks.rings import unmapped_rings
 from referee.vision.marks.shot_lines import shot_lines
-from referee.vision.marks.strokes import Surroundings, measured_stroke
+from referee.vision.marks.strokes import measured_stroke
 from referee.vision.marks.unexplained import with_unexplained
 from referee.vision.page.flatten import Flat, Pyramid
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
@@ -126,4 +127,13 @@ def test_a_line_that_the_network_sees_is_a_shot_only_if_the_photo_has_gained_one
     darks, layers = {"line": 0.2 * said, "bare": 0 * said, "shade": shade}, Said({Layer.SHOT: said})
     layers.has_history = True
     around = Surroundings(flat_of(darks[now]), said, NOWHERE, NOWHERE, True, None, flat_of(darks[before]).dark)
+    assert len(shot_lines(layers, around, [])) == lines
+
+
+@pytest.mark.parametrize(("darkness", "lines"), [(0.38, 0), (0.55, 1)])
+def test_a_line_on_older_ink_is_a_shot_only_if_it_is_a_second_coat(darkness, lines):
+    said, other = drawn([(50, 20), (62, 150)]), drawn([(20, 5), (20, 155)]) + drawn([(85, 5), (85, 155)])
+    layers, before = Said({Layer.SHOT: said}), flat_of(0.3 * (said + other))
+    layers.has_history = True
+    around = Surroundings(flat_of(darkness * said + 0.3 * other), said, ~NOWHERE, NOWHERE, True, None, before.dark)
     assert len(shot_lines(layers, around, [])) == lines

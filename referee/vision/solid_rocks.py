@@ -1,0 +1,54 @@
+"""Rocks in one even colour with no outline, as a paint program or a broad marker leaves them.
+
+The network takes them for things that lie on the paper. But a thing casts a shadow, and a hand comes from the edge.
+"""
+
+import cv2
+import numpy as np
+
+from referee.model.curves import Array, normals
+from referee.vision.ink.layers import Layer
+from referee.vision.ink.masks import Patch, at_points, disc, grown, patches
+from referee.vision.ink.regions import cells_of
+from referee.vision.ink.segment import Layers, widened
+from referee.vision.marks.rocks import LEAST_LONE_MM2, edge_of
+from referee.vision.page.flatten import Flat
+from referee.vision.page.light import PAPER_LEVEL, ink_grey
+
+LIGHTEST = (0.87 * PAPER_LEVEL, 0.65 * PAPER_LEVEL)  # for a pale fill, and for a dark one on shaded paper
+NO_LINE = np.ones((11, 11), np.uint8)  # broader than any pen
+EVEN, CAST_SHADOW = 0.06 * PAPER_LEVEL, 0.05 * PAPER_LEVEL  # how far its fill may vary, and the paper round it
+KNOWN = (Layer.ROCK, Layer.FILLED_TANK, Layer.SCRIBBLE)
+OUTLINE_LEVEL = PAPER_LEVEL // 2
+INSIDE_MM, RIM_MM, OUTSIDE_MM, OUTLINE_MM = 1.5, 0.75, 1.0, 0.5
+
+
+def _is_drawn(patch: Patch, grey: Array, in_view: Array) -> bool:
+    edge = edge_of(patch)[0]
+    inside, outside = (edge + mm * normals(edge, closed=True) for mm in (-INSIDE_MM, OUTSIDE_MM))
+    core = Patch(patch.window, cv2.erode(patch.mask.view(np.uint8), disc(INSIDE_MM), borderValue=0).view(bool))
+    if not core.area_mm2 or not at_points(in_view, outside).all():
+        return False
+    darker, fill, lighter = np.percentile(core.values(grey), (15, 50, 85))
+    shaded, lit = np.percentile(at_points(grey, outside), (20, 80))
+    is_even = lighter - darker < EVEN and np.median(at_points(grey, inside)) < fill + EVEN
+    rim = at_points(grey, edge - RIM_MM * normals(edge, closed=True))  # a dark shadow is part of the patch
+    is_shadowless = max(lit - shaded, np.ptp(np.percentile(rim, (20, 80))) / 2) < CAST_SHADOW
+    return bool(is_even and is_shadowless and shaded > fill + 2 * EVEN)
+
+
+def with_solid_rocks(layers: Layers, flat: Flat) -> tuple[Layers, Flat, Array]:
+    """A first photo's layers and picture, with only the outline of each such rock left; and where those rocks are."""
+    grey, fills = cv2.blur(ink_grey(flat.image), (3, 3)), np.zeros_like(flat.in_view)
+    for lightest in LIGHTEST:
+        broad = cv2.morphologyEx((grey < lightest).view(np.uint8), cv2.MORPH_OPEN, NO_LINE).view(bool)
+        for patch in patches(broad, LEAST_LONE_MM2):
+            hidden, *known = (patch.values(layers[layer]).mean() for layer in (Layer.HIDDEN, *KNOWN))
+            is_known = sum(known) - hidden > 0.9
+            fills[patch.window] |= patch.mask & (not is_known and _is_drawn(patch, grey, flat.in_view))
+    if not fills.any():
+        return layers, flat, fills
+    hollow = flat.image.copy()
+    hollow[fills] = np.minimum(hollow[fills], OUTLINE_LEVEL)
+    hollow[fills & ~grown(~fills, OUTLINE_MM)] = PAPER_LEVEL
+    return layers.with_other_picture(hollow, widened(cells_of(fills), 2)), Flat(hollow, flat.in_view), fills

@@ -1,0 +1,69 @@
+"""What a ruler, a stencil or a paint program draws, and what on a real page is mostly print, a hole or a thing."""
+
+import numpy as np
+import pytest
+from PIL import ImageDraw, ImageFilter
+
+from referee.vision.compare import SOLID_ROCK
+from tests.vision.sketch import BLACK, BLUE, FINE, Sketch, ring, webcam
+
+BOX = np.array([(36, 60), (64, 60), (64, 80), (36, 80), (36, 60)])
+OVAL = ring(0, 0, 12) * (1.4, 0.9) + (50, 70)
+LOOKS = pytest.mark.parametrize("look", [webcam, lambda picture: picture], ids=["webcam", "tablet"])
+
+
+def with_armies(look=webcam, inset_mm=20):
+    sketch = Sketch(look)
+    for x in (25, 50, 75):
+        sketch.tank(x, inset_mm, ink=BLUE)
+        sketch.tank(x, 140 - inset_mm, solid=True)
+    return sketch
+
+
+@LOOKS
+@pytest.mark.parametrize(
+    ("outline", "ink", "solid"),
+    [(BOX, BLACK, False), (BOX, (0, 160, 0), True), (OVAL, BLACK, True), (OVAL, (235, 170, 110), True)],
+    ids=["box", "green box", "black", "skin colour"],
+)
+def test_a_box_or_a_patch_of_even_colour_is_a_rock_and_blocks_a_ruled_shot(look, outline, ink, solid):
+    sketch = with_armies(look)
+    sketch.line(*outline, ink=ink, solid=solid)
+    (rock,) = sketch.read().rocks
+    assert rock.area.bounds == pytest.approx((*outline.min(axis=0), *outline.max(axis=0)), abs=1)
+    sketch.line((50, 23.6), (51, 100), ink=BLUE)
+    sketch.read()
+    (shot,) = sketch.match.record().shots
+    assert (shot.verdict, shot.sure) == ("blocked", True)
+
+
+def test_a_thing_that_casts_a_shadow_is_not_taken_for_a_patch_of_colour():
+    sketch = with_armies()
+    ImageDraw.Draw(shadow := sketch.picture.convert("L").point(lambda _: 0)).polygon(
+        [tuple(corner) for corner in FINE * (BOX + 1.5)], 110
+    )
+    sketch.picture.paste((0, 0, 0), mask=shadow.filter(ImageFilter.GaussianBlur(FINE / 2)))
+    sketch.line(*BOX, ink=(230, 120, 140), solid=True)
+    reading = sketch.match.add(np.asarray(webcam(sketch.picture.reduce(3)))[..., ::-1].copy())
+    assert not reading.marks.rocks
+    assert SOLID_ROCK not in reading.warnings
+
+
+def test_a_box_round_an_army_is_no_rock():
+    sketch = with_armies()
+    sketch.line((17, 12), (83, 12), (83, 28), (17, 28), (17, 12))
+    assert not sketch.read().rocks
+
+
+def test_a_rock_keeps_its_long_narrow_tip():
+    sketch = with_armies()
+    sketch.line(*ring(32, 70, 14)[3:-4], (82, 66), ring(32, 70, 14)[3])
+    (rock,) = sketch.read().rocks
+    assert rock.area.bounds[2] > 70
+
+
+@LOOKS
+def test_armies_of_perfect_circles_close_to_both_ends_are_no_punched_holes(look):
+    sketch = with_armies(look, inset_mm=13)
+    sketch.read()
+    assert sorted(tank.style for tank in sketch.match.record().photos[0].tanks) == ["filled"] * 3 + ["open"] * 3
