@@ -18,6 +18,7 @@ from referee.model.shapes import LONGEST_DASH_MM, Dash, Marks, Stroke, Unseen
 
 EDGE_MM = 4.0  # the edge of what is unseen is only roughly known
 IN_LINE_MM = 1.5  # two photos put one line no further apart
+PALED_TAIL_MM = 25.0  # beside glare or blur a faint tail is lost too, and a later photo shows more of it
 STRAY = 0.025  # of the length of a hidden stretch: the error of a line that is drawn across it
 LEAST_UNSEEN_MM2 = 30.0  # what two photos' rough edges leave between them
 
@@ -52,7 +53,9 @@ def _spliced(stroke: Stroke, later: Stroke, hidden: BaseGeometry) -> Stroke | No
     """The stroke with the later line in place of its hidden stretch; None unless that line is just that."""
     inside = _is_within(hidden, later.path_mm)
     start, stop = max(runs(inside), key=lambda run: run[1] - run[0], default=(0, 0))
-    astray = ~inside & ~shapely.dwithin(stroke.rough_line, shapely.points(later.path_mm), IN_LINE_MM)
+    first, last = (way.path_mm[0] - PALED_TAIL_MM * way_at_start(way) for way in (stroke, stroke.reversed()))
+    course = shapely.LineString([first, *stroke.rough_line.coords, last])
+    astray = ~inside & ~shapely.dwithin(course, shapely.points(later.path_mm), IN_LINE_MM)
     if stop - start < 3 or astray.mean() * later.length_mm > 2 * EDGE_MM:
         return None
     piece = later.part(slice(start, stop), later.ends)

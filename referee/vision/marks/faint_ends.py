@@ -26,7 +26,7 @@ FAINTEST_SHARE, FAINTEST_NOISES = 0.25, 1.4  # a tail is this much of the line b
 OLD_INK_SHARE = 0.07  # of its own darkness: by so much it differs from photo to photo
 MOST_PER_MM, COST_PER_MM, ENOUGH = 2.0, 0.05, 4.0
 A_BLOT = np.ones((round(3 / ACROSS_MM), round(3 / ALONG_MM)), np.uint8)  # old ink so broad may hide a line altogether
-ON_A_BLOT = 0.15  # of the evidence
+ON_A_BLOT = 0.15  # of the evidence against
 OTHER_MARKS = set(Layer) - {Layer.INK, Layer.NEW_INK, Layer.SHOT, Layer.HIDDEN}
 AT_A_TANK_MM, RUN_BACK_MM = 3.0, 15.0  # a line may be traced so far back through its own tank
 TOWARD_THE_TAIL = 0.1  # a fade
@@ -75,7 +75,8 @@ def _evidence(strip: Array, layers: Layers, around: Surroundings) -> Array:
     for layer in OTHER_MARKS if may_be_a_trail else OTHER_MARKS - {Layer.DASH}:  # a tail is often taken for a dash
         if layers.has_any(layer, 0.4):
             evidence[cv2.dilate(at_points(layers[layer], strip), np.ones((7, 3), np.uint8)) > 0.4] = 0
-    evidence[cv2.morphologyEx(at_points(around.other_ink, strip), cv2.MORPH_OPEN, A_BLOT) > 0] *= ON_A_BLOT
+    on_a_blot = cv2.morphologyEx(at_points(around.other_ink, strip), cv2.MORPH_OPEN, A_BLOT) > 0
+    evidence[on_a_blot & (evidence < 0)] *= ON_A_BLOT
     evidence[at_points(around.out_of_sight, strip, outside=1) > 0] = 0
     ahead: Array = (evidence[:, -len(AHEAD) :] - COST_PER_MM) * ALONG_MM
     return ahead

@@ -34,6 +34,7 @@ OVERLOOKED_GAIN, UNPRINTED = 2, 0.12  # the second, of darkness
 DASHED = 0.55  # a short line with this much dash to its shot is a trail
 WIDEST_SKIP_MM, SHORTEST_ROW_MM = 4.0, 15.0
 LONG_PIECE_MM = 9.0  # more than an honest dash and its gap
+WIDEST_GLARE_MM = 90.0  # old ink that glare had paled darkens again, as if it were drawn over
 CROSS_SIZE = 2.2  # at most, in diameters of the tank that it crosses out
 # How far a line may be lost and found again, and how far apart its halves may be joined. Return fire may run a long
 # way on the shot that it answers. With no earlier photo, every other line is there to be strayed onto.
@@ -119,4 +120,5 @@ def shot_lines(layers: Layers, around: Surroundings, tanks: Sequence[Outline]) -
     fresh = [line for line in lines if not is_retraced(line, around)]
     lines = fresh if any(length(line) > LONGEST_DASH_MM for line in fresh) else lines  # a turn has one shot
     backgrounds = zip(lines, _backgrounds(lines, around), strict=True)
-    return merged([with_faint_ends(line, layers, over) for line, over in backgrounds], covered, bridge_mm)
+    lines = merged([with_faint_ends(line, layers, over) for line, over in backgrounds], covered, bridge_mm)
+    return [line for line in lines if length(line) > WIDEST_GLARE_MM or not is_retraced(line, around)]

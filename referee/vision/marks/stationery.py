@@ -113,7 +113,14 @@ def without_holes(circles: Sequence[Circle], flat: Flat, has_edges: bool) -> lis
     holes = [circle for circle in circles if not is_a_ring_of_ink(circle) and is_punched(circle, flat, has_edges)]
     rows = sum((edges_by(circle) for circle in circles if _unevenness(circle) < HOLE_ROUNDNESS), np.zeros((2, 2)))
     is_faced = (rows >= LEAST_ROW).all(axis=0)
-    return [circle for circle in circles if circle not in holes or (edges_by(circle) & is_faced).any()]
+    tanks = [circle for circle in circles if circle not in holes and circle.confidence > PLAIN_TANK]
+
+    def is_in_an_army(circle: Circle) -> bool:
+        like = (t for t in tanks if t.style == circle.style and abs(np.log(t.diameter_mm / circle.diameter_mm)) < 0.1)
+        abreast = sum((np.abs(tank.centre_mm - circle.centre_mm) < ARMY_DEPTH_MM / 2 for tank in like), np.zeros(2))
+        return bool((edges_by(circle) & (is_faced | (abreast >= LEAST_ROW - 1))).any())
+
+    return [circle for circle in circles if circle not in holes or is_in_an_army(circle)]
 
 
 def keeps_to_the_edge(line_mm: Array, flat: Flat) -> bool:
