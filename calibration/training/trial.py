@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from onnxruntime import InferenceSession
 
+from calibration.training.average import average
 from calibration.training.examples import Sources
 from calibration.training.learner import DIETS
 from calibration.training.train import Recipe, train
@@ -23,9 +24,11 @@ def main() -> None:
             train(TINY, Sources(), out, stop_after=stop_after)
         for name in DIETS:
             given = np.random.default_rng(0).normal(0, 0.3, (1, *INPUT_SHAPES[name])).astype(np.float32)
-            said = [InferenceSession(out / f"{name}.onnx").run(None, {"input": given}) for out in (unbroken, resumed)]
-            for first, second in zip(*said, strict=True):
-                np.testing.assert_allclose(first, second, atol=1e-3, equal_nan=False, err_msg=name)
+            paths = [out / f"{name}.onnx" for out in (unbroken, resumed)]
+            average(paths, mean := Path(scratch, "mean.onnx"))
+            said = [InferenceSession(path).run(None, {"input": given}) for path in (*paths, mean)]
+            for first, *others in zip(*said, strict=True):
+                np.testing.assert_allclose([first, first], others, atol=1e-3, equal_nan=False, err_msg=name)
 
 
 if __name__ == "__main__":

@@ -72,3 +72,9 @@ def test_a_part_with_no_play_in_it_is_not_missed():
 def test_a_tank_whose_trail_is_hidden_is_not_called_new():
     seen = readings(opposed(), [open_fires(WIDE)], [circle(150, 215, "filled"), stroke((150, 212), (160, 60))])
     assert not flags(replay(blind(seen, shapely.box(120, 221, 210, 297), 2)))
+
+
+def test_a_shot_that_a_later_photo_shows_to_be_longer_is_still_one_shot():
+    first, later = stroke((50, 33), (50, 190)), stroke((50, 90), (50, 205))
+    record = replay(blind(readings(opposed(), [first], [later]), shapely.box(30, 110, 70, 160), 1))
+    assert [photo for photo in turns(record) if photo] == [[("open", 0, "missed")]]

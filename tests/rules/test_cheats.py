@@ -60,6 +60,11 @@ def test_a_line_to_the_new_circle_and_a_shot_straight_on_are_a_move_and_a_shot()
     assert (flags(record), [hit.tank for hit in record.shots[0].hits]) == (["long_dash"], ["F1"])
 
 
+def test_they_are_so_even_where_a_wavering_end_of_the_line_is_seen_as_a_dash():
+    scrap = Dash(np.array([(50.8, 121), (50.9, 123.5), (50.7, 126)]))
+    assert flags(game(opposed(), [stroke((50, 33), (50, 285)), scrap, circle(50, 130)])) == ["long_dash"]
+
+
 @pytest.mark.parametrize(("y", "sure"), [(70, []), (115, [False]), (135, [True])])
 def test_an_unmarked_move_is_a_foul_only_where_unseen_dots_could_not_have_covered_it(y, sure):
     record = game(opposed(), [filled_fires(WIDE)], [cross(50, 30), circle(50, y)])

@@ -3,10 +3,14 @@
 Too faint to tell at any one place, such ink is plain once the darkness gained since the last photo is summed along it.
 """
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
+import shapely
 
 from referee.model.curves import Array, distances_along, heading, normals, resampled
+from referee.model.shapes import Outline
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
 from referee.vision.ink.segment import Layers
@@ -99,25 +103,30 @@ def _carried_on(line: Array, layers: Layers, around: Surroundings) -> Array:
     return line
 
 
-def is_on_a_new_tank(points: Array, within_mm: float, layers: Layers) -> Array:
+def is_on_a_tank(points: Array, within_mm: float, layers: Layers, older: Sequence[Outline]) -> Array:
+    """On a new one, or on one of the `older`."""
     rims = points[:, None] + within_mm * heading(np.arange(8) * np.pi / 4)
     said = at_points(layers[Layer.OPEN_TANK], rims) + at_points(layers[Layer.FILLED_TANK], rims)
     is_on: Array = said.max(axis=1) > 0.5
+    for tank in older:
+        is_on |= shapely.dwithin(tank.area, shapely.points(points), within_mm)
     return is_on
 
 
-def with_faint_ends(line_mm: Array, layers: Layers, around: Surroundings) -> Array:
-    """An end that may be the start goes no further than a new tank: what lies behind that is its trail."""
+def with_faint_ends(line_mm: Array, layers: Layers, around: Surroundings, tanks: Sequence[Outline]) -> Array:
+    """An end that may be the start goes no further than a new tank, behind which is its trail; the start, than any."""
     line = resampled(line_mm, ALONG_MM)
     if around.earlier_dark is None or len(line) * ALONG_MM < SHORTEST_MM:
         return line_mm
     is_longer = False
     for _ in range(2):
         line = line[::-1]
-        may_be_start = fade_of(resampled(line, FINE_MM), around) < TOWARD_THE_TAIL
-        if may_be_start and is_on_a_new_tank(line[-round(RUN_BACK_MM / ALONG_MM) :], AT_A_TANK_MM, layers).any():
+        fade = fade_of(resampled(line, FINE_MM), around)
+        may_be_start, stops = fade < TOWARD_THE_TAIL, tanks if fade < -TOWARD_THE_TAIL else ()
+        has_run_back = is_on_a_tank(line[-round(RUN_BACK_MM / ALONG_MM) :], 0.5, layers, ()).any()
+        if may_be_start and (has_run_back or is_on_a_tank(line[-1:], AT_A_TANK_MM, layers, stops).any()):
             continue
         if len(longer := _carried_on(line, layers, around)) > len(line):
-            is_stopped = is_on_a_new_tank(longer[len(line) :], 0.5, layers) & may_be_start
+            is_stopped = is_on_a_tank(longer[len(line) :], 0.5, layers, stops) & may_be_start
             line, is_longer = longer[: len(line) + is_stopped.argmax()] if is_stopped.any() else longer, True
     return line if is_longer else line_mm

@@ -18,7 +18,7 @@ from referee.vision.marks.faint_ends import (
     AT_A_TANK_MM,
     LONGEST_TRAIL_MM,
     is_near_a_new_tank,
-    is_on_a_new_tank,
+    is_on_a_tank,
     with_faint_ends,
 )
 from referee.vision.marks.gained import Surroundings, fade_of, is_new_ink, is_retraced
@@ -81,15 +81,12 @@ def _is_shot(line_mm: Array, shots: Array, dashes: Array, layers: Layers, around
 def _marks_a_tank(line_mm: Array, layers: Layers, tanks: Sequence[Outline]) -> bool:
     """As an arm of a cross does, on both sides of it, or a spike of a scribble. Neither comes from another tank."""
     ends, length_mm = line_mm[[0, -1]], length(line_mm)
-    crossed = [t for t in tanks if t.distance_mm(ends.mean(axis=0)) < 1 and length_mm < CROSS_SIZE * t.diameter_mm]
     is_scribbled = at_points(layers[Layer.SCRIBBLE], ends[:, None] + AT_A_TANK_MM * RAYS).max(axis=1) > 0.5
     if is_scribbled.any() and length_mm < LONGEST_DASH_MM:
-        ends = ends[~is_scribbled]
-        if len(ends) and is_on_a_new_tank(ends, AT_A_TANK_MM, layers).any():
-            return False
-    elif not crossed:
-        return False
-    return all(tank.distance_mm(end) > AT_A_TANK_MM for tank in tanks if tank not in crossed for end in ends)
+        return not (is_on_a_tank(ends, AT_A_TANK_MM, layers, tanks) & ~is_scribbled).any()
+    crossed = [t for t in tanks if t.distance_mm(ends.mean(axis=0)) < 1 and length_mm < CROSS_SIZE * t.diameter_mm]
+    others = (tank for tank in tanks if tank not in crossed)
+    return bool(crossed) and all(tank.distance_mm(end) > AT_A_TANK_MM for tank in others for end in ends)
 
 
 def _backgrounds(lines: list[Array], around: Surroundings) -> Iterator[Surroundings]:
@@ -120,5 +117,5 @@ def shot_lines(layers: Layers, around: Surroundings, tanks: Sequence[Outline]) -
     fresh = [line for line in lines if not is_retraced(line, around)]
     lines = fresh if any(length(line) > LONGEST_DASH_MM for line in fresh) else lines  # a turn has one shot
     backgrounds = zip(lines, _backgrounds(lines, around), strict=True)
-    lines = merged([with_faint_ends(line, layers, over) for line, over in backgrounds], covered, bridge_mm)
+    lines = merged([with_faint_ends(line, layers, over, tanks) for line, over in backgrounds], covered, bridge_mm)
     return [line for line in lines if length(line) > WIDEST_GLARE_MM or not is_retraced(line, around)]
