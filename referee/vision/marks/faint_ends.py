@@ -9,14 +9,13 @@ import cv2
 import numpy as np
 import shapely
 
-from referee.model.curves import Array, distances_along, heading, normals, resampled
+from referee.model.curves import Array, distances_along, normals, resampled
 from referee.model.shapes import Outline
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.gained import Surroundings, fade_of
 from referee.vision.marks.strips import ALONG_MM as FINE_MM
-from referee.vision.page.light import PX_PER_MM
 
 ALONG_MM, ACROSS_MM = 0.5, 0.125
 BEHIND_MM, ASTRAY_MM, AHEAD_MM = 60.0, 8.0, 60.0  # what gives the way on; its end, which is not trusted; one look
@@ -57,13 +56,14 @@ def _ridges(gained: Array, width_mm: float) -> Array:
     return ridges
 
 
-def is_near_a_new_tank(at_mm: Array, layers: Layers) -> bool:
-    """As any part of a trail is."""
-    cores_mm = np.argwhere(layers[Layer.TANK_CORE][::4, ::4] > 0.4)[:, ::-1] * 4 / PX_PER_MM
-    return bool((np.hypot(*(cores_mm - at_mm).T) < LONGEST_TRAIL_MM).any())
+def is_on_a_tank(points: Array, within_mm: float, tanks: Sequence[Outline]) -> Array:
+    """Per point."""
+    areas = np.array([tank.area for tank in tanks], object)
+    is_on: Array = shapely.dwithin(areas[:, None], shapely.points(points), within_mm).any(axis=0)
+    return is_on
 
 
-def _evidence(strip: Array, layers: Layers, around: Surroundings) -> Array:
+def _evidence(strip: Array, other_marks: Sequence[Array], around: Surroundings) -> Array:
     """For the line being at each place of the strip's part ahead. Other ink says little either way."""
     (gained, before), middle, behind = around.darkness_at(strip), len(ACROSS) // 2, np.s_[: -len(AHEAD)]
     profile = np.median(gained[middle - 12 : middle + 13, behind], axis=1)
@@ -75,10 +75,8 @@ def _evidence(strip: Array, layers: Layers, around: Surroundings) -> Array:
     old = cv2.dilate(before - np.median(before[::4]), np.ones((7, 1), np.uint8))
     spread = np.maximum(noise, faintest / 2) ** 2 + (OLD_INK_SHARE * old) ** 2
     evidence = np.clip(faintest * (np.minimum(ridges, 3 * faintest) - faintest / 2) / spread, -MOST_PER_MM, MOST_PER_MM)
-    may_be_a_trail = not layers.has_history or is_near_a_new_tank(strip[middle, -len(AHEAD)], layers)
-    for layer in OTHER_MARKS if may_be_a_trail else OTHER_MARKS - {Layer.DASH}:  # a tail is often taken for a dash
-        if layers.has_any(layer, 0.4):
-            evidence[cv2.dilate(at_points(layers[layer], strip), np.ones((7, 3), np.uint8)) > 0.4] = 0
+    for chances in other_marks:
+        evidence[cv2.dilate(at_points(chances, strip), np.ones((7, 3), np.uint8)) > 0.4] = 0
     on_a_blot = cv2.morphologyEx(at_points(around.other_ink, strip), cv2.MORPH_OPEN, A_BLOT) > 0
     evidence[on_a_blot & (evidence < 0)] *= ON_A_BLOT
     evidence[at_points(around.out_of_sight, strip, outside=1) > 0] = 0
@@ -86,13 +84,14 @@ def _evidence(strip: Array, layers: Layers, around: Surroundings) -> Array:
     return ahead
 
 
-def _carried_on(line: Array, layers: Layers, around: Surroundings) -> Array:
+def _carried_on(line: Array, other_marks: Sequence[Array], around: Surroundings) -> Array:
     """From its last point, by the gentle curves that its ink bears out."""
     for _ in range(MOST_LOOKS):
         astray = min(round(ASTRAY_MM / ALONG_MM), len(line) // 6)
         course = _course(trusted := line[: len(line) - astray])
         strip = course + ACROSS[:, None, None] * normals(course)
-        totals = _evidence(strip, layers, around)[WAYS, np.arange(len(AHEAD))].cumsum(axis=1) - COSTS_OF_WAYS[:, None]
+        evidence = _evidence(strip, other_marks, around)
+        totals = evidence[WAYS, np.arange(len(AHEAD))].cumsum(axis=1) - COSTS_OF_WAYS[:, None]
         way, last = np.unravel_index(totals.argmax(), totals.shape)
         if totals[way, last] < ENOUGH + max(totals[:, : astray + 1].max(), 0):
             break
@@ -103,18 +102,10 @@ def _carried_on(line: Array, layers: Layers, around: Surroundings) -> Array:
     return line
 
 
-def is_on_a_tank(points: Array, within_mm: float, layers: Layers, older: Sequence[Outline]) -> Array:
-    """On a new one, or on one of the `older`."""
-    rims = points[:, None] + within_mm * heading(np.arange(8) * np.pi / 4)
-    said = at_points(layers[Layer.OPEN_TANK], rims) + at_points(layers[Layer.FILLED_TANK], rims)
-    is_on: Array = said.max(axis=1) > 0.5
-    for tank in older:
-        is_on |= shapely.dwithin(tank.area, shapely.points(points), within_mm)
-    return is_on
-
-
-def with_faint_ends(line_mm: Array, layers: Layers, around: Surroundings, tanks: Sequence[Outline]) -> Array:
-    """An end that may be the start goes no further than a new tank, behind which is its trail; the start, than any."""
+def with_faint_ends(
+    line_mm: Array, layers: Layers, around: Surroundings, old: Sequence[Outline], new: Sequence[Outline]
+) -> Array:
+    """An end that may be the start goes no further than a `new` tank, with its trail behind; the start, than any."""
     line = resampled(line_mm, ALONG_MM)
     if around.earlier_dark is None or len(line) * ALONG_MM < SHORTEST_MM:
         return line_mm
@@ -122,11 +113,15 @@ def with_faint_ends(line_mm: Array, layers: Layers, around: Surroundings, tanks:
     for _ in range(2):
         line = line[::-1]
         fade = fade_of(resampled(line, FINE_MM), around)
-        may_be_start, stops = fade < TOWARD_THE_TAIL, tanks if fade < -TOWARD_THE_TAIL else ()
-        has_run_back = is_on_a_tank(line[-round(RUN_BACK_MM / ALONG_MM) :], 0.5, layers, ()).any()
-        if may_be_start and (has_run_back or is_on_a_tank(line[-1:], AT_A_TANK_MM, layers, stops).any()):
+        stops = [*new] * (fade < TOWARD_THE_TAIL) + [*old] * (fade < -TOWARD_THE_TAIL)
+        has_run_back = fade < TOWARD_THE_TAIL and is_on_a_tank(line[-round(RUN_BACK_MM / ALONG_MM) :], 0.5, new).any()
+        if has_run_back or is_on_a_tank(line[-1:], AT_A_TANK_MM, stops).any():
             continue
-        if len(longer := _carried_on(line, layers, around)) > len(line):
-            is_stopped = is_on_a_tank(longer[len(line) :], 0.5, layers, stops) & may_be_start
+        # A tail is often taken for a dash.
+        may_be_a_trail = not layers.has_history or is_on_a_tank(line[-1:], LONGEST_TRAIL_MM, new).any()
+        others = OTHER_MARKS if may_be_a_trail else OTHER_MARKS - {Layer.DASH}
+        longer = _carried_on(line, [layers[layer] for layer in others if layers.has_any(layer, 0.4)], around)
+        if len(longer) > len(line):
+            is_stopped = is_on_a_tank(longer[len(line) :], 0.5, stops)
             line, is_longer = longer[: len(line) + is_stopped.argmax()] if is_stopped.any() else longer, True
     return line if is_longer else line_mm

@@ -7,7 +7,7 @@ import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import heading
-from referee.model.shapes import LONGEST_DASH_MM, Blot, Circle, Marks, Outline, Stroke
+from referee.model.shapes import LONGEST_DASH_MM, UNVOUCHED, Blot, Circle, Marks, Outline, Stroke
 from referee.runtime.cores import side_by_side
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
@@ -56,11 +56,12 @@ def find_marks(
     layers: Layers, gauge: Gauge, around: Surroundings, known: Sequence[Outline], ids: Iterator[int]
 ) -> Marks:
     old, flat = [outline for outline in known if isinstance(outline, Circle)], around.flat
-    numbered = [(next(ids), line) for line in shot_lines(layers, around, old)]
-    strokes = distinct(list(filter(None, side_by_side(lambda line: measured_stroke(*line, gauge, around), numbered))))
-    long = [stroke for stroke in strokes if _is_plainly_fired(stroke, layers)]
     rough_circles, rough_rocks = bodies_in(layers, flat, [circle.diameter_mm for circle in old])
     unknown = [circle for circle in rough_circles if not _lies_on(circle, (body.area for body in known))]
+    new = [circle for circle in unknown if circle.confidence > UNVOUCHED]
+    numbered = [(next(ids), line) for line in shot_lines(layers, around, old, new)]
+    strokes = distinct(list(filter(None, side_by_side(lambda line: measured_stroke(*line, gauge, around), numbered))))
+    long = [stroke for stroke in strokes if _is_plainly_fired(stroke, layers)]
     circles = [
         replace(with_doubts(circle, layers, flat), id=next(ids), colour=outline_colour(flat, circle))
         for circle in side_by_side(gauge.measured, unknown)

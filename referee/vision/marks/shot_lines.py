@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
-import shapely
 
 from referee.model.curves import Array, length, resampled
 from referee.model.shapes import LONGEST_DASH_MM, Outline
@@ -13,11 +12,9 @@ from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points, gathered, grown, patches
 from referee.vision.ink.objects import RAYS
 from referee.vision.ink.segment import Layers
-from referee.vision.marks.detect import detect_tanks
 from referee.vision.marks.faint_ends import (
     AT_A_TANK_MM,
     LONGEST_TRAIL_MM,
-    is_near_a_new_tank,
     is_on_a_tank,
     with_faint_ends,
 )
@@ -41,16 +38,15 @@ CROSS_SIZE = 2.2  # at most, in diameters of the tank that it crosses out
 GAPS_AMONG_NEW_INK_MM, GAPS_AMONG_ALL_INK_MM = (9.0, 150.0), (3.5, 7.0)
 
 
-def _skipping_shots(layers: Layers) -> Array:
+def _skipping_shots(layers: Layers, new: Sequence[Outline]) -> Array:
     """The part of the dash layer that is long pieces in a row, and leads to no new circle."""
     dashes, skipping = layers[Layer.DASH], np.zeros_like(layers[Layer.DASH])
     if not layers.has_history or not layers.has_any(Layer.DASH, 0.5):
         return skipping
-    circles = [tank.area for tank in detect_tanks(layers)]
     for row in gathered(dashes + layers[Layer.SHOT] > 0.5, WIDEST_SKIP_MM):
         length_mm = float(np.hypot(*np.ptp(row.points_mm, axis=0)))
         is_long = length_mm > max(SHORTEST_ROW_MM, LONG_PIECE_MM * len(patches(row.mask, 0.5)))
-        if is_long and not shapely.dwithin(circles, shapely.multipoints(row.points_mm[::8]), LONG_PIECE_MM).any():
+        if is_long and not is_on_a_tank(row.points_mm[::8], LONG_PIECE_MM, new).any():
             skipping[row.window] += dashes[row.window] * grown(row.mask, 0.5)
     return skipping
 
@@ -65,27 +61,28 @@ def _shot_chances(layers: Layers, around: Surroundings) -> Array:
     return chances
 
 
-def _is_shot(line_mm: Array, shots: Array, dashes: Array, layers: Layers, around: Surroundings) -> bool:
+def _is_shot(
+    line_mm: Array, shots: Array, dashes: Array, layers: Layers, around: Surroundings, new: Sequence[Outline]
+) -> bool:
     """Rather than a row of stretched dashes, the side of a rock, or the sheet's own edge."""
     points = resampled(line_mm, ALONG_MM)
     shot, dash, rock = (at_points(said, points).mean() for said in (shots, dashes, layers[Layer.ROCK_EDGE]))
     if shot < max(rock, LEAST_SHOT) or (around.has_edges and keeps_to_the_edge(points, around.flat)):
         return False
-    if dash < shot * (
-        DASHED if length(line_mm) < LONGEST_TRAIL_MM and is_near_a_new_tank(points.mean(axis=0), layers) else 1
-    ):
+    is_near = is_on_a_tank(points.mean(axis=0, keepdims=True), LONGEST_TRAIL_MM, new).any()
+    if dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM and is_near else 1):
         return True
     return length(line_mm) > LONGEST_DASH_MM and abs(fade_of(points, around)) > FADING  # a shot that skips
 
 
-def _marks_a_tank(line_mm: Array, layers: Layers, tanks: Sequence[Outline]) -> bool:
+def _marks_a_tank(line_mm: Array, layers: Layers, old: Sequence[Outline], new: Sequence[Outline]) -> bool:
     """As an arm of a cross does, on both sides of it, or a spike of a scribble. Neither comes from another tank."""
     ends, length_mm = line_mm[[0, -1]], length(line_mm)
     is_scribbled = at_points(layers[Layer.SCRIBBLE], ends[:, None] + AT_A_TANK_MM * RAYS).max(axis=1) > 0.5
     if is_scribbled.any() and length_mm < LONGEST_DASH_MM:
-        return not (is_on_a_tank(ends, AT_A_TANK_MM, layers, tanks) & ~is_scribbled).any()
-    crossed = [t for t in tanks if t.distance_mm(ends.mean(axis=0)) < 1 and length_mm < CROSS_SIZE * t.diameter_mm]
-    others = (tank for tank in tanks if tank not in crossed)
+        return not (is_on_a_tank(ends, AT_A_TANK_MM, [*old, *new]) & ~is_scribbled).any()
+    crossed = [t for t in old if t.distance_mm(ends.mean(axis=0)) < 1 and length_mm < CROSS_SIZE * t.diameter_mm]
+    others = (tank for tank in old if tank not in crossed)
     return bool(crossed) and all(tank.distance_mm(end) > AT_A_TANK_MM for tank in others for end in ends)
 
 
@@ -101,21 +98,22 @@ def _backgrounds(lines: list[Array], around: Surroundings) -> Iterator[Surroundi
         yield replace(around, earlier_dark=cv2.copyTo(dark, on_others, printed.copy()))
 
 
-def shot_lines(layers: Layers, around: Surroundings, tanks: Sequence[Outline]) -> list[Array]:
-    """Beside a tank or a rock the network loses faith in a shot, so plain ink carries the line on."""
-    skipping = _skipping_shots(layers)
+def shot_lines(layers: Layers, around: Surroundings, old: Sequence[Outline], new: Sequence[Outline]) -> list[Array]:
+    """`old` and `new` are tanks. Beside one, the network loses faith in a shot, so plain ink carries the line on."""
+    skipping = _skipping_shots(layers, new)
     shots, dashes = cv2.min(_shot_chances(layers, around) + skipping, 1), layers[Layer.DASH] - skipping
     # Within a tank or a scribble, ink lies every way and shows no course: a line may only run straight through.
     is_blot = layers[Layer.SCRIBBLE] + layers[Layer.OPEN_TANK] + layers[Layer.FILLED_TANK] > 0.5
     chance = cv2.max(shots, cv2.min(layers[Layer.NEW_INK] * (PLAIN_INK / 0.7), PLAIN_INK) * ~is_blot)
     obscured = around.out_of_sight | around.other_ink | is_blot
     gap_mm, bridge_mm = GAPS_AMONG_NEW_INK_MM if layers.has_history else GAPS_AMONG_ALL_INK_MM
-    lines = [line for line in trace_lines(chance, obscured, gap_mm) if _is_shot(line, shots, dashes, layers, around)]
+    traced = trace_lines(chance, obscured, gap_mm)
+    lines = [line for line in traced if _is_shot(line, shots, dashes, layers, around, new)]
     covered = grown(obscured | (chance > 0.2), 0.5)
     lines = [line for line in merged(lines, covered, bridge_mm) if is_new_ink(line, around)]
-    lines = [line for line in lines if not _marks_a_tank(line, layers, tanks)]
+    lines = [line for line in lines if not _marks_a_tank(line, layers, old, new)]
     fresh = [line for line in lines if not is_retraced(line, around)]
     lines = fresh if any(length(line) > LONGEST_DASH_MM for line in fresh) else lines  # a turn has one shot
     backgrounds = zip(lines, _backgrounds(lines, around), strict=True)
-    lines = merged([with_faint_ends(line, layers, over, tanks) for line, over in backgrounds], covered, bridge_mm)
+    lines = merged([with_faint_ends(line, layers, over, old, new) for line, over in backgrounds], covered, bridge_mm)
     return [line for line in lines if length(line) > WIDEST_GLARE_MM or not is_retraced(line, around)]

@@ -108,7 +108,11 @@ def without_holes(circles: Sequence[Circle], flat: Flat, has_edges: bool) -> lis
         return np.array([circle.centre_mm, size_mm - circle.centre_mm]) < HOLE_INSET_MM
 
     def is_a_ring_of_ink(circle: Circle) -> bool:
-        return circle.style == "open" and bool(np.percentile(darkness_round(circle, flat), 10) > INKED_RIM)
+        """At an end of the sheet. Along a side it is likelier a hole, of which a scanner's filter makes just that."""
+        is_at_an_end = edges_by(circle)[:, size_mm.argmax()].any()
+        return circle.style == "open" and bool(
+            is_at_an_end and np.percentile(darkness_round(circle, flat), 10) > INKED_RIM
+        )
 
     holes = [circle for circle in circles if not is_a_ring_of_ink(circle) and is_punched(circle, flat, has_edges)]
     rows = sum((edges_by(circle) for circle in circles if _unevenness(circle) < HOLE_ROUNDNESS), np.zeros((2, 2)))

@@ -4,21 +4,21 @@ import pytest
 from referee.vision.ink.layers import Layer
 from referee.vision.marks.faint_ends import with_faint_ends
 from referee.vision.marks.gained import Surroundings
-from tests.vision.marks.test_misleading_ink import Said, disc_at, flat_of, flick, tank_at
+from tests.vision.marks.test_misleading_ink import Said, flat_of, flick, tank_at
 from tests.vision.marks.test_shapes_from_ink import NOWHERE, drawn
 
 HEAD = np.linspace((50, 20), (50, 55), 24)
 BARE = np.zeros(NOWHERE.shape, np.float32)
 
 
-def followed(new, old=BARE, tanks=(), said=None):
+def followed(new, old=BARE, tanks=(), new_tanks=(), said=None):
     """The ends of HEAD, down the page, when this much more was drawn with it."""
     noises = np.random.default_rng(1).normal(0.05, 0.012, (2, *BARE.shape)).astype(np.float32)
     now, before = (flat_of(dark + noise) for dark, noise in zip((old + new, old), noises, strict=True))
     around = Surroundings(now, BARE, old > 0.1, NOWHERE, True, earlier_dark=before.dark)
     layers = Said(said or {})
     layers.has_history = True
-    return sorted(with_faint_ends(HEAD, layers, around, tanks)[[0, -1], 1])
+    return sorted(with_faint_ends(HEAD, layers, around, tanks, new_tanks)[[0, -1], 1])
 
 
 def line(start, end, darkness):
@@ -40,7 +40,7 @@ def test_a_stroke_is_followed_along_an_older_one():
 
 
 def test_a_stroke_is_not_followed_back_through_its_own_tank():
-    assert followed(line(2, 55, 0.2), said={Layer.OPEN_TANK: disc_at(50, 16, 3)})[0] == pytest.approx(20, abs=1)
+    assert followed(line(2, 55, 0.2), new_tanks=[tank_at((50, 16))])[0] == pytest.approx(20, abs=1)
 
 
 @pytest.mark.parametrize(("weights", "begins_at"), [((0.3, 0.1), 20), ((0.2, 0.2), 2)])
@@ -48,8 +48,8 @@ def test_only_the_heavy_end_of_a_stroke_stops_at_an_older_tank(weights, begins_a
     assert followed(flick(2, 55, weights), tanks=[tank_at((50, 16))])[0] == pytest.approx(begins_at, abs=1.5)
 
 
-@pytest.mark.parametrize(("tank", "ends_at"), [(disc_at(50, 90, 2), 55), (BARE, 84)], ids=["a trail", "skips"])
-def test_dashes_ahead_are_a_tail_unless_they_lead_to_a_new_tank(tank, ends_at):
+@pytest.mark.parametrize(("tanks", "ends_at"), [([tank_at((50, 90))], 55), ([], 84)], ids=["a trail", "skips"])
+def test_dashes_ahead_are_a_tail_unless_they_lead_to_a_new_tank(tanks, ends_at):
     dashes = sum(line(start, start + 6, 1) for start in (57, 64, 71, 78))
-    said = {Layer.DASH: dashes, Layer.TANK_CORE: tank}
-    assert followed(line(20, 55, 0.2) + 0.2 * dashes, said=said)[1] == pytest.approx(ends_at, abs=1)
+    ends = followed(line(20, 55, 0.2) + 0.2 * dashes, new_tanks=tanks, said={Layer.DASH: dashes})
+    assert ends[1] == pytest.approx(ends_at, abs=1)

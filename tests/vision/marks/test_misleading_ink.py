@@ -127,7 +127,7 @@ def test_a_line_that_the_network_sees_is_a_shot_only_if_the_photo_has_gained_one
     darks, layers = {"line": 0.2 * said, "bare": 0 * said, "shade": shade}, Said({Layer.SHOT: said})
     layers.has_history = True
     around = Surroundings(flat_of(darks[now]), said, NOWHERE, NOWHERE, True, None, flat_of(darks[before]).dark)
-    assert len(shot_lines(layers, around, [])) == lines
+    assert len(shot_lines(layers, around, [], [])) == lines
 
 
 @pytest.mark.parametrize(("darkness", "lines"), [(0.38, 0), (0.55, 1)])
@@ -136,4 +136,4 @@ def test_a_line_on_older_ink_is_a_shot_only_if_it_is_a_second_coat(darkness, lin
     layers, before = Said({Layer.SHOT: said}), flat_of(0.3 * (said + other))
     layers.has_history = True
     around = Surroundings(flat_of(darkness * said + 0.3 * other), said, ~NOWHERE, NOWHERE, True, None, before.dark)
-    assert len(shot_lines(layers, around, [])) == lines
+    assert len(shot_lines(layers, around, [], [])) == lines
