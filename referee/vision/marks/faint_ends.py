@@ -59,8 +59,7 @@ def _ridges(gained: Array, width_mm: float) -> Array:
 def is_on_a_tank(points: Array, within_mm: float, tanks: Sequence[Outline]) -> Array:
     """Per point."""
     areas = np.array([tank.area for tank in tanks], object)
-    is_on: Array = shapely.dwithin(areas[:, None], shapely.points(points), within_mm).any(axis=0)
-    return is_on
+    return np.asarray(shapely.dwithin(areas[:, None], shapely.points(points), within_mm).any(axis=0))
 
 
 def _evidence(strip: Array, other_marks: Sequence[Array], around: Surroundings) -> Array:
