@@ -7,7 +7,7 @@ import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import heading
-from referee.model.shapes import LONGEST_DASH_MM, UNVOUCHED, Blot, Circle, Marks, Outline, Stroke
+from referee.model.shapes import LONGEST_DASH_MM, Blot, Circle, Marks, Outline, Stroke
 from referee.runtime.cores import side_by_side
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
@@ -58,7 +58,7 @@ def find_marks(
     old, flat = [outline for outline in known if isinstance(outline, Circle)], around.flat
     rough_circles, rough_rocks = bodies_in(layers, flat, [circle.diameter_mm for circle in old])
     unknown = [circle for circle in rough_circles if not _lies_on(circle, (body.area for body in known))]
-    new = [circle for circle in unknown if circle.confidence > UNVOUCHED]
+    new = [circle for circle in unknown if circle.confidence > LEAST_CHANCE]
     numbered = [(next(ids), line) for line in shot_lines(layers, around, old, new)]
     strokes = distinct(list(filter(None, side_by_side(lambda line: measured_stroke(*line, gauge, around), numbered))))
     long = [stroke for stroke in strokes if _is_plainly_fired(stroke, layers)]
