@@ -179,7 +179,9 @@ def _problem(photo: Comparison, sheet: Sheet, hidden: Array) -> str | None:
     lacks_ink = fit < CONVINCING and found < SAME_SHEET[int(fit < WEAK_FIT)] * in_view
     is_lost = fit < 0.4 or lacks_ink or in_view < 0.02 * known
     if known and (is_lost or _fits_by_chance(photo)):
-        for part in photo.unseen:
+        beyond_mm2 = sum(part.area.area for part in photo.unseen if part.why == "out_of_frame")
+        is_misplaced = _fits_by_chance(photo) and beyond_mm2 * PX_PER_MM**2 > PART_OF_THE_SHEET * flat.in_view.size
+        for part in () if is_misplaced else photo.unseen:  # on the wrong ink, anything looks blurred
             if part.why in ("glare", "blur") and part.area.area * PX_PER_MM**2 > np.count_nonzero(flat.in_view):
                 return GLARE if part.why == "glare" else quality.BLURRED
         # Where the old ink cannot be found, the blur is judged on whatever ink there is.

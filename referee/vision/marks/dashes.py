@@ -23,6 +23,7 @@ from referee.vision.page.light import PX_PER_MM
 
 UNBROKEN = 0.66  # of a dash's own strength: the mean of what the network says and what the photo shows
 INK_BEYOND_MM = 0.2  # the centre line is trimmed, so that dashes that nearly touch stay apart
+A_TRACE, LOST_TIP_MM = 0.1, (0.45, 1.2)  # the second: more than any end fades over, and less than another dash
 SHORTEST_MM, CURVED_MM = 2.0, 6.0  # a dash that is shorter than the second is as good as straight
 SCRAP_MM, ORDINARY_MM = 2.8, (2.5, 7.6)
 NECK, SLIGHT_NECK, NECK_POINTS = 0.7, 0.85, 22  # a long dash pales too, where the pen lightens, but seldom by so much
@@ -31,6 +32,12 @@ LEAST_OWN = 0.4  # of a dash: more than this lies on no other
 DASH_LIKE, DASH_LIKE_UNDER_A_SHOT = 0.15, 0.5  # the least mean chance along a dash
 DASH_WIDTH_PX, SHOT_WIDTH_PX = 3, 6
 ALONG_MM, ASIDE_MM, POINTS = np.arange(-26, 26, 0.1), np.linspace(-0.45, 0.45, 5), 17
+
+
+def _tip_mm(is_tip: Array) -> float:
+    """Outward from the end of the network's line. Beside a tank it has only a trace of a tip that the photo shows."""
+    tip_mm = 0.1 * float(np.argmin(np.append(is_tip, False)))
+    return tip_mm if LOST_TIP_MM[0] < tip_mm < LOST_TIP_MM[1] else INK_BEYOND_MM
 
 
 def _follow(seed_mm: Array, way: Array, lines: Array, dark: Array) -> Array:
@@ -55,7 +62,9 @@ def _follow(seed_mm: Array, way: Array, lines: Array, dark: Array) -> Array:
         weights, is_own = across.T[own] ** 2 + 1e-6, (along[0] <= ALONG_MM) & (along[-1] >= ALONG_MM)
         offsets = np.polyval(bend, along) + weights @ ASIDE_MM / weights.sum(axis=1)
         bend = np.polyfit(along, offsets, 1 + (np.ptp(along) > CURVED_MM))
-    return course(np.linspace(along[0] - INK_BEYOND_MM, along[-1] + INK_BEYOND_MM, POINTS))
+    is_tip = (said > A_TRACE) & (seen > UNBROKEN)
+    before_mm, after_mm = (_tip_mm(outward) for outward in (is_tip[: own.start][::-1], is_tip[own.stop :]))
+    return course(np.linspace(along[0] - before_mm, along[-1] + after_mm, POINTS))
 
 
 def _depths(profile: Array) -> Array:

@@ -78,12 +78,12 @@ def _candidate_lines(colour: Array, paper: Array, edge: Array) -> Array:
     """Facing outward: from the network's edges, and from plain changes of colour beside the paper."""
     soft = cv2.GaussianBlur(paper, (0, 0), 1.5)
     out_x, out_y = cv2.Sobel(soft, -1, 1, 0), cv2.Sobel(soft, -1, 0, 1)
-    lines = _lines_in(out_x, out_y, np.maximum(edge, np.minimum(cv2.magnitude(out_x, out_y), 1)) ** 2)
+    lines = _lines_in(out_x, out_y, np.maximum(edge, np.minimum(np.hypot(out_x, out_y), 1)) ** 2)
     smooth = cv2.GaussianBlur(cv2.medianBlur(colour, 5), (0, 0), 0.8)  # the median takes out ink and ruling
     slopes = np.array([cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)])
     steepest = np.linalg.norm(slopes, axis=0).argmax(axis=2)
     slope_x, slope_y = np.take_along_axis(slopes, steepest[None, ..., None], 3)[..., 0]
-    size = cv2.magnitude(slope_x, slope_y)
+    size = np.hypot(slope_x, slope_y)
     crest = size > 0.9 * cv2.dilate(size, np.ones((3, 3), np.uint8))
     weights = np.minimum(size / (3 * CLEAR_STEP), 1) * crest * cv2.dilate(paper, np.ones((7, 7), np.uint8))
     sign = np.where(slope_x * out_x + slope_y * out_y < 0, -1, 1)

@@ -85,7 +85,7 @@ def ruling_of(dark: Array) -> Ruling | None:
     faint = np.minimum(dark[top : top + side, left : left + side], 0.2)
     windowed = (faint - faint.mean()) * cv2.createHanningWindow((side, side), cv2.CV_32F)
     spectrum = cv2.dft(np.pad(windowed, (0, 1024 - side)), flags=cv2.DFT_COMPLEX_OUTPUT, nonzeroRows=side)
-    power = cv2.GaussianBlur(np.fft.fftshift(cv2.magnitude(*cv2.split(spectrum)) ** 2), (0, 0), 1.5)
+    power = cv2.GaussianBlur(np.fft.fftshift(spectrum[..., 0] ** 2 + spectrum[..., 1] ** 2), (0, 0), 1.5)
     polar = np.sqrt(cv2.warpPolar(power, (256, 720), (512, 512), 256, cv2.INTER_LINEAR)[:360])
     around = np.median(polar, axis=0) + 1e-6
     # One long line makes a ridge, not peaks.

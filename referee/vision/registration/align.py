@@ -119,7 +119,8 @@ class Anchor:
         dark, px_per_mm = (self.dark, PX_PER_MM) if is_fine else (self.halved, PX_PER_MM / 2)
         soft, px_per_mm = _without_haze(dark, blur_mm, px_per_mm)
         slope_x, slope_y = (cv2.Sobel(soft, -1, *order, scale=px_per_mm / 8) for order in ((1, 0), (0, 1)))
-        steepness, rim = cv2.magnitude(slope_x, slope_y), round((RIM_MM + 1.5 * blur_mm) * px_per_mm)
+        # The last digit of OpenCV's `magnitude` depends on where the arrays lie in memory.
+        steepness, rim = np.sqrt(slope_x**2 + slope_y**2), round((RIM_MM + 1.5 * blur_mm) * px_per_mm)
         steepness[:rim] = steepness[-rim:] = steepness[:, :rim] = steepness[:, -rim:] = 0
         steepness = steepness.ravel()
         steep = np.flatnonzero(steepness > max(0.012 / blur_mm * min(1, 0.5 / blur_mm), 0.06 * float(steepness.max())))
