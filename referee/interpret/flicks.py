@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 import shapely
@@ -82,10 +81,10 @@ def with_flicks_parted(photos: Sequence[Marks], rules: HouseRules) -> list[Marks
     parted, old = [], list[Circle]()
     for marks in photos:
         tails = [stroke.path_mm[-1 if stroke.fade >= 0 else 0] for stroke in marks.strokes]
-        lines = shapely.union_all([stroke.rough_line for stroke in marks.strokes])
-        ends = (dash.path_mm[[0, -1]] for dash in marks.dashes)
-        apart = (tips for tips in ends if not shapely.dwithin(lines, shapely.points(tips), WAVERING_MM).all())
-        tips = shapely.multipoints(np.reshape([*tails, *chain(*apart)], (-1, 2)))
+        lines = shapely.MultiLineString([stroke.rough_line for stroke in marks.strokes])
+        ends = np.reshape([dash.path_mm[[0, -1]] for dash in marks.dashes], (-1, 2, 2))
+        apart = ends[~np.all(shapely.dwithin(lines, shapely.points(ends), WAVERING_MM), axis=1)]
+        tips = shapely.multipoints(np.reshape([*tails, *apart.reshape(-1, 2)], (-1, 2)))
         for circle in marks.circles:
             if not marks.strokes or circle.area.dwithin(tips, LANDING_MM):
                 continue
