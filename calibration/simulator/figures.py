@@ -1,4 +1,4 @@
-"""Tanks that are not hand-drawn circles, and the many ways of filling one."""
+"""Tanks that are not hand-drawn circles, rocks that are not hand-drawn blobs, and the many ways of filling one."""
 
 from dataclasses import replace
 from typing import Literal
@@ -8,8 +8,8 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from calibration.simulator import handwriting
-from calibration.simulator.chance import Rng, any_angle, pick, wander
-from calibration.simulator.ink import Mark, Pen, drawn
+from calibration.simulator.chance import Rng, any_angle, log_uniform, pick, wander
+from calibration.simulator.ink import Line, Mark, Pen, drawn
 from referee.model.curves import Array, heading, resampled, rotated, smoothed
 
 Figure = Literal["circle", "stencil", "square", "triangle", "picture"]  # a stencil gives a true circle
@@ -101,3 +101,31 @@ def tank(
     if filling == "solid":
         mark.lines[:closed] = [replace(line, is_solid=True) for line in mark.lines[:closed]]
     return replace(mark, is_round=figure in ("circle", "stencil"))
+
+
+def _neat_outline(rng: Rng, size_mm: float) -> Array:
+    """A box, an ellipse or a polygon."""
+    count = pick(rng, [4, 4, 4, 60, 60, 3, 5, 6, 7, 9])
+    angles, radii = (np.arange(count) + 0.5) * 2 * np.pi / count, np.ones(count)
+    if 4 < count < 60:
+        angles, radii = angles + rng.normal(0, 0.9 / count, count), rng.uniform(0.6, 1.15, count)
+    stretch = log_uniform(rng, 1, 1.8)
+    corners = heading(angles) * radii[:, None] * size_mm * 0.6 * (stretch, 1 / stretch)
+    path = _polygon(rng, corners, pick(rng, [0, 0, rng.uniform(0, 1)]) * (count < 60))
+    return rotated(path, pick(rng, [any_angle(rng), *[rng.integers(2) * np.pi / 2] * 2]))
+
+
+def rock(rng: Rng, pen: Pen, at_mm: Array, size_mm: float) -> list[Mark]:
+    """Its fill and its outline, either of which may be missing. Each has the whole rock for its body."""
+    is_neat = rng.random() < 0.65
+    path = _neat_outline(rng, size_mm) + at_mm if is_neat else handwriting.blob(rng, size_mm) + at_mm
+    outline = drawn(rng, "rock", pen, [path])
+    if is_neat and rng.random() < 0.4:
+        area, spacing = outline.body.buffer(-pen.width_mm), rng.uniform(1, 4)
+        lines = handwriting.hatching(rng, area, spacing, joined=False) if rng.random() < 0.25 else []
+        return [drawn(rng, "rock", pen, [path, *lines])]
+    tint = pick(rng, [np.ones(3), np.ones(3), np.array([0.4, 0.7, 1]), rng.uniform(0.4, 1, 3)])
+    paint = Pen(pen.width_mm, tuple(tint * rng.uniform(0.3, 0.88)), is_paint=True)
+    shading = replace(pen, opacity=pen.opacity * rng.uniform(0.3, 1), grain=max(pen.grain, rng.uniform(0, 0.3)))
+    fill = Line(path, outline.lines[0].widths_mm, np.ones(len(path)), is_solid=True)
+    return [Mark("rock", pick(rng, [paint, paint, pen, shading]), [fill]), outline][: pick(rng, [1, 2])]

@@ -85,7 +85,8 @@ def tank(rng: Rng, pen: Pen, at_mm: Array, diameter_mm: float, fill: str | None,
     return drawn(rng, "filled" if fill else "open", pen, [path + at_mm for path in paths])
 
 
-def rock(rng: Rng, pen: Pen, at_mm: Array, diameter_mm: float, fill: str) -> Mark:
+def blob(rng: Rng, diameter_mm: float) -> Array:
+    """The outline of a rock, about the origin."""
     angles = np.linspace(0, 2 * np.pi * pick(rng, [1.0, 1.0, rng.uniform(0.955, 1.08)]), 160)
     radii, roughness = np.ones(len(angles)), rng.uniform(0.15, 1.4)
     for order in range(2, 7):
@@ -101,7 +102,11 @@ def rock(rng: Rng, pen: Pen, at_mm: Array, diameter_mm: float, fill: str) -> Mar
         path[:, 1] += rng.normal(0, 0.8) * path[:, 0] ** 2 / diameter_mm
     if rng.random() < 0.4:
         path = path[np.linspace(0, len(path) - 1, rng.integers(7, 24)).astype(int)]
-    outline = shaky(rng, rotated(path, any_angle(rng)), rng.uniform(0.02, 0.12))
+    return shaky(rng, rotated(path, any_angle(rng)), rng.uniform(0.02, 0.12))
+
+
+def rock(rng: Rng, pen: Pen, at_mm: Array, diameter_mm: float, fill: str) -> Mark:
+    outline = blob(rng, diameter_mm)
     paths, area = [outline], shapely.Polygon(outline).buffer(0)
     if fill != "empty":
         spacing = rng.uniform(0.9, 3.0) if fill == "hatched" else pen.width_mm * rng.uniform(0.5, 1.8)

@@ -35,6 +35,7 @@ class Pen:
     colour: tuple[float, ...]
     opacity: float = 1.0
     grain: float = 0.0
+    is_paint: bool = False  # a paint program's, which hides what is under it
 
 
 def random_pen(rng: Rng, kind: str | None = None, colour: str | None = None) -> Pen:
@@ -198,6 +199,10 @@ class InkedPage:
         for mark in filter(self.canvas.shows, marks):
             for where, covered in filter(None, map(self.canvas.cover, mark.lines)):
                 covered = np.rint(covered) if self._hard_edged else covered
+                if mark.pen.is_paint:
+                    paint = np.array(mark.pen.colour) * self._paper[::16, ::16].mean(axis=(0, 1))
+                    self.image[where] += (paint - self.image[where]) * covered[..., None]
+                    continue
                 grain = np.clip(1 + mark.pen.grain * (self._tooth[where] - 0.3), 0, 1 / mark.pen.opacity)
                 passed = 1 - tinted(covered * grain * mark.pen.opacity, 1 - np.array(mark.pen.colour))
                 under = self.image[where]

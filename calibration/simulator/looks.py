@@ -26,13 +26,16 @@ class Look:
         return pick(rng, self.filters)
 
     def _pen(self, rng: Rng, pen: Pen) -> Pen:
+        if pen.is_paint:
+            return pen
         if self.ink == "faint":
             darkest = pen.opacity * (1 - min(pen.colour))
             return replace(pen, opacity=min(pen.opacity, pen.opacity * rng.uniform(0.2, 0.42) / darkest))
         colour = np.array(pen.colour)
         pure = np.clip((colour - colour.min() - 0.08) * rng.uniform(1, 2.2), 0, 1)
         width_mm = max(pen.width_mm, THINNEST_HARD_MM * (self.ink == "hard"))
-        return Pen(width_mm, tuple(pick(rng, [colour, pure, pure, (colour + pure) / 2])))
+        is_paint = not self.is_photographed and rng.random() < 0.6
+        return Pen(width_mm, tuple(pick(rng, [colour, pure, pure, (colour + pure) / 2])), is_paint=is_paint)
 
     def _line(self, line: Line, pen: Pen) -> Line:
         if self.ink == "faint" or line.stamp:

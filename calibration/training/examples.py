@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from calibration.simulator.scenery import photos_in
 from calibration.simulator.skirmish import EXTENT_MM, skirmish
 from calibration.training.gauge_examples import gauge_examples
 from calibration.training.mark_examples import mark_example
-from calibration.training.open_ground import crossing, home_row, trails
+from calibration.training.open_ground import Drawing, crossing, home_row, rocky_ground, trails
 from calibration.training.page_examples import page_example
 from calibration.training.windows import Extras, Window, window_on
 from referee.grid.reader.planes import shown
@@ -131,16 +131,8 @@ def _skirmish_window(rng: Rng, extras: Extras) -> Window:
     return window_on(rng, *skirmish(rng, any_manner(rng, extras.real)), np.full(2, EXTENT_MM / 2), _zoom(rng), extras)
 
 
-def _map_window(rng: Rng, extras: Extras) -> Window:
-    return window_on(rng, *home_row(rng, any_manner(rng, extras.real)), np.zeros(2), _zoom(rng), extras)
-
-
-def _crossing_window(rng: Rng, extras: Extras) -> Window:
-    return window_on(rng, *crossing(rng, any_manner(rng, extras.real)), np.zeros(2), _zoom(rng), extras)
-
-
-def _trails_window(rng: Rng, extras: Extras) -> Window:
-    return window_on(rng, *trails(rng, any_manner(rng, extras.real)), np.zeros(2), _zoom(rng), extras)
+def _open_window(draw: Callable[[Rng, Manner], Drawing], rng: Rng, extras: Extras) -> Window:
+    return window_on(rng, *draw(rng, any_manner(rng, extras.real)), np.zeros(2), _zoom(rng), extras)
 
 
 def _bare_window(rng: Rng, extras: Extras) -> Window:
@@ -158,14 +150,15 @@ def _real_window(rng: Rng, extras: Extras) -> Window:
     return window_on(rng, [], marks[:: pick(rng, [2, 4])], np.full(2, EXTENT_MM / 2), 1.0, extras, written_on=True)
 
 
-WINDOWS = {  # in a round, besides those on a whole game
-    _real_window: 14,
+WINDOWS: dict[Callable[[Rng, Extras], Window], int] = {  # in a round, besides those on a whole game
+    _real_window: 12,
     _skirmish_window: 8,
-    _map_window: 5,
     _other_window: 4,
-    _tanks_window: 3,
-    _crossing_window: 3,
-    _trails_window: 3,
+    _tanks_window: 2,
+    partial(_open_window, home_row): 4,
+    partial(_open_window, rocky_ground): 4,
+    partial(_open_window, crossing): 3,
+    partial(_open_window, trails): 3,
     _bare_window: 2,
 }
 

@@ -33,11 +33,30 @@ def _army(rng: Rng, manner: Manner, pen: Pen, through_mm: Array) -> list[Mark]:
 
 def _rocks(rng: Rng, pen: Pen, clear_of: list[Mark]) -> list[Mark]:
     fills, count = (*handwriting.ROCK_FILLS, "shaded", "shaded"), pick(rng, [0, 1, 1, 2])
-    rocks = [
-        handwriting.rock(rng, pen, at, log_uniform(rng, 14, 60), pick(rng, fills))
-        for at in rng.uniform(-30, 30, (count, 2))
-    ]
-    return [rock for rock in rocks if all(rock.body.distance(mark.body) > 3 for mark in clear_of)]
+    rocks: list[Mark] = []
+    for at in rng.uniform(-30, 30, (count, 2)):
+        size_mm, is_sketched = log_uniform(rng, 14, 60), rng.random() < 0.45
+        sketched = [handwriting.rock(rng, pen, at, size_mm, pick(rng, fills))] if is_sketched else []
+        parts = sketched or figures.rock(rng, pen, at, size_mm)
+        rocks += parts * all(parts[0].body.distance(mark.body) > 3 for mark in clear_of)
+    return rocks
+
+
+def rocky_ground(rng: Rng, manner: Manner) -> Drawing:
+    """Rocks of every make, a few tanks of the same pens to tell them from, and shots that end in them or go on."""
+    pens, bodies, shots = pens_for(rng, manner), list[Mark](), list[Mark]()
+    for at in rng.uniform(-24, 24, (4, 2)):
+        parts = figures.rock(rng, pick(rng, pens), at, log_uniform(rng, max(13, 2 * manner.tank_mm[0]), 48))
+        bodies += parts * all(parts[0].body.distance(other.body) > 2 for other in bodies)
+    for _ in range(pick(rng, [0, 0, 1, 2])):
+        shot = manner.flick(rng, pick(rng, pens), log_uniform(rng, 40, 150))
+        path = rotated(shot.lines[0].path_mm, _any_way(rng))
+        there = pick(rng, [-1, rng.integers(len(path) // 2, len(path))])
+        shot.lines[0].path_mm = path - path[there] + pick(rng, bodies).centre_mm + rng.normal(0, 4, 2)
+        shots.append(shot)
+    army = _army(rng, manner, pens[0], rng.uniform(-25, 25, 2))
+    bodies += [tank for tank in army if all(tank.body.distance(rock.body) > 2 for rock in bodies)]
+    return (bodies, shots) if shots and rng.random() < 0.5 else ([], bodies + shots)
 
 
 def home_row(rng: Rng, manner: Manner) -> Drawing:
