@@ -54,11 +54,11 @@ class Look:
 
 CAMERA = Look()
 SHARES = {  # of the training pictures
-    CAMERA: 0.47,
+    CAMERA: 0.44,
     Look("even"): 0.09,
     Look("faint"): 0.06,
     Look("bleeding"): 0.05,
-    Look("even", is_photographed=False): 0.07,
+    Look("even", is_photographed=False): 0.10,
     Look("stylus", is_photographed=False): 0.02,
     Look("hard", is_photographed=False): 0.03,
     Look(is_photographed=False): 0.03,

@@ -49,7 +49,7 @@ def rocky_ground(rng: Rng, manner: Manner) -> Drawing:
         parts = figures.rock(rng, pick(rng, pens), at, log_uniform(rng, max(13, 2 * manner.tank_mm[0]), 48))
         bodies += parts * all(parts[0].body.distance(other.body) > 2 for other in bodies)
     for _ in range(pick(rng, [0, 0, 1, 2])):
-        shot = manner.flick(rng, pick(rng, pens), log_uniform(rng, 40, 150))
+        shot = replace(manner, ruler_share=0.6).flick(rng, pick(rng, pens), log_uniform(rng, 40, 150))
         path = rotated(shot.lines[0].path_mm, _any_way(rng))
         there = pick(rng, [-1, rng.integers(len(path) // 2, len(path))])
         shot.lines[0].path_mm = path - path[there] + pick(rng, bodies).centre_mm + rng.normal(0, 4, 2)
@@ -124,4 +124,4 @@ def crossing(rng: Rng, manner: Manner) -> Drawing:
     route = handwriting.route(rng, rng.uniform(-20, 20, 2), _any_way(rng), 90, pick(rng, [0, 0.05]))
     new += _dashes_along(rng, manner, pens[0], route, log_uniform(rng, 3.5, 15))[: pick(rng, [0, 3, 5])]
     earlier = int(rng.integers(len(new)) * (rng.random() < 0.3))
-    return ([], old + new) if rng.random() < 0.25 else (old + new[:earlier], new[earlier:])
+    return ([], old + new) if rng.random() < 0.35 else (old + new[:earlier], new[earlier:])
