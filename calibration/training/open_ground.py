@@ -6,7 +6,7 @@ import numpy as np
 
 from calibration.simulator import figures, handwriting
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
-from calibration.simulator.ink import Mark, Pen, any_pen
+from calibration.simulator.ink import Mark, Pen, any_pen, random_pen
 from calibration.simulator.manner import Manner, pens_for
 from calibration.simulator.skirmish import CLOSING_GAP_SHARE
 from referee.model.curves import Array, heading, interpolated, length, rotated
@@ -19,6 +19,11 @@ Drawing = tuple[list[Mark], list[Mark]]  # the old marks and the new, about the 
 def _any_way(rng: Rng) -> float:
     """Often square to the sheet, as print is too."""
     return pick(rng, [any_angle(rng), rng.integers(4) * np.pi / 2 + rng.normal(0, pick(rng, [0, 0.01, 0.06]))])
+
+
+def _broad_marker(rng: Rng) -> Pen:
+    """Its line is nearly as wide as a pen that lies on the page, and may be as black."""
+    return replace(random_pen(rng, "gel"), width_mm=rng.uniform(1.8, 2.9))
 
 
 def _army(rng: Rng, manner: Manner, pen: Pen, through_mm: Array) -> list[Mark]:
@@ -98,7 +103,7 @@ def trails(rng: Rng, manner: Manner) -> Drawing:
     """Honest dashes and stretched ones, over older shots and one another."""
     pens, old, new = pens_for(rng, manner), list[Mark](), list[Mark]()
     for _ in range(pick(rng, [0, 1, 4])):
-        old.append(shot := manner.flick(rng, pick(rng, pens), 120))
+        old.append(shot := manner.flick(rng, pick(rng, [*pens * 3, _broad_marker(rng)]), 120))
         shot.lines[0].path_mm = rotated(shot.lines[0].path_mm - (50, rng.uniform(-25, 25)), any_angle(rng))
     for _ in range(rng.integers(4, 8)):
         route = handwriting.route(rng, np.zeros(2), any_angle(rng), rng.uniform(30, 70), manner.winding)
@@ -115,7 +120,7 @@ def crossing(rng: Rng, manner: Manner) -> Drawing:
     old += _rocks(rng, pens[1], old)
     new, manner = list[Mark](), replace(manner, ruler_share=0.5)
     for _ in range(pick(rng, [1, 1, 2, 3])):
-        shot = manner.flick(rng, pick(rng, [*pens, any_pen(rng)]), log_uniform(rng, 40, 230))
+        shot = manner.flick(rng, pick(rng, [*pens, any_pen(rng), _broad_marker(rng)]), log_uniform(rng, 40, 230))
         path = rotated(shot.lines[0].path_mm, _any_way(rng))
         through_mm = pick(rng, [rng.uniform(-15, 15, 2), pick(rng, old).centre_mm + rng.normal(0, 1, 2)])
         shot.lines[0].path_mm = path + through_mm - path[rng.integers(len(path))]
