@@ -85,17 +85,22 @@ def _doubts_of_origin(origin: Origin, photo: int, scene: Scene) -> Iterator[Doub
         yield Doubt(Why.DIRECTION)
     if origin.gap_mm > scene.rules.max_origin_mm + stroke.ends[0].error_mm or (origin.place and not shooter):
         yield Doubt(Why.NO_SHOOTER)
-    if origin.place is None or not origin.place.drawn:
+    if origin.place is None:
+        return
+    if not origin.place.drawn:  # a circle that is there to see may be its tank after all
+        there = (place.circle for place in scene.story.evidence.places if place.drawn and place.photo <= photo)
+        if any(circle.distance_mm(stroke.path_mm[0]) < scene.rules.max_origin_mm for circle in there):
+            yield Doubt(Why.NO_SHOOTER)
         return
     circle = origin.place.circle
     comrades = (j for j in scene.tanks if shooter and not photo and j is not shooter and j.army is shooter.army)
     for comrade in comrades:
-        there = comrade.place_after(0).circle
-        if there.distance_mm(stroke.path_mm[0]) < ONE_MOVE_MM and runs_through(stroke, there):
+        theirs = comrade.place_after(0).circle
+        if theirs.distance_mm(stroke.path_mm[0]) < ONE_MOVE_MM and runs_through(stroke, theirs):
             yield Doubt(Why.OTHER_SHOOTER, scene.tanks[comrade])  # the line up to there may be that tank's trail
     others = [journey.place_after(photo).circle for journey in scene.tanks if journey is not shooter]
     is_beside = begins_behind(stroke, circle) and circle.distance_mm(stroke.path_mm[0]) > USUAL_GAP_MM
-    if is_beside or _may_be_its_target(circle, stroke, others):
+    if is_beside or _may_be_its_target(circle, stroke, others) or _goes_on(stroke.reversed(), photo, scene):
         yield Doubt(Why.FROM_FURTHER_BACK, scene.name_at(origin.place))
 
 
@@ -105,17 +110,19 @@ def _spare(photo: int, scene: Scene) -> Iterator[Stroke]:
     return (line for line in scene.photos[photo].strokes if line not in scene.story.shots and line not in dashed)
 
 
-def _lies_ahead(other: Stroke, stroke: Stroke) -> bool:
-    """As the rest of a shot does, after a stretch along older ink."""
-    toward = unit(other.path_mm[len(other.path_mm) // 2] - stroke.path_mm[-1])
-    return other.length_mm > SHORT_SHOT_MM and bool(toward @ stroke.tangents[-1] > STRAIGHT_ON)
+def _goes_on(stroke: Stroke, photo: int, scene: Scene) -> bool:
+    """Whether a new line that the story makes nothing of lies ahead, as the rest of a shot does after older ink."""
+    lines = [*(line.rough_line for line in _spare(photo, scene)), *scene.photos[photo].unexplained] if photo else []
+    long = (line for line in lines if 2 * shapely.minimum_bounding_radius(line) > SHORT_SHOT_MM)
+    ways = (unit(shapely.get_coordinates(line.centroid)[0] - stroke.path_mm[-1]) for line in long)
+    return any(way @ stroke.tangents[-1] > STRAIGHT_ON for way in ways)
 
 
 def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
     for start, stop in runs(~stroke.inked):
         if np.ptp(stroke.along_mm[start:stop]) > scene.rules.max_skip_mm + PLAIN_BREAK_MM:
             yield Doubt(Why.LONG_BREAK, along_mm=round(float(stroke.along_mm[start]), 1))
-    if stroke.ends[1].ink_goes_on or (photo and any(_lies_ahead(other, stroke) for other in _spare(photo, scene))):
+    if stroke.ends[1].ink_goes_on or _goes_on(stroke, photo, scene):
         yield Doubt(Why.INK_GOES_ON, along_mm=round(stroke.length_mm, 1))
     lines = (*_spare(photo, scene), *(line for line in scene.photos[photo].strokes if line in scene.story.shots))
     if sum(line.id == stroke.id for line in lines) > 1:  # it was parted at a circle, and neither part is a move

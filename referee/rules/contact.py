@@ -19,6 +19,7 @@ SURE_ERRORS = 3.0  # a call is sure when it would take an error this many standa
 ERROR_GAIN, ERROR_FLOOR_MM = 1.15, 0.0
 # Where an edge is less certain than this, a faint ring or a hook often lies beyond it, so its doubt grows faster.
 CLEAN_EDGE_MM, WIDEST_DOUBT_MM = 0.07, 0.6
+UNSEEN_SWERVE = 0.05  # radians: how far from straight on a tail may run where it cannot be seen
 PASSAGES_KEPT = 256  # a live game is ruled afresh after each photo, and has some five to a shot
 Measure = Literal["gap", "overlap", "beyond", "tail"]
 
@@ -131,8 +132,8 @@ def _untouched(passage: _Passage, touch: Verdict) -> Contact:
     past_the_ends = passage.along - np.clip(passage.along, 0, stroke.length_mm)
     gaps = np.hypot(np.maximum(np.abs(passage.across) - passage.half, 0), past_the_ends)
     error = passage.outward_error_mm(gaps - gaps.min())
-    lies_ahead = passage.entry_mm > stroke.length_mm - 0.1 and passage.across.max() + passage.half.max() > 0
-    if lies_ahead:
+    astray_mm = SURE_ERRORS * error + UNSEEN_SWERVE * gap
+    if passage.entry_mm > stroke.length_mm - 0.1 and passage.across.max() + passage.half.max() > -astray_mm:
         short = Alternative(touch, gap, float(np.hypot(error, stroke.ends[1].error_mm)), _tail_doubt(stroke, gap))
         return Contact(outline, "missed", passage.entry_mm, "tail", gap, short.error_mm, span, (short,))
     return Contact(outline, "missed", passage.entry_mm, "gap", gap, error, span, (Alternative(touch, gap, error),))

@@ -137,8 +137,8 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     ink &= ~grown(solid, 1.0)  # no later photo will show those outlines
     anchor = Anchor(anchor_of(taken, ink, clear), page.warp.size_mm)
     seen = np.logical_or.reduce([clear, *spoilt.values()])  # taken for bare, so that what is there shows as new
-    sheet = Sheet(page, page.edges_found, taken.image, taken.dark, ink, seen, anchor, taken, unseen=photo.unseen)
-    sheet = replace(sheet, paper_level=float(np.median(lit)))
+    sheet = Sheet(page, page.edges_found, taken.image, taken.dark, ink, ink, seen, anchor, taken)
+    sheet = replace(sheet, unseen=photo.unseen, paper_level=float(np.median(lit)))
     note = SHOWS_THROUGH if shows_through else SOLID_ROCK if solid.any() else None
     return replace(photo, sheet=sheet, warning=problem or note)
 
@@ -157,7 +157,7 @@ def _why_ink_is_missing(photo: Comparison, sheet: Sheet) -> str:
     alone = with_shadows_lifted(segment(flat.image), flat)
     hidden = hidden_in(alone) & flat.in_view
     clear = flat.in_view & ~grown(hidden, 1.5)
-    own, old = inked(alone, flat) & clear, sheet.ink & clear
+    own, old = inked(alone, flat) & clear, sheet.lasting & clear
 
     def share(ink: Array, other: Array) -> float:
         return float(grown(other, 0.75)[ink].mean()) if ink.any() else 0.0
@@ -172,9 +172,9 @@ def _why_ink_is_missing(photo: Comparison, sheet: Sheet) -> str:
 
 
 def _problem(photo: Comparison, sheet: Sheet, hidden: Array) -> str | None:
-    flat, fit, expected = photo.flat, photo.registration.fit, sheet.ink & photo.clear
+    flat, fit, expected = photo.flat, photo.registration.fit, sheet.lasting & photo.clear
     there = grown((photo.layers[Layer.INK] > 0.15) | (flat.dark > SOLID), 0.5)
-    known, in_view, found = map(np.count_nonzero, (sheet.ink, expected, expected & there))
+    known, in_view, found = map(np.count_nonzero, (sheet.lasting, expected, expected & there))
     blurred = _sharpness_problem(photo.page, flat, expected)
     lacks_ink = fit < CONVINCING and found < SAME_SHEET[int(fit < WEAK_FIT)] * in_view
     is_lost = fit < 0.4 or lacks_ink or in_view < 0.02 * known

@@ -28,6 +28,7 @@ class Sheet:
     look: Array  # each part as it was last seen clearly
     look_dark: Array
     ink: Array
+    lasting: Array  # the part of it that was still there when last in view: not rubbed out, and no shadow's rim
     seen: Array  # unseen is not blank
     anchor: Anchor
     latest: Flat  # the last photo that changed it
@@ -79,7 +80,8 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
     """The sheet's pictures after one more photo."""
     ink, known, new_ink = inked(layers, flat) & clear, sheet.ink, layers[Layer.NEW_INK] > 0.5
     # Old ink that glare has washed out is still there, and must not come back as new.
-    washed_out = cv2.blur((known & ~grown(ink, 0.75)).view(np.uint8) * np.uint8(255), (13, 13)) > 15
+    gone = known & ~grown(ink, 0.75)
+    washed_out = cv2.blur(gone.view(np.uint8) * np.uint8(255), (13, 13)) > 15
     beside_new = grown(new_ink, 0.75)
     fresh = clear & (~(kept := grown(washed_out & known, 1.5)) | beside_new)
     weight = cv2.blur(cv2.erode(fresh.view(np.uint8), np.ones((5, 5), np.uint8)) * np.uint8(255), (5, 5))
@@ -93,7 +95,8 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
         sheet,
         look=_blended(flat.image, _relit(sheet.look, flat.image, grown(kept, 1.0) & clear), weight),
         look_dark=look_dark,
-        ink=known | new_ink | (ink & ~sheet.seen),
+        ink=known | (added := new_ink | (ink & ~sheet.seen)),
+        lasting=(known & ~gone) | (sheet.lasting & ~clear) | added,
         seen=sheet.seen | clear,
         anchor=anchor,
         latest=flat,

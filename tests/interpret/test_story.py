@@ -236,3 +236,11 @@ def test_a_search_that_finds_no_answer_gives_up(monkeypatch):
     puzzle.require([puzzle.choice(1.0) for _ in range(40)], least=20.5, most=20.5)
     with pytest.raises(TooTangled):
         puzzle.best()
+
+
+@pytest.mark.parametrize(("x", "expected"), [(50, [Why.INK_GOES_ON]), (190, [])])
+def test_a_new_line_that_was_not_read_may_be_the_rest_of_a_shot(x, expected):
+    photos = readings(opposed(), [stroke((50, 33), (50, 120))])
+    unread = shapely.LineString([(x, 150), (x, 200)]).buffer(1)
+    photos[1] = replace(photos[1], marks=replace(photos[1].marks, unexplained=(unread,)))
+    assert whys(replay(photos).shots[0]) == expected

@@ -224,3 +224,9 @@ def test_a_tank_destroyed_by_a_doubtful_shot_may_still_be_hit():
 
 def test_long_lines_between_an_open_and_a_filled_circle_do_not_make_them_one_tank():
     assert len(game(opposed(*trail(50, 30, (12, 20), style="filled"))).photos[0].tanks) == 5
+
+
+@pytest.mark.parametrize(("aside", "is_sure"), [(3.4, False), (6, True)])
+def test_a_tail_that_is_lost_in_older_ink_may_swerve_a_little(aside, is_sure):
+    called = shot(stroke((50, 33), (50 + aside, 60), (50 + aside, 245), ends=(StrokeEnd(), StrokeEnd(overrun_mm=30))))
+    assert (called.verdict, called.sure) == ("missed", is_sure)

@@ -9,6 +9,7 @@ from referee.vision.compare import MUCH_OF_THE_PLAY
 from referee.vision.page import outline
 from referee.vision.page.quality import covers_play
 from tests import samples
+from tests.vision.sketch import Sketch
 
 
 def blurred(pixels):
@@ -107,3 +108,20 @@ def test_a_hand_that_only_reaches_into_the_play_is_no_reason_to_refuse():
     assert not covers_play(hand, ink, least_share=MUCH_OF_THE_PLAY)
     hand[600:, 400:] = True
     assert covers_play(hand, ink, least_share=MUCH_OF_THE_PLAY)
+
+
+def test_a_sheet_is_still_itself_after_much_has_been_rubbed_out_bit_by_bit():
+    sketch = Sketch()
+    for x in (25, 50, 75):
+        sketch.tank(x, 15)
+        sketch.tank(x, 125, solid=True)
+    for y in range(30, 111, 10):
+        sketch.write("some notes here", 50, y, 7)
+    sketch.read()
+    for y in range(30, 71, 10):
+        sketch.line((10, y), (90, y), ink=(250, 250, 250), width_mm=9)
+        sketch.line((4, y), (4, y + 5))
+        sketch.read()
+    sketch.line((50, 18.5), (50, 135))
+    sketch.read()
+    assert sketch.match.record().shots[-1].verdict == "destroyed"

@@ -38,6 +38,12 @@ def _named(layers: Layers) -> Iterator[Blot]:
                 yield Blot(kind, shapely.LineString(patch.contour_mm(every_part=True)).convex_hull, confidence)
 
 
+def _with_hidden_tail(stroke: Stroke) -> shapely.LineString:
+    """As far as it may run unseen, over other ink."""
+    way = stroke if stroke.fade >= 0 else stroke.reversed()
+    return shapely.LineString([*way.rough_line.coords, way.path_mm[-1] + way.tangents[-1] * way.ends[1].overrun_mm])
+
+
 def _has_a_cause(
     blot: Blot, old: Sequence[Circle], new: Sequence[Circle], rocks: Sequence[Outline], strokes: Sequence[Stroke]
 ) -> bool:
@@ -46,7 +52,7 @@ def _has_a_cause(
     near_mm = min((float(blot.area.distance(stroke.rough_line)) for stroke in strokes), default=np.inf)
     if blot.kind == "scribble":
         usual_mm2 = np.percentile([circle.area.area for circle in circles] or [0], 40)
-        run_through = any(blot.area.intersection(stroke.rough_line).length > RUN_THROUGH_MM for stroke in strokes)
+        run_through = any(blot.area.intersection(_with_hidden_tail(s)).length > RUN_THROUGH_MM for s in strokes)
         is_shot = run_through or any(blot.area.contains(circle.area.centroid) for circle in old)
         on_a_rock = any(r.area.intersects(blot.area) and r.area.area > 1.4 * blot.area.area for r in rocks)
         is_wreck_sized = WRECK_SIZE[0] ** 2 * usual_mm2 < blot.area.area < WRECK_SIZE[1] ** 2 * usual_mm2

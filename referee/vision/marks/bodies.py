@@ -1,5 +1,6 @@
 """Circles and rocks, roughly outlined. The gauge measures them afterwards."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
@@ -120,15 +121,15 @@ def _without(shape: Patch, circles: list[Circle]) -> list[Patch]:
     return [part.within(shape) for part in rest]
 
 
-def bodies_in(layers: Layers, flat: Flat, known_tanks_mm: list[float]) -> tuple[list[Circle], list[Rock]]:
+def bodies_in(layers: Layers, flat: Flat, old: Sequence[Circle]) -> tuple[list[Circle], list[Rock]]:
     """A rock is clearly larger than this game's tanks, whatever it looks like by itself."""
     proposed = detect_tanks(layers)
     sure = [circle for circle in proposed if circle.confidence > PLAIN_TANK]
-    usual_mm = float(np.median(known_tanks_mm or [circle.diameter_mm for circle in sure] or [np.nan]))
+    sizes_mm = [c.diameter_mm for c in old if c.confidence > PLAIN_TANK] or [circle.diameter_mm for circle in sure]
+    usual_mm = float(np.median(sizes_mm or [np.nan]))
     limit_mm = np.fmax(LARGEST_TANK_MM, CLEARLY_LARGER * usual_mm) if usual_mm > 0 else 2 * LARGEST_TANK_MM
-    limit_mm = min(limit_mm, FAR_LARGER * usual_mm) if len(known_tanks_mm or sure) >= TWO_ARMIES else limit_mm
-    largest_mm = max(known_tanks_mm or [circle.diameter_mm for circle in sure], default=0.0)
-    tank_like_mm = np.clip(1.15 * largest_mm, 1.45 * usual_mm, CLEARLY_LARGER * usual_mm)
+    limit_mm = min(limit_mm, FAR_LARGER * usual_mm) if len(sizes_mm) >= TWO_ARMIES else limit_mm
+    tank_like_mm = np.clip(1.15 * max(sizes_mm, default=0.0), 1.45 * usual_mm, CLEARLY_LARGER * usual_mm)
     tanks = [circle for circle in proposed if circle.diameter_mm <= limit_mm]
     rocks = [Rock(0, circle.points_mm, circle.errors_mm) for circle in sure if circle.diameter_mm > limit_mm]
     for shape in (shape for shape in enclosed(layers, flat.dark) if _is_outlined(shape, layers, flat)):

@@ -7,7 +7,7 @@ import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import heading
-from referee.model.shapes import LONGEST_DASH_MM, Blot, Circle, Marks, Outline, Stroke
+from referee.model.shapes import LONGEST_DASH_MM, Blot, Circle, Marks, Outline, Rock, Stroke
 from referee.runtime.cores import side_by_side
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
@@ -46,17 +46,20 @@ def _lies_on(body: Outline, areas: Iterable[BaseGeometry]) -> bool:
     return any(area.intersection(body.area).area >= SAME_BODY * body.area.area for area in areas)
 
 
-def _is_drawn_over(circle: Circle, old: Sequence[Circle]) -> bool:
-    """A scribble round a tank looks like a larger, filled one."""
-    hidden = (one for one in old if circle.area.intersection(one.area).area > ALL_OF_IT * one.area.area)
-    return circle.style == "filled" and any(circle.diameter_mm > WRECK_SIZE[0] * one.diameter_mm for one in hidden)
+def _is_drawn_over(body: Circle | Rock, old: Sequence[Circle]) -> bool:
+    """A scribble round a tank looks like a larger, filled one, or like a solid rock."""
+    hidden = (one for one in old if body.area.intersection(one.area).area > ALL_OF_IT * one.area.area)
+    return body.style == "filled" and any(
+        WRECK_SIZE[0] < body.diameter_mm / one.diameter_mm < WRECK_SIZE[1] for one in hidden
+    )
 
 
 def find_marks(
     layers: Layers, gauge: Gauge, around: Surroundings, known: Sequence[Outline], ids: Iterator[int]
 ) -> Marks:
     old, flat = [outline for outline in known if isinstance(outline, Circle)], around.flat
-    rough_circles, rough_rocks = bodies_in(layers, flat, [circle.diameter_mm for circle in old])
+    rough_circles, rough_rocks = bodies_in(layers, flat, old)
+    rough_rocks = [replace(rock, style=style_within(flat, rock)) for rock in rough_rocks]
     unknown = [circle for circle in rough_circles if not _lies_on(circle, (body.area for body in known))]
     new = [circle for circle in unknown if circle.confidence > LEAST_CHANCE]
     numbered = [(next(ids), line) for line in shot_lines(layers, around, old, new)]
@@ -69,16 +72,11 @@ def find_marks(
     ]
     circles = circles if layers.has_history else without_holes(circles, flat, around.has_edges)
     blots = blots_in(layers, old, [c for c in circles if c.confidence > LEAST_CHANCE], rough_rocks, long)
-    for disc in (circle for circle in rough_circles if _is_drawn_over(circle, old)):
-        if not _lies_on(disc, (blot.area for blot in blots if blot.kind == "scribble")):
-            blots.append(Blot("scribble", disc.area, disc.confidence))
+    for body, chance in (*((disc, disc.confidence) for disc in rough_circles), *((rock, 1.0) for rock in rough_rocks)):
+        if _is_drawn_over(body, old) and not _lies_on(body, (blot.area for blot in blots if blot.kind == "scribble")):
+            blots.append(Blot("scribble", body.area, chance))
     rocks = tuple(
-        replace(
-            with_gaps_doubted(rock, flat),
-            id=next(ids),
-            style=style_within(flat, rock),
-            colour=outline_colour(flat, rock),
-        )
+        replace(with_gaps_doubted(rock, flat), id=next(ids), colour=outline_colour(flat, rock))
         for rock in side_by_side(gauge.measured, rough_rocks)
         if not _lies_on(rock, (blot.area for blot in blots if blot.kind == "scribble"))
     )

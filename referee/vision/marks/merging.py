@@ -1,9 +1,9 @@
-"""One stroke may be traced twice, or in two halves where it is lost under older ink."""
+"""One stroke may be traced twice, or in two halves where it is lost under older ink; and two may be traced as one."""
 
 import numpy as np
 import shapely
 
-from referee.model.curves import Array, length, resampled, unit
+from referee.model.curves import Array, length, resampled, runs, unit
 from referee.model.shapes import Stroke
 from referee.vision.ink.masks import at_points
 from referee.vision.marks.tracing import STEP_MM
@@ -14,6 +14,7 @@ STRAYING_MM = 8.0
 LONGEST_SKIP_MM = 5.0
 TIGHTEST_BEND = 0.012  # per mm
 ONE_CURVE_MM = 0.45  # the furthest that a flick strays from a cubic
+CORNER, ARM_STEPS = 0.96, 10  # the cosine of 16 degrees, between stretches that are longer than a hook
 
 
 def _share_along(line: Array, other: Array) -> float:
@@ -67,6 +68,16 @@ def merged(lines: list[Array], covered: Array, widest_gap_mm: float) -> list[Arr
         else:
             kept.append(line)
     return kept
+
+
+def parted_at_corners(line: Array, is_blot: Array) -> list[Array]:
+    """A line that turns a corner inside a tank is two, such as two shots that were fired from there."""
+    for first, last in runs(at_points(is_blot, line) > 0):
+        if ARM_STEPS < first and last < len(line) - ARM_STEPS:
+            coming, going = unit(line[[first - 1, last + ARM_STEPS // 2]] - line[[first - 1 - ARM_STEPS // 2, last]])
+            if coming @ going < CORNER:
+                return [line[:first], *parted_at_corners(line[last:], is_blot)]
+    return [line]
 
 
 def distinct(strokes: list[Stroke]) -> tuple[Stroke, ...]:

@@ -19,7 +19,7 @@ from referee.vision.marks.faint_ends import (
     with_faint_ends,
 )
 from referee.vision.marks.gained import Surroundings, fade_of, is_new_ink, is_retraced
-from referee.vision.marks.merging import merged
+from referee.vision.marks.merging import merged, parted_at_corners
 from referee.vision.marks.stationery import keeps_to_the_edge, printed_dark
 from referee.vision.marks.strips import ALONG_MM
 from referee.vision.marks.tracing import PLAIN_INK, trace_lines
@@ -107,7 +107,7 @@ def shot_lines(layers: Layers, around: Surroundings, old: Sequence[Outline], new
     chance = cv2.max(shots, cv2.min(layers[Layer.NEW_INK] * (PLAIN_INK / 0.7), PLAIN_INK) * ~is_blot)
     obscured = around.out_of_sight | around.other_ink | is_blot
     gap_mm, bridge_mm = GAPS_AMONG_NEW_INK_MM if layers.has_history else GAPS_AMONG_ALL_INK_MM
-    traced = trace_lines(chance, obscured, gap_mm)
+    traced = [part for line in trace_lines(chance, obscured, gap_mm) for part in parted_at_corners(line, is_blot)]
     lines = [line for line in traced if _is_shot(line, shots, dashes, layers, around, new)]
     covered = grown(obscured | (chance > 0.2), 0.5)
     lines = [line for line in merged(lines, covered, bridge_mm) if is_new_ink(line, around)]

@@ -4,8 +4,12 @@ import numpy as np
 import pytest
 from PIL import Image, ImageChops, ImageFilter, ImageOps
 
-from referee.model.shapes import Dash
+from referee.model.shapes import Circle, Dash
+from referee.vision.ink.segment import segment
+from referee.vision.marks.bodies import bodies_in
 from referee.vision.marks.dashes import _split_at_neck
+from referee.vision.page.flatten import Flat
+from referee.vision.page.light import levelled
 from tests.vision.sketch import BLUE, PENCIL, Sketch, places, plain, ring, webcam
 
 ARMY = [(20 + 18 * i, 20) for i in range(4)]
@@ -250,3 +254,22 @@ def test_a_long_dash_with_a_slight_neck_is_no_sure_foul():
         return dash.error_mm
 
     assert 11 - 3 * error_mm(1.0) > 8 > 11 - 3 * error_mm(0.78)
+
+
+def test_a_blot_over_a_known_tank_is_its_scribble_though_it_is_as_large_as_a_rock(sketch):
+    for x, y in ((25, 90), (70, 115)):
+        sketch.line(*ring(x, y, 11, 7))
+    sketch.read()
+    sketch.line(*(ring(0, 0, 7.5, 9) * (1, 0.9) + ARMY[1]), solid=True)
+    marks = sketch.read()
+    assert (marks.rocks, [blot.kind for blot in marks.blots]) == ((), ["scribble"])
+
+
+def test_specks_that_may_be_tanks_do_not_make_rocks_of_the_real_ones(sketch):
+    army = sketch.read().circles
+    specks = [Circle(0, ring(10 + 6 * i, 130, 1), np.ones(49), confidence=0.1) for i in range(12)]
+    sketch.tank(50, 70)
+    pixels = np.array(sketch.picture.resize((400, 560), Image.Resampling.BOX))
+    flat = Flat(levelled(pixels), np.ones((560, 400), bool))
+    tanks, rocks = bodies_in(segment(flat.image), flat, [*army, *specks])
+    assert (len(plain(tanks)), rocks) == (5, [])

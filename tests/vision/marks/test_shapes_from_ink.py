@@ -2,11 +2,11 @@ import cv2
 import numpy as np
 import pytest
 
-from referee.model.curves import length
+from referee.model.curves import length, resampled
 from referee.model.shapes import Circle
-from referee.vision.marks.merging import merged
+from referee.vision.marks.merging import merged, parted_at_corners
 from referee.vision.marks.stationery import is_printed, is_punched
-from referee.vision.marks.tracing import trace_lines
+from referee.vision.marks.tracing import STEP_MM, trace_lines
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
 
@@ -82,3 +82,10 @@ def test_with_no_edges_in_view_holes_are_told_from_tanks_by_their_spacing(spacin
         cv2.circle(grey, (240, round(y * PX_PER_MM)), 12, 30, -1)
     first = Circle(0, ring((60, 20))[:-1], np.zeros(59), "filled")
     assert is_punched(first, Flat(cv2.merge([grey] * 3), ~NOWHERE), False) == are_holes
+
+
+@pytest.mark.parametrize(("aside_mm", "tank_mm", "parts"), [(25, 60, 2), (5, 60, 1), (25, 30, 1)])
+def test_a_line_that_turns_a_corner_inside_a_tank_is_two(aside_mm, tank_mm, parts):
+    line = resampled(np.array([(10.0, 100), (60, 100), (110, 100 + aside_mm)]), STEP_MM)
+    is_blot = cv2.circle(np.zeros(SHAPE, np.uint8), (4 * tank_mm, 400), 20, 1, -1).view(bool)
+    assert len(parted_at_corners(line, is_blot)) == parts
