@@ -76,17 +76,24 @@ def _cut_at(marks: Marks, circle: Circle, old: Sequence[Circle], least_mm: float
     return marks
 
 
+def _runs_on_through(stroke: Stroke, circle: Circle) -> bool:
+    return stroke.length_mm > circle.diameter_mm and stroke.rough_line.intersects(circle.area)
+
+
 def with_flicks_parted(photos: Sequence[Marks], rules: HouseRules) -> list[Marks]:
     """A flick and a shot straight on from where it landed look like one line through the new circle."""
     parted, old = [], list[Circle]()
     for marks in photos:
+        if not any(_runs_on_through(stroke, circle) for stroke in marks.strokes for circle in marks.circles):
+            parted, old = [*parted, marks], [*old, *marks.circles]
+            continue
         tails = [stroke.path_mm[-1 if stroke.fade >= 0 else 0] for stroke in marks.strokes]
         lines = shapely.MultiLineString([stroke.rough_line for stroke in marks.strokes])
         ends = np.reshape([dash.path_mm[[0, -1]] for dash in marks.dashes], (-1, 2, 2))
         apart = ends[~np.all(shapely.dwithin(lines, shapely.points(ends), WAVERING_MM), axis=1)]
         tips = shapely.multipoints(np.reshape([*tails, *apart.reshape(-1, 2)], (-1, 2)))
         for circle in marks.circles:
-            if not marks.strokes or circle.area.dwithin(tips, LANDING_MM):
+            if circle.area.dwithin(tips, LANDING_MM):
                 continue
             if rules.move_by_flick:
                 marks = _cut_at(marks, circle, old, 0)

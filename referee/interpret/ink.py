@@ -1,17 +1,18 @@
 """The marks of a game, photo by photo, and where they can hide one another."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
+import cv2
 import numpy as np
 import shapely
-from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import Array
 from referee.model.shapes import LONGEST_DASH_MM, Blot, Circle, InkKind, Marks, Stroke
 
 HIDING_MM = 0.8  # a dash this near other ink may be lost in it
 SAMPLES = 12  # along a line
-PIECE_STEPS = 6  # of a stroke's rough line: 18 mm
+PX_PER_MM = 3
 THROUGH = 0.4  # of a circle's diameter: a stroke this near its middle runs through it
 BLOT_SHARE: dict[InkKind, float] = {"scribble": 0.5, "cross": 0.2}  # of a circle, under a blot that is on it
 
@@ -41,35 +42,39 @@ def is_crossed_as_a_kill(circle: Circle, blots: Sequence[Blot], strokes: Iterabl
     return bool(blot_on(circle, blots, "cross")) and any(runs_through(stroke, circle) for stroke in strokes)
 
 
-def _in_pieces(line: shapely.LineString) -> list[shapely.LineString]:
-    """A long, slanting line's box holds much of the page."""
-    points = shapely.get_coordinates(line)
-    return [shapely.LineString(points[i : i + PIECE_STEPS + 1]) for i in range(0, len(points) - 1, PIECE_STEPS)]
+def _pixels(points_mm: Array) -> Array:
+    return (points_mm * PX_PER_MM + 0.5).astype(np.int32)
+
+
+def _drawn(marks: Marks) -> tuple[list[Array], list[list[Array]]]:
+    """Its lines, and the rings round each of its areas."""
+    lines = [_pixels(shapely.get_coordinates(stroke.rough_line)) for stroke in marks.strokes]
+    lines += [_pixels(dash.path_mm[:: len(dash.path_mm) - 1]) for dash in marks.dashes]
+    areas = [[_pixels(outline.points_mm[::3])] for outline in marks.circles + marks.rocks]
+    for area in (*(blot.area for blot in marks.blots), *marks.unexplained, *(part.area for part in marks.unseen)):
+        areas.append([_pixels(shapely.get_coordinates(ring)) for ring in shapely.get_rings(shapely.get_parts(area))])
+    return lines, [rings for rings in areas if rings]
 
 
 class Ink:
-    """All the marks, each with the photo that it first showed in."""
+    """A picture of the page, which holds the number of the first photo to have a mark at each place."""
 
     def __init__(self, photos: Sequence[Marks]) -> None:
-        shapes: list[tuple[BaseGeometry, int]] = []
-        for number, marks in enumerate(photos):
-            shapes += [(piece, number) for stroke in marks.strokes for piece in _in_pieces(stroke.rough_line)]
-            shapes += [(blot.area, number) for blot in marks.blots]
-            shapes += [(outline.area, number) for outline in marks.circles + marks.rocks]
-            shapes += [(patch, number) for patch in (*marks.unexplained, *(part.area for part in marks.unseen))]
-            shapes += [(dash.chord, number) for dash in marks.dashes]
-        self._pieces = np.array([shape for shape, _ in shapes], object)
-        reaches = shapely.bounds(self._pieces).reshape(-1, 4) + HIDING_MM * np.array([-1, -1, 1, 1])
-        self._tree = shapely.STRtree(shapely.box(*reaches.T))
-        self._photos = np.array([number for _, number in shapes], int)
+        drawn, width = [_drawn(marks) for marks in photos], int(2 * HIDING_MM * PX_PER_MM)
+        points = np.vstack([(0, 0), *(path for lines, areas in drawn for path in chain(lines, *areas))])
+        self._first = np.full(points.max(axis=0)[::-1] + 2 * width, len(photos), np.uint16)
+        for number, (lines, areas) in reversed(list(enumerate(drawn))):
+            cv2.polylines(self._first, [*chain(lines, *areas)], False, number, width)
+            for rings in areas:
+                cv2.fillPoly(self._first, rings, number)
 
     def bare_mm(self, starts: Array, ends: Array, photo: int) -> Array:
         """How much of each straight line lay on bare paper in that photo."""
         shares = (np.arange(SAMPLES) + 0.5)[:, None] / SAMPLES
-        samples = (starts[:, None] + (ends - starts)[:, None] * shares).reshape(-1, 2)
-        bare, points = np.ones(len(samples)), np.asarray(shapely.points(samples))
-        sample, piece = self._tree.query(points)
-        sample, piece = (numbers[self._photos[piece] <= photo] for numbers in (sample, piece))
-        bare[sample[shapely.dwithin(self._pieces[piece], points[sample], HIDING_MM)]] = 0
-        lengths: Array = bare.reshape(-1, SAMPLES).mean(axis=1) * np.hypot(*(ends - starts).T)
+        samples = _pixels(starts[:, None] + (ends - starts)[:, None] * shares).clip(
+            0, np.subtract(self._first.shape, 1)[::-1]
+        )
+        lengths: Array = (self._first[samples[..., 1], samples[..., 0]] > photo).mean(axis=1) * np.hypot(
+            *(ends - starts).T
+        )
         return lengths

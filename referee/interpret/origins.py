@@ -1,8 +1,8 @@
 """Where a stroke may have been fired from, going by the circles at its ends and the way that it fades."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import shapely
@@ -93,8 +93,7 @@ def _cost(stroke: Stroke, place: Place, gap_mm: float, rules: HouseRules) -> flo
 
 
 def _within_reach(start: Array, places: Sequence[Place], reach_mm: float) -> list[Place]:
-    at = start.tolist()
-    return [p for p in places if math.dist(p.circle.centre_mm.tolist(), at) < reach_mm + p.circle.diameter_mm]
+    return list(compress(places, shapely.dwithin([p.circle.area for p in places], shapely.Point(start), reach_mm)))
 
 
 def _from_within(stroke: Stroke, places: Sequence[Place]) -> Iterator[Origin]:

@@ -132,7 +132,8 @@ def note_position(photo: record.Photo, position: Position) -> None:
                 doubts=doubts,
             )
         )
+    places = points(np.reshape([circle.centre_mm for circle in position.vacated], (-1, 2)))
     photo.vacated = [
-        record.Vacated(style=circle.style, at_mm=point(circle.centre_mm), diameter_mm=round(circle.diameter_mm, 1))
-        for circle in position.vacated
+        record.Vacated(style=circle.style, at_mm=at_mm, diameter_mm=round(circle.diameter_mm, 1))
+        for circle, at_mm in zip(position.vacated, places, strict=True)
     ]

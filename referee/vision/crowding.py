@@ -1,13 +1,12 @@
 """The most that a page may hold. Tracing takes time that grows with the crossings, so this is checked before it."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
 from referee.model.curves import Array
 from referee.model.errors import UnusablePhoto
 from referee.vision.ink.layers import Layer
+from referee.vision.ink.masks import patches
 from referee.vision.ink.segment import Layers
 from referee.vision.page.light import PX_PER_MM
 
@@ -17,18 +16,11 @@ LEAST_PATCH_PX = PX_PER_MM**2
 SPARSE_SHARE = 0.08  # of the page: less ink cannot enclose so many
 
 
-def _contours(mask: Array, which: int) -> Sequence[Array]:
-    contours: Sequence[Array] = cv2.findContours(mask.view(np.uint8), which, cv2.CHAIN_APPROX_SIMPLE)[0]
-    return contours
-
-
 def _enclosed(ink: Array) -> int:
     """How many patches of paper the ink encloses; 0 if they are plainly few, which is far quicker to tell."""
     if np.count_nonzero(ink) <= SPARSE_SHARE * ink.size:
         return 0
-    if sum(cv2.contourArea(contour) > LEAST_PATCH_PX for contour in _contours(ink, cv2.RETR_LIST)) < MOST_ENCLOSED / 2:
-        return 0
-    areas = cv2.connectedComponentsWithStats((~ink).view(np.uint8), connectivity=4)[2][1:, cv2.CC_STAT_AREA]
+    areas = np.bincount(cv2.connectedComponents((~ink).view(np.uint8), connectivity=4)[1].ravel())[1:]
     return int(np.count_nonzero(areas > LEAST_PATCH_PX))
 
 
@@ -39,5 +31,5 @@ def check_crowding(layers: Layers, ink: Array) -> None:
             f"The page is too densely scribbled to be a game: its lines enclose {enclosed} patches of paper, and the"
             f" limit is {MOST_ENCLOSED}. Go on on a fresh sheet."
         )
-    if (circles := len(_contours(layers[Layer.TANK_CORE] > 0.5, cv2.RETR_EXTERNAL))) > MOST_CIRCLES:
+    if (circles := len(patches(layers[Layer.TANK_CORE] > 0.5))) > MOST_CIRCLES:
         raise UnusablePhoto(f"The page has {circles} new circles, too many for a game; the limit is {MOST_CIRCLES}.")

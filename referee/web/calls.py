@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
+import numpy as np
 import shapely
 from msgspec import Struct
 from msgspec.structs import replace as changed
@@ -75,8 +76,8 @@ def _targets(record: Record, photo: Photo, shot: Shot) -> list[str]:
     before = record.photos[max(0, record.photos.index(photo) - 1)]
     wrecks = {tank.id for tank in before.tanks if tank.state == "destroyed"} - hit
     tanks = [tank for tank in photo.tanks if tank.id != shot.shooter and tank.id not in wrecks]
-    tanks.sort(key=lambda tank: (tank.id not in hit, line.distance(shapely.Point(tank.at_mm))))
-    return [tank.id for tank in tanks]
+    apart_mm = shapely.distance(line, shapely.points(np.reshape([tank.at_mm for tank in tanks], (-1, 2))))
+    return [tanks[n].id for n in np.lexsort((apart_mm, [tank.id not in hit for tank in tanks]))]
 
 
 def _what_to_do(shot: Shot, record: Record) -> str:

@@ -9,6 +9,7 @@ import shapely
 from referee.model.curves import Array
 from referee.model.shapes import Circle, Outline, Stroke
 from referee.vision.ink.layers import Layer
+from referee.vision.ink.masks import as_polyline
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.nearby import NEAR_MM
 from referee.vision.page.light import PX_PER_MM
@@ -46,7 +47,12 @@ def unmapped_rings(
     if not strokes or not tanks_mm2:
         return ()
     usual_px, rings = float(np.median(tanks_mm2)) * PX_PER_MM**2, []
-    for inside in (*_loops(layers[Layer.INK] > 0.3, usual_px), *_islands(old_ink, usual_px)):
+    paths, reach_px = (
+        [as_polyline(stroke.path_mm[::5])[0] for stroke in strokes],
+        NEAR_MM * PX_PER_MM + 2 * usual_px**0.5,
+    )
+    beside = cv2.polylines(np.zeros(old_ink.shape, np.uint8), paths, False, 1, round(2 * reach_px)).view(bool)
+    for inside in (*_loops(beside & (layers[Layer.INK] > 0.3), usual_px), *_islands(beside & old_ink, usual_px)):
         if any(inside.dwithin(stroke.rough_line, NEAR_MM) for stroke in strokes) and all(
             outline.area.intersection(inside).area < 0.7 * inside.area for outline in known
         ):

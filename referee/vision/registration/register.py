@@ -82,7 +82,7 @@ def _refined(photo: Pyramid, sheet: Sheet, warp: Warp) -> Registration:
     rows, columns = np.minimum(dark.shape, ink.shape)
     both, best = np.s_[:rows, :columns], Registration(warp, 0.0)
     for _ in range(3):
-        warp = aligned(sheet.anchor, dark, in_view, warp, COARSE_TO_FINE_MM[:-1]).warp
+        start, warp = warp, aligned(sheet.anchor, dark, in_view, warp, COARSE_TO_FINE_MM[:-1]).warp
         if not _is_sane(warp, photo):
             break
         fine, fine_view = sketched(photo, warp, sheet.has_edges, PX_PER_MM)
@@ -91,7 +91,7 @@ def _refined(photo: Pyramid, sheet: Sheet, warp: Warp) -> Registration:
         improved = fit > best.fit + 0.02
         if fit > best.fit:
             best, best_sketch = Registration(warp, fit), (fine, fine_view)
-        if fit > 0.97 or fit < 0.3 or not improved:
+        if fit > 0.97 or fit < 0.3 or not improved or _is_same(start, warp, COARSE_TO_FINE_MM[-1]):
             break
     if best.fit < 0.3:
         return best
