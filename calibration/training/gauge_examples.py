@@ -20,6 +20,7 @@ from referee.model.curves import (
     unit,
 )
 from referee.vision.marks.strips import ALONG_MM, ROWS, sampled_strip, strip_points
+from referee.vision.page.light import PAPER_LEVEL
 
 COLUMNS = 128
 OVERRUN_MM = 12
@@ -83,7 +84,8 @@ def gauge_examples(rng: Rng, window: Window, most: int = STRIPS_PER_WINDOW) -> I
     wrecks = [mark.points_mm.mean(axis=0) for mark in window.old + window.new if mark.kind == "scribble"]
     # The edge of lifted ink is not known exactly, and that of a wreck cannot be seen.
     bodies = [b for b in bodies if not b.lines[0].stamp and all(np.hypot(*(at - b.centre_mm)) > 2 for at in wrecks)]
-    chosen = strokes * 2 + [bodies[i] for i in rng.permutation(len(bodies))[: most - 2]]
+    added = [body for body in bodies if body in window.new and not window.is_first]  # few, and often on older ink
+    chosen = strokes * 2 + [bodies[i] for i in rng.permutation(len(bodies))[: most - 2]] + added * 3
     for index in rng.permutation(len(chosen))[:most]:
         is_stroke = chosen[index].kind == "shot"
         found = _stroke(rng, chosen[index], window) if is_stroke else _outline(rng, chosen[index])
@@ -96,7 +98,8 @@ def gauge_examples(rng: Rng, window: Window, most: int = STRIPS_PER_WINDOW) -> I
         answers[:, COUNTS] *= window.hidden[tuple(np.clip(middle, 0, SIDE_PX - 1).T[::-1])] >= 0
         if answers[:, COUNTS].mean() > 0.5:
             now = sampled_strip(window.photo, cv2.transform(flat_px, window.to_photo))
-            # An outline is measured in one photo alone, so that measuring it again checks the alignment.
-            before = sampled_strip(window.before, flat_px) if is_stroke else np.zeros_like(now)
+            # An old outline is measured in one photo alone, so that measuring it again checks the alignment.
+            is_new = chosen[index] in window.new
+            before = sampled_strip(window.before, flat_px) if is_new else np.full_like(now, PAPER_LEVEL)
             kind = np.full((ROWS, COLUMNS, 1), 200 * is_stroke, np.uint8)
             yield np.dstack([now, before, kind]), answers.astype(np.float32)

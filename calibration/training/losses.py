@@ -44,7 +44,7 @@ def shown(name: str, pixels: Tensor, varied: bool) -> Tensor:
         images = images / (images.std((1, 2, 3), keepdim=True) + 0.05)
     if name == "gauge":
         flag = _is_stroke(pixels)[..., None, None]
-        images = torch.cat([images[:, :3], images[:, 3:] * flag, flag.expand(-1, 1, *images.shape[2:])], 1)
+        images = torch.cat([images, flag.expand(-1, 1, *images.shape[2:])], 1)
     return images.contiguous(memory_format=torch.channels_last)
 
 
