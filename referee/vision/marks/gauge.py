@@ -21,7 +21,7 @@ WRAP_COLUMNS = 24
 ERROR_PER_SPREAD = 1.3  # the network states a mean absolute error; this makes it a standard deviation
 LEAST_ERROR_MM = 0.025  # what no simulation knows about real ink
 UNMEASURED_ERROR_MM = 0.2  # of a stroke that is only traced
-STRAY_MM = 0.55  # ink that lies further out than this from a rough outline belongs to something else
+ASTRAY_MM = 0.55  # an outline that moves further than this is measured once more, from where it has got to
 MISLED_MM = 0.3  # an edge this doubtful may follow the wrong ink, as measuring again from it would
 ALIKE_COLUMNS = 12  # neighbouring columns share their errors
 HALO_MM = 0.7  # how far blur spreads a stroke past its edge
@@ -118,10 +118,13 @@ class Gauge:
 
     def measured(self, rough: AnyOutline) -> AnyOutline:
         ring, out, gauged = self.around(rough.points_mm)
-        usual = float(np.clip(np.median(gauged.offsets_mm), -1, 1))
-        offsets = np.clip(gauged.offsets_mm, usual - 2 * STRAY_MM, usual + STRAY_MM)
-        errors = np.sqrt(gauged.offset_errors_mm**2 + LEAST_ERROR_MM**2 + (gauged.offsets_mm - offsets) ** 2 / 4)
-        return replace(rough, points_mm=ring + out * offsets[:, None], errors_mm=errors)
+        edge, variances = ring + out * gauged.offsets_mm[:, None], gauged.offset_errors_mm**2
+        if np.abs(gauged.offsets_mm).max() > ASTRAY_MM:
+            ring, out, gauged = self.around(edge)
+            # The network is too sure of an edge that it has chosen itself, so its first doubt counts too.
+            variances = (variances[nearest_of(ring, edge)] + gauged.offset_errors_mm**2) / 2 + gauged.offsets_mm**2 / 4
+            edge = ring + out * gauged.offsets_mm[:, None]
+        return replace(rough, points_mm=edge, errors_mm=np.sqrt(variances + LEAST_ERROR_MM**2))
 
     def relocated(self, known: AnyOutline, alignment_error_mm: float) -> AnyOutline:
         """An outline from an earlier photo, moved to where this photo shows it; or measured anew, if far sharper."""
