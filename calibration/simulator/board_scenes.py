@@ -11,7 +11,7 @@ from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pi
 from calibration.simulator.doodles import GLYPHS
 from calibration.simulator.harsh_light import with_hard_shadow
 from calibration.simulator.ink import any_pen
-from calibration.simulator.paper import RULING_COLOURS, any_paper_colour
+from calibration.simulator.paper import RULING_COLOURS, any_paper_colour, with_colouring
 from calibration.simulator.real_pages import RealPage
 from calibration.simulator.scenery import part_of
 from calibration.simulator.symbols import glyph, symbol_paths
@@ -198,6 +198,8 @@ class Scene:
         paper = tinted(grain, np.ones(3))
         if rng.random() < 0.5:
             paper *= self._ruling()
+        if rng.random() < 0.08 and self._line_pen.weight > 0.25:
+            paper = with_colouring(rng, paper, self._cell_px / 25)
         if rng.random() < 0.25:  # a margin or a crease
             colour = np.array(pick(rng, [(0.5, 0.4, 0.95), (0.5, 0.5, 0.5)]))
             pen = _Pen(rng, rng.uniform(0.5, 3), 1, colour)

@@ -38,7 +38,7 @@ DIETS = {
     "marks": Diet(9, 8, 192, (1, 2)),  # three times each: at five, it learns them by heart
     "gauge": Diet(5, 32, None),
     "page": Diet(13, 8, 256),
-    "board": Diet(3, 12, 160),
+    "board": Diet(8, 12, 160),
 }
 
 
