@@ -93,7 +93,7 @@ def test_of_two_boards_the_one_in_the_middle_is_read():
 
 def counted(*marks):
     """Each is a symbol and its darkness, or its ink in colour."""
-    made = [Mark(np.zeros(2), 1, np.eye(4)["XO*".index(symbol)], np.ones(3) * ink) for symbol, ink in marks]
+    made = [Mark(np.zeros(2), 1, np.eye(4)["XO*".index(symbol)], np.ones(3) * ink, True) for symbol, ink in marks]
     return [strength > ghosts.GHOST_SHARE for strength in ghosts.strengths(made)]
 
 
@@ -102,3 +102,10 @@ def test_a_paler_pen_is_told_from_a_side_that_was_wiped_out():
     assert counted(("X", 0.7), ("*", 0.7), ("O", 0.25), ("O", 0.24)) == [True, True, False, False]
     assert counted(("X", 0.7), ("X", 0.2), ("O", 0.25), ("O", 0.24)) == [True, False, False, False]
     assert counted(("X", 0.7), ("X", 0.7), ("X", (0.2, 0.1, 0.5)), ("*", 0.2)) == [True, True, True, False]
+
+
+@pytest.mark.parametrize(("is_traced", "counts"), [(True, True), (False, False)])
+def test_a_rubbed_out_mark_that_the_ruling_tints_is_no_paler_pen(is_traced, counts):
+    firm = [Mark(np.zeros(2), 1, np.eye(4)[symbol], np.full(3, 0.5), True) for symbol in (0, 0, 1, 1)]
+    tinted = Mark(np.zeros(2), 0.8, np.eye(4)[0], np.array([0.07, 0.1, 0.16]), is_traced)
+    assert (ghosts.strengths([*firm, tinted])[-1] > ghosts.GHOST_SHARE) == counts

@@ -42,7 +42,7 @@ def strengths(marks: Sequence[Mark]) -> list[float]:
 
     def standard(mark: Mark) -> float:
         peers = [other for other in clear if mark.symbol not in own_pens or other.symbol == mark.symbol]
-        if mark.chance > CLEAR_MARK:
+        if mark.chance > CLEAR_MARK and mark.is_traced:
             peers = [other for other in peers if _are_alike(mark, other)]
         return max(_firm(peers), PALEST_PEN * firmest)
 

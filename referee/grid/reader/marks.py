@@ -23,6 +23,7 @@ class Mark:
     presence: float  # the chance that anything is drawn here
     shares: Array  # of that chance: X, O, a crater, anything else
     ink: Array  # the share of blue, green and red that its strokes absorb
+    is_traced: bool  # if not, it is so faint that the ruling under it tints that
 
     @property
     def darkness(self) -> float:
@@ -42,8 +43,10 @@ class Mark:
         return self.presence * float(self.shares[:-1].max())
 
 
-def _ink_of(centre_px: Array, centres_px: Array, colours: Array, strokes: Array, off_lines: Array) -> Array:
-    """The middle value along a mark's strokes, which neither a printed rule nor a blot can sway."""
+def _ink_of(
+    centre_px: Array, centres_px: Array, colours: Array, strokes: Array, off_lines: Array
+) -> tuple[Array, bool]:
+    """The middle value along a mark's strokes, which no printed rule or blot can sway; and if those were traced."""
     low = np.maximum(centre_px - MARK_REACH_PX, 0).astype(int)
     high = np.minimum(centre_px + MARK_REACH_PX + 1, strokes.shape[::-1]).astype(int)
     pixels = np.mgrid[low[0] : high[0], low[1] : high[1]].reshape(2, -1).T
@@ -52,13 +55,13 @@ def _ink_of(centre_px: Array, centres_px: Array, colours: Array, strokes: Array,
     is_own = away <= np.minimum(np.linalg.norm(pixels[:, None] - near, axis=2).min(axis=1) + 0.01, MARK_REACH_PX)
     (xs, ys), away = pixels[is_own].T, away[is_own]
     likeness = strokes[ys, xs] * off_lines[ys, xs]
-    if (chosen := likeness > 0.5).sum() < FEWEST_STROKE_PIXELS:  # too faint for the network to trace
+    if not (is_traced := bool((chosen := likeness > 0.5).sum() >= FEWEST_STROKE_PIXELS)):
         likeness = colours[ys, xs].mean(axis=1) * (off_lines[ys, xs] > 0.8) * (away < 0.6 * MARK_REACH_PX)
         chosen = np.argsort(-likeness)[: 3 * FEWEST_STROKE_PIXELS]
     bare = (strokes[ys, xs] < 0.2) & (off_lines[ys, xs] > 0.8)
     ground = np.percentile(colours[ys, xs][bare], 45, axis=0) if bare.any() else 0  # grain, fine squares, smears
     ink: Array = np.maximum(np.percentile(colours[ys, xs][chosen], 45, axis=0) - ground, 1e-3)
-    return ink
+    return ink, is_traced
 
 
 def marks_in(view: View) -> list[Mark]:
@@ -76,5 +79,5 @@ def marks_in(view: View) -> list[Mark]:
     marks = []
     for centre, (x, y) in zip(centres, (centres // 2).astype(int), strict=True):
         ink = _ink_of(centre, centres, colours, strokes, off_lines)
-        marks.append(Mark(centre, min(1.0, float(presence[y, x])), discs[:, y, x] / presence[y, x], ink))
+        marks.append(Mark(centre, min(1.0, float(presence[y, x])), discs[:, y, x] / presence[y, x], *ink))
     return marks

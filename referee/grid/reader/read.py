@@ -17,6 +17,7 @@ from referee.vision.page.outline import find_outline
 
 SMALLEST_SIDE_PX = 96  # three cells need far fewer pixels than a game of Tanks
 MOST_HIDDEN_SIDES = 1.8  # of cells; whatever hides more line than this could hide a mark too
+AT_THE_EDGE = 0.01  # of the picture
 RIVAL_SHARE = 0.4  # of the best board's marks: another board with fewer is a doodle
 NO_BOARD = (
     "No board can be seen. Photograph all of it, sharply and from above; "
@@ -47,10 +48,11 @@ def _frames(pixels: Array) -> list[Warp]:
     return frames
 
 
-def _is_a_board(reading: Reading) -> bool:
-    """Printed squares have no marks in them, and run on."""
-    lattice = reading.layout.lattice
-    is_bare_board = lattice.firmness > FIRM_LINES and lattice.overhangs.max() < LONGEST_OVERHANG_CELLS
+def _is_a_board(reading: Reading, size_px: tuple[int, ...]) -> bool:
+    """Printed squares have no marks in them, and run on, as far as the picture's edge."""
+    lattice, shares = reading.layout.lattice, reading.outline_in_photo_px / size_px
+    runs_on = lattice.overhangs.max() > LONGEST_OVERHANG_CELLS or np.abs(shares - 0.5).max() > 0.5 - AT_THE_EDGE
+    is_bare_board = lattice.firmness > FIRM_LINES and not runs_on
     return reading.support > 1 or bool(is_bare_board and reading.support >= 0)
 
 
@@ -82,7 +84,7 @@ def _the_one_meant(readings: list[Reading], middle_px: tuple[float, float]) -> R
 def read_board(source: Source) -> Reading:
     """Raises UnusablePhoto if there is no whole board to read. Doubts about single cells are in the reading."""
     pixels = _loaded(source)
-    readings = list(filter(_is_a_board, readings_in(Pyramid(pixels), _frames(pixels))))
+    readings = [one for one in readings_in(Pyramid(pixels), _frames(pixels)) if _is_a_board(one, pixels.shape[1::-1])]
     if not readings:
         raise UnusablePhoto(NO_BOARD)
     reading = looked_at_closely(_the_one_meant(readings, (pixels.shape[1] / 2, pixels.shape[0] / 2)))
