@@ -116,7 +116,7 @@ def _neat_outline(rng: Rng, size_mm: float) -> Array:
 
 
 def rock(rng: Rng, pen: Pen, at_mm: Array, size_mm: float) -> list[Mark]:
-    """Its fill and its outline, either of which may be missing. Each has the whole rock for its body."""
+    """Its fill, if it has one, and its outline. A network that is shown fills alone takes hard shadows for rocks."""
     is_neat = rng.random() < 0.65
     path = _neat_outline(rng, size_mm) + at_mm if is_neat else handwriting.blob(rng, size_mm) + at_mm
     outline = drawn(rng, "rock", pen, [path])
@@ -128,4 +128,4 @@ def rock(rng: Rng, pen: Pen, at_mm: Array, size_mm: float) -> list[Mark]:
     paint = Pen(pen.width_mm, tuple(tint * rng.uniform(0.3, 0.88)), is_paint=True)
     shading = replace(pen, opacity=pen.opacity * rng.uniform(0.3, 1), grain=max(pen.grain, rng.uniform(0, 0.3)))
     fill = Line(path, outline.lines[0].widths_mm, np.ones(len(path)), is_solid=True)
-    return [Mark("rock", pick(rng, [paint, paint, pen, shading]), [fill]), outline][: pick(rng, [1, 2])]
+    return [Mark("rock", pick(rng, [paint, paint, pen, shading]), [fill]), outline]
