@@ -82,7 +82,8 @@ def past_of(story: Story, photos: Sequence[Marks], stop: int) -> Past:
 def _extent(marks: Marks) -> tuple[float, ...]:
     """It changes when a later photo shows what this one did not."""
     lengths = (stroke.length_mm for stroke in marks.strokes)
-    return len(marks.circles), len(marks.dashes), *lengths, *(part.area.area for part in marks.unseen)
+    counts = map(len, (marks.circles, marks.rocks, marks.dashes))
+    return *counts, *lengths, *(part.area.area for part in marks.unseen)
 
 
 def chapters_of(

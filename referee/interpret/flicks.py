@@ -82,7 +82,7 @@ def _runs_on_through(stroke: Stroke, circle: Circle) -> bool:
 
 def with_flicks_parted(photos: Sequence[Marks], rules: HouseRules) -> list[Marks]:
     """A flick and a shot straight on from where it landed look like one line through the new circle."""
-    parted, old = [], list[Circle]()
+    parted, old = list[Marks](), list[Circle]()
     for marks in photos:
         if not any(_runs_on_through(stroke, circle) for stroke in marks.strokes for circle in marks.circles):
             parted, old = [*parted, marks], [*old, *marks.circles]

@@ -43,7 +43,7 @@ def is_crossed_as_a_kill(circle: Circle, blots: Sequence[Blot], strokes: Iterabl
 
 
 def _pixels(points_mm: Array) -> Array:
-    return (points_mm * PX_PER_MM + 0.5).astype(np.int32)
+    return np.asarray(points_mm * PX_PER_MM + 0.5, np.int32)
 
 
 def _drawn(marks: Marks) -> tuple[list[Array], list[list[Array]]]:

@@ -67,6 +67,7 @@ def _scaled(marks: Marks, share: float) -> Marks:
         tuple(map(area, marks.unexplained)),
         tuple(Unseen(part.why, area(part.area)) for part in marks.unseen),
         vanished=tuple(map(area, marks.vanished)),
+        rocks_gone=marks.rocks_gone,
     )
 
 

@@ -34,7 +34,7 @@ from referee.interpret.told import (
     with_rocks_as_tanks,
     without_struck,
 )
-from referee.interpret.unseen import missing_from, still_unseen, with_hidden_ink_joined
+from referee.interpret.unseen import missing_from, still_unseen, with_hidden_ink_joined, without_gone_rocks
 from referee.model.house_rules import HouseRules
 from referee.model.memo import Memo
 from referee.model.play import Dispute, Fielded, Play, Step
@@ -155,7 +155,7 @@ def _interpreted(
     page = seen[0].page
     assert page is not None
     verdicts, fixes, photos = placed(corrections, "verdict", seen), placed(corrections, "tank", seen), list[Marks]()
-    drawn = with_figures_judged(with_hidden_ink_joined([reading.marks for reading in seen]), page)
+    drawn = with_figures_judged(with_hidden_ink_joined(without_gone_rocks([reading.marks for reading in seen])), page)
     drawn[0], figures = with_figures_as_told(drawn[0], placed(corrections, "figures", seen))
     heeded |= (on_the_map := {*(told.correction for told in figures), *words_on_paper(readings, corrections)})
     for photo, whole in enumerate(with_strokes_whole(drawn, rules)):

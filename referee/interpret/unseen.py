@@ -103,6 +103,15 @@ def _with_map_filled_in(photos: list[Marks], photo: int) -> None:
     photos[photo] = replace(marks, circles=tuple(kept), rocks=tuple(r for r in marks.rocks if r not in rocks))
 
 
+def without_gone_rocks(photos: Sequence[Marks]) -> list[Marks]:
+    """What a later photo shows to be bare paper was never a rock."""
+    kept, gone = list[Marks](), set[int]()
+    for marks in reversed(photos):
+        kept.append(replace(marks, rocks=tuple(rock for rock in marks.rocks if rock.id not in gone)))
+        gone.update(marks.rocks_gone)
+    return kept[::-1]
+
+
 def with_hidden_ink_joined(photos: Sequence[Marks]) -> list[Marks]:
     """The marks, with the rest of each shot that was seen in part, and of the map, in the photo that it belongs to."""
     whole = [

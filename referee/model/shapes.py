@@ -215,6 +215,7 @@ class Marks:
     unseen: tuple[Unseen, ...] = ()
     undated: tuple[Circle, ...] = ()  # a tank went from or to each, unseen, either before this photo or after it
     vanished: tuple[BaseGeometry, ...] = ()  # unexplained in an earlier photo and gone from this one, as shadows go
+    rocks_gone: tuple[int, ...] = ()  # likewise, the ids of what were taken for rocks
 
     @property
     def has_ink(self) -> bool:

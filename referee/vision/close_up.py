@@ -61,7 +61,7 @@ def measured_again(now: Comparison, sheet: Sheet) -> tuple[Stroke, ...]:
         beside = [outline for outline in sheet.outlines if outline.area.distance(piece) < NEAR_MM]
         if beside and (fresh := measured_stroke(stroke.id, stroke.path_mm[start:stop], gauge, around)):
             blind = gauge.blind_to([fresh])
-            nearby = {old.id: _best_of_both(old, blind.measured(blind.measured(old)), visible) for old in beside}
+            nearby = {old.id: _best_of_both(old, blind.measured(old), visible) for old in beside}
             closer = _spliced(stroke, fresh, start > 0, stop < len(stroke.path_mm))
             strokes.append(replace(closer, nearby={**stroke.nearby, **nearby}))
     middle_mm = now.page.warp.to_mm(np.divide(now.prepared.photo.size_px, 2))

@@ -157,7 +157,7 @@ def _why_ink_is_missing(photo: Comparison, sheet: Sheet) -> str:
     alone = with_shadows_lifted(segment(flat.image), flat)
     hidden = hidden_in(alone) & flat.in_view
     clear = flat.in_view & ~grown(hidden, 1.5)
-    own, old = inked(alone, flat) & clear, sheet.lasting & clear
+    own, old = inked(alone, flat) & clear, sheet.landmarks & clear
 
     def share(ink: Array, other: Array) -> float:
         return float(grown(other, 0.75)[ink].mean()) if ink.any() else 0.0
@@ -172,9 +172,9 @@ def _why_ink_is_missing(photo: Comparison, sheet: Sheet) -> str:
 
 
 def _problem(photo: Comparison, sheet: Sheet, hidden: Array) -> str | None:
-    flat, fit, expected = photo.flat, photo.registration.fit, sheet.lasting & photo.clear
+    flat, fit, expected = photo.flat, photo.registration.fit, sheet.landmarks & photo.clear
     there = grown((photo.layers[Layer.INK] > 0.15) | (flat.dark > SOLID), 0.5)
-    known, in_view, found = map(np.count_nonzero, (sheet.lasting, expected, expected & there))
+    known, in_view, found = map(np.count_nonzero, (sheet.landmarks, expected, expected & there))
     blurred = _sharpness_problem(photo.page, flat, expected)
     lacks_ink = fit < CONVINCING and found < SAME_SHEET[int(fit < WEAK_FIT)] * in_view
     is_lost = fit < 0.4 or lacks_ink or in_view < 0.02 * known

@@ -8,7 +8,7 @@ import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import Array
-from referee.model.shapes import InkBox, Marks, Outline
+from referee.model.shapes import InkBox, Marks, Outline, Rock
 from referee.model.warp import Warp
 from referee.runtime import networks
 from referee.vision.ink.layers import Layer
@@ -20,7 +20,7 @@ from referee.vision.marks.gained import Surroundings
 from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.nearby import cells_near_bodies, with_nearby, with_own_outlines
 from referee.vision.marks.rings import unmapped_rings
-from referee.vision.marks.unexplained import has_vanished, with_unexplained
+from referee.vision.marks.unexplained import has_vanished, is_gone, with_unexplained
 from referee.vision.page.flatten import Flat, Pyramid
 from referee.vision.sheet import inked
 
@@ -77,16 +77,21 @@ def measured(now: Now, before: Before | None) -> Measured:
         marks = with_own_outlines(find_marks(layers, gauge, around, (), count(1)), gauge)
         return _finished(marks, now, new_ink, clear, clear)
     gauge, comparable = Gauge(now.photo, now.warp, before.look), clear & before.seen
-    near_bodies = cells_near_bodies(before.outlines, layers)
+    rocks = (outline for outline in before.outlines if isinstance(outline, Rock))
+    gone = tuple(rock.id for rock in rocks if is_gone(rock, now.flat.image, before.look, comparable))
+    known = tuple(outline for outline in before.outlines if outline.id not in gone)
+    near_bodies = cells_near_bodies(known, layers)
     old_ink = grown(before.ink, 0.25)
     around = Surroundings(now.flat, new_ink, old_ink, ~comparable, has_edges, near_bodies, before.look_dark)
-    marks = with_own_outlines(find_marks(layers, gauge, around, before.outlines, count(before.next_id)), gauge)
-    unmapped = unmapped_rings(layers, old_ink, marks.strokes, before.outlines + marks.circles + marks.rocks)
+    marks = with_own_outlines(find_marks(layers, gauge, around, known, count(before.next_id)), gauge)
+    unmapped = unmapped_rings(layers, old_ink, marks.strokes, known + marks.circles + marks.rocks)
     strokes = tuple(
-        replace(with_nearby(stroke, before.outlines, marks.blots, gauge, now.alignment_error_mm), unmapped=unmapped)
+        replace(with_nearby(stroke, known, marks.blots, gauge, now.alignment_error_mm), unmapped=unmapped)
         for stroke in marks.strokes
     )
     bare = was_bare(now.flat.dark, before.look_dark) & ~old_ink & ~grown(~comparable, 1.5)
     chances = new_ink_chances(layers, now.flat, bare, before.look_dark)
     vanished = tuple(p for p in before.unexplained if has_vanished(p, now.flat.dark, before.look_dark, comparable))
-    return _finished(replace(marks, strokes=strokes, vanished=vanished), now, chances, bare, comparable)
+    return _finished(
+        replace(marks, strokes=strokes, vanished=vanished, rocks_gone=gone), now, chances, bare, comparable
+    )

@@ -88,7 +88,7 @@ def sight_of(
     old = before or seen.sheet
     after = replace(
         seen.sheet,
-        outlines=old.outlines + marks.circles + marks.rocks,
+        outlines=tuple(one for one in old.outlines if one.id not in marks.rocks_gone) + marks.circles + marks.rocks,
         strokes=old.strokes + marks.strokes,
         unexplained=tuple(patch for patch in old.unexplained if patch not in marks.vanished) + marks.unexplained,
     )

@@ -1,6 +1,7 @@
 """What has been seen of one sheet so far."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -17,6 +18,7 @@ from referee.vision.registration.align import Anchor
 
 PALE_INK, DARKEST_RULING = 0.1, 0.2  # of darkness
 WIDEST_RULING = np.ones((7, 7), np.uint8)
+NEAR_PX, BROAD = 15, 0.8  # the side of a square round a pixel; a share of it that is more than a line would ink
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +30,7 @@ class Sheet:
     look: Array  # each part as it was last seen clearly
     look_dark: Array
     ink: Array
-    lasting: Array  # the part of it that was still there when last in view: not rubbed out, and no shadow's rim
+    lasting: Array  # the part of it that was still there when last in view: not rubbed out, and no shadow
     seen: Array  # unseen is not blank
     anchor: Anchor
     latest: Flat  # the last photo that changed it
@@ -39,6 +41,13 @@ class Sheet:
     unseen: tuple[Unseen, ...] = ()  # in `latest`
     has_facing_page: bool = False
     paper_level: float = 0.0  # in the first photo, as it was taken
+
+    @cached_property
+    def landmarks(self) -> Array:
+        """What the sheet is known by: its lines. Specks may be noise, and the inside of a broad patch a shadow."""
+        inked_px = cv2.boxFilter(self.lasting.view(np.uint8), -1, (NEAR_PX, NEAR_PX), normalize=False)
+        lines: Array = self.lasting & (inked_px > NEAR_PX) & (inked_px < BROAD * NEAR_PX**2)
+        return lines
 
 
 def inked(layers: Layers, flat: Flat) -> Array:

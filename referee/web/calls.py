@@ -77,7 +77,7 @@ def _targets(record: Record, photo: Photo, shot: Shot) -> list[str]:
     wrecks = {tank.id for tank in before.tanks if tank.state == "destroyed"} - hit
     tanks = [tank for tank in photo.tanks if tank.id != shot.shooter and tank.id not in wrecks]
     apart_mm = shapely.distance(line, shapely.points(np.reshape([tank.at_mm for tank in tanks], (-1, 2))))
-    return [tanks[n].id for n in np.lexsort((apart_mm, [tank.id not in hit for tank in tanks]))]
+    return [tanks[n].id for n in np.lexsort(np.array([apart_mm, [tank.id not in hit for tank in tanks]]))]
 
 
 def _what_to_do(shot: Shot, record: Record) -> str:

@@ -67,3 +67,25 @@ def test_armies_of_perfect_circles_close_to_both_ends_are_no_punched_holes(look)
     sketch = with_armies(look, inset_mm=13)
     sketch.read()
     assert sorted(tank.style for tank in sketch.match.record().photos[0].tanks) == ["filled"] * 3 + ["open"] * 3
+
+
+def test_a_patch_on_the_map_that_has_gone_by_the_next_photo_was_no_rock():
+    sketch = with_armies()
+    for x, y in ((14, 48), (84, 95)):  # two rows of rings are too little to align by
+        sketch.line(*ring(x, y, 10, 7))
+    bare = sketch.picture.copy()
+    sketch.line(*OVAL, ink=(120, 120, 125), solid=True)
+    assert len(sketch.read().rocks) == 3
+    sketch.picture.paste(bare)
+    sketch.line((50, 23.6), (50, 132), ink=BLUE)
+    sketch.read()
+    record = sketch.match.record()
+    assert (len(record.rocks), record.shots[0].verdict) == (2, "destroyed")
+
+
+def test_the_hard_shadow_of_a_finger_is_no_new_rock():
+    sketch = with_armies()
+    sketch.read()
+    sketch.line((60, 70), (110, 95), ink=(95, 98, 105), width_mm=16)
+    sketch.line((25, 23.6), (25, 132), ink=BLUE)
+    assert not sketch.read().rocks

@@ -14,7 +14,7 @@ from referee.vision.ink.segment import Layers
 from referee.vision.marks.detect import detect_tanks
 from referee.vision.marks.rocks import SMALLEST_ROCK_MM2, edge_of, enclosed
 from referee.vision.page.flatten import Flat
-from referee.vision.page.light import PX_PER_MM
+from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
 
 CLEARLY_LARGER = 1.8  # than this game's tanks: then a circle is a rock
 LARGEST_TANK_MM = 12.0
@@ -27,6 +27,9 @@ CUT_OFF = 0.25  # of a circle's edge, along the edge of the picture
 ROUGH_MM = 0.6  # how far the network's outline of a tank may stray
 PLAIN_TANK = 0.7  # a chance
 BARE_RIM = 0.3  # of the darkness of the rest
+ACROSS_EDGE_MM = np.array([-2.25, -2, -1.75, -1, -0.75, -0.5, -0.25, 0, 0.25, 1.25, 1.5, 1.75])
+LIGHTEST_FILL, LIGHTEST_LINE = 0.85, 0.94  # of the paper's level
+OPEN_SIDE = 0.12  # of an outline
 
 
 def darkness_round(circle: Outline, flat: Flat, slack_mm: float = 0.0) -> Array:
@@ -105,11 +108,27 @@ def with_gaps_doubted(rock: Rock, flat: Flat) -> Rock:
     return replace(rock, errors_mm=errors_mm)
 
 
+def levels_across(outline: Outline, page: Array) -> tuple[Array, Array, Array]:
+    """Per point: the page's level a little outside the edge, at its darkest on it, and a little inside it."""
+    out = normals(smoothed(outline.points_mm, 3, closed=True), closed=True)
+    levels = at_points(page, outline.points_mm[:, None] + ACROSS_EDGE_MM[:, None] * out[:, None], PAPER_LEVEL)
+    levels = levels.mean(axis=2)
+    return np.median(levels[:, -3:], axis=1), levels[:, 3:-3].min(axis=1), np.median(levels[:, :3], axis=1)
+
+
+def _runs_on(outline: Outline, page: Array) -> bool:
+    """A piece of a shadow is dark within, and on one side that darkness goes on, with no line to end it."""
+    outside, rim, inside = levels_across(outline, page)
+    is_dark = np.median(inside) < LIGHTEST_FILL * np.percentile(outside, 80)
+    return bool(is_dark and (rim > LIGHTEST_LINE * outside).mean() > OPEN_SIDE)
+
+
 def _is_outlined(shape: Patch, layers: Layers, flat: Flat) -> bool:
     """The network sees the edge of a faint or an evenly filled rock, where no line stands out."""
     rim = darkness_round(edge := Circle(0, *edge_of(shape)), flat)
     said = at_points(layers[Layer.ROCK_EDGE], edge.points_mm - 0.25 * normals(edge.points_mm, closed=True))
-    return bool(((rim > max(0.06, 0.35 * np.percentile(rim, 85))) | (said > 0.4)).mean() > 0.55)
+    is_edged = (rim > max(0.06, 0.35 * np.percentile(rim, 85))) | (said > 0.4)
+    return bool(is_edged.mean() > 0.55) and not _runs_on(edge, flat.image)
 
 
 def _without(shape: Patch, circles: list[Circle]) -> list[Patch]:
@@ -136,7 +155,8 @@ def bodies_in(layers: Layers, flat: Flat, old: Sequence[Circle]) -> tuple[list[C
         whole = Rock(0, *edge_of(shape))
         within = [circle for circle in tanks if whole.distance_mm(circle.centre_mm) < 0]
         kept = [circle for circle in within if circle in sure]
-        least_mm = usual_mm if not kept and shape.values(layers[Layer.ROCK]).mean() > 0.5 else tank_like_mm
+        is_a_pebble = not kept and not layers.has_history and shape.values(layers[Layer.ROCK]).mean() > 0.5
+        least_mm = usual_mm if is_a_pebble else tank_like_mm
         if whole.diameter_mm < least_mm or (kept and whole.diameter_mm < 1.2 * kept[0].diameter_mm):
             continue
         parts = [Rock(0, *edge_of(part)) for part in (_without(shape, kept) if kept else [shape])]

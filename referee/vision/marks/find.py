@@ -72,9 +72,10 @@ def find_marks(
     ]
     circles = circles if layers.has_history else without_holes(circles, flat, around.has_edges)
     blots = blots_in(layers, old, [c for c in circles if c.confidence > LEAST_CHANCE], rough_rocks, long)
-    for body, chance in (*((disc, disc.confidence) for disc in rough_circles), *((rock, 1.0) for rock in rough_rocks)):
+    bodies: list[Circle | Rock] = [*rough_circles, *rough_rocks]
+    for body in bodies:
         if _is_drawn_over(body, old) and not _lies_on(body, (blot.area for blot in blots if blot.kind == "scribble")):
-            blots.append(Blot("scribble", body.area, chance))
+            blots.append(Blot("scribble", body.area, body.confidence if isinstance(body, Circle) else 1.0))
     rocks = tuple(
         replace(with_gaps_doubted(rock, flat), id=next(ids), colour=outline_colour(flat, rock))
         for rock in side_by_side(gauge.measured, rough_rocks)

@@ -48,7 +48,7 @@ class Gauged:
 
 class Gauge:
     def __init__(self, photo: Pyramid, warp: Warp, earlier: Array | None, unseen: Sequence[Stroke] = ()) -> None:
-        """`earlier` is the flat page as it was before, which tells a new stroke from older ones."""
+        """`earlier` is the flat page as it was before, which tells a new mark from the older ink that it touches."""
         self._photo, self._warp, self._earlier, self._unseen = photo, warp, earlier, unseen
 
     def blind_to(self, strokes: Sequence[Stroke]) -> "Gauge":
@@ -95,7 +95,7 @@ class Gauge:
             now = np.minimum(now - self._ink_of(stroke, points), np.maximum(now, 0))
         planes[:3] = now.transpose(2, 0, 1)
         planes[6] = is_stroke
-        if is_stroke and self._earlier is not None:
+        if self._earlier is not None:
             planes[3:6] = cv2.LUT(sampled_strip(self._earlier, points * PX_PER_MM), LOG_LEVELS).transpose(2, 0, 1)
         planes[:6] *= BLACKEST / min(BLACKEST, float(np.percentile(planes[:3, ::4, ::4], 10)))
         return planes
@@ -128,7 +128,7 @@ class Gauge:
 
     def relocated(self, known: AnyOutline, alignment_error_mm: float) -> AnyOutline:
         """An outline from an earlier photo, moved to where this photo shows it; or measured anew, if far sharper."""
-        fresh = self.measured(known)
+        fresh = Gauge(self._photo, self._warp, None, self._unseen).measured(known)
         nearest = nearest_of(fresh.points_mm, known.points_mm)
         out = normals(smoothed(known.points_mm, 2, closed=True), closed=True)[nearest]
         offsets = ((fresh.points_mm - known.points_mm[nearest]) * out).sum(axis=1)

@@ -9,10 +9,11 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import Array, heading
-from referee.model.shapes import Marks, Stroke
+from referee.model.shapes import Marks, Rock, Stroke
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, as_polyline, at_points, grown, patches
 from referee.vision.ink.segment import Layers
+from referee.vision.marks.bodies import levels_across
 from referee.vision.marks.rocks import SMALLEST_ROCK_MM2
 from referee.vision.page.light import PX_PER_MM
 
@@ -50,6 +51,12 @@ def has_vanished(patch: BaseGeometry, dark: Array, earlier_dark: Array, clear: A
     points = rim_mm[:, None] + 0.6 * heading(np.arange(8) * np.pi / 4)
     now, before = (np.median(at_points(plane, points).max(axis=1)) for plane in (dark, earlier_dark))
     return bool(now < VANISHED * before and at_points(clear, rim_mm, outside=1).all())
+
+
+def is_gone(rock: Rock, page: Array, earlier: Array, clear: Array) -> bool:
+    """As a shadow is that was taken for a rock, or a thing that lay on the map."""
+    now, before = (np.percentile(np.subtract(*levels_across(rock, one)[:2]), 75) for one in (page, earlier))
+    return bool(now < VANISHED * before and at_points(clear, rock.points_mm, outside=1).all())
 
 
 def _with_ends_checked(stroke: Stroke, unexplained: Sequence[BaseGeometry]) -> Stroke:

@@ -77,7 +77,7 @@ def _is_sane(warp: Warp, photo: Pyramid) -> bool:
 
 def _refined(photo: Pyramid, sheet: Sheet, warp: Warp) -> Registration:
     """Coarsely, for as long as that helps; then finely, without the new ink, which pulls on the old ink beside it."""
-    known, ink = sheet.anchor.halved, sheet.lasting[::2, ::2]
+    known, ink = sheet.anchor.halved, sheet.landmarks[::2, ::2]
     dark, in_view = sketched(photo, warp, sheet.has_edges, COARSE_PX_PER_MM)
     rows, columns = np.minimum(dark.shape, ink.shape)
     both, best = np.s_[:rows, :columns], Registration(warp, 0.0)
