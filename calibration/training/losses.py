@@ -15,7 +15,7 @@ from referee.vision.ink import objects
 from referee.vision.page.light import BLACK_OFFSET, PAPER_LEVEL
 
 CROSS_ENTROPY_WEIGHT, DICE_SMOOTHING = 12.0, 20.0
-TANK_CHANCE_WEIGHT, DASH_CHANCE_WEIGHT, SHOT_WEIGHT = 18.0, 12.0, 2.0  # against the layers
+TANK_CHANCE_WEIGHT, DASH_CHANCE_WEIGHT = 18.0, 12.0  # against the layers
 TANK_SHAPE_WEIGHT, DASH_SHAPE_WEIGHT = 30.0, 9.0
 MARK_WEIGHT = 3.0  # against the board's lines: its discs are small
 
@@ -121,15 +121,11 @@ def _object_loss(said: Tensor, wanted: Tensor) -> Tensor:
     for own, weight in ((objects.FILLED, 1), (objects.ROUND, 0.5)):
         tank += weight * surprise(shape[:, own], true_shape[:, own])
     dash = misfit(objects.DASH_MIDDLE).sum(-1) + objects.LENGTH_UNIT_MM * misfit(objects.DASH_LENGTH)
-    dash += misfit(objects.DASH_AXIS).sum(-1) + misfit(objects.DASH_BOW).sum(-1)
     shapes = (
         TANK_SHAPE_WEIGHT * tank @ true_shape[:, TANK_WEIGHT] + DASH_SHAPE_WEIGHT * dash @ true_shape[:, DASH_WEIGHT]
     )
-    tanks, dashes, shots = (
-        surprise(said[..., own], wanted[..., own]).sum()
-        for own in (objects.TANK, objects.DASH, slice(objects.SHOT_DIRECTIONS.start, objects.PLANES))
-    )
-    found = TANK_CHANCE_WEIGHT * tanks + DASH_CHANCE_WEIGHT * dashes + SHOT_WEIGHT * shots
+    tanks, dashes = (surprise(said[..., own], wanted[..., own]).sum() for own in (objects.TANK, objects.DASH))
+    found = TANK_CHANCE_WEIGHT * tanks + DASH_CHANCE_WEIGHT * dashes
     return (shapes + found) / said[..., 0].numel()
 
 

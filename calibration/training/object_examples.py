@@ -8,7 +8,7 @@ import shapely
 
 from calibration.simulator.ink import Canvas, Mark
 from calibration.training.windows import Window
-from referee.model.curves import Array, heading, resampled, tangents
+from referee.model.curves import Array, resampled
 from referee.vision.ink import objects
 from referee.vision.ink.layers import Layer
 from referee.vision.page.light import PX_PER_MM
@@ -54,24 +54,6 @@ def _describe_dash(planes: Array, path_mm: Array, nearest_mm: Array) -> None:
     planes[cells, objects.DASH], planes[cells, DASH_WEIGHT] = 1, cells.sum() ** -0.5
     planes[cells, objects.DASH_MIDDLE] = middle - _middles_mm(planes.shape)[cells]
     planes[cells, objects.DASH_LENGTH] = np.hypot(*chord) / objects.LENGTH_UNIT_MM
-    planes[cells, objects.DASH_AXIS] = heading(2 * np.arctan2(chord[1], chord[0])) * min(1, np.hypot(*chord) / 2)
-    planes[cells, objects.DASH_BOW] = halfway - middle
-
-
-def _trace_shot(planes: Array, path_mm: Array) -> None:
-    path = resampled(path_mm, 0.25)
-    angles = np.arctan2(*tangents(path).T[::-1])
-    off_course = np.abs((angles[:, None] - objects.DIRECTIONS + np.pi / 2) % np.pi - np.pi / 2)
-    on_course = np.clip(2 - 2 * off_course / objects.DIRECTIONS[1], 0, 1)
-    for corner in ((0, 0), (0, 1), (1, 0), (1, 1)):
-        cells = np.floor(path - _middles_mm(planes.shape)[0, 0]).astype(int) + corner
-        kept = ((cells >= 0) & (cells < planes.shape[1::-1])).all(axis=1)
-        on_line = np.clip(2.5 - 2.5 * np.linalg.norm(objects.middles_mm(cells) - path, axis=1), 0, 1)
-        np.maximum.at(
-            planes[..., objects.SHOT_DIRECTIONS], tuple(cells[kept].T[::-1]), (on_course * on_line[:, None])[kept]
-        )
-    for plane, end in ((objects.SHOT_START, path[0]), (objects.SHOT_TAIL, path[-1])):
-        planes[np.linalg.norm(_middles_mm(planes.shape) - end, axis=2) < 2 * NEAR_MM, plane] = 1
 
 
 def objects_of(canvas: Canvas, new: Sequence[Mark], rings: Sequence[shapely.Polygon] = ()) -> Array:
@@ -89,8 +71,6 @@ def objects_of(canvas: Canvas, new: Sequence[Mark], rings: Sequence[shapely.Poly
             _describe_tank(planes, shapely.transform(mark.body, flat_mm), mark.kind == "filled", mark.is_round)
         elif mark.kind == "dash":
             _describe_dash(planes, flat_mm(mark.lines[0].path_mm), nearest_mm)
-        elif mark.kind == "shot":
-            _trace_shot(planes, flat_mm(mark.lines[0].path_mm))
     return planes
 
 
@@ -99,32 +79,22 @@ def object_example(window: Window, layers: Array) -> Array:
     rings = window.backdrop.rings(window.canvas) if window.backdrop and window.is_first else []
     planes = objects_of(window.canvas, window.new, rings)
     planes[window.unseen[1 :: objects.STEP_PX, 1 :: objects.STEP_PX] > 0.5] = 0
-    for layer, own in (
-        (Layer.OPEN_TANK, np.s_[objects.TANK : objects.TANK + 1]),
-        (Layer.DASH, np.s_[objects.DASH : objects.DASH + 1]),
-        (Layer.SHOT, np.s_[objects.SHOT_DIRECTIONS.start : objects.PLANES]),
-    ):
+    for layer, own in ((Layer.OPEN_TANK, objects.TANK), (Layer.DASH, objects.DASH)):
         is_unknown = layers[layer].reshape(len(planes), objects.STEP_PX, -1, objects.STEP_PX).min(axis=(1, 3)) < 0
-        planes[..., own][is_unknown[..., None] & (planes[..., own] == 0)] = UNKNOWN
+        planes[..., own][is_unknown & (planes[..., own] == 0)] = UNKNOWN
     return planes.astype(np.float16)
 
 
-def _mirror(vector: Array, axis: tuple[int, int], angle: float) -> Array:
+def _mirror(vector: Array, angle: float) -> Array:
     """What becomes of the planes, as a matrix, when the window is mirrored so that any angle a becomes `angle` - a."""
-    matrix = np.eye(objects.PLANES + 2, dtype=np.float32)
-    for own in (objects.TANK_MIDDLE, objects.DASH_MIDDLE, objects.DASH_BOW):
+    matrix, rays = np.eye(objects.PLANES + 2, dtype=np.float32), np.arange(len(objects.RAYS))
+    for own in (objects.TANK_MIDDLE, objects.DASH_MIDDLE):
         matrix[own, own] = vector
-    matrix[objects.DASH_AXIS, objects.DASH_AXIS] = np.diag(axis)
-    for own, whole in ((objects.LOG_RADII, 2 * np.pi), (objects.SHOT_DIRECTIONS, np.pi)):
-        count = own.stop - own.start
-        matrix[own, own] = np.eye(count)[(round(angle / whole * count) - np.arange(count)) % count]
+    mirrored = (round(angle / (2 * np.pi) * len(rays)) - rays) % len(rays)
+    matrix[objects.LOG_RADII, objects.LOG_RADII] = np.eye(len(rays))[mirrored]
     return matrix
 
 
 MIRRORS = np.stack(  # top to bottom, left to right, and about the diagonal
-    [
-        _mirror(np.diag([1, -1]), (1, -1), 0),
-        _mirror(np.diag([-1, 1]), (1, -1), np.pi),
-        _mirror(np.eye(2)[::-1], (-1, 1), np.pi / 2),
-    ]
+    [_mirror(np.diag([1, -1]), 0), _mirror(np.diag([-1, 1]), np.pi), _mirror(np.eye(2)[::-1], np.pi / 2)]
 )

@@ -10,17 +10,13 @@ from referee.vision.page.light import PX_PER_MM
 
 STEP_PX = 4
 RAYS = heading(np.arange(24) * np.pi / 12)  # from a tank's middle to its edge
-DIRECTIONS = np.arange(6) * np.pi / 6  # in which a shot may run through a cell, either way
 LENGTH_UNIT_MM = 4.0
 
 TANK, TANK_MIDDLE, FILLED, ROUND = 0, slice(1, 3), 3, 4
 LOG_RADII = slice(5, 29)
 DASH, DASH_MIDDLE, DASH_LENGTH = 29, slice(30, 32), 32  # the middle and length of the straight line between its ends
-DASH_AXIS = slice(33, 35)  # the cosine and sine of twice its angle, which are the same from either end
-DASH_BOW = slice(35, 37)  # from that middle to the ink's
-SHOT_DIRECTIONS, SHOT_START, SHOT_TAIL = slice(37, 43), 43, 44
-PLANES = 45
-CHANCES = [TANK, FILLED, ROUND, DASH, *range(SHOT_DIRECTIONS.start, PLANES)]  # the planes that hold logits
+PLANES = 33
+CHANCES = [TANK, FILLED, ROUND, DASH]  # the planes that hold logits
 
 
 def middles_mm(cells: Array) -> Array:
