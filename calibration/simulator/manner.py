@@ -7,7 +7,7 @@ import shapely
 
 from calibration.simulator import doodles, figures, handwriting
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick, wander
-from calibration.simulator.ink import Line, Mark, Pen, any_pen, drawn
+from calibration.simulator.ink import Line, Mark, Pen, any_pen, drawn, random_pen
 from calibration.simulator.real_ink import RealInk
 from referee.model.curves import Array, distances_along, heading, length, resampled, rotated, smoothed
 
@@ -202,5 +202,6 @@ def any_manner(rng: Rng, real: RealInk) -> Manner:
 
 def pens_for(rng: Rng, manner: Manner) -> tuple[Pen, Pen]:
     """No wider than leaves a tank a hole and a dash a length."""
-    first, second = (any_pen(rng, min(manner.tank_mm[0] / 4.5, manner.dash_mm / 2.2)) for _ in range(2))
+    widest_mm = min(manner.tank_mm[0] / 4.5, manner.dash_mm / 2.2)
+    first, second = (pick(rng, [random_pen(rng, "ballpoint"), *[any_pen(rng, widest_mm)] * 2]) for _ in range(2))
     return first, first if rng.random() < 0.4 else second

@@ -27,7 +27,7 @@ from referee.grid.reader.planes import shown
 from referee.model.curves import Array, heading, rotated
 
 TRAINING_STREAM, VALIDATION_STREAM, UNSEEN_LOOKS_STREAM = 1, 2, 3  # higher ones measure the referee
-PER_ROUND = {"marks": 48, "gauge": 80, "page": 20, "board": 24}
+PER_ROUND = {"marks": 48, "gauge": 160, "page": 20, "board": 24}
 UNUSUAL_FIGURES: list[figures.Figure] = ["picture", "picture", "stencil", "stencil", "square", "triangle", "circle"]
 Examples = dict[str, tuple[Array, ...]]  # inputs and then answers, channels last
 

@@ -36,7 +36,7 @@ class Diet:
 
 DIETS = {
     "marks": Diet(9, 8, 192, (1, 2)),  # three times each: at five, it learns them by heart
-    "gauge": Diet(5, 32, None),
+    "gauge": Diet(12, 32, None),
     "page": Diet(13, 8, 256),
     "board": Diet(8, 12, 160),
 }

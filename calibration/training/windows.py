@@ -107,7 +107,8 @@ def _any_camera(rng: Rng, look: Look) -> tuple[float, camera.Optics]:
         return log_uniform(rng, 3.5, 8), replace(optics, blur_px=rng.uniform(0.15, 0.6), gamma=1)
     if look.filters or look.ink == "faint":
         return max(resolution, 3.3), replace(optics, noise=min(optics.noise, 0.01), blur_px=min(optics.blur_px, 1.1))
-    return resolution, optics
+    # Where the gauge cannot tell a thin line in a soft picture from a broad one, it goes by which is commoner.
+    return resolution, replace(optics, blur_px=pick(rng, [optics.blur_px, rng.uniform(0.9, 1.45)]))
 
 
 def _flattened(photo: Array, to_photo: Array, misalignment_px: Array | float = 0.0) -> Array:
