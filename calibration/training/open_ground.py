@@ -56,7 +56,7 @@ def rocky_ground(rng: Rng, manner: Manner) -> Drawing:
     for _ in range(pick(rng, [0, 0, 1, 2])):
         shot = replace(manner, ruler_share=0.6).flick(rng, pick(rng, pens), log_uniform(rng, 40, 150))
         path = rotated(shot.lines[0].path_mm, _any_way(rng))
-        there = pick(rng, [-1, rng.integers(len(path) // 2, len(path))])
+        there = pick(rng, [-1, int(rng.integers(len(path) // 2, len(path)))])
         shot.lines[0].path_mm = path - path[there] + pick(rng, bodies).centre_mm + rng.normal(0, 4, 2)
         shots.append(shot)
     army = _army(rng, manner, pens[0], rng.uniform(-25, 25, 2))
