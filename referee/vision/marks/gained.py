@@ -105,11 +105,12 @@ def fade_of(path: Array, around: Surroundings) -> float:
     gained, before = around.darkness_at(path[:, None] + across)
     profiles = gained / np.maximum(1 - before / TOO_DARK_TO_DARKEN, 0.3)
     alone = (profiles[:, :2].max(axis=1) < 0.12) & (at_points(around.flat.in_view, path + across[:, 0]) > 0)
+    enough = min(0.3 * len(path), 2 * TAIL_MM / ALONG_MM)
     # Ink on ink gains less than its share, so bare paper is the best witness.
     for darkest in (2 * OLD_INK, OLD_INK / 2):
         barer = alone & (before[:, 2:].mean(axis=1) - np.median(before[:, :2]) < darkest)
-        alone = barer if barer.mean() > 0.3 else alone
-    weight = profiles[alone if alone.mean() > 0.3 else slice(None), 2:].mean(axis=1)
+        alone = barer if barer.sum() > enough else alone
+    weight = profiles[alone if alone.sum() > enough else slice(None), 2:].mean(axis=1)
     count = max(3, min(len(weight) // 3, round(14 / ALONG_MM)))
     first, last = (max(float(np.percentile(part, 40)), 0.01) for part in (weight[:count], weight[-count:]))
     return (first - last) / (first + last)

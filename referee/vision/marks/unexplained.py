@@ -38,8 +38,8 @@ def _drawn(marks: Marks, shape: tuple[int, ...]) -> Array:
 
 
 def lost_rocks(layers: Layers, bodies: Marks) -> list[Patch]:
-    """What the network takes for rock, and none of these covers."""
-    if not layers.has_any(Layer.ROCK, 0.5):
+    """What the network takes for rock on a map, and none of these covers. In play, it is mostly a shadow."""
+    if layers.has_history or not layers.has_any(Layer.ROCK, 0.5):
         return []
     said = layers[Layer.ROCK] > 0.5
     return patches(said & ~_drawn(bodies, said.shape), SMALLEST_ROCK_MM2 / 2)
