@@ -123,7 +123,7 @@ def _tanks_window(rng: Rng, extras: Extras) -> Window:
         beside = pick(rng, tanks).centre_mm + heading(angle + np.pi / 2) * rng.normal(size_mm / 2, 0.5)
         shot.lines[0].path_mm = path + beside - path[rng.integers(len(path))]
         shots.append(shot)
-    old = tanks if shots and rng.random() < 0.25 else []
+    old = pick(rng, [[], [], tanks[:-2], tanks if shots else []])  # a tank that is drawn in play has no new neighbours
     return window_on(rng, old, tanks[len(old) :] + shots, np.zeros(2), _zoom(rng), extras)
 
 

@@ -11,6 +11,7 @@ from referee.model.shapes import UNVOUCHED, Circle, Outline, Rock
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, at_points, disc, patches
 from referee.vision.ink.segment import Layers
+from referee.vision.marks.colour import style_within
 from referee.vision.marks.detect import detect_tanks
 from referee.vision.marks.rocks import SMALLEST_ROCK_MM2, edge_of, enclosed
 from referee.vision.page.flatten import Flat
@@ -157,6 +158,10 @@ def bodies_in(layers: Layers, flat: Flat, old: Sequence[Circle]) -> tuple[list[C
         kept = [circle for circle in within if circle in sure]
         is_a_pebble = not kept and not layers.has_history and shape.values(layers[Layer.ROCK]).mean() > 0.5
         least_mm = usual_mm if is_a_pebble else tank_like_mm
+        if layers.has_history and not within and usual_mm / CLEARLY_LARGER < whole.diameter_mm < least_mm:
+            # With no army in sight, the network takes a lumpy tank, or a picture of one, for a small rock.
+            style = style_within(flat, whole)
+            tanks.append(Circle(0, whole.points_mm, whole.errors_mm, style, confidence=PLAIN_TANK, is_round=False))
         if whole.diameter_mm < least_mm or (kept and whole.diameter_mm < 1.2 * kept[0].diameter_mm):
             continue
         parts = [Rock(0, *edge_of(part)) for part in (_without(shape, kept) if kept else [shape])]
