@@ -9,7 +9,7 @@ from calibration.simulator import handwriting
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
 from calibration.simulator.handwriting import shaky
 from calibration.simulator.ink import Mark, Pen, drawn, random_pen
-from referee.model.curves import Array, heading, length, resampled, rotated, smoothed
+from referee.model.curves import Array, heading, length, normals, resampled, rotated, smoothed
 
 # Each glyph is strokes of digit pairs: x from 0 to 4, and y from 0 (ascender) past 6 (baseline) to 9.
 GLYPHS = {
@@ -90,6 +90,14 @@ def grass(rng: Rng, pen: Pen, at_mm: Array) -> Mark:
     ways = heading(any_angle(rng) + np.linspace(-0.6, 0.6, rng.integers(3, 6)))
     blades = [at_mm + np.outer([rng.uniform(0, 1), rng.uniform(2.5, 6)], way) for way in ways]
     return drawn(rng, "other", pen, [shaky(rng, blade) for blade in blades])
+
+
+def river(rng: Rng, pen: Pen, through_mm: Array) -> list[Mark]:
+    """Two banks, which are no rock however like the sides of one they look."""
+    course = handwriting.route(rng, np.zeros(2), any_angle(rng), 160, 0.04)
+    course += through_mm - course[len(course) // 2]
+    aside = normals(smoothed(course, 8)) * rng.uniform(2, 8)
+    return [ruled_line(rng, pen, bank[::4]) for bank in (course + aside, course - aside)]
 
 
 def arrow(rng: Rng, pen: Pen, at_mm: Array) -> list[Mark]:

@@ -100,6 +100,8 @@ def _other_window(rng: Rng, extras: Extras) -> Window:
     for _ in range(pick(rng, [0, 0, 1, 3])):
         marks += doodles.tree(rng, pen := any_pen(rng, 1.2), rng.uniform(15, 75, 2))
         marks.append(doodles.grass(rng, pen, rng.uniform(15, 75, 2)))
+    if rng.random() < 0.3:
+        marks = marks[:4] + doodles.river(rng, any_pen(rng, 1.2), rng.uniform(30, 60, 2))
     if rng.random() < 0.25:
         marks = paragraph(rng, rng.uniform(5, 50, 2), pick(rng, [0, any_angle(rng)]), 4) + marks
     split = pick(rng, [0, 0, len(marks), int(rng.integers(len(marks) + 1)), max(0, len(marks) - 4)])

@@ -57,7 +57,7 @@ def cost_of_no_shot(stroke: Stroke, photo: int) -> float:
     chord = shapely.LineString(stroke.path_mm[[0, -1]])
     if is_long and not fades and shapely.hausdorff_distance(chord, stroke.rough_line) < RULED_MM:
         return COST_OF_A_NEW_CREASE if photo else COST_OF_PRINT
-    cost = COST_OF_NO_SHOT[is_long and float(np.percentile(stroke.errors_mm, 20)) < VAGUE_MM, fades]
+    cost = COST_OF_NO_SHOT[is_long and float(np.percentile(stroke.errors_mm, 10)) < VAGUE_MM, fades]
     # The shorter it is, the likelier a gun barrel or an overshot circle, and the less its fade says.
     return float(np.interp(stroke.length_mm, STUB_MM, (COST_OF_A_STUB, cost)))
 

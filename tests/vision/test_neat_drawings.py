@@ -89,3 +89,10 @@ def test_the_hard_shadow_of_a_finger_is_no_new_rock():
     sketch.line((60, 70), (110, 95), ink=(95, 98, 105), width_mm=16)
     sketch.line((25, 23.6), (25, 132), ink=BLUE)
     assert not sketch.read().rocks
+
+
+def test_no_stretch_of_a_river_is_a_rock():
+    sketch, across = with_armies(), np.arange(2.0, 99)
+    for bank_mm, phase in ((62, 0), (71, 2)):
+        sketch.line(*np.column_stack([across, bank_mm + 6 * np.sin(across / 17) + 0.3 * np.sin(across / 1.5 + phase)]))
+    assert not sketch.read().rocks

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import cv2
 import numpy as np
+import shapely
 
-from referee.model.curves import Array, normals, ring_resampled, smoothed
+from referee.model.curves import Array, normals, ring_resampled, runs, smoothed
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, at_points, disc, grown, patches
 from referee.vision.ink.segment import Layers, shots_in
@@ -19,6 +20,7 @@ NOT_EMPTY = (Layer.TANK_CORE, Layer.WRITING, Layer.HIDDEN)
 EDGED = 0.6  # of its rim: a patch of the rock layer with so much edge stands, however wide the gap in the rest
 LONGEST_TIP_MM, LARGEST_TIP = 30.0, 0.6  # the second, of the rest of its rock
 NO_OUTLINE = (Layer.OPEN_TANK, Layer.FILLED_TANK, Layer.SCRIBBLE)
+NARROWEST_RIVER_POINTS = 10  # of an edge, besides those next to its banks: about 5 mm in all
 ROCK_GAPS_MM = (0.6, 2.5)  # half the gap that counts as closed: in a narrow rock, and in a roomy one
 
 
@@ -46,6 +48,16 @@ def _is_rock_floor(cell: Patch, gap_mm: float, layers: Layers, body: Array) -> b
     # Open ground beside a rock, or between several, is walled in too, but by edges whose rock lies on the far side.
     outside = float(at_points(body, beyond).mean())
     return hint - outside > (0.3 if layers.has_history else 0.06) and outside < 0.4
+
+
+def is_part_of_a_river(shape: Patch, layers: Layers) -> bool:
+    """Open at both ends, where its banks go on or leave the sheet."""
+    edge = edge_of(shape)[0]
+    out, ink = normals(smoothed(edge, 12, closed=True), closed=True), layers[Layer.NEW_INK]
+    is_banked = at_points(ink, edge[:, None] + out[:, None] * np.linspace(-1.5, 1.5, 9)[:, None]).max(axis=1) > 0.3
+    ends = [run for run in runs(np.roll(~is_banked, -int(is_banked.argmax()))) if np.ptp(run) > NARROWEST_RIVER_POINTS]
+    round_about = shapely.get_coordinates(shapely.MultiPoint(edge[::4]).convex_hull.buffer(4).segmentize(0.25))
+    return len(ends) > 1 and len(runs(at_points(ink, round_about, outside=1) > 0.3)) > 1
 
 
 def _filled(mask: Array) -> Array:
@@ -106,6 +118,6 @@ def enclosed(layers: Layers, dark: Array) -> list[Patch]:
     for figure in _lone_outlines(layers, dark):
         said[figure.window] |= figure.mask
     solid = _filled(floor | said | (drawn & (grown(floor, 0.5) | (body > 0.35))))
-    shapes = patches(solid, SMALLEST_ROCK_MM2)
+    shapes = [shape for shape in patches(solid, SMALLEST_ROCK_MM2) if not is_part_of_a_river(shape, layers)]
     # Shots that cross beside a rock close in paper too.
     return shapes if shots_in(layers[Layer.SHOT]) >= 1 else [_with_tips(shape, layers) for shape in shapes]

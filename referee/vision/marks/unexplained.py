@@ -14,7 +14,7 @@ from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, as_polyline, at_points, grown, patches
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.bodies import levels_across
-from referee.vision.marks.rocks import SMALLEST_ROCK_MM2
+from referee.vision.marks.rocks import SMALLEST_ROCK_MM2, is_part_of_a_river
 from referee.vision.page.light import PX_PER_MM
 
 SPREAD_MM = 0.8  # a mark's ink seems to reach this far past its measured edge
@@ -42,7 +42,8 @@ def lost_rocks(layers: Layers, bodies: Marks) -> list[Patch]:
     if layers.has_history or not layers.has_any(Layer.ROCK, 0.5):
         return []
     said = layers[Layer.ROCK] > 0.5
-    return patches(said & ~_drawn(bodies, said.shape), SMALLEST_ROCK_MM2 / 2)
+    lost = patches(said & ~_drawn(bodies, said.shape), SMALLEST_ROCK_MM2 / 2)
+    return [patch for patch in lost if not is_part_of_a_river(patch, layers)]
 
 
 def has_vanished(patch: BaseGeometry, dark: Array, earlier_dark: Array, clear: Array) -> bool:

@@ -273,3 +273,12 @@ def test_specks_that_may_be_tanks_do_not_make_rocks_of_the_real_ones(sketch):
     flat = Flat(levelled(pixels), np.ones((560, 400), bool))
     tanks, rocks = bodies_in(segment(flat.image), flat, [*army, *specks])
     assert (len(plain(tanks)), rocks) == (5, [])
+
+
+def test_a_lumpy_figure_of_a_tanks_size_that_is_drawn_in_play_may_be_a_tank(sketch):
+    for x, y in ((25, 90), (70, 115)):
+        sketch.line(*ring(x, y, 11, 7))
+    sketch.read()
+    sketch.line((46, 58), (54, 57), (54.5, 60), (51.5, 61), (52, 64), (46.5, 64), (46, 58))
+    marks = sketch.read()
+    assert (places(marks.circles), marks.rocks) == (pytest.approx(np.array([(50, 60.5)]), abs=1), ())
