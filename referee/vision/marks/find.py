@@ -83,5 +83,7 @@ def find_marks(
     )
     circles += [replace(wreck, id=next(ids)) for wreck in wrecks_under(blots, [*old, *circles])]
     strokes = tuple(s for s in strokes if s in long or not any(_is_side_of(rock, s) for rock in rocks))
-    dashes = tuple(dash for dash in detect_dashes(layers, flat.dark, strokes) if not is_scrap(dash, blots, old))
+    dashes = tuple(
+        dash for dash in detect_dashes(layers, around.mostly_new_dark, strokes) if not is_scrap(dash, blots, old)
+    )
     return Marks(tuple(circles), rocks, strokes, dashes, tuple(blots))
