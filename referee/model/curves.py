@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+FEWEST_RING_POINTS = 8  # however small: measuring may shrink a speck to almost nothing
 
 
 def distances_along(path: Array) -> Array:
@@ -33,7 +34,8 @@ def ring_resampled(ring: Array, step: float) -> Array:
     x, y = ring.T
     if np.dot(x, np.roll(y, -1)) < np.dot(y, np.roll(x, -1)):
         ring = ring[::-1]
-    return resampled(np.vstack([ring, ring[:1]]), step)[:-1]
+    closed = np.vstack([ring, ring[:1]])
+    return resampled(closed, min(step, length(closed) / FEWEST_RING_POINTS))[:-1]
 
 
 def smoothed(values: Array, sigma: float, *, closed: bool = False) -> Array:

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from referee.model.curves import length, resampled
+from referee.model.curves import length, resampled, ring_resampled
 from referee.model.shapes import Circle
 from referee.vision.marks.merging import merged, parted_at_corners
 from referee.vision.marks.stationery import is_printed, is_punched
@@ -89,3 +89,8 @@ def test_a_line_that_turns_a_corner_inside_a_tank_is_two(aside_mm, tank_mm, part
     line = resampled(np.array([(10.0, 100), (60, 100), (110, 100 + aside_mm)]), STEP_MM)
     is_blot = cv2.circle(np.zeros(SHAPE, np.uint8), (4 * tank_mm, 400), 20, 1, -1).view(bool)
     assert len(parted_at_corners(line, is_blot)) == parts
+
+
+def test_an_outline_that_has_shrunk_to_a_speck_is_still_a_shape():
+    points = ring_resampled(np.array([(0, 0), (0.1, 0), (0.1, 0.1), (0, 0.1)]), 0.2)
+    assert Circle(0, points, np.ones(len(points))).centre_mm == pytest.approx((0.05, 0.05))
