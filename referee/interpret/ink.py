@@ -71,10 +71,7 @@ class Ink:
     def bare_mm(self, starts: Array, ends: Array, photo: int) -> Array:
         """How much of each straight line lay on bare paper in that photo."""
         shares = (np.arange(SAMPLES) + 0.5)[:, None] / SAMPLES
-        samples = _pixels(starts[:, None] + (ends - starts)[:, None] * shares).clip(
-            0, np.subtract(self._first.shape, 1)[::-1]
-        )
-        lengths: Array = (self._first[samples[..., 1], samples[..., 0]] > photo).mean(axis=1) * np.hypot(
-            *(ends - starts).T
-        )
+        samples = _pixels(starts[:, None] + (ends - starts)[:, None] * shares)
+        rows, columns = (samples[..., 1 - axis].clip(0, size - 1) for axis, size in enumerate(self._first.shape))
+        lengths: Array = (self._first[rows, columns] > photo).mean(axis=1) * np.hypot(*(ends - starts).T)
         return lengths
