@@ -4,58 +4,27 @@ Photos and readings are kept in --cache. Each is made again when the code that m
 """
 
 import argparse
-import hashlib
-import pickle
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
-import referee
 from calibration.agreement import agreement
 from calibration.measure.blame import blamed
-from calibration.measure.cases import Case, Kind, rendered
+from calibration.measure.cache import add_options, read_case
+from calibration.measure.cases import Kind
 from calibration.measure.marking import Result, marked
 from calibration.measure.traits import TRAITS
-from referee.model.shapes import Reading
 from referee.replay import replay
 from referee.runtime.cores import use_threads
 
-Value = TypeVar("Value")
 Row = tuple[Kind, int, str, Result]  # with the case's seed and trait
-SIMULATOR = ("calibration/simulator/*.py", "calibration/measure/cases.py", "calibration/measure/traits.py")
-SIGHT = ("referee/vision/**/*.py", "referee/runtime/weights/*", "referee/model/shapes.py")
 FAULTS = ("invented", "wrong and sure", "false flags", "refused")  # figures for which True is bad
 BY_TRAIT = ("clear shots right", "plain shots sure", "wrong and sure", "moves counted", "false flags", "endings right")
 
 
-def _kept(path: Path, make: Callable[[], Value]) -> Value:
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.with_suffix(".new").write_bytes(pickle.dumps(make()))
-        path.with_suffix(".new").replace(path)
-    value: Value = pickle.loads(path.read_bytes())
-    return value
-
-
-@cache
-def _version(*patterns: str) -> str:
-    """Of the project's files with these names."""
-    files = sorted(path for pattern in patterns for path in Path(__file__).parents[2].glob(pattern))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:10]
-
-
-def _read(case: Case) -> list[Reading]:
-    match = referee.Match()
-    return [match.add(step.pixels) for step in case.steps]
-
-
 def _rows(args: argparse.Namespace, wanted: tuple[Kind, int]) -> list[Row]:
     kind, seed = wanted
-    folder, name = args.cache / _version(*SIMULATOR), f"{kind}-{seed}{'-real' * bool(args.real_ink)}.pickle"
-    case = _kept(folder / "cases" / name, partial(rendered, kind, seed, args.real_ink))
-    readings = _kept(folder / (args.readings or _version(*SIGHT)) / name, partial(_read, case))
+    case, readings = read_case(kind, seed, args)
     results = list(marked(case, readings, replay(readings)))
     results += list(blamed(case, readings, results)) if args.blame else []
     return [(kind, seed, case.trait, result) for result in results]
@@ -81,16 +50,13 @@ def _report(rows: list[Row]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m calibration.measure", description=__doc__)
-    parser.add_argument("--real-ink", type=Path, help="a copy of hdBPMN: the folder that holds data/")
+    add_options(parser)
     parser.add_argument("--rounds", type=int, default=3, help="each is a game and a range of every trait")
     parser.add_argument("--first-round", type=int, default=0, help="rounds whose failures you studied are not fresh")
     parser.add_argument("--only", nargs="+", choices=[*TRAITS, "game", "range"], default=[], metavar="TRAIT_OR_KIND")
-    parser.add_argument("--cache", type=Path, default=Path("checkpoints/measure"))
-    parser.add_argument("--readings", metavar="FOLDER", help="use this folder of the cache, whatever code read it")
     parser.add_argument("--blame", action="store_true", help="find which stage each wrong call goes away with")
     parser.add_argument("--failures", metavar="TEXT", help="list the failures of the figures that hold this text")
     parser.add_argument("--games", nargs="+", type=Path, metavar="ZIP", help="from `referee pack`, in place of these")
-    parser.add_argument("--jobs", type=int)
     args = parser.parse_args()
     if args.games:
         print(agreement(args.games))

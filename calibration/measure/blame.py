@@ -20,6 +20,7 @@ from referee.model.house_rules import HouseRules
 from referee.model.shapes import Circle, Marks, Reading
 from referee.model.warp import Warp
 from referee.replay import replay
+from referee.rules.chance import Signs
 from referee.rules.contact import rock_contact, tank_contact
 from referee.rules.meetings import Meeting
 from referee.rules.verdict import rule_on
@@ -101,7 +102,7 @@ def _is_right_in_the_true_story(true: TrueShot, step: Step, readings: Sequence[R
     tanks = filter(None, map(circle_at, true.targets_mm))
     meetings = [Meeting(str(tank.id), "tank", tank_contact(stroke, tank, rules)) for tank in tanks]
     meetings += [Meeting("", "rock", rock_contact(stroke, r, rules)) for one in readings for r in one.marks.rocks]
-    effect = rule_on(stroke, meetings, (), rules).effect
+    effect = rule_on(stroke, meetings, (), rules, Signs()).effect
     hit = {circle and str(circle.id) for circle in map(circle_at, true.hits_mm)}
     return effect.verdict == true.verdict and {one.tank for one in effect.hits} == hit
 

@@ -137,7 +137,7 @@ def rendered(kind: Kind, seed: int, real_ink_folder: Path | None) -> Case:
         turns, size_mm = [(turn, _true_shots(turn, game.rocks)) for turn in game.turns], game.size_mm
     else:
         turns = _range(rng, pens, manner)
-    device = pick(rng, ["webcam", "webcam", "chat"])
+    device = pick(rng, ["webcam", "webcam", "chat"] if kind == "game" else ["720p", "webcam", "webcam", "chat"])
     studio, steps = _studio(rng, trait, size_mm, device, real), list[Step]()
     view = camera.random_view(rng, CAMERAS[device], size_mm, 0.92, 0.9) if trait.camera == "low" else None
     for turn, shots in turns:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -12,7 +13,7 @@ from referee.model.record import Photo, Record, Shot
 from referee.model.shapes import UNVOUCHED, Reading
 
 CLEAR_MM, PLAIN_MM = 0.2, 0.3  # margins: a nearer call may be wrong, and a nearer one may be unsure
-RIGHT = "clear shots right"
+RIGHT, CALLS = "clear shots right", "calls right"
 SAME_PLACE_MM = 3.0
 SAME_END_MM = 6.0  # a tail fades out
 
@@ -23,6 +24,8 @@ class Result:
     value: bool
     photo: int
     at_mm: Array | None = None
+    call: Shot | None = None  # for the figure CALLS
+    true_margin_mm: float = np.nan
 
 
 def _middle(points: Array) -> Array:
@@ -71,8 +74,13 @@ class _Marker:
             is_whole = any(all(_is_among(end, list(ends), SAME_END_MM) for end in path[[0, -1]]) for ends in traced)
             yield Result("strokes traced end to end", is_whole, self._number, path[-1])
 
+    @cached_property
+    def _places(self) -> dict[str, Array]:
+        tanks = self._photo.tanks
+        return dict(zip((t.id for t in tanks), self._placed([t.at_mm for t in tanks]), strict=True)) if tanks else {}
+
     def _is_right(self, shot: Shot, true: TrueShot) -> bool:
-        places = {tank.id: self._placed(tank.at_mm)[0] for tank in self._photo.tanks}
+        places = self._places
         return (
             shot.verdict == true.verdict
             and (not self._step.tanks or _is_among(true.shooter_mm, [places.get(shot.shooter or "", np.zeros(2))], 4))
@@ -96,16 +104,18 @@ class _Marker:
             right, sure = len(said) == 1 and self._is_right(said[0], true), [shot for shot in said if shot.sure]
             is_wrong = any(not self._is_right(shot, true) for shot in sure)
             yield Result("wrong and sure", is_wrong, self._number, true.path_mm[-1])
+            for shot in said:
+                yield Result(CALLS, self._is_right(shot, true), self._number, true.path_mm[-1], shot, true.margin_mm)
             if true.margin_mm >= CLEAR_MM:
                 yield Result(RIGHT, right, self._number, true.path_mm[-1])
             if true.margin_mm >= PLAIN_MM:
                 yield Result("plain shots sure", right and bool(sure), self._number, true.path_mm[-1])
         for shot in () if self._step.shots else shots:
             yield Result("wrong and sure", shot.sure, self._number)
+            yield Result(CALLS, False, self._number, call=shot)
 
     def play(self, is_last: bool) -> Iterator[Result]:
-        photo, step = self._photo, self._step
-        places = {tank.id: self._placed(tank.at_mm)[0] for tank in photo.tanks}
+        photo, step, places = self._photo, self._step, self._places
         moves = [(places[move.tank], len(move.dashes_mm)) for turn in photo.turns for move in turn.moves]
         for at, count in step.moves:
             is_counted = _is_among(at, [place for place, own in moves if own == count], 4)

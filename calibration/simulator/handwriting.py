@@ -44,12 +44,12 @@ def hatching(rng: Rng, area: BaseGeometry, spacing_mm: float, joined: bool = Tru
         return []
     left, top, right, bottom = level.bounds
     rows = shapely.linestrings([[(left, y), (right, y)] for y in np.arange(top + 0.05, bottom + 0.06, spacing_mm)])
-    spans = shapely.bounds(shapely.intersection(rows, level))
-    spans = spans[~np.isnan(spans[:, 0])].reshape(-1, 2, 2)
+    parts = shapely.get_parts(shapely.intersection(rows, level))
+    spans = shapely.bounds(parts[~shapely.is_empty(parts)]).reshape(-1, 2, 2)
     spans += rng.normal(0, min(0.12, spacing_mm * rng.uniform(0.05, 0.3)), spans.shape)
     if len(spans) < 2:
         return []
-    if not joined:
+    if not joined or len(parts) > len(rows):  # a zigzag would cross the bay of a crescent
         return [rotated(resampled(span, 1), angle) for span in spans]
     turns = np.array([span[i % 2] for i, span in enumerate(spans)])
     return [rotated(turns[i : i + 4], angle) for i in range(0, len(turns) - 1, 3)]

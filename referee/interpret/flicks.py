@@ -87,7 +87,7 @@ def with_flicks_parted(photos: Sequence[Marks], rules: HouseRules) -> list[Marks
         if not any(_runs_on_through(stroke, circle) for stroke in marks.strokes for circle in marks.circles):
             parted, old = [*parted, marks], [*old, *marks.circles]
             continue
-        tails = [stroke.path_mm[-1 if stroke.fade >= 0 else 0] for stroke in marks.strokes]
+        tails = [stroke.fading().path_mm[-1] for stroke in marks.strokes]
         lines = shapely.MultiLineString([stroke.rough_line for stroke in marks.strokes])
         ends = np.reshape([dash.path_mm[[0, -1]] for dash in marks.dashes], (-1, 2, 2))
         apart = ends[~np.all(shapely.dwithin(lines, shapely.points(ends), WAVERING_MM), axis=1)]

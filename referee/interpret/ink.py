@@ -32,7 +32,7 @@ def blot_on(circle: Circle, blots: Sequence[Blot], kind: InkKind) -> Blot | None
 
 def runs_through(stroke: Stroke, circle: Circle, from_mm: float = 1.0) -> bool:
     """Whether it passes near the circle's middle, having started further off than `from_mm`."""
-    start = stroke.path_mm[0 if stroke.fade >= 0 else -1]
+    start = stroke.fading().path_mm[0]
     is_near = stroke.rough_line.dwithin(shapely.Point(circle.centre_mm), THROUGH * circle.diameter_mm)
     return bool(is_near) and circle.distance_mm(start) > from_mm
 

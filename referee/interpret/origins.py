@@ -104,7 +104,8 @@ def _from_within(stroke: Stroke, places: Sequence[Place]) -> Iterator[Origin]:
     for place in near:
         circle = place.circle
         is_central = np.hypot(*(first_part - circle.centre_mm).T).min() < CENTRAL * circle.diameter_mm
-        if is_central and circle.distance_mm(start) > 0 and all(alike(circle, other) for other in at_start):
+        is_behind = circle.distance_mm(start) > 0 or begins_behind(stroke, circle)
+        if is_central and is_behind and all(alike(circle, other) for other in at_start):
             leaves = int(np.flatnonzero(shapely.contains_xy(circle.area, stroke.path_mm))[-1])
             if stroke.length_mm - stroke.along_mm[leaves] > LONGEST_DASH_MM:
                 cost = COST_OF_RUNNING_BACK + COST_OF_ANOTHER_PEN * is_another_pens(stroke, circle)

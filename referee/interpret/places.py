@@ -122,7 +122,7 @@ def drawn_places(photos: Sequence[Marks], first: int = 0) -> list[Place]:
 def unseen_shooters(photo: int, photos: Sequence[Marks], places: Sequence[Place], tank_mm: float) -> Iterator[Place]:
     """Behind each plain shot that starts at no circle: its tank may have come there, and not been seen."""
     for stroke in long_strokes(photos[photo]) if photo else ():
-        way = stroke if stroke.fade > 0 else stroke.reversed()
+        way = stroke.fading()
         known = [place.circle.area for place in places if place.photo <= photo]
         if not shapely.dwithin(known, shapely.Point(way.path_mm[0]), tank_mm / 2).any():
             yield undrawn_place(way.path_mm[0] - way.tangents[0] * tank_mm / 2, tank_mm, photo, photos)

@@ -80,7 +80,7 @@ def _bands(figures: Sequence[Circle], length_mm: float) -> list[Band]:
 
 
 def _has_played(band: Band, opening: Sequence[Marks]) -> bool:
-    starts = (s.path_mm[0 if s.fade >= 0 else -1] for marks in opening for s in long_strokes(marks))
+    starts = (s.fading().path_mm[0] for marks in opening for s in long_strokes(marks))
     has_fired = any(figure.distance_mm(start) < WIDE_GAP_MM for start in starts for figure in band)
     return has_fired or any(alike(new, figure) for marks in opening for new in marks.circles for figure in band)
 

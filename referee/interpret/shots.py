@@ -262,6 +262,8 @@ def firing(seen: Stroke, photo: int, scene: Scene, is_dated: bool = True) -> Fir
         tuple(dict.fromkeys([*of_sight, *of_origin, *_doubts_of_ink(origin.stroke, photo, scene), *scene.page_doubts])),
         tuple(_unsure_circles(origin, photo, scene, is_dated)),
         tuple(_measured_again(origin.stroke, scene.close_ups)),
+        scene.story.gap_to_rival_origin(seen),
+        sum(patch.length for patch in scene.photos[photo].unexplained) / 2 if photo else 0.0,
     )
 
 

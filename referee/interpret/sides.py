@@ -76,7 +76,9 @@ def _evidence(homes: _Homes, parts: tuple[Group, Group], others: list[Group], ru
     if smaller < (1 if total <= 4 else 2 if total <= 10 else 3):
         by_colour = 0
     elif others and smaller < min(4, 0.7 * min(map(len, others))):
-        by_colour /= 2.5
+        # Sides start equal, and a pale pen has no steady hue.
+        is_one_army = 2 * smaller < sum(map(len, parts)) <= max(map(len, others))
+        by_colour *= 0 if is_one_army else 0.4
     by_place &= not others or (smaller >= 3 and len(set(map(homes.style, [*parts, *others]))) == 1)
     return max(by_colour, by_place * homes.bare_between(*parts) / OPPOSITE_ENDS)
 

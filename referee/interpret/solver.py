@@ -141,6 +141,14 @@ class Puzzle:
         with self._fixed(choices, 0.0):
             return self._rival(within)
 
+    def least_cost_without(self, choices: Sequence[int], within: float) -> float:
+        """How much more than the best a set with none of these choices costs at least; at most `within`."""
+        if self._least_cost + self._costs_of_dropping[[*set(choices)]].sum() > self._best_cost + within:
+            return within
+        with self._fixed(choices, 0.0):
+            relaxed = self._by_fractions(self._best_cost + within)
+        return max(relaxed[0] - self._best_cost, 0.0) if relaxed else within
+
     def rival_with(self, condition: Condition, within: float) -> Chosen | None:
         """The same, for a set that meets one more condition."""
         row = self._highs.getNumRow()

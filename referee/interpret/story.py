@@ -238,11 +238,18 @@ class Story:
             return self._without(choices) is not None
         return bool(choices) and self._puzzle.rival_with((choices, (), 1, 1), CLOSE) is not None
 
-    def rival_origin(self, stroke: Stroke) -> tuple[bool, Origin | None]:
-        """Whether a close story has the stroke fired from elsewhere; and from where, unless it is no shot there."""
+    def _as_fired(self, stroke: Stroke) -> list[int]:
+        """The choices that have it fired from where the best story does."""
         own = self.shots[stroke].origin
         same = [c for c in self._uses[stroke] if c in self._fired and self._fired[c][1].origin.place is own.place]
-        rival = self._without([c for c in same if own.place or self._fired[c][1].origin is own])
+        return [c for c in same if own.place or self._fired[c][1].origin is own]
+
+    def gap_to_rival_origin(self, stroke: Stroke) -> float:
+        return self._puzzle.least_cost_without(self._as_fired(stroke), 6.0)
+
+    def rival_origin(self, stroke: Stroke) -> tuple[bool, Origin | None]:
+        """Whether a close story has the stroke fired from elsewhere; and from where, unless it is no shot there."""
+        rival = self._without(self._as_fired(stroke))
         fired = self._shots_in(rival or frozenset()).get(stroke)
         return rival is not None, fired.origin if fired else None
 

@@ -1,7 +1,7 @@
 """The ways that a tank may have gone from one place to another: by these dashes, or by dashes that cannot be seen."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
@@ -31,6 +31,8 @@ FURTHEST_LEAP_MM = 70.0  # unless the tank has just been crossed out
 COST_OF_A_LEAP_FROM_A_CROSS = 1.0  # to a plain circle in the same photo: crossing a tank out says that it has gone
 USUAL_MOVE_MM = 45.0  # five generous dashes and their gaps
 REDRAWN_WITHIN_MM = 6.0
+ALONG_A_ROW_MM, COST_OF_A_ROW = 1.5, -3.0  # explaining such a stroke is a gain too
+LONGEST_ROW_MM, MOSTLY_DASHES = 70.0, 0.35  # of a stroke that may be a row of dashes; and a share of its length
 MOST_DASHES = 40  # in a cheat's trail
 LINKS_TRIED, TRAILS_FOLLOWED, TRAILS_PER_PAIR, LEAPS_PER_PLACE = 3, 10, 3, 4
 
@@ -77,6 +79,20 @@ def _dashes_of(marks: Marks, circles: Sequence[Circle], rules: HouseRules) -> di
         for dash in with_dots_aligned(marks.dashes, circles)
     }
     return dashes | {as_dashes[s]: (s,) for s in short if all(s not in same for same in dashes.values())}
+
+
+def _rows_among(strokes: Sequence[Stroke], dashes: Sequence[Dash]) -> dict[Stroke, set[Dash]]:
+    """The strokes that are short enough to be a trail, each with the dashes along it."""
+    tips = shapely.points([dash.path_mm[[0, -1]] for dash in dashes])
+    short = (stroke for stroke in strokes if stroke.length_mm < LONGEST_ROW_MM)
+    return {s: set(compress(dashes, np.all(shapely.dwithin(s.rough_line, tips, ALONG_A_ROW_MM), 1))) for s in short}
+
+
+def _traced_along(trail: Sequence[Dash], rows: Mapping[Stroke, set[Dash]]) -> Iterator[Stroke]:
+    """The strokes that are only this trail, traced as a line with skips."""
+    for stroke, under in rows.items():
+        if sum(dash.length_mm for dash in trail if dash in under) > MOSTLY_DASHES * stroke.length_mm:
+            yield stroke
 
 
 def _bend(first: Array, second: Array) -> Array:
@@ -191,14 +207,16 @@ def dashed_ways(
     costs, ways = [_dash_cost(dash, usual_mm) for dash in dashes], []
     most = max(2 * rules.max_dashes + 3, MOST_DASHES * bool(photo))  # a circle in mid-journey may be lost
     firsts = links.by_place()
+    rows = _rows_among(photos[photo].strokes if photo else (), dashes)
     for start in (place for place in known + ([] if photo else undrawn) if place in firsts):
         found: dict[Place, list[Way]] = defaultdict(list)
         for cost, tips, end in sorted(_followed(firsts[start], links, costs, most, rules), key=lambda chain: chain[0]):
             is_possible = end.photo == photo and end is not start and (start.drawn or end.drawn or bool(photo))
             if is_possible and cost < LOOSE_LINK * 2 and len(found[end]) < TRAILS_PER_PAIR:
                 used = tuple((dashes[tip // 2], bool(tip % 2)) for tip in tips)
-                strokes = tuple(dict.fromkeys(stroke for dash, _ in used for stroke in same_ink[dash]))
-                found[end].append(Way(start, end, photo, cost, used, strokes))
+                same = dict.fromkeys(stroke for dash, _ in used for stroke in same_ink[dash])
+                traced = [stroke for stroke in _traced_along([dash for dash, _ in used], rows) if stroke not in same]
+                found[end].append(Way(start, end, photo, cost + COST_OF_A_ROW * len(traced), used, (*same, *traced)))
         ways += [way for some in found.values() for way in some]
     ended = {place for way in ways for place in (way.start, way.end)}
     return ways, [place for place in undrawn if place in ended]

@@ -129,7 +129,7 @@ def with_hidden_ink_joined(photos: Sequence[Marks]) -> list[Marks]:
 
 def _with_start_shown(stroke: Stroke, was: BaseGeometry, still: BaseGeometry) -> Stroke:
     """A later photo showed no more of it, so at most a stub is lost."""
-    way = stroke if stroke.fade >= 0 else stroke.reversed()
+    way = stroke.fading()
     start = shapely.Point(way.path_mm[0])
     if not (way.ends[0].cut_off and was.dwithin(start, EDGE_MM)) or still.dwithin(start, EDGE_MM):
         return stroke

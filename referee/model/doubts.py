@@ -11,6 +11,7 @@ class Why(StrEnum):
     SEVERAL_EDGES = auto()
     SLIVER = auto()
     STRETCHED_SHEET = auto()
+    HARD_TO_READ = auto()
     # The stroke
     PEN_SKIPPED = auto()
     LONG_BREAK = auto()

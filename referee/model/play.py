@@ -1,5 +1,6 @@
 """What the players did, as interpret/ hands it to rules/: whose each mark is, with what is in doubt about it."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -68,6 +69,8 @@ class Firing:
     doubts: tuple[Doubt, ...] = ()
     unsure_circles: tuple[UnsureCircle, ...] = ()
     close_ups: tuple[tuple[Stroke, Reading], ...] = ()  # the same stroke, measured again
+    story_gap: float = math.inf  # how much more it costs that it was fired from elsewhere, or is no shot
+    left_over_mm: float = 0.0  # of line in its photo that is no part of any mark
 
 
 @dataclass(frozen=True, eq=False)

@@ -156,6 +156,7 @@ class Shot(Struct, kw_only=True):
     verdict: Verdict | None
     hits: list[Hit]
     sure: bool
+    chance: float | None = None  # that the referee's call is right; null if it made none, or a person has ruled
     margin_mm: float | None  # null if nothing is left that the stroke could have met
     error_mm: float
     runner_up: Verdict | None

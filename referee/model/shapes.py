@@ -143,6 +143,10 @@ class Stroke:
         """The same object each time, so that what has been worked out about it is kept."""
         return self._reversed
 
+    def fading(self) -> "Stroke":
+        """Turned, if need be, so that it fades toward its end, as a flick does."""
+        return self if self.fade >= 0 else self.reversed()
+
     @cached_property
     def _reversed(self) -> "Stroke":
         return replace(self.part(slice(None, None, -1), self.ends[::-1]), fade=-self.fade)

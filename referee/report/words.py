@@ -14,6 +14,7 @@ DOUBTS = {  # {it} is the tank, rock or side that the doubt is about
     Why.SEVERAL_EDGES: "The line passes several edges too closely to tell.",
     Why.SLIVER: "A tiny bit of the tank shows on the other side of the line.",
     Why.STRETCHED_SHEET: "The tanks all look stretched, so the sheet's corners may be wrong in the first photo.",
+    Why.HARD_TO_READ: "The ink here is hard to read, so the referee may have mistaken a mark.",
     Why.PEN_SKIPPED: "The pen skipped just there.",
     Why.LONG_BREAK: "The line has a long break in it, so it may be two lines.",
     Why.OUT_OF_SIGHT: "The end of the line is out of sight.",

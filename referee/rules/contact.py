@@ -12,11 +12,10 @@ from referee.model.doubts import Doubt, Why
 from referee.model.house_rules import HouseRules
 from referee.model.record import Verdict
 from referee.model.shapes import Outline, Stroke
+from referee.rules.chance import RISKS, SURE_CHANCE, Blur
 
-SURE_ERRORS = 3.0  # a call is sure when it would take an error this many standard deviations to change it
-# What turns the gauge's own estimate into the error that is really made; calibration/uncertainty.py fits them.
-# The gain is set a little above the fit, since errors run larger on a blurred 720p picture than on the whole.
-ERROR_GAIN, ERROR_FLOOR_MM = 1.15, 0.0
+SURE_ERRORS = 3.0  # no measurement is taken to be out by more standard errors than this
+ERROR_GAIN = 1.15  # the gauge's own estimate is a little low on a soft picture
 # Where an edge is less certain than this, a faint ring or a hook often lies beyond it, so its doubt grows faster.
 CLEAN_EDGE_MM, WIDEST_DOUBT_MM = 0.07, 0.6
 UNSEEN_SWERVE = 0.05  # radians: how far from straight on a tail may run where it cannot be seen
@@ -32,10 +31,20 @@ class Alternative:
     margin_mm: float
     error_mm: float
     doubt: Doubt | None = None  # a reason to doubt the call, whatever the margin
+    blur: Blur = "edge"
+
+    @property
+    def errors(self) -> float:
+        return self.margin_mm / max(self.error_mm, 1e-3)
+
+    @property
+    def risk(self) -> float:
+        """That it is the true one, going by the margin alone."""
+        return RISKS.of_margin(self.blur, self.errors)
 
     @property
     def plausible(self) -> bool:
-        return self.doubt is not None or self.margin_mm < SURE_ERRORS * self.error_mm
+        return self.doubt is not None or self.risk > 1 - SURE_CHANCE
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +65,7 @@ class Contact:
 
 def edge_error_mm(stroke_error_mm: Array | float, outline_error_mm: Array | float) -> Array:
     """Of the distance between two measured edges."""
-    error: Array = np.hypot(ERROR_GAIN * np.hypot(stroke_error_mm, outline_error_mm), ERROR_FLOOR_MM)
+    error: Array = ERROR_GAIN * np.hypot(stroke_error_mm, outline_error_mm)
     return error
 
 
@@ -134,8 +143,9 @@ def _untouched(passage: _Passage, touch: Verdict) -> Contact:
     error = passage.outward_error_mm(gaps - gaps.min())
     astray_mm = SURE_ERRORS * error + UNSEEN_SWERVE * gap
     if passage.entry_mm > stroke.length_mm - 0.1 and passage.across.max() + passage.half.max() > -astray_mm:
-        short = Alternative(touch, gap, float(np.hypot(error, stroke.ends[1].error_mm)), _tail_doubt(stroke, gap))
-        return Contact(outline, "missed", passage.entry_mm, "tail", gap, short.error_mm, span, (short,))
+        error = float(np.hypot(error, stroke.ends[1].error_mm))
+        short = Alternative(touch, gap, error, _tail_doubt(stroke, gap), "end")
+        return Contact(outline, "missed", passage.entry_mm, "tail", gap, error, span, (short,))
     return Contact(outline, "missed", passage.entry_mm, "gap", gap, error, span, (Alternative(touch, gap, error),))
 
 
@@ -155,8 +165,8 @@ def _touch(stroke: Stroke, outline: Outline, rules: HouseRules, touch: Verdict) 
     if skip > rules.max_skip_mm:
         lifted = (Alternative(touch, skip - rules.max_skip_mm, stroke.ends[1].error_mm, doubt),)
         return Contact(passage.outline, "missed", passage.entry_mm, "gap", 0, error, passage.span(0), lifted), passage
-    reach = max(stroke.length_mm - passage.entry_mm, 0)
-    alternatives = (Alternative("missed", overlap, error, doubt), Alternative("missed", reach, stroke.ends[1].error_mm))
+    short = Alternative("missed", max(stroke.length_mm - passage.entry_mm, 0), stroke.ends[1].error_mm, blur="end")
+    alternatives = (Alternative("missed", overlap, error, doubt), short)
     span = passage.span(overlap)
     return Contact(passage.outline, touch, passage.entry_mm, "overlap", overlap, error, span, alternatives), passage
 
@@ -184,12 +194,12 @@ def tank_contact(stroke: Stroke, tank: Outline, rules: HouseRules) -> Contact:
     centre_mm = float(passage.along.min() + passage.along.max()) / 2
     past_centre = stroke.length_mm - (centre_mm if rules.past_centre_destroys else _exit_mm(passage, centre_mm))
     if past_centre < 0 and passage.outline.area.contains(shapely.Point(stroke.path_mm[-1])):
-        further = Alternative("destroyed", -past_centre, tail_error, _tail_doubt(stroke, -past_centre))
+        further = Alternative("destroyed", -past_centre, tail_error, _tail_doubt(stroke, -past_centre), "end")
         span = np.array([stroke.path_mm[-1], stroke.path_mm[-1] - stroke.tangents[-1] * past_centre])
         alternatives = (*contact.alternatives, further)
         ending = replace(contact, measure="tail", distance_mm=-past_centre, error_mm=tail_error, span_mm=span)
         return replace(ending, alternatives=alternatives)
-    shorter = Alternative("disabled", abs(past_centre), tail_error)
+    shorter = Alternative("disabled", abs(past_centre), tail_error, blur="end")
     return replace(
         contact,
         result="destroyed",

@@ -120,6 +120,5 @@ def overrule(shot: Shot, effect: Effect) -> Shot:
     """The shot with a person's verdict in place of the referee's."""
     runner_up = shot.verdict if shot.verdict != effect.verdict else shot.runner_up
     shot = structs.replace(shot, referee_said=shot.verdict, runner_up=runner_up, possible=[effect.verdict], doubts=[])
-    return structs.replace(
-        shot, verdict=effect.verdict, hits=list(effect.hits), sure=True, needs_look=False, decided_by="person"
-    )
+    shot = structs.replace(shot, sure=True, chance=None, needs_look=False, decided_by="person")
+    return structs.replace(shot, verdict=effect.verdict, hits=list(effect.hits))

@@ -94,7 +94,7 @@ def _disputed(grounds: _Grounds, position: Position, setting: Setting) -> Iterat
             wrecks = (rival for rival in ruling.plausible_rivals if rival.meeting.kind == "wreck")
             goes_through = any(rival.alternative.result == "destroyed" for rival in wrecks)
             if is_hidden and not turn.shot.hits and (goes_through or not grounds.is_picked):
-                turn.shot.verdict = None
+                turn.shot.verdict = turn.shot.chance = None
         yield turn
 
 

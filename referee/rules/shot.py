@@ -13,6 +13,7 @@ from referee.rules.fouls import Ruler
 from referee.rules.meetings import NEAR_MISS_MM, meetings_of
 from referee.rules.position import Call, Position, Tank
 from referee.rules.recording import shot_record
+from referee.rules.signs import signs_of
 from referee.rules.verdict import Effect, Ruling, rule_on
 
 
@@ -37,8 +38,9 @@ def _best_measured(
     doubts += [Doubt(Why.NO_SHOOTER)] * cannot_fire
 
     def ruled(stroke: Stroke) -> Ruling:
-        meetings = meetings_of(stroke, shooter, firing.unsure_circles, position, setting.rules)
-        return rule_on(stroke, meetings, doubts, setting.rules)
+        meetings = list(meetings_of(stroke, shooter, firing.unsure_circles, position, setting.rules))
+        touched = (meeting.contact.outline for meeting in meetings if meeting.contact.result != "missed")
+        return rule_on(stroke, meetings, doubts, setting.rules, signs_of(firing, touched))
 
     first = ruled(firing.stroke)
     if (deciding := first.decisive) is None:
@@ -64,7 +66,7 @@ def judged(firing: Firing, position: Position, setting: Setting) -> tuple[Shot, 
         effect = effect.without(unseen)
     shot = shot_record(ruling, effect, shooter, setting.reading, evidence)
     if unseen and not effect.hits:
-        shot.verdict, shot.needs_look = None, True
+        shot.verdict, shot.chance, shot.needs_look = None, None, True
     targets = [tank for tank in position.tanks.values() if tank is not shooter]
     if word := setting.corrections.overruled(ruling, setting.strokes, targets):
         return overrule(shot, word.over(effect)), ruling, [word.over(effect)], word.results

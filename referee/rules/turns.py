@@ -162,4 +162,5 @@ def _doubt_order(best: _Order, attempts: list[_Order]) -> None:
     for shot in (turn.shot for turn in best.turns if turn.shot):
         if shot.decided_by != "person" and any(o.path_mm == shot.path_mm and o.hits != shot.hits for o in others):
             shot.sure, shot.needs_look, shot.possible = False, True, []
+            shot.chance = shot.chance and round(shot.chance / 2, 4)
             shot.doubts.append(Doubt(Why.ORDER_OF_PLAY))

@@ -1,12 +1,14 @@
 """What a stroke did to all that it met, and whether any plausible reading says otherwise."""
 
+import math
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from referee.model.doubts import Doubt, Why
 from referee.model.house_rules import HouseRules
 from referee.model.record import Hit, Verdict
 from referee.model.shapes import Stroke
+from referee.rules.chance import RISKS, SURE_CHANCE, Blur, Clues, Signs
 from referee.rules.contact import Alternative
 from referee.rules.meetings import Meeting
 
@@ -42,7 +44,12 @@ class Ruling:
     effect: Effect  # the likeliest
     meetings: list[Meeting]  # in order along the stroke
     rivals: list[Rival]  # nearest first
-    doubts: tuple[Doubt, ...] = ()  # about the shot as a whole
+    doubts: tuple[Doubt, ...]  # about the shot as a whole
+    clues: Clues
+
+    @property
+    def chance(self) -> float:
+        return RISKS.chance(self.clues)
 
     @property
     def plausible_rivals(self) -> list[Rival]:
@@ -52,7 +59,7 @@ class Ruling:
 
     @property
     def sure(self) -> bool:
-        return not self.doubts and not self.plausible_rivals
+        return self.chance >= SURE_CHANCE
 
     @property
     def decisive(self) -> Meeting | None:
@@ -85,7 +92,30 @@ def _effect(meetings: Sequence[Meeting], results: Sequence[Verdict], rules: Hous
     return Effect("blocked" if blocked else "missed", ())
 
 
-def rule_on(stroke: Stroke, meetings: Iterable[Meeting], doubts: Sequence[Doubt], rules: HouseRules) -> Ruling:
+def _clues(rivals: Sequence[Rival], doubts: Sequence[Doubt], signs: Signs) -> Clues:
+    """Of each contact only the nearest result counts, since a further one lies beyond it."""
+    margins: dict[tuple[Meeting, Blur], float] = {}
+    for rival in rivals:
+        if not (other := rival.alternative).doubt:
+            margins[rival.meeting, other.blur] = min(other.errors, margins.get((rival.meeting, other.blur), math.inf))
+    whys = (doubt.why for doubt in (*doubts, *(rival.alternative.doubt for rival in rivals)) if doubt)
+    return Clues(tuple((blur, errors) for (_, blur), errors in margins.items()), frozenset(whys), signs)
+
+
+def _with_a_reason(ruling: Ruling) -> Ruling:
+    """Small risks may add up to an unsure call. The largest of them is then given as the reason."""
+    if ruling.sure or ruling.doubts or ruling.plausible_rivals:
+        return ruling
+    worst = max(ruling.rivals, key=lambda rival: rival.alternative.risk, default=None)
+    if worst is None or worst.alternative.risk < RISKS.of_misreading(ruling.clues.signs):
+        return replace(ruling, doubts=(Doubt(Why.HARD_TO_READ),))
+    doubted = replace(worst.alternative, doubt=Doubt(Why.HAIRLINE, worst.meeting.target or None))
+    return replace(ruling, rivals=[replace(r, alternative=doubted) if r is worst else r for r in ruling.rivals])
+
+
+def rule_on(
+    stroke: Stroke, meetings: Iterable[Meeting], doubts: Sequence[Doubt], rules: HouseRules, signs: Signs
+) -> Ruling:
     ordered = sorted(meetings, key=lambda meeting: meeting.contact.along_mm)
     results = [meeting.contact.result for meeting in ordered]
     effect, rivals = _effect(ordered, results, rules), []
@@ -104,4 +134,4 @@ def rule_on(stroke: Stroke, meetings: Iterable[Meeting], doubts: Sequence[Doubt]
     # Two doubtful rocks hide each other from the one-at-a-time search above.
     if not any(rival.alternative.plausible for rival in rivals) and _effect(ordered, shaky, rules) != effect:
         doubts.append(Doubt(Why.SEVERAL_EDGES))
-    return Ruling(stroke, effect, ordered, rivals, tuple(doubts))
+    return _with_a_reason(Ruling(stroke, effect, ordered, rivals, tuple(doubts), _clues(rivals, doubts, signs)))

@@ -10,7 +10,8 @@ from referee.io.source import PhotoLike, as_source
 from referee.match import Match
 from referee.model.errors import UnusablePhoto
 from referee.model.shapes import Marks, Reading
-from referee.rules.contact import SURE_ERRORS, edge_error_mm
+from referee.rules.chance import RISKS
+from referee.rules.contact import edge_error_mm
 from referee.setup.conditions import Conditions, conditions_of
 from referee.vision.framing import Hints
 from referee.vision.page.straighten import OTHER_CAMERA
@@ -114,7 +115,7 @@ def check_setup(photo: PhotoLike, hints: Hints | None = None, reading: Reading |
     if refusals := [warning for warning in reading.warnings if warning != OTHER_CAMERA]:
         found.grade, found.summary = "unusable", "No call can be made from this picture."
     elif (error := call_error_mm(reading.marks)) is not None:
-        found.error_mm, found.finest_call_mm = round(error, 3), (finest := round(SURE_ERRORS * error, 2))
+        found.error_mm, found.finest_call_mm = round(error, 3), (finest := round(RISKS.sure_errors * error, 2))
         found.grade = "good" if finest <= GOOD_MM else "fair" if finest <= FAIR_MM else "poor"
         grazes = {
             "good": "most grazes",

@@ -43,7 +43,7 @@ def _best_of_both(known: Outline, fresh: Outline, visible: Array) -> Outline:
 
 def _off_centre_mm(stroke: Stroke, middle_mm: Array) -> float:
     """How far from the close-up's middle the stroke passes something, other than where it starts."""
-    start = stroke.path_mm[0 if stroke.fade >= 0 else -1]
+    start = stroke.fading().path_mm[0]
     passed = (outline for outline in stroke.nearby.values() if outline.distance_mm(start) > NEAR_MM)
     spots = (shapely.shortest_line(outline.area, stroke.line) for outline in passed)
     return min((float(spot.distance(shapely.Point(middle_mm))) for spot in spots), default=np.inf)

@@ -125,7 +125,8 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     layers.limit_new_to(clear)
     ink = inked(layers, flat) & clear
     check_crowding(layers, ink)
-    problem = _sharpness_problem(page, flat, ink | (flat.dark > 0.15) & clear)
+    # Plain ink is the best witness, since a pen's shadow is dark and soft. Blur may leave none.
+    problem = _sharpness_problem(page, flat, ink if is_large(ink) else ink | (flat.dark > 0.15) & clear)
     if (page.edges_found and quality.covers_play(things, ink)) or _is_a_covered_map(layers, things, clear):
         problem = problem or COVERED
     if not page.edges_found and not ink.any():
@@ -241,4 +242,6 @@ def compare_next(prepared: Prepared, sheet: Sheet, close_up: bool = False) -> Co
     dimmer, whiter = sorted((float(np.median(lit)), sheet.paper_level))
     photo = replace(photo, warning=OTHER_FILTER if whiter >= BURNT_LEVEL and dimmer < UNFILTERED else None)
     after = replace(with_photo(sheet, flat, layers, clear), unseen=photo.unseen)
+    if registration.fit < WEAK_FIT:  # it may be bent, and no later photo would fit the ink that it added
+        after = replace(after, anchor=sheet.anchor, lasting=sheet.lasting & after.lasting)
     return replace(photo, sheet=replace(after, page=page, camera_is_still=registration.camera_is_still))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -20,7 +21,7 @@ from referee.vision.marks.gained import Surroundings
 from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.nearby import cells_near_bodies, with_nearby, with_own_outlines
 from referee.vision.marks.rings import unmapped_rings
-from referee.vision.marks.unexplained import has_vanished, is_gone, with_unexplained
+from referee.vision.marks.unexplained import has_vanished, with_unexplained
 from referee.vision.page.flatten import Flat, Pyramid
 from referee.vision.sheet import inked
 
@@ -77,8 +78,8 @@ def measured(now: Now, before: Before | None) -> Measured:
         marks = with_own_outlines(find_marks(layers, gauge, around, (), count(1)), gauge)
         return _finished(marks, now, new_ink, clear, clear)
     gauge, comparable = Gauge(now.photo, now.warp, before.look), clear & before.seen
-    rocks = (outline for outline in before.outlines if isinstance(outline, Rock))
-    gone = tuple(rock.id for rock in rocks if is_gone(rock, now.flat.image, before.look, comparable))
+    is_gone = partial(has_vanished, page=now.flat.image, earlier=before.look, clear=comparable)
+    gone = tuple(outline.id for outline in before.outlines if isinstance(outline, Rock) and is_gone(outline.area))
     known = tuple(outline for outline in before.outlines if outline.id not in gone)
     near_bodies = cells_near_bodies(known, layers)
     old_ink = grown(before.ink, 0.25)
@@ -91,7 +92,5 @@ def measured(now: Now, before: Before | None) -> Measured:
     )
     bare = was_bare(now.flat.dark, before.look_dark) & ~old_ink & ~grown(~comparable, 1.5)
     chances = new_ink_chances(layers, now.flat, bare, before.look_dark)
-    vanished = tuple(p for p in before.unexplained if has_vanished(p, now.flat.dark, before.look_dark, comparable))
-    return _finished(
-        replace(marks, strokes=strokes, vanished=vanished, rocks_gone=gone), now, chances, bare, comparable
-    )
+    marks = replace(marks, strokes=strokes, vanished=tuple(filter(is_gone, before.unexplained)), rocks_gone=gone)
+    return _finished(marks, now, chances, bare, comparable)

@@ -8,7 +8,7 @@ from itertools import compress
 import cv2
 import numpy as np
 
-from referee.vision.ink.masks import disc, grown
+from referee.vision.ink.masks import as_polyline, disc, grown
 from referee.vision.ink.regions import cells_of
 from referee.vision.ink.segment import Layers, widened
 from referee.vision.marks.bodies import ROUGH_MM, darkness_round
@@ -43,7 +43,7 @@ def without_show_through(layers: Layers, flat: Flat) -> tuple[Layers, bool]:
     limit = min(ABOVE_GHOSTS * dark[is_ghost].max(), SPARED * min(armies))
     is_pale = cv2.dilate(flat.dark, disc(BESIDE_INK_MM)) < limit
     if not are_many:  # one rubbing out says nothing of the other pale ink
-        outlines = [np.rint(t.points_mm * PX_PER_MM).astype(np.int32) for t in compress(tanks, is_ghost)]
+        outlines = as_polyline(*(tank.points_mm for tank in compress(tanks, is_ghost)))
         is_pale &= grown(cv2.fillPoly(np.zeros(is_pale.shape, np.uint8), outlines, 1).view(bool), 2 * BESIDE_INK_MM)
     paper = bare_paper(flat.image, round(WIDEST_INK_MM * PX_PER_MM))
     changed = widened(cells_of(grown(is_pale & (flat.dark > limit / 3), BESIDE_INK_MM)), 2)

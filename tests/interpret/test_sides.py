@@ -103,3 +103,9 @@ def test_filled_tanks_that_a_scanner_has_hollowed_stay_with_their_army():
     styles = ["open"] * 7 + ["filled"] * 3
     record = game([circle(*at, style) for at, style in zip(SEATS[0] + SEATS[1], styles, strict=True)])
     assert forces(record) == {"open": 5, "filled": 5}
+
+
+def test_an_army_whose_pale_ink_measures_as_two_hues_is_one_side():
+    hues = [(0.79, 0.6, 0.15), (0.68, 0.74, 0.15), (0.15, 0.18, 0.43), (0.26, 0.42, 0.15), (0.18, 0.36, 0.15)]
+    pale = [circle(*at, colour=hue) for at, hue in zip(SEATS[0], hues, strict=True)]
+    assert forces(game([*pale, *(circle(*at, "filled") for at in SEATS[1])])) == {"open": 5, "filled": 5}

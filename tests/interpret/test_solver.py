@@ -53,6 +53,22 @@ def test_the_best_set_and_its_rivals_are_those_that_trying_every_set_finds(seed)
 
 
 @pytest.mark.parametrize("seed", range(30))
+def test_no_set_without_a_choice_is_cheaper_than_its_least_cost_says(seed):
+    puzzle, allowed, _ = random_puzzle(seed)
+    best_cost = allowed[puzzle.best()]
+    for choice in range(COUNT):
+        cheapest = min((cost for some, cost in allowed.items() if choice not in some), default=np.inf)
+        assert 0 <= puzzle.least_cost_without([choice], 5) <= np.clip(cheapest - best_cost, 0, 5) + 1e-6
+
+
+def test_the_least_cost_without_a_choice_is_the_gap_to_the_next_best():
+    puzzle = Puzzle(lambda chosen: iter(()))
+    puzzle.require(choices := [puzzle.choice(-7), puzzle.choice(-4)], most=1)
+    puzzle.best()
+    assert [puzzle.least_cost_without(some, 5) for some in (choices[:1], choices[1:], choices)] == [3, 0, 5]
+
+
+@pytest.mark.parametrize("seed", range(30))
 def test_a_search_that_runs_out_of_steps_rules_no_rival_out(seed, monkeypatch):
     monkeypatch.setattr("referee.interpret.solver.STEPS_FOR_A_RIVAL", 0)
     puzzle, allowed, _ = random_puzzle(seed)

@@ -244,3 +244,18 @@ def test_a_new_line_that_was_not_read_may_be_the_rest_of_a_shot(x, expected):
     unread = shapely.LineString([(x, 150), (x, 200)]).buffer(1)
     photos[1] = replace(photos[1], marks=replace(photos[1].marks, unexplained=(unread,)))
     assert whys(replay(photos).shots[0]) == expected
+
+
+def test_a_shot_that_runs_back_to_its_own_tanks_far_edge_is_not_surely_a_comrades_through_it():
+    hidden_start = (StrokeEnd(overrun_mm=40), StrokeEnd())
+    line = stroke((50, 62.2), (50, 70), (62, 285), ends=hidden_start)
+    (shot,) = game(opposed(circle(50, 65), circle(100, 260, "filled")), [line]).shots
+    assert not (shot.sure and shot.hits)
+
+
+def test_a_trail_that_is_also_traced_as_a_line_with_skips_is_no_second_shot():
+    *dashes, moved = trail(150, 30, (6, 6, 6, 6, 6), gap=1.0)
+    unsure = [replace(dash, confidence=0.0) for dash in dashes]
+    record = game(opposed(), [*unsure, moved, stroke((150, 34), (150, 68), fade=0.2), open_fires(WIDE)])
+    (turn,) = record.turns
+    assert (len(turn.moves[0].dashes_mm), turn.shot.shooter) == (5, "O1")

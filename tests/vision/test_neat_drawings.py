@@ -5,7 +5,7 @@ import pytest
 from PIL import ImageDraw, ImageFilter
 
 from referee.vision.compare import SOLID_ROCK
-from tests.vision.sketch import BLACK, BLUE, FINE, Sketch, ring, webcam
+from tests.vision.sketch import BLACK, BLUE, FINE, PENCIL, Sketch, ring, webcam
 
 BOX = np.array([(36, 60), (64, 60), (64, 80), (36, 80), (36, 60)])
 OVAL = ring(0, 0, 12) * (1.4, 0.9) + (50, 70)
@@ -96,3 +96,34 @@ def test_no_stretch_of_a_river_is_a_rock():
     for bank_mm, phase in ((62, 0), (71, 2)):
         sketch.line(*np.column_stack([across, bank_mm + 6 * np.sin(across / 17) + 0.3 * np.sin(across / 1.5 + phase)]))
     assert not sketch.read().rocks
+
+
+def shaded(sketch, *points, width_mm):
+    """Under the soft shadow of something long."""
+    shadow = sketch.picture.convert("L").point(lambda _: 0)
+    ImageDraw.Draw(shadow).line([(x * FINE, y * FINE) for x, y in points], 120, width_mm * FINE)
+    sketch.picture.paste((0, 0, 0), mask=shadow.filter(ImageFilter.GaussianBlur(FINE)))
+
+
+def test_the_shadow_of_a_pen_on_the_map_is_neither_a_rock_nor_blur():
+    shaded(sketch := with_armies(), (45, 60), (104, 85), width_mm=7)
+    assert not sketch.read().rocks
+
+
+def test_a_rock_that_lies_half_in_a_shadow_is_whole():
+    sketch = with_armies()
+    sketch.line(*OVAL, ink=PENCIL)
+    for x in np.arange(36, 66, 2.0):
+        reach = 10.5 * np.sqrt(1 - ((x - 50) / 16.8) ** 2)
+        sketch.line((x, 70 - reach), (x, 70 + reach), ink=PENCIL)
+    shaded(sketch, (-5, 84), (105, 80), width_mm=30)
+    (rock,) = sketch.read().rocks
+    assert rock.area.bounds == pytest.approx((33, 59, 67, 81), abs=1)
+
+
+def test_the_bay_of_a_crescent_is_open_ground():
+    sketch, turn = with_armies(), np.linspace(-np.pi / 2, np.pi / 2, 30)
+    outer, inner = (np.column_stack([40 + reach * np.cos(turn), 70 + 13 * np.sin(turn)]) for reach in (26, 15))
+    sketch.line(*outer, *inner[::-1])
+    (rock,) = sketch.read().rocks
+    assert rock.distance_mm(np.array([60, 70])) < 0 < rock.distance_mm(np.array([48, 70]))

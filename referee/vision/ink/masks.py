@@ -5,8 +5,11 @@ from functools import cache, cached_property
 
 import cv2
 import numpy as np
+import shapely
+from numpy.typing import ArrayLike
+from shapely.geometry.base import BaseGeometry
 
-from referee.model.curves import Array
+from referee.model.curves import Array, normals
 from referee.vision.ink.regions import Window
 from referee.vision.page.light import PX_PER_MM
 
@@ -90,9 +93,16 @@ def gathered(mask: Array, within_mm: float) -> list[Patch]:
     return [Patch(near.window, near.mask & mask[near.window]) for near in patches(grown(mask, within_mm / 2))]
 
 
-def as_polyline(points_mm: Array) -> list[Array]:
-    """In whole pixels, as OpenCV draws it."""
-    return [np.rint(points_mm * PX_PER_MM).astype(np.int32)]
+def as_polyline(*lines_mm: Array | BaseGeometry) -> list[Array]:
+    """In whole pixels, as OpenCV draws them."""
+    points = (shapely.get_coordinates(line) if isinstance(line, BaseGeometry) else line for line in lines_mm)
+    return [np.rint(some * PX_PER_MM).astype(np.int32) for some in points]
+
+
+def across(line_mm: Array, offsets_mm: ArrayLike, *, closed: bool = False) -> Array:
+    """(points, offsets, 2): places beside each point of a line. Round an outline, the offsets run outward."""
+    places: Array = line_mm[:, None] + np.reshape(offsets_mm, (-1, 1)) * normals(line_mm, closed=closed)[:, None]
+    return places
 
 
 def at_points(layer: Array, points_mm: Array, outside: float = 0.0) -> Array:

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 import shapely
-from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import Array, heading, unit
 from referee.model.shapes import Blot, Circle, InkKind, Outline, Stroke
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import at_points, gathered
+from referee.vision.ink.masks import as_polyline, at_points, gathered
 from referee.vision.ink.segment import Layers
 from referee.vision.page.light import PX_PER_MM
 
@@ -40,7 +39,7 @@ def _named(layers: Layers) -> Iterator[Blot]:
 
 def _with_hidden_tail(stroke: Stroke) -> shapely.LineString:
     """As far as it may run unseen, over other ink."""
-    way = stroke if stroke.fade >= 0 else stroke.reversed()
+    way = stroke.fading()
     return shapely.LineString([*way.rough_line.coords, way.path_mm[-1] + way.tangents[-1] * way.ends[1].overrun_mm])
 
 
@@ -97,9 +96,9 @@ def blots_in(
         return blots
     fresh = (layers[Layer.NEW_INK] > 0.5).view(np.uint8)
     for stroke in strokes:
-        cv2.polylines(fresh, [_pixels(stroke.rough_line)], False, 0, round(stroke.half_widths_mm.max() * 8 + 3))
+        cv2.polylines(fresh, as_polyline(stroke.rough_line), False, 0, round(stroke.half_widths_mm.max() * 8 + 3))
     for outline in [*new, *rocks]:
-        cv2.fillPoly(fresh, [_pixels(outline.area.buffer(0.9, quad_segs=2))], 0)
+        cv2.fillPoly(fresh, as_polyline(outline.area.buffer(0.9, quad_segs=2)), 0)
     for circle in old:
         if _has_any_near(circle, fresh) and (blot := _written_over(circle, fresh, layers.was_blank)):
             blots = [b for b in blots if b.kind != blot.kind or not blot.area.contains(b.area.centroid)] + [blot]
@@ -113,7 +112,3 @@ def wrecks_under(blots: Sequence[Blot], circles: Sequence[Circle]) -> Iterator[C
             radius_mm = float(np.median([circle.diameter_mm for circle in circles])) / 2
             ring = blot.centre_mm + radius_mm * heading(np.linspace(0, 2 * np.pi, 60, endpoint=False))
             yield Circle(0, ring, np.full(len(ring), 0.6), "filled", confidence=0.6)
-
-
-def _pixels(shape: BaseGeometry) -> Array:
-    return np.rint(shapely.get_coordinates(shape) * PX_PER_MM).astype(np.int32)

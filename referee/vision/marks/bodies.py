@@ -9,13 +9,13 @@ import numpy as np
 from referee.model.curves import Array, heading, normals, smoothed, unit
 from referee.model.shapes import UNVOUCHED, Circle, Outline, Rock
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, at_points, disc, patches
+from referee.vision.ink.masks import Patch, across, at_points, disc, patches
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.colour import style_within
 from referee.vision.marks.detect import detect_tanks
 from referee.vision.marks.rocks import SMALLEST_ROCK_MM2, edge_of, enclosed
 from referee.vision.page.flatten import Flat
-from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
+from referee.vision.page.light import PX_PER_MM
 
 CLEARLY_LARGER = 1.8  # than this game's tanks: then a circle is a rock
 LARGEST_TANK_MM = 12.0
@@ -28,9 +28,6 @@ CUT_OFF = 0.25  # of a circle's edge, along the edge of the picture
 ROUGH_MM = 0.6  # how far the network's outline of a tank may stray
 PLAIN_TANK = 0.7  # a chance
 BARE_RIM = 0.3  # of the darkness of the rest
-ACROSS_EDGE_MM = np.array([-2.25, -2, -1.75, -1, -0.75, -0.5, -0.25, 0, 0.25, 1.25, 1.5, 1.75])
-LIGHTEST_FILL, LIGHTEST_LINE = 0.85, 0.94  # of the paper's level
-OPEN_SIDE = 0.12  # of an outline
 
 
 def darkness_round(circle: Outline, flat: Flat, slack_mm: float = 0.0) -> Array:
@@ -78,9 +75,7 @@ def _is_a_letter(circle: Circle, layers: Layers) -> bool:
 def with_doubts(circle: Circle, layers: Layers, flat: Flat) -> Circle:
     """The edge is far less certain beside unexplained ink, and on ruling that is as dark as the pen."""
     pen = np.percentile(darkness_round(circle, flat), 30)
-    outside = (
-        circle.points_mm[:, None] + np.array([0.45, 0.8])[:, None] * normals(circle.points_mm, closed=True)[:, None]
-    )
+    outside = across(circle.points_mm, (0.45, 0.8), closed=True)
     ink, shot, dash = (at_points(layers[layer], outside) for layer in (Layer.NEW_INK, Layer.SHOT, Layer.DASH))
     is_dark = at_points(flat.dark, outside) > 0.5 * pen
     stray = (is_dark & (ink > 0.3)).any(axis=1) & ((shot + dash).max(axis=1) < 0.15)
@@ -91,45 +86,15 @@ def with_doubts(circle: Circle, layers: Layers, flat: Flat) -> Circle:
     return replace(circle, errors_mm=np.hypot(circle.errors_mm, STRAY_INK_ERROR_MM * doubt), confidence=confidence)
 
 
-def inked_along(rock: Rock, flat: Flat) -> Array:
-    """Per point of its outline."""
-    rim = darkness_round(rock, flat)
-    is_inked: Array = rim > BARE_RIM * np.percentile(rim, 75)
-    return is_inked
-
-
 def with_gaps_doubted(rock: Rock, flat: Flat) -> Rock:
     """Where its outline crosses bare paper, the true one may lie as far off as the nearest ink does."""
-    is_inked = inked_along(rock, flat)
+    is_inked = (rim := darkness_round(rock, flat)) > BARE_RIM * np.percentile(rim, 75)
     if is_inked.all() or not is_inked.any():
         return rock
     adrift_mm = np.linalg.norm(rock.points_mm[~is_inked, None] - rock.points_mm[is_inked][::2], axis=2).min(axis=1)
     errors_mm = rock.errors_mm.copy()
     errors_mm[~is_inked] = np.maximum(errors_mm[~is_inked], adrift_mm - 1)
     return replace(rock, errors_mm=errors_mm)
-
-
-def levels_across(outline: Outline, page: Array) -> tuple[Array, Array, Array]:
-    """Per point: the page's level a little outside the edge, at its darkest on it, and a little inside it."""
-    out = normals(smoothed(outline.points_mm, 3, closed=True), closed=True)
-    levels = at_points(page, outline.points_mm[:, None] + ACROSS_EDGE_MM[:, None] * out[:, None], PAPER_LEVEL)
-    levels = levels.mean(axis=2)
-    return np.median(levels[:, -3:], axis=1), levels[:, 3:-3].min(axis=1), np.median(levels[:, :3], axis=1)
-
-
-def _runs_on(outline: Outline, page: Array) -> bool:
-    """A piece of a shadow is dark within, and on one side that darkness goes on, with no line to end it."""
-    outside, rim, inside = levels_across(outline, page)
-    is_dark = np.median(inside) < LIGHTEST_FILL * np.percentile(outside, 80)
-    return bool(is_dark and (rim > LIGHTEST_LINE * outside).mean() > OPEN_SIDE)
-
-
-def _is_outlined(shape: Patch, layers: Layers, flat: Flat) -> bool:
-    """The network sees the edge of a faint or an evenly filled rock, where no line stands out."""
-    rim = darkness_round(edge := Circle(0, *edge_of(shape)), flat)
-    said = at_points(layers[Layer.ROCK_EDGE], edge.points_mm - 0.25 * normals(edge.points_mm, closed=True))
-    is_edged = (rim > max(0.06, 0.35 * np.percentile(rim, 85))) | (said > 0.4)
-    return bool(is_edged.mean() > 0.55) and not _runs_on(edge, flat.image)
 
 
 def _without(shape: Patch, circles: list[Circle]) -> list[Patch]:
@@ -152,7 +117,7 @@ def bodies_in(layers: Layers, flat: Flat, old: Sequence[Circle]) -> tuple[list[C
     tank_like_mm = np.clip(1.15 * max(sizes_mm, default=0.0), 1.45 * usual_mm, CLEARLY_LARGER * usual_mm)
     tanks = [circle for circle in proposed if circle.diameter_mm <= limit_mm]
     rocks = [Rock(0, circle.points_mm, circle.errors_mm) for circle in sure if circle.diameter_mm > limit_mm]
-    for shape in (shape for shape in enclosed(layers, flat.dark) if _is_outlined(shape, layers, flat)):
+    for shape in enclosed(layers, flat.dark):
         whole = Rock(0, *edge_of(shape))
         within = [circle for circle in tanks if whole.distance_mm(circle.centre_mm) < 0]
         kept = [circle for circle in within if circle in sure]

@@ -12,10 +12,10 @@ import numpy as np
 import shapely
 from numpy.lib.stride_tricks import sliding_window_view
 
-from referee.model.curves import Array, distances_along, heading, normals, resampled, runs, smoothed
+from referee.model.curves import Array, distances_along, heading, resampled, runs, smoothed
 from referee.model.shapes import DOT_MM, LONGEST_DASH_MM, Blot, Circle, Dash, Stroke
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import as_polyline, at_points
+from referee.vision.ink.masks import across, as_polyline, at_points
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.detect import detect_dots
 from referee.vision.marks.tracing import seeds_on
@@ -50,16 +50,16 @@ def _follow(seed_mm: Array, way: Array, lines: Array, dark: Array) -> Array:
 
     for _ in range(4):
         band = course(ALONG_MM) + ASIDE_MM[:, None, None] * aside
-        across = at_points(lines, band)
+        chances = at_points(lines, band)
         said, seen = (
             np.minimum((profile := part.max(axis=0)) / max(np.median(profile[is_own]), 0.01), 1)
-            for part in (across, at_points(dark, band))
+            for part in (chances, at_points(dark, band))
         )
         stretches = (slice(*run) for run in runs((said + seen) / 2 > UNBROKEN))
         own = max(stretches, key=lambda stretch: is_own[stretch].sum(), default=slice(0))
         if len(along := ALONG_MM[own]) < 5 or not is_own[own].any():
             return seed_mm + np.zeros((POINTS, 2))
-        weights, is_own = across.T[own] ** 2 + 1e-6, (along[0] <= ALONG_MM) & (along[-1] >= ALONG_MM)
+        weights, is_own = chances.T[own] ** 2 + 1e-6, (along[0] <= ALONG_MM) & (along[-1] >= ALONG_MM)
         offsets = np.polyval(bend, along) + weights @ ASIDE_MM / weights.sum(axis=1)
         bend = np.polyfit(along, offsets, 1 + (np.ptp(along) > CURVED_MM))
     is_tip = (said > A_TRACE) & (seen > UNBROKEN)
@@ -81,7 +81,7 @@ def _split_at_neck(dash: Dash, said: Array, dark: Array) -> list[Dash]:
     leaves_two = (parts_mm.min(axis=0) > ORDINARY_MM[0]) & (parts_mm.max(axis=0) < ORDINARY_MM[1])
     if dash.length_mm < ORDINARY_MM[1] or not leaves_two.any():
         return [dash]
-    band = path[:, None] + ASIDE_MM[:, None] * normals(path)[:, None]
+    band = across(path, ASIDE_MM)
     depths = np.mean([_depths(smoothed(at_points(plane, band).max(axis=1), 1.5)) for plane in (said, dark)], axis=0)
     neck = int(np.where(leaves_two, depths, 1).argmin())
     if not leaves_two[neck] or depths[neck] > SLIGHT_NECK:

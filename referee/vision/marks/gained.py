@@ -6,8 +6,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from referee.model.curves import Array, normals, resampled, smoothed
-from referee.vision.ink.masks import at_points
+from referee.model.curves import Array, resampled, smoothed
+from referee.vision.ink.masks import across, at_points
 from referee.vision.marks.stationery import is_a_streak, is_printed
 from referee.vision.marks.strips import ALONG_MM
 from referee.vision.page.flatten import Flat
@@ -65,9 +65,7 @@ def is_retraced(line_mm: Array, around: Surroundings) -> bool:
 def is_new_ink(line_mm: Array, around: Surroundings) -> bool:
     """Going by the photos alone. Print, older ink and a shadow's edge may all stand out more in one of them."""
     if around.earlier_dark is not None:
-        points = resampled(line_mm, 1.0)
-        across = points[:, None] + np.linspace(-1.75, 1.75, 15)[:, None] * normals(points)[:, None]
-        gained, before = around.darkness_at(across)
+        gained, before = around.darkness_at(across(resampled(line_mm, 1.0), np.linspace(-1.75, 1.75, 15)))
         if _ridge(gained.mean(axis=0)) < FAINTEST_RIDGE:
             return False
         coat = np.median(gained, axis=0)[5:-5].max()
@@ -108,10 +106,9 @@ def is_an_older_line(band: Array, around: Surroundings) -> Array:
 
 def fade_of(path: Array, around: Surroundings) -> float:
     """As `Stroke.fade`, by the stroke's own ink: a tail that lies along an older line is no darker for that."""
-    across = np.array([-1.4, 1.4, *np.linspace(-0.6, 0.6, 7)])[:, None] * normals(path)[:, None]
-    gained, before = around.darkness_at(path[:, None] + across)
+    gained, before = around.darkness_at(band := across(path, [-1.4, 1.4, *np.linspace(-0.6, 0.6, 7)]))
     profiles = gained / np.maximum(1 - before / TOO_DARK_TO_DARKEN, 0.3)
-    alone = (profiles[:, :2].max(axis=1) < 0.12) & (at_points(around.flat.in_view, path + across[:, 0]) > 0)
+    alone = (profiles[:, :2].max(axis=1) < 0.12) & (at_points(around.flat.in_view, band[:, 0]) > 0)
     enough = min(0.3 * len(path), 2 * TAIL_MM / ALONG_MM)
     # Ink on ink gains less than its share, so bare paper is the best witness.
     for darkest in (2 * OLD_INK, OLD_INK / 2):
@@ -124,7 +121,6 @@ def fade_of(path: Array, around: Surroundings) -> float:
 
 
 def sinks_into_noise(path: Array, around: Surroundings) -> bool:
-    tail = path[-round(TAIL_MM / ALONG_MM) :]
-    gained = around.darkness_at(tail + ALONG_MM * np.arange(-20, 21)[:, None, None] * normals(tail))[0]
+    gained = around.darkness_at(across(path[-round(TAIL_MM / ALONG_MM) :], ALONG_MM * np.arange(-20, 21)))[0]
     gained = cv2.GaussianBlur(gained - np.median(gained), (0, 0), 1.2)
-    return bool(np.median(gained[19:22].max(axis=0)) < PLAIN_TAIL * 1.5 * np.median(np.abs(gained)))
+    return bool(np.median(gained[:, 19:22].max(axis=1)) < PLAIN_TAIL * 1.5 * np.median(np.abs(gained)))

@@ -40,9 +40,13 @@ def _as_one(first: Array, second: Array, covered: Array, widest_gap_mm: float) -
         )
     )
     points = np.vstack([head, tail])
-    curve = np.polynomial.Polynomial.fit(points @ way, points @ aside, 3)
-    misfits = [np.abs(part @ aside - curve(part @ way)) for part in (points, np.vstack([first, second]))]
-    if np.percentile(misfits[0], 96) > ONE_CURVE_MM or misfits[1].max() > 4 * ONE_CURVE_MM:
+    terms = np.linalg.lstsq(np.vander(points @ way - lost[0], 4), points @ aside)[0]
+
+    def curve(along_mm: Array, derivative: int = 0) -> Array:
+        return np.polyval(np.polyder(terms, derivative), along_mm - lost[0])
+
+    misfits = (np.abs(part @ aside - curve(part @ way)) for part in (np.vstack([first, second]), points))
+    if next(misfits).max() > 4 * ONE_CURVE_MM or np.percentile(next(misfits), 96) > ONE_CURVE_MM:
         return None
     tail, between = (
         tail[tail @ way > head[-1] @ way + 1],
@@ -51,7 +55,7 @@ def _as_one(first: Array, second: Array, covered: Array, widest_gap_mm: float) -
     bridge = np.outer(between, way) + np.outer(curve(between), aside)
     if len(bridge) and STEP_MM * (at_points(covered, bridge) == 0).sum() > LONGEST_SKIP_MM:
         return None
-    is_gentle = np.abs(curve.deriv(2)(points @ way)).max() < TIGHTEST_BEND
+    is_gentle = np.abs(curve(points @ way, 2)).max() < TIGHTEST_BEND
     return resampled(np.vstack([head, bridge, tail]), STEP_MM) if is_gentle else None
 
 

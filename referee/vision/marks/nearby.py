@@ -11,11 +11,11 @@ import shapely
 from referee.model.curves import Array, nearest_of
 from referee.model.shapes import Blot, Marks, Outline, Stroke
 from referee.vision.ink.layers import Layer
+from referee.vision.ink.masks import as_polyline
 from referee.vision.ink.regions import cells_of
 from referee.vision.ink.segment import Layers, widened
 from referee.vision.marks.bodies import LARGEST_TANK_MM
 from referee.vision.marks.gauge import Gauge
-from referee.vision.page.light import PX_PER_MM
 
 NEAR_MM = 2.5  # an outline this close to a stroke is located again in the stroke's own photo
 PLAIN_MM = 1.6
@@ -28,14 +28,14 @@ def cells_near_bodies(known: Sequence[Outline], layers: Layers) -> Array:
     for layer in (Layer.TANK_CORE, Layer.OPEN_TANK, Layer.FILLED_TANK, Layer.ROCK_EDGE, Layer.SCRIBBLE):
         if layers.has_any(layer, 0.3):
             bodies |= layers[layer] > 0.3
-    edges = [np.rint(outline.points_mm[::5] * PX_PER_MM).astype(np.int32) for outline in known]
+    edges = as_polyline(*(outline.points_mm[::5] for outline in known))
     return widened(cells_of(cv2.polylines(bodies.view(np.uint8), edges, True, 1).view(bool)), 2)
 
 
 def _is_plain_to_see(stroke: Stroke, outline: Outline) -> bool:
     """Whether no fraction of a millimetre can matter: it passes well clear, runs well through, or starts there."""
     line = stroke.rough_line
-    if abs(stroke.fade) > 0.2 and outline.distance_mm(stroke.path_mm[0 if stroke.fade > 0 else -1]) < NEAR_MM:
+    if abs(stroke.fade) > 0.2 and outline.distance_mm(stroke.fading().path_mm[0]) < NEAR_MM:
         return outline.diameter_mm < LARGEST_TANK_MM and outline.area.intersection(line).length < PLAIN_MM
     return bool(outline.area.distance(line) > PLAIN_MM or outline.area.buffer(-PLAIN_MM, quad_segs=1).intersects(line))
 

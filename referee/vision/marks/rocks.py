@@ -8,7 +8,7 @@ import shapely
 
 from referee.model.curves import Array, normals, ring_resampled, runs, smoothed
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, at_points, disc, grown, patches
+from referee.vision.ink.masks import Patch, across, at_points, disc, grown, patches
 from referee.vision.ink.segment import Layers, shots_in
 from referee.vision.page.light import PX_PER_MM
 
@@ -16,8 +16,11 @@ SMALLEST_ROCK_MM2, LARGEST_ROCK_MM2 = 45.0, 4000.0
 WALLED_BY_SHOTS = 0.25  # paper with this share of its wall made of shots merely lies between them
 LEAST_LONE_MM2, LEAST_LONE_INK_MM2 = 160.0, 10.0  # more than the largest tank or letter; and its outline
 PLAIN_LINE = 0.2  # of darkness
+HOLLOW = 2.0  # a figure has this many times the area of its outline; a word or a pen's shadow is all ink
+OUTLINED = 0.55  # of a rock's rim is ink
 NOT_EMPTY = (Layer.TANK_CORE, Layer.WRITING, Layer.HIDDEN)
 EDGED = 0.6  # of its rim: a patch of the rock layer with so much edge stands, however wide the gap in the rest
+WALLED_IN = 0.15  # of such a patch: with more, that part is the rock, and the rest the bay of a crescent
 LONGEST_TIP_MM, LARGEST_TIP = 30.0, 0.6  # the second, of the rest of its rock
 NO_OUTLINE = (Layer.OPEN_TANK, Layer.FILLED_TANK, Layer.SCRIBBLE)
 NARROWEST_RIVER_POINTS = 10  # of an edge, besides those next to its banks: about 5 mm in all
@@ -60,6 +63,12 @@ def is_part_of_a_river(shape: Patch, layers: Layers) -> bool:
     return len(ends) > 1 and len(runs(at_points(ink, round_about, outside=1) > 0.3)) > 1
 
 
+def _is_drawn(shape: Patch, layers: Layers) -> bool:
+    """Rather than a shadow, round which the network sees no ink, or a thing that lies on the paper."""
+    rim = at_points(layers[Layer.NEW_INK], across(edge_of(shape)[0], np.linspace(-1, 0.5, 7), closed=True))
+    return bool((rim.max(axis=1) > 0.3).mean() > OUTLINED and shape.values(layers[Layer.HIDDEN]).mean() < 0.3)
+
+
 def _filled(mask: Array) -> Array:
     """With its holes, and without its thin lines."""
     solid = mask.astype(np.uint8)
@@ -90,7 +99,8 @@ def _lone_outlines(layers: Layers, dark: Array) -> Iterator[Patch]:
     # The network takes a neat box for print.
     for ink in patches(is_new if layers.has_history else is_new | (dark > PLAIN_LINE), LEAST_LONE_INK_MM2):
         figure = Patch(ink.window, _filled(ink.mask))
-        if LEAST_LONE_MM2 < figure.area_mm2 < LARGEST_ROCK_MM2 and grown(figure.mask, 1.0)[ink.mask].mean() > 0.9:
+        is_hollow = max(LEAST_LONE_MM2, HOLLOW * ink.area_mm2) < figure.area_mm2 < LARGEST_ROCK_MM2
+        if is_hollow and grown(figure.mask, 1.0)[ink.mask].mean() > 0.9:
             within = Patch(ink.window, figure.mask & ~grown(ink.mask, 1.0))
             if all(within.values(layers[layer]).max(initial=0) < 0.5 for layer in NOT_EMPTY):
                 yield figure
@@ -113,11 +123,14 @@ def enclosed(layers: Layers, dark: Array) -> list[Patch]:
         floor |= grown(inside, gap_mm)
     said = (body > 0.35) & ~grown(outside, ROCK_GAPS_MM[-1]) & (grown(floor, 1.0) | (body > 0.7))
     for patch in patches(rock > 0.5, SMALLEST_ROCK_MM2):
-        if (at_points(layers[Layer.ROCK_EDGE], patch.contour_mm()) > 0.25).mean() > EDGED:
+        is_edged = (at_points(layers[Layer.ROCK_EDGE], patch.contour_mm()) > 0.25).mean() > EDGED
+        if is_edged and patch.values(floor).mean() < WALLED_IN:
             said[patch.window] |= patch.mask
+    lone = np.zeros_like(said)
     for figure in _lone_outlines(layers, dark):
-        said[figure.window] |= figure.mask
-    solid = _filled(floor | said | (drawn & (grown(floor, 0.5) | (body > 0.35))))
-    shapes = [shape for shape in patches(solid, SMALLEST_ROCK_MM2) if not is_part_of_a_river(shape, layers)]
+        lone[figure.window] |= figure.mask & (figure.values(rock).mean() < 0.5)
+    solid = _filled(floor | said | lone | (drawn & (grown(floor, 0.5) | (body > 0.35))))
+    shapes = [s for s in patches(solid, SMALLEST_ROCK_MM2) if s.values(lone).any() or _is_drawn(s, layers)]
+    shapes = [shape for shape in shapes if not is_part_of_a_river(shape, layers)]
     # Shots that cross beside a rock close in paper too.
     return shapes if shots_in(layers[Layer.SHOT]) >= 1 else [_with_tips(shape, layers) for shape in shapes]

@@ -9,21 +9,15 @@ import numpy as np
 from referee.model.curves import Array, length, resampled
 from referee.model.shapes import LONGEST_DASH_MM, Outline
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import at_points, gathered, grown, patches
+from referee.vision.ink.masks import as_polyline, at_points, gathered, grown, patches
 from referee.vision.ink.objects import RAYS
 from referee.vision.ink.segment import Layers
-from referee.vision.marks.faint_ends import (
-    AT_A_TANK_MM,
-    LONGEST_TRAIL_MM,
-    is_on_a_tank,
-    with_faint_ends,
-)
+from referee.vision.marks.faint_ends import AT_A_TANK_MM, LONGEST_TRAIL_MM, is_on_a_tank, with_faint_ends
 from referee.vision.marks.gained import Surroundings, fade_of, is_new_ink, is_retraced
 from referee.vision.marks.merging import merged, parted_at_corners
 from referee.vision.marks.stationery import keeps_to_the_edge, printed_dark
 from referee.vision.marks.strips import ALONG_MM
 from referee.vision.marks.tracing import PLAIN_INK, trace_lines
-from referee.vision.page.light import PX_PER_MM
 
 LEAST_SHOT = 0.25  # the mean chance along a line
 FADING = 0.25
@@ -93,7 +87,7 @@ def _backgrounds(lines: list[Array], around: Surroundings) -> Iterator[Surroundi
         return
     printed = np.minimum(printed_dark(around.flat), dark := around.flat.dark)
     for line in lines:
-        others = [np.rint(other * PX_PER_MM).astype(np.int32) for other in lines if other is not line]
+        others = as_polyline(*(other for other in lines if other is not line))
         on_others = cv2.polylines(np.zeros(dark.shape, np.uint8), others, False, 1, 5)
         yield replace(around, earlier_dark=cv2.copyTo(dark, on_others, printed.copy()))
 

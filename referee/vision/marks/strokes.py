@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from referee.model.curves import Array, distances_along, normals, resampled, runs, smoothed, unit
 from referee.model.shapes import Colour, Stroke, StrokeEnd
-from referee.vision.ink.masks import at_points
+from referee.vision.ink.masks import across, at_points
 from referee.vision.ink.regions import CELL_PX
 from referee.vision.marks.gained import (
     BARE,
@@ -32,6 +32,7 @@ BARE_MM = 2.0  # so long a stretch of bare paper ends a tail
 FADED_MM, FADED_ERROR_MM = 45.0, 3.0  # how much further a tail that sinks into the noise may go, and its error
 HIDES_A_SKIP = 0.55  # of darkness
 BREAK_MM = 3.0
+BAND_MM = (-0.25, 0, 0.25)  # across a line, which may be this far astray
 KINK_REACH_MM = 3.0
 PLAIN_MM = 25.0  # a line is a stroke if the gauge sees this much of it, whatever hides the rest
 AT_PAGE_EDGE_MM = 7.0
@@ -80,14 +81,9 @@ def _end(path: Array, within: Array, around: Surroundings) -> StrokeEnd:
     return StrokeEnd(0.25 + 0.4 * vague, overrun, cut_off)
 
 
-def _band(path: Array) -> Array:
-    band: Array = path[:, None] + np.array([-0.25, 0, 0.25])[:, None] * normals(path)[:, None]
-    return band
-
-
 def _inked(path: Array, said: Array, around: Surroundings) -> Array:
     """False where the pen skipped. The gauge takes ruling and older ink for a stroke, so a break may hide there."""
-    darkened = has_darkened(band := _band(path), around)
+    darkened = has_darkened(band := across(path, BAND_MM), around)
     inked: Array = (said > 0.5) | darkened | (around.darkness_at(path)[1] > HIDES_A_SKIP)
     undrawn = is_undrawn(band, around)
     for first, last in runs(at_points(around.new_ink, band).max(axis=1) < 0.2):
@@ -99,7 +95,7 @@ def _inked(path: Array, said: Array, around: Surroundings) -> Array:
 
 def _reach(outward: Array, within: Array, around: Surroundings) -> int:
     """How many of these points the stroke covers. Its tail is in sight: not ruling, nor ink beyond bare paper."""
-    band = _band(outward)
+    band = across(outward, BAND_MM)
     dark = at_points(around.flat.dark, band)
     stranded = (np.cumsum(dark.max(axis=1) < BARE) * ALONG_MM > BARE_MM) & (dark[:, 1] > 4 * BARE)
     stranded &= at_points(around.other_ink, outward) > 0

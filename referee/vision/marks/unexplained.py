@@ -8,21 +8,21 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from referee.model.curves import Array, heading
-from referee.model.shapes import Marks, Rock, Stroke
+from referee.model.curves import Array, ring_resampled
+from referee.model.shapes import Marks, Stroke
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, as_polyline, at_points, grown, patches
+from referee.vision.ink.masks import Patch, across, as_polyline, at_points, grown, patches
 from referee.vision.ink.segment import Layers
-from referee.vision.marks.bodies import levels_across
 from referee.vision.marks.rocks import SMALLEST_ROCK_MM2, is_part_of_a_river
-from referee.vision.page.light import PX_PER_MM
+from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
 
 SPREAD_MM = 0.8  # a mark's ink seems to reach this far past its measured edge
 BLOT_SPREAD_MM = 2.0  # a scribble's or a squiggle's stray ends do
 WIDEST_DASH_MM = 2.5
 SHORTEST_PATCH_MM = 3.0  # less is a dot, or the overshoot of a circle
 AT_AN_END_MM = 2.5
-VANISHED = 0.3  # of its darkness in the photo before
+ON_EDGE_MM, OFF_EDGE_MM = (-1, -0.75, -0.5, -0.25, 0, 0.25), (1.25, 1.5, 1.75)
+VANISHED, IN_VIEW = 0.3, 0.8  # of the step at its edge in the photo before; and of that edge, which may be the sheet's
 
 
 def _drawn(marks: Marks, shape: tuple[int, ...]) -> Array:
@@ -33,7 +33,7 @@ def _drawn(marks: Marks, shape: tuple[int, ...]) -> Array:
         cv2.polylines(page, as_polyline(path_mm), False, 1, round(width_mm * PX_PER_MM))
     areas = [outline.area.buffer(SPREAD_MM, quad_segs=2) for outline in marks.circles + marks.rocks]
     for area in areas + [blot.area.buffer(BLOT_SPREAD_MM, quad_segs=2) for blot in marks.blots]:
-        cv2.fillPoly(page, as_polyline(shapely.get_coordinates(area.exterior)), 1)
+        cv2.fillPoly(page, as_polyline(area.exterior), 1)
     return page.view(bool)
 
 
@@ -46,18 +46,17 @@ def lost_rocks(layers: Layers, bodies: Marks) -> list[Patch]:
     return [patch for patch in lost if not is_part_of_a_river(patch, layers)]
 
 
-def has_vanished(patch: BaseGeometry, dark: Array, earlier_dark: Array, clear: Array) -> bool:
-    """Ink stays, and the corner of a shadow does not."""
-    rim_mm = shapely.get_coordinates(patch.segmentize(0.5))
-    points = rim_mm[:, None] + 0.6 * heading(np.arange(8) * np.pi / 4)
-    now, before = (np.median(at_points(plane, points).max(axis=1)) for plane in (dark, earlier_dark))
-    return bool(now < VANISHED * before and at_points(clear, rim_mm, outside=1).all())
-
-
-def is_gone(rock: Rock, page: Array, earlier: Array, clear: Array) -> bool:
-    """As a shadow is that was taken for a rock, or a thing that lay on the map."""
-    now, before = (np.percentile(np.subtract(*levels_across(rock, one)[:2]), 75) for one in (page, earlier))
-    return bool(now < VANISHED * before and at_points(clear, rock.points_mm, outside=1).all())
+def has_vanished(area: BaseGeometry, page: Array, earlier: Array, clear: Array) -> bool:
+    """Ink stays. A shadow does not, nor a thing that lay on the paper."""
+    band = across(
+        ring_resampled(shapely.get_coordinates(shapely.get_exterior_ring(area)), 0.5),
+        ON_EDGE_MM + OFF_EDGE_MM,
+        closed=True,
+    )
+    levels = (at_points(picture, band, PAPER_LEVEL).mean(axis=2) for picture in (page, earlier))
+    steps = (np.median(one[:, len(ON_EDGE_MM) :], axis=1) - one[:, : len(ON_EDGE_MM)].min(axis=1) for one in levels)
+    now, before = (np.percentile(step, 75) for step in steps)
+    return bool(now < VANISHED * before and at_points(clear, band[:, 0], outside=1).mean() > IN_VIEW)
 
 
 def _with_ends_checked(stroke: Stroke, unexplained: Sequence[BaseGeometry]) -> Stroke:
