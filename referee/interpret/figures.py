@@ -66,7 +66,7 @@ def with_figures_judged(photos: Sequence[Marks], page: PageView) -> list[Marks]:
 
 def with_dots_aligned(dashes: Sequence[Dash], circles: Sequence[Circle]) -> list[Dash]:
     """A dot has no direction of its own, so it is turned along the row that it lies in."""
-    middles = [dash.path_mm.mean(axis=0) for dash in dashes]
+    middles = [dash.middle_mm for dash in dashes]
     others, aligned = np.array(middles + [circle.centre_mm for circle in circles]), list(dashes)
     for number in (number for number, dash in enumerate(dashes) if dash.length_mm < DOT_MM and len(others) > 1):
         steps = np.delete(others, number, axis=0) - middles[number]

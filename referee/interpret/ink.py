@@ -49,7 +49,7 @@ def _pixels(points_mm: Array) -> Array:
 def _drawn(marks: Marks) -> tuple[list[Array], list[list[Array]]]:
     """Its lines, and the rings round each of its areas."""
     lines = [_pixels(shapely.get_coordinates(stroke.rough_line)) for stroke in marks.strokes]
-    lines += [_pixels(dash.path_mm[:: len(dash.path_mm) - 1]) for dash in marks.dashes]
+    lines += [*_pixels(np.array([dash.path_mm[:: len(dash.path_mm) - 1] for dash in marks.dashes]))]
     areas = [[_pixels(outline.points_mm[::3])] for outline in marks.circles + marks.rocks]
     for area in (*(blot.area for blot in marks.blots), *marks.unexplained, *(part.area for part in marks.unseen)):
         areas.append([_pixels(shapely.get_coordinates(ring)) for ring in shapely.get_rings(shapely.get_parts(area))])

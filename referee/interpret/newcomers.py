@@ -30,7 +30,7 @@ def is_a_fresh_tank(circle: Circle, like: Circle, older: Sequence[Circle]) -> bo
 
 def is_led_to(circle: Circle, marks: Marks) -> bool:
     """Whether dashes, or ink that may hide some, lie beside it."""
-    middles = shapely.points(np.reshape([dash.path_mm.mean(axis=0) for dash in marks.dashes], (-1, 2)))
+    middles = shapely.points(np.reshape([dash.middle_mm for dash in marks.dashes], (-1, 2)))
     near = compress(marks.dashes, np.asarray(shapely.dwithin(circle.area, middles, TRAILS_END_MM)))
     own = (dash for dash in near if not any(stroke.runs_over(dash) for stroke in marks.strokes))
     other_ink = (*marks.unexplained, *(blot.area for blot in marks.blots), *(part.area for part in marks.unseen))

@@ -1,7 +1,8 @@
 """Telling sides apart: by open or filled, then by ink colour, then by the end where they start."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import permutations
 
 import numpy as np
@@ -176,8 +177,9 @@ def _styles(homes: _Homes, groups: list[Group]) -> list[Style]:
     return [homes.style(group) for group in groups]
 
 
+@lru_cache(maxsize=8)  # a live game asks it of the same map at every call
 def sides_of(
-    circles: Sequence[Circle], size_mm: tuple[float, float], rules: HouseRules, most: int = MOST_SIDES
+    circles: tuple[Circle, ...], size_mm: tuple[float, float], rules: HouseRules, most: int = MOST_SIDES
 ) -> list[tuple[Side, list[Circle]]]:
     """The sides, each with the circles where its tanks began."""
     homes = _Homes(

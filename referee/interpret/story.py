@@ -16,6 +16,7 @@ from referee.interpret.places import Place
 from referee.interpret.solver import Chosen, Condition, Puzzle
 from referee.interpret.trails import Way
 from referee.model.house_rules import HouseRules
+from referee.model.play import FAR_STORY
 from referee.model.shapes import Dash, Stroke
 
 CLOSE = 2.2  # a story that costs less than this more than the best is about a tenth as likely, and raises a doubt
@@ -245,7 +246,7 @@ class Story:
         return [c for c in same if own.place or self._fired[c][1].origin is own]
 
     def gap_to_rival_origin(self, stroke: Stroke) -> float:
-        return self._puzzle.least_cost_without(self._as_fired(stroke), 6.0)
+        return self._puzzle.least_cost_without(self._as_fired(stroke), FAR_STORY)
 
     def rival_origin(self, stroke: Stroke) -> tuple[bool, Origin | None]:
         """Whether a close story has the stroke fired from elsewhere; and from where, unless it is no shot there."""

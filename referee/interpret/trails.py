@@ -91,7 +91,7 @@ def _rows_among(strokes: Sequence[Stroke], dashes: Sequence[Dash]) -> dict[Strok
 def _traced_along(trail: Sequence[Dash], rows: Mapping[Stroke, set[Dash]]) -> Iterator[Stroke]:
     """The strokes that are only this trail, traced as a line with skips."""
     for stroke, under in rows.items():
-        if sum(dash.length_mm for dash in trail if dash in under) > MOSTLY_DASHES * stroke.length_mm:
+        if under and sum(dash.length_mm for dash in trail if dash in under) > MOSTLY_DASHES * stroke.length_mm:
             yield stroke
 
 

@@ -28,7 +28,7 @@ Value = TypeVar("Value")
 @cache
 def _program() -> str:
     """Differs after any change to the referee's code or networks."""
-    files = sorted(path for path in Path(__file__).parents[1].rglob("*") if path.suffix in (".py", ".onnx"))
+    files = sorted(path for path in Path(__file__).parents[1].rglob("*") if path.suffix in (".py", ".onnx", ".json"))
     return hashlib.sha256(ascii([(path, path.stat().st_mtime_ns) for path in files]).encode()).hexdigest()
 
 

@@ -1,6 +1,5 @@
 """What the players did, as interpret/ hands it to rules/: whose each mark is, with what is in doubt about it."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +11,8 @@ from referee.model.curves import Array
 from referee.model.doubts import Doubt
 from referee.model.record import Correction, Missing, Point, Side, TankState
 from referee.model.shapes import Circle, Dash, Reading, Rock, Stroke
+
+FAR_STORY = 6.0  # as a cost: a story that is this much worse than the best is not looked for
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,7 @@ class Firing:
     doubts: tuple[Doubt, ...] = ()
     unsure_circles: tuple[UnsureCircle, ...] = ()
     close_ups: tuple[tuple[Stroke, Reading], ...] = ()  # the same stroke, measured again
-    story_gap: float = math.inf  # how much more it costs that it was fired from elsewhere, or is no shot
+    story_gap: float = FAR_STORY  # how much more it costs that it was fired from elsewhere, or is no shot
     left_over_mm: float = 0.0  # of line in its photo that is no part of any mark
 
 

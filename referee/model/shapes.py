@@ -91,6 +91,7 @@ class Stroke:
     colour: Colour = BLACK
     nearby: Mapping[int, Outline] = field(default_factory=dict)  # outlines near it, as they lie in its own photo
     unmapped: tuple[Outline, ...] = ()  # rings of older ink beside it that are no known tank or rock
+    confidence: float = 1.0  # how much its ink looks like a shot's
 
     @cached_property
     def along_mm(self) -> Array:
@@ -161,6 +162,11 @@ class Dash:
     @cached_property
     def length_mm(self) -> float:
         return length(self.path_mm)
+
+    @cached_property
+    def middle_mm(self) -> Array:
+        middle: Array = self.path_mm.mean(axis=0)
+        return middle
 
     @cached_property
     def chord(self) -> shapely.LineString:

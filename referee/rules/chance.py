@@ -20,8 +20,7 @@ Blur = Literal["edge", "end"]  # what a margin is measured to: the side of a str
 class Signs(NamedTuple):
     """What makes a misreading likelier where nothing in particular is in doubt. Each is 0 at best."""
 
-    short_line: float = 0.0
-    even_line: float = 0.0
+    weak_line: float = 0.0
     vague_line: float = 0.0
     vague_outline: float = 0.0
     weak_tank: float = 0.0

@@ -31,6 +31,7 @@ BREAK_MM = 0.4  # narrower than any gap that a player means to leave
 LEAST_OWN = 0.4  # of a dash: more than this lies on no other
 DASH_LIKE, DASH_LIKE_UNDER_A_SHOT = 0.15, 0.5  # the least mean chance along a dash
 DASH_WIDTH_PX, SHOT_WIDTH_PX = 3, 6
+SETTLED_MM = 0.08  # a course that moves less is not fitted again
 ALONG_MM, ASIDE_MM, POINTS = np.arange(-26, 26, 0.1), np.linspace(-0.45, 0.45, 5), 17
 
 
@@ -59,9 +60,11 @@ def _follow(seed_mm: Array, way: Array, lines: Array, dark: Array) -> Array:
         own = max(stretches, key=lambda stretch: is_own[stretch].sum(), default=slice(0))
         if len(along := ALONG_MM[own]) < 5 or not is_own[own].any():
             return seed_mm + np.zeros((POINTS, 2))
-        weights, is_own = chances.T[own] ** 2 + 1e-6, (along[0] <= ALONG_MM) & (along[-1] >= ALONG_MM)
-        offsets = np.polyval(bend, along) + weights @ ASIDE_MM / weights.sum(axis=1)
-        bend = np.polyfit(along, offsets, 1 + (np.ptp(along) > CURVED_MM))
+        weights, was_own = chances.T[own] ** 2 + 1e-6, is_own
+        is_own, offsets = (along[0] <= ALONG_MM) & (along[-1] >= ALONG_MM), np.polyval(bend, along)
+        bend = np.polyfit(along, offsets + weights @ ASIDE_MM / weights.sum(axis=1), 1 + (np.ptp(along) > CURVED_MM))
+        if np.count_nonzero(is_own ^ was_own) < 2 and np.abs(np.polyval(bend, along) - offsets).max() < SETTLED_MM:
+            break
     is_tip = (said > A_TRACE) & (seen > UNBROKEN)
     before_mm, after_mm = (_tip_mm(outward) for outward in (is_tip[: own.start][::-1], is_tip[own.stop :]))
     return course(np.linspace(along[0] - before_mm, along[-1] + after_mm, POINTS))

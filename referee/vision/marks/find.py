@@ -64,6 +64,7 @@ def find_marks(
     new = [circle for circle in unknown if circle.confidence > LEAST_CHANCE]
     numbered = [(next(ids), line) for line in shot_lines(layers, around, old, new)]
     strokes = distinct(list(filter(None, side_by_side(lambda line: measured_stroke(*line, gauge, around), numbered))))
+    strokes = tuple(replace(s, confidence=float(at_points(layers[Layer.SHOT], s.path_mm).mean())) for s in strokes)
     long = [stroke for stroke in strokes if _is_plainly_fired(stroke, layers)]
     circles = [
         replace(with_doubts(circle, layers, flat), id=next(ids), colour=outline_colour(flat, circle))

@@ -49,7 +49,7 @@ def lost_rocks(layers: Layers, bodies: Marks) -> list[Patch]:
 def has_vanished(area: BaseGeometry, page: Array, earlier: Array, clear: Array) -> bool:
     """Ink stays. A shadow does not, nor a thing that lay on the paper."""
     band = across(
-        ring_resampled(shapely.get_coordinates(shapely.get_exterior_ring(area)), 0.5),
+        ring_resampled(shapely.get_coordinates(shapely.get_exterior_ring(area)), 1.5),
         ON_EDGE_MM + OFF_EDGE_MM,
         closed=True,
     )
