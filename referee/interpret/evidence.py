@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from referee.interpret.armies import Army, are_opposed, armies_of
+from referee.interpret.figures import LEAST_ARMY
 from referee.interpret.flicks import flicks
 from referee.interpret.hues import alike
 from referee.interpret.ink import Ink, long_strokes, merged
@@ -103,10 +104,13 @@ def evidence_of(
     left, places = [place for place in drawn if place in past.left], [p for p in drawn if p not in past.left]
     ways = [way for way in past.open_ways if way.start in places and way.end in places]
     origins, newcomers = {}, {place: cost for place, cost in past.newcomers.items() if place in places}
+    is_a_battle = len(armies) > 1 and min(len(army.circles) for army in armies) >= LEAST_ARMY
     for photo, marks in list(enumerate(photos))[len(past.photos) :]:
         if photo or has_begun:
             places += list(unseen_shooters(photo, photos, left + places, tank_mm))
             dashed, undrawn = dashed_ways(photo, photos, places, ink, tank_mm, rules)
+            if not photo and not is_a_battle:  # among writing or a diagram, a dashed line leads to no tank
+                dashed, undrawn = [way for way in dashed if way.start.drawn and way.end.drawn], []
             places += undrawn
             ways += [*dashed, *leaps(photo, places, ink, dashed), *flicks(photo, marks, places, rules)]
             newcomers.update(new_tanks(photo, marks, places, ink, rules) if photo else ())

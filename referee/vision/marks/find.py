@@ -22,7 +22,7 @@ from referee.vision.marks.gained import Surroundings
 from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.merging import distinct
 from referee.vision.marks.shot_lines import shot_lines
-from referee.vision.marks.stationery import without_holes
+from referee.vision.marks.stationery import with_dents_doubted, without_holes
 from referee.vision.marks.strokes import measured_stroke
 
 SAME_BODY = 0.6  # of its area: a body that shares this much with an earlier one, or with a scribble, is that
@@ -71,7 +71,8 @@ def find_marks(
         for circle in side_by_side(gauge.measured, unknown)
         if not _is_drawn_over(circle, old)
     ]
-    circles = circles if layers.has_history else without_holes(circles, flat, around.has_edges)
+    if not layers.has_history:
+        circles = with_dents_doubted(without_holes(circles, flat, around.has_edges), flat)
     blots = blots_in(layers, old, [c for c in circles if c.confidence > LEAST_CHANCE], rough_rocks, long)
     bodies: list[Circle | Rock] = [*rough_circles, *rough_rocks]
     for body in bodies:

@@ -1,12 +1,13 @@
 """What came with the paper, and passes for play when seen by itself: punched holes, margins, ruling and creases."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from referee.model.curves import Array, length, unit
-from referee.model.shapes import Circle
+from referee.model.shapes import UNVOUCHED, Circle
 from referee.vision.ink.masks import at_points
 from referee.vision.marks.bodies import darkness_round
 from referee.vision.page.flatten import Flat
@@ -17,6 +18,7 @@ HOLE_ROUNDNESS = 0.032  # the spread of the radius, as a share of it; half that 
 PLAIN_TANK, RAGGED = 0.9, 12  # a hole that the network half takes for a tank is outlined so much less evenly
 INKED_RIM = 0.25  # of darkness, all round: a hole that shows a pale table has only a crescent of shadow
 LEAST_ROW = 3  # so many round figures at each of two facing edges are armies
+PALEST_RIM, PALE_ARMY = 0.22, 5  # of the darkest ink; so many paler circles are a side in hard pencil
 HOLES_ALIKE = 0.7
 LEAST_HOLE_SPACING_MM = 18.0
 LEAST_IN_A_SPIRAL = 10
@@ -125,6 +127,14 @@ def without_holes(circles: Sequence[Circle], flat: Flat, has_edges: bool) -> lis
         return bool((edges_by(circle) & (is_faced | (abreast >= LEAST_ROW - 1))).any())
 
     return [circle for circle in circles if circle not in holes or is_in_an_army(circle)]
+
+
+def with_dents_doubted(circles: Sequence[Circle], flat: Flat) -> list[Circle]:
+    """A dent from the page above, or a hole over white paper, has a rim far paler than this page's ink."""
+    palest = PALEST_RIM * np.percentile(flat.dark[::2, ::2], 99.7)
+    dents = [circle for circle in circles if np.percentile(darkness_round(circle, flat, 0.3), 35) < palest]
+    dents *= sum(dent.confidence > UNVOUCHED for dent in dents) < PALE_ARMY
+    return [replace(one, confidence=min(one.confidence, UNVOUCHED)) if one in dents else one for one in circles]
 
 
 def keeps_to_the_edge(line_mm: Array, flat: Flat) -> bool:
