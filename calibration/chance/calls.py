@@ -57,6 +57,6 @@ def calls_in(case: Case, readings: Sequence[Reading]) -> list[Call]:
             result.true_margin_mm >= PLAIN_MM,
             _errors_out(result.call, result.value, result.true_margin_mm),
         )
-        for result in marked(case, readings, record)
+        for result in marked(case, readings, record, seeing=False)
         if result.figure == CALLS and result.call and result.call.verdict
     ]

@@ -132,7 +132,8 @@ class _Marker:
             yield Result("endings right" if is_last else "maps right", is_right, self._number)
 
 
-def marked(case: Case, readings: Sequence[Reading], record: Record) -> Iterator[Result]:
+def marked(case: Case, readings: Sequence[Reading], record: Record, seeing: bool = True) -> Iterator[Result]:
+    """Without `seeing`, only the rulings are marked, which is far quicker."""
     overdue: list[TrueShot] = []
     for number, (step, reading, photo) in enumerate(zip(case.steps, readings, record.photos, strict=True)):
         yield Result("photos refused", bool(reading.problem), number)
@@ -140,6 +141,6 @@ def marked(case: Case, readings: Sequence[Reading], record: Record) -> Iterator[
         yield from marker.calls(overdue)
         overdue = overdue + step.shots if reading.problem else []
         if not reading.problem:
-            yield from marker.seeing()
+            yield from marker.seeing() if seeing else ()
             if case.kind == "game":
                 yield from marker.play(number == len(case.steps) - 1)

@@ -82,7 +82,7 @@ def _is_convincing(grouping: Grouping) -> bool:
     )
 
 
-def _played_grouping(circles: tuple[Circle, ...], page: PageView, rules: HouseRules) -> Grouping:
+def _played_grouping(circles: list[Circle], page: PageView, rules: HouseRules) -> Grouping:
     size_mm = page.warp.size_mm
     grouping = sides_of(circles, size_mm, rules)
     while len(grouping) > 1 + page.edges_found and not rules.sides and not _is_convincing(grouping):
@@ -91,7 +91,7 @@ def _played_grouping(circles: tuple[Circle, ...], page: PageView, rules: HouseRu
         grouping = sides_of(circles, size_mm, rules, most=len(grouping) - 1)
     if len(grouping) == 1 and page.edges_found:  # they draw alike, and have met in the middle
         axis = int(np.argmax(size_mm))
-        outer = tuple(circle for circle in circles if abs(circle.centre_mm[axis] / size_mm[axis] - 0.5) > OPPOSED)
+        outer = [circle for circle in circles if abs(circle.centre_mm[axis] / size_mm[axis] - 0.5) > OPPOSED]
         return by_ends if outer and len(by_ends := sides_of(outer, size_mm, rules)) == 2 else grouping
     return grouping
 
@@ -107,7 +107,7 @@ def armies_of(marks: Marks, page: PageView, has_begun: bool, rules: HouseRules) 
     """From the first photo's circles that are plain to see."""
     plain = [place for place in drawn_places([marks]) if place.circle.confidence >= SURE_CIRCLE]
     clean = [place for place in plain if place.wreck_cost is None or place.wreck_cost > 1]
-    if not (circles := tuple(place.circle for place in (clean if len(clean) > HOME_ROW else plain))):
+    if not (circles := [place.circle for place in (clean if len(clean) > HOME_ROW else plain)]):
         return []
     size_mm, armies = np.array(page.warp.size_mm), []
     grouping = _played_grouping(circles, page, rules) if has_begun else sides_of(circles, page.warp.size_mm, rules)

@@ -1,8 +1,7 @@
 """Telling sides apart: by open or filled, then by ink colour, then by the end where they start."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import permutations
 
 import numpy as np
@@ -18,7 +17,7 @@ OWN_CAMP = 0.12  # of the page's length; groups this far apart need differ only 
 LEAST_WHEN_TOLD = 0.45  # of the usual evidence, when the house rules say that there is another side
 HUE_SPREAD, CAMP_SPREAD = 0.035, 0.1  # how far a tank strays from its side's hue, and from its nearest comrade
 LEAST_ARMY = 3
-COST_OF_OTHER_STYLE = 14.0  # in squared spreads
+MISFIT_OF_OTHER_STYLE = 14.0  # in squared spreads
 
 Group = list[int]  # indices of circles
 
@@ -113,7 +112,7 @@ def _settled(homes: _Homes, groups: list[Group], rules: HouseRules) -> list[Grou
         hue = float(np.linalg.norm(homes.hues[i] - homes.hue(comrades))) / HUE_SPREAD
         place = min(float(homes.distances([i], comrades).min()) / CAMP_SPREAD, 3.0)
         other_style = rules.sides_by == "any" and homes.styles[i] != homes.style(comrades)
-        return min(hue, 6.0) ** 2 + place**2 + other_style * COST_OF_OTHER_STYLE * max(1, place / 1.5) ** 2
+        return min(hue, 6.0) ** 2 + place**2 + other_style * MISFIT_OF_OTHER_STYLE * max(1, place / 1.5) ** 2
 
     chosen = {i: min(groups, key=lambda g: misfit(i, g) - 2 * (i in g)) for group in groups for i in group}
     return [members for group in groups if (members := [i for i in chosen if chosen[i] is group])]
@@ -177,9 +176,8 @@ def _styles(homes: _Homes, groups: list[Group]) -> list[Style]:
     return [homes.style(group) for group in groups]
 
 
-@lru_cache(maxsize=8)  # a live game asks it of the same map at every call
 def sides_of(
-    circles: tuple[Circle, ...], size_mm: tuple[float, float], rules: HouseRules, most: int = MOST_SIDES
+    circles: Sequence[Circle], size_mm: tuple[float, float], rules: HouseRules, most: int = MOST_SIDES
 ) -> list[tuple[Side, list[Circle]]]:
     """The sides, each with the circles where its tanks began."""
     homes = _Homes(

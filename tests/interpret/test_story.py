@@ -259,3 +259,10 @@ def test_a_trail_that_is_also_traced_as_a_line_with_skips_is_no_second_shot():
     record = game(opposed(), [*unsure, moved, stroke((150, 34), (150, 68), fade=0.2), open_fires(WIDE)])
     (turn,) = record.turns
     assert (len(turn.moves[0].dashes_mm), turn.shot.shooter) == (5, "O1")
+
+
+def test_a_dashed_line_from_a_circle_of_a_diagram_leads_to_no_tank():
+    record = game(
+        [circle(50, 30), circle(150, 200), stroke((50, 33), (50, 150)), *trail(150, 200, [5] * 5, redrawn=False)]
+    )
+    assert sorted(tank.at_mm for tank in record.photos[0].tanks) == [(50, 30), (150, 200)]

@@ -7,6 +7,8 @@ from referee.io.source import as_source
 from referee.match import Match
 from referee.reading import bookmark
 from tests import samples
+from tests.vision.sketch import ring
+from tests.vision.test_neat_drawings import OVAL, with_armies
 
 PHOTOS = [as_source(path) for path in samples.photos("webcam")]
 
@@ -44,3 +46,17 @@ def test_a_bookmark_goes_with_its_game(read, tmp_path):
     shutil.rmtree(folder)
     cache_folder.prune()
     assert not any(cache_folder.folder().iterdir())
+
+
+def test_a_rock_that_turned_out_to_be_a_thing_on_the_map_is_not_back_after_a_restart(tmp_path):
+    sketch = with_armies()
+    for x, y in ((14, 48), (84, 95)):
+        sketch.line(*ring(x, y, 10, 7))
+    bare = sketch.picture.copy()
+    sketch.line(*OVAL, ink=(120, 120, 125), solid=True)
+    sketch.read()
+    sketch.picture.paste(bare)
+    assert sum(len(sketch.read().rocks_gone) for _ in range(bookmark.FIRST_AT - 1)) == 1
+    bookmark.mark(tmp_path, sketch.match)
+    bookmark.go_to_mark(tmp_path, resumed := Match(sketch.match.hints), sketch.match.sources)
+    assert [one.id for one in resumed.sheet.outlines] == [one.id for one in sketch.match.sheet.outlines]

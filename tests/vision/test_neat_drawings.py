@@ -1,11 +1,14 @@
 """What a ruler, a stencil or a paint program draws, and what on a real page is mostly print, a hole or a thing."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import ImageDraw, ImageFilter
 
 from referee.vision.compare import SOLID_ROCK
-from tests.vision.sketch import BLACK, BLUE, FINE, PENCIL, Sketch, ring, webcam
+from referee.vision.registration.register import register
+from tests.vision.sketch import BLACK, BLUE, FINE, PENCIL, Sketch, places, plain, ring, webcam
 
 BOX = np.array([(36, 60), (64, 60), (64, 80), (36, 80), (36, 60)])
 OVAL = ring(0, 0, 12) * (1.4, 0.9) + (50, 70)
@@ -127,3 +130,25 @@ def test_the_bay_of_a_crescent_is_open_ground():
     sketch.line(*outer, *inner[::-1])
     (rock,) = sketch.read().rocks
     assert rock.distance_mm(np.array([60, 70])) < 0 < rock.distance_mm(np.array([48, 70]))
+
+
+def test_a_ring_far_paler_than_the_rest_of_the_ink_is_not_vouched_for_by_its_looks():
+    sketch = Sketch()
+    sketch.line(*OVAL, width_mm=0.9)
+    sketch.tank(30, 30, 4, width_mm=0.9)
+    sketch.tank(70, 110, 4, ink=(215, 215, 215))
+    assert places(plain(sketch.read().circles)) == pytest.approx(np.array([(30, 30)]), abs=0.5)
+
+
+def test_a_photo_that_fits_poorly_is_read_but_no_later_one_is_aligned_to_it(monkeypatch):
+    sketch = with_armies()
+    sketch.read()
+    anchor = sketch.match.sheet.anchor
+    sketch.line((25, 23.6), (25, 132), ink=BLUE)
+    with monkeypatch.context() as patch:
+        patch.setattr("referee.vision.compare.register", lambda *given: replace(register(*given), fit=0.7))
+        assert len(sketch.read().strokes) == 1
+    assert sketch.match.sheet.anchor is anchor
+    assert not sketch.match.sheet.landmarks[4 * 40 : 4 * 100].any()
+    sketch.line((75, 116.4), (75, 8))
+    assert len(sketch.read().strokes) == 1

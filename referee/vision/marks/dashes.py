@@ -132,9 +132,10 @@ def detect_dashes(layers: Layers, dark: Array, strokes: Sequence[Stroke]) -> lis
         under = [stroke for stroke in strokes if stroke.runs_over(dash)]
         is_under_a_shot = bool(set(under) & set(shots))
         least = max(DASH_LIKE_UNDER_A_SHOT if is_under_a_shot else DASH_LIKE, crossed, fired)
-        if dash.length_mm < LONGEST_DASH_MM and own > least:
+        may_be_stretched = not under and dash.length_mm > ORDINARY_MM[1] and own > max(crossed, DASH_LIKE / 3)
+        if dash.length_mm < LONGEST_DASH_MM and (own > least or may_be_stretched):
             error_mm = max(dash.error_mm, is_under_a_shot * dash.length_mm / 2)  # its ends are then anyone's guess
-            dashes.append(Dash(dash.path_mm, error_mm, 0.0) if under else dash)
+            dashes.append(Dash(dash.path_mm, error_mm, 0.0) if under or own <= least else dash)
     dashed = shapely.MultiLineString([dash.path_mm for dash in dashes])
     return dashes + [dot for dot in detect_dots(layers) if not dashed.dwithin(shapely.Point(dot.path_mm[0]), DOT_MM)]
 
