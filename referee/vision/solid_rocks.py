@@ -11,13 +11,13 @@ from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, at_points, disc, grown, patches
 from referee.vision.ink.regions import cells_of
 from referee.vision.ink.segment import Layers, widened
-from referee.vision.marks.rocks import LEAST_LONE_MM2, edge_of
+from referee.vision.marks.rocks import CAST_SHADOW, LEAST_LONE_MM2, edge_of
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PAPER_LEVEL, ink_grey
 
 LIGHTEST = (0.87 * PAPER_LEVEL, 0.65 * PAPER_LEVEL)  # for a pale fill, and for a dark one on shaded paper
 NO_LINE = np.ones((11, 11), np.uint8)  # broader than any pen
-EVEN, CAST_SHADOW = 0.06 * PAPER_LEVEL, 0.05 * PAPER_LEVEL  # how far its fill may vary, and the paper round it
+EVEN = 0.06 * PAPER_LEVEL  # how far its fill may vary
 KNOWN = (Layer.ROCK, Layer.FILLED_TANK, Layer.SCRIBBLE)
 OUTLINE_LEVEL = PAPER_LEVEL // 2
 INSIDE_MM, RIM_MM, OUTSIDE_MM, OUTLINE_MM = 1.5, 0.75, 1.0, 0.5

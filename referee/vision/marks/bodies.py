@@ -117,7 +117,7 @@ def bodies_in(layers: Layers, flat: Flat, old: Sequence[Circle]) -> tuple[list[C
     tank_like_mm = np.clip(1.15 * max(sizes_mm, default=0.0), 1.45 * usual_mm, CLEARLY_LARGER * usual_mm)
     tanks = [circle for circle in proposed if circle.diameter_mm <= limit_mm]
     rocks = [Rock(0, circle.points_mm, circle.errors_mm) for circle in sure if circle.diameter_mm > limit_mm]
-    for shape in enclosed(layers, flat.dark):
+    for shape in enclosed(layers, flat):
         whole = Rock(0, *edge_of(shape))
         within = [circle for circle in tanks if whole.distance_mm(circle.centre_mm) < 0]
         kept = [circle for circle in within if circle in sure]

@@ -10,12 +10,14 @@ from referee.model.curves import Array, normals, ring_resampled, runs, smoothed
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, across, at_points, disc, grown, patches
 from referee.vision.ink.segment import Layers, shots_in
-from referee.vision.page.light import PX_PER_MM
+from referee.vision.page.flatten import Flat
+from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
 
 SMALLEST_ROCK_MM2, LARGEST_ROCK_MM2 = 45.0, 4000.0
 WALLED_BY_SHOTS = 0.25  # paper with this share of its wall made of shots merely lies between them
 LEAST_LONE_MM2, LEAST_LONE_INK_MM2 = 160.0, 10.0  # more than the largest tank or letter; and its outline
-PLAIN_LINE = 0.2  # of darkness
+FAINTEST_LINE, PLAIN_LINE = 0.08, 0.2  # of darkness
+CAST_SHADOW = 0.05 * PAPER_LEVEL  # how far the level may vary round a shape that casts none
 HOLLOW = 2.0  # a figure has this many times the area of its outline; a word or a pen's shadow is all ink
 OUTLINED = 0.55  # of a rock's rim is ink
 NOT_EMPTY = (Layer.TANK_CORE, Layer.WRITING, Layer.HIDDEN)
@@ -63,10 +65,13 @@ def is_part_of_a_river(shape: Patch, layers: Layers) -> bool:
     return len(ends) > 1 and len(runs(at_points(ink, round_about, outside=1) > 0.3)) > 1
 
 
-def _is_drawn(shape: Patch, layers: Layers) -> bool:
-    """Rather than a shadow, round which the network sees no ink, or a thing that lies on the paper."""
-    rim = at_points(layers[Layer.NEW_INK], across(edge_of(shape)[0], np.linspace(-1, 0.5, 7), closed=True))
-    return bool((rim.max(axis=1) > 0.3).mean() > OUTLINED and shape.values(layers[Layer.HIDDEN]).mean() < 0.3)
+def _is_drawn(shape: Patch, layers: Layers, flat: Flat) -> bool:
+    """Rather than a shadow, round which the network sees no ink; or a thing, which has no outline and casts one."""
+    rim = across(edge_of(shape)[0], np.linspace(-1, 0.5, 7), closed=True)
+    said, line = (at_points(plane, rim).max(axis=1) for plane in (layers[Layer.NEW_INK], flat.dark))
+    levels = at_points(flat.image, rim, PAPER_LEVEL).mean(axis=(1, 2))
+    is_a_thing = np.median(line) < FAINTEST_LINE and np.ptp(np.percentile(levels, (20, 80))) > CAST_SHADOW
+    return bool((said > 0.3).mean() > OUTLINED and not is_a_thing)
 
 
 def _filled(mask: Array) -> Array:
@@ -106,7 +111,7 @@ def _lone_outlines(layers: Layers, dark: Array) -> Iterator[Patch]:
                 yield figure
 
 
-def enclosed(layers: Layers, dark: Array) -> list[Patch]:
+def enclosed(layers: Layers, flat: Flat) -> list[Patch]:
     """Whatever ink encloses, gaps and all. The network only says which of it is rock or tank."""
     rock = layers[Layer.ROCK]
     if layers.has_history and np.count_nonzero(rock > 0.3) < SMALLEST_ROCK_MM2 * PX_PER_MM**2 / 4:
@@ -127,10 +132,11 @@ def enclosed(layers: Layers, dark: Array) -> list[Patch]:
         if is_edged and patch.values(floor).mean() < WALLED_IN:
             said[patch.window] |= patch.mask
     lone = np.zeros_like(said)
-    for figure in _lone_outlines(layers, dark):
-        lone[figure.window] |= figure.mask & (figure.values(rock).mean() < 0.5)
-    solid = _filled(floor | said | lone | (drawn & (grown(floor, 0.5) | (body > 0.35))))
-    shapes = [s for s in patches(solid, SMALLEST_ROCK_MM2) if s.values(lone).any() or _is_drawn(s, layers)]
+    for figure in _lone_outlines(layers, flat.dark):
+        lone[figure.window] |= figure.mask
+        said[figure.window] |= figure.mask & (figure.values(rock).mean() < 0.9)  # if more, ruling may cling to it
+    solid = _filled(floor | said | (drawn & (grown(floor, 0.5) | (body > 0.35))))
+    shapes = [s for s in patches(solid, SMALLEST_ROCK_MM2) if s.values(lone).any() or _is_drawn(s, layers, flat)]
     shapes = [shape for shape in shapes if not is_part_of_a_river(shape, layers)]
     # Shots that cross beside a rock close in paper too.
     return shapes if shots_in(layers[Layer.SHOT]) >= 1 else [_with_tips(shape, layers) for shape in shapes]
