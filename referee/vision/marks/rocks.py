@@ -69,7 +69,7 @@ def _is_drawn(shape: Patch, layers: Layers, flat: Flat) -> bool:
     """Rather than a shadow, round which the network sees no ink; or a thing, which has no outline and casts one."""
     rim = across(edge_of(shape)[0], np.linspace(-1, 0.5, 7), closed=True)
     said, line = (at_points(plane, rim).max(axis=1) for plane in (layers[Layer.NEW_INK], flat.dark))
-    levels = at_points(flat.image, rim, PAPER_LEVEL).mean(axis=(1, 2))
+    levels = at_points(flat.image, rim[:, :2], PAPER_LEVEL).mean(axis=(1, 2))
     is_a_thing = np.median(line) < FAINTEST_LINE and np.ptp(np.percentile(levels, (20, 80))) > CAST_SHADOW
     return bool((said > 0.3).mean() > OUTLINED and not is_a_thing)
 
@@ -134,7 +134,7 @@ def enclosed(layers: Layers, flat: Flat) -> list[Patch]:
     lone = np.zeros_like(said)
     for figure in _lone_outlines(layers, flat.dark):
         lone[figure.window] |= figure.mask
-        said[figure.window] |= figure.mask & (figure.values(rock).mean() < 0.9)  # if more, ruling may cling to it
+        said[figure.window] |= figure.mask & (figure.values(rock).mean() < 0.5)  # if more, ruling may cling to it
     solid = _filled(floor | said | (drawn & (grown(floor, 0.5) | (body > 0.35))))
     shapes = [s for s in patches(solid, SMALLEST_ROCK_MM2) if s.values(lone).any() or _is_drawn(s, layers, flat)]
     shapes = [shape for shape in shapes if not is_part_of_a_river(shape, layers)]
