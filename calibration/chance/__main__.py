@@ -21,7 +21,7 @@ from referee.rules.chance import RISKS, SURE_CHANCE
 from referee.runtime.cores import use_threads
 
 KEPT_BACK = ("crayon", "coloured", "tablet", "bleeding", "photocopy")  # looks that the fit never sees
-BANDS = (0, 0.5, 0.7, 0.85, 0.95, 0.98, 0.99, 0.995, 0.998, 1.01)  # of the chance
+BANDS = (0, 0.5, 0.7, 0.85, 0.92, 0.96, 0.98, 0.99, 1.01)  # of the chance
 
 
 def _calls(options: argparse.Namespace, wanted: tuple[Kind, int]) -> list[Call]:
@@ -29,7 +29,7 @@ def _calls(options: argparse.Namespace, wanted: tuple[Kind, int]) -> list[Call]:
 
 
 def _summary(name: str, calls: list[Call]) -> str:
-    sure = [call for call in calls if RISKS.chance(call.clues) >= SURE_CHANCE]
+    sure = [call for call in calls if RISKS.is_sure(call.clues)]
     out = [call.errors_out for call in calls if call.errors_out is not None and not call.clues.doubts]
     return (
         f"{name}: {len(calls)} calls, {sum(not call.is_right for call in calls)} wrong; {len(sure)} sure,"
@@ -52,7 +52,7 @@ def _plot(groups: dict[str, list[Call]], path: Path) -> None:
 
     axes, least = (figure := Figure((6, 5), layout="constrained")).subplots(), 5e-4
     axes.plot([least, 1], [least, 1], "k", linewidth=1, label="as stated")
-    axes.axvline(1 - SURE_CHANCE, color="k", linestyle=":", label="sure, to the left")
+    axes.axvline(1 - SURE_CHANCE, color="k", linestyle=":", label="no call to the right is sure")
     for name, calls in groups.items():
         stated, wrong, count = np.array([*_curve(calls)]).T
         low, high = np.nan_to_num(beta.ppf(0.05, wrong, count - wrong + 1)), beta.ppf(0.95, wrong + 1, count - wrong)

@@ -13,11 +13,9 @@ from referee.model.doubts import Why
 from referee.rules.chance import SURE_CHANCE, Blur, Risks, Signs
 
 BLURS: tuple[Blur, ...] = get_args(Blur)
-# The simulator lacks much of what a doubt was written for, so no doubt is so slight that its call is sure.
-LEAST_DOUBT = 2 * (1 - SURE_CHANCE)
 # Where each number starts, how far it is expected to stray, and its least. A rare doubt stays near its start.
 SLOPE, POWER, MISREADING, SIGN = (2.0, 2.0, 0.1), (1.0, 0.5, 0.1), (-6.0, 3.0, -12.0), (0.0, 1.5, 0.0)
-DOUBT = (logit(0.2), 1.0, logit(LEAST_DOUBT))
+DOUBT = (logit(0.2), 1.0, logit(1 - SURE_CHANCE))  # the simulator lacks much of what a doubt was written for
 PARTS = ([SLOPE, POWER] * len(BLURS), [DOUBT] * len(Why), [MISREADING], [SIGN] * len(Signs._fields))
 
 

@@ -183,7 +183,9 @@ def _doubts_of_map(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
     for line in _spare(0, scene):
         bends, ends = may_be_an_outline(line.rough_line), shapely.MultiPoint(line.path_mm[[0, -1]])
         rocks = [rock.area for rock in scene.photos[0].rocks if rock.area.exterior.dwithin(ends, BESIDE_MM)]
-        rocks = [rock for rock in rocks if line.length_mm < rock.length]  # a longer line is a river from a pond
+        # A longer line is a river from a pond, or ruling.
+        is_straight = shapely.hausdorff_distance(ends.convex_hull, line.rough_line) < BESIDE_MM / 2
+        rocks = [rock for rock in rocks if line.length_mm < rock.length / (3 if is_straight else 1)]
         if not rocks and not (bends and photo):  # among old shots, a line that bends is one more of them
             continue
         beyond = line.rough_line.difference(shapely.union_all(rocks).buffer(BESIDE_MM))
@@ -263,7 +265,6 @@ def firing(seen: Stroke, photo: int, scene: Scene, is_dated: bool = True) -> Fir
         tuple(_unsure_circles(origin, photo, scene, is_dated)),
         tuple(_measured_again(origin.stroke, scene.close_ups)),
         scene.story.gap_to_rival_origin(seen),
-        sum(patch.length for patch in scene.photos[photo].unexplained) / 2 if photo else 0.0,
     )
 
 

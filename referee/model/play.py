@@ -71,7 +71,6 @@ class Firing:
     unsure_circles: tuple[UnsureCircle, ...] = ()
     close_ups: tuple[tuple[Stroke, Reading], ...] = ()  # the same stroke, measured again
     story_gap: float = FAR_STORY  # how much more it costs that it was fired from elsewhere, or is no shot
-    left_over_mm: float = 0.0  # of line in its photo that is no part of any mark
 
 
 @dataclass(frozen=True, eq=False)

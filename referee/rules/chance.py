@@ -13,7 +13,8 @@ import msgspec
 
 from referee.model.doubts import Why
 
-SURE_CHANCE = 0.98
+SURE_CHANCE = 0.96  # fitted to pictures far harsher than most
+PLAUSIBLE_RISK = 0.002  # another result that can be named is plausible from here on, and no call with one is sure
 Blur = Literal["edge", "end"]  # what a margin is measured to: the side of a stroke, or its tail
 
 
@@ -22,9 +23,7 @@ class Signs(NamedTuple):
 
     weak_line: float = 0.0
     vague_line: float = 0.0
-    vague_outline: float = 0.0
     weak_tank: float = 0.0
-    ink_left_over: float = 0.0
     near_story: float = 0.0
 
 
@@ -57,12 +56,15 @@ class Risks(msgspec.Struct, frozen=True):
         risks = (*margins, *(self.doubts[why] for why in sorted(clues.doubts)), self.of_misreading(clues.signs))
         return math.prod(1 - risk for risk in risks)
 
+    def is_sure(self, clues: Clues) -> bool:
+        is_close = any(self.of_margin(*margin) > PLAUSIBLE_RISK for margin in clues.margins)
+        return not clues.doubts and not is_close and self.chance(clues) >= SURE_CHANCE
+
     @property
     def sure_errors(self) -> float:
-        """The margin to an edge that makes a call sure, if all else is at its best."""
-        spare = 1 - SURE_CHANCE / (1 - self.of_misreading(Signs()))
+        """The least margin to an edge that a sure call has."""
         slope, power = self.margins["edge"]
-        return math.pow(math.log(1 / spare - 1) / slope, 1 / power)
+        return math.pow(math.log(1 / PLAUSIBLE_RISK - 1) / slope, 1 / power)
 
 
 RISKS = msgspec.json.decode(resources.files("referee.rules").joinpath("chance.json").read_bytes(), type=Risks)

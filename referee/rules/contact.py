@@ -12,7 +12,7 @@ from referee.model.doubts import Doubt, Why
 from referee.model.house_rules import HouseRules
 from referee.model.record import Verdict
 from referee.model.shapes import Outline, Stroke
-from referee.rules.chance import RISKS, SURE_CHANCE, Blur
+from referee.rules.chance import PLAUSIBLE_RISK, RISKS, Blur
 
 SURE_ERRORS = 3.0  # no measurement is taken to be out by more standard errors than this
 ERROR_GAIN = 1.15  # the gauge's own estimate is a little low on a soft picture
@@ -38,13 +38,8 @@ class Alternative:
         return self.margin_mm / max(self.error_mm, 1e-3)
 
     @property
-    def risk(self) -> float:
-        """That it is the true one, going by the margin alone."""
-        return RISKS.of_margin(self.blur, self.errors)
-
-    @property
     def plausible(self) -> bool:
-        return self.doubt is not None or self.risk > 1 - SURE_CHANCE
+        return self.doubt is not None or RISKS.of_margin(self.blur, self.errors) > PLAUSIBLE_RISK
 
 
 @dataclass(frozen=True, eq=False)

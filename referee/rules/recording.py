@@ -1,7 +1,5 @@
 """Rulings and positions as the record keeps them. report/ adds the words."""
 
-import math
-
 import numpy as np
 import shapely
 from msgspec.structs import replace
@@ -65,7 +63,7 @@ def shot_record(ruling: Ruling, effect: Effect, shooter: Tank | None, photo: Rea
         verdict=effect.verdict,
         hits=list(effect.hits),
         sure=ruling.sure,
-        chance=math.floor(1e4 * ruling.chance) / 1e4,  # down, so that it is under the limit for every unsure call
+        chance=round(ruling.chance, 4),
         margin_mm=round(nearest.margin_mm, 3) if nearest else None,
         error_mm=round(nearest.error_mm if nearest else float(np.median(ruling.stroke.errors_mm)), 3),
         runner_up=others[0].verdict if others else None,

@@ -1,6 +1,5 @@
-"""How well a shot, and all that it touched, could be read."""
+"""How well a shot, and the tanks that it left and touched, could be read."""
 
-import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,24 +8,15 @@ from referee.model.play import FAR_STORY, Firing
 from referee.model.shapes import Circle, Outline
 from referee.rules.chance import Signs
 
-# At these, or better, a sign is 0.
-PLAIN_LINE = 0.7  # a confidence
-CLEAN_LINE_MM, CLEAN_OUTLINE_MM = 0.05, 0.1  # standard errors
-SCRAP_MM = 5.0
-
-
-def _excess(value: float, usual: float) -> float:
-    return math.log(max(value / usual, 1))
+PLAIN_LINE, CLEAN_LINE_MM = 0.7, 0.05  # a confidence and a standard error: at these, or better, their signs are 0
+VAGUEST = 0.5  # more says only that the gauge was not used, as on a shot that is as short as a dash
 
 
 def signs_of(firing: Firing, touched: Iterable[Outline]) -> Signs:
-    stroke, outlines = firing.stroke, list(touched)
-    tanks = [one for one in (firing.origin, *outlines) if isinstance(one, Circle)]
+    stroke, tanks = firing.stroke, [one for one in (firing.origin, *touched) if isinstance(one, Circle)]
     return Signs(
         weak_line=max(1 - stroke.confidence / PLAIN_LINE, 0),
-        vague_line=_excess(float(np.percentile(stroke.errors_mm, 10)), CLEAN_LINE_MM),
-        vague_outline=max((_excess(float(np.median(o.errors_mm)), CLEAN_OUTLINE_MM) for o in outlines), default=0.0),
+        vague_line=float(np.clip(np.log(np.percentile(stroke.errors_mm, 10) / CLEAN_LINE_MM), 0, VAGUEST)),
         weak_tank=1 - min((tank.confidence for tank in tanks), default=1.0),
-        ink_left_over=_excess(firing.left_over_mm, SCRAP_MM),
-        near_story=max(FAR_STORY - firing.story_gap, 0) / FAR_STORY,
+        near_story=max(1 - firing.story_gap / FAR_STORY, 0),
     )

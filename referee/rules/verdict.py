@@ -8,7 +8,7 @@ from referee.model.doubts import Doubt, Why
 from referee.model.house_rules import HouseRules
 from referee.model.record import Hit, Verdict
 from referee.model.shapes import Stroke
-from referee.rules.chance import RISKS, SURE_CHANCE, Blur, Clues, Signs
+from referee.rules.chance import RISKS, Blur, Clues, Signs
 from referee.rules.contact import Alternative
 from referee.rules.meetings import Meeting
 
@@ -59,7 +59,7 @@ class Ruling:
 
     @property
     def sure(self) -> bool:
-        return self.chance >= SURE_CHANCE
+        return RISKS.is_sure(self.clues)
 
     @property
     def decisive(self) -> Meeting | None:
@@ -102,17 +102,6 @@ def _clues(rivals: Sequence[Rival], doubts: Sequence[Doubt], signs: Signs) -> Cl
     return Clues(tuple((blur, errors) for (_, blur), errors in margins.items()), frozenset(whys), signs)
 
 
-def _with_a_reason(ruling: Ruling) -> Ruling:
-    """Small risks may add up to an unsure call. The largest of them is then given as the reason."""
-    if ruling.sure or ruling.doubts or ruling.plausible_rivals:
-        return ruling
-    worst = max(ruling.rivals, key=lambda rival: rival.alternative.risk, default=None)
-    if worst is None or worst.alternative.risk < RISKS.of_misreading(ruling.clues.signs):
-        return replace(ruling, doubts=(Doubt(Why.HARD_TO_READ),))
-    doubted = replace(worst.alternative, doubt=Doubt(Why.HAIRLINE, worst.meeting.target or None))
-    return replace(ruling, rivals=[replace(r, alternative=doubted) if r is worst else r for r in ruling.rivals])
-
-
 def rule_on(
     stroke: Stroke, meetings: Iterable[Meeting], doubts: Sequence[Doubt], rules: HouseRules, signs: Signs
 ) -> Ruling:
@@ -134,4 +123,6 @@ def rule_on(
     # Two doubtful rocks hide each other from the one-at-a-time search above.
     if not any(rival.alternative.plausible for rival in rivals) and _effect(ordered, shaky, rules) != effect:
         doubts.append(Doubt(Why.SEVERAL_EDGES))
-    return _with_a_reason(Ruling(stroke, effect, ordered, rivals, tuple(doubts), _clues(rivals, doubts, signs)))
+    ruling = Ruling(stroke, effect, ordered, rivals, tuple(doubts), _clues(rivals, doubts, signs))
+    is_explained = ruling.sure or doubts or ruling.plausible_rivals
+    return ruling if is_explained else replace(ruling, doubts=(Doubt(Why.HARD_TO_READ),))

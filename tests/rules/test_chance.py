@@ -11,7 +11,7 @@ from calibration.chance.fit import fitted
 from referee.model.doubts import Why
 from referee.model.record import Correction
 from referee.rules.chance import RISKS, SURE_CHANCE, Clues, Signs
-from tests.shapes import HAIRLINE_GRAZE, THROUGH, circle, game, open_fires, opposed, rock, stroke, whys
+from tests.shapes import HAIRLINE_GRAZE, THROUGH, circle, game, open_fires, opposed, stroke, whys
 
 
 def call(*marks, line=None):
@@ -21,25 +21,24 @@ def call(*marks, line=None):
 
 def test_the_chance_rises_with_the_margin_and_a_call_is_sure_from_one_chance_on():
     shots = [call(line=open_fires(aside)) for aside in np.arange(3.21, 3.4, 0.01)]
-    chances = [shot.chance for shot in shots]
-    assert chances == sorted(chances)
-    assert chances[0] < 0.9 < SURE_CHANCE < chances[-1]
-    assert all(shot.sure == (shot.chance >= SURE_CHANCE) == (not shot.doubts) for shot in shots)
+    chances, are_sure = [shot.chance for shot in shots], [shot.sure for shot in shots]
+    assert (chances, are_sure) == (sorted(chances), sorted(are_sure))
+    assert chances[0] < 0.9 < SURE_CHANCE < chances[are_sure.index(True)]
+    assert all(shot.sure == (not shot.doubts) for shot in shots)
 
 
-def test_a_plain_block_by_a_rock_with_no_sharp_edge_is_unsure_and_says_why():
-    sharp = rock(50, 150)
-    shots = [call(one) for one in (sharp, replace(sharp, errors_mm=sharp.errors_mm + 0.8))]
-    assert [(shot.verdict, shot.sure) for shot in shots] == [("blocked", True), ("blocked", False)]
+def test_a_plain_hit_by_a_line_that_is_hard_to_read_is_unsure_and_says_why():
+    plain = open_fires(THROUGH)
+    shots = [call(line=line) for line in (plain, replace(plain, confidence=0.2, errors_mm=plain.errors_mm + 0.1))]
+    assert [(shot.verdict, shot.sure) for shot in shots] == [("destroyed", True), ("destroyed", False)]
     assert whys(shots[1]) == [Why.HARD_TO_READ]
     assert "hard to read" in shots[1].reason
 
 
-def test_near_misses_that_are_each_sure_add_up_to_an_unsure_call():
-    aside = next(aside for aside in np.arange(3.21, 3.5, 0.002) if call(line=open_fires(aside)).sure) + 0.002
-    others = [circle(50, y, "filled") for y in (200, 220, 240)]
-    shot = call(*others, *(circle(x, 30) for x in (80, 100, 120)), line=open_fires(aside))
-    assert (shot.verdict, shot.sure, whys(shot)) == ("missed", False, [Why.HAIRLINE])
+def test_each_near_miss_takes_from_the_chance():
+    others = [*(circle(50, y, "filled") for y in (200, 220)), *(circle(x, 30) for x in (80, 100))]
+    one, three = (call(*marks, line=open_fires(3.23)).chance for marks in ((), others))
+    assert three == pytest.approx(one**3, abs=0.03)
 
 
 def test_a_persons_word_has_no_chance():
@@ -49,7 +48,7 @@ def test_a_persons_word_has_no_chance():
 
 
 @pytest.mark.parametrize("why", Why)
-def test_no_call_with_a_doubt_is_sure(why):
+def test_every_doubt_has_a_risk_that_no_sure_call_has(why):
     assert RISKS.chance(Clues((), frozenset({why}), Signs())) < SURE_CHANCE
 
 
