@@ -21,7 +21,7 @@ from referee.rules.chance import RISKS, SURE_CHANCE
 from referee.runtime.cores import use_threads
 
 KEPT_BACK = ("crayon", "coloured", "tablet", "bleeding", "photocopy")  # looks that the fit never sees
-BANDS = (0, 0.5, 0.7, 0.85, 0.92, 0.96, 0.98, 0.99, 1.01)  # of the chance
+BANDS = (0, 0.5, 0.7, 0.85, 0.91, 0.95, 0.98, 0.99, 1.01)  # of the chance
 
 
 def _calls(options: argparse.Namespace, wanted: tuple[Kind, int]) -> list[Call]:

@@ -90,6 +90,11 @@ def with_map_whole(
     return whole, armies
 
 
+def _is_drawn_already(place: Place, marks: Marks) -> bool:
+    """One scribble is one wreck, however many trails seem to end under it."""
+    return place.wreck_cost is not None and any(c.distance_mm(place.circle.centre_mm) < 0 for c in marks.circles)
+
+
 def evidence_of(
     photos: Sequence[Marks],
     drawn: Sequence[Place],
@@ -109,8 +114,9 @@ def evidence_of(
         if photo or has_begun:
             places += list(unseen_shooters(photo, photos, left + places, tank_mm))
             dashed, undrawn = dashed_ways(photo, photos, places, ink, tank_mm, rules)
-            if not photo and not is_a_battle:  # among writing or a diagram, a dashed line leads to no tank
-                dashed, undrawn = [way for way in dashed if way.start.drawn and way.end.drawn], []
+            if not photo:  # among writing or a diagram, a dashed line leads to no tank
+                undrawn = [place for place in undrawn if is_a_battle and not _is_drawn_already(place, marks)]
+                dashed = [way for way in dashed if all(p.drawn or p in undrawn for p in (way.start, way.end))]
             places += undrawn
             ways += [*dashed, *leaps(photo, places, ink, dashed), *flicks(photo, marks, places, rules)]
             newcomers.update(new_tanks(photo, marks, places, ink, rules) if photo else ())

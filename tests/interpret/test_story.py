@@ -266,3 +266,9 @@ def test_a_dashed_line_from_a_circle_of_a_diagram_leads_to_no_tank():
         [circle(50, 30), circle(150, 200), stroke((50, 33), (50, 150)), *trail(150, 200, [5] * 5, redrawn=False)]
     )
     assert sorted(tank.at_mm for tank in record.photos[0].tanks) == [(50, 30), (150, 200)]
+
+
+def test_a_ruled_line_that_ends_at_a_rock_is_not_its_lost_side():
+    ruling = stroke((110, 150), (40, 150), fade=0.0)
+    (shot,) = game(opposed(rock(125, 150, 15), ruling), [open_fires(THROUGH)]).shots
+    assert (shot.verdict, shot.sure) == ("destroyed", True)

@@ -230,9 +230,3 @@ def test_long_lines_between_an_open_and_a_filled_circle_do_not_make_them_one_tan
 def test_a_tail_that_is_lost_in_older_ink_may_swerve_a_little(aside, is_sure):
     called = shot(stroke((50, 33), (50 + aside, 60), (50 + aside, 245), ends=(StrokeEnd(), StrokeEnd(overrun_mm=30))))
     assert (called.verdict, called.sure) == ("missed", is_sure)
-
-
-def test_a_ruled_line_that_ends_at_a_rock_is_not_its_lost_side():
-    ruling = stroke((110, 150), (40, 150), fade=0.0)
-    (shot,) = game(opposed(rock(125, 150, 15), ruling), [open_fires(THROUGH)]).shots
-    assert (shot.verdict, shot.sure) == ("destroyed", True)
