@@ -39,7 +39,9 @@ def _best_measured(
 
     def ruled(stroke: Stroke) -> Ruling:
         meetings = list(meetings_of(stroke, shooter, firing.unsure_circles, position, setting.rules))
-        touched = (meeting.contact.outline for meeting in meetings if meeting.contact.result != "missed")
+        touched = (
+            position.tanks[m.target].circle for m in meetings if m.kind == "tank" and m.contact.result != "missed"
+        )
         return rule_on(stroke, meetings, doubts, setting.rules, signs_of(firing, touched))
 
     first = ruled(firing.stroke)
