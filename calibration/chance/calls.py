@@ -20,9 +20,7 @@ CLOSE_MM = 0.5  # of a true margin
 @dataclass(frozen=True)
 class Call:
     kind: Kind
-    seed: int
     trait: str
-    photo: int
     clues: Clues
     is_right: bool
     is_plain: bool
@@ -49,9 +47,7 @@ def calls_in(case: Case, readings: Sequence[Reading]) -> list[Call]:
     return [
         Call(
             case.kind,
-            case.seed,
             case.trait,
-            result.photo,
             clues[id(result.call.contacts)],
             result.value,
             result.true_margin_mm >= PLAIN_MM,

@@ -134,16 +134,20 @@ class Puzzle:
         found = self._searched(self._best_cost + within, True)
         return found[1] if found else UNKNOWN if self._was_cut_short else None
 
+    def _is_dear_to_drop(self, choices: Sequence[int], within: float) -> bool:
+        """Whether the first answer already shows that no set without these is `within` so much of the best."""
+        return bool(self._least_cost + self._costs_of_dropping[[*set(choices)]].sum() > self._best_cost + within)
+
     def rival_without(self, choices: Sequence[int], within: float) -> Chosen | None:
         """A set with none of these choices that costs at most `within` more than the best; None if there is none."""
-        if self._least_cost + self._costs_of_dropping[[*set(choices)]].sum() > self._best_cost + within:
+        if self._is_dear_to_drop(choices, within):
             return None
         with self._fixed(choices, 0.0):
             return self._rival(within)
 
     def least_cost_without(self, choices: Sequence[int], within: float) -> float:
         """How much more than the best a set with none of these choices costs at least; at most `within`."""
-        if self._least_cost + self._costs_of_dropping[[*set(choices)]].sum() > self._best_cost + within:
+        if self._is_dear_to_drop(choices, within):
             return within
         with self._fixed(choices, 0.0):
             relaxed = self._by_fractions(self._best_cost + within)

@@ -65,5 +65,5 @@ def test_the_fit_finds_the_risks_that_made_its_calls():
         Clues((("edge", rng.uniform(0, 6)),), frozenset([Why.SLIVER][: n % 10 == 0]), Signs(weak_tank=n % 3 / 2))
         for n in range(3000)
     ]
-    found = fitted([Call("game", 0, "", 0, one, rng.random() < true.chance(one), True, None) for one in clues])
+    found = fitted([Call("game", "", one, rng.random() < true.chance(one), True, None) for one in clues])
     assert max(abs(found.chance(one) - true.chance(one)) for one in clues) < 0.07
