@@ -10,6 +10,7 @@ import shapely
 
 from referee.interpret.figures import with_dots_aligned
 from referee.interpret.ink import HIDING_MM, Ink
+from referee.interpret.origins import CLEAR_FADE
 from referee.interpret.places import PLAIN_CIRCLE, Place, undrawn_place
 from referee.model.curves import Array, runs, unit
 from referee.model.house_rules import HouseRules
@@ -196,9 +197,12 @@ def dashed_ways(
     if not (dashes := list(same_ink)) or not known:
         return [], []
     links, undrawn = _Links(dashes, known, ink, photo), list[Place]()
+    rows = _rows_among(photos[photo].strokes if photo else (), dashes)
+    in_rows = {dash for line, row in rows.items() if len(row) > 1 and abs(line.fade) < CLEAR_FADE for dash in row}
     for tip in range(len(links.tips)):
-        # With no circle to vouch for it, a stroke at a trail's end is a shot, not a dash.
-        if links.is_loose(tip) and dashes[tip // 2].confidence and not links.is_loose(tip ^ 1):
+        # With no circle to vouch for it, a stroke at a trail's end is a shot, unless it is even and in pieces.
+        is_a_dash = dashes[tip // 2].confidence or dashes[tip // 2] in in_rows
+        if is_a_dash and links.is_loose(tip) and not links.is_loose(tip ^ 1):
             ahead_mm = 0 if photo else tank_mm / 2 + 1.5  # in a lone photo, the circle is there and was not seen
             undrawn.append(undrawn_place(links.tips[tip] + links.outward[tip] * ahead_mm, tank_mm, photo, photos))
             links.to_places[tip] += [(0.0, undrawn[-1])] * bool(photo)
@@ -207,7 +211,6 @@ def dashed_ways(
     costs, ways = [_dash_cost(dash, usual_mm) for dash in dashes], []
     most = max(2 * rules.max_dashes + 3, MOST_DASHES * bool(photo))  # a circle in mid-journey may be lost
     firsts = links.by_place()
-    rows = _rows_among(photos[photo].strokes if photo else (), dashes)
     for start in (place for place in known + ([] if photo else undrawn) if place in firsts):
         found: dict[Place, list[Way]] = defaultdict(list)
         for cost, tips, end in sorted(_followed(firsts[start], links, costs, most, rules), key=lambda chain: chain[0]):
