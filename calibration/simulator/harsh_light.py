@@ -10,10 +10,10 @@ from referee.model.curves import Array, heading, rotated
 BURNT_OUT = 0.85  # under this much glare no ink shows
 
 
-def with_hard_shadow(rng: Rng, scene: Array, px_per_mm: float) -> Array:
+def with_hard_shadow(rng: Rng, scene: Array, px_per_mm: float, hand_share: float = 0.3) -> Array:
     """Of a hand, a phone, a pen or a window's bars."""
     at, angle = rng.uniform(0.1, 0.9, 2) * scene.shape[1::-1], any_angle(rng)
-    if rng.random() < 0.3:
+    if rng.random() < hand_share:
         shade = hand_mask(rng, scene.shape, at + heading(angle) * 60 * px_per_mm, px_per_mm)
     else:
         width_mm, length_mm = pick(rng, [log_uniform(rng, 4, 12), rng.uniform(40, 150)]), pick(rng, [140, 600])

@@ -6,7 +6,7 @@ import numpy as np
 
 from calibration.simulator import figures, handwriting
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
-from calibration.simulator.ink import Mark, Pen, any_pen, random_pen
+from calibration.simulator.ink import Mark, Pen, any_pen, drawn, random_pen
 from calibration.simulator.manner import Manner, pens_for
 from calibration.simulator.skirmish import CLOSING_GAP_SHARE
 from referee.model.curves import Array, heading, interpolated, length, rotated
@@ -32,8 +32,10 @@ def _army(rng: Rng, manner: Manner, pen: Pen, through_mm: Array) -> list[Mark]:
     own = replace(manner, figure=(figure, figure), filling=pick(rng, [None, "solid", *figures.FILLINGS]))
     step = heading(_any_way(rng)) * max(1.7 * size_mm, log_uniform(rng, 12, 42))
     astray_mm, sloppiness = pick(rng, [0, 0.7, 3]), pick(rng, [0, 0.5, 0.8, 1.3])
-    places = (through_mm + n * step + rng.normal(0, astray_mm, 2) for n in range(-3, 4))
-    return [own.tank(rng, pen, at, size_mm, fill, sloppiness) for at in places if np.abs(at).max() < 50]
+    places = [through_mm + n * step + rng.normal(0, astray_mm, 2) for n in range(-3, 4)]
+    huddled = [at + heading(any_angle(rng)) * size_mm * rng.uniform(1.05, 1.5) for at in places if rng.random() < 0.2]
+    tanks = [own.tank(rng, pen, at, size_mm, fill, sloppiness) for at in places + huddled if np.abs(at).max() < 50]
+    return [tank for n, tank in enumerate(tanks) if not any(tank.body.intersects(other.body) for other in tanks[:n])]
 
 
 def _rocks(rng: Rng, pen: Pen, clear_of: list[Mark]) -> list[Mark]:
@@ -47,9 +49,19 @@ def _rocks(rng: Rng, pen: Pen, clear_of: list[Mark]) -> list[Mark]:
     return rocks
 
 
+def _crescent(rng: Rng, pen: Pen, at_mm: Array) -> Mark:
+    """Its bay is walled in on three sides, and is no part of it."""
+    arc = heading(np.linspace(-1, 1, pick(rng, [5, 9, 40])) * rng.uniform(0.9, 1.9))
+    bay = arc - (arc - arc[0]) * (rng.uniform(0.2, 0.7), 0)
+    path = np.vstack([arc, bay[-2::-1]]) * log_uniform(rng, 8, 22) * (rng.uniform(0.7, 1.6), 1)
+    return drawn(rng, "rock", pen, [handwriting.shaky(rng, rotated(path, any_angle(rng)) + at_mm, 0.1)])
+
+
 def rocky_ground(rng: Rng, manner: Manner) -> Drawing:
     """Rocks of every make, a few tanks of the same pens to tell them from, and shots that end in them or go on."""
     pens, bodies, shots = pens_for(rng, manner), list[Mark](), list[Mark]()
+    if rng.random() < 0.3:
+        bodies.append(_crescent(rng, pens[0], rng.uniform(-15, 15, 2)))
     for at in rng.uniform(-24, 24, (4, 2)):
         parts = figures.rock(rng, pick(rng, pens), at, log_uniform(rng, max(13, 2 * manner.tank_mm[0]), 48))
         bodies += parts * all(parts[0].body.distance(other.body) > 2 for other in bodies)

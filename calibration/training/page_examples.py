@@ -113,14 +113,14 @@ def _with_shade_over_an_edge(rng: Rng, exposure: Array, corners_px: Array) -> Ar
 
 
 def _developed(rng: Rng, scene: Array, corners_px: Array | None, is_all_paper: bool, looks_kept_back: bool) -> Array:
-    """Lit, photographed, and now and then passed through an app. A bleached table would pass for a scanned page."""
+    """Lit, photographed, and now and then passed through an app. A bare table, bleached, would pass for a page."""
     if rng.random() < 0.08:
         scene, _ = with_glare(rng, scene, 0.9, rng.uniform(0.4, 1.5))
     shadows, second_lamp = pick(rng, [0, 0, 1, 1, 2]), rng.normal(0, 0.4) * (rng.random() < 0.2)
     exposure = camera.lit(rng, scene, 0.9, shadows, second_lamp) * np.float32(log_uniform(rng, 0.55, 1.35))
     if shadows < 2 and corners_px is not None and rng.random() < 0.35:
         exposure = _with_shade_over_an_edge(rng, exposure, corners_px)
-    elif shadows < 2 and rng.random() < 0.2:
+    if shadows < 2 and rng.random() < 0.2:
         exposure = with_hard_shadow(rng, exposure, 0.9)
     exposure *= tinted(np.exp(rng.uniform(0, 0.25) * clouds(rng, scene.shape, rng.uniform(120, 400))), np.ones(3))
     if rng.random() < 0.35:  # a lamp reflected in the table, or a streak of daylight
@@ -132,7 +132,8 @@ def _developed(rng: Rng, scene: Array, corners_px: Array | None, is_all_paper: b
     photo = camera.developed(rng, cv2.GaussianBlur(exposure, (0, 0), rng.uniform(0.3, 0.9)), optics)
     if looks_kept_back:
         return pick(rng, [filters.dithered, filters.off_a_screen, filters.cartooned])(rng, photo, 1.5)
-    return filters.scanned(rng, photo, 1.5) if is_all_paper and rng.random() < 0.3 else photo
+    is_whole = corners_px is not None and (np.abs(corners_px / scene.shape[1::-1] - 0.5) < 0.5).all()
+    return filters.scanned(rng, photo, 1.5) if rng.random() < 0.3 * is_all_paper + 0.18 * is_whole else photo
 
 
 def page_example(rng: Rng, marks: list[Mark], extras: Extras) -> tuple[Array, Array]:

@@ -66,7 +66,7 @@ def _exposed(rng: Rng, seen: Array, px_per_mm: float, optics: camera.Optics) -> 
     shadows = pick(rng, [0, 0, 0, 0, 0, 1, 1, 1, 2])
     exposure = camera.lit(rng, seen, px_per_mm, shadows, rng.normal(0, 0.4) * (rng.random() < 0.2))
     if not shadows and rng.random() < 0.25:
-        exposure = with_hard_shadow(rng, exposure, px_per_mm)
+        exposure = with_hard_shadow(rng, exposure, px_per_mm, hand_share=0.55)  # fingertips pass for rocks
     if rng.random() < 0.2:  # haze or sheen lifts the blacks
         sheen = np.clip(rng.uniform(0, 0.22) + 0.06 * clouds(rng, seen.shape, 60 * px_per_mm), 0, 1)
         exposure += (exposure.max() - exposure) * tinted(sheen, np.ones(3))
@@ -181,7 +181,7 @@ def _with_things(rng: Rng, scene: Array, px_per_mm: float) -> tuple[Array, Array
         (table.with_pen, 0.07, 0.35),
         (table.with_hand, 0.05, 0.9),
         (table.with_finger, 0.04, 0.3),
-        (_with_thing, 0.04, 0.3),
+        (_with_thing, 0.07, 0.3),
     ):
         if rng.random() < chance:
             scene, covered = add(rng, scene, len(scene) * (0.5 + rng.normal(0, spread, 2)), px_per_mm)

@@ -40,6 +40,7 @@ from referee.vision.unseen import Masks, areas_of, glare_apart, is_large, light_
 
 STILL_ITS_INK = 0.8  # of the ink that shows beside a hand, if this is the same sheet
 SAME_SHEET = (0.7, 0.88)  # the share of the old ink in plain view that must still be there; and after a weak fit
+FOLLOWS_ON = 0.15  # of the last photo's new ink: other lines cross less of it by chance
 WHOLE_SHEET = 0.9  # with this much in view, so are its edges
 PART_OF_THE_SHEET = 0.45  # a photo that shows less than this, and no new play, is a close-up
 FAINTEST_SMUDGE, SOLID = 0.08, 0.6  # of darkness
@@ -172,13 +173,22 @@ def _why_ink_is_missing(photo: Comparison, sheet: Sheet) -> str:
     return EARLIER if share(own, sheet.ink) > SAME_SHEET[1] and share(old, own) < SAME_SHEET[1] else ANOTHER_SHEET
 
 
+def _follows_on(sheet: Sheet, expected: Array, there: Array) -> bool:
+    """All older ink is `there`, and some of the last photo's. Then the rest of that was a shadow's rim."""
+    if sheet.newest is None:
+        return False
+    older, newest = there[expected & ~sheet.newest], there[expected & sheet.newest]
+    is_whole = older.sum() > max(LEAST_INK_PX, CONVINCING * len(older))
+    return bool(is_whole and newest.sum() > max(LEAST_INK_PX, FOLLOWS_ON * len(newest)))
+
+
 def _problem(photo: Comparison, sheet: Sheet, hidden: Array) -> str | None:
     flat, fit, expected = photo.flat, photo.registration.fit, sheet.landmarks & photo.clear
     there = grown((photo.layers[Layer.INK] > 0.15) | (flat.dark > SOLID), 0.5)
     known, in_view, found = map(np.count_nonzero, (sheet.landmarks, expected, expected & there))
     blurred = _sharpness_problem(photo.page, flat, expected)
-    lacks_ink = fit < CONVINCING and found < SAME_SHEET[int(fit < WEAK_FIT)] * in_view
-    is_lost = fit < 0.4 or lacks_ink or in_view < 0.02 * known
+    lacks_ink = fit < 0.4 or (fit < CONVINCING and found < SAME_SHEET[int(fit < WEAK_FIT)] * in_view)
+    is_lost = (lacks_ink and not _follows_on(sheet, expected, there)) or in_view < 0.02 * known
     if known and (is_lost or _fits_by_chance(photo)):
         beyond_mm2 = sum(part.area.area for part in photo.unseen if part.why == "out_of_frame")
         is_misplaced = _fits_by_chance(photo) and beyond_mm2 * PX_PER_MM**2 > PART_OF_THE_SHEET * flat.in_view.size

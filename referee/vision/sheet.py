@@ -41,6 +41,7 @@ class Sheet:
     unseen: tuple[Unseen, ...] = ()  # in `latest`
     has_facing_page: bool = False
     paper_level: float = 0.0  # in the first photo, as it was taken
+    newest: Array | None = None  # the ink that only the last photo has shown, unless that was the first
 
     @cached_property
     def landmarks(self) -> Array:
@@ -107,6 +108,7 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
         ink=known | (added := new_ink | (ink & ~sheet.seen)),
         lasting=(known & ~gone) | (sheet.lasting & ~clear) | added,
         seen=sheet.seen | clear,
+        newest=added & ~known,
         anchor=anchor,
         latest=flat,
     )

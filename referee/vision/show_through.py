@@ -11,7 +11,7 @@ import numpy as np
 from referee.vision.ink.masks import as_polyline, disc, grown
 from referee.vision.ink.regions import cells_of
 from referee.vision.ink.segment import Layers, widened
-from referee.vision.marks.bodies import ROUGH_MM, darkness_round
+from referee.vision.marks.bodies import PLAIN_TANK, ROUGH_MM, darkness_round
 from referee.vision.marks.detect import LEAST_CHANCE, detect_tanks
 from referee.vision.marks.stationery import HOLE_INSET_MM
 from referee.vision.page.flatten import Flat
@@ -34,7 +34,8 @@ def without_show_through(layers: Layers, flat: Flat) -> tuple[Layers, bool]:
     dark = np.array([np.median(darkness_round(tank, flat, ROUGH_MM)) for tank in tanks])
     inks = dark / [FILLED_GAIN if tank.style == "filled" else 1 for tank in tanks]
     is_no_hole = np.minimum(places, size_mm - places)[:, across] > HOLE_INSET_MM
-    ends = (inks[is_no_hole & (np.abs(places[:, along] / size_mm[along] - end) < HOME)] for end in (0, 1))
+    is_plain = is_no_hole & np.array([tank.confidence > PLAIN_TANK for tank in tanks], bool)  # and so no letter
+    ends = (inks[is_plain & (np.abs(places[:, along] / size_mm[along] - end) < HOME)] for end in (0, 1))
     armies = [np.sort(end)[-2] for end in ends if len(end) > 1]  # the darkest alone may be a wreck
     is_ghost = inks < PALE * min(armies, default=0)
     are_many = bool(is_ghost.sum() >= LEAST_PALE_SIDE)

@@ -261,6 +261,13 @@ def test_a_trail_that_is_also_traced_as_a_line_with_skips_is_no_second_shot():
     assert (len(turn.moves[0].dashes_mm), turn.shot.shooter) == (5, "O1")
 
 
+@pytest.mark.parametrize(("fade", "moves"), [(0.0, 1), (0.5, 0)])
+def test_with_no_circle_at_its_end_such_a_line_is_a_move_if_it_is_even_and_a_shot_if_it_fades(fade, moves):
+    unsure = [replace(dash, confidence=0.0) for dash in trail(150, 30, (6, 13, 6, 6, 6), gap=1.0, redrawn=False)]
+    (turn,) = game(opposed(), [*unsure, stroke((150, 34), (150, 75), fade=fade)]).turns
+    assert (len(turn.moves), turn.shot is None) == (moves, bool(moves))
+
+
 def test_a_dashed_line_from_a_circle_of_a_diagram_leads_to_no_tank():
     record = game(
         [circle(50, 30), circle(150, 200), stroke((50, 33), (50, 150)), *trail(150, 200, [5] * 5, redrawn=False)]

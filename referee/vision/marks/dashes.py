@@ -1,7 +1,7 @@
 """Dashes, each measured along its curve.
 
 They are followed on the network's centre lines. Its cells, which each speak for one middle, lose a dash that another
-crosses, so those give only the dots.
+crosses, so those give only the dots, and a second opinion on a long dash.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ from referee.model.shapes import DOT_MM, LONGEST_DASH_MM, Blot, Circle, Dash, St
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import across, as_polyline, at_points
 from referee.vision.ink.segment import Layers
-from referee.vision.marks.detect import detect_dots
+from referee.vision.marks.detect import detect_dots, share_for_whole
 from referee.vision.marks.tracing import seeds_on
 from referee.vision.page.light import PX_PER_MM
 
@@ -27,6 +27,7 @@ A_TRACE, LOST_TIP_MM = 0.1, (0.45, 1.2)  # the second: more than any end fades o
 SHORTEST_MM, CURVED_MM = 2.0, 6.0  # a dash that is shorter than the second is as good as straight
 SCRAP_MM, ORDINARY_MM = 2.8, (2.5, 7.6)
 NECK, SLIGHT_NECK, NECK_POINTS = 0.7, 0.85, 22  # a long dash pales too, where the pen lightens, but seldom by so much
+SAID_WHOLE = 0.4  # of its cells. Fewer do not split it: they also misjudge the long dashes of an unfamiliar pen
 BREAK_MM = 0.4  # narrower than any gap that a player means to leave
 LEAST_OWN = 0.4  # of a dash: more than this lies on no other
 DASH_LIKE, DASH_LIKE_UNDER_A_SHOT = 0.15, 0.5  # the least mean chance along a dash
@@ -77,21 +78,20 @@ def _depths(profile: Array) -> Array:
     return shares
 
 
-def _split_at_neck(dash: Dash, said: Array, dark: Array) -> list[Dash]:
+def _split_at_neck(dash: Dash, layers: Layers, dark: Array) -> list[Dash]:
     """Two ordinary dashes whose gap has all but closed pass for a long one. Both pictures are a little paler there."""
+    if dash.length_mm < ORDINARY_MM[1]:
+        return [dash]
     along = distances_along(path := resampled(dash.path_mm, 0.1))
-    parts_mm = np.array([along, along[-1] - along])
+    parts_mm, band = np.array([along, along[-1] - along]), across(path, ASIDE_MM)
     leaves_two = (parts_mm.min(axis=0) > ORDINARY_MM[0]) & (parts_mm.max(axis=0) < ORDINARY_MM[1])
-    if dash.length_mm < ORDINARY_MM[1] or not leaves_two.any():
-        return [dash]
-    band = across(path, ASIDE_MM)
-    depths = np.mean([_depths(smoothed(at_points(plane, band).max(axis=1), 1.5)) for plane in (said, dark)], axis=0)
-    neck = int(np.where(leaves_two, depths, 1).argmin())
-    if not leaves_two[neck] or depths[neck] > SLIGHT_NECK:
-        return [dash]
-    if depths[neck] > NECK:  # then no flag on it is sure
+    profiles = (smoothed(at_points(plane, band).max(axis=1), 1.5) for plane in (layers[Layer.DASH], dark))
+    depths = np.where(leaves_two, np.mean([*map(_depths, profiles)], axis=0), 1)
+    if depths[neck := int(depths.argmin())] <= NECK:
+        return [replace(dash, path_mm=resampled(half, 0.4)) for half in (path[: neck - 1], path[neck + 2 :])]
+    if depths[neck] <= SLIGHT_NECK or share_for_whole(dash, layers) < SAID_WHOLE:  # then no flag on it is sure
         return [replace(dash, error_mm=max(dash.error_mm, 0.4 * (dash.length_mm - ORDINARY_MM[1])))]
-    return [replace(dash, path_mm=resampled(half, 0.4)) for half in (path[: neck - 1], path[neck + 2 :])]
+    return [dash]
 
 
 def _with_scraps_joined(lines: list[Dash]) -> list[Dash]:
@@ -126,7 +126,7 @@ def detect_dashes(layers: Layers, dark: Array, strokes: Sequence[Stroke]) -> lis
     for shot in shots:
         cv2.polylines(rest, as_polyline(shot.path_mm[::3]), False, 0, SHOT_WIDTH_PX)
     lines = _with_scraps_joined([*_short_lines(cv2.min(layers[Layer.DASH] + rest, 1), dark)])
-    for dash in (part for line in lines for part in _split_at_neck(line, layers[Layer.DASH], dark)):
+    for dash in (part for line in lines for part in _split_at_neck(line, layers, dark)):
         own, crossed = (at_points(layers[layer], dash.path_mm).mean() for layer in (Layer.DASH, Layer.CROSS))
         fired = at_points(rest, dash.path_mm).mean() if dash.length_mm < SCRAP_MM else 0.0  # too short to be stretched
         under = [stroke for stroke in strokes if stroke.runs_over(dash)]

@@ -48,10 +48,12 @@ def _course(line: Array) -> Array:
 
 
 def _ridges(gained: Array, width_mm: float) -> Array:
-    """How far each place of a strip stands above its lower side."""
+    """How far each place of a strip stands above its lower side, once anything broader than a line is taken off."""
     soft = cv2.GaussianBlur(gained, (3, 0), 0, sigmaY=max(width_mm / 3, 0.2) / ACROSS_MM)
     soft -= cv2.blur(np.median(soft[::4], axis=0, keepdims=True), (3, 1))
     side = round((0.6 + width_mm) / ACROSS_MM)
+    for _ in range(3):  # less leaves the crest of a pen's shadow
+        soft -= cv2.GaussianBlur(soft, (1, 0), 0, sigmaY=side)
     ridges: Array = soft - np.maximum(np.minimum(np.roll(soft, side, 0), np.roll(soft, -side, 0)), 0)
     return ridges
 
@@ -66,7 +68,7 @@ def _evidence(strip: Array, other_marks: Sequence[Array], around: Surroundings) 
     """For the line being at each place of the strip's part ahead. Other ink says little either way."""
     (gained, before), middle, behind = around.darkness_at(strip), len(ACROSS) // 2, np.s_[: -len(AHEAD)]
     profile = np.median(gained[middle - 12 : middle + 13, behind], axis=1)
-    ridges = _ridges(gained, ACROSS_MM * float((profile > profile.max() / 2).sum()))
+    ridges = _ridges(gained, ACROSS_MM * float((profile > (profile.max() + profile.min()) / 2).sum()))
     ridges -= np.median(ridges[::4])
     noise = np.maximum(1.5 * cv2.blur(np.median(np.abs(ridges[::4]), axis=0, keepdims=True), (15, 1)), 0.002)
     own = float(np.median(ridges[middle - 2 : middle + 3, behind].max(axis=0)))

@@ -118,7 +118,7 @@ def enclosed(layers: Layers, flat: Flat) -> list[Patch]:
         return []
     body = rock + layers[Layer.OPEN_TANK] + layers[Layer.FILLED_TANK]
     drawn = (layers[Layer.NEW_INK] > 0.3) & ~(grown(layers[Layer.DASH] > 0.5, 0.5) & (body < 0.2))
-    walls = drawn | (layers[Layer.ROCK_EDGE] > 0.5) | (rock > 0.95)
+    walls = drawn | (layers[Layer.ROCK_EDGE] > 0.5)
     room_mm = cv2.distanceTransform((~walls).view(np.uint8), cv2.DIST_L2, 5) / PX_PER_MM
     floor = np.zeros(rock.shape, bool)
     for gap_mm in ROCK_GAPS_MM:

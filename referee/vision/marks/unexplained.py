@@ -47,15 +47,14 @@ def lost_rocks(layers: Layers, bodies: Marks) -> list[Patch]:
 
 
 def has_vanished(area: BaseGeometry, page: Array, earlier: Array, clear: Array) -> bool:
-    """Ink stays. A shadow does not, nor a thing that lay on the paper."""
+    """Ink stays. A shadow does not, nor a thing that lay on the paper. Ruling evens out in the mean round its edge."""
     band = across(
         ring_resampled(shapely.get_coordinates(shapely.get_exterior_ring(area)), 1.5),
         ON_EDGE_MM + OFF_EDGE_MM,
         closed=True,
     )
-    levels = (at_points(picture, band, PAPER_LEVEL).mean(axis=2) for picture in (page, earlier))
-    steps = (np.median(one[:, len(ON_EDGE_MM) :], axis=1) - one[:, : len(ON_EDGE_MM)].min(axis=1) for one in levels)
-    now, before = (np.percentile(step, 75) for step in steps)
+    levels = (np.log(at_points(picture, band, PAPER_LEVEL).mean(axis=(0, 2)) + 1) for picture in (page, earlier))
+    now, before = (one[len(ON_EDGE_MM) :].max() - one[: len(ON_EDGE_MM)].min() for one in levels)
     return bool(now < VANISHED * before and at_points(clear, band[:, 0], outside=1).mean() > IN_VIEW)
 
 

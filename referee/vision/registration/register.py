@@ -26,7 +26,7 @@ from referee.vision.spread import halves
 
 CONVINCING = 0.96  # a fit this good ends the search
 RIGHT_PLACE = 0.88  # one this good has found the sheet, though a corner may still be millimetres out
-WEAK_FIT = 0.75  # one this good, of a sheet whose corners are known, is not worth seconds of searching by the ink
+WEAK_FIT = 0.75  # one this good, of a sheet whose corners are known, is not worth seconds of sweeping
 LEAST_INK_PX = 60  # with less there is nothing to align by
 COARSE_PX_PER_MM = PX_PER_MM / 2
 STILL_MM = 8.0  # a page that has moved no further lies under a fixed camera
@@ -129,7 +129,7 @@ def _likeliest_first(photo: Pyramid, guesses: list[Warp], sheet: Sheet) -> list[
     return sorted(guesses, key=promise, reverse=True)
 
 
-def _searched_guesses(photo: Pyramid, corners_px: Array | None, sheet: Sheet) -> Iterator[Warp]:
+def _searched_guesses(photo: Pyramid, corners_px: Array | None, sheet: Sheet, thorough: bool) -> Iterator[Warp]:
     """From the ink alone: for a photo with no edges in view, or with the wrong ones found."""
     own = first_frame(photo, corners_px, Hints()).warp
     flat = flattened(photo, own, corners_px is not None)
@@ -141,7 +141,8 @@ def _searched_guesses(photo: Pyramid, corners_px: Array | None, sheet: Sheet) ->
     polish = partial(polished, InkField(known, sheet.seen), InkField(ink, view))
     hardly_moved = search.by_nudging(np.linalg.solve(own.homography, sheet.page.warp.homography), known)
     given: list[Warp] = []
-    for guesses in (chain(search.by_features(known, ink), hardly_moved), search.by_sweeping(known, ink, view)):
+    quick = search.by_features(known, ink)
+    for guesses in (chain(quick, hardly_moved), search.by_sweeping(known, ink, view)) if thorough else [quick]:
         ranked = sorted(map(polish, guesses), key=lambda found: -found[0])
         warps = (Warp(sheet.page.warp.size_mm, own.homography @ homography) for fit, homography in ranked if fit > 0.4)
         fresh = (
@@ -188,8 +189,9 @@ def register(prepared: Prepared, sheet: Sheet) -> Registration:
         yield from _likeliest_first(photo, _ways_round(photo, prepared.corners_px, sheet), sheet)[:2]
         if best.fit < WEAK_FIT:
             yield from _likeliest_first(photo, _mirrored_guesses(prepared, sheet), sheet)[:1]
-        if best.fit < WEAK_FIT or prepared.corners_px is None or not sheet.has_edges:
-            yield from _searched_guesses(photo, prepared.corners_px, sheet)
+        thorough = best.fit < WEAK_FIT or prepared.corners_px is None or not sheet.has_edges
+        if thorough or best.fit < RIGHT_PLACE:  # a shadow that is taken for one edge leaves the other end in place
+            yield from _searched_guesses(photo, prepared.corners_px, sheet, thorough)
 
     for guess in guesses():
         found = _refined(photo, sheet, guess)

@@ -33,6 +33,13 @@ def test_a_line_that_has_ended_gains_nothing_from_noise_or_from_an_older_line_ah
     assert followed(line(20, 55, 0.2), old=line(56, 120, 0.3)) == pytest.approx([20, 55], abs=1)
 
 
+@pytest.mark.parametrize("middle_mm", [50, 53])
+def test_a_line_that_has_ended_is_not_carried_on_along_the_soft_shadow_of_a_pen(middle_mm):
+    down, across = np.indices(BARE.shape, np.float32) / 4
+    shadow = 0.4 * np.exp(-(((across - middle_mm) / 3.5) ** 2)) * np.clip((down - 45) / 10, 0, 1)
+    assert followed(line(20, 55, 0.2) + shadow) == pytest.approx([20, 55], abs=3)
+
+
 def test_a_stroke_is_followed_along_an_older_one():
     assert followed(line(20, 100, 0.25), old=line(50, 130, 0.25) + 0.3 * drawn([(90, 5), (90, 140)])) == pytest.approx(
         [20, 100], abs=2

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageChops, ImageFilter, ImageOps
 
-from referee.model.shapes import Circle, Dash
+from referee.model.shapes import Circle
 from referee.vision.ink.segment import segment
 from referee.vision.marks.bodies import bodies_in
-from referee.vision.marks.dashes import _split_at_neck
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import levelled
 from tests.vision.sketch import BLUE, PENCIL, Sketch, places, plain, ring, webcam
@@ -246,14 +245,30 @@ def test_long_pieces_in_a_row_are_a_shot_that_skipped_unless_the_tank_is_drawn_a
     assert (turn.shot is None, len(turn.moves)) == (is_redrawn, is_redrawn)
 
 
-def test_a_long_dash_with_a_slight_neck_is_no_sure_foul():
-    def error_mm(depth):
-        dark = np.full((80, 80), 0.6, np.float32)
-        dark[:, 38:43] *= depth
-        (dash,) = _split_at_neck(Dash(np.linspace((4.5, 10), (15.5, 10), 17), 0.35), dark, dark)
-        return dash.error_mm
+@pytest.mark.parametrize("are_two", [False, True])
+def test_a_long_dash_is_a_sure_foul_and_two_that_touch_are_not(sketch, are_two):
+    for x, _ in ARMY:
+        sketch.tank(x, 120, solid=True)
+    sketch.line(*ring(75, 70, 10, 7))
+    sketch.read()
+    sketch.line((38, 25), (38, 30))
+    for dash in [[(38, 32), (38.2, 37.6)], [(37.85, 37.8), (38.1, 43.5)]] if are_two else [[(38, 32), (38.1, 43.5)]]:
+        sketch.line(*dash)
+    sketch.tank(38, 48.5)
+    sketch.read()
+    (turn,) = sketch.match.record().turns
+    assert (len(turn.moves), any(flag.sure for flag in turn.flags)) == (1, not are_two)
 
-    assert 11 - 3 * error_mm(1.0) > 8 > 11 - 3 * error_mm(0.78)
+
+def test_a_word_in_a_dark_pen_does_not_make_the_pale_army_beside_it_show_through():
+    sketch = Sketch()
+    for x, y in ARMY:
+        sketch.tank(x, y, ink=(170, 170, 170))
+        sketch.tank(x, 120, solid=True)
+    for x in (35, 65):
+        sketch.write("ab", x, 30, 7)
+    sketch.read()
+    assert len(sketch.match.record().photos[0].tanks) == 8
 
 
 def test_a_blot_over_a_known_tank_is_its_scribble_though_it_is_as_large_as_a_rock(sketch):

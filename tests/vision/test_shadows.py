@@ -1,0 +1,37 @@
+"""Shadows that pass for ink."""
+
+import cv2
+import numpy as np
+import pytest
+import shapely
+
+from referee.vision.marks.unexplained import has_vanished
+from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
+from tests.vision.sketch import Sketch, ring
+
+
+@pytest.mark.parametrize("is_drawn", [False, True])
+def test_a_fingertips_shadow_vanishes_from_squared_paper_and_a_pencil_outline_does_not(is_drawn):
+    paper = np.full((200, 200, 3), PAPER_LEVEL, np.uint8)
+    paper[::20] = paper[1::20] = paper[:, ::20] = paper[:, 1::20] = 130
+    shape = cv2.circle(np.ones(paper.shape), (105, 95), round(6 * PX_PER_MM) - 1, [0.75] * 3, 2 if is_drawn else -1)
+    earlier, area = (paper * shape).astype(np.uint8), shapely.Point(105 / PX_PER_MM, 95 / PX_PER_MM).buffer(6)
+    now = (earlier if is_drawn else paper) // 5 * 3
+    assert has_vanished(area, now, earlier, np.ones((200, 200), bool)) != is_drawn
+
+
+def test_a_shadows_rim_that_one_photo_shows_as_ink_does_not_get_the_next_refused():
+    sketch = Sketch()
+    for x in (20, 45, 70):
+        sketch.tank(x, 20)
+        sketch.tank(x, 120, solid=True)
+    for x, y in ((20, 45), (20, 95), (85, 35)):
+        sketch.line(*ring(x, y, 8, 7))
+    sketch.read()
+    sketch.line((45, 23.5), (35, 112))
+    clean = sketch.picture.copy()
+    sketch.line((99, 55), (55, 60), (56, 72), (99, 67), ink=(110, 110, 110), width_mm=1.2)
+    sketch.read()
+    sketch.picture.paste(clean)
+    sketch.line((70, 116.5), (68, 10))
+    assert [stroke.length_mm for stroke in sketch.read().strokes] == pytest.approx([106.5], abs=3)
