@@ -85,8 +85,8 @@ def with_map_whole(
             whole[number] = Marks(unseen=marks.unseen)
             armies = _armies(whole[0], page, rules, given) if marks.circles else armies
     if len(armies) > 1 and len(whole[0].circles) <= MOST_CIRCLES and not _has_begun(whole[0], rules):
-        whole[0] = with_scenery_apart(whole, page, rules, fixes)
-        armies = _armies(whole[0], page, rules, given)
+        circles, whole[0] = whole[0].circles, with_scenery_apart(whole, page, rules, fixes)
+        armies = armies if whole[0].circles == circles else _armies(whole[0], page, rules, given)
     return whole, armies
 
 

@@ -244,7 +244,7 @@ def firing(seen: Stroke, photo: int, scene: Scene, is_dated: bool = True) -> Fir
     """A shot that `is_dated` came after all that the earlier photos show, or in the first photo after all else."""
     fired = scene.story.shots[seen]
     origin, owner = fired.origin, scene.owner(fired.origin.place)
-    has_rival, rival = scene.story.rival_origin(seen)
+    story_gap, has_rival, rival = scene.story.rival_origin(seen)
     of_origin = [*_doubts_of_rival(origin, rival, scene)] if has_rival else []
     of_origin += _doubts_of_origin(origin, photo, scene)
     of_sight = sorted(_doubts_of_sight(origin.stroke, owner, photo, scene), key=lambda doubt: doubt.about is None)
@@ -264,7 +264,7 @@ def firing(seen: Stroke, photo: int, scene: Scene, is_dated: bool = True) -> Fir
         tuple(dict.fromkeys([*of_sight, *of_origin, *_doubts_of_ink(origin.stroke, photo, scene), *scene.page_doubts])),
         tuple(_unsure_circles(origin, photo, scene, is_dated)),
         tuple(_measured_again(origin.stroke, scene.close_ups)),
-        scene.story.gap_to_rival_origin(seen),
+        story_gap,
     )
 
 

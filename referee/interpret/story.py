@@ -245,14 +245,15 @@ class Story:
         same = [c for c in self._uses[stroke] if c in self._fired and self._fired[c][1].origin.place is own.place]
         return [c for c in same if own.place or self._fired[c][1].origin is own]
 
-    def gap_to_rival_origin(self, stroke: Stroke) -> float:
-        return self._puzzle.least_cost_without(self._as_fired(stroke), FAR_STORY)
+    def rival_origin(self, stroke: Stroke) -> tuple[float, bool, Origin | None]:
+        """How much more any story costs that has the stroke fired from elsewhere, and whether one is close.
 
-    def rival_origin(self, stroke: Stroke) -> tuple[bool, Origin | None]:
-        """Whether a close story has the stroke fired from elsewhere; and from where, unless it is no shot there."""
-        rival = self._without(self._as_fired(stroke))
+        Last, where that one has it fired from, unless it is no shot there.
+        """
+        gap = self._puzzle.least_cost_without(as_fired := self._as_fired(stroke), FAR_STORY)
+        rival = self._without(as_fired) if gap <= CLOSE else None
         fired = self._shots_in(rival or frozenset()).get(stroke)
-        return rival is not None, fired.origin if fired else None
+        return gap, rival is not None, fired.origin if fired else None
 
     def may_differ_at(self, place: Place, photo: int) -> bool:
         """Whether a close story differs on whether a tank stands at that place after that photo."""
