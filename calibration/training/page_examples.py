@@ -142,13 +142,16 @@ def page_example(rng: Rng, marks: list[Mark], extras: Extras) -> tuple[Array, Ar
     shape, size = frame[::-1], np.array(frame)
     paper = any_paper_colour(rng)
     scene, covered = _surroundings(rng, shape, paper, extras), np.zeros(shape, np.float32)
-    subject = pick(rng, ["sheet"] * 14 + ["close view"] * 3 + ["table"] * 2 + ["scenery"] * 2)
+    subject = pick(rng, ["sheet"] * 14 + ["close view"] * 3 + ["table"] * 3 + ["scenery"] * 2)
     corners_px = None
     if subject == "scenery":
         scene = any_scenery(rng, shape, extras.scenery)
     elif subject == "close view":
         scene, covered = _close_view(rng, shape, marks, extras), covered + 1
-    elif subject == "sheet":
+    elif subject == "table":  # things that are laid out on it are no drawing
+        for _ in range(pick(rng, [0, 5, 12])):
+            scene, _ = table.with_clutter(rng, scene, size * rng.uniform(0.15, 0.85, 2), log_uniform(rng, 8, 45))
+    else:
         sheet_mm = pick(rng, [A4_MM, A4_MM, LETTER_MM, (210.0, rng.uniform(200, 380))])
         if rng.random() < 0.2:  # a corner of some other sheet
             other = rotated(SQUARE * (70, 100), any_angle(rng)) + size / 2 + heading(any_angle(rng)) * size * 0.85
@@ -160,6 +163,9 @@ def page_example(rng: Rng, marks: list[Mark], extras: Extras) -> tuple[Array, Ar
         )
         slide = np.eye(3)
         slide[:2, 2] = np.abs(size - np.ptp(view.corners_px, axis=0)) * rng.uniform(-0.25, 0.25, 2)
+        if fill > 1 and rng.random() < 0.5:  # only one corner is in view
+            slide[:2, 2] = size / 2 * (1 + rng.uniform(-0.8, 0.1, 2) * (way := pick(rng, list(SQUARE))))
+            slide[:2, 2] -= view.corners_px[(view.corners_px @ way).argmin()]
         view = camera.View(frame, sheet_mm, slide @ view.homography, view.curl_mm)
         if rng.random() < 0.25:
             scene = with_pile(rng, scene, view, paper)

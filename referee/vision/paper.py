@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from referee.vision.framing import whole_picture
+from referee.vision.ink.cover import shade_among
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import grown
 from referee.vision.ink.segment import segment
@@ -11,7 +12,8 @@ from referee.vision.page.flatten import flattened
 from referee.vision.page.light import PX_PER_MM
 from referee.vision.page.prepared import Prepared
 
-PLENTY_OF_PAPER, SOME_PAPER, NO_PAPER = 0.3, 0.06, 0.02  # shares of the picture
+PLENTY_OF_PAPER, SOME_PAPER, NO_PAPER = 0.3, 0.1, 0.02  # shares of the picture
+SOME_DOUBT = 0.06  # likewise
 GLANCE_MM = 150.0  # the picture's length, between a whole sheet's and a close-up's
 # Of a picture that is paper all over: in one of other things it is seldom under 0.2. And where both networks see paper.
 MOST_COVERED = 0.15, 0.33
@@ -32,10 +34,11 @@ def shows_paper(prepared: Prepared) -> bool:
     is_agreed = said.mean() > SOME_PAPER and covered[said].mean() < 0.5
     if is_agreed and said.mean() > PLENTY_OF_PAPER:
         return True
-    if said.mean() < NO_PAPER and (layers[Layer.HIDDEN] > MAYBE_COVERED).mean() > SOME_PAPER:
+    if said.mean() < NO_PAPER and (layers[Layer.HIDDEN] > MAYBE_COVERED).mean() > SOME_DOUBT:
         return False  # the marks network half takes a plain table for paper, so alone it must have no doubt
     ink = (layers[Layer.INK] > PLAIN_INK) & ~grown(covered, CLEAR_OF_THINGS_MM)
-    if covered.mean() > MOST_COVERED[bool(is_agreed)]:
+    things = covered & ~shade_among(covered, flat) if is_agreed else covered
+    if things.mean() > MOST_COVERED[bool(is_agreed)]:
         grey = cv2.resize(photo.grey_at(max(photo.size_px) / max(size))[0], size)
         if not is_agreed or np.median(grey[said]) < BRIGHTER * np.median(grey[~said]):
             return False

@@ -87,6 +87,11 @@ def test_an_earlier_photo_is_refused_as_that_and_not_as_covered():
     assert "taken earlier" in match.add(samples.photos("webcam")[0]).problem
 
 
+def test_one_corner_of_a_sheet_with_much_of_the_table_round_it_is_read():
+    (photo,) = referee.scan(samples.pixels("webcam", 3)[:700, :1000]).photos
+    assert photo.problem is None and photo.page is not None
+
+
 def test_paper_that_fills_the_picture_is_read_though_the_page_network_doubts_it(monkeypatch):
     monkeypatch.setattr(outline, "_paper_and_edge", lambda *_: np.zeros((2, 256, 256), np.float32))
     (photo,) = referee.scan(samples.pixels("webcam", 0)[200:900, 550:1350]).photos

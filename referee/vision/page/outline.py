@@ -12,6 +12,7 @@ from referee.vision.page.quads import best_quad, meeting, places_along, profiles
 
 NETWORK_SIDE_PX = 256
 EDGE_SIDE_PX = 1000  # edges are measured on a copy about this long
+BARE_GAP = 0.06  # of the ink's contrast: less is noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +67,13 @@ def _exact_side(image: Array, start: Array, end: Array, reach: int) -> Array:
     return line if agreeing.mean() > 0.45 else np.cross([*start, 1], [*end, 1])
 
 
+def _is_broken(image: Array, start: Array, end: Array, reach: int) -> bool:
+    """Whether bare paper runs across this side between dark marks, as it does between lines of print."""
+    spans = np.ptp(profiles_across(image, places_along(start, end), 2 * reach).mean(axis=2), axis=1)
+    flattest, strongest = np.percentile(spans, (20, 85))
+    return bool(flattest < BARE_GAP * strongest)
+
+
 def rough_corners(photo: Array) -> Array | None:
     """Clockwise, and within a few mm if a whole sheet is in view: a start for aligning by the ink.
 
@@ -90,6 +98,9 @@ def find_outline(photo: Array, thorough: bool = True) -> SheetOutline:
         return SheetOutline(None, paper)
     quad = (quad + 0.5) * small.shape[1::-1] / NETWORK_SIDE_PX - 0.5
     image, reach = cv2.GaussianBlur(small.astype(np.float32), (0, 0), 1.0), max(4, round(max(small.shape) / 120))
-    sides = np.array([_exact_side(image, quad[i], quad[(i + 1) % 4], reach) for i in range(4)])
+    ends = list(zip(quad, np.roll(quad, -1, axis=0), strict=True))
+    if np.reshape([_is_broken(image, *side, reach) for side in ends], (2, 2)).all(axis=0).any():
+        return SheetOutline(None, np.ones_like(paper))  # a block of print, on a page that fills the picture
+    sides = np.array([_exact_side(image, *side, reach) for side in ends])
     quad = meeting(np.roll(sides, 1, axis=0), sides)
     return SheetOutline((quad + 0.5) * photo.shape[1::-1] / small.shape[1::-1] - 0.5, paper)

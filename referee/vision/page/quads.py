@@ -128,15 +128,13 @@ def best_quad(colour: Array, paper: Array, edge: Array) -> Array | None:
     possible &= (support.min(axis=1) > LEAST_SIDE_SUPPORT) & (support.mean(axis=1) > LEAST_SUPPORT)
     merit = (support.mean(axis=1) + 0.3 * support.min(axis=1))[possible]
     best: tuple[float, Array | None] = (0.0, None)
-    sure = paper**4
     for i in np.argsort(-merit)[:60]:
         quad = corners[possible][i]
         inside = cv2.fillConvexPoly(np.zeros(paper.shape, np.uint8), np.rint(quad).astype(np.int32), 1)
-        area = cv2.countNonZero(inside)
-        if area < SMALLEST_SHEET * inside.size or cv2.mean(paper, inside)[0] < LEAST_PAPER:
+        area, share = cv2.countNonZero(inside), cv2.mean(paper, inside)[0]
+        if area < SMALLEST_SHEET * inside.size or share < LEAST_PAPER:
             continue
-        sure_inside = cv2.mean(sure, inside)[0] * area
-        overlap = sure_inside / (area + float(sure.sum()) - sure_inside)
+        overlap = share * area / ((1 - share) * area + float(paper.sum()))
         if overlap > LEAST_OVERLAP and merit[i] + 1.5 * overlap > best[0]:
             best = merit[i] + 1.5 * overlap, quad
     return best[1]

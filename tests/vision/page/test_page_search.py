@@ -7,6 +7,7 @@ import pytest
 from referee.model.errors import BadRequest
 from referee.vision.page.outline import find_outline, rough_corners
 from referee.vision.page.quads import best_quad, clockwise
+from tests.vision.sketch import Sketch, webcam
 
 QUAD = np.array([[60.0, 40], [205, 55], [215, 220], [35, 200]])
 
@@ -46,3 +47,10 @@ def test_given_corners_may_come_in_any_order_but_must_outline_something():
     assert clockwise(QUAD[[2, 0, 3, 1]]).tolist() == QUAD.tolist()
     with pytest.raises(BadRequest, match="four different"):
         clockwise(QUAD[[0, 0, 1, 2]])
+
+
+def test_a_block_of_print_on_a_page_that_fills_the_picture_is_no_sheet():
+    sketch = Sketch()
+    for y in range(30, 111, 6):
+        sketch.write("some notes here too", 50, y, 5)
+    assert find_outline(np.asarray(webcam(sketch.picture.reduce(3)))).corners_px is None
