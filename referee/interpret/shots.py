@@ -1,5 +1,6 @@
 """A chosen origin as a shot, with all that is in doubt about who fired it and what stood in its way."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,6 +10,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from referee.interpret.armies import USUAL_ARMY
 from referee.interpret.ink import Ink, long_strokes, runs_through
 from referee.interpret.journeys import Journey
 from referee.interpret.origins import USUAL_GAP_MM, Origin, begins_behind, is_another_pens, way_at_start
@@ -54,6 +56,12 @@ class Scene:
     @cached_property
     def _owners(self) -> dict[Place | None, Journey]:
         return {place: journey for journey in self.tanks for place in journey.places}
+
+    @cached_property
+    def may_lack_a_tank(self) -> bool:
+        """Unless the map gave every army its full number, tank-sized ink that is not counted may be one more."""
+        sizes = Counter(journey.army for journey in self.tanks if not journey.home.is_late)
+        return len(sizes) < 2 or set(sizes.values()) != {self.rules.tanks or USUAL_ARMY}
 
     def owner(self, place: Place | None) -> Journey | None:
         return self._owners.get(place)
@@ -228,7 +236,7 @@ def _unsure_circles(origin: Origin, photo: int, scene: Scene, is_dated: bool) ->
         is_own = shooter is not None and place in shooter.places
         if not is_own and (why := _why_unsure(place, stroke, photo, scene, is_dated)):
             yield UnsureCircle(place.circle, Doubt(why, scene.name_at(place)))
-    for ring in stroke.unmapped:
+    for ring in stroke.unmapped if scene.may_lack_a_tank else ():
         if ring.area.dwithin(onward, BESIDE_MM):
             yield UnsureCircle(Circle(-1, ring.points_mm, ring.errors_mm + 0.3), Doubt(Why.UNCOUNTED_CIRCLE))
 

@@ -279,3 +279,10 @@ def test_a_ruled_line_that_ends_at_a_rock_is_not_its_lost_side():
     ruling = stroke((110, 150), (40, 150), fade=0.0)
     (shot,) = game(opposed(rock(125, 150, 15), ruling), [open_fires(THROUGH)]).shots
     assert (shot.verdict, shot.sure) == ("destroyed", True)
+
+
+@pytest.mark.parametrize("open_tanks", [4, 5])
+def test_tank_sized_ink_that_is_not_counted_raises_a_doubt_only_if_an_army_is_short(open_tanks):
+    rows = [circle(x, 260, "filled") for x in range(50, 171, 30)] + [circle(50 + 30 * n, 30) for n in range(open_tanks)]
+    (shot,) = game(rows, [open_fires(WIDE, unmapped=(circle(62, 150),))]).shots
+    assert shot.sure == (open_tanks == 5)
