@@ -14,10 +14,11 @@ from referee.interpret.origins import way_at_start
 from referee.interpret.pieces import STRAIGHT_ON, WIDEST_BREAK_MM, as_stroke, joined
 from referee.model.curves import Array, runs
 from referee.model.record import Missing
-from referee.model.shapes import LONGEST_DASH_MM, Dash, Marks, Stroke, Unseen
+from referee.model.shapes import LONGEST_DASH_MM, Dash, Marks, Stroke, StrokeEnd, Unseen
 
 EDGE_MM = 4.0  # the edge of what is unseen is only roughly known
 IN_LINE_MM = 1.5  # two photos put one line no further apart
+LONGEST_STUB_MM = 15.0  # two dashes and their gap
 PALED_TAIL_MM = 25.0  # beside glare or blur a faint tail is lost too, and a later photo shows more of it
 STRAY = 0.025  # of the length of a hidden stretch: the error of a line that is drawn across it
 LEAST_UNSEEN_MM2 = 30.0  # what two photos' rough edges leave between them
@@ -69,9 +70,22 @@ def _spliced(stroke: Stroke, later: Stroke, hidden: BaseGeometry) -> Stroke | No
     return replace(whole, id=stroke.id, fade=fade, colour=stroke.colour, nearby={**stroke.nearby, **piece.nearby})
 
 
+def _without_stub(stroke: Stroke, hidden: BaseGeometry, later: Marks) -> Stroke:
+    """A line that was joined to a stub across a hidden circle was fired from there. The stub is that tank's dash."""
+    way = stroke.fading()
+    first, last = next(iter(runs(shapely.contains_xy(hidden, way.path_mm))), (0, 0))
+    if not (first and last < len(way.path_mm) - 2 and way.along_mm[first] < LONGEST_STUB_MM):
+        return stroke
+    bridge = shapely.MultiPoint(way.path_mm[first:last])
+    if not any(circle.area.intersects(bridge) and is_led_to(circle, later) for circle in later.circles):
+        return stroke
+    return way.part(slice(last, None), (StrokeEnd(cut_off=True), way.ends[1]))
+
+
 def _mended(marks: Marks, later: Marks) -> tuple[Marks, Marks]:
     """With each piece of the earlier photo's shots moved there. A short piece is seen as a dash."""
-    hidden, strokes, used = hidden_in(marks), list(marks.strokes), list[Stroke | Dash]()
+    hidden, used = hidden_in(marks), list[Stroke | Dash]()
+    strokes = [_without_stub(stroke, hidden, later) for stroke in marks.strokes]
     pieces: dict[Stroke | Dash, Stroke] = {stroke: stroke for stroke in later.strokes}
     pieces |= {dash: as_stroke(dash, 0) for dash in later.dashes if dash.length_mm > EDGE_MM / 2}
     for number, stroke in enumerate(strokes):
