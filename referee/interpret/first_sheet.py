@@ -1,6 +1,6 @@
 """What the first photo says of each tank, and of the armies: a map, a game under way, or a finished sheet."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -93,7 +93,7 @@ def tank_doubts(scene: Scene) -> dict[Journey, list[Doubt]]:
             whys[journey].append(Why.WRECK_OR_NOT)
     for journey, why in _doubts_of_counts(scene):
         whys[journey] = whys[journey] or [why]
-    sizes = Counter(journey.army for journey in scene.tanks if not journey.home.is_late)
+    sizes = scene.began_with
     if story.evidence.has_begun and story.evidence.armies_are_whole and len(set(sizes.values())) > 1:
         larger = [journey for journey in scene.tanks if journey.army is sizes.most_common(1)[0][0]]
         oddest = max(larger, key=lambda journey: journey.army.cost_of_home(journey.home.circle) + journey.home.cost)
@@ -102,11 +102,11 @@ def tank_doubts(scene: Scene) -> dict[Journey, list[Doubt]]:
 
 
 def army_doubts(scene: Scene) -> Iterator[Doubt]:
-    sizes = Counter(journey.army.side.id for journey in scene.tanks if not journey.home.is_late)
+    sizes = scene.began_with
     if scene.story.evidence.armies_are_whole and len(set(sizes.values())) > 1:
         yield Doubt(Why.UNEQUAL_ARMIES)
     if scene.story.evidence.has_begun and len(sizes) > (scene.rules.sides or 2):
-        yield Doubt(Why.EXTRA_SIDE, sizes.most_common()[-1][0])
+        yield Doubt(Why.EXTRA_SIDE, sizes.most_common()[-1][0].side.id)
 
 
 def vacated(scene: Scene) -> Iterator[Circle]:

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from referee.interpret.armies import USUAL_ARMY
+from referee.interpret.armies import USUAL_ARMY, Army
 from referee.interpret.ink import Ink, long_strokes, runs_through
 from referee.interpret.journeys import Journey
 from referee.interpret.origins import USUAL_GAP_MM, Origin, begins_behind, is_another_pens, way_at_start
@@ -58,10 +58,14 @@ class Scene:
         return {place: journey for journey in self.tanks for place in journey.places}
 
     @cached_property
+    def began_with(self) -> Counter[Army]:
+        """How many tanks each army had on the map."""
+        return Counter(journey.army for journey in self.tanks if not journey.home.is_late)
+
+    @property
     def may_lack_a_tank(self) -> bool:
         """Unless the map gave every army its full number, tank-sized ink that is not counted may be one more."""
-        sizes = Counter(journey.army for journey in self.tanks if not journey.home.is_late)
-        return len(sizes) < 2 or set(sizes.values()) != {self.rules.tanks or USUAL_ARMY}
+        return len(self.began_with) < 2 or set(self.began_with.values()) != {self.rules.tanks or USUAL_ARMY}
 
     def owner(self, place: Place | None) -> Journey | None:
         return self._owners.get(place)

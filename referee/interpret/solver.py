@@ -152,7 +152,9 @@ class Puzzle:
         self._was_cut_short = self._work > MOST_WORK
         with self._fixed(choices, 0.0):
             relaxed = None if self._was_cut_short else self._by_fractions(self._best_cost + within)
-        return max(relaxed[0] - self._best_cost, 0.0) if relaxed else 0.0 if self._was_cut_short else within
+        if relaxed:
+            return max(relaxed[0] - self._best_cost, 0.0)
+        return 0.0 if self._was_cut_short else within
 
     def rival_with(self, condition: Condition, within: float) -> Chosen | None:
         """The same, for a set that meets one more condition."""

@@ -1,6 +1,5 @@
 """The account of one chapter of a story: its tanks, moves, shots and damage, with what is in doubt about each."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -71,7 +70,7 @@ def _fielded(journeys: Sequence[Journey], scene: Scene, is_finished: bool) -> It
     for journey in first_sheet.unmarked_kills(scene) if is_finished else ():
         why = Why.WRECK_OR_NOT if may_be_scribbled(journey.places[-1].circle, scene.photos[0]) else Why.UNMARKED_HIT
         states[journey], doubts[journey] = "destroyed", [Doubt(why, scene.tanks[journey])]
-    began_with = Counter(journey.army for journey in scene.tanks if not journey.home.is_late)
+    began_with = scene.began_with
     for journey in journeys:
         name, place, own = scene.tanks[journey], journey.place_after(0), tuple(doubts.get(journey, ()))
         if place.is_late:

@@ -124,13 +124,13 @@ def test_a_rock_that_lies_half_in_a_shadow_is_whole():
     assert rock.area.bounds == pytest.approx((33, 59, 67, 81), abs=1)
 
 
-@pytest.mark.parametrize("inner_mm", [15, 21])
-def test_the_bay_of_a_crescent_is_open_ground(inner_mm):
+@pytest.mark.parametrize(("inner_mm", "inside_mm"), [(15, 60), (21, 63.5)])
+def test_the_bay_of_a_crescent_is_open_ground(inner_mm, inside_mm):
     sketch, turn = with_armies(), np.linspace(-np.pi / 2, np.pi / 2, 30)
     outer, inner = (np.column_stack([40 + reach * np.cos(turn), 70 + 13 * np.sin(turn)]) for reach in (26, inner_mm))
     sketch.line(*outer, *inner[::-1])
     (rock,) = sketch.read().rocks
-    assert rock.distance_mm(np.array([63.5, 70])) < 0 < rock.distance_mm(np.array([48, 70]))
+    assert rock.distance_mm(np.array([inside_mm, 70])) < 0 < rock.distance_mm(np.array([48, 70]))
 
 
 def test_a_ring_far_paler_than_the_rest_of_the_ink_is_not_vouched_for_by_its_looks():

@@ -22,6 +22,16 @@ def sketch():
     return sketch
 
 
+@pytest.fixture
+def mapped(sketch):
+    """With the other army and a rock, and read once."""
+    for x, _ in ARMY:
+        sketch.tank(x, 120, solid=True)
+    sketch.line(*ring(75, 70, 10, 7))
+    sketch.read()
+    return sketch
+
+
 def test_a_ring_is_found_between_the_strokes_that_cross_it_and_a_mere_arc_is_not(sketch):
     for x in (48.5, 52.8):
         sketch.line((x, 35), (x + 0.5, 130))
@@ -231,32 +241,24 @@ def test_the_long_arms_of_a_cross_are_no_shots():
 
 
 @pytest.mark.parametrize("is_redrawn", [False, True])
-def test_long_pieces_in_a_row_are_a_shot_that_skipped_unless_the_tank_is_drawn_again(sketch, is_redrawn):
-    for x, _ in ARMY:
-        sketch.tank(x, 120, solid=True)
-    sketch.line(*ring(75, 70, 10, 7))
-    sketch.read()
+def test_long_pieces_in_a_row_are_a_shot_that_skipped_unless_the_tank_is_drawn_again(mapped, is_redrawn):
     for top in (23.5, 36.5, 49.5):
-        sketch.line((38 + top / 20, top), (38.55 + top / 20, top + 11))
+        mapped.line((38 + top / 20, top), (38.55 + top / 20, top + 11))
     if is_redrawn:
-        sketch.tank(41.3, 66)
-    sketch.read()
-    (turn,) = sketch.match.record().turns
+        mapped.tank(41.3, 66)
+    mapped.read()
+    (turn,) = mapped.match.record().turns
     assert (turn.shot is None, len(turn.moves)) == (is_redrawn, is_redrawn)
 
 
 @pytest.mark.parametrize("are_two", [False, True])
-def test_a_long_dash_is_a_sure_foul_and_two_that_touch_are_not(sketch, are_two):
-    for x, _ in ARMY:
-        sketch.tank(x, 120, solid=True)
-    sketch.line(*ring(75, 70, 10, 7))
-    sketch.read()
-    sketch.line((38, 25), (38, 30))
+def test_a_long_dash_is_a_sure_foul_and_two_that_touch_are_not(mapped, are_two):
+    mapped.line((38, 25), (38, 30))
     for dash in [[(38, 32), (38.2, 37.6)], [(37.85, 37.8), (38.1, 43.5)]] if are_two else [[(38, 32), (38.1, 43.5)]]:
-        sketch.line(*dash)
-    sketch.tank(38, 48.5)
-    sketch.read()
-    (turn,) = sketch.match.record().turns
+        mapped.line(*dash)
+    mapped.tank(38, 48.5)
+    mapped.read()
+    (turn,) = mapped.match.record().turns
     assert (len(turn.moves), any(flag.sure for flag in turn.flags)) == (1, not are_two)
 
 
