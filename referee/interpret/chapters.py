@@ -6,7 +6,7 @@ photos before, so a game that is followed live and one that is scored afterwards
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from weakref import WeakKeyDictionary, ref
+from weakref import WeakKeyDictionary
 
 from referee.interpret.journeys import Journey, Past
 from referee.interpret.steps import Account
@@ -25,7 +25,7 @@ class Chapter:
     evidence: Evidence
     settled: Past  # at this chapter's end
     homes: Collection[Circle]  # of all the tanks in its story
-    account: Account | None = None
+    account: tuple[object, Account] | None = None  # after all that it was written from
     made_from: tuple[object, ...] = field(default=(), repr=False)
 
 
@@ -34,7 +34,7 @@ _kept = WeakKeyDictionary[Reading, Chapter]()  # by the last photo in view, so t
 
 def _is_in_doubt(way: Way, story: Story, stop: int) -> bool:
     """Whether either its dashes or its circle went unseen, and no settled shot or scribble vouches for it."""
-    if not way.photo or (way.dashes and way.end.drawn) or way.end.scribbled_in is not None:
+    if not way.photo or (way.dashes and way.end.drawn) or story.evidence.fates[way.end].scribbled_in:
         return False
     return not any(fired.origin.place is way.end and fired.photo < stop for fired in story.shots.values())
 
@@ -58,7 +58,7 @@ def past_of(story: Story, photos: Sequence[Marks], stop: int) -> Past:
     """What the story says of the photos before `stop`. If it has seen no later ones, that is all of it."""
     evidence, journeys = story.evidence, list[Journey]()
     if stop == len(photos):
-        return Past(photos, stop, evidence.armies, story.journeys)
+        return Past(photos, evidence.armies, story.journeys)
     for journey in (journey for journey in story.journeys if journey.home.photo < stop):
         ways = [way for way in journey.ways if way.photo < stop]
         while len(ways) > evidence.past.ways_settled(journey) and _is_in_doubt(ways[-1], story, stop):
@@ -69,21 +69,14 @@ def past_of(story: Story, photos: Sequence[Marks], stop: int) -> Past:
     in_use = taken | {place for way in open_ways for place in (way.start, way.end)}
     return Past(
         photos[:stop],
-        len(photos),
         evidence.armies,
         journeys,
         [place for place in evidence.places if place.photo < stop and (place.drawn or place in in_use)],
+        evidence.fates,
         open_ways,
         {place: cost for place, cost in evidence.newcomers.items() if place.photo < stop and place not in taken},
         {stroke: fired for stroke, fired in story.shots.items() if fired.photo < stop},
     )
-
-
-def _extent(marks: Marks) -> tuple[float, ...]:
-    """It changes when a later photo shows what this one did not."""
-    lengths = (stroke.length_mm for stroke in marks.strokes)
-    counts = map(len, (marks.circles, marks.rocks, marks.dashes))
-    return *counts, *lengths, *(part.area.area for part in marks.unseen)
 
 
 def chapters_of(
@@ -109,7 +102,7 @@ def chapters_of(
     for count in range(CHAPTER, len(played) - HINDSIGHT, CHAPTER):
         last, last_in_view = played[count - 1], played[count + HINDSIGHT - 1]
         in_view = slice(len(past.photos), last_in_view + 1)
-        made_from = (past, words(in_view.stop), *map(ref, seen[in_view]), *map(_extent, photos[in_view]))
+        made_from = (past, words(in_view.stop), *photos[in_view])
         chapter, story = _kept.get(seen[last_in_view]), None
         if chapter is None or chapter.made_from != made_from:
             chapter, story = told(last + 1, last_in_view + 1, made_from)

@@ -1,98 +1,93 @@
 """All that may have happened on a sheet: the places, ways and origins that a story is chosen from."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import compress
 
-import numpy as np
+import shapely
 
-from referee.interpret.armies import Army, are_opposed, armies_of
+from referee.interpret.armies import USUAL_ARMY, Army, are_opposed
 from referee.interpret.figures import LEAST_ARMY
 from referee.interpret.flicks import flicks
-from referee.interpret.hues import alike
-from referee.interpret.ink import Ink, long_strokes, merged
+from referee.interpret.ink import Ink
 from referee.interpret.journeys import Past
 from referee.interpret.newcomers import new_tanks
-from referee.interpret.origins import origins_of
-from referee.interpret.places import Place, drawn_places, unseen_shooters, usual_diameter_mm
+from referee.interpret.origins import Origin, origins_of
+from referee.interpret.places import Fate, Fates, Place, fate_after, unseen_shooters, usual_diameter_mm
 from referee.interpret.retracing import retraced_origins
-from referee.interpret.scenery import with_scenery_apart
 from referee.interpret.story import Evidence
-from referee.interpret.told import Told
-from referee.interpret.trails import dashed_ways, leaps
+from referee.interpret.the_map import has_begun
+from referee.interpret.trails import Way, dashed_ways, leaps
 from referee.model.house_rules import HouseRules
 from referee.model.memo import Memo
-from referee.model.record import Side
-from referee.model.shapes import BLACK, Circle, Marks, PageView
-
-PLAIN_DASH = 0.85  # of confidence; scraps of ruling pass for dashes, but faintly
-FIRST_GAP_MM = 12.0  # at most, between a circle and the first dash from it
-MOST_CIRCLES = 300  # a sheet with more is no game, and is not searched for one
-
-_begun = Memo[bool]()
+from referee.model.shapes import Marks, PageView, Stroke
 
 
-def _shows_play(marks: Marks, circles: Sequence[Circle], rules: HouseRules) -> bool:
-    """Whether a shot, or a plain dash, starts at any of these circles."""
-    ends = [(stroke.path_mm[[0, -1]], rules.max_origin_mm) for stroke in marks.strokes]
-    ends += [(dash.path_mm[[0, -1]], FIRST_GAP_MM) for dash in marks.dashes if dash.confidence >= PLAIN_DASH]
-    centres = np.array([circle.centre_mm for circle in circles]).reshape(-1, 1, 2)
-    radii = np.array([circle.diameter_mm / 2 for circle in circles]).reshape(-1, 1)
-    return any((np.linalg.norm(centres - tips, axis=2) - radii < reach_mm).any() for tips, reach_mm in ends)
+@dataclass(frozen=True)
+class _Game:
+    rules: HouseRules
+    tank_mm: float
+    has_begun: bool  # before the first photo
+    is_a_battle: bool
+    is_mapped: bool  # so no tank stands out of the picture
 
 
-def _has_begun(marks: Marks, rules: HouseRules) -> bool:
-    """It is asked several times, and on a full sheet it takes seconds."""
-    return _begun.get(marks, rules, lambda: _shows_a_game(marks, rules))
+@dataclass
+class _Added:
+    """What one photo adds to the evidence."""
+
+    undrawn: list[Place] = field(default_factory=list)
+    fates: dict[Place, Fate] = field(default_factory=dict)
+    ways: list[Way] = field(default_factory=list)
+    newcomers: dict[Place, float] = field(default_factory=dict)
+    origins: dict[tuple[int, Stroke], list[Origin]] = field(default_factory=dict)
 
 
-def _shows_a_game(marks: Marks, rules: HouseRules) -> bool:
-    """A hyphen beside a circle is no game: it takes a shot from a circle, or a trail between two."""
-    if len(marks.circles) > MOST_CIRCLES or not _shows_play(marks, marks.circles, rules):
-        return False
-    if _shows_play(Marks(strokes=tuple(long_strokes(marks))), marks.circles, rules):
-        return True
-    ways, _ = dashed_ways(0, [marks], drawn_places([marks]), Ink([marks]), usual_diameter_mm(marks.circles), rules)
-    between = (way for way in ways if way.start.drawn and way.end.drawn and way.cost < 0)
-    return any(
-        dash.confidence >= PLAIN_DASH
-        and (dash.length_mm < rules.max_dash_mm or alike(way.start.circle, way.end.circle))
-        for way in between
-        for dash, _ in way.dashes
-    )
-
-
-def _armies(marks: Marks, page: PageView, rules: HouseRules, given: Sequence[str]) -> list[Army]:
-    """With "open" or "filled" added, if a person gives a tank to it and the map was read without it."""
-    armies = armies_of(marks, page, _has_begun(marks, rules), rules)
-    for style in ("open", "filled"):
-        if style in given and len(armies) < 2 and all(army.side.id != style for army in armies):
-            side = Side(id=style, name=style.capitalize(), style=style, colour="#222222")
-            armies.append(Army(side, BLACK, (), np.zeros(2), None))
-    return armies
-
-
-def with_map_whole(
-    photos: Sequence[Marks], page: PageView, rules: HouseRules, fixes: Sequence[Told]
-) -> tuple[list[Marks], list[Army]]:
-    """The marks, with all that was drawn before play began put into the first photo; and the armies on it."""
-    given = [told.value for told in fixes]
-    whole, armies = list(photos), _armies(photos[0], page, rules, given)
-    for number, marks in enumerate(photos[1:], 1):
-        if len(armies) > 1 and (long_strokes(marks) or _shows_play(marks, whole[0].circles, rules)):
-            break
-        if len(armies) < 2 or ((marks.circles or marks.rocks) and not _has_begun(whole[0], rules)):
-            whole[0] = replace(merged([whole[0], marks]), unseen=whole[0].unseen)
-            whole[number] = Marks(unseen=marks.unseen)
-            armies = _armies(whole[0], page, rules, given) if marks.circles else armies
-    if len(armies) > 1 and len(whole[0].circles) <= MOST_CIRCLES and not _has_begun(whole[0], rules):
-        circles, whole[0] = whole[0].circles, with_scenery_apart(whole, page, rules, fixes)
-        armies = armies if whole[0].circles == circles else _armies(whole[0], page, rules, given)
-    return whole, armies
+_added = Memo[_Added]()
 
 
 def _is_drawn_already(place: Place, marks: Marks) -> bool:
     """One scribble is one wreck, however many trails seem to end under it."""
     return place.wreck_cost is not None and any(c.distance_mm(place.circle.centre_mm) < 0 for c in marks.circles)
+
+
+def _fates(photos: Sequence[Marks], places: Sequence[Place], so_far: Fates) -> dict[Place, Fate]:
+    """After the last of these photos."""
+    fates, photo = {place: so_far.get(place) or Fate(place.staying_cost) for place in places}, len(photos) - 1
+    areas = [place.circle.area for place in places]
+    for blot in photos[photo].blots:
+        for place in compress(places, shapely.intersects(areas, blot.area)):
+            fates[place] = (
+                fate_after(fates[place], place.circle, photo, photos) if place.photo <= photo else fates[place]
+            )
+    return fates
+
+
+def _added_by_the_last(
+    photos: Sequence[Marks], places: Sequence[Place], left: Sequence[Place], fates: Fates, ink: Ink, game: _Game
+) -> _Added:
+    """`left` are the places that settled moves have gone from."""
+    photo, marks, rules, added, dashed = len(photos) - 1, photos[-1], game.rules, _Added(), list[Way]()
+    if photo or game.has_begun:
+        added.undrawn += unseen_shooters(photo, photos, [*left, *places], game.tank_mm)
+        dashed, undrawn = dashed_ways(photo, photos, [*places, *added.undrawn], ink, game.tank_mm, rules)
+        if not photo:  # among writing or a diagram, a dashed line leads to no tank
+            undrawn = [place for place in undrawn if game.is_a_battle and not _is_drawn_already(place, marks)]
+            dashed = [way for way in dashed if all(p.drawn or p in undrawn for p in (way.start, way.end))]
+        added.undrawn += undrawn
+    added.fates = _fates(photos, places := [*places, *added.undrawn], fates)
+    if photo or game.has_begun:
+        added.ways = [*dashed, *leaps(photo, places, added.fates, ink, dashed), *flicks(photo, marks, places, rules)]
+        added.newcomers.update(new_tanks(photo, marks, places, added.fates, ink, rules) if photo else ())
+    known = [place for place in (*left, *places) if place.photo <= photo]
+    older = [stroke for earlier in photos[:photo] for stroke in earlier.strokes]
+    for stroke in (stroke for stroke in marks.strokes if stroke.length_mm >= rules.min_shot_mm):
+        added.origins[photo, stroke] = [
+            *origins_of(stroke, photo, known, rules, bool(photo) and game.is_mapped and not marks.unseen),
+            *retraced_origins(stroke, photo, older, known, rules),
+        ]
+    return added
 
 
 def evidence_of(
@@ -104,29 +99,21 @@ def evidence_of(
     rules: HouseRules,
     past: Past,
 ) -> Evidence:
-    """Of the photos that are not yet settled."""
-    has_begun, tank_mm = _has_begun(photos[0], rules), usual_diameter_mm(photos[0].circles)
+    """Of the photos that are not yet settled. A photo's part is worked out again only if what led up to it differs."""
+    least = min(len(army.circles) for army in armies) if len(armies) > 1 else 0
+    is_mapped, tank_mm = page.edges_found or least >= USUAL_ARMY, usual_diameter_mm(photos[0].circles)
+    game = _Game(rules, tank_mm, has_begun(photos[0], rules), least >= LEAST_ARMY, is_mapped)
     left, places = [place for place in drawn if place in past.left], [p for p in drawn if p not in past.left]
     ways = [way for way in past.open_ways if way.start in places and way.end in places]
-    origins, newcomers = {}, {place: cost for place, cost in past.newcomers.items() if place in places}
-    is_a_battle = len(armies) > 1 and min(len(army.circles) for army in armies) >= LEAST_ARMY
-    for photo, marks in list(enumerate(photos))[len(past.photos) :]:
-        if photo or has_begun:
-            places += list(unseen_shooters(photo, photos, left + places, tank_mm))
-            dashed, undrawn = dashed_ways(photo, photos, places, ink, tank_mm, rules)
-            if not photo:  # among writing or a diagram, a dashed line leads to no tank
-                undrawn = [place for place in undrawn if is_a_battle and not _is_drawn_already(place, marks)]
-                dashed = [way for way in dashed if all(p.drawn or p in undrawn for p in (way.start, way.end))]
-            places += undrawn
-            ways += [*dashed, *leaps(photo, places, ink, dashed), *flicks(photo, marks, places, rules)]
-            newcomers.update(new_tanks(photo, marks, places, ink, rules) if photo else ())
-        known = [place for place in left + places if place.photo <= photo]
-        older = [stroke for earlier in photos[:photo] for stroke in earlier.strokes]
-        for stroke in (stroke for stroke in marks.strokes if stroke.length_mm >= rules.min_shot_mm):
-            origins[photo, stroke] = [
-                *origins_of(stroke, known, rules, bool(photo) and page.edges_found and not marks.unseen),
-                *retraced_origins(stroke, older, known, rules),
-            ]
+    newcomers = {place: cost for place, cost in past.newcomers.items() if place in places}
+    origins, fates = dict[tuple[int, Stroke], list[Origin]](), past.fates
+    for photo in range(len(past.photos), len(photos)):
+        known = [place for place in places if place.photo <= photo + rules.move_by_flick]  # its circle may come late
+        work = partial(_added_by_the_last, photos[: photo + 1], known, left, fates, ink, game)
+        added = _added.get(photos[photo], (photos[:photo], known, left, fates, game), work)
+        places += added.undrawn
+        ways += added.ways
+        origins, newcomers, fates = origins | added.origins, newcomers | added.newcomers, added.fates
     ways = [way for way in ways if not way.end.given_side]
-    armies_are_whole = bool(rules.tanks and len(armies) > 1) or are_opposed(armies, page, has_begun)
-    return Evidence(left + places, ways, origins, newcomers, armies, has_begun, armies_are_whole, past)
+    armies_are_whole = bool(rules.tanks and len(armies) > 1) or are_opposed(armies, page, game.has_begun)
+    return Evidence(left + places, fates, ways, origins, newcomers, armies, game.has_begun, armies_are_whole, past)

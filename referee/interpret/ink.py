@@ -1,6 +1,7 @@
 """The marks of a game, photo by photo, and where they can hide one another."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import chain
 
 import cv2
@@ -8,6 +9,7 @@ import numpy as np
 import shapely
 
 from referee.model.curves import Array
+from referee.model.memo import Memo
 from referee.model.shapes import LONGEST_DASH_MM, Blot, Circle, InkKind, Marks, Stroke
 
 HIDING_MM = 0.8  # a dash this near other ink may be lost in it
@@ -15,6 +17,8 @@ SAMPLES = 12  # along a line
 PX_PER_MM = 3
 THROUGH = 0.4  # of a circle's diameter: a stroke this near its middle runs through it
 BLOT_SHARE: dict[InkKind, float] = {"scribble": 0.5, "cross": 0.2}  # of a circle, under a blot that is on it
+
+_lines = Memo[tuple[list[Array], list[list[Array]]]]()
 
 
 def merged(photos: Sequence[Marks]) -> Marks:
@@ -60,7 +64,10 @@ class Ink:
     """A picture of the page, which holds the number of the first photo to have a mark at each place."""
 
     def __init__(self, photos: Sequence[Marks]) -> None:
-        drawn, width = [_drawn(marks) for marks in photos], int(2 * HIDING_MM * PX_PER_MM)
+        drawn, width = (
+            [_lines.get(marks, (), partial(_drawn, marks)) for marks in photos],
+            int(2 * HIDING_MM * PX_PER_MM),
+        )
         points = np.vstack([(0, 0), *(path for lines, areas in drawn for path in chain(lines, *areas))])
         self._first = np.full(points.max(axis=0)[::-1] + 2 * width, len(photos), np.uint16)
         for number, (lines, areas) in reversed(list(enumerate(drawn))):

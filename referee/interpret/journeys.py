@@ -1,12 +1,12 @@
 """What a story is made of: each tank's journey, and each shot; and as much of both as is already settled."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from referee.interpret.armies import Army
 from referee.interpret.origins import Origin
-from referee.interpret.places import Place, with_later_marks
+from referee.interpret.places import Fates, Place
 from referee.interpret.trails import Way
 from referee.model.shapes import Circle, Marks, Stroke
 
@@ -40,10 +40,10 @@ class Past:
     """The settled photos, which a story goes on from."""
 
     photos: Sequence[Marks] = ()
-    photos_seen: int = 0  # later ones too: its places know the scribbles and crosses of this many
     armies: Sequence[Army] = ()
     journeys: Sequence[Journey] = ()
     places: Sequence[Place] = ()
+    fates: Fates = field(default_factory=dict)  # going by later photos too
     open_ways: Sequence[Way] = ()  # not settled either way
     newcomers: Mapping[Place, float] = field(default_factory=dict)  # likewise
     shots: Mapping[Stroke, Fired] = field(default_factory=dict)
@@ -62,19 +62,3 @@ class Past:
 
     def ways_settled(self, journey: Journey) -> int:
         return len(own.ways) if (own := self.by_home.get(journey.home.circle)) else 0
-
-    def as_marked_in(self, photos: Sequence[Marks]) -> "Past":
-        """With the scribbles and crosses that its places have got since."""
-        now = {p: p if p in self.left else with_later_marks(p, photos, self.photos_seen) for p in self.places}
-
-        def moved(ways: Sequence[Way]) -> list[Way]:
-            return [replace(way, start=now[way.start], end=now[way.end]) for way in ways]
-
-        return replace(
-            self,
-            photos_seen=len(photos),
-            journeys=[replace(journey, home=now[journey.home], ways=moved(journey.ways)) for journey in self.journeys],
-            places=list(now.values()),
-            open_ways=moved(self.open_ways),
-            newcomers={now[place]: cost for place, cost in self.newcomers.items()},
-        )

@@ -9,7 +9,7 @@ import shapely
 from referee.interpret.figures import SAME_SIZE
 from referee.interpret.hues import alike
 from referee.interpret.ink import Ink
-from referee.interpret.places import PLAIN_CIRCLE, Place
+from referee.interpret.places import PLAIN_CIRCLE, Fates, Place
 from referee.interpret.trails import USUAL_MOVE_MM
 from referee.model.house_rules import HouseRules
 from referee.model.shapes import Circle, Marks, Rock
@@ -40,7 +40,7 @@ def is_led_to(circle: Circle, marks: Marks) -> bool:
 
 
 def new_tanks(
-    photo: int, marks: Marks, places: Sequence[Place], ink: Ink, rules: HouseRules
+    photo: int, marks: Marks, places: Sequence[Place], fates: Fates, ink: Ink, rules: HouseRules
 ) -> Iterator[tuple[Place, float]]:
     """Each of this photo's circles that no trail leads to, with the cost of its being one more tank."""
     known = [place for place in places if place.photo <= photo]
@@ -53,7 +53,7 @@ def new_tanks(
         starts = np.array([other.circle.centre_mm for other in comrades])
         ends = np.tile(new.circle.centre_mm, (len(starts), 1))
         is_near = (np.hypot(*(ends - starts).T) < rules.reach_mm) & (ink.bare_mm(starts, ends, photo) < USUAL_MOVE_MM)
-        may_have_come = is_near.any() or any(other.crossed_in == photo for other in comrades)
+        may_have_come = is_near.any() or any(fates[other].crossed_in == photo for other in comrades)
         yield new, COST_OF_ONE_WITHIN_A_MOVE if may_have_come else COST_OF_A_NEW_TANK
 
 

@@ -20,7 +20,8 @@ TOO_PALE_TO_TELL = 0.8  # a JPEG keeps little of the colour of such a line
 IN_LINE = 0.985  # the cosine of 10 degrees
 COST_OF_BACKWARDS = 12.0
 COST_OF_PASSING = 4.0  # a stroke that begins behind a tank more likely ended there
-COST_OF_RUNNING_BACK, RUN_BACK_MM, CENTRAL = 2.0, 15.0, 0.3  # the last, of a diameter from the middle
+RUN_BACK_MM, COST_OF_RUNNING_BACK = (15.0, 45.0), (2.0, 7.0)  # along a dash or two, and along a whole trail
+CENTRAL = 0.3  # of a diameter from the middle
 COST_OF_NO_EDGE = 1.5  # of a tank that was not drawn, near which a stroke might start anywhere
 COST_OF_ANOTHER_PEN = 4.0
 COST_OF_OUT_OF_FRAME, COST_OF_NO_TANK = 3.0, 13.5
@@ -96,19 +97,21 @@ def _within_reach(start: Array, places: Sequence[Place], reach_mm: float) -> lis
     return list(compress(places, shapely.dwithin([p.circle.area for p in places], shapely.Point(start), reach_mm)))
 
 
-def _from_within(stroke: Stroke, places: Sequence[Place]) -> Iterator[Origin]:
-    """A stroke seems to run back through its own tank, and on along a dash or a ruled line."""
-    first_part, start = stroke.path_mm[stroke.along_mm < RUN_BACK_MM], stroke.path_mm[0]
-    near = [place for place in _within_reach(start, places, RUN_BACK_MM) if place.drawn]
+def _from_within(stroke: Stroke, photo: int, places: Sequence[Place]) -> Iterator[Origin]:
+    """A stroke seems to run back through its own tank, and on along a dash or a ruled line; or along a new trail."""
+    start = stroke.path_mm[0]
+    near = [place for place in _within_reach(start, places, RUN_BACK_MM[bool(photo)]) if place.drawn]
     at_start = [place.circle for place in near if place.circle.distance_mm(start) < USUAL_GAP_MM]
     for place in near:
-        circle = place.circle
-        is_central = np.hypot(*(first_part - circle.centre_mm).T).min() < CENTRAL * circle.diameter_mm
+        circle, first_part = place.circle, stroke.path_mm[stroke.along_mm < RUN_BACK_MM[0 < place.photo == photo]]
+        if (apart_mm := np.hypot(*(first_part - circle.centre_mm).T)).min() >= CENTRAL * circle.diameter_mm:
+            continue
         is_behind = circle.distance_mm(start) > 0 or begins_behind(stroke, circle)
-        if is_central and is_behind and all(alike(circle, other) for other in at_start):
+        if is_behind and all(alike(circle, other) for other in at_start):
             leaves = int(np.flatnonzero(shapely.contains_xy(circle.area, stroke.path_mm))[-1])
             if stroke.length_mm - stroke.along_mm[leaves] > LONGEST_DASH_MM:
-                cost = COST_OF_RUNNING_BACK + COST_OF_ANOTHER_PEN * is_another_pens(stroke, circle)
+                cost = float(np.interp(stroke.along_mm[apart_mm.argmin()], RUN_BACK_MM, COST_OF_RUNNING_BACK))
+                cost += COST_OF_ANOTHER_PEN * is_another_pens(stroke, circle)
                 onward = stroke.part(slice(leaves, None), (StrokeEnd(), stroke.ends[1]))
                 yield Origin(onward, place, 0.0, cost + cost_of_direction(stroke))
 
@@ -118,7 +121,9 @@ def _points_back_to_one(stroke: Stroke, places: Sequence[Place]) -> bool:
     return any(unit(stroke.path_mm[0] - centre) @ way_at_start(stroke) > IN_LINE for centre in drawn)
 
 
-def origins_of(stroke: Stroke, places: Sequence[Place], rules: HouseRules, are_all_known: bool) -> Iterator[Origin]:
+def origins_of(
+    stroke: Stroke, photo: int, places: Sequence[Place], rules: HouseRules, are_all_known: bool
+) -> Iterator[Origin]:
     """Unless the `places` `are_all_known`, from a map of the whole sheet, a tank may stand out of the picture."""
     is_long = stroke.length_mm > LONGEST_DASH_MM
     for way in (stroke, stroke.reversed()):
@@ -132,8 +137,8 @@ def origins_of(stroke: Stroke, places: Sequence[Place], rules: HouseRules, are_a
                 FURTHEST_ORIGIN_MM,
                 COST_OF_NO_TANK + COST_OF_OUT_OF_FRAME * (way.fade < CLEAR_FADE) + backwards,
             )
-        yield from _from_within(way, near := _within_reach(way.path_mm[0], places, furthest))
-        for place in near:
+        yield from _from_within(way, photo, places)
+        for place in _within_reach(way.path_mm[0], places, furthest):
             gap_mm = _gap_mm(way, place)
             if gap_mm < (FURTHEST_ORIGIN_MM if is_long else rules.max_origin_mm + way.ends[0].error_mm):
                 yield Origin(way, place, gap_mm, backwards + _cost(way, place, gap_mm, rules))

@@ -3,14 +3,18 @@
 Here and in the rest of this room a cost is in rough log-odds: one more makes a story about a third as likely.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 
 from referee.interpret.ink import blot_on, is_crossed_as_a_kill, long_strokes, runs_through
 from referee.model.curves import Array, heading
+from referee.model.memo import Memo
 from referee.model.shapes import Circle, Marks
 
 USUAL_TANK_MM = 6.5
@@ -36,10 +40,8 @@ class Place:
     circle: Circle
     photo: int  # the first that shows it
     cost: float  # of a tank having stood here at all
-    staying_cost: float = 0.0  # of one standing here at the end
+    staying_cost: float = 0.0  # of one standing here at the end, going by that photo
     wreck_cost: float | None = None  # of a wreck lying here in the first photo, if one may
-    scribbled_in: int | None = None  # the later photo in which it was scribbled over
-    crossed_in: int | None = None  # or crossed out
     drawn: bool = True
     given_side: str | None = None  # a person says that a tank of this side begins here
 
@@ -47,6 +49,18 @@ class Place:
     def is_late(self) -> bool:
         """Whether a tank that begins here is none of those that the game began with."""
         return self.photo > 0 and not self.given_side
+
+
+class Fate(NamedTuple):
+    """What later photos show of a place."""
+
+    staying_cost: float
+    scribbled_in: int | None = None  # the photo in which it was scribbled over
+    crossed_in: int | None = None  # or crossed out
+
+
+Fates = Mapping[Place, Fate]
+_drawn = Memo[list[Place]]()
 
 
 def ring(centre_mm: Array, diameter_mm: float) -> Circle:
@@ -95,28 +109,29 @@ def _first_places(marks: Marks) -> Iterator[Place]:
         yield Place(circle, 0, cost, staying, _wreck_cost(circle, marks, usual_mm))
 
 
-def with_later_marks(place: Place, photos: Sequence[Marks], first: int = 1) -> Place:
-    """With the scribble or cross that it gets in the photos from the `first` on."""
-    for number in range(max(place.photo, first, 1), len(photos)) if place.scribbled_in is None else ():
-        blots, circle = photos[number].blots, place.circle
-        if scribble := blot_on(circle, blots, "scribble"):
-            staying = place.staying_cost - ODDS_OF_SCRIBBLE / 2 * scribble.confidence
-            return replace(place, staying_cost=staying, scribbled_in=number)
-        if blot_on(circle, blots, "cross") and place.staying_cost <= 0:
-            recent = (stroke for marks in photos[number - 1 : number + 1] for stroke in marks.strokes)
-            if not is_crossed_as_a_kill(circle, blots, recent):
-                place = replace(place, staying_cost=COST_OF_STAYING_CROSSED["open"], crossed_in=number)
-    return place
+def fate_after(fate: Fate, circle: Circle, photo: int, photos: Sequence[Marks]) -> Fate:
+    """With the scribble or cross that it gets in that photo."""
+    blots = photos[photo].blots
+    if not photo or fate.scribbled_in is not None:
+        return fate
+    if scribble := blot_on(circle, blots, "scribble"):
+        return Fate(fate.staying_cost - ODDS_OF_SCRIBBLE / 2 * scribble.confidence, photo, fate.crossed_in)
+    if fate.staying_cost <= 0 and blot_on(circle, blots, "cross"):
+        recent = (stroke for marks in photos[photo - 1 : photo + 1] for stroke in marks.strokes)
+        if not is_crossed_as_a_kill(circle, blots, recent):
+            return Fate(COST_OF_STAYING_CROSSED["open"], crossed_in=photo)
+    return fate
+
+
+def _places_in(marks: Marks, photo: int) -> list[Place]:
+    later = (Place(circle, photo, COST_PER_CONFIDENCE * (SURE_CIRCLE - circle.confidence)) for circle in marks.circles)
+    return list(later if photo else _first_places(marks))
 
 
 def drawn_places(photos: Sequence[Marks], first: int = 0) -> list[Place]:
-    """One for each circle of each photo, from the `first` on."""
-    later = (
-        Place(circle, number, COST_PER_CONFIDENCE * (SURE_CIRCLE - circle.confidence))
-        for number in range(max(first, 1), len(photos))
-        for circle in photos[number].circles
-    )
-    return [with_later_marks(place, photos) for place in (*(() if first else _first_places(photos[0])), *later)]
+    """One for each circle of each photo, from the `first` on. The same marks always give the very same places."""
+    numbered = islice(enumerate(photos), first, None)
+    return [place for photo, marks in numbered for place in _drawn.get(marks, photo, partial(_places_in, marks, photo))]
 
 
 def unseen_shooters(photo: int, photos: Sequence[Marks], places: Sequence[Place], tank_mm: float) -> Iterator[Place]:
@@ -136,4 +151,4 @@ def undrawn_place(centre_mm: Array, diameter_mm: float, photo: int, photos: Sequ
             circle = ring(blot.centre_mm, diameter_mm)
     cost = COST_OF_NO_CIRCLE if photo else COST_OF_AN_UNSEEN_CIRCLE
     wreck_cost = None if photo else _wreck_cost(circle, photos[0], diameter_mm)
-    return with_later_marks(Place(circle, photo, cost, 0.0, wreck_cost, drawn=False), photos)
+    return Place(circle, photo, cost, 0.0, wreck_cost, drawn=False)

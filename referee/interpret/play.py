@@ -9,7 +9,7 @@ from referee.interpret import disputes, first_sheet
 from referee.interpret.armies import Army
 from referee.interpret.chapters import Chapter, chapters_of, past_of
 from referee.interpret.dating import with_turns_dated
-from referee.interpret.evidence import evidence_of, with_map_whole
+from referee.interpret.evidence import evidence_of
 from referee.interpret.figures import with_figures_judged
 from referee.interpret.flicks import with_flicks_parted
 from referee.interpret.ink import Ink
@@ -23,10 +23,10 @@ from referee.interpret.shots import Scene
 from referee.interpret.sizes import with_tank_sizes
 from referee.interpret.steps import Account, account_of
 from referee.interpret.story import Story
+from referee.interpret.the_map import armies_on, with_map_whole
 from referee.interpret.told import (
     Told,
     as_told,
-    first_touched,
     on_the_marks,
     placed,
     with_added_tank,
@@ -42,6 +42,7 @@ from referee.model.record import Correction
 from referee.model.shapes import Marks, PageView, Reading, Rock
 
 _plays = Memo[Play]()  # by first photo
+_as_drawn, _as_played = Memo[Marks](), Memo[Marks]()
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +66,7 @@ class _Sheet:
 
     def story(self, photos: Sequence[Marks], past: Past) -> Story:
         """With a tank wherever a person sees one."""
-        past, armies = past.as_marked_in(photos), past.armies or self.armies
-        places = [*past.places, *drawn_places(photos, len(past.photos))]
+        armies, places = past.armies or self.armies, [*past.places, *drawn_places(photos, len(past.photos))]
         story = Story(evidence_of(photos, places, armies, self.page, self.ink, self.rules, past), self.rules)
         for number, told in enumerate(self.fixes):
             if len(past.photos) <= told.photo < len(photos) and any(army.side.id == told.value for army in armies):
@@ -89,13 +89,14 @@ class _Sheet:
     def account(
         self, chapter: Chapter, story: Story | None, tanks: Mapping[Journey, str], rocks: Sequence[Rock]
     ) -> Account:
-        """A settled chapter's is written again only if its tanks have since got other names."""
+        """A settled chapter's is written again only if people have since said more of its tanks or rocks."""
         in_it = (journey for journey in tanks if journey.home.circle in chapter.homes)
         names = {journey.home.circle: (tanks[journey], journey.army.side.id) for journey in in_it}
-        if (account := chapter.account) is None or account.names != names:
+        grounds = names, {rock.id for rock in rocks} & {rock.id for marks in chapter.photos for rock in marks.rocks}
+        if chapter.account is None or chapter.account[0] != grounds:
             scene = self.scene(chapter, story or Story(chapter.evidence, self.rules), tanks, rocks)
-            account = chapter.account = account_of(scene, names, chapter.settled, False)
-        return account
+            chapter.account = grounds, account_of(scene, chapter.settled, False)
+        return chapter.account[1]
 
 
 def _is_all_lost(reading: Reading) -> bool:
@@ -157,22 +158,23 @@ def _interpreted(
     verdicts, fixes, photos = placed(corrections, "verdict", seen), placed(corrections, "tank", seen), list[Marks]()
     drawn = with_figures_judged(with_hidden_ink_joined(without_gone_rocks([reading.marks for reading in seen])), page)
     drawn[0], figures = with_figures_as_told(drawn[0], placed(corrections, "figures", seen))
-    heeded |= (on_the_map := {*(told.correction for told in figures), *words_on_paper(readings, corrections)})
+    heeded |= {*(told.correction for told in figures), *words_on_paper(readings, corrections)}
     for photo, whole in enumerate(with_strokes_whole(drawn, rules)):
         marks, struck = without_struck(whole, [told for told in verdicts if told.photo == photo])
-        photos.append(with_rocks_as_tanks(with_tank_sizes(marks, rules), fixes))
+        photos.append(_as_drawn.kept(seen[photo], with_rocks_as_tanks(with_tank_sizes(marks, rules), fixes)))
         heeded |= struck
     shown_in = {circle.id: photo for photo, marks in enumerate(photos) for circle in marks.circles}
     photos, armies = with_map_whole(with_flicks_parted(photos, rules), page, rules, [*fixes, *figures])
     photos[0] = with_overlooked(photos[0], seen[0].new_ink, armies)
-    photos = still_unseen(with_turns_dated(photos, armies, page, rules))
+    photos = list(map(_as_played.kept, seen, still_unseen(with_turns_dated(photos, armies, page, rules))))
+    armies = armies_on(photos[0], page, rules, [*fixes, *figures])
     close_ups = [reading for reading in readings if reading.close_up and reading.page]
     sheet = _Sheet(photos, armies, page, close_ups, fixes, rules)
-    of_the_sheet = rules, on_the_map, [*map(ref, close_ups)], len(photos[0].circles), [army.side for army in armies]
-    first_fixed = first_touched(fixes, photos)
+    of_the_sheet = rules, page, [*map(ref, close_ups)], [army.side for army in armies]
 
     def words(photo_count: int) -> object:
-        return of_the_sheet, [told.correction for told in fixes if first_fixed < photo_count]
+        said = [told.correction for told in fixes if told.photo < photo_count]
+        return of_the_sheet, said * any(one.value not in ("none", "rock") for one in said)  # those add no place
 
     *settled, (last, story) = chapters_of(photos, seen, words, sheet.story)
     assert story is not None
@@ -191,7 +193,7 @@ def _interpreted(
     )
     accounts = [
         *(sheet.account(chapter, own, tanks, rocks) for chapter, own in settled),
-        account_of(scene, {}, last.settled, is_finished),
+        account_of(scene, last.settled, is_finished),
     ]
     missing = {n: missing_from(photo, photos, seen[photo].marks, tanks) for photo, n in enumerate(numbers)}
     steps = {

@@ -18,7 +18,7 @@ COST_OF_RETRACING = 5.5  # it is rare, and a short, even piece is likelier more 
 
 
 def retraced_origins(
-    stroke: Stroke, older: Sequence[Stroke], places: Sequence[Place], rules: HouseRules
+    stroke: Stroke, photo: int, older: Sequence[Stroke], places: Sequence[Place], rules: HouseRules
 ) -> Iterator[Origin]:
     """From the tank at the start of each older stroke that this one goes on from."""
     for new in (stroke, stroke.reversed()):
@@ -32,6 +32,6 @@ def retraced_origins(
                     continue  # it goes nowhere that the older one did not
                 whole = replace(joined(old.part(slice(parting + 1), old.ends), new), id=new.id, fade=new.fade)
                 cost = COST_OF_RETRACING + cost_of_direction(old)
-                for origin in origins_of(whole, places, rules, True):
+                for origin in origins_of(whole, photo, places, rules, True):
                     if origin.stroke is whole and origin.place and origin.gap_mm <= rules.max_origin_mm:
                         yield replace(origin, cost=origin.cost + cost, needs_a_tank=True)

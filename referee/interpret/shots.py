@@ -228,7 +228,8 @@ def _why_unsure(place: Place, stroke: Stroke, photo: int, scene: Scene, is_dated
         return Why.WRECK_OR_NOT
     left_undrawn = any(way.start is place and way.photo <= photo and not way.end.drawn for way in owner.ways)
     is_undated = (not is_dated and owner.ways) or place.circle in scene.photos[photo].undated
-    if is_undated or left_undrawn or story.may_differ_at(place, photo):
+    has_leapt = bool(photo) and any(way.end is place and way.photo == photo and not way.marks for way in owner.ways)
+    if is_undated or left_undrawn or has_leapt or story.may_differ_at(place, photo):
         return Why.MAY_BE_ELSEWHERE if stands else Why.MAY_BE_HERE
     return None
 

@@ -13,16 +13,13 @@ from referee.interpret.places import PLAIN_CIRCLE, may_be_scribbled
 from referee.interpret.shots import BESIDE_MM, SHORT_SHOT_MM, Scene, firing, together
 from referee.model.doubts import Doubt, Why
 from referee.model.play import Fielded, Moving, Step
-from referee.model.shapes import LONGEST_DASH_MM, Circle, Marks, Stroke
+from referee.model.shapes import LONGEST_DASH_MM, Marks, Stroke
 
 ANSWERED_WITHIN = 2  # photos, from a shot to its scribble or smoke
-
-Names = Mapping[Circle, tuple[str, str]]  # each tank's id and its side's, by the circle of its home
 
 
 @dataclass(frozen=True, eq=False)
 class Account:
-    names: Names  # those that it was written with
     tanks: Sequence[Fielded]
     steps: Mapping[int, Step]  # without their moves
     moves: Sequence[tuple[int, Moving]]  # by photo; one that was in doubt may belong to an earlier chapter's
@@ -80,12 +77,11 @@ def _fielded(journeys: Sequence[Journey], scene: Scene, is_finished: bool) -> It
         yield Fielded(name, side, place.circle, place.photo, states[journey], place.drawn, False, is_smuggled, own)
 
 
-def account_of(scene: Scene, names: Names, settled: Past, is_finished: bool) -> Account:
+def account_of(scene: Scene, settled: Past, is_finished: bool) -> Account:
     """Of what is `settled` now, and was not before. A sheet that `is_finished` is all there is of its game."""
     past = scene.story.evidence.past
     journeys = [journey for journey in scene.tanks if journey.home.circle in settled.by_home]
     return Account(
-        names,
         list(_fielded([j for j in journeys if j.home.circle not in past.by_home], scene, is_finished)),
         {photo: _step(photo, scene) for photo in range(max(len(past.photos), 1), len(settled.photos))},
         [

@@ -12,7 +12,7 @@ from itertools import chain, pairwise
 from referee.interpret.armies import USUAL_ARMY, Army, costs_of_looks
 from referee.interpret.journeys import Fired, Journey, Past
 from referee.interpret.origins import Origin, cost_of_no_shot
-from referee.interpret.places import Place
+from referee.interpret.places import Fates, Place
 from referee.interpret.solver import Chosen, Condition, Puzzle
 from referee.interpret.trails import Way
 from referee.model.house_rules import HouseRules
@@ -34,6 +34,7 @@ WORST_LOOKS = 4.0  # no way is tried for an army that both its ends look this un
 @dataclass(frozen=True, eq=False)
 class Evidence:
     places: Sequence[Place]
+    fates: Fates
     ways: Sequence[Way]
     origins: Mapping[tuple[int, Stroke], Sequence[Origin]]  # by photo and stroke
     newcomers: Mapping[Place, float]  # the cost of a tank having been added there in play
@@ -109,7 +110,7 @@ class Story:
                     self._homes[home := puzzle.choice(place.cost + looks + evidence.newcomers[place])] = key
                     self._arrivals[key].append(home)
                     self._acts[place.photo, army].setdefault(place, []).append(home)
-                self._stays[key] = puzzle.choice(place.staying_cost)
+                self._stays[key] = puzzle.choice(evidence.fates[place].staying_cost)
                 if place.wreck_cost is not None and not settled:  # a scribble hides how a tank looked
                     self._wrecks[key] = puzzle.choice(place.wreck_cost - looks)
                 puzzle.require(self._arrivals[key], self._there(place, [army], -1), 0, 0)
@@ -144,7 +145,7 @@ class Story:
                 moving_on = COST_OF_MOVING_ON if photo else COST_OF_NOT_THE_LATEST * is_latest
                 for army in self.evidence.armies if place and place not in self.evidence.past.left else ():
                     assert place is not None
-                    is_wreck = place.scribbled_in is not None and place.scribbled_in < photo
+                    is_wreck = (self.evidence.fates[place].scribbled_in or photo) < photo
                     if is_wreck and origin.needs_a_tank:
                         continue
                     stays, leaves = (
@@ -253,7 +254,8 @@ class Story:
         gap = self._puzzle.least_cost_without(as_fired := self._as_fired(stroke), FAR_STORY)
         rival = self._without(as_fired) if gap <= CLOSE else None
         fired = self._shots_in(rival or frozenset()).get(stroke)
-        return gap, rival is not None, fired.origin if fired else None
+        # Its last digits vary with the rest of the puzzle, and would have each shot ruled on afresh.
+        return round(gap, 2), rival is not None, fired.origin if fired else None
 
     def may_differ_at(self, place: Place, photo: int) -> bool:
         """Whether a close story differs on whether a tank stands at that place after that photo."""

@@ -60,13 +60,6 @@ def placed(corrections: Sequence[Correction], kind: str, readings: Sequence[Read
     ]
 
 
-def first_touched(fixes: Sequence[Told], photos: Sequence[Marks]) -> int:
-    """The first photo whose story they may change. A word on a rock, or on a figure of the map, changes the map."""
-    figures = [*photos[0].circles, *(rock for marks in photos for rock in marks.rocks)]
-    firsts = (0 if any(one.distance_mm(told.at_mm) < 1 for one in figures) else told.photo for told in fixes)
-    return min(firsts, default=len(photos))
-
-
 def without_struck(marks: Marks, verdicts: Sequence[Told]) -> tuple[Marks, set[Correction]]:
     """The marks less the strokes whose verdict is `none`; and the verdicts on those strokes, earlier ones too."""
     meant = {}

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -11,7 +12,7 @@ import shapely
 from referee.interpret.figures import with_dots_aligned
 from referee.interpret.ink import HIDING_MM, Ink
 from referee.interpret.origins import CLEAR_FADE
-from referee.interpret.places import PLAIN_CIRCLE, Place, undrawn_place
+from referee.interpret.places import PLAIN_CIRCLE, Fates, Place, undrawn_place
 from referee.model.curves import Array, runs, unit
 from referee.model.house_rules import HouseRules
 from referee.model.play import Trail
@@ -51,11 +52,11 @@ class Way:
     dashes: tuple[tuple[Dash, bool], ...] = ()  # each with whether it runs backwards
     strokes: tuple[Stroke, ...] = ()  # those that it would show to be no shots
 
-    @property
+    @cached_property
     def marks(self) -> tuple[Dash | Stroke, ...]:
         return (*(dash for dash, _ in self.dashes), *self.strokes)
 
-    @property
+    @cached_property
     def trail(self) -> Trail:
         dashes = (replace(dash, path_mm=dash.path_mm[::-1]) if back else dash for dash, back in self.dashes)
         return Trail(self.start.circle, tuple(dashes), self.end.circle)
@@ -225,7 +226,7 @@ def dashed_ways(
     return ways, [place for place in undrawn if place in ended]
 
 
-def leaps(photo: int, places: Sequence[Place], ink: Ink, dashed: Sequence[Way]) -> Iterator[Way]:
+def leaps(photo: int, places: Sequence[Place], fates: Fates, ink: Ink, dashed: Sequence[Way]) -> Iterator[Way]:
     """The ways to this photo's circles by dashes that were lost, or that an earlier photo showed."""
     on_a_trail = {place for way in dashed if way.cost < 0 for place in (way.start, way.end)}
     for end in (place for place in places if place.photo == photo and place.drawn):
@@ -233,9 +234,9 @@ def leaps(photo: int, places: Sequence[Place], ink: Ink, dashed: Sequence[Way]) 
         centres = np.array([start.circle.centre_mm for start in starts]).reshape(-1, 2)
         apart_mm = np.hypot(*(centres - end.circle.centre_mm).T)
         # A tank that was crossed out has gone somewhere, and may have gone further than its neighbours stand.
-        order = np.argsort(apart_mm / [2 if start.staying_cost > 0 else 1 for start in starts])
+        order = np.argsort(apart_mm / [2 if fates[start].staying_cost > 0 else 1 for start in starts])
         near = [i for i in order[: LEAPS_PER_PLACE * (2 if photo else 1)] if apart_mm[i] < FURTHEST_LEAP_MM]
-        gone = [i for i in order if starts[i].crossed_in == photo and on_a_trail.isdisjoint((starts[i], end))]
+        gone = [i for i in order if fates[starts[i]].crossed_in == photo and on_a_trail.isdisjoint((starts[i], end))]
         gone *= end.circle.confidence >= PLAIN_CIRCLE
         near = list(dict.fromkeys(near + gone))
         bare_mm = ink.bare_mm(centres[near], np.tile(end.circle.centre_mm, (len(near), 1)), photo)

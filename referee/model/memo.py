@@ -1,12 +1,30 @@
 """Live play rules on the whole game at each call, and most of it is then as it was at the last."""
 
-from collections.abc import Callable
-from typing import Generic, TypeVar
+from collections.abc import Callable, Mapping
+from dataclasses import fields, is_dataclass
+from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from referee.model.shapes import Marks, Reading
 
 Value = TypeVar("Value")
+
+
+def _is_equal(first: Any, second: Any) -> bool:
+    """By value throughout. Marks otherwise equal only themselves."""
+    if first is second or type(first) is not type(second):
+        return first is second
+    if isinstance(first, np.ndarray):
+        return np.array_equal(first, second)
+    if isinstance(first, Mapping):
+        return _is_equal(tuple(first.items()), tuple(second.items()))
+    if isinstance(first, tuple):
+        return len(first) == len(second) and all(map(_is_equal, first, second))
+    if is_dataclass(first):
+        return all(_is_equal(getattr(first, field.name), getattr(second, field.name)) for field in fields(first))
+    return bool(first == second)
 
 
 class Memo(Generic[Value]):
@@ -20,4 +38,11 @@ class Memo(Generic[Value]):
         known = self._known.get(reading)
         if known is None or known[0] != inputs:
             known = self._known[reading] = inputs, work()
+        return known[1]
+
+    def kept(self, reading: Reading, value: Value) -> Value:
+        """The last value in place of this one, if the two are equal, so that all that was worked out from it holds."""
+        known = self._known.get(reading)
+        if known is None or not _is_equal(known[1], value):
+            known = self._known[reading] = None, value
         return known[1]

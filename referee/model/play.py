@@ -28,16 +28,13 @@ class Trail:
         pieces: list[BaseGeometry] = [self.start.area, *tips, self.end.area]
         return [shapely.get_coordinates(line) for line in shapely.shortest_line(pieces[:-1], pieces[1:])]
 
-
-@dataclass(frozen=True, eq=False)
-class Stride:
-    """A move as the crow flies."""
-
-    ends_mm: Array
-    inked_mm: float  # how much of its way is dashes, or other ink that could hide them
+    @cached_property
+    def stride_mm(self) -> Array:
+        """The two ends of the move as the crow flies."""
+        return shapely.get_coordinates(shapely.shortest_line(self.start.area, self.end.area))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Moving:
     """A move. Only what is plain about it can be held against it."""
 
@@ -47,11 +44,11 @@ class Moving:
     is_plain: bool  # that this tank made it
     plain_dashes: tuple[Dash, ...]  # each surely one dash of this trail, no more and no less
     fewest_dashes: int
-    bare_gaps: tuple[Array, ...]  # no dash can lie unseen in these
-    stride: Stride | None = None  # of a long move
+    bare_gaps: tuple[int, ...]  # among the trail's: no dash can lie unseen in these
+    inked_mm: float | None = None  # if it is plainly long: how much of its way is dashes, or ink that could hide them
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class UnsureCircle:
     """A circle beside a stroke that may or may not have been a tank when the stroke was drawn."""
 
@@ -59,7 +56,7 @@ class UnsureCircle:
     doubt: Doubt
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Firing:
     tank: str | None
     side: str | None
@@ -73,7 +70,7 @@ class Firing:
     story_gap: float = FAR_STORY  # how much more it costs that it was fired from elsewhere, or is no shot
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Damage:
     """A scribble or smoke: the players' own word on a tank."""
 

@@ -9,7 +9,7 @@ import shapely
 from referee.model.curves import Array, length
 from referee.model.doubts import Cause
 from referee.model.house_rules import HouseRules
-from referee.model.play import Fielded, Firing, Moving, Stride
+from referee.model.play import Fielded, Firing, Moving
 from referee.model.record import Flag, FlagKind, points
 from referee.model.shapes import DOT_MM, Rock
 from referee.rules.contact import SURE_ERRORS
@@ -53,11 +53,11 @@ def _too_long(
         )
 
 
-def _too_far(stride: Stride, tank: str, rules: HouseRules, ruler: Ruler) -> Iterator[Flag]:
+def _too_far(stride_mm: Array, inked_mm: float, tank: str, rules: HouseRules, ruler: Ruler) -> Iterator[Flag]:
     """On bare paper only dots can go unseen. It is sure if not even the longest dashes would have reached."""
-    measured = length(stride.ends_mm)
+    measured = length(stride_mm)
     error = ruler.error_mm(measured, GAP_ERROR_MM)
-    unmarked_mm = max(rules.max_dashes * (rules.max_dash_mm - DOT_MM) - stride.inked_mm, 0)
+    unmarked_mm = max(rules.max_dashes * (rules.max_dash_mm - DOT_MM) - inked_mm, 0)
     if measured - (rules.reach_mm - unmarked_mm) > error:
         yield Flag(
             kind="long_gap",
@@ -65,7 +65,7 @@ def _too_far(stride: Stride, tank: str, rules: HouseRules, ruler: Ruler) -> Iter
             sure=ruler.is_surely_over(measured, error, rules.reach_mm),
             cause=Cause.TOO_FAR,
             distance_mm=round(measured, 1),
-            path_mm=points(stride.ends_mm),
+            path_mm=points(stride_mm),
         )
 
 
@@ -85,7 +85,7 @@ def _trail_flags(
                 yield from _too_long(
                     "long_dash", tank.id, dash.path_mm, dash.error_mm, rules.max_dash_mm, ruler, number
                 )
-        for gap in move.bare_gaps:
+        for gap in (move.trail.gaps[number] for number in move.bare_gaps):
             yield from _too_long("long_gap", tank.id, gap, GAP_ERROR_MM, rules.gap_limit_mm, ruler)
         if earlier_dashes + move.fewest_dashes > rules.max_dashes:
             yield Flag(
@@ -103,8 +103,8 @@ def move_flags(
     """`earlier_dashes` are this tank's, in the same turn."""
     flags = list(_trail_flags(move, tank, earlier_dashes, position, rules, ruler)) if move.is_plain else []
     is_said = any(flag.kind in ("long_dash", "long_gap", "too_many_dashes") for flag in flags)
-    if move.stride and not is_said and not rules.move_by_flick:
-        flags += _too_far(move.stride, tank.id, rules, ruler)
+    if move.inked_mm is not None and not is_said and not rules.move_by_flick:
+        flags += _too_far(move.trail.stride_mm, move.inked_mm, tank.id, rules, ruler)
     return flags
 
 

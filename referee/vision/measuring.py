@@ -9,7 +9,7 @@ import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import Array
-from referee.model.shapes import InkBox, Marks, Outline, Rock
+from referee.model.shapes import Circle, InkBox, Marks, Outline, Rock
 from referee.model.warp import Warp
 from referee.runtime import networks
 from referee.vision.ink.layers import Layer
@@ -21,7 +21,7 @@ from referee.vision.marks.gained import Surroundings
 from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.nearby import cells_near_bodies, with_nearby, with_own_outlines
 from referee.vision.marks.rings import unmapped_rings
-from referee.vision.marks.unexplained import has_vanished, with_unexplained
+from referee.vision.marks.unexplained import share_left, vanished_among, with_unexplained
 from referee.vision.page.flatten import Flat, Pyramid
 from referee.vision.sheet import inked
 
@@ -78,8 +78,11 @@ def measured(now: Now, before: Before | None) -> Measured:
         marks = with_own_outlines(find_marks(layers, gauge, around, (), count(1)), gauge)
         return _finished(marks, now, new_ink, clear, clear)
     gauge, comparable = Gauge(now.photo, now.warp, before.look), clear & before.seen
-    is_gone = partial(has_vanished, page=now.flat.image, earlier=before.look, clear=comparable)
-    gone = tuple(outline.id for outline in before.outlines if isinstance(outline, Rock) and is_gone(outline.area))
+    left = partial(share_left, page=now.flat.image, earlier=before.look, clear=comparable)
+    rocks = {outline.area: outline.id for outline in before.outlines if isinstance(outline, Rock)}
+    tanks = [outline for outline in before.outlines if isinstance(outline, Circle)]
+    vanished = vanished_among([*rocks, *before.unexplained], tanks, left)
+    gone = tuple(rocks[area] for area in vanished if area in rocks)
     known = tuple(outline for outline in before.outlines if outline.id not in gone)
     near_bodies = cells_near_bodies(known, layers)
     old_ink = grown(before.ink, 0.25)
@@ -92,5 +95,5 @@ def measured(now: Now, before: Before | None) -> Measured:
     )
     bare = was_bare(now.flat.dark, before.look_dark) & ~old_ink & ~grown(~comparable, 1.5)
     chances = new_ink_chances(layers, now.flat, bare, before.look_dark)
-    marks = replace(marks, strokes=strokes, vanished=tuple(filter(is_gone, before.unexplained)), rocks_gone=gone)
+    marks = replace(marks, strokes=strokes, vanished=tuple(a for a in vanished if a not in rocks), rocks_gone=gone)
     return _finished(marks, now, chances, bare, comparable)

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from referee.interpret import chapters, play
+from referee.interpret import chapters, evidence, play
 from referee.interpret.solver import Puzzle
 from referee.model.correcting import Correcting
+from referee.model.house_rules import HouseRules
 from referee.replay import replay
 from referee.rules import game as ruling
 from tests.shapes import GRAZE, circle, flags, game, open_fires, opposed, readings, scribble, states, stroke, trail
@@ -53,9 +54,28 @@ def test_live_play_gives_the_record_that_scoring_does_and_solves_no_more_as_it_g
     assert live == replay([replace(reading) for reading in seen])
 
 
+def test_a_new_photo_is_the_only_one_that_is_weighed_and_ruled_on(monkeypatch):
+    monkeypatch.setattr(chapters, "HINDSIGHT", 100)
+    seen, calls = readings(opposed(replace(circle(100, 150), is_round=False)), *marching(6)), []
+    replay(seen[:-1])
+    for module, name in ((evidence, "_added_by_the_last"), (ruling, "_ruled")):
+        work = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *given, name=name, work=work: calls.append(name) or work(*given))
+    record = replay(seen)
+    assert calls == ["_added_by_the_last", "_ruled"]
+    assert record == replay([*map(replace, seen)])
+
+
+def test_a_flick_whose_circle_is_first_seen_in_the_next_chapter_is_a_move():
+    turns = [[open_fires(12)], [stroke((50, 257), (50, 200))], [circle(50, 196, "filled"), open_fires(20)]]
+    record = game(opposed(), *turns, *marching(6)[1:], rules=HouseRules(move_by_flick=True))
+    assert places(record)["F1"] == (50, 196)
+
+
 def test_settled_chapters_go_with_their_game():
     gc.collect()
-    before = [*map(len, kept := (chapters._kept, play._plays._known, ruling._rulings._known))]
+    memos = play._plays, play._as_drawn, play._as_played, evidence._added, ruling._rulings
+    before = [*map(len, kept := (chapters._kept, *(memo._known for memo in memos)))]
     game(opposed(), *marching(6))
     gc.collect()
     assert [*map(len, kept)] == before

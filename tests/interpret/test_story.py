@@ -17,6 +17,7 @@ from tests.shapes import (
     THROUGH,
     WIDE,
     circle,
+    cross,
     filled_fires,
     flags,
     game,
@@ -286,3 +287,20 @@ def test_tank_sized_ink_that_is_not_counted_raises_a_doubt_only_if_an_army_is_sh
     rows = [circle(x, 260, "filled") for x in range(50, 171, 30)] + [circle(50 + 30 * n, 30) for n in range(open_tanks)]
     (shot,) = game(rows, [open_fires(WIDE, unmapped=(circle(62, 150),))]).shots
     assert shot.sure == (open_tanks == 5)
+
+
+def test_a_shot_that_is_traced_back_along_its_tanks_new_trail_is_fired_from_that_tank():
+    (shot,) = game(opposed(), [*trail(50, 30, (5,) * 5), stroke((50, 53), (50, 76), (54, 200))]).shots
+    assert (shot.shooter, shot.verdict, shot.path_mm[0]) == ("O1", "missed", pytest.approx((50, 76), abs=0.5))
+
+
+def test_with_both_armies_whole_in_a_picture_with_no_edges_nothing_is_fired_from_beyond_it():
+    tanks = [circle(x, y, style) for x in range(30, 190, 35) for y, style in ((30, "open"), (260, "filled"))]
+    line = stroke((65.5, 35), (90, 297), fade=0.0, ends=(StrokeEnd(), StrokeEnd(cut_off=True)))
+    seen = [replace(one, page=replace(one.page, edges_found=False)) for one in readings(tanks, [line])]
+    assert [turn.side for turn in replay(seen).turns if turn.shot] == ["open"]
+
+
+def test_a_shot_through_a_new_circle_that_no_dashes_lead_to_is_not_sure():
+    record = game(opposed(), [cross(50, 260), circle(62, 250, "filled"), open_fires(WIDE)])
+    assert [shot.sure for shot in record.shots] == [False]

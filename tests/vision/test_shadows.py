@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import shapely
 
-from referee.vision.marks.unexplained import has_vanished
+from referee.vision.marks.unexplained import VANISHED, share_left
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
-from tests.vision.sketch import Sketch, ring
+from tests.vision.sketch import PENCIL, Sketch, ring, webcam
 
 
 @pytest.mark.parametrize("is_drawn", [False, True])
@@ -17,7 +17,7 @@ def test_a_fingertips_shadow_vanishes_from_squared_paper_and_a_pencil_outline_do
     shape = cv2.circle(np.ones(paper.shape), (105, 95), round(6 * PX_PER_MM) - 1, [0.75] * 3, 2 if is_drawn else -1)
     earlier, area = (paper * shape).astype(np.uint8), shapely.Point(105 / PX_PER_MM, 95 / PX_PER_MM).buffer(6)
     now = (earlier if is_drawn else paper) // 5 * 3
-    assert has_vanished(area, now, earlier, np.ones((200, 200), bool)) != is_drawn
+    assert (share_left(area, now, earlier, np.ones((200, 200), bool)) > VANISHED) == is_drawn
 
 
 def test_a_shadows_rim_that_one_photo_shows_as_ink_does_not_get_the_next_refused():
@@ -35,3 +35,15 @@ def test_a_shadows_rim_that_one_photo_shows_as_ink_does_not_get_the_next_refused
     sketch.picture.paste(clean)
     sketch.line((70, 116.5), (68, 10))
     assert [stroke.length_mm for stroke in sketch.read().strokes] == pytest.approx([106.5], abs=3)
+
+
+def test_rocks_stay_when_a_plain_photo_of_pencil_follows_a_scan():
+    looks = [lambda picture: picture.convert("L").point(lambda level: 255 * (level > 225)), webcam]
+    sketch = Sketch(look=lambda picture: looks.pop(0)(picture))
+    for x in (20, 45, 70):
+        sketch.tank(x, 20, ink=PENCIL)
+        sketch.tank(x, 120, ink=PENCIL, solid=True)
+    sketch.line(*ring(70, 70, 12, 9), ink=PENCIL)
+    assert len(sketch.read().rocks) == 1
+    sketch.line((45, 23.5), (35, 112), ink=PENCIL)
+    assert sketch.read().rocks_gone == ()

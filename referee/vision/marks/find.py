@@ -20,7 +20,7 @@ from referee.vision.marks.detect import LEAST_CHANCE
 from referee.vision.marks.faint_ends import LONGEST_TRAIL_MM
 from referee.vision.marks.gained import Surroundings
 from referee.vision.marks.gauge import Gauge
-from referee.vision.marks.merging import distinct
+from referee.vision.marks.merging import SHARED, SHARED_IN_A_TURN, distinct
 from referee.vision.marks.shot_lines import shot_lines
 from referee.vision.marks.stationery import with_dents_doubted, without_holes
 from referee.vision.marks.strokes import measured_stroke
@@ -63,8 +63,9 @@ def find_marks(
     unknown = [circle for circle in rough_circles if not _lies_on(circle, (body.area for body in known))]
     new = [circle for circle in unknown if circle.confidence > LEAST_CHANCE]
     numbered = [(next(ids), line) for line in shot_lines(layers, around, old, new)]
-    strokes = distinct(list(filter(None, side_by_side(lambda line: measured_stroke(*line, gauge, around), numbered))))
-    strokes = tuple(replace(s, confidence=float(at_points(layers[Layer.SHOT], s.path_mm).mean())) for s in strokes)
+    measured = filter(None, side_by_side(lambda line: measured_stroke(*line, gauge, around), numbered))
+    rated = [replace(s, confidence=float(at_points(layers[Layer.SHOT], s.path_mm).mean())) for s in measured]
+    strokes = distinct(rated, SHARED_IN_A_TURN if layers.has_history else SHARED)
     long = [stroke for stroke in strokes if _is_plainly_fired(stroke, layers)]
     circles = [
         replace(with_doubts(circle, layers, flat), id=next(ids), colour=outline_colour(flat, circle))

@@ -10,6 +10,7 @@ from referee.vision.marks.tracing import STEP_MM
 
 SAME_LINE_MM = 0.6
 SHARED = 0.9  # of a line: with so much of it along another, it is that one
+SHARED_IN_A_TURN = 0.5  # likewise. On a whole sheet, two shots may share as much
 STRAYING_MM = 8.0
 LONGEST_SKIP_MM = 5.0
 TIGHTEST_BEND = 0.012  # per mm
@@ -84,12 +85,17 @@ def parted_at_corners(line: Array, is_blot: Array) -> list[Array]:
     return [line]
 
 
-def distinct(strokes: list[Stroke]) -> tuple[Stroke, ...]:
-    """A broad line may be traced twice, along either side. Once they are measured, the shorter lies in the longer."""
+def distinct(strokes: list[Stroke], least_share: float) -> tuple[Stroke, ...]:
+    """Without each that runs for so much of its length in the ink of a better one.
+
+    A broad line may be traced along either side, and any line a second time onto another that it crosses.
+    """
 
     def lies_in(stroke: Stroke, other: Stroke) -> bool:
-        reach_mm = max(SAME_LINE_MM, float(np.median(other.half_widths_mm)))
-        return bool(shapely.dwithin(other.rough_line, shapely.points(stroke.path_mm[::10]), reach_mm).mean() > SHARED)
+        reach_mm = max(SAME_LINE_MM, sum(float(np.median(one.half_widths_mm)) for one in (stroke, other)))
+        return bool(
+            shapely.dwithin(other.rough_line, shapely.points(stroke.path_mm[::10]), reach_mm).mean() > least_share
+        )
 
-    ranked = sorted(strokes, key=lambda stroke: stroke.length_mm, reverse=True)
+    ranked = sorted(strokes, key=lambda stroke: stroke.length_mm * stroke.confidence, reverse=True)
     return tuple(s for s in strokes if not any(lies_in(s, longer) for longer in ranked[: ranked.index(s)]))

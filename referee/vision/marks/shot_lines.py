@@ -1,6 +1,7 @@
 """Which of the lines that can be traced are shots, roughly placed."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from dataclasses import replace
 
 import cv2
@@ -20,6 +21,7 @@ from referee.vision.marks.strips import ALONG_MM
 from referee.vision.marks.tracing import PLAIN_INK, trace_lines
 
 LEAST_SHOT = 0.25  # the mean chance along a line
+OUTSHONE = 0.3  # likewise: of 233 such second lines in rendered games, 2 were shots
 FADING = 0.25
 OVERLOOKED_GAIN, UNPRINTED = 2, 0.12  # the second, of darkness
 DASHED = 0.55  # a short line with this much dash to its shot is a trail
@@ -92,6 +94,15 @@ def _backgrounds(lines: list[Array], around: Surroundings) -> Iterator[Surroundi
         yield replace(around, earlier_dark=cv2.copyTo(dark, on_others, printed.copy()))
 
 
+def _without_outshone(lines: list[Array], layers: Layers) -> list[Array]:
+    """Beside a plain shot, a long line of which the network sees little is ruling or older ink in another light."""
+    points = [resampled(line, ALONG_MM) for line in lines]
+    shots, dashes = ([at_points(layers[kind], some).mean() for some in points] for kind in (Layer.SHOT, Layer.DASH))
+    is_long = np.greater([*map(length, lines)], LONGEST_DASH_MM)
+    least = min(OUTSHONE, np.max(shots, where=is_long, initial=0) / 2)
+    return list(compress(lines, ~is_long | (np.add(shots, dashes) >= least)))
+
+
 def shot_lines(layers: Layers, around: Surroundings, old: Sequence[Outline], new: Sequence[Outline]) -> list[Array]:
     """`old` and `new` are tanks. Beside one, the network loses faith in a shot, so plain ink carries the line on."""
     skipping = _skipping_shots(layers, new)
@@ -110,4 +121,5 @@ def shot_lines(layers: Layers, around: Surroundings, old: Sequence[Outline], new
     lines = fresh if any(length(line) > LONGEST_DASH_MM for line in fresh) else lines  # a turn has one shot
     backgrounds = zip(lines, _backgrounds(lines, around), strict=True)
     lines = merged([with_faint_ends(line, layers, over, old, new) for line, over in backgrounds], covered, bridge_mm)
-    return [line for line in lines if length(line) > WIDEST_GLARE_MM or not is_retraced(line, around)]
+    lines = [line for line in lines if length(line) > WIDEST_GLARE_MM or not is_retraced(line, around)]
+    return _without_outshone(lines, layers) if layers.has_history else lines

@@ -1,6 +1,6 @@
 """The reading drawn back onto the page. Ink that is left over means that the reading is incomplete there."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import cv2
@@ -9,7 +9,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import Array, ring_resampled
-from referee.model.shapes import Marks, Stroke
+from referee.model.shapes import Marks, Outline, Stroke
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, across, as_polyline, at_points, grown, patches
 from referee.vision.ink.segment import Layers
@@ -23,6 +23,7 @@ SHORTEST_PATCH_MM = 3.0  # less is a dot, or the overshoot of a circle
 AT_AN_END_MM = 2.5
 ON_EDGE_MM, OFF_EDGE_MM = (-1, -0.75, -0.5, -0.25, 0, 0.25), (1.25, 1.5, 1.75)
 VANISHED, IN_VIEW = 0.3, 0.8  # of the step at its edge in the photo before; and of that edge, which may be the sheet's
+WITNESSES = 10
 
 
 def _drawn(marks: Marks, shape: tuple[int, ...]) -> Array:
@@ -46,8 +47,8 @@ def lost_rocks(layers: Layers, bodies: Marks) -> list[Patch]:
     return [patch for patch in lost if not is_part_of_a_river(patch, layers)]
 
 
-def has_vanished(area: BaseGeometry, page: Array, earlier: Array, clear: Array) -> bool:
-    """Ink stays. A shadow does not, nor a thing that lay on the paper. Ruling evens out in the mean round its edge."""
+def share_left(area: BaseGeometry, page: Array, earlier: Array, clear: Array) -> float:
+    """Of the step at its edge in the photo before; 1 if it is out of sight. Ruling evens out in the mean."""
     band = across(
         ring_resampled(shapely.get_coordinates(shapely.get_exterior_ring(area)), 1.5),
         ON_EDGE_MM + OFF_EDGE_MM,
@@ -55,7 +56,16 @@ def has_vanished(area: BaseGeometry, page: Array, earlier: Array, clear: Array) 
     )
     levels = (np.log(at_points(picture, band, PAPER_LEVEL).mean(axis=(0, 2)) + 1) for picture in (page, earlier))
     now, before = (one[len(ON_EDGE_MM) :].max() - one[: len(ON_EDGE_MM)].min() for one in levels)
-    return bool(now < VANISHED * before and at_points(clear, band[:, 0], outside=1).mean() > IN_VIEW)
+    return float(now / before) if before > 0 and at_points(clear, band[:, 0], outside=1).mean() > IN_VIEW else 1.0
+
+
+def vanished_among(
+    areas: Sequence[BaseGeometry], tanks: Sequence[Outline], left: Callable[[BaseGeometry], float]
+) -> list[BaseGeometry]:
+    """Ink stays. A shadow does not, nor a thing that lay on the paper. After a scan, all ink pales as the tanks do."""
+    paled = {area: share for area in areas if (share := left(area)) < VANISHED}
+    usual = np.percentile([left(tank.area) for tank in tanks[:WITNESSES]] or [1], 25) if paled else 1
+    return [area for area, share in paled.items() if share < VANISHED * usual]
 
 
 def _with_ends_checked(stroke: Stroke, unexplained: Sequence[BaseGeometry]) -> Stroke:
