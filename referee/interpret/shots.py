@@ -105,6 +105,9 @@ def _doubts_of_origin(origin: Origin, photo: int, scene: Scene) -> Iterator[Doub
             yield Doubt(Why.NO_SHOOTER)
         return
     circle = origin.place.circle
+    goes_on = shooter and any(way.start is origin.place and way.photo == photo for way in shooter.ways)
+    if photo and goes_on and (origin.place.photo == photo or not origin.gap_mm):
+        yield Doubt(Why.NO_SHOOTER)  # hardly anyone fires in mid-move, but two tanks' trails may be taken for one
     comrades = (j for j in scene.tanks if shooter and not photo and j is not shooter and j.army is shooter.army)
     for comrade in comrades:
         theirs = comrade.place_after(0).circle
@@ -139,6 +142,9 @@ def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
     lines = (*_spare(photo, scene), *(line for line in scene.photos[photo].strokes if line in scene.story.shots))
     if sum(line.id == stroke.id for line in lines) > 1:  # it was parted at a circle, and neither part is a move
         yield Doubt(Why.TWO_LINES)
+    if stroke.length_mm < SHORT_SHOT_MM and stroke.fade < FAINT_FADE:
+        yield Doubt(Why.MAY_BE_A_DASH)
+    yield from _doubts_of_scribbles(stroke, photo, scene) if photo else ()
     yield from _doubts_of_map(stroke, photo, scene)
     yield from () if photo else _doubts_of_merging(stroke, scene)
     if photo and any(
@@ -151,6 +157,14 @@ def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
         is_large = 2 * shapely.minimum_bounding_radius(patch) > LEAST_UNEXPLAINED * scene.tank_mm
         if is_large and not _is_a_line_of_the_map(patch, scene):
             yield Doubt(Why.UNEXPLAINED_INK, along_mm=round(stroke.line.project(patch.centroid), 1))
+
+
+def _doubts_of_scribbles(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
+    """Players who scribble on the line, where no tank is known, saw one there."""
+    for blot in (blot for marks in scene.photos[photo : photo + 2] for blot in marks.blots if blot.kind == "scribble"):
+        tanks = (journey.place_after(when).circle for journey in scene.tanks for when in (photo, photo + 1))
+        if blot.area.intersects(stroke.rough_line) and not any(blot.area.intersects(tank.area) for tank in tanks):
+            yield Doubt(Why.UNEXPLAINED_INK, along_mm=round(stroke.line.project(blot.area.centroid), 1))
 
 
 def _doubts_of_merging(stroke: Stroke, scene: Scene) -> Iterator[Doubt]:
