@@ -142,8 +142,6 @@ def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
     lines = (*_spare(photo, scene), *(line for line in scene.photos[photo].strokes if line in scene.story.shots))
     if sum(line.id == stroke.id for line in lines) > 1:  # it was parted at a circle, and neither part is a move
         yield Doubt(Why.TWO_LINES)
-    if stroke.length_mm < SHORT_SHOT_MM and stroke.fade < FAINT_FADE:
-        yield Doubt(Why.MAY_BE_A_DASH)
     yield from _doubts_of_scribbles(stroke, photo, scene) if photo else ()
     yield from _doubts_of_map(stroke, photo, scene)
     yield from () if photo else _doubts_of_merging(stroke, scene)

@@ -23,7 +23,6 @@ class Why(StrEnum):
     TWO_LINES = auto()
     UNEXPLAINED_INK = auto()
     MERGED_LINES = auto()
-    MAY_BE_A_DASH = auto()
     # Who fired it, and when
     OTHER_SHOOTER = auto()
     FROM_FURTHER_BACK = auto()

@@ -25,7 +25,6 @@ DOUBTS = {  # {it} is the tank, rock or side that the doubt is about
     Why.INK_GOES_ON: "There is more ink where the line ends, so it may go further.",
     Why.UNEXPLAINED_INK: "The line meets some ink that the referee cannot make out.",
     Why.MERGED_LINES: "The line runs together with another, so it is not clear which of them goes on where.",
-    Why.MAY_BE_A_DASH: "The line is so short and even that it may be a long dash, and no shot.",
     Why.OTHER_SHOOTER: "It may be {it} that fired.",
     Why.FROM_FURTHER_BACK: "The line may have started further back, and only passed {it}.",
     Why.NO_SHOOTER: "It is not clear which tank fired.",

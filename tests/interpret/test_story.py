@@ -296,7 +296,7 @@ def test_a_shot_that_is_traced_back_along_its_tanks_new_trail_is_fired_from_that
 
 def test_with_both_armies_whole_in_a_picture_with_no_edges_nothing_is_fired_from_beyond_it():
     tanks = [circle(x, y, style) for x in range(30, 190, 35) for y, style in ((30, "open"), (260, "filled"))]
-    line = stroke((65.5, 36), (90, 297), fade=0.0, ends=(StrokeEnd(), StrokeEnd(cut_off=True)))
+    line = stroke((65.5, 38), (75, 160), (90, 297), fade=0.0, ends=(StrokeEnd(), StrokeEnd(cut_off=True)))
     seen = [replace(one, page=replace(one.page, edges_found=False)) for one in readings(tanks, [line])]
     assert [shot.shooter for shot in replay(seen).shots] == ["O2"]
 
@@ -308,12 +308,6 @@ def test_a_shot_through_a_new_circle_that_no_dashes_lead_to_is_not_sure():
         [cross(50, 260), circle(62, 250, "filled"), open_fires(WIDE)],
     )
     assert [shot.sure for shot in game(opposed(), *turns).shots] == [True, True, False]
-
-
-@pytest.mark.parametrize(("fade", "doubts"), [(0.0, [Why.MAY_BE_A_DASH]), (0.5, [])])
-def test_a_very_short_line_that_does_not_fade_may_be_a_dash(fade, doubts):
-    (shot,) = game(opposed(), [stroke((50, 33), (52, 47), fade=fade)]).shots
-    assert whys(shot) == doubts
 
 
 def test_a_miss_is_not_sure_if_the_players_then_scribble_on_its_line():
