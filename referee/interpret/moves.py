@@ -8,10 +8,11 @@ import numpy as np
 from referee.interpret.newcomers import is_led_to
 from referee.interpret.shots import Scene
 from referee.interpret.trails import WHOLE_DASH_MM, Way
-from referee.model.curves import length
+from referee.model.curves import Array, length, unit
 from referee.model.play import Moving
 
 SCRAP = 0.45  # of its trail's usual dash: a shorter one may be a piece of another
+BOWED_MM = 1.2
 BROKEN_MM = 1.0  # two dashes with less between them may be one, where the pen skipped
 TOUCHING_MM = 0.8  # and with less still, even a stretched one
 
@@ -26,6 +27,12 @@ def _inked_mm(way: Way, scene: Scene) -> float | None:
     gaps = np.array(trail.gaps)
     hidden_mm = sum(map(length, gaps)) - scene.ink.bare_mm(gaps[:, 0], gaps[:, 1], way.photo).sum()
     return float(hidden_mm) + sum(dash.length_mm for dash in trail.dashes)
+
+
+def _is_bare(gap: Array, photo: int, scene: Scene) -> bool:
+    """Whether no dash can lie unseen in it, even if the trail bows there."""
+    lines = gap[:, None] + np.outer([-BOWED_MM, 0, BOWED_MM], unit(gap[1] - gap[0])[::-1] * (1, -1))
+    return bool(length(gap) - scene.ink.bare_mm(lines[0], lines[1], photo).min() < WHOLE_DASH_MM)
 
 
 def moving(tank: str, way: Way, scene: Scene) -> Moving:
@@ -45,6 +52,6 @@ def moving(tank: str, way: Way, scene: Scene) -> Moving:
     # Where either circle is a guess, so is the gap beside it.
     seen = range(not way.start.drawn, len(gaps_mm) - (not way.end.drawn)) if trail.dashes else ()
     wide = (number for number in seen if gaps_mm[number] > rules.gap_limit_mm)
-    bare = tuple(n for n in wide if gaps_mm[n] - scene.ink.bare_mm(*trail.gaps[n][:, None], way.photo) < WHOLE_DASH_MM)
+    bare = tuple(n for n in wide if _is_bare(trail.gaps[n], way.photo, scene))
     is_plain = bool(trail.dashes) and not story.may_have_stayed(way)
     return Moving(tank, trail, way.end.drawn, is_plain, tuple(plain), fewest, bare, _inked_mm(way, scene))

@@ -10,8 +10,9 @@ from referee.interpret.damage import damage_in
 from referee.interpret.journeys import Journey, Past
 from referee.interpret.moves import moving
 from referee.interpret.places import PLAIN_CIRCLE, may_be_scribbled
-from referee.interpret.shots import BESIDE_MM, SHORT_SHOT_MM, Scene, firing, together
+from referee.interpret.shots import BESIDE_MM, Scene, firing, together
 from referee.model.doubts import Doubt, Why
+from referee.model.house_rules import HouseRules
 from referee.model.play import Fielded, Moving, Step
 from referee.model.shapes import LONGEST_DASH_MM, Marks, Stroke
 
@@ -25,10 +26,10 @@ class Account:
     moves: Sequence[tuple[int, Moving]]  # by photo; one that was in doubt may belong to an earlier chapter's
 
 
-def _may_be_a_shot(stroke: Stroke, marks: Marks, has_shot: bool) -> bool:
+def _may_be_a_shot(stroke: Stroke, marks: Marks, has_shot: bool, rules: HouseRules) -> bool:
     """A short line is more likely a scrap, if there is a shot or a scribble for it to be a scrap of."""
     may_be_a_scrap = has_shot or any(blot.area.dwithin(stroke.rough_line, BESIDE_MM) for blot in marks.blots)
-    return stroke.length_mm > (LONGEST_DASH_MM if may_be_a_scrap else SHORT_SHOT_MM)
+    return stroke.length_mm > (LONGEST_DASH_MM if may_be_a_scrap else rules.max_dash_mm)
 
 
 def _step(photo: int, scene: Scene) -> Step:
@@ -42,7 +43,7 @@ def _step(photo: int, scene: Scene) -> Step:
     used = {*story.shots, *(stroke for way in ways for stroke in way.strokes)}
     firings = together([firing(stroke, photo, scene) for stroke in marks.strokes if stroke in story.shots])
     is_left_over = any(
-        stroke not in used and _may_be_a_shot(stroke, marks, bool(firings)) for stroke in marks.strokes
+        stroke not in used and _may_be_a_shot(stroke, marks, bool(firings), scene.rules) for stroke in marks.strokes
     ) or any(np.ptp(np.reshape(patch.bounds, (2, 2)), axis=0).max() > LONGEST_DASH_MM for patch in marks.unexplained)
     damage = tuple(damage_in(photo, marks, scene.tanks, recent, last_used)) if marks.blots else ()
     is_unread = is_left_over or _has_spare_marks(photo, scene, bool(ways or firings or damage))

@@ -318,3 +318,16 @@ def test_a_miss_is_not_sure_if_the_players_then_scribble_on_its_line():
 def test_a_shot_in_the_middle_of_a_move_may_be_another_tanks():
     (shot,) = game(opposed(), [*trail(50, 30), stroke((53, 59), (150, 160)), *trail(50, 59)]).shots
     assert whys(shot) == [Why.NO_SHOOTER]
+
+
+def test_a_short_line_of_which_nothing_is_made_is_said_if_the_turn_has_no_shot():
+    record = game(opposed(), [*trail(50, 30), stroke((100, 100), (104, 111))])
+    assert (record.shots, record.photos[-1].no_call) == ([], "unread")
+
+
+@pytest.mark.parametrize(("aside_mm", "expected"), [(1.5, []), (15, ["long_gap"])])
+def test_a_gap_is_no_foul_if_a_bowed_dash_may_lie_under_the_line_beside_it(aside_mm, expected):
+    first, _, _, last, arrived = trail(50, 30, (5,) * 4)
+    older = stroke((50 + aside_mm, 257), (50 + aside_mm, 38))
+    tanks = [circle(50, 30), circle(50 + aside_mm, 260, "filled")]
+    assert flags(game(tanks, [older], [first, last, arrived])) == expected
