@@ -1,8 +1,8 @@
 """Which of the lines that can be traced are shots, roughly placed."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress
 from dataclasses import replace
+from itertools import compress
 
 import cv2
 import numpy as np
