@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,13 +11,12 @@ from shapely.geometry.base import BaseGeometry
 from referee.interpret.shots import Scene
 from referee.model.house_rules import HouseRules
 from referee.model.record import ANSWERS, Correction
-from referee.model.shapes import InkBox, Marks, Outline, PageView, Reading, Scale, Stroke, Unseen
+from referee.model.shapes import AnyOutline, InkBox, Marks, PageView, Reading, Scale, Stroke, Unseen
 
 A4_MM = (210.0, 297.0)
 LONG_ON_A4_MM = 6.6  # honest 5 mm dashes on an A5 sheet measure 7.1 mm when it is taken for A4
 SHARES_OF_A4 = {"A4": 1.0, "A5": A4_MM[0] / A4_MM[1]}
 
-AnyOutline = TypeVar("AnyOutline", bound=Outline)
 
 _kept = WeakKeyDictionary[Reading, dict[str, Reading]]()  # so that what is settled of a long game is found again
 

@@ -9,7 +9,7 @@ import shapely
 
 from referee.model.curves import Array, resampled, unit
 from referee.model.house_rules import HouseRules
-from referee.model.shapes import SAME_LINE_MM, Circle, Dash, Marks, Stroke
+from referee.model.shapes import SAME_LINE_MM, Circle, Dash, Marks, Stroke, beside
 
 WIDEST_BREAK_MM, HOOK_MM = 15.0, 2.0  # pieces that nearly touch may meet at a sharper angle
 STRAIGHT_ON, ROUND_A_HOOK = np.cos(np.radians(14)), np.cos(np.radians(60))
@@ -57,7 +57,7 @@ def _first_join(strokes: Sequence[Stroke], circles: Sequence[Circle]) -> tuple[S
         if one.rough_line.dwithin(other.rough_line, WIDEST_BREAK_MM):
             for first, second in product((one, one.reversed()), (other, other.reversed())):
                 ends = first.path_mm[-1], second.path_mm[0]
-                if _goes_on_as(first, second) and all(c.distance_mm(e) > AT_A_CIRCLE_MM for c in circles for e in ends):
+                if _goes_on_as(first, second) and not beside(circles, shapely.MultiPoint(ends), AT_A_CIRCLE_MM):
                     return one, other, joined(first, second)
     return None
 

@@ -29,6 +29,14 @@ class Trail:
         return [shapely.get_coordinates(line) for line in shapely.shortest_line(pieces[:-1], pieces[1:])]
 
     @cached_property
+    def lines(self) -> list[shapely.LineString]:
+        return [shapely.LineString(dash.path_mm) for dash in self.dashes]
+
+    @cached_property
+    def whole(self) -> shapely.MultiLineString:
+        return shapely.MultiLineString([*self.lines, *self.gaps])
+
+    @cached_property
     def stride_mm(self) -> Array:
         """The two ends of the move as the crow flies."""
         return shapely.get_coordinates(shapely.shortest_line(self.start.area, self.end.area))

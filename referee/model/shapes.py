@@ -1,9 +1,10 @@
 """The measured things, in millimetres on the page, that seeing hands to ruling. Errors are standard deviations."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from itertools import compress
+from typing import Literal, TypeVar
 
 import numpy as np
 import shapely
@@ -51,6 +52,14 @@ class Outline:
         """From the edge; negative inside."""
         point = shapely.points(point_mm)
         return float(shapely.distance(self.area, point)) or -float(shapely.distance(self.area.exterior, point))
+
+
+AnyOutline = TypeVar("AnyOutline", bound=Outline)
+
+
+def beside(outlines: Sequence[AnyOutline], shape: BaseGeometry, within_mm: float = 0.0) -> list[AnyOutline]:
+    """Those that come so near it. Asking of all at once is far quicker than asking of each."""
+    return list(compress(outlines, shapely.dwithin([outline.area for outline in outlines], shape, within_mm)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import shapely
 
 from referee.model.curves import Array, length
 from referee.model.doubts import Cause
@@ -81,7 +80,7 @@ def _trail_flags(
             yield Flag(kind="too_many_dashes", tank=tank.id, sure=True, cause=Cause.SECOND_FLICK, path_mm=path)
     else:
         for number, dash in enumerate(dashes, earlier_dashes + 1):
-            if dash in move.plain_dashes:
+            if dash.length_mm > rules.max_dash_mm and dash in move.plain_dashes:
                 yield from _too_long(
                     "long_dash", tank.id, dash.path_mm, dash.error_mm, rules.max_dash_mm, ruler, number
                 )
@@ -91,7 +90,7 @@ def _trail_flags(
             yield Flag(
                 kind="too_many_dashes", tank=tank.id, sure=True, count=earlier_dashes + len(dashes), path_mm=path
             )
-    way = shapely.MultiLineString([*(dash.path_mm for dash in dashes), *move.trail.gaps])
+    way = move.trail.whole
     for name, rock in position.rocks.items():
         if way.intersects(rock.area) and way.intersects(rock.area.buffer(-CLEARLY_IN_ROCK_MM)):
             yield Flag(kind="through_rock", tank=tank.id, sure=True, other=name, path_mm=path)

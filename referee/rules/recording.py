@@ -1,5 +1,7 @@
 """Rulings and positions as the record keeps them. report/ adds the words."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 import shapely
 from msgspec.structs import replace
@@ -9,7 +11,7 @@ from referee.model import record
 from referee.model.doubts import Doubt, Why
 from referee.model.play import Moving
 from referee.model.record import point, points
-from referee.model.shapes import PageView, Reading
+from referee.model.shapes import Circle, PageView, Reading
 from referee.model.warp import Warp
 from referee.rules.meetings import NEAR_MISS_MM, Meeting
 from referee.rules.position import Position, Tank
@@ -17,6 +19,8 @@ from referee.rules.verdict import Effect, Ruling
 
 EDGE_SHOWN_MM = 14.0  # how much of the stroke to each side of a contact goes in the record
 PATH_TOLERANCE_MM, EDGE_TOLERANCE_MM = 0.05, 0.01
+
+_vacated = WeakKeyDictionary[Circle, record.Vacated]()  # every later photo lists each again
 
 
 def thinned(line: BaseGeometry, tolerance_mm: float = PATH_TOLERANCE_MM) -> np.ndarray:
@@ -82,7 +86,7 @@ def move_record(move: Moving) -> record.Move:
     return record.Move(
         tank=move.tank,
         dashes_mm=[round(dash.length_mm, 1) for dash in move.trail.dashes],
-        paths_mm=[points(thinned(shapely.LineString(dash.path_mm))) for dash in move.trail.dashes],
+        paths_mm=[points(thinned(line)) for line in move.trail.lines],
     )
 
 
@@ -133,8 +137,7 @@ def note_position(photo: record.Photo, position: Position) -> None:
                 doubts=doubts,
             )
         )
-    places = points(np.reshape([circle.centre_mm for circle in position.vacated], (-1, 2)))
-    photo.vacated = [
-        record.Vacated(style=circle.style, at_mm=at_mm, diameter_mm=round(circle.diameter_mm, 1))
-        for circle, at_mm in zip(position.vacated, places, strict=True)
-    ]
+    for circle in (circle for circle in position.vacated if circle not in _vacated):
+        (at_mm,), diameter_mm = points(circle.centre_mm[None]), round(circle.diameter_mm, 1)
+        _vacated[circle] = record.Vacated(style=circle.style, at_mm=at_mm, diameter_mm=diameter_mm)
+    photo.vacated = [_vacated[circle] for circle in position.vacated]

@@ -21,6 +21,7 @@ TO_DO = {
     "blocked": "The rock stopped it. There is nothing to draw.",
     "missed": "There is nothing to draw.",
 }
+FEW_POINTS = 8  # not worth thinning
 FOUL_TO_DO = "The mark counts as drawn. Protest, or allow it."
 
 
@@ -67,7 +68,11 @@ def card_key(record: Record, turn: Turn, call: Shot | Flag) -> str:
 
 
 def thinned(path_mm: list[Point]) -> list[Point]:
-    return [(x, y) for x, y in shapely.LineString(path_mm).simplify(0.1).coords] if len(path_mm) > 2 else [*path_mm]
+    return (
+        [(x, y) for x, y in shapely.LineString(path_mm).simplify(0.1).coords]
+        if len(path_mm) > FEW_POINTS
+        else [*path_mm]
+    )
 
 
 def _targets(record: Record, photo: Photo, shot: Shot) -> list[str]:

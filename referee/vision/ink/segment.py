@@ -89,6 +89,7 @@ class Layers:
     def limit_new_to(self, comparable: Array) -> None:
         """Ink is new only where bare paper was seen before."""
         self._comparable = comparable
+        vars(self).pop("descriptions", None)
         for layer in self._layers.keys() - {Layer.INK, Layer.HIDDEN}:
             for said in self._said:
                 self._layers[layer][said.region.own] *= comparable[said.region.own]
@@ -98,6 +99,7 @@ class Layers:
         blank: Array = np.ones(self._shape, bool) if self._comparable is None else self._comparable
         return blank if self._old_ink is None else blank & ~self._old_ink
 
+    @cached_property
     def descriptions(self) -> tuple[Array, Array]:
         """The middle of each cell that may speak for a new tank or dash, and all that it says (see objects.py)."""
         cells, said = np.zeros((0, 2), int), np.zeros((0, PLANES), np.float32)

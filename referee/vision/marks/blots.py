@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from referee.model.curves import Array, heading, unit
-from referee.model.shapes import Blot, Circle, InkKind, Outline, Stroke
+from referee.model.shapes import Blot, Circle, InkKind, Outline, Stroke, beside
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import as_polyline, at_points, gathered
 from referee.vision.ink.segment import Layers
@@ -55,23 +55,15 @@ def _has_a_cause(
         is_shot = run_through or any(blot.area.contains(circle.area.centroid) for circle in old)
         on_a_rock = any(r.area.intersects(blot.area) and r.area.area > 1.4 * blot.area.area for r in rocks)
         is_wreck_sized = WRECK_SIZE[0] ** 2 * usual_mm2 < blot.area.area < WRECK_SIZE[1] ** 2 * usual_mm2
-        return (
-            is_shot
-            and bool(is_wreck_sized)
-            and not (on_a_rock and not any(c.area.intersects(blot.area) for c in circles))
-        )
+        return is_shot and bool(is_wreck_sized) and not (on_a_rock and not beside(circles, blot.area))
     if blot.kind == "smoke":
         on_a_body = any(blot.area.intersection(body.area).area > 0.4 * blot.area.area for body in [*circles, *rocks])
-        is_beside = any(blot.area.distance(circle.area) < SMOKE_REACH_MM for circle in circles)
-        return is_beside and not on_a_body and (bool(old) or near_mm < 2 * SMOKE_REACH_MM)
-    return not old or any(blot.area.intersects(circle.area) for circle in old)
-
-
-def _has_any_near(circle: Circle, fresh: Array) -> bool:
-    left, top, right, bottom = (
-        max(0, round((edge + more) * PX_PER_MM)) for edge, more in zip(circle.area.bounds, (-2, -2, 2, 2), strict=True)
-    )
-    return bool(fresh[top:bottom, left:right].any())
+        return (
+            bool(beside(circles, blot.area, SMOKE_REACH_MM))
+            and not on_a_body
+            and (bool(old) or near_mm < 2 * SMOKE_REACH_MM)
+        )
+    return not old or bool(beside(old, blot.area))
 
 
 def _written_over(circle: Circle, fresh: Array, was_blank: Array) -> Blot | None:
@@ -99,8 +91,9 @@ def blots_in(
         cv2.polylines(fresh, as_polyline(stroke.rough_line), False, 0, round(stroke.half_widths_mm.max() * 8 + 3))
     for outline in [*new, *rocks]:
         cv2.fillPoly(fresh, as_polyline(outline.area.buffer(0.9, quad_segs=2)), 0)
-    for circle in old:
-        if _has_any_near(circle, fresh) and (blot := _written_over(circle, fresh, layers.was_blank)):
+    boxes_px = np.rint(np.add(shapely.bounds([circle.area for circle in old]), (-2, -2, 2, 2)).clip(0) * PX_PER_MM)
+    for circle, (left, top, right, bottom) in zip(old, boxes_px.astype(int).tolist(), strict=True):
+        if fresh[top:bottom, left:right].any() and (blot := _written_over(circle, fresh, layers.was_blank)):
             blots = [b for b in blots if b.kind != blot.kind or not blot.area.contains(b.area.centroid)] + [blot]
     return blots
 

@@ -32,7 +32,7 @@ class _Group:
 
 def _groups(layers: Layers, plane: int, offsets: slice, reach_mm: Callable[[Array], float]) -> Iterator[_Group]:
     """Likeliest first. Cells belong together where the middles that they point to agree."""
-    cells_mm, said = layers.descriptions()
+    cells_mm, said = layers.descriptions
     scores, middles = chances(said[:, plane]), cells_mm + said[:, offsets]
     least = LEAST_CHANCE if layers.has_history else LEAST_ON_A_MAP
     is_free = scores > least / 3
@@ -71,8 +71,11 @@ def detect_tanks(layers: Layers) -> list[Circle]:
 
 def share_for_whole(dash: Dash, layers: Layers) -> float:
     """Of the cells along it that speak for a dash, the share that give it about its whole length; a half if none do."""
-    cells_mm, said = layers.descriptions()
-    said = said[shapely.dwithin(shapely.LineString(dash.path_mm), shapely.points(cells_mm), ALONG_A_DASH_MM)]
+    cells_mm, said = layers.descriptions
+    near = np.flatnonzero(np.abs(cells_mm - dash.middle_mm).max(axis=1) < dash.length_mm)
+    said = said[
+        near[shapely.dwithin(shapely.LineString(dash.path_mm), shapely.points(cells_mm[near]), ALONG_A_DASH_MM)]
+    ]
     scores, lengths_mm = chances(said[:, objects.DASH]), objects.LENGTH_UNIT_MM * said[:, objects.DASH_LENGTH]
     return float((scores @ (lengths_mm > ALL_OF_A_DASH * dash.length_mm) + 0.05) / (scores.sum() + 0.1))
 

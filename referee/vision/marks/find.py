@@ -7,7 +7,7 @@ import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import heading
-from referee.model.shapes import LONGEST_DASH_MM, Blot, Circle, Marks, Outline, Rock, Stroke
+from referee.model.shapes import LONGEST_DASH_MM, Blot, Circle, Marks, Outline, Rock, Stroke, beside
 from referee.runtime.cores import side_by_side
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
@@ -48,7 +48,9 @@ def _lies_on(body: Outline, areas: Iterable[BaseGeometry]) -> bool:
 
 def _is_drawn_over(body: Circle | Rock, old: Sequence[Circle]) -> bool:
     """A scribble round a tank looks like a larger, filled one, or like a solid rock."""
-    hidden = (one for one in old if body.area.intersection(one.area).area > ALL_OF_IT * one.area.area)
+    hidden = (
+        one for one in beside(old, body.area) if body.area.intersection(one.area).area > ALL_OF_IT * one.area.area
+    )
     return body.style == "filled" and any(
         WRECK_SIZE[0] < body.diameter_mm / one.diameter_mm < WRECK_SIZE[1] for one in hidden
     )
@@ -60,7 +62,7 @@ def find_marks(
     old, flat = [outline for outline in known if isinstance(outline, Circle)], around.flat
     rough_circles, rough_rocks = bodies_in(layers, flat, old)
     rough_rocks = [replace(rock, style=style_within(flat, rock)) for rock in rough_rocks]
-    unknown = [circle for circle in rough_circles if not _lies_on(circle, (body.area for body in known))]
+    unknown = [circle for circle in rough_circles if not _lies_on(circle, (o.area for o in beside(known, circle.area)))]
     new = [circle for circle in unknown if circle.confidence > LEAST_CHANCE]
     numbered = [(next(ids), line) for line in shot_lines(layers, around, old, new)]
     measured = filter(None, side_by_side(lambda line: measured_stroke(*line, gauge, around), numbered))

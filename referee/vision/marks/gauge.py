@@ -2,21 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import cv2
 import numpy as np
 import shapely
 
 from referee.model.curves import Array, interpolated, nearest_of, normals, ring_resampled, smoothed
-from referee.model.shapes import Outline, Stroke
+from referee.model.shapes import AnyOutline, Stroke
 from referee.model.warp import Warp
 from referee.runtime import networks
 from referee.vision.marks.strips import ACROSS_MM, ALONG_MM, OFFSETS_MM, sampled_strip, strip_points
 from referee.vision.page.flatten import Pyramid, rescaled
 from referee.vision.page.light import LOG_LEVELS, PX_PER_MM
 
-AnyOutline = TypeVar("AnyOutline", bound=Outline)
 WRAP_COLUMNS = 24
 ERROR_PER_SPREAD = 1.3  # the network states a mean absolute error; this makes it a standard deviation
 LEAST_ERROR_MM = 0.025  # what no simulation knows about real ink

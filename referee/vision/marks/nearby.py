@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from referee.model.curves import Array, nearest_of
-from referee.model.shapes import Blot, Marks, Outline, Stroke
+from referee.model.shapes import Blot, Marks, Outline, Stroke, beside
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import as_polyline
 from referee.vision.ink.regions import cells_of
@@ -49,26 +49,25 @@ def with_nearby(
 ) -> Stroke:
     """The stroke, with the earlier outlines beside it as they lie in its own photo."""
     nearby = {}
-    for outline in known:
-        if outline.area.dwithin(stroke.rough_line, NEAR_MM):
-            closest = shapely.shortest_line(outline.area, stroke.rough_line)
-            error = alignment_error_mm(shapely.get_coordinates(closest)[0])
-            if any(blot.kind == "scribble" and blot.area.contains(outline.area.centroid) for blot in blots):
-                errors = np.sqrt(outline.errors_mm**2 + error**2 + SCRIBBLED_ERROR_MM**2)
-                nearby[outline.id] = replace(outline, errors_mm=errors)
-            elif _is_plain_to_see(stroke, outline):
-                nearby[outline.id] = replace(outline, errors_mm=np.hypot(outline.errors_mm, error + SCRIBBLED_ERROR_MM))
-            else:
-                nearby[outline.id] = gauge.blind_to([stroke]).relocated(outline, error)
+    for outline in beside(known, stroke.rough_line, NEAR_MM):
+        closest = shapely.shortest_line(outline.area, stroke.rough_line)
+        error = alignment_error_mm(shapely.get_coordinates(closest)[0])
+        if any(blot.kind == "scribble" and blot.area.contains(outline.area.centroid) for blot in blots):
+            errors = np.sqrt(outline.errors_mm**2 + error**2 + SCRIBBLED_ERROR_MM**2)
+            nearby[outline.id] = replace(outline, errors_mm=errors)
+        elif _is_plain_to_see(stroke, outline):
+            nearby[outline.id] = replace(outline, errors_mm=np.hypot(outline.errors_mm, error + SCRIBBLED_ERROR_MM))
+        else:
+            nearby[outline.id] = gauge.blind_to([stroke]).relocated(outline, error)
     return replace(stroke, nearby={**stroke.nearby, **nearby})
 
 
 def _measured_clear(outline: Outline, strokes: Sequence[Stroke], gauge: Gauge) -> Outline:
     """Its edge again, without the ink of the strokes beside it, which drew it outward and made it doubtful."""
-    beside = [stroke for stroke in strokes if outline.area.dwithin(stroke.rough_line, PLAIN_MM)]
-    fresh = gauge.blind_to(beside).measured(outline)
+    passing = [stroke for stroke in strokes if outline.area.dwithin(stroke.rough_line, PLAIN_MM)]
+    fresh = gauge.blind_to(passing).measured(outline)
     nearest = nearest_of(fresh.points_mm, outline.points_mm)
-    lines = shapely.union_all([stroke.rough_line.buffer(stroke.half_widths_mm.max()) for stroke in beside])
+    lines = shapely.union_all([stroke.rough_line.buffer(stroke.half_widths_mm.max()) for stroke in passing])
     is_clear = shapely.distance(lines, shapely.points(fresh.points_mm)) > PLAIN_MM
     return replace(fresh, errors_mm=np.maximum(fresh.errors_mm, outline.errors_mm[nearest] * is_clear))
 
@@ -78,7 +77,7 @@ def with_own_outlines(marks: Marks, gauge: Gauge) -> Marks:
     scribbles = [blot.area for blot in marks.blots if blot.kind == "scribble"]
     outlines = [o for o in marks.circles + marks.rocks if not any(s.contains(o.area.centroid) for s in scribbles)]
     close = {
-        stroke: [o for o in outlines if o.area.dwithin(stroke.rough_line, PLAIN_MM) and not _is_plain_to_see(stroke, o)]
+        stroke: [o for o in beside(outlines, stroke.rough_line, PLAIN_MM) if not _is_plain_to_see(stroke, o)]
         for stroke in marks.strokes
     }
     clear = {o: _measured_clear(o, marks.strokes, gauge) for o in set(chain(*close.values()))}

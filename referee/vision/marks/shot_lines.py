@@ -6,9 +6,10 @@ from itertools import compress
 
 import cv2
 import numpy as np
+import shapely
 
 from referee.model.curves import Array, length, resampled
-from referee.model.shapes import LONGEST_DASH_MM, Outline
+from referee.model.shapes import LONGEST_DASH_MM, Outline, beside
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import as_polyline, at_points, gathered, grown, patches
 from referee.vision.ink.objects import RAYS
@@ -77,9 +78,8 @@ def _marks_a_tank(line_mm: Array, layers: Layers, old: Sequence[Outline], new: S
     is_scribbled = at_points(layers[Layer.SCRIBBLE], ends[:, None] + AT_A_TANK_MM * RAYS).max(axis=1) > 0.5
     if is_scribbled.any() and length_mm < LONGEST_DASH_MM:
         return not (is_on_a_tank(ends, AT_A_TANK_MM, [*old, *new]) & ~is_scribbled).any()
-    crossed = [t for t in old if t.distance_mm(ends.mean(axis=0)) < 1 and length_mm < CROSS_SIZE * t.diameter_mm]
-    others = (tank for tank in old if tank not in crossed)
-    return bool(crossed) and all(tank.distance_mm(end) > AT_A_TANK_MM for tank in others for end in ends)
+    crossed = {t for t in beside(old, shapely.Point(ends.mean(axis=0)), 1) if length_mm < CROSS_SIZE * t.diameter_mm}
+    return bool(crossed) and crossed.issuperset(beside(old, shapely.MultiPoint(ends), AT_A_TANK_MM))
 
 
 def _backgrounds(lines: list[Array], around: Surroundings) -> Iterator[Surroundings]:
