@@ -54,6 +54,13 @@ def _greyed(rng: Rng, photo: Array, px_per_mm: float) -> Array:
     return np.asarray(cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR))
 
 
+def _washed_out(rng: Rng, photo: Array, px_per_mm: float) -> Array:
+    """Scanned hard, then printed or shown with no true black, so that every filled shape is one even grey."""
+    scan, black = _bleached(rng, _greyed(rng, photo, px_per_mm), px_per_mm), rng.uniform(15, 110)
+    curve = np.interp(np.arange(256), (rng.uniform(60, 170), 255), (black, rng.uniform(225, 255)))
+    return np.asarray(cv2.LUT(scan, curve.astype(np.uint8)))
+
+
 def photocopied(rng: Rng, photo: Array, px_per_mm: float) -> Array:
     """Toner takes or does not, in grains, and the drum leaves streaks."""
     dark = darkness(photo, round(15 * px_per_mm))
@@ -86,6 +93,7 @@ def cartooned(rng: Rng, photo: Array, px_per_mm: float) -> Array:
 
 Filter = Callable[[Rng, Array, float], Array]  # given the pixels to a mm; 8-bit BGR in and out
 SCANNERS: tuple[Filter, ...] = (_bleached, _bleached, _thresholded, _without_shadows, _vivid, _greyed)
+COPIERS: tuple[Filter, ...] = (_washed_out,)
 
 
 def scanned(rng: Rng, photo: Array, px_per_mm: float) -> Array:

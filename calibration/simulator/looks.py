@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from calibration.simulator.chance import Rng, pick
-from calibration.simulator.filters import SCANNERS, Filter, cartooned, dithered, off_a_screen, photocopied
+from calibration.simulator.filters import COPIERS, SCANNERS, Filter, cartooned, dithered, off_a_screen, photocopied
 from calibration.simulator.ink import Line, Mark, Pen
 
 Ink = Literal["as drawn", "even", "stylus", "hard", "faint", "bleeding"]
@@ -54,7 +54,7 @@ class Look:
 
 CAMERA = Look()
 SHARES = {  # of the training pictures
-    CAMERA: 0.44,
+    CAMERA: 0.41,
     Look("even"): 0.09,
     Look("faint"): 0.06,
     Look("bleeding"): 0.05,
@@ -63,6 +63,7 @@ SHARES = {  # of the training pictures
     Look("hard", is_photographed=False): 0.03,
     Look(is_photographed=False): 0.03,
     Look(filters=SCANNERS): 0.08,
+    Look(filters=COPIERS): 0.03,
     Look("even", filters=SCANNERS): 0.02,
     Look(filters=SCANNERS, filter_varies=True): 0.08,
 }

@@ -136,7 +136,7 @@ def _paper(rng: Rng, fine: Canvas, look: Look) -> Array:
     sheet = blank_sheet(rng, fine, stationery, loose=True)
     if rng.random() < 0.06:
         sheet = with_binding(rng, sheet, rng.uniform(0, len(sheet), 2), any_angle(rng), fine.px_per_mm)
-    if rng.random() < 0.14:
+    if rng.random() < 0.14 and not look.filters:  # a filter makes the same even disc of a hole through a pad
         sheet = with_holes(rng, sheet, fine.px_per_mm)
     if rng.random() < 0.14:
         sheet = with_rubbings_out(rng, sheet, fine)
