@@ -56,9 +56,11 @@ def _greyed(rng: Rng, photo: Array, px_per_mm: float) -> Array:
 
 def _washed_out(rng: Rng, photo: Array, px_per_mm: float) -> Array:
     """Scanned hard, then printed or shown with no true black, so that every filled shape is one even grey."""
-    scan, black = _bleached(rng, _greyed(rng, photo, px_per_mm), px_per_mm), rng.uniform(15, 110)
-    curve = np.interp(np.arange(256), (rng.uniform(60, 170), 255), (black, rng.uniform(225, 255)))
-    return np.asarray(cv2.LUT(scan, curve.astype(np.uint8)))
+    scan, black = _bleached(rng, photo, px_per_mm), rng.uniform(15, 110)
+    curve = np.interp(np.arange(256), (rng.uniform(20, 110), 255), (black, rng.uniform(225, 255)))
+    return np.asarray(
+        cv2.LUT(cv2.cvtColor(cv2.cvtColor(scan, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR), np.uint8(curve))
+    )
 
 
 def photocopied(rng: Rng, photo: Array, px_per_mm: float) -> Array:

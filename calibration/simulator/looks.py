@@ -35,7 +35,8 @@ class Look:
         pure = np.clip((colour - colour.min() - 0.08) * rng.uniform(1, 2.2), 0, 1)
         width_mm = max(pen.width_mm, THINNEST_HARD_MM * (self.ink == "hard"))
         is_paint = not self.is_photographed and rng.random() < 0.6
-        return Pen(width_mm, tuple(pick(rng, [colour, pure, pure, (colour + pure) / 2])), is_paint=is_paint)
+        grey = np.full(3, rng.uniform(0.1, 0.55))  # or an even grey disc is only ever a hole
+        return Pen(width_mm, tuple(pick(rng, [colour, pure, pure, (colour + pure) / 2, grey, grey])), is_paint=is_paint)
 
     def _line(self, line: Line, pen: Pen) -> Line:
         if self.ink == "faint" or line.stamp:
@@ -43,13 +44,20 @@ class Look:
         widths = line.widths_mm if self.ink == "stylus" else np.full(len(line.path_mm), pen.width_mm)
         return Line(line.path_mm, widths, np.ones(len(widths)), is_solid=line.is_solid)
 
+    def _lines(self, rng: Rng, mark: Mark) -> list[Line]:
+        is_a_disc = self.ink == "even" and mark.kind == "filled" and mark.is_round and not mark.lines[0].stamp
+        return [replace(mark.lines[0], is_solid=True)] if is_a_disc and rng.random() < 0.6 else mark.lines
+
     def restyled(self, rng: Rng, marks: list[Mark], pens: dict[Pen, Pen]) -> list[Mark]:
         """The same shapes in this look's ink. `pens` remembers what each pen has become."""
         if self.ink in ("as drawn", "bleeding"):
             return marks
         for mark in marks:
             pens[mark.pen] = pens.get(mark.pen) or self._pen(rng, mark.pen)
-        return [replace(m, pen=pens[m.pen], lines=[self._line(line, pens[m.pen]) for line in m.lines]) for m in marks]
+        return [
+            replace(m, pen=pens[m.pen], lines=[self._line(line, pens[m.pen]) for line in self._lines(rng, m)])
+            for m in marks
+        ]
 
 
 CAMERA = Look()

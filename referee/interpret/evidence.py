@@ -10,7 +10,7 @@ import shapely
 from referee.interpret.armies import USUAL_ARMY, Army, are_opposed
 from referee.interpret.figures import LEAST_ARMY
 from referee.interpret.flicks import flicks
-from referee.interpret.ink import Ink
+from referee.interpret.ink import Ink, long_strokes
 from referee.interpret.journeys import Past
 from referee.interpret.newcomers import new_tanks
 from referee.interpret.origins import Origin, origins_of
@@ -82,10 +82,13 @@ def _added_by_the_last(
         added.newcomers.update(new_tanks(photo, marks, places, added.fates, ink, rules) if photo else ())
     known = [place for place in (*left, *places) if place.photo <= photo]
     older = [stroke for earlier in photos[:photo] for stroke in earlier.strokes]
+    plainest = max(long_strokes(marks), key=lambda stroke: stroke.confidence, default=None)
     for stroke in (stroke for stroke in marks.strokes if stroke.length_mm >= rules.min_shot_mm):
+        # Beside a plainer shot, more of an older line is only its tail, seen in a better light.
+        may_be_retraced = plainest is None or stroke.confidence >= plainest.confidence
         added.origins[photo, stroke] = [
             *origins_of(stroke, photo, known, rules, bool(photo) and game.is_mapped and not marks.unseen),
-            *retraced_origins(stroke, photo, older, known, rules),
+            *retraced_origins(stroke, photo, older * may_be_retraced, known, rules),
         ]
     return added
 

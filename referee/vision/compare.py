@@ -116,9 +116,9 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
         photo = compare_first(replace(prepared, given_corners_px=corners_px), hints, lenient)
         sheet = photo.sheet and replace(photo.sheet, has_facing_page=True)
         return replace(photo, sheet=sheet, warning=photo.warning or FACING_PAGE)
-    layers, flat, solid = with_solid_rocks(layers, taken := flat)
-    hidden, spoilt = glare_apart(hidden_in(layers), lit, spoilt)
     layers, shows_through = without_show_through(layers, flat)
+    layers, flat, solid = with_solid_rocks(layers, taken := flat, shows_through)
+    hidden, spoilt = glare_apart(hidden_in(layers), lit, spoilt)
     if np.count_nonzero(flat.in_view & ~hidden) < LEAST_BARE * np.count_nonzero(flat.in_view) * page.edges_found:
         raise UnusablePhoto(NO_PAPER)
     things = hidden & ~shade_among(hidden, flat)

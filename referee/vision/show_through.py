@@ -3,12 +3,15 @@
 By itself such a mark is like one in hard pencil. It is told by being far paler than the armies at both ends.
 """
 
+from collections.abc import Iterable
 from itertools import compress
 
 import cv2
 import numpy as np
 
-from referee.vision.ink.masks import as_polyline, disc, grown
+from referee.model.curves import Array
+from referee.model.shapes import Circle
+from referee.vision.ink.masks import as_polyline, disc, grown, patches
 from referee.vision.ink.regions import cells_of
 from referee.vision.ink.segment import Layers, widened
 from referee.vision.marks.bodies import PLAIN_TANK, ROUGH_MM, darkness_round
@@ -22,7 +25,15 @@ FILLED_GAIN = 1.6  # blur pales an open tank's thin line, so one pen's filled ta
 PALE, SPARED = 0.5, 0.7  # of the paler army's ink: a tank under the first is a ghost, and no ink over the second is
 ABOVE_GHOSTS = 1.3  # where two of their lines cross, they are darker
 LEAST_PALE_SIDE = 3  # so many may be a side in pencil, unless both sides are accounted for
-BESIDE_INK_MM = 1.0
+PALE_IF_FILLED = 0.6  # likewise, among many ghosts: blur pales a disc less than a line
+BESIDE_INK_MM, SPECK_MM2 = 1.0, 12.0
+
+
+def _over(tanks: Iterable[Circle], flat: Flat, beyond_mm: float) -> Array:
+    discs = np.zeros(flat.in_view.shape, np.uint8)
+    for outline in as_polyline(*(tank.points_mm for tank in tanks)):
+        cv2.fillPoly(discs, [outline], 1)
+    return grown(discs.view(bool), beyond_mm)
 
 
 def without_show_through(layers: Layers, flat: Flat) -> tuple[Layers, bool]:
@@ -32,7 +43,8 @@ def without_show_through(layers: Layers, flat: Flat) -> tuple[Layers, bool]:
     tanks = [tank for tank in detect_tanks(layers) if tank.confidence > LEAST_CHANCE]
     places = np.array([tank.centre_mm for tank in tanks]).reshape(-1, 2)
     dark = np.array([np.median(darkness_round(tank, flat, ROUGH_MM)) for tank in tanks])
-    inks = dark / [FILLED_GAIN if tank.style == "filled" else 1 for tank in tanks]
+    is_filled = np.array([tank.style == "filled" for tank in tanks], bool)
+    inks = dark / np.where(is_filled, FILLED_GAIN, 1)
     is_no_hole = np.minimum(places, size_mm - places)[:, across] > HOLE_INSET_MM
     is_plain = is_no_hole & np.array([tank.confidence > PLAIN_TANK for tank in tanks], bool)  # and so no letter
     ends = (inks[is_plain & (np.abs(places[:, along] / size_mm[along] - end) < HOME)] for end in (0, 1))
@@ -43,9 +55,13 @@ def without_show_through(layers: Layers, flat: Flat) -> tuple[Layers, bool]:
         return layers, False
     limit = min(ABOVE_GHOSTS * dark[is_ghost].max(), SPARED * min(armies))
     is_pale = cv2.dilate(flat.dark, disc(BESIDE_INK_MM)) < limit
-    if not are_many:  # one rubbing out says nothing of the other pale ink
-        outlines = as_polyline(*(tank.points_mm for tank in compress(tanks, is_ghost)))
-        is_pale &= grown(cv2.fillPoly(np.zeros(is_pale.shape, np.uint8), outlines, 1).view(bool), 2 * BESIDE_INK_MM)
+    if are_many:  # a filled one may be darker than the limit, and so may a speck where pale lines cross
+        is_ghost |= is_filled & (inks < PALE_IF_FILLED * min(armies))
+        is_pale |= _over(compress(tanks, is_ghost), flat, 1.5) & ~_over(compress(tanks, ~is_ghost), flat, 1)
+        for speck in (patch for patch in patches(~is_pale) if patch.area_mm2 < SPECK_MM2):
+            is_pale[speck.window] |= speck.mask & (speck.values(flat.dark).max() < min(armies))
+    else:  # one rubbing out says nothing of the other pale ink
+        is_pale &= _over(compress(tanks, is_ghost), flat, 2 * BESIDE_INK_MM)
     paper = bare_paper(flat.image, round(WIDEST_INK_MM * PX_PER_MM))
     changed = widened(cells_of(grown(is_pale & (flat.dark > limit / 3), BESIDE_INK_MM)), 2)
     retouched = np.where(is_pale[..., None], paper, flat.image)

@@ -37,10 +37,10 @@ def _is_drawn(patch: Patch, grey: Array, in_view: Array) -> bool:
     return bool(is_even and is_shadowless and shaded > fill + 2 * EVEN)
 
 
-def with_solid_rocks(layers: Layers, flat: Flat) -> tuple[Layers, Flat, Array]:
+def with_solid_rocks(layers: Layers, flat: Flat, shows_through: bool) -> tuple[Layers, Flat, Array]:
     """A first photo's layers and picture, with only the outline of each such rock left; and where those rocks are."""
     grey, fills = cv2.blur(ink_grey(flat.image), (3, 3)), np.zeros_like(flat.in_view)
-    for lightest in LIGHTEST:
+    for lightest in LIGHTEST[shows_through:]:  # then a pale fill is on the back
         broad = cv2.morphologyEx((grey < lightest).view(np.uint8), cv2.MORPH_OPEN, NO_LINE).view(bool)
         for patch in patches(broad, LEAST_LONE_MM2):
             hidden, *known = (patch.values(layers[layer]).mean() for layer in (Layer.HIDDEN, *KNOWN))

@@ -40,6 +40,11 @@ def test_ink_that_goes_on_from_an_older_stroke_is_a_new_shot_along_it(new, verdi
     assert (shot.path_mm[0], flags(record), record.notes) == ((50, 33), [], [])
 
 
+def test_more_of_an_older_line_beside_a_plainer_shot_is_no_second_shot():
+    turns = [stroke((50, 33), (50, 200))], [filled_fires(WIDE), stroke((50, 201), (50, 240), confidence=0.6)]
+    assert [shot.shooter for shot in game(opposed(), *turns).shots] == ["O1", "F2"]
+
+
 def test_such_a_shot_can_be_struck_out():
     seen = readings(*fell_short(), [stroke((50, 201), (50, 285))])
     assert len(replay(seen, [Correcting(replay(seen), seen).verdict(3, "none")]).shots) == 2

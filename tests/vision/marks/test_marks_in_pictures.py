@@ -5,10 +5,11 @@ import pytest
 from PIL import Image, ImageChops, ImageFilter, ImageOps
 
 from referee.model.shapes import Circle
-from referee.vision.ink.segment import segment
+from referee.vision.ink.segment import Layers, segment
 from referee.vision.marks.bodies import bodies_in
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import levelled
+from referee.vision.solid_rocks import with_solid_rocks
 from tests.vision.sketch import BLUE, PENCIL, Sketch, places, plain, ring, webcam
 
 ARMY = [(20 + 18 * i, 20) for i in range(4)]
@@ -86,6 +87,25 @@ def test_a_game_that_shows_through_from_the_back_is_passed_over_with_a_note(sket
     marks = sketch.read()
     assert (len(sketch.match.record().photos[0].tanks), len(marks.rocks), len(marks.strokes)) == (8, 1, 0)
     assert "back of the sheet" in sketch.match.readings[0].warnings[0]
+
+
+def test_filled_tanks_on_the_back_are_passed_over_though_they_are_nearly_as_dark_as_open_ones_in_pencil():
+    sketch = Sketch(width_mm=0.35)
+    for x, y in ARMY:
+        sketch.tank(x, y, ink=PENCIL)
+        sketch.tank(x, 120, ink=(110, 120, 200), solid=True)
+        sketch.tank(x + 9, 108, ink=(190, 195, 225), solid=True)
+        sketch.tank(x + 9, 32, ink=(215, 215, 220), width_mm=0.8)
+    sketch.read()
+    assert len(sketch.match.record().photos[0].tanks) == 8
+
+
+@pytest.mark.parametrize("shows_through", [False, True])
+def test_a_pale_even_patch_is_a_rock_unless_the_back_of_the_sheet_shows_through(shows_through):
+    page = np.full((400, 400, 3), 200, np.uint8)
+    page[150:230, 140:240] = 160
+    layers, flat = Layers(page, None), Flat(page, np.ones(page.shape[:2], bool))
+    assert with_solid_rocks(layers, flat, shows_through)[2].any() != shows_through
 
 
 def test_a_dead_straight_shot_square_to_the_sheet_is_read_to_its_end(sketch):
@@ -249,6 +269,17 @@ def test_long_pieces_in_a_row_are_a_shot_that_skipped_unless_the_tank_is_drawn_a
     mapped.read()
     (turn,) = mapped.match.record().turns
     assert (turn.shot is None, len(turn.moves)) == (is_redrawn, is_redrawn)
+
+
+def test_a_shot_that_skips_is_one_though_its_tank_has_only_just_arrived(mapped):
+    for left in (44, 51):
+        mapped.line((left, 22 + (left - 44) * 1.0), (left + 3.5, 25.5 + (left - 44) * 1.0))
+    mapped.tank(58.5, 36.5)
+    for step in (0, 13, 26):
+        mapped.line((55.5 - 0.7 * step, 39.5 + 0.7 * step), (47.8 - 0.7 * step, 47.2 + 0.7 * step))
+    mapped.read()
+    (turn,) = mapped.match.record().turns
+    assert (turn.shot is None, len(turn.moves)) == (False, 1)
 
 
 @pytest.mark.parametrize("are_two", [False, True])

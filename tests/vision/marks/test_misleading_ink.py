@@ -137,3 +137,12 @@ def test_a_line_on_older_ink_is_a_shot_only_if_it_is_a_second_coat(darkness, lin
     layers.has_history = True
     around = Surroundings(flat_of(darkness * said + 0.3 * other), said, ~NOWHERE, NOWHERE, True, None, before.dark)
     assert len(shot_lines(layers, around, [], [])) == lines
+
+
+@pytest.mark.parametrize(("has_a_shot", "lines"), [(True, [62]), (False, [20])])
+def test_a_line_that_the_network_sees_only_a_piece_of_is_no_shot_beside_a_plain_one(has_a_shot, lines):
+    shot, ruled = has_a_shot * drawn([(50, 20), (62, 150)]), drawn([(15, 20), (20, 150)])
+    layers = Said({Layer.SHOT: shot + drawn([(15, 20), (16, 46)])})
+    layers.has_history = True
+    around = Surroundings(flat_of(0.3 * (shot + ruled)), shot, NOWHERE, NOWHERE, True, None, 0 * ruled)
+    assert [line[:, 0].max() for line in shot_lines(layers, around, [], [])] == pytest.approx(lines, abs=1)
