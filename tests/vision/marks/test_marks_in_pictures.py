@@ -93,9 +93,9 @@ def test_filled_tanks_on_the_back_are_passed_over_though_they_are_nearly_as_dark
     sketch = Sketch(width_mm=0.35)
     for x, y in ARMY:
         sketch.tank(x, y, ink=PENCIL)
-        sketch.tank(x, 120, ink=(110, 120, 200), solid=True)
-        sketch.tank(x + 9, 108, ink=(190, 195, 225), solid=True)
-        sketch.tank(x + 9, 32, ink=(215, 215, 220), width_mm=0.8)
+        sketch.tank(x, 120, ink=(70, 80, 170), solid=True)
+        sketch.tank(x + 9, 108, ink=(195, 195, 225), solid=True)
+        sketch.tank(x + 9, 32, ink=(222, 222, 222), width_mm=0.5)
     sketch.read()
     assert len(sketch.match.record().photos[0].tanks) == 8
 
