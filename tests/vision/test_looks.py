@@ -47,3 +47,18 @@ def test_a_map_and_a_turn_are_read_whatever_they_look_like(look):
     assert [dash.length_mm for dash in plain(turn.dashes)] == pytest.approx([5] * 3, abs=0.8)
     assert places(plain(turn.circles)) == pytest.approx(np.array([ARRIVED]), abs=1)
     assert sketch.match.record().shots[0].verdict == "destroyed"
+
+
+def test_a_pale_photo_after_a_scan_is_placed_on_the_whole_sheet_and_not_on_a_tank_or_two():
+    looks = [
+        lambda p: p.convert("L").point(lambda v: 255 * (v > 205)),
+        lambda p: webcam(p.point(lambda v: 130 + v / 2)),
+    ]
+    sketch = Sketch(lambda picture: looks.pop(0)(picture))
+    for at in OPEN + FILLED:
+        sketch.tank(*at, ink=BLUE if at in FILLED else PENCIL, solid=at in FILLED)
+    sketch.line(*ring(75, 70, 11, 9), ink=PENCIL)
+    sketch.read()
+    sketch.line((50, 116.5), (50, 8), ink=BLUE)
+    assert sketch.read().unseen == ()
+    assert [shot.verdict for shot in sketch.match.record().shots] == ["destroyed"]

@@ -27,6 +27,8 @@ from referee.vision.spread import halves
 CONVINCING = 0.96  # a fit this good ends the search
 RIGHT_PLACE = 0.88  # one this good has found the sheet, though a corner may still be millimetres out
 WEAK_FIT = 0.75  # one this good, of a sheet whose corners are known, is not worth seconds of sweeping
+FAINTEST_INK, PALEST, ABOVE_PAPER = 0.05, 0.15, 2.0  # of darkness; of its own; and times the paper's grain and ruling
+FAIR_FIT = 0.6  # a close-up that is taken for the whole sheet fits far worse
 LEAST_INK_PX = 60  # with less there is nothing to align by
 COARSE_PX_PER_MM = PX_PER_MM / 2
 STILL_MM = 8.0  # a page that has moved no further lies under a fixed camera
@@ -43,6 +45,13 @@ class Registration:
     fit: float  # up to 1, if all the old ink in view is where it should be
     error_mm: Callable[[Array], float] = _unaligned_error_mm
     camera_is_still: bool = False
+    shown: float = 1.0  # the share of the old ink that is in view
+
+    def is_better_than(self, other: "Registration") -> bool:
+        """A tank or two fit any others perfectly, so a small part does not outdo most of the sheet fitting fairly."""
+        if self.fit <= other.fit or (other.fit > FAIR_FIT and self.shown < other.shown / 2):
+            return False
+        return other.fit < RIGHT_PLACE or _is_same(self.warp, other.warp, STILL_MM)
 
 
 def _likeness(first: Array, second: Array) -> float:
@@ -55,10 +64,13 @@ def _fit(known: Array, dark: Array, in_view: Array, ink: Array, px_per_mm: float
     places = np.flatnonzero(ink & in_view)
     if len(places) < LEAST_INK_PX * (px_per_mm / PX_PER_MM) ** 2:
         return 0.0
-    old, now = known.ravel()[places], cv2.dilate(dark, np.ones((3, 3), np.uint8)).ravel()[places]
+    darkest = cv2.dilate(dark, np.ones((3, 3), np.uint8)).ravel()
+    old, now = known.ravel()[places], darkest[places]
     strong = old > 0.5 * np.median(old)
     gain = np.clip(np.percentile(now / np.maximum(old, 0.02), 60), 0.45, 1.0)
-    found = float((now[strong] > 0.55 * gain * old[strong]).mean())
+    # After a scan, a thin line may keep a fifth of its darkness and a filled tank all of it.
+    plain = max(FAINTEST_INK, ABOVE_PAPER * np.percentile(darkest[::11][in_view.ravel()[::11]], 80))
+    found = float((now > np.clip(plain, PALEST * old, 0.55 * gain * old))[strong].mean())
     beside = np.flatnonzero(grown(ink, 2.5 * px_per_mm / PX_PER_MM) & in_view)[::3]
     shape = _likeness(known.ravel()[beside], dark.ravel()[beside])
     return found * min(1.0, 0.3 + shape) * min(1.0, 0.8 + len(places) / int(np.count_nonzero(ink)))
@@ -98,7 +110,8 @@ def _refined(photo: Pyramid, sheet: Sheet, warp: Warp) -> Registration:
     fine, fine_view = best_sketch
     usable = fine_view & ~grown(gained_ink(fine, sheet.anchor.dark, sheet.ink), 1.0)
     alignment = aligned(sheet.anchor, fine, usable, best.warp, COARSE_TO_FINE_MM[-1:])
-    return Registration(alignment.warp, best.fit, alignment.error_mm)
+    shown = float(fine_view[sheet.landmarks].mean())
+    return Registration(alignment.warp, best.fit, alignment.error_mm, shown=shown)
 
 
 def _ways_round(photo: Pyramid, corners_px: Array | None, sheet: Sheet) -> list[Warp]:
@@ -194,8 +207,7 @@ def register(prepared: Prepared, sheet: Sheet) -> Registration:
             yield from _searched_guesses(photo, prepared.corners_px, sheet, thorough)
 
     for guess in guesses():
-        found = _refined(photo, sheet, guess)
-        if found.fit > best.fit and (best.fit < RIGHT_PLACE or _is_same(found.warp, best.warp, STILL_MM)):
+        if (found := _refined(photo, sheet, guess)).is_better_than(best):
             best = found
         if best.fit >= CONVINCING:
             break
