@@ -21,7 +21,7 @@ from referee.interpret.the_map import has_begun
 from referee.interpret.trails import Way, dashed_ways, leaps
 from referee.model.house_rules import HouseRules
 from referee.model.memo import Memo
-from referee.model.shapes import Marks, PageView, Stroke
+from referee.model.shapes import OUTSHONE, Marks, PageView, Stroke
 
 
 @dataclass(frozen=True)
@@ -82,10 +82,11 @@ def _added_by_the_last(
         added.newcomers.update(new_tanks(photo, marks, places, added.fates, ink, rules) if photo else ())
     known = [place for place in (*left, *places) if place.photo <= photo]
     older = [stroke for earlier in photos[:photo] for stroke in earlier.strokes]
-    plainest = max(long_strokes(marks), key=lambda stroke: stroke.confidence, default=None)
-    for stroke in (stroke for stroke in marks.strokes if stroke.length_mm >= rules.min_shot_mm):
+    plainest = max((stroke.confidence for stroke in long_strokes(marks)), default=0.0)
+    least = min(OUTSHONE, plainest / 2) * bool(photo)
+    for stroke in (s for s in marks.strokes if s.length_mm >= rules.min_shot_mm and s.confidence >= least):
         # Beside a plainer shot, more of an older line is only its tail, seen in a better light.
-        may_be_retraced = plainest is None or stroke.confidence >= plainest.confidence
+        may_be_retraced = stroke.confidence >= plainest
         added.origins[photo, stroke] = [
             *origins_of(stroke, photo, known, rules, bool(photo) and game.is_mapped and not marks.unseen),
             *retraced_origins(stroke, photo, older * may_be_retraced, known, rules),

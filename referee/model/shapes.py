@@ -22,6 +22,7 @@ LONGEST_DASH_MM = 25.0  # a stroke up to this long may be a stretched dash, if i
 DOT_MM = 1.5  # a shorter dash is a dot
 SAME_LINE_MM = 0.4
 UNVOUCHED = 0.4  # a confidence: such a mark counts only if the rest of the game calls for it
+OUTSHONE = 0.3  # likewise: a line under this, and under half of its photo's plainest, is a shot about 1 time in 100
 BLACK: Colour = (0.1, 0.1, 0.1)
 
 

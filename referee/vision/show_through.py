@@ -57,7 +57,7 @@ def without_show_through(layers: Layers, flat: Flat) -> tuple[Layers, bool]:
     is_pale = cv2.dilate(flat.dark, disc(BESIDE_INK_MM)) < limit
     if are_many:  # a filled one may be darker than the limit, and so may a speck where pale lines cross
         is_ghost |= is_filled & (inks < PALE_IF_FILLED * min(armies))
-        is_pale |= _over(compress(tanks, is_ghost), flat, 1.5) & ~_over(compress(tanks, ~is_ghost), flat, 1)
+        is_pale |= _over(compress(tanks, is_ghost & is_filled), flat, 1.5) & ~_over(compress(tanks, ~is_ghost), flat, 1)
         for speck in (patch for patch in patches(~is_pale) if patch.area_mm2 < SPECK_MM2):
             is_pale[speck.window] |= speck.mask & (speck.values(flat.dark).max() < min(armies))
     else:  # one rubbing out says nothing of the other pale ink

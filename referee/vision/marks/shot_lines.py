@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from referee.model.curves import Array, length, resampled
-from referee.model.shapes import LONGEST_DASH_MM, Outline, beside
+from referee.model.shapes import LONGEST_DASH_MM, OUTSHONE, Outline, beside
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import as_polyline, at_points, gathered, grown, patches
 from referee.vision.ink.objects import RAYS
@@ -22,7 +22,6 @@ from referee.vision.marks.strips import ALONG_MM
 from referee.vision.marks.tracing import PLAIN_INK, trace_lines
 
 LEAST_SHOT = 0.25  # the mean chance along a line
-OUTSHONE = 0.3  # likewise: of 233 such second lines in rendered games, 2 were shots
 FADING = 0.25
 OVERLOOKED_GAIN, UNPRINTED = 2, 0.12  # the second, of darkness
 DASHED = 0.55  # a short line with this much dash to its shot is a trail
@@ -36,7 +35,7 @@ GAPS_AMONG_NEW_INK_MM, GAPS_AMONG_ALL_INK_MM = (9.0, 150.0), (3.5, 7.0)
 
 
 def _skipping_shots(layers: Layers, old: Sequence[Outline], new: Sequence[Outline]) -> Array:
-    """The part of the dash layer that is long pieces in a row, and leads from no tank to a new circle."""
+    """The part of the dash layer that is long pieces in a row, and holds no trail to a new circle."""
     dashes, skipping = layers[Layer.DASH], np.zeros_like(layers[Layer.DASH])
     if not layers.has_history or not layers.has_any(Layer.DASH, 0.5):
         return skipping
@@ -45,8 +44,11 @@ def _skipping_shots(layers: Layers, old: Sequence[Outline], new: Sequence[Outlin
         is_long = length_mm > max(SHORTEST_ROW_MM, LONG_PIECE_MM * len(patches(row.mask, 0.5)))
         along_mm = row.points_mm[:, np.ptp(row.points_mm, axis=0).argmax()]
         ends = row.points_mm[[along_mm.argmin(), along_mm.argmax()]]
-        is_between = is_on_a_tank(ends, LONG_PIECE_MM, [*old, *new]).all()
-        if is_long and not (is_between and is_on_a_tank(row.points_mm[::8], LONG_PIECE_MM, new).any()):
+        by_new_mm = along_mm[::8][is_on_a_tank(row.points_mm[::8], LONG_PIECE_MM, new)]
+        has_a_trail = len(by_new_mm) and (  # it joins two tanks, or goes on beyond the new one
+            is_on_a_tank(ends, LONG_PIECE_MM, [*old, *new]).all() or np.ptp(by_new_mm) > SHORTEST_ROW_MM
+        )
+        if is_long and not has_a_trail:
             skipping[row.window] += dashes[row.window] * grown(row.mask, 0.5)
     return skipping
 
