@@ -15,13 +15,13 @@ from referee.interpret.journeys import Past
 from referee.interpret.newcomers import new_tanks
 from referee.interpret.origins import Origin, origins_of
 from referee.interpret.places import Fate, Fates, Place, fate_after, unseen_shooters, usual_diameter_mm
-from referee.interpret.retracing import retraced_origins
+from referee.interpret.retracing import new_strokes, retraced_origins
 from referee.interpret.story import Evidence
 from referee.interpret.the_map import has_begun
 from referee.interpret.trails import Way, dashed_ways, leaps
 from referee.model.house_rules import HouseRules
 from referee.model.memo import Memo
-from referee.model.shapes import OUTSHONE, Marks, PageView, Stroke
+from referee.model.shapes import Marks, PageView, Stroke
 
 
 @dataclass(frozen=True)
@@ -83,8 +83,9 @@ def _added_by_the_last(
     known = [place for place in (*left, *places) if place.photo <= photo]
     older = [stroke for earlier in photos[:photo] for stroke in earlier.strokes]
     plainest = max((stroke.confidence for stroke in long_strokes(marks)), default=0.0)
-    least = min(OUTSHONE, plainest / 2) * bool(photo)
-    for stroke in (s for s in marks.strokes if s.length_mm >= rules.min_shot_mm and s.confidence >= least):
+    for stroke in (
+        s for s in (new_strokes(marks, older) if photo else marks.strokes) if s.length_mm >= rules.min_shot_mm
+    ):
         # Beside a plainer shot, more of an older line is only its tail, seen in a better light.
         may_be_retraced = stroke.confidence >= plainest
         added.origins[photo, stroke] = [

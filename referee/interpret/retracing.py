@@ -7,14 +7,32 @@ from itertools import compress
 import numpy as np
 import shapely
 
+from referee.interpret.ink import long_strokes
 from referee.interpret.origins import Origin, cost_of_direction, origins_of, way_at_start
 from referee.interpret.pieces import STRAIGHT_ON, joined
 from referee.interpret.places import Place
 from referee.model.house_rules import HouseRules
-from referee.model.shapes import Stroke
+from referee.model.shapes import OUTSHONE, SAME_LINE_MM, Marks, Stroke
 
+MOSTLY = 0.55  # of a line; the rest may be a tail that the earlier photo lost
 ON_IT_MM = 3.0  # new ink shows only once it is clear of the older line, or of that line's faded tail
 COST_OF_RETRACING = 5.5  # it is rare, and a short, even piece is likelier more of the old tail, seen in a better light
+
+
+def _is_mostly_older(stroke: Stroke, older: Sequence[Stroke]) -> bool:
+    points = shapely.points(stroke.path_mm[::25])
+    near = compress(older, shapely.dwithin([one.rough_line for one in older], stroke.rough_line, 2 * SAME_LINE_MM))
+    return any(shapely.dwithin(one.rough_line, points, 2 * SAME_LINE_MM).mean() > MOSTLY for one in near)
+
+
+def new_strokes(marks: Marks, older: Sequence[Stroke]) -> list[Stroke]:
+    """Those of a later photo that may be shots. Beside a plain one, the rest are mostly old ink in another light."""
+    long = long_strokes(marks)
+    fresh = [stroke for stroke in long if len(long) < 2 or not _is_mostly_older(stroke, older)] or long
+    least = min(OUTSHONE, max((stroke.confidence for stroke in fresh), default=0) / 2)
+    return [
+        stroke for stroke in marks.strokes if stroke.confidence >= least and (stroke in fresh or stroke not in long)
+    ]
 
 
 def retraced_origins(

@@ -40,8 +40,16 @@ def test_ink_that_goes_on_from_an_older_stroke_is_a_new_shot_along_it(new, verdi
     assert (shot.path_mm[0], flags(record), record.notes) == ((50, 33), [], [])
 
 
-def test_more_of_an_older_line_beside_a_plainer_shot_is_no_second_shot():
-    turns = [stroke((50, 33), (50, 200))], [filled_fires(WIDE), stroke((50, 201), (50, 240), confidence=0.6)]
+@pytest.mark.parametrize(
+    "more",
+    [
+        stroke((50, 201), (50, 240), confidence=0.6),
+        stroke((50, 33), (50, 240)),
+        stroke((53, 31), (120, 90), confidence=0.2),
+    ],
+)
+def test_more_of_an_older_line_or_a_very_weak_one_is_no_second_shot_beside_a_plain_one(more):
+    turns = [stroke((50, 33), (50, 200))], [filled_fires(WIDE), more]
     assert [shot.shooter for shot in game(opposed(), *turns).shots] == ["O1", "F2"]
 
 

@@ -65,7 +65,7 @@ def vanished_among(
     """Ink stays. A shadow does not, nor a thing that lay on the paper. After a scan, all ink pales as the tanks do."""
     paled = {area: share for area in areas if (share := left(area)) < VANISHED}
     usual = np.percentile([left(tank.area) for tank in tanks[:WITNESSES]] or [1], 25) if paled else 1
-    return [area for area, share in paled.items() if share < VANISHED * usual]
+    return [area for area, share in paled.items() if share < usual / 2]
 
 
 def _with_ends_checked(stroke: Stroke, unexplained: Sequence[BaseGeometry]) -> Stroke:
