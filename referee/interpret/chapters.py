@@ -25,7 +25,7 @@ class Chapter:
     evidence: Evidence
     settled: Past  # at this chapter's end
     homes: Collection[Circle]  # of all the tanks in its story
-    account: tuple[object, Account] | None = None  # after all that it was written from
+    account: tuple[object, Account] | None = None  # with what it was written from
     made_from: tuple[object, ...] = field(default=(), repr=False)
 
 

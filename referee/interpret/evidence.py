@@ -13,7 +13,7 @@ from referee.interpret.flicks import flicks
 from referee.interpret.ink import Ink, long_strokes
 from referee.interpret.journeys import Past
 from referee.interpret.newcomers import new_tanks
-from referee.interpret.origins import Origin, origins_of
+from referee.interpret.origins import CLEAR_FADE, Origin, origins_of
 from referee.interpret.places import Fate, Fates, Place, fate_after, unseen_shooters, usual_diameter_mm
 from referee.interpret.retracing import new_strokes, retraced_origins
 from referee.interpret.story import Evidence
@@ -30,7 +30,8 @@ class _Game:
     tank_mm: float
     has_begun: bool  # before the first photo
     is_a_battle: bool
-    is_mapped: bool  # so no tank stands out of the picture
+    has_edges: bool
+    are_all_on_the_map: bool  # the tanks
 
 
 @dataclass
@@ -55,12 +56,10 @@ def _is_drawn_already(place: Place, marks: Marks) -> bool:
 def _fates(photos: Sequence[Marks], places: Sequence[Place], so_far: Fates) -> dict[Place, Fate]:
     """After the last of these photos."""
     fates, photo = {place: so_far.get(place) or Fate(place.staying_cost) for place in places}, len(photos) - 1
-    areas = [place.circle.area for place in places]
+    there = [place for place in places if place.photo <= photo]
     for blot in photos[photo].blots:
-        for place in compress(places, shapely.intersects(areas, blot.area)):
-            fates[place] = (
-                fate_after(fates[place], place.circle, photo, photos) if place.photo <= photo else fates[place]
-            )
+        for place in compress(there, shapely.intersects([place.circle.area for place in there], blot.area)):
+            fates[place] = fate_after(fates[place], place.circle, photo, photos)
     return fates
 
 
@@ -83,13 +82,14 @@ def _added_by_the_last(
     known = [place for place in (*left, *places) if place.photo <= photo]
     older = [stroke for earlier in photos[:photo] for stroke in earlier.strokes]
     plainest = max((stroke.confidence for stroke in long_strokes(marks)), default=0.0)
-    for stroke in (
-        s for s in (new_strokes(marks, older) if photo else marks.strokes) if s.length_mm >= rules.min_shot_mm
-    ):
+    strokes = new_strokes(marks, older) if photo else marks.strokes
+    for stroke in (stroke for stroke in strokes if stroke.length_mm >= rules.min_shot_mm):
+        # With no edges in view a tank may have gone out of the picture, but then only a fade would say so.
+        is_mapped = game.has_edges or (game.are_all_on_the_map and abs(stroke.fade) < CLEAR_FADE)
         # Beside a plainer shot, more of an older line is only its tail, seen in a better light.
         may_be_retraced = stroke.confidence >= plainest
         added.origins[photo, stroke] = [
-            *origins_of(stroke, photo, known, rules, bool(photo) and game.is_mapped and not marks.unseen),
+            *origins_of(stroke, photo, known, rules, bool(photo) and is_mapped and not marks.unseen),
             *retraced_origins(stroke, photo, older * may_be_retraced, known, rules),
         ]
     return added
@@ -106,8 +106,10 @@ def evidence_of(
 ) -> Evidence:
     """Of the photos that are not yet settled. A photo's part is worked out again only if what led up to it differs."""
     least = min(len(army.circles) for army in armies) if len(armies) > 1 else 0
-    is_mapped, tank_mm = page.edges_found or least >= USUAL_ARMY, usual_diameter_mm(photos[0].circles)
-    game = _Game(rules, tank_mm, has_begun(photos[0], rules), least >= LEAST_ARMY, is_mapped)
+    is_played, tank_mm = has_begun(photos[0], rules), usual_diameter_mm(photos[0].circles)
+    game = _Game(
+        rules, tank_mm, is_played, least >= LEAST_ARMY, page.edges_found, least >= USUAL_ARMY and not is_played
+    )
     left, places = [place for place in drawn if place in past.left], [p for p in drawn if p not in past.left]
     ways = [way for way in past.open_ways if way.start in places and way.end in places]
     newcomers = {place: cost for place, cost in past.newcomers.items() if place in places}

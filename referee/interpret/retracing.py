@@ -30,9 +30,7 @@ def new_strokes(marks: Marks, older: Sequence[Stroke]) -> list[Stroke]:
     long = long_strokes(marks)
     fresh = [stroke for stroke in long if len(long) < 2 or not _is_mostly_older(stroke, older)] or long
     least = min(OUTSHONE, max((stroke.confidence for stroke in fresh), default=0) / 2)
-    return [
-        stroke for stroke in marks.strokes if stroke.confidence >= least and (stroke in fresh or stroke not in long)
-    ]
+    return [s for s in marks.strokes if s.confidence >= least and (s in fresh or s not in long)]
 
 
 def retraced_origins(

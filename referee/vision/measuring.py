@@ -79,9 +79,7 @@ def measured(now: Now, before: Before | None) -> Measured:
         return _finished(marks, now, new_ink, clear, clear)
     gauge, comparable = Gauge(now.photo, now.warp, before.look), clear & before.seen
     left = partial(share_left, page=now.flat.image, earlier=before.look, clear=comparable)
-    rocks: dict[BaseGeometry, int] = {
-        outline.area: outline.id for outline in before.outlines if isinstance(outline, Rock)
-    }
+    rocks: dict[BaseGeometry, int] = {rock.area: rock.id for rock in before.outlines if isinstance(rock, Rock)}
     tanks = [outline for outline in before.outlines if isinstance(outline, Circle)]
     vanished = vanished_among([*rocks, *before.unexplained], tanks, left)
     gone = tuple(rocks[area] for area in vanished if area in rocks)

@@ -301,6 +301,13 @@ def test_with_both_armies_whole_in_a_picture_with_no_edges_nothing_is_fired_from
     assert [shot.shooter for shot in replay(seen).shots] == ["O2"]
 
 
+def test_a_line_that_fades_from_the_border_of_such_a_picture_was_fired_from_beyond_it():
+    tanks = [circle(x, y, style) for x in range(30, 190, 35) for y, style in ((30, "open"), (260, "filled"))]
+    line = stroke((210, 150), (150, 180), (90, 200), ends=(StrokeEnd(cut_off=True), StrokeEnd()))
+    seen = [replace(one, page=replace(one.page, edges_found=False)) for one in readings(tanks, [line])]
+    assert [(shot.shooter, shot.path_mm[0]) for shot in replay(seen).shots] == [(None, (210, 150))]
+
+
 def test_a_shot_through_a_new_circle_that_no_dashes_lead_to_is_not_sure():
     turns = (
         [open_fires(WIDE, x=150)],

@@ -58,11 +58,8 @@ def _has_a_cause(
         return is_shot and bool(is_wreck_sized) and not (on_a_rock and not beside(circles, blot.area))
     if blot.kind == "smoke":
         on_a_body = any(blot.area.intersection(body.area).area > 0.4 * blot.area.area for body in [*circles, *rocks])
-        return (
-            bool(beside(circles, blot.area, SMOKE_REACH_MM))
-            and not on_a_body
-            and (bool(old) or near_mm < 2 * SMOKE_REACH_MM)
-        )
+        is_beside = bool(beside(circles, blot.area, SMOKE_REACH_MM))
+        return is_beside and not on_a_body and (bool(old) or near_mm < 2 * SMOKE_REACH_MM)
     return not old or bool(beside(old, blot.area))
 
 

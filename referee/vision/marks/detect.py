@@ -72,10 +72,9 @@ def detect_tanks(layers: Layers) -> list[Circle]:
 def share_for_whole(dash: Dash, layers: Layers) -> float:
     """Of the cells along it that speak for a dash, the share that give it about its whole length; a half if none do."""
     cells_mm, said = layers.descriptions
-    near = np.flatnonzero(np.abs(cells_mm - dash.middle_mm).max(axis=1) < dash.length_mm)
-    said = said[
-        near[shapely.dwithin(shapely.LineString(dash.path_mm), shapely.points(cells_mm[near]), ALONG_A_DASH_MM)]
-    ]
+    near = np.abs(cells_mm - dash.middle_mm).max(axis=1) < dash.length_mm
+    near[near] = shapely.dwithin(shapely.LineString(dash.path_mm), shapely.points(cells_mm[near]), ALONG_A_DASH_MM)
+    said = said[near]
     scores, lengths_mm = chances(said[:, objects.DASH]), objects.LENGTH_UNIT_MM * said[:, objects.DASH_LENGTH]
     return float((scores @ (lengths_mm > ALL_OF_A_DASH * dash.length_mm) + 0.05) / (scores.sum() + 0.1))
 

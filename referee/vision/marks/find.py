@@ -48,9 +48,7 @@ def _lies_on(body: Outline, areas: Iterable[BaseGeometry]) -> bool:
 
 def _is_drawn_over(body: Circle | Rock, old: Sequence[Circle]) -> bool:
     """A scribble round a tank looks like a larger, filled one, or like a solid rock."""
-    hidden = (
-        one for one in beside(old, body.area) if body.area.intersection(one.area).area > ALL_OF_IT * one.area.area
-    )
+    hidden = (o for o in beside(old, body.area) if body.area.intersection(o.area).area > ALL_OF_IT * o.area.area)
     return body.style == "filled" and any(
         WRECK_SIZE[0] < body.diameter_mm / one.diameter_mm < WRECK_SIZE[1] for one in hidden
     )

@@ -93,9 +93,8 @@ def distinct(strokes: list[Stroke], least_share: float) -> tuple[Stroke, ...]:
 
     def lies_in(stroke: Stroke, other: Stroke) -> bool:
         reach_mm = max(SAME_LINE_MM, sum(float(np.median(one.half_widths_mm)) for one in (stroke, other)))
-        return bool(
-            shapely.dwithin(other.rough_line, shapely.points(stroke.path_mm[::10]), reach_mm).mean() > least_share
-        )
+        points = shapely.points(stroke.path_mm[::10])
+        return bool(shapely.dwithin(other.rough_line, points, reach_mm).mean() > least_share)
 
     ranked = sorted(strokes, key=lambda stroke: stroke.length_mm * stroke.confidence, reverse=True)
     return tuple(s for s in strokes if not any(lies_in(s, longer) for longer in ranked[: ranked.index(s)]))
