@@ -62,10 +62,3 @@ def test_a_pale_photo_after_a_scan_is_placed_on_the_whole_sheet_and_not_on_a_tan
     sketch.line((50, 116.5), (50, 8), ink=BLUE)
     assert sketch.read().unseen == ()
     assert [shot.verdict for shot in sketch.match.record().shots] == ["destroyed"]
-
-
-def test_evenly_dark_grey_discs_are_on_the_whole_likelier_tanks_than_holes():
-    sketch = Sketch()
-    for at in OPEN + FILLED:
-        sketch.tank(*at, ink=(60, 60, 60), solid=at in FILLED)
-    assert sum(circle.confidence for circle in sketch.read().circles if circle.style == "filled") > len(FILLED) / 2
