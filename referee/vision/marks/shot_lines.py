@@ -34,21 +34,15 @@ CROSS_SIZE = 2.2  # at most, in diameters of the tank that it crosses out
 GAPS_AMONG_NEW_INK_MM, GAPS_AMONG_ALL_INK_MM = (9.0, 150.0), (3.5, 7.0)
 
 
-def _skipping_shots(layers: Layers, old: Sequence[Outline], new: Sequence[Outline]) -> Array:
-    """The part of the dash layer that is long pieces in a row, and holds no trail to a new circle."""
+def _skipping_shots(layers: Layers, new: Sequence[Outline]) -> Array:
+    """The part of the dash layer that is long pieces in a row, and leads to no new circle."""
     dashes, skipping = layers[Layer.DASH], np.zeros_like(layers[Layer.DASH])
     if not layers.has_history or not layers.has_any(Layer.DASH, 0.5):
         return skipping
     for row in gathered(dashes + layers[Layer.SHOT] > 0.5, WIDEST_SKIP_MM):
         length_mm = float(np.hypot(*np.ptp(row.points_mm, axis=0)))
         is_long = length_mm > max(SHORTEST_ROW_MM, LONG_PIECE_MM * len(patches(row.mask, 0.5)))
-        along_mm = row.points_mm[:, np.ptp(row.points_mm, axis=0).argmax()]
-        ends = row.points_mm[[along_mm.argmin(), along_mm.argmax()]]
-        by_new_mm = along_mm[::8][is_on_a_tank(row.points_mm[::8], LONG_PIECE_MM, new)]
-        has_a_trail = len(by_new_mm) and (  # it joins two tanks, or goes on beyond the new one
-            is_on_a_tank(ends, LONG_PIECE_MM, [*old, *new]).all() or np.ptp(by_new_mm) > SHORTEST_ROW_MM
-        )
-        if is_long and not has_a_trail:
+        if is_long and not is_on_a_tank(row.points_mm[::8], LONG_PIECE_MM, new).any():
             skipping[row.window] += dashes[row.window] * grown(row.mask, 0.5)
     return skipping
 
@@ -110,7 +104,7 @@ def _without_outshone(lines: list[Array], layers: Layers) -> list[Array]:
 
 def shot_lines(layers: Layers, around: Surroundings, old: Sequence[Outline], new: Sequence[Outline]) -> list[Array]:
     """`old` and `new` are tanks. Beside one, the network loses faith in a shot, so plain ink carries the line on."""
-    skipping = _skipping_shots(layers, old, new)
+    skipping = _skipping_shots(layers, new)
     shots, dashes = cv2.min(_shot_chances(layers, around) + skipping, 1), layers[Layer.DASH] - skipping
     # Within a tank or a scribble, ink lies every way and shows no course: a line may only run straight through.
     is_blot = layers[Layer.SCRIBBLE] + layers[Layer.OPEN_TANK] + layers[Layer.FILLED_TANK] > 0.5

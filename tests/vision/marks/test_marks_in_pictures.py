@@ -271,17 +271,6 @@ def test_long_pieces_in_a_row_are_a_shot_that_skipped_unless_the_tank_is_drawn_a
     assert (turn.shot is None, len(turn.moves)) == (is_redrawn, is_redrawn)
 
 
-def test_a_shot_that_skips_is_one_though_its_tank_has_only_just_arrived(mapped):
-    for left in (44, 51):
-        mapped.line((left, 22 + (left - 44) * 1.0), (left + 3.5, 25.5 + (left - 44) * 1.0))
-    mapped.tank(58.5, 36.5)
-    for step in (0, 13, 26):
-        mapped.line((55.5 - 0.7 * step, 39.5 + 0.7 * step), (47.8 - 0.7 * step, 47.2 + 0.7 * step))
-    mapped.read()
-    (turn,) = mapped.match.record().turns
-    assert (turn.shot is None, len(turn.moves)) == (False, 1)
-
-
 @pytest.mark.parametrize("are_two", [False, True])
 def test_a_long_dash_is_a_sure_foul_and_two_that_touch_are_not(mapped, are_two):
     mapped.line((38, 25), (38, 30))
