@@ -64,10 +64,8 @@ class Ink:
     """A picture of the page, which holds the number of the first photo to have a mark at each place."""
 
     def __init__(self, photos: Sequence[Marks]) -> None:
-        drawn, width = (
-            [_lines.get(marks, (), partial(_drawn, marks)) for marks in photos],
-            int(2 * HIDING_MM * PX_PER_MM),
-        )
+        drawn = [_lines.get(marks, (), partial(_drawn, marks)) for marks in photos]
+        width = int(2 * HIDING_MM * PX_PER_MM)
         points = np.vstack([(0, 0), *(path for lines, areas in drawn for path in chain(lines, *areas))])
         self._first = np.full(points.max(axis=0)[::-1] + 2 * width, len(photos), np.uint16)
         for number, (lines, areas) in reversed(list(enumerate(drawn))):

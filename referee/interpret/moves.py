@@ -12,7 +12,7 @@ from referee.model.curves import Array, length, unit
 from referee.model.play import Moving
 
 SCRAP = 0.45  # of its trail's usual dash: a shorter one may be a piece of another
-BOWED_MM = 1.2
+BOWED_MM = 1.2  # how far a lost dash may lie from the straight line across its gap
 BROKEN_MM = 1.0  # two dashes with less between them may be one, where the pen skipped
 TOUCHING_MM = 0.8  # and with less still, even a stretched one
 

@@ -42,7 +42,7 @@ from referee.model.record import Correction
 from referee.model.shapes import Marks, PageView, Reading, Rock
 
 _plays = Memo[Play]()  # by first photo
-_as_drawn, _as_played = Memo[Marks](), Memo[Marks]()
+_as_drawn, _as_played = Memo[Marks](), Memo[Marks]()  # so that a photo's marks stay the very same objects
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,7 +23,7 @@ from referee.model.curves import runs, unit
 from referee.model.doubts import Doubt, Why
 from referee.model.house_rules import HouseRules
 from referee.model.play import Firing, UnsureCircle
-from referee.model.shapes import LONGEST_DASH_MM, SAME_LINE_MM, Circle, Marks, Reading, Stroke
+from referee.model.shapes import LONGEST_DASH_MM, SAME_LINE_MM, Circle, Marks, Reading, Stroke, beside
 
 FAINT_FADE = 0.1  # with less, and no tank in view at its start, a stroke may have run either way
 BESIDE_MM = 1.5  # a circle further than this from a stroke is missed, whatever it is
@@ -80,7 +80,7 @@ def _may_be_its_target(origin: Circle, stroke: Stroke, others: Sequence[Circle])
     if abs((origin.centre_mm - start) @ (way[::-1] * (1, -1))) < GLANCING * origin.diameter_mm:
         return False
     back = shapely.LineString([start, start - way * IN_LINE_MM])
-    return is_another_pens(stroke, origin) or any(circle.area.dwithin(back, 1.0) for circle in others)
+    return is_another_pens(stroke, origin) or bool(beside(others, back, 1.0))
 
 
 def _doubts_of_rival(origin: Origin, rival: Origin | None, scene: Scene) -> Iterator[Doubt]:

@@ -16,7 +16,7 @@ from referee.interpret.places import PLAIN_CIRCLE, Fates, Place, undrawn_place
 from referee.model.curves import Array, runs, unit
 from referee.model.house_rules import HouseRules
 from referee.model.play import Trail
-from referee.model.shapes import LONGEST_DASH_MM, Circle, Dash, Marks, Stroke
+from referee.model.shapes import LONGEST_DASH_MM, Circle, Dash, Marks, Stroke, beside
 
 COST_PER_BARE_MM, COST_PER_INKED_MM = 0.3, 0.15  # of a gap: the second always, and the first where it is bare
 COST_OF_A_LOST_DASH = 1.7  # the most that bare paper adds to a gap
@@ -65,8 +65,8 @@ class Way:
 def _as_dash(stroke: Stroke, circles: Sequence[Circle]) -> Dash:
     """A line seems to run on through any dark circle that it meets."""
     inside = np.zeros(len(stroke.path_mm), bool)
-    for area in compress(areas := [circle.area for circle in circles], shapely.dwithin(areas, stroke.rough_line, 1)):
-        inside |= shapely.contains_xy(area, stroke.path_mm)
+    for circle in beside(circles, stroke.rough_line, 1):
+        inside |= shapely.contains_xy(circle.area, stroke.path_mm)
     start, stop = max(runs(~inside), key=lambda run: run[1] - run[0], default=(0, 0))
     return Dash(stroke.path_mm[start:stop] if stop - start > 5 else stroke.path_mm, 0.5, 0.0)
 

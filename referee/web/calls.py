@@ -68,11 +68,9 @@ def card_key(record: Record, turn: Turn, call: Shot | Flag) -> str:
 
 
 def thinned(path_mm: list[Point]) -> list[Point]:
-    return (
-        [(x, y) for x, y in shapely.LineString(path_mm).simplify(0.1).coords]
-        if len(path_mm) > FEW_POINTS
-        else [*path_mm]
-    )
+    if len(path_mm) <= FEW_POINTS:
+        return [*path_mm]
+    return [(x, y) for x, y in shapely.LineString(path_mm).simplify(0.1).coords]
 
 
 def _targets(record: Record, photo: Photo, shot: Shot) -> list[str]:

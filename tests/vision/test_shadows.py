@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import shapely
 
-from referee.vision.marks.unexplained import VANISHED, share_left
+from referee.vision.marks.unexplained import share_left, vanished_among
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
 from tests.vision.sketch import PENCIL, Sketch, ring, webcam
 
@@ -17,7 +17,8 @@ def test_a_fingertips_shadow_vanishes_from_squared_paper_and_a_pencil_outline_do
     shape = cv2.circle(np.ones(paper.shape), (105, 95), round(6 * PX_PER_MM) - 1, [0.75] * 3, 2 if is_drawn else -1)
     earlier, area = (paper * shape).astype(np.uint8), shapely.Point(105 / PX_PER_MM, 95 / PX_PER_MM).buffer(6)
     now = (earlier if is_drawn else paper) // 5 * 3
-    assert (share_left(area, now, earlier, np.ones((200, 200), bool)) > VANISHED) == is_drawn
+    vanished = vanished_among([area], [], lambda one: share_left(one, now, earlier, np.ones((200, 200), bool)))
+    assert (area in vanished) != is_drawn
 
 
 def test_a_shadows_rim_that_one_photo_shows_as_ink_does_not_get_the_next_refused():
