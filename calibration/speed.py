@@ -33,6 +33,7 @@ STAGES: dict[str, list[tuple[Any, str]]] = {
     "trace strokes": [(find, "shot_lines")],
     "other marks": [(measuring, "find_marks")],
     "gauge": [(Gauge, "along_stroke"), (Gauge, "around")],
+    "dash network": [(Gauge, "along_dashes")],
     "explain the ink": [(see, "sight_of")],
     "interpret and rule": [(replay, "replay")],
 }

@@ -1,9 +1,9 @@
-"""Fresh examples for all four networks, a round's worth at a time. The same seed gives the same examples."""
+"""Fresh examples for the networks, a round's worth at a time. The same seed gives the same examples."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ from calibration.simulator.play import Game
 from calibration.simulator.real_ink import real_ink
 from calibration.simulator.scenery import photos_in
 from calibration.simulator.skirmish import EXTENT_MM, skirmish
+from calibration.training.dash_examples import dash_examples, unevenly_pressed
 from calibration.training.gauge_examples import gauge_examples
 from calibration.training.mark_examples import mark_example
 from calibration.training.open_ground import Drawing, crossing, home_row, rocky_ground, trails
@@ -27,7 +28,7 @@ from referee.grid.reader.planes import shown
 from referee.model.curves import Array, heading, rotated
 
 TRAINING_STREAM, VALIDATION_STREAM, UNSEEN_LOOKS_STREAM = 1, 2, 3  # higher ones measure the referee
-PER_ROUND = {"marks": 48, "gauge": 160, "page": 20, "board": 24}
+PER_ROUND = {"marks": 48, "gauge": 160, "page": 20, "board": 24, "dash": 256}
 UNUSUAL_FIGURES: list[figures.Figure] = ["picture", "picture", "stencil", "stencil", "square", "triangle", "circle"]
 Examples = dict[str, tuple[Array, ...]]  # inputs and then answers, channels last
 
@@ -170,6 +171,15 @@ def _windows(rng: Rng, game: Game, extras: Extras) -> list[Window]:
     return windows + [make(rng, extras) for make, count in WINDOWS.items() for _ in range(count)]
 
 
+def _dash_strips(rng: Rng, extras: Extras) -> Iterator[tuple[Array, Array]]:
+    while True:
+        manner = replace(any_manner(rng, extras.real), dotted=False)
+        draw, centre_mm = pick(rng, [(trails, 0.0), (trails, 0.0), (skirmish, EXTENT_MM / 2)])
+        roughness = pick(rng, [0, rng.uniform(0.05, 0.3)])
+        old, new = ([unevenly_pressed(rng, mark, roughness) for mark in marks] for marks in draw(rng, manner))
+        yield from dash_examples(rng, window_on(rng, old, new, np.full(2, centre_mm), _zoom(rng), extras))
+
+
 def examples_of(sources: Sources, stream: int, seed: int, number: int, names: Sequence[str]) -> Examples:
     """PER_ROUND for each network named. Validation takes its real ink from writers that training never sees."""
     rng, extras = np.random.default_rng([stream, seed, number]), sources.loaded(stream)
@@ -188,5 +198,6 @@ def examples_of(sources: Sources, stream: int, seed: int, number: int, names: Se
         "gauge": strips,
         "page": lambda: [page_example(rng, marks, extras) for _ in range(PER_ROUND["page"])],
         "board": lambda: [(shown(picture).astype(np.float16), answers) for picture, answers in boards],
+        "dash": lambda: list(islice(_dash_strips(rng, extras), PER_ROUND["dash"])),
     }
     return {name: tuple(map(np.stack, zip(*makers[name](), strict=True))) for name in names}

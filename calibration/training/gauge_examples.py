@@ -77,6 +77,20 @@ def _stroke(rng: Rng, mark: Mark, window: Window) -> tuple[Array, Array, Array] 
     return path, across, np.column_stack([-astray, widths / 2, within, within & (pressure > 0.14), np.ones(COLUMNS)])
 
 
+def counted(window: Window, path_mm: Array) -> Array:
+    """Per point: whether the window shows it."""
+    pixels = np.rint(window.canvas.to_px(path_mm)).astype(int)
+    is_known = window.hidden[tuple(np.clip(pixels, 0, SIDE_PX - 1).T[::-1])] >= 0
+    return np.asarray(is_known & ((pixels > 5) & (pixels < SIDE_PX - 5)).all(axis=1))
+
+
+def strip_of(window: Window, path_mm: Array, across: Array, is_new: bool) -> Array:
+    """An old outline is measured in one photo alone, so that measuring it again checks the alignment."""
+    flat_px = window.canvas.to_px(strip_points(path_mm, across))
+    now = sampled_strip(window.photo, cv2.transform(flat_px, window.to_photo))
+    return np.dstack([now, sampled_strip(window.before, flat_px) if is_new else np.full_like(now, PAPER_LEVEL)])
+
+
 def gauge_examples(rng: Rng, window: Window, most: int = STRIPS_PER_WINDOW) -> Iterator[tuple[Array, Array]]:
     """Each is (rows, columns, 7): the photo, the earlier picture and whether it is a stroke; and its answers."""
     strokes = [mark for mark in window.new if mark.kind == "shot" and len(mark.points_mm) > 12][:3]
@@ -92,14 +106,8 @@ def gauge_examples(rng: Rng, window: Window, most: int = STRIPS_PER_WINDOW) -> I
         if found is None:
             continue
         path, across, answers = found
-        flat_px = window.canvas.to_px(strip_points(path, across))
-        middle = np.rint(flat_px[ROWS // 2]).astype(int)
-        answers[:, COUNTS] *= ((middle > 5) & (middle < SIDE_PX - 5)).all(axis=1)
-        answers[:, COUNTS] *= window.hidden[tuple(np.clip(middle, 0, SIDE_PX - 1).T[::-1])] >= 0
+        answers[:, COUNTS] *= counted(window, path)
         if answers[:, COUNTS].mean() > 0.5:
-            now = sampled_strip(window.photo, cv2.transform(flat_px, window.to_photo))
-            # An old outline is measured in one photo alone, so that measuring it again checks the alignment.
-            is_new = chosen[index] in window.new
-            before = sampled_strip(window.before, flat_px) if is_new else np.full_like(now, PAPER_LEVEL)
+            strip = strip_of(window, path, across, chosen[index] in window.new)
             kind = np.full((ROWS, COLUMNS, 1), 200 * is_stroke, np.uint8)
-            yield np.dstack([now, before, kind]), answers.astype(np.float32)
+            yield np.dstack([strip, kind]), answers.astype(np.float32)

@@ -39,6 +39,7 @@ DIETS = {
     "gauge": Diet(12, 32, None),
     "page": Diet(13, 8, 256),
     "board": Diet(8, 12, 160),
+    "dash": Diet(20, 48, None),
 }
 
 

@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from calibration.simulator.board_scenes import EITHER_WAY
+from calibration.training import dash_examples
 from calibration.training import gauge_examples as truth
 from calibration.training.mark_examples import UNKNOWN_LEVEL
 from calibration.training.object_examples import DASH_WEIGHT, TANK_WEIGHT
@@ -104,6 +105,12 @@ def _gauge_loss(said: Tensor, answers: Tensor, is_stroke: Tensor) -> Tensor:
     return loss + 3 * (flags.sum(1) * counts * is_stroke).mean()
 
 
+def _dash_loss(said: Tensor, answers: Tensor) -> Tensor:
+    """Plain cross-entropy, so that the chances of a beginning add up along a stretch to that of a break in it."""
+    wanted, counts = answers[..., : dash_examples.COUNTS].transpose(1, 2), answers[:, None, :, dash_examples.COUNTS]
+    return 10 * functional.binary_cross_entropy_with_logits(said[:, :, 0], wanted, counts)
+
+
 def _object_loss(said: Tensor, wanted: Tensor) -> Tensor:
     """Chances are marked by plain cross-entropy, so that they mean what they say. Both have their channels last."""
 
@@ -132,6 +139,8 @@ def _object_loss(said: Tensor, wanted: Tensor) -> Tensor:
 def loss_of(name: str, said: list[Tensor], pixels: Tensor, answers: list[Tensor]) -> Tensor:
     if name == "gauge":
         return _gauge_loss(said[0], answers[0], _is_stroke(pixels))
+    if name == "dash":
+        return _dash_loss(said[0], answers[0])
     if name == "board":
         return _board_loss(said[0], answers[0].permute(0, 3, 1, 2) / 255)
     loss = _segmentation_loss(said[0], answers[0])

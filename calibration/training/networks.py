@@ -1,4 +1,4 @@
-"""The four networks, built only from layers that ONNX Runtime runs quickly."""
+"""The networks, built only from layers that ONNX Runtime runs quickly."""
 
 from itertools import pairwise
 
@@ -119,6 +119,20 @@ def _gauge() -> nn.Module:
     )
 
 
+def _dash() -> nn.Module:
+    """Per column of a strip, two logits: that it lies within a dash, and that one begins there."""
+    network = Alone(
+        _conv(6, 16, (4, 3), (4, 1), (0, 1)),
+        _conv(16, 32, (4, 3), (2, 1)),
+        Residual(_conv(32, 32)),
+        _conv(32, 64, (ROWS // 8, 1), padding=0),
+        *(Residual(_conv(64, 64, (1, 3), padding=(0, gap), dilation=(1, gap))) for gap in (1, 3, 9, 27, 4, 1)),
+        head := nn.Conv2d(64, 2, 1),
+    )
+    head.bias.data = torch.tensor([0.0, -4.0])
+    return network
+
+
 def _marks() -> Detector:
     widths = (24, 32, 64, 80, 96)  # channels are made sixteen at a time, so other counts take as long as the next
     layers = _segmenter(6, len(Layer), widths)
@@ -133,4 +147,4 @@ def build(name: str) -> nn.Module:
         return _marks()
     if name == "page":
         return _segmenter(3, 2, (16, 24, 40, 56, 72, 88))
-    return _gauge() if name == "gauge" else _board()
+    return {"gauge": _gauge, "dash": _dash, "board": _board}[name]()

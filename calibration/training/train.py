@@ -1,4 +1,4 @@
-"""Trains all four networks, on a GPU if there is one. Run it again to resume. See docs/training.md."""
+"""Trains the networks, on a GPU if there is one. Run it again to resume. See docs/training.md."""
 
 import argparse
 import multiprocessing

@@ -13,7 +13,13 @@ from calibration.training.learner import DIETS
 from calibration.training.train import Recipe, train
 
 TINY = Recipe(rounds=2, rounds_kept=1, validation_rounds=1, batch_scale=0.2)
-INPUT_SHAPES = {"marks": (6, 64, 96), "gauge": (7, 48, 100), "page": (3, 256, 256), "board": (4, 64, 96)}
+INPUT_SHAPES = {
+    "marks": (6, 64, 96),
+    "gauge": (7, 48, 100),
+    "page": (3, 256, 256),
+    "board": (4, 64, 96),
+    "dash": (6, 48, 70),
+}
 
 
 def main() -> None:

@@ -78,7 +78,7 @@ def _added_by_the_last(
     added.fates = _fates(photos, places := [*places, *added.undrawn], fates)
     if photo or game.has_begun:
         added.ways = [*dashed, *leaps(photo, places, added.fates, ink, dashed), *flicks(photo, marks, places, rules)]
-        added.newcomers.update(new_tanks(photo, marks, places, added.fates, ink, rules) if photo else ())
+        added.newcomers.update(new_tanks(photo, marks, places, added.fates, ink, game.tank_mm, rules) if photo else ())
     known = [place for place in (*left, *places) if place.photo <= photo]
     older = [stroke for earlier in photos[:photo] for stroke in earlier.strokes]
     plainest = max((stroke.confidence for stroke in long_strokes(marks)), default=0.0)

@@ -40,14 +40,15 @@ def is_led_to(circle: Circle, marks: Marks) -> bool:
 
 
 def new_tanks(
-    photo: int, marks: Marks, places: Sequence[Place], fates: Fates, ink: Ink, rules: HouseRules
+    photo: int, marks: Marks, places: Sequence[Place], fates: Fates, ink: Ink, tank_mm: float, rules: HouseRules
 ) -> Iterator[tuple[Place, float]]:
     """Each of this photo's circles that no trail leads to, with the cost of its being one more tank."""
     known = [place for place in places if place.photo <= photo]
     drawn = [place.circle for place in known if place.drawn]
+    models = [circle for circle in drawn if circle.diameter_mm > tank_mm / 2]  # one blot does not vouch for another
     for new in (p for p in known if p.photo == photo and p.drawn and not is_led_to(p.circle, marks)):
         others = [place for place in known if place is not new]
-        if not any(is_a_fresh_tank(new.circle, other.circle, drawn) for other in others if other.drawn):
+        if not any(is_a_fresh_tank(new.circle, one, drawn) for one in models if one is not new.circle):
             continue
         comrades = [other for other in others if not other.drawn or alike(other.circle, new.circle)]
         starts = np.array([other.circle.centre_mm for other in comrades])

@@ -58,6 +58,7 @@ Measured = tuple[Marks, tuple[InkBox, ...]]
 def get_ready() -> None:
     """For a process that has time to spare before its first photo."""
     networks.loaded("gauge")
+    networks.loaded("dash")
 
 
 def _finished(marks: Marks, now: Now, chances: Array, bare: Array, clear: Array) -> Measured:

@@ -11,7 +11,7 @@ from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, at_points, disc, grown, patches
 from referee.vision.ink.regions import cells_of
 from referee.vision.ink.segment import Layers, widened
-from referee.vision.marks.rocks import CAST_SHADOW, LEAST_LONE_MM2, edge_of
+from referee.vision.marks.rocks import LEAST_LONE_MM2, casts_a_shadow, edge_of
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PAPER_LEVEL, ink_grey
 
@@ -20,21 +20,19 @@ NO_LINE = np.ones((11, 11), np.uint8)  # broader than any pen
 EVEN = 0.06 * PAPER_LEVEL  # how far its fill may vary
 KNOWN = (Layer.ROCK, Layer.FILLED_TANK, Layer.SCRIBBLE)
 OUTLINE_LEVEL = PAPER_LEVEL // 2
-INSIDE_MM, RIM_MM, OUTSIDE_MM, OUTLINE_MM = 1.5, 0.75, 1.0, 0.5
+INSIDE_MM, OUTSIDE_MM, OUTLINE_MM = 1.5, 1.0, 0.5
 
 
-def _is_drawn(patch: Patch, grey: Array, in_view: Array) -> bool:
+def _is_drawn(patch: Patch, grey: Array, flat: Flat) -> bool:
     edge = edge_of(patch)[0]
     inside, outside = (edge + mm * normals(edge, closed=True) for mm in (-INSIDE_MM, OUTSIDE_MM))
     core = Patch(patch.window, cv2.erode(patch.mask.view(np.uint8), disc(INSIDE_MM), borderValue=0).view(bool))
-    if not core.area_mm2 or not at_points(in_view, outside).all():
+    if not core.area_mm2 or not at_points(flat.in_view, outside).all():
         return False
     darker, fill, lighter = np.percentile(core.values(grey), (15, 50, 85))
-    shaded, lit = np.percentile(at_points(grey, outside), (20, 80))
+    stands_out = np.percentile(at_points(grey, outside), 20) > fill + 2 * EVEN
     is_even = lighter - darker < EVEN and np.median(at_points(grey, inside)) < fill + EVEN
-    rim = at_points(grey, edge - RIM_MM * normals(edge, closed=True))  # a dark shadow is part of the patch
-    is_shadowless = max(lit - shaded, np.ptp(np.percentile(rim, (20, 80))) / 2) < CAST_SHADOW
-    return bool(is_even and is_shadowless and shaded > fill + 2 * EVEN)
+    return bool(is_even and stands_out and not casts_a_shadow(edge, flat.image))
 
 
 def with_solid_rocks(layers: Layers, flat: Flat, shows_through: bool) -> tuple[Layers, Flat, Array]:
@@ -45,7 +43,7 @@ def with_solid_rocks(layers: Layers, flat: Flat, shows_through: bool) -> tuple[L
         for patch in patches(broad, LEAST_LONE_MM2):
             hidden, *known = (patch.values(layers[layer]).mean() for layer in (Layer.HIDDEN, *KNOWN))
             is_known = sum(known) - hidden > 0.9
-            fills[patch.window] |= patch.mask & (not is_known and _is_drawn(patch, grey, flat.in_view))
+            fills[patch.window] |= patch.mask & (not is_known and _is_drawn(patch, grey, flat))
     if not fills.any():
         return layers, flat, fills
     hollow = flat.image.copy()

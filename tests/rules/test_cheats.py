@@ -93,6 +93,15 @@ def test_a_tank_added_beside_its_army_is_found_out_once_both_have_played():
     assert (flags(game(*photos[:3])), flags(game(*photos))) == ([], ["new_tank"])
 
 
+def test_blots_far_smaller_than_the_tanks_are_no_new_tanks():
+    def blot(x, y):
+        disc = circle(x, y, "filled")
+        return replace(disc, points_mm=(disc.points_mm + 2 * disc.centre_mm) / 3)
+
+    record = game(opposed(), [open_fires(WIDE), blot(180, 100)], [filled_fires(WIDE), blot(100, 130)])
+    assert (flags(record), len(places(record))) == ([], 4)
+
+
 def test_a_tank_that_the_map_missed_accuses_nobody():
     record = game(opposed()[:3], [open_fires(WIDE)], [circle(150, 260, "filled"), filled_fires(WIDE)])
     assert (flags(record), len(places(record))) == ([], 4)

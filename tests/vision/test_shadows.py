@@ -21,6 +21,14 @@ def test_a_fingertips_shadow_vanishes_from_squared_paper_and_a_pencil_outline_do
     assert (area in vanished) != is_drawn
 
 
+def test_an_outline_that_a_filter_has_turned_white_has_not_vanished():
+    earlier, now = (
+        cv2.circle(np.full((200, 200, 3), paper, np.uint8), (100, 100), 39, [ink] * 3, 2)
+        for paper, ink in ((PAPER_LEVEL, 60), (60, PAPER_LEVEL))
+    )
+    assert share_left(shapely.Point(25, 25).buffer(10), now, earlier, np.ones((200, 200), bool)) > 0.5
+
+
 def test_a_shadows_rim_that_one_photo_shows_as_ink_does_not_get_the_next_refused():
     sketch = Sketch()
     for x in (20, 45, 70):

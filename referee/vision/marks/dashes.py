@@ -1,7 +1,7 @@
 """Dashes, each measured along its curve.
 
-They are followed on the network's centre lines. Its cells, which each speak for one middle, lose a dash that another
-crosses, so those give only the dots, and a second opinion on a long dash.
+The marks network's centre lines say roughly where they run, and the dash network where each begins and ends. The
+marks network's cells, which each speak for one middle, lose a dash that another crosses, so they give only the dots.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,129 +10,118 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import shapely
-from numpy.lib.stride_tricks import sliding_window_view
 
-from referee.model.curves import Array, distances_along, heading, resampled, runs, smoothed
+from referee.model.curves import Array, heading, length, resampled, runs, unit
 from referee.model.shapes import DOT_MM, LONGEST_DASH_MM, Blot, Circle, Dash, Stroke
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import across, as_polyline, at_points
 from referee.vision.ink.segment import Layers
-from referee.vision.marks.detect import detect_dots, share_for_whole
+from referee.vision.marks.detect import detect_dots
+from referee.vision.marks.gauge import Gauge
+from referee.vision.marks.strips import ALONG_MM
 from referee.vision.marks.tracing import seeds_on
 from referee.vision.page.light import PX_PER_MM
 
-UNBROKEN = 0.66  # of a dash's own strength: the mean of what the network says and what the photo shows
-INK_BEYOND_MM = 0.2  # the centre line is trimmed, so that dashes that nearly touch stay apart
-A_TRACE, LOST_TIP_MM = 0.1, (0.45, 1.2)  # the second: more than any end fades over, and less than another dash
+UNBROKEN = 0.5  # of the chance at a line's seed
 SHORTEST_MM, CURVED_MM = 2.0, 6.0  # a dash that is shorter than the second is as good as straight
-SCRAP_MM, ORDINARY_MM = 2.8, (2.5, 7.6)
-NECK, SLIGHT_NECK, NECK_POINTS = 0.7, 0.85, 22  # a long dash pales too, where the pen lightens, but seldom by so much
-SAID_WHOLE = 0.4  # of its cells. Fewer do not split it: they also misjudge the long dashes of an unfamiliar pen
-BREAK_MM = 0.4  # narrower than any gap that a player means to leave
+BEYOND_MM, SHOWN_MM = 4.0, 5.5  # past its rough line: how far a dash may go on, and how far the network is shown
+A_TRACE, LOST_TIP_MM = 0.1, 0.8  # a chance; and how far beyond any such trace a faint tip may reach
+SCRAP_MM, LONGEST_ORDINARY_MM = 2.8, 7.6
+A_BREAK, MAY_BE_A_BREAK = 0.6, 0.08  # chances
 LEAST_OWN = 0.4  # of a dash: more than this lies on no other
 DASH_LIKE, DASH_LIKE_UNDER_A_SHOT = 0.15, 0.5  # the least mean chance along a dash
 DASH_WIDTH_PX, SHOT_WIDTH_PX = 3, 6
-SETTLED_MM = 0.08  # a course that moves less is not fitted again
-ALONG_MM, ASIDE_MM, POINTS = np.arange(-26, 26, 0.1), np.linspace(-0.45, 0.45, 5), 17
+REACH_MM, ASIDE_MM = np.arange(-26, 26, ALONG_MM), np.linspace(-0.45, 0.45, 5)
 
 
-def _tip_mm(is_tip: Array) -> float:
-    """Outward from the end of the network's line. Beside a tank it has only a trace of a tip that the photo shows."""
-    tip_mm = 0.1 * float(np.argmin(np.append(is_tip, False)))
-    return tip_mm if LOST_TIP_MM[0] < tip_mm < LOST_TIP_MM[1] else INK_BEYOND_MM
+def course_through(line_mm: Array, beyond_mm: float) -> Array:
+    """A parabola through a line and beyond both of its ends, with a point every ALONG_MM."""
+    middle, way = line_mm.mean(axis=0), unit(line_mm[-1] - line_mm[0])
+    aside, along = way[::-1] * (1, -1), (line_mm - middle) @ way
+    bend = np.polyfit(along, (line_mm - middle) @ aside, 1 + (np.ptp(along) > CURVED_MM))
+    along = np.linspace(along[0] - beyond_mm, along[-1] + beyond_mm, 50)
+    return resampled(middle + np.outer(along, way) + np.outer(np.polyval(bend, along), aside), ALONG_MM)
 
 
-def _follow(seed_mm: Array, way: Array, lines: Array, dark: Array) -> Array:
-    """The unbroken stretch through a seed, as a parabola. The network and the photo both say where it is broken."""
-    aside, bend, is_own = way[::-1] * (1, -1), np.zeros(2), np.abs(ALONG_MM) < 1
-
-    def course(along_mm: Array) -> Array:
-        points: Array = seed_mm + along_mm[:, None] * way + np.polyval(bend, along_mm)[:, None] * aside
-        return points
-
+def _follow(seed_mm: Array, way: Array, lines: Array) -> Array:
+    """The unbroken stretch through a seed. It may be part of a dash, or several that all but touch."""
+    aside, bend, is_own = way[::-1] * (1, -1), np.zeros(2), np.abs(REACH_MM) < 1
     for _ in range(4):
-        band = course(ALONG_MM) + ASIDE_MM[:, None, None] * aside
-        chances = at_points(lines, band)
-        said, seen = (
-            np.minimum((profile := part.max(axis=0)) / max(np.median(profile[is_own]), 0.01), 1)
-            for part in (chances, at_points(dark, band))
-        )
-        stretches = (slice(*run) for run in runs((said + seen) / 2 > UNBROKEN))
+        offsets = np.polyval(bend, REACH_MM)
+        course = seed_mm + REACH_MM[:, None] * way + offsets[:, None] * aside
+        chances = at_points(lines, course + ASIDE_MM[:, None, None] * aside)
+        best = chances.max(axis=0)
+        stretches = (slice(*run) for run in runs(best > UNBROKEN * np.median(best[is_own])))
         own = max(stretches, key=lambda stretch: is_own[stretch].sum(), default=slice(0))
-        if len(along := ALONG_MM[own]) < 5 or not is_own[own].any():
-            return seed_mm + np.zeros((POINTS, 2))
+        if len(along := REACH_MM[own]) < 3 or not is_own[own].any():
+            return seed_mm[None]
         weights, was_own = chances.T[own] ** 2 + 1e-6, is_own
-        is_own, offsets = (along[0] <= ALONG_MM) & (along[-1] >= ALONG_MM), np.polyval(bend, along)
-        bend = np.polyfit(along, offsets + weights @ ASIDE_MM / weights.sum(axis=1), 1 + (np.ptp(along) > CURVED_MM))
-        if np.count_nonzero(is_own ^ was_own) < 2 and np.abs(np.polyval(bend, along) - offsets).max() < SETTLED_MM:
+        is_own = (along[0] <= REACH_MM) & (along[-1] >= REACH_MM)
+        bend = np.polyfit(
+            along, offsets[own] + weights @ ASIDE_MM / weights.sum(axis=1), 1 + (np.ptp(along) > CURVED_MM)
+        )
+        if np.count_nonzero(is_own ^ was_own) < 2:
             break
-    is_tip = (said > A_TRACE) & (seen > UNBROKEN)
-    before_mm, after_mm = (_tip_mm(outward) for outward in (is_tip[: own.start][::-1], is_tip[own.stop :]))
-    return course(np.linspace(along[0] - before_mm, along[-1] + after_mm, POINTS))
+    line: Array = seed_mm + along[:, None] * way + np.polyval(bend, along)[:, None] * aside
+    return line
 
 
-def _depths(profile: Array) -> Array:
-    """At each point, its share of the highest value within NECK_POINTS on the lower of its two sides."""
-    highest = sliding_window_view(np.pad(profile, NECK_POINTS), NECK_POINTS + 1).max(axis=1)
-    shares: Array = profile / np.maximum(np.minimum(highest[:-NECK_POINTS], highest[NECK_POINTS:]), 1e-3)
-    return shares
+def _parted(course: Array, within: Array, begins: Array) -> list[Dash]:
+    """Cut where two dashes touch. One of an ordinary length is left whole: a pencil's grain has breaks too."""
+    if len(own := np.flatnonzero(within)) * ALONG_MM <= SHORTEST_MM:
+        return []
+    start, stop, least = own[0], own[-1] + 1, round(SCRAP_MM / ALONG_MM)
+    spare_mm, inner = (stop - start) * ALONG_MM - LONGEST_ORDINARY_MM, begins[start + least : max(stop - least, 0)]
+    if spare_mm > 0 and inner.sum() > A_BREAK:
+        at = start + least + int(np.convolve(inner, (1, 2, 1))[1:-1].argmax())
+        halves = slice(at - 1), slice(at, None)
+        return [dash for half in halves for dash in _parted(course[half], within[half], begins[half])]
+    error_mm = max(0.35, 0.4 * spare_mm * (inner.sum() > MAY_BE_A_BREAK))  # then no flag on it is sure
+    return [Dash(resampled(course[start:stop], 2 * ALONG_MM), error_mm)]
 
 
-def _split_at_neck(dash: Dash, layers: Layers, dark: Array) -> list[Dash]:
-    """Two ordinary dashes whose gap has all but closed pass for a long one. Both pictures are a little paler there."""
-    if dash.length_mm < ORDINARY_MM[1]:
-        return [dash]
-    along = distances_along(path := resampled(dash.path_mm, 0.1))
-    parts_mm, band = np.array([along, along[-1] - along]), across(path, ASIDE_MM)
-    leaves_two = (parts_mm.min(axis=0) > ORDINARY_MM[0]) & (parts_mm.max(axis=0) < ORDINARY_MM[1])
-    profiles = (smoothed(at_points(plane, band).max(axis=1), 1.5) for plane in (layers[Layer.DASH], dark))
-    depths = np.where(leaves_two, np.mean([*map(_depths, profiles)], axis=0), 1)
-    if depths[neck := int(depths.argmin())] <= NECK:
-        return [replace(dash, path_mm=resampled(half, 0.4)) for half in (path[: neck - 1], path[neck + 2 :])]
-    if depths[neck] <= SLIGHT_NECK or share_for_whole(dash, layers) < SAID_WHOLE:  # then no flag on it is sure
-        return [replace(dash, error_mm=max(dash.error_mm, 0.4 * (dash.length_mm - ORDINARY_MM[1])))]
-    return [dash]
+def _measured(line_mm: Array, dashes: Array, gauge: Gauge) -> list[Dash]:
+    """The dashes on a rough line. Past any trace in the `dashes` layer, the arm of a cross would pass for more."""
+    within, begins = gauge.along_dashes(course := course_through(line_mm, SHOWN_MM))
+    first, last = np.linalg.norm(course - line_mm[[0, -1], None], axis=2).argmin(axis=1)
+    traces = at_points(dashes, across(course, ASIDE_MM)).max(axis=1) > A_TRACE
+    is_within = (within > 0.5) & (np.convolve(traces, np.ones(2 * round(LOST_TIP_MM / ALONG_MM) + 1), "same") > 0)
+    for start, stop in runs(is_within):
+        is_within[start:stop] = min(stop, last) - max(start, first) > 2
+    return _parted(course, is_within, begins)
 
 
-def _with_scraps_joined(lines: list[Dash]) -> list[Dash]:
-    """A pencil that lightens leaves a scrap at the tip of an ordinary dash."""
-    for scrap in [line for line in lines if line.length_mm < SCRAP_MM]:
-        for number, dash in enumerate(lines):
-            fits = 1.6 * scrap.length_mm < dash.length_mm < ORDINARY_MM[1] - scrap.length_mm + 2 * INK_BEYOND_MM
-            if fits and scrap in lines and dash.chord.dwithin(scrap.chord, BREAK_MM):
-                ways = (np.vstack([dash.path_mm[::a], scrap.path_mm[::b]]) for a in (1, -1) for b in (1, -1))
-                whole = max(ways, key=lambda path: np.hypot(*(path[-1] - path[0])))
-                if np.hypot(*(whole[-1] - whole[0])) > 0.9 * (dash.length_mm + scrap.length_mm):
-                    lines[number] = replace(dash, path_mm=resampled(np.delete(whole, [POINTS - 1, POINTS], 0), 0.4))
-                    lines.remove(scrap)
-    return lines
+def _short_lines(lines: Array, dashes: Array, gauge: Gauge) -> Iterator[Dash]:
+    claimed, tried = np.zeros((2, *lines.shape), np.uint8)
 
+    def is_free(path_mm: Array) -> bool:
+        return bool((at_points(claimed, path_mm) == 0).mean() > LEAST_OWN)
 
-def _short_lines(lines: Array, dark: Array) -> Iterator[Dash]:
-    claimed = np.zeros(lines.shape, np.uint8)
     for seed_mm, angle in zip(*seeds_on(lines, 1.5), strict=True):
-        if not claimed[round(seed_mm[1] * PX_PER_MM), round(seed_mm[0] * PX_PER_MM)]:
-            dash = Dash(path := _follow(seed_mm, heading(angle), lines, dark), 0.35)
-            if dash.length_mm > SHORTEST_MM and (at_points(claimed, path) == 0).mean() > LEAST_OWN:
-                cv2.polylines(claimed, as_polyline(path), False, 1, DASH_WIDTH_PX)
-                yield replace(dash, confidence=float(np.median(at_points(lines, path))))
-            cv2.circle(claimed, as_polyline(seed_mm)[0].tolist(), 1, 1, -1)
+        if tried[round(seed_mm[1] * PX_PER_MM), round(seed_mm[0] * PX_PER_MM)]:
+            continue
+        line = _follow(seed_mm, heading(angle), lines)
+        is_likely = length(line) > DOT_MM and is_free(line) and at_points(dashes, line).mean() > DASH_LIKE / 3
+        found = [dash for dash in (_measured(line, dashes, gauge) if is_likely else ()) if is_free(dash.path_mm)]
+        paths = [dash.path_mm for dash in found]
+        cv2.polylines(claimed, as_polyline(*paths), False, 1, DASH_WIDTH_PX)
+        cv2.polylines(tried, as_polyline(*paths or [line], np.array([seed_mm] * 2)), False, 1, DASH_WIDTH_PX)
+        yield from (replace(dash, confidence=float(np.median(at_points(lines, dash.path_mm)))) for dash in found)
 
 
-def detect_dashes(layers: Layers, dark: Array, strokes: Sequence[Stroke]) -> list[Dash]:
+def detect_dashes(layers: Layers, gauge: Gauge, strokes: Sequence[Stroke]) -> list[Dash]:
     """Dashes and dots. One that may be only a part of a stroke has no confidence."""
     shots, dashes = [stroke for stroke in strokes if stroke.length_mm >= LONGEST_DASH_MM], []
     rest = layers[Layer.SHOT].copy()  # the middle of a stretched dash looks like a shot
     for shot in shots:
         cv2.polylines(rest, as_polyline(shot.path_mm[::3]), False, 0, SHOT_WIDTH_PX)
-    lines = _with_scraps_joined([*_short_lines(cv2.min(layers[Layer.DASH] + rest, 1), dark)])
-    for dash in (part for line in lines for part in _split_at_neck(line, layers, dark)):
+    for dash in _short_lines(cv2.min(layers[Layer.DASH] + rest, 1), layers[Layer.DASH], gauge):
         own, crossed = (at_points(layers[layer], dash.path_mm).mean() for layer in (Layer.DASH, Layer.CROSS))
         fired = at_points(rest, dash.path_mm).mean() if dash.length_mm < SCRAP_MM else 0.0  # too short to be stretched
         under = [stroke for stroke in strokes if stroke.runs_over(dash)]
         is_under_a_shot = bool(set(under) & set(shots))
         least = max(DASH_LIKE_UNDER_A_SHOT if is_under_a_shot else DASH_LIKE, crossed, fired)
-        may_be_stretched = not under and dash.length_mm > ORDINARY_MM[1] and own > max(crossed, DASH_LIKE / 3)
+        may_be_stretched = not under and dash.length_mm > LONGEST_ORDINARY_MM and own > max(crossed, DASH_LIKE / 3)
         if dash.length_mm < LONGEST_DASH_MM and (own > least or may_be_stretched):
             error_mm = max(dash.error_mm, is_under_a_shot * dash.length_mm / 2)  # its ends are then anyone's guess
             dashes.append(Dash(dash.path_mm, error_mm, 0.0) if under or own <= least else dash)

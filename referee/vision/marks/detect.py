@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import shapely
 
 from referee.model.curves import Array
 from referee.model.shapes import DOT_MM, Circle, Dash
@@ -17,7 +16,6 @@ from referee.vision.ink.segment import Layers
 LEAST_CHANCE, LEAST_ON_A_MAP = 0.15, 0.06
 SAME_TANK = 0.9  # of a radius, between two middles; tanks that touch are two radii apart
 SAME_DOT_MM = 1.5
-ALONG_A_DASH_MM, ALL_OF_A_DASH = 0.9, 0.75
 LEAST_DOT = 0.3  # a chance: the story gains by any dash that it can use
 
 
@@ -67,16 +65,6 @@ def detect_tanks(layers: Layers) -> list[Circle]:
             )
         )
     return tanks
-
-
-def share_for_whole(dash: Dash, layers: Layers) -> float:
-    """Of the cells along it that speak for a dash, the share that give it about its whole length; a half if none do."""
-    cells_mm, said = layers.descriptions
-    near = np.abs(cells_mm - dash.middle_mm).max(axis=1) < dash.length_mm
-    near[near] = shapely.dwithin(shapely.LineString(dash.path_mm), shapely.points(cells_mm[near]), ALONG_A_DASH_MM)
-    said = said[near]
-    scores, lengths_mm = chances(said[:, objects.DASH]), objects.LENGTH_UNIT_MM * said[:, objects.DASH_LENGTH]
-    return float((scores @ (lengths_mm > ALL_OF_A_DASH * dash.length_mm) + 0.05) / (scores.sum() + 0.1))
 
 
 def detect_dots(layers: Layers) -> list[Dash]:

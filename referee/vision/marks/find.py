@@ -22,7 +22,8 @@ from referee.vision.marks.gained import Surroundings
 from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.merging import SHARED, SHARED_IN_A_TURN, distinct
 from referee.vision.marks.shot_lines import shot_lines
-from referee.vision.marks.stationery import with_dents_doubted, without_holes
+from referee.vision.marks.slow_lines import with_slow_lines
+from referee.vision.marks.stationery import with_dents_doubted, without_faint_outlines, without_holes
 from referee.vision.marks.strokes import measured_stroke
 
 SAME_BODY = 0.6  # of its area: a body that shares this much with an earlier one, or with a scribble, is that
@@ -74,6 +75,7 @@ def find_marks(
     ]
     if not layers.has_history:
         circles = with_dents_doubted(without_holes(circles, flat, around.has_edges), flat)
+        rough_rocks = without_faint_outlines(rough_rocks, flat)
     blots = blots_in(layers, old, [c for c in circles if c.confidence > LEAST_CHANCE], rough_rocks, long)
     bodies: list[Circle | Rock] = [*rough_circles, *rough_rocks]
     for body in bodies:
@@ -86,7 +88,5 @@ def find_marks(
     )
     circles += [replace(wreck, id=next(ids)) for wreck in wrecks_under(blots, [*old, *circles])]
     strokes = tuple(s for s in strokes if s in long or not any(_is_side_of(rock, s) for rock in rocks))
-    dashes = tuple(
-        dash for dash in detect_dashes(layers, around.mostly_new_dark, strokes) if not is_scrap(dash, blots, old)
-    )
-    return Marks(tuple(circles), rocks, strokes, dashes, tuple(blots))
+    dashes = tuple(dash for dash in detect_dashes(layers, gauge, strokes) if not is_scrap(dash, blots, old))
+    return with_slow_lines(Marks(tuple(circles), rocks, strokes, dashes, tuple(blots)), layers, old, new)

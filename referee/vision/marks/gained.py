@@ -39,13 +39,6 @@ class Surroundings:
         is_old = before > OLD_INK
         return max(1.0, float(np.median(now[is_old] / before[is_old]))) if is_old.any() else 1.0
 
-    @cached_property
-    def mostly_new_dark(self) -> Array:
-        """Older ink counts for less, but not for nothing: a new line may gain none where it crosses that."""
-        if self.earlier_dark is None:
-            return self.flat.dark
-        return np.asarray(cv2.scaleAdd(cv2.min(self.earlier_dark, 2 * OLD_INK), -0.5, self.flat.dark))
-
     def darkness_at(self, points_mm: Array) -> tuple[Array, Array]:
         """What has been gained since the photo before, and what was there already."""
         now = at_points(self.flat.dark, points_mm)

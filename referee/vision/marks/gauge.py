@@ -106,6 +106,10 @@ class Gauge:
         said[2:4, ~wanted] = np.log(UNMEASURED_ERROR_MM)
         return Gauged.of(said)
 
+    def along_dashes(self, path_mm: Array) -> Array:
+        """Two chances for each point, as the dash network has them: that it is on a dash, and that one begins there."""
+        return networks.chances(networks.run("dash", self._planes(path_mm, normals(path_mm), True)[:6])[:, 0])
+
     def around(self, ring_mm: Array) -> tuple[Array, Array, Gauged]:
         """The evened ring, its outward normals, and where the ink's outer edge lies along them."""
         ring = ring_resampled(smoothed(ring_resampled(ring_mm, ALONG_MM), 2, closed=True), ALONG_MM)

@@ -65,12 +65,17 @@ def is_part_of_a_river(shape: Patch, layers: Layers) -> bool:
     return len(ends) > 1 and len(runs(at_points(ink, round_about, outside=1) > 0.3)) > 1
 
 
+def casts_a_shadow(edge_mm: Array, page: Array) -> bool:
+    """Whether the level varies round a shape, just outside it or just inside: a dark shadow is taken for part of it."""
+    levels = at_points(page, across(edge_mm, (-0.75, 0.5, 1.0), closed=True), PAPER_LEVEL).mean(axis=2)
+    return bool((np.ptp(np.percentile(levels, (20, 80), axis=0), axis=0) * (0.5, 1, 1)).max() > CAST_SHADOW)
+
+
 def _is_drawn(shape: Patch, layers: Layers, flat: Flat) -> bool:
     """Rather than a shadow, round which the network sees no ink; or a thing, which has no outline and casts one."""
-    rim = across(edge_of(shape)[0], np.linspace(-1, 0.5, 7), closed=True)
+    rim = across(edge := edge_of(shape)[0], np.linspace(-1, 0.5, 7), closed=True)
     said, line = (at_points(plane, rim).max(axis=1) for plane in (layers[Layer.NEW_INK], flat.dark))
-    levels = at_points(flat.image, rim[:, :2], PAPER_LEVEL).mean(axis=(1, 2))
-    is_a_thing = np.median(line) < FAINTEST_LINE and np.ptp(np.percentile(levels, (20, 80))) > CAST_SHADOW
+    is_a_thing = np.median(line) < FAINTEST_LINE and casts_a_shadow(edge, flat.image)
     return bool((said > 0.3).mean() > OUTLINED and not is_a_thing)
 
 

@@ -114,7 +114,10 @@ def shot_lines(layers: Layers, around: Surroundings, old: Sequence[Outline], new
     traced = [part for line in trace_lines(chance, obscured, gap_mm) for part in parted_at_corners(line, is_blot)]
     lines = [line for line in traced if _is_shot(line, shots, dashes, layers, around, new)]
     covered = grown(obscured | (chance > 0.2), 0.5)
-    lines = [line for line in merged(lines, covered, bridge_mm) if is_new_ink(line, around)]
+    pieces, lines = lines * layers.has_history, merged(lines, covered, bridge_mm)
+    # Joined to a long stretch on an older shot, a new tail is too small a part to show that the whole is new.
+    lines += [piece for piece in pieces if all(piece is not line for line in lines)]
+    lines = merged([line for line in lines if is_new_ink(line, around)], covered, bridge_mm)
     lines = [line for line in lines if not _marks_a_tank(line, layers, old, new)]
     fresh = [line for line in lines if not is_retraced(line, around)]
     lines = fresh if any(length(line) > LONGEST_DASH_MM for line in fresh) else lines  # a turn has one shot

@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 
 from referee.model.curves import Array, length, unit
-from referee.model.shapes import UNVOUCHED, Circle
+from referee.model.shapes import UNVOUCHED, Circle, Rock
 from referee.vision.ink.masks import at_points
 from referee.vision.marks.bodies import darkness_round
+from referee.vision.marks.rocks import FAINTEST_LINE
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PX_PER_MM
 
@@ -129,9 +130,19 @@ def without_holes(circles: Sequence[Circle], flat: Flat, has_edges: bool) -> lis
     return [circle for circle in circles if circle not in holes or is_in_an_army(circle)]
 
 
+def _palest_rim(flat: Flat) -> float:
+    return PALEST_RIM * float(np.percentile(flat.dark[::2, ::2], 99.7))
+
+
+def without_faint_outlines(rocks: Sequence[Rock], flat: Flat) -> list[Rock]:
+    """One that is fainter than any pencil, on a page of far darker ink, is on the back or on the page below."""
+    palest = min(FAINTEST_LINE, _palest_rim(flat))
+    return [rock for rock in rocks if rock.style == "filled" or np.median(darkness_round(rock, flat, 0.3)) > palest]
+
+
 def with_dents_doubted(circles: Sequence[Circle], flat: Flat) -> list[Circle]:
     """A dent from the page above, or a hole over white paper, has a rim far paler than this page's ink."""
-    palest = PALEST_RIM * np.percentile(flat.dark[::2, ::2], 99.7)
+    palest = _palest_rim(flat)
     dents = [circle for circle in circles if np.percentile(darkness_round(circle, flat, 0.3), 35) < palest]
     dents *= sum(dent.confidence > UNVOUCHED for dent in dents) < PALE_ARMY
     return [replace(one, confidence=min(one.confidence, UNVOUCHED)) if one in dents else one for one in circles]

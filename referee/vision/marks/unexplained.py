@@ -49,13 +49,10 @@ def lost_rocks(layers: Layers, bodies: Marks) -> list[Patch]:
 
 def share_left(area: BaseGeometry, page: Array, earlier: Array, clear: Array) -> float:
     """Of the step at its edge in the photo before; 1 if it is out of sight. Ruling evens out in the mean."""
-    band = across(
-        ring_resampled(shapely.get_coordinates(shapely.get_exterior_ring(area)), 1.5),
-        ON_EDGE_MM + OFF_EDGE_MM,
-        closed=True,
-    )
+    edge = ring_resampled(shapely.get_coordinates(shapely.get_exterior_ring(area)), 1.5)
+    band = across(edge, ON_EDGE_MM + OFF_EDGE_MM, closed=True)
     levels = (np.log(at_points(picture, band, PAPER_LEVEL).mean(axis=(0, 2)) + 1) for picture in (page, earlier))
-    now, before = (one[len(ON_EDGE_MM) :].max() - one[: len(ON_EDGE_MM)].min() for one in levels)
+    now, before = (one.max() - one[: len(ON_EDGE_MM)].min() for one in levels)  # a filter may turn a line white
     return float(now / before) if before > 0 and at_points(clear, band[:, 0], outside=1).mean() > IN_VIEW else 1.0
 
 

@@ -319,3 +319,24 @@ def test_a_lumpy_figure_of_a_tanks_size_that_is_drawn_in_play_may_be_a_tank(sket
     sketch.line((46, 58), (54, 57), (54.5, 60), (51.5, 61), (52, 64), (46.5, 64), (46, 58))
     marks = sketch.read()
     assert (places(marks.circles), marks.rocks) == (pytest.approx(np.array([(50, 60.5)]), abs=1), ())
+
+
+@pytest.mark.parametrize(("ink", "is_a_rock"), [(PENCIL, True), ((232, 232, 235), False)], ids=["pencil", "below"])
+def test_an_outline_far_fainter_than_any_pencil_blocks_no_shot(sketch, ink, is_a_rock):
+    for x, _ in ARMY:
+        sketch.tank(x, 120, solid=True)
+    sketch.line(*ring(45, 70, 11, 9), ink=ink, width_mm=0.8)
+    sketch.read()
+    sketch.line((38.3, 23.5), (44, 70), (47, 135))
+    sketch.read()
+    assert [shot.verdict for shot in sketch.match.record().shots] == ["blocked" if is_a_rock else "missed"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_shaky_line_from_a_tank_to_a_new_circle_is_a_move_and_too_long(mapped, seed):
+    down = np.arange(24.5, 100, 3.5)
+    mapped.line(*zip(38 + np.random.default_rng(seed).normal(0, 0.55, len(down)), down, strict=True))
+    mapped.tank(38, 102.5)
+    mapped.read()
+    (turn,) = mapped.match.record().turns
+    assert (len(turn.moves), turn.shot, bool(turn.flags)) == (1, None, True)

@@ -146,3 +146,14 @@ def test_a_line_that_the_network_sees_only_a_piece_of_is_no_shot_beside_a_plain_
     layers.has_history = True
     around = Surroundings(flat_of(0.3 * (shot + ruled)), shot, NOWHERE, NOWHERE, True, None, 0 * ruled)
     assert [line[:, 0].max() for line in shot_lines(layers, around, [], [])] == pytest.approx(lines, abs=1)
+
+
+def test_the_new_tail_of_a_shot_along_an_older_one_is_kept_though_the_rest_has_hardly_darkened():
+    older, tail = 0.8 * drawn([(50, 5), (50, 170)]), 0.2 * drawn([(50, 172), (50, 195)])
+    layers = Said({Layer.SHOT: drawn([(50, 5), (50, 80)]) + np.float32(tail > 0)})
+    layers.has_history = True
+    around = Surroundings(
+        flat_of(older + tail), np.float32(tail > 0), older > 0, NOWHERE, True, None, flat_of(older).dark
+    )
+    (line,) = shot_lines(layers, around, [], [])
+    assert line[:, 1].max() == pytest.approx(195, abs=3)

@@ -1,0 +1,46 @@
+"""A move that is drawn as one slow line. It wavers, so the network half takes it for the side of a rock."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from referee.model.curves import Array, length, resampled, smoothed
+from referee.model.shapes import LONGEST_DASH_MM, Circle, Dash, Marks, beside
+from referee.vision.ink.layers import Layer
+from referee.vision.ink.masks import patches
+from referee.vision.ink.segment import Layers
+from referee.vision.marks.faint_ends import AT_A_TANK_MM
+
+LEAST_ROCK_EDGE = 0.06  # a mean chance. Simulated shots between two tanks have 0.02 at most
+LEAST_INK_MM2, ON_IT_MM, MOSTLY = 5.0, 1.5, 0.7
+
+
+def _between(contour_mm: Array, start: Circle, end: Circle) -> Array:
+    """The shorter way along a line's contour, from where it comes nearest to one circle to where it does the other."""
+    first, last = sorted(int(np.hypot(*(contour_mm - one.centre_mm).T).argmin()) for one in (start, end))
+    ways = contour_mm[first : last + 1], np.vstack([contour_mm[last:], contour_mm[: first + 1]])
+    return resampled(min(ways, key=len), 0.5)
+
+
+def _slow_lines(layers: Layers, old: Sequence[Circle], new: Sequence[Circle]) -> Iterator[Dash]:
+    is_a_tank = layers[Layer.OPEN_TANK] + layers[Layer.FILLED_TANK] > 0.3
+    for ink in patches((layers[Layer.NEW_INK] > 0.5) & ~is_a_tank, LEAST_INK_MM2):
+        if ink.values(layers[Layer.ROCK_EDGE]).mean() > LEAST_ROCK_EDGE:
+            contour = ink.contour_mm()
+            starts, ends = (beside(circles, shapely.MultiPoint(contour), AT_A_TANK_MM) for circles in (old, new))
+            paths = (_between(contour, start, end) for start in starts for end in ends)
+            if (path := max(paths, key=length, default=None)) is not None and length(path) > LONGEST_DASH_MM:
+                yield Dash(smoothed(path, 2))
+
+
+def with_slow_lines(marks: Marks, layers: Layers, old: Sequence[Circle], new: Sequence[Circle]) -> Marks:
+    """Each from an `old` tank to a `new` one is one long dash, in place of the scraps that were read along it."""
+    is_possible = old and new and layers.has_any(Layer.ROCK_EDGE, LEAST_ROCK_EDGE)
+    for dash in _slow_lines(layers, old, new) if is_possible else ():
+        band = shapely.LineString(dash.path_mm).buffer(ON_IT_MM)
+        strokes = tuple(line for line in marks.strokes if shapely.contains_xy(band, line.path_mm).mean() < MOSTLY)
+        dashes = (line for line in marks.dashes if shapely.contains_xy(band, line.path_mm).mean() < MOSTLY)
+        marks = replace(marks, strokes=strokes, dashes=(*dashes, dash))
+    return marks
