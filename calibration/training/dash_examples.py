@@ -11,11 +11,12 @@ from calibration.training.gauge_examples import COLUMNS, counted, strip_of
 from calibration.training.windows import Window
 from referee.model.curves import Array, distances_along, normals, resampled, unit
 from referee.vision.ink.masks import at_points
-from referee.vision.marks.dashes import BEYOND_MM, course_through
+from referee.vision.marks.dashes import course_through
 from referee.vision.marks.strips import ALONG_MM
 from referee.vision.page.light import PX_PER_MM
 
 WITHIN, BEGINS, COUNTS = range(3)  # the columns of an answer
+BEYOND_MM = 4.0  # so far past the rough line, the answers count
 JOINED_MM = 1.3  # the marks network may run on across a narrower gap
 IN_LINE_MM, IN_LINE = 0.9, 0.75  # of a dash that goes on from the one before: how far aside it starts, and a cosine
 

@@ -10,12 +10,12 @@ import shapely
 from referee.interpret.armies import USUAL_ARMY, Army, are_opposed
 from referee.interpret.figures import LEAST_ARMY
 from referee.interpret.flicks import flicks
-from referee.interpret.ink import Ink, long_strokes
+from referee.interpret.ink import Ink
 from referee.interpret.journeys import Past
 from referee.interpret.newcomers import new_tanks
 from referee.interpret.origins import CLEAR_FADE, Origin, origins_of
 from referee.interpret.places import Fate, Fates, Place, fate_after, unseen_shooters, usual_diameter_mm
-from referee.interpret.retracing import new_strokes, retraced_origins
+from referee.interpret.retracing import may_be_retraced, new_strokes, retraced_origins
 from referee.interpret.story import Evidence
 from referee.interpret.the_map import has_begun
 from referee.interpret.trails import Way, dashed_ways, leaps
@@ -81,16 +81,13 @@ def _added_by_the_last(
         added.newcomers.update(new_tanks(photo, marks, places, added.fates, ink, game.tank_mm, rules) if photo else ())
     known = [place for place in (*left, *places) if place.photo <= photo]
     older = [stroke for earlier in photos[:photo] for stroke in earlier.strokes]
-    plainest = max((stroke.confidence for stroke in long_strokes(marks)), default=0.0)
     strokes = new_strokes(marks, older) if photo else marks.strokes
     for stroke in (stroke for stroke in strokes if stroke.length_mm >= rules.min_shot_mm):
         # With no edges in view a tank may have gone out of the picture, but then only a fade would say so.
         is_mapped = game.has_edges or (game.are_all_on_the_map and abs(stroke.fade) < CLEAR_FADE)
-        # Beside a plainer shot, more of an older line is only its tail, seen in a better light.
-        may_be_retraced = stroke.confidence >= plainest
         added.origins[photo, stroke] = [
             *origins_of(stroke, photo, known, rules, bool(photo) and is_mapped and not marks.unseen),
-            *retraced_origins(stroke, photo, older * may_be_retraced, known, rules),
+            *retraced_origins(stroke, photo, older * may_be_retraced(stroke, marks), known, rules),
         ]
     return added
 

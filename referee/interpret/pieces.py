@@ -9,7 +9,7 @@ import shapely
 
 from referee.model.curves import Array, resampled, unit
 from referee.model.house_rules import HouseRules
-from referee.model.shapes import SAME_LINE_MM, Circle, Dash, Marks, Stroke, beside
+from referee.model.shapes import SAME_LINE_MM, Circle, Dash, Marks, Stroke, beside, share_along
 
 WIDEST_BREAK_MM, HOOK_MM = 15.0, 2.0  # pieces that nearly touch may meet at a sharper angle
 STRAIGHT_ON, ROUND_A_HOOK = np.cos(np.radians(14)), np.cos(np.radians(60))
@@ -64,10 +64,8 @@ def _first_join(strokes: Sequence[Stroke], circles: Sequence[Circle]) -> tuple[S
 
 def _is_part_of(stroke: Stroke, other: Stroke) -> bool:
     """Whether it is the same ink, traced twice."""
-    points = shapely.points(shapely.get_coordinates(stroke.rough_line))
-    return stroke.length_mm < other.length_mm and bool(
-        shapely.dwithin(other.rough_line, points, 2 * SAME_LINE_MM).all()
-    )
+    points = shapely.get_coordinates(stroke.rough_line)
+    return stroke.length_mm < other.length_mm and share_along(points, other.rough_line, 2 * SAME_LINE_MM) == 1
 
 
 def as_stroke(dash: Dash, number: int) -> Stroke:

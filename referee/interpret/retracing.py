@@ -12,7 +12,7 @@ from referee.interpret.origins import Origin, cost_of_direction, origins_of, way
 from referee.interpret.pieces import STRAIGHT_ON, joined
 from referee.interpret.places import Place
 from referee.model.house_rules import HouseRules
-from referee.model.shapes import OUTSHONE, SAME_LINE_MM, Marks, Stroke
+from referee.model.shapes import OUTSHONE, SAME_LINE_MM, Marks, Stroke, share_along
 
 MOSTLY = 0.55  # of a line; the rest may be a tail that the earlier photo lost
 ON_IT_MM = 3.0  # new ink shows only once it is clear of the older line, or of that line's faded tail
@@ -20,9 +20,8 @@ COST_OF_RETRACING = 5.5  # it is rare, and a short, even piece is likelier more 
 
 
 def _is_mostly_older(stroke: Stroke, older: Sequence[Stroke]) -> bool:
-    points = shapely.points(stroke.path_mm[::25])
     near = compress(older, shapely.dwithin([one.rough_line for one in older], stroke.rough_line, 2 * SAME_LINE_MM))
-    return any(shapely.dwithin(one.rough_line, points, 2 * SAME_LINE_MM).mean() > MOSTLY for one in near)
+    return any(share_along(stroke.path_mm[::25], one.rough_line, 2 * SAME_LINE_MM) > MOSTLY for one in near)
 
 
 def new_strokes(marks: Marks, older: Sequence[Stroke]) -> list[Stroke]:
@@ -31,6 +30,11 @@ def new_strokes(marks: Marks, older: Sequence[Stroke]) -> list[Stroke]:
     fresh = [stroke for stroke in long if len(long) < 2 or not _is_mostly_older(stroke, older)] or long
     least = min(OUTSHONE, max((stroke.confidence for stroke in fresh), default=0) / 2)
     return [s for s in marks.strokes if s.confidence >= least and (s in fresh or s not in long)]
+
+
+def may_be_retraced(stroke: Stroke, marks: Marks) -> bool:
+    """Beside a plainer shot, more of an older line is only its tail, seen in a better light."""
+    return all(stroke.confidence >= other.confidence for other in long_strokes(marks))
 
 
 def retraced_origins(

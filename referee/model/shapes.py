@@ -63,6 +63,11 @@ def beside(outlines: Sequence[AnyOutline], shape: BaseGeometry, within_mm: float
     return list(compress(outlines, shapely.dwithin([outline.area for outline in outlines], shape, within_mm)))
 
 
+def share_along(points_mm: Array, line: BaseGeometry, within_mm: float) -> float:
+    """The share of these points that lie so near that line."""
+    return float(shapely.dwithin(line, shapely.points(points_mm), within_mm).mean())
+
+
 @dataclass(frozen=True, eq=False)
 class Rock(Outline):
     style: Style = "open"  # as a tank, should a house rule make it one

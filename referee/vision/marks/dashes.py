@@ -24,7 +24,7 @@ from referee.vision.page.light import PX_PER_MM
 
 UNBROKEN = 0.5  # of the chance at a line's seed
 SHORTEST_MM, CURVED_MM = 2.0, 6.0  # a dash that is shorter than the second is as good as straight
-BEYOND_MM, SHOWN_MM = 4.0, 5.5  # past its rough line: how far a dash may go on, and how far the network is shown
+SHOWN_MM = 5.5  # past each end of a rough line
 A_TRACE, LOST_TIP_MM = 0.1, 0.8  # a chance; and how far beyond any such trace a faint tip may reach
 SCRAP_MM, LONGEST_ORDINARY_MM = 2.8, 7.6
 A_BREAK, MAY_BE_A_BREAK = 0.6, 0.08  # chances

@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from referee.model.curves import Array, length, resampled, runs, unit
-from referee.model.shapes import Stroke
+from referee.model.shapes import Stroke, share_along
 from referee.vision.ink.masks import at_points
 from referee.vision.marks.tracing import STEP_MM
 
@@ -16,10 +16,6 @@ LONGEST_SKIP_MM = 5.0
 TIGHTEST_BEND = 0.012  # per mm
 ONE_CURVE_MM = 0.45  # the furthest that a flick strays from a cubic
 CORNER, ARM_STEPS = 0.96, 10  # the cosine of 16 degrees, between stretches that are longer than a hook
-
-
-def _share_along(line: Array, other: Array) -> float:
-    return float((shapely.distance(shapely.LineString(other), shapely.points(line)) < SAME_LINE_MM).mean())
 
 
 def _as_one(first: Array, second: Array, covered: Array, widest_gap_mm: float) -> Array | None:
@@ -65,7 +61,7 @@ def merged(lines: list[Array], covered: Array, widest_gap_mm: float) -> list[Arr
     kept: list[Array] = []
     for line in sorted(lines, key=length, reverse=True):
         for i, longer in enumerate(kept):
-            if _share_along(line, longer) > SHARED:
+            if share_along(line, shapely.LineString(longer), SAME_LINE_MM) > SHARED:
                 break
             if (whole := _as_one(longer, line, covered, widest_gap_mm)) is not None:
                 kept[i] = whole
@@ -93,8 +89,7 @@ def distinct(strokes: list[Stroke], least_share: float) -> tuple[Stroke, ...]:
 
     def lies_in(stroke: Stroke, other: Stroke) -> bool:
         reach_mm = max(SAME_LINE_MM, sum(float(np.median(one.half_widths_mm)) for one in (stroke, other)))
-        points = shapely.points(stroke.path_mm[::10])
-        return bool(shapely.dwithin(other.rough_line, points, reach_mm).mean() > least_share)
+        return share_along(stroke.path_mm[::10], other.rough_line, reach_mm) > least_share
 
     ranked = sorted(strokes, key=lambda stroke: stroke.length_mm * stroke.confidence, reverse=True)
     return tuple(s for s in strokes if not any(lies_in(s, longer) for longer in ranked[: ranked.index(s)]))

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from referee.model.curves import Array, length, resampled, smoothed
-from referee.model.shapes import LONGEST_DASH_MM, Circle, Dash, Marks, beside
+from referee.model.shapes import LONGEST_DASH_MM, Circle, Dash, Marks, beside, share_along
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import patches
 from referee.vision.ink.segment import Layers
@@ -39,8 +39,8 @@ def with_slow_lines(marks: Marks, layers: Layers, old: Sequence[Circle], new: Se
     """Each from an `old` tank to a `new` one is one long dash, in place of the scraps that were read along it."""
     is_possible = old and new and layers.has_any(Layer.ROCK_EDGE, LEAST_ROCK_EDGE)
     for dash in _slow_lines(layers, old, new) if is_possible else ():
-        band = shapely.LineString(dash.path_mm).buffer(ON_IT_MM)
-        strokes = tuple(line for line in marks.strokes if shapely.contains_xy(band, line.path_mm).mean() < MOSTLY)
-        dashes = (line for line in marks.dashes if shapely.contains_xy(band, line.path_mm).mean() < MOSTLY)
+        line = shapely.LineString(dash.path_mm)
+        strokes = tuple(one for one in marks.strokes if share_along(one.path_mm, line, ON_IT_MM) < MOSTLY)
+        dashes = (one for one in marks.dashes if share_along(one.path_mm, line, ON_IT_MM) < MOSTLY)
         marks = replace(marks, strokes=strokes, dashes=(*dashes, dash))
     return marks

@@ -282,6 +282,15 @@ def test_a_long_dash_is_a_sure_foul_and_two_that_touch_are_not(mapped, are_two):
     assert (len(turn.moves), any(flag.sure for flag in turn.flags)) == (1, not are_two)
 
 
+def test_two_dashes_with_only_a_neck_between_them_are_two_and_a_grainy_one_is_one(mapped):
+    mapped.line((38, 25), (38, 30.5), width_mm=0.7)
+    mapped.line((38.1, 31.3), (38.1, 36.8), width_mm=0.7)
+    for top in np.arange(39.5, 45, 0.5):
+        mapped.line((38, top), (38, top + 0.4), ink=(190,) * 3 if top == 42 else PENCIL)
+    mapped.tank(38, 50)
+    assert [dash.length_mm for dash in mapped.read().dashes] == pytest.approx([5.6] * 3, abs=0.7)
+
+
 def test_a_word_in_a_dark_pen_does_not_make_the_pale_army_beside_it_show_through():
     sketch = Sketch()
     for x, y in ARMY:
