@@ -20,6 +20,7 @@ from referee.vision.marks.detect import detect_tanks
 from referee.vision.page.flatten import flattened
 from referee.vision.page.light import PX_PER_MM
 from referee.vision.page.prepared import prepare
+from referee.vision.sheet import is_bare
 
 INK_MAP_PX_PER_MM = 2
 PLAIN_INK, FAINT_INK = 0.6, 0.2  # ink between the two proves neither that a mark is there nor that it is not
@@ -74,7 +75,7 @@ def ink_map_of(source: Source, hints: Hints) -> InkMap | None:
     seen, rim = flat.in_view & ~grown(hidden_in(layers), 1.5), round(RIM_MM * PX_PER_MM)
     seen[:rim] = seen[-rim:] = seen[:, :rim] = seen[:, -rim:] = False
     step = round(PX_PER_MM / INK_MAP_PX_PER_MM)
-    ink = cv2.dilate(layers[Layer.INK], np.ones((step, step), np.uint8))[::step, ::step]
+    ink = cv2.dilate(layers[Layer.INK] * ~is_bare(flat), np.ones((step, step), np.uint8))[::step, ::step]
     levels = seen[::step, ::step] * (BARE + (ink > FAINT_INK) + (ink > PLAIN_INK))
     is_whole = page.edges_found or page.scale.error <= SCAN_SCALE_ERROR
     return InkMap.of(

@@ -10,13 +10,14 @@ from shapely.geometry.base import BaseGeometry
 from referee.model.curves import Array
 from referee.model.shapes import Outline, PageView, Stroke, Unseen
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import grown, patches
+from referee.vision.ink.masks import disc, grown, patches
 from referee.vision.ink.segment import Layers
 from referee.vision.page.flatten import Flat
-from referee.vision.page.light import PX_PER_MM, WIDEST_INK_MM, bare_paper
+from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM, WIDEST_INK_MM, bare_paper, ink_grey
 from referee.vision.registration.align import Anchor
 
-PALE_INK, DARKEST_RULING = 0.1, 0.2  # of darkness
+FAINTEST_INK, PALE_INK, DARKEST_RULING = 0.05, 0.1, 0.2  # of darkness
+DIMMEST_PAPER = 0.8 * PAPER_LEVEL
 WIDEST_RULING = np.ones((7, 7), np.uint8)
 NEAR_PX, BROAD = 15, 0.8  # the side of a square round a pixel; a share of it that is more than a line would ink
 
@@ -56,6 +57,13 @@ def inked(layers: Layers, flat: Flat) -> Array:
     chance = layers[Layer.INK]
     ink: Array = (chance > 0.5) | ((chance > 0.1) & (flat.dark > PALE_INK))
     return ink
+
+
+def is_bare(flat: Flat) -> Array:
+    """Paper with nothing darker near it. With no photo before, the network may take an empty rock for a painted one."""
+    is_even = cv2.dilate(cv2.blur(flat.dark, (2, 2)), disc(1.0)) < FAINTEST_INK
+    bare: Array = is_even & (ink_grey(flat.image) > DIMMEST_PAPER)
+    return bare
 
 
 def anchor_of(flat: Flat, ink: Array, clear: Array) -> Array:
