@@ -233,14 +233,14 @@ def test_dots_between_a_tank_and_its_new_circle_are_dashes(sketch):
     assert len(move.dashes_mm) == 4
 
 
-@pytest.mark.parametrize(("level", "passes_for_ink"), [(150, True), (120, False)])
-def test_a_narrow_shadow_casts_no_doubt_on_a_shot_once_it_has_gone(sketch, level, passes_for_ink):
+@pytest.mark.parametrize(("level", "width_mm", "passes_for_ink"), [(170, 3.5, True), (120, 7, False)])
+def test_a_narrow_shadow_casts_no_doubt_on_a_shot_once_it_has_gone(sketch, level, width_mm, passes_for_ink):
     for x, _ in ARMY:
         sketch.tank(x, 120, solid=True)
     sketch.line(*ring(28, 70, 12, 7))
     sketch.read()
     bare, shadow = sketch.picture.copy(), Sketch(paper=(255, 255, 255))
-    shadow.line((-5, 73), (105, 65), ink=(level,) * 3, width_mm=7)
+    shadow.line((-5, 73), (105, 65), ink=(level,) * 3, width_mm=width_mm)
     sketch.picture.paste(ImageChops.multiply(bare, shadow.picture.filter(ImageFilter.GaussianBlur(6))))
     shaded = sketch.read()
     assert shaded.unexplained if passes_for_ink else shaded.unseen
