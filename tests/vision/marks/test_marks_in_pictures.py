@@ -349,3 +349,12 @@ def test_a_shaky_line_from_a_tank_to_a_new_circle_is_a_move_and_too_long(mapped,
     mapped.read()
     (turn,) = mapped.match.record().turns
     assert (len(turn.moves), turn.shot, bool(turn.flags)) == (1, None, True)
+
+
+def test_a_shot_from_a_new_circle_into_an_outline_round_its_target_is_no_slow_line(mapped):
+    for top in (25, 32, 39):
+        mapped.line((38, top), (38, top + 5))
+    mapped.tank(38, 50)
+    mapped.line((38.8, 53.4), (56, 120))
+    mapped.line(*(ring(0, 0, 1, 11) * np.resize([12, 9.5], 12)[:, None] + (56, 118)))
+    assert max((stroke.length_mm for stroke in mapped.read().strokes), default=0) > 55
