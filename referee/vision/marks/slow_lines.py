@@ -13,7 +13,7 @@ from referee.vision.ink.masks import at_points, patches
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.faint_ends import AT_A_TANK_MM
 
-LEAST_ROCK_EDGE = 0.06  # a mean chance. Simulated shots between two tanks have 0.02 at most
+LEAST_ROCK_EDGE = 0.06  # a mean chance. Simulated shots between two tanks seldom have over 0.02
 WINDING = 1.25  # a line is at most so much longer than the way between its ends
 LEAST_INK_MM2, ON_IT_MM, MOSTLY = 5.0, 1.5, 0.7
 
