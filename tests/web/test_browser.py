@@ -173,6 +173,7 @@ def test_a_newcomer_learns_watches_the_sample_and_sets_the_table_up_with_no_term
         expect_picture(page.locator("#learn .maps img").first)
         expect_accessible(page)
         page.get_by_role("link", name="Back").click()
+        expect(page.locator("#learn")).to_be_hidden()  # it has a link of the same name
         page.get_by_role("link", name="Watch a sample game").locator("visible=true").click()
         expect(page.get_by_role("link", name="Back")).to_have_attribute("href", "#")  # and not to the camera
         expect_call(page, "The map")
