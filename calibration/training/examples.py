@@ -21,7 +21,7 @@ from calibration.simulator.skirmish import EXTENT_MM, skirmish
 from calibration.training.dash_examples import dash_examples, unevenly_pressed
 from calibration.training.gauge_examples import gauge_examples
 from calibration.training.mark_examples import mark_example
-from calibration.training.open_ground import Drawing, crossing, home_row, rocky_ground, trails
+from calibration.training.open_ground import Drawing, crossing, home_row, rocky_ground, slow_lines, trails
 from calibration.training.page_examples import page_example
 from calibration.training.windows import Extras, Window, window_on
 from referee.grid.reader.planes import shown
@@ -73,7 +73,7 @@ def _game_windows(rng: Rng, game: Game, extras: Extras, count: int) -> list[Wind
     return windows
 
 
-def _slow_lines(rng: Rng, manner: Manner) -> list[Mark]:
+def _joined_circles(rng: Rng, manner: Manner) -> list[Mark]:
     """Circles joined by lines that curve, waver and do not fade."""
     pen, size_mm = pens_for(rng, manner)[0], manner.tank_mm[0]
     places = np.array(list(product([15, 45, 75], repeat=2))) + rng.uniform(-7, 7, (9, 2))
@@ -92,7 +92,7 @@ def _slow_lines(rng: Rng, manner: Manner) -> list[Mark]:
 def _other_window(rng: Rng, extras: Extras) -> Window:
     """A sheet that is no game."""
     manner = any_manner(rng, extras.real)
-    marks = _slow_lines(rng, manner) if rng.random() < 0.25 else doodles.other_sheet(rng, 90)
+    marks = _joined_circles(rng, manner) if rng.random() < 0.25 else doodles.other_sheet(rng, 90)
     for _ in range(pick(rng, [0, 2, 6])):
         word = manner.word(rng, any_pen(rng, 1.2), rng.uniform(10, 70, 2), any_angle(rng))
         marks.insert(rng.integers(len(marks) + 1), word)
@@ -154,14 +154,15 @@ def _real_window(rng: Rng, extras: Extras) -> Window:
 
 
 WINDOWS: dict[Callable[[Rng, Extras], Window], int] = {  # in a round, besides those on a whole game
-    _real_window: 12,
-    _skirmish_window: 8,
+    _real_window: 11,
+    _skirmish_window: 7,
     _other_window: 4,
     _tanks_window: 2,
     partial(_open_window, home_row): 4,
     partial(_open_window, rocky_ground): 4,
     partial(_open_window, crossing): 3,
     partial(_open_window, trails): 3,
+    partial(_open_window, slow_lines): 2,
     _bare_window: 2,
 }
 

@@ -11,6 +11,8 @@ from calibration.training.object_examples import object_example
 from calibration.training.windows import Window
 from referee.model.curves import Array, distances_along, interpolated
 from referee.vision.ink.layers import DASH_TRIM_MM, Layer
+from referee.vision.page.flatten import Flat
+from referee.vision.sheet import is_bare
 
 CENTRE_LINE_PX = 2.0
 UNKNOWN_LEVEL = 255  # in an answer whose other levels run from 0 for no to 254 for yes
@@ -76,6 +78,9 @@ def layers_of(canvas: Canvas, old: list[Mark], new: list[Mark], rubbed: Array | 
 def mark_example(window: Window) -> tuple[Array, Array, Array]:
     """Its two pictures, its layers and its objects."""
     layers = layers_of(window.canvas, window.old, window.new, window.rubbed)
+    # Levelling or a filter can bleach a painted rock. Taught that it is ink still, the network fills empty rocks too.
+    is_bleached = (layers[Layer.ROCK] > 0.5) & is_bare(Flat(window.after, np.ones(window.canvas.shape, bool)))
+    layers[[Layer.NEW_INK, Layer.INK]] *= ~is_bleached
     if window.backdrop:
         real = window.backdrop.answers(window.canvas, window.is_first)
         layers = np.where(real < 0, np.where(layers > 0.5, layers, real), np.maximum(layers, real))

@@ -9,7 +9,7 @@ from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
 from calibration.simulator.ink import Mark, Pen, any_pen, drawn, random_pen
 from calibration.simulator.manner import Manner, pens_for
 from calibration.simulator.skirmish import CLOSING_GAP_SHARE
-from referee.model.curves import Array, heading, interpolated, length, rotated
+from referee.model.curves import Array, heading, interpolated, length, resampled, rotated
 
 COMMONEST: list[figures.Figure] = ["stencil", "circle", "picture"]
 FIGURES: list[figures.Figure] = [*COMMONEST * 3, "square", "square", "triangle"]
@@ -109,6 +109,26 @@ def _dashes_along(rng: Rng, manner: Manner, pen: Pen, route: Array, usual_mm: fl
         gap_mm = rng.uniform(0.3, 0.9) if rng.random() < CLOSING_GAP_SHARE else rng.uniform(0.5, 4) + pen.width_mm
         at = stop + round(4 * gap_mm)
     return dashes
+
+
+def slow_lines(rng: Rng, manner: Manner) -> Drawing:
+    """Lines from a tank to a new one, which curve, waver and do not fade. To the eye they are shots."""
+    pens = pens_for(rng, manner)
+    old, new = _rocks(rng, pens[1], [])[: pick(rng, [0, 1])], list[Mark]()
+    for _ in range(pick(rng, [1, 2, 3])):
+        pen, fill, size_mm = pick(rng, pens), pick(rng, [None, None, *handwriting.FILLS]), manner.tank_mm[0]
+        route = handwriting.route(rng, np.zeros(2), _any_way(rng), size_mm + log_uniform(rng, 20, 110), 0.03)
+        route += rng.uniform(-20, 20, 2) - route[rng.integers(len(route))]
+        start, end = (manner.tank(rng, pen, at, size_mm, fill, 0.8) for at in route[[0, -1]])
+        if any(tank.body.distance(mark.body) < 2 for tank in (start, end) for mark in old + new if mark.kind != "shot"):
+            continue
+        rim, period_mm = round(2 * size_mm + rng.uniform(0, 4)), log_uniform(rng, 2.5, 25)
+        path = handwriting.shaky(rng, route[rim:-rim], rng.uniform(0.1, 0.4 + period_mm / 15), period_mm)
+        if rng.random() < 0.4:  # as a mouse or a finger draws it
+            path = resampled(resampled(path, period_mm), 0.25)
+        old.append(start)
+        new += [drawn(rng, "shot", pen, [path]), end]
+    return old, new
 
 
 def trails(rng: Rng, manner: Manner) -> Drawing:
