@@ -42,9 +42,13 @@ def listening(interface: str, port: int | None, first_choice: int = USUAL_PORT) 
     """On `port` or not at all; with none, on the first free one."""
     for choice in [port] if port is not None else [*range(first_choice, min(first_choice + PORTS_TRIED, 65536)), 0]:
         try:
-            return socket.create_server((interface, choice))
+            opened = socket.create_server((interface, choice))
         except OSError as error:
             reason = os.strerror(error.errno or 0)
+        else:
+            # Connections inherit this. Without it, an answer's body waits 40 ms for its headers to be acknowledged.
+            opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return opened
     raise BadRequest(f"Cannot listen on port {port or first_choice}: {reason}. Give another with --port.")
 
 

@@ -117,3 +117,8 @@ def test_the_certificate_names_this_computer_and_loads(tmp_path):
 def test_a_starter_map_is_not_under_the_policy_that_blanks_safaris_viewer(client):
     answer = client.get("/maps/A4/meadow.pdf")
     assert answer.content.startswith(b"%PDF") and answer.headers["content-security-policy"] == "frame-ancestors 'none'"
+
+
+def test_a_connection_sends_each_part_of_an_answer_at_once():
+    with listening("127.0.0.1", 0) as port, socket.create_connection(port.getsockname()), port.accept()[0] as served:
+        assert served.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
