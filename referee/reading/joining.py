@@ -29,7 +29,7 @@ def _late_pictures(entry: Entry) -> list[Entry]:
     if not entry.is_film:
         return [entry]
     from referee.io.film import opened_film
-    from referee.watching.stills import as_jpeg
+    from referee.watching.frames import as_jpeg
 
     frames = []
     try:

@@ -41,7 +41,7 @@ from referee.report.words import (
 WIDTH, MARGIN, PANEL, LOCATOR = 1080, 24, 504, 400
 TEXT = 36  # about 12 points when the card fills a phone's width
 CLOSEST_FIELD_MM, TAIL_FIELD_MM = 9.0, 40.0
-PHOTO_ROWS = "photo_rows"
+PHOTOS_TOP = "photos_top"  # in a whole card's `info`
 ROUGH_SCALE = 0.05  # a relative error that is worth a warning
 
 
@@ -64,8 +64,8 @@ class Loupe:
     def place(self, points_px: object) -> Array:
         return projected(np.array(points_px, float).reshape(-1, 2), np.linalg.inv(self._to_photo))
 
-    def sketch(self, brightened: bool) -> Sketch:
-        gain = 235 / max(float(np.percentile(self.pixels, 92)), 40) if brightened else 1
+    def brightened(self) -> Sketch:
+        gain = 235 / max(float(np.percentile(self.pixels[::4, ::4], 92)), 40)
         return Sketch(cv2.convertScaleAbs(self.pixels, alpha=gain))
 
     def draw_scale(self, draw: ImageDraw.ImageDraw, left: int, y: int) -> None:
@@ -98,7 +98,26 @@ class Wording:
     sure: bool
 
 
-def _laid_out(wording: Wording, loupe: Loupe, measured: Sketch, locator: Image.Image) -> Image.Image:
+@dataclass(frozen=True)
+class Evidence:
+    wording: Wording
+    loupe: Loupe
+    measured: Sketch
+    path_px: object  # of the mark, shown on the whole page
+    cited: Sequence[Contact] = ()
+
+    def photos(self) -> Image.Image:
+        """Those two alone, for a page that has the words already."""
+        row = Image.new("RGB", (WIDTH, PANEL), WHITE)
+        row.paste(Image.fromarray(self.loupe.pixels[..., ::-1]), (MARGIN, 0))
+        row.paste(self.measured.finished(), (WIDTH - MARGIN - PANEL, 0))
+        return row
+
+    def whole(self) -> Image.Image:
+        return _laid_out(self.wording, self.loupe, self.photos(), self.loupe.locator(self.path_px, self.cited))
+
+
+def _laid_out(wording: Wording, loupe: Loupe, photos: Image.Image, locator: Image.Image) -> Image.Image:
     card = Image.new("RGB", (WIDTH, 3200), WHITE)
     draw, inner = ImageDraw.Draw(card), WIDTH - 2 * MARGIN
 
@@ -115,11 +134,9 @@ def _laid_out(wording: Wording, loupe: Loupe, measured: Sketch, locator: Image.I
     y = banner + MARGIN
     for paragraph in wording.plain:
         y = write(paragraph, MARGIN, y, TEXT + 6) + 12
-    for x, caption, sketch in (
-        (MARGIN, "The photo, untouched", loupe.sketch(False)),
-        (WIDTH - MARGIN - PANEL, "As measured", measured),
-    ):
-        card.paste(sketch.finished(), (x, photos_top := write(caption, x, y, 30, GREY) + 6))
+    write("The photo, untouched", MARGIN, y, 30, GREY)
+    card.paste(photos, (0, top := write("As measured", WIDTH - MARGIN - PANEL, y, 30, GREY) + 6))
+    card.info[PHOTOS_TOP] = top
     loupe.draw_scale(draw, MARGIN + 2, y + 44 + PANEL + 26)
     y += 44 + PANEL + 32 + MARGIN
     card.paste(locator, (MARGIN, y))
@@ -132,15 +149,7 @@ def _laid_out(wording: Wording, loupe: Loupe, measured: Sketch, locator: Image.I
     y = max(y + locator.height, write("The square shows where this is on the page.", x, below + 8, 28, GREY)) + MARGIN
     for paragraph in wording.small_print:
         y = write(paragraph, MARGIN, y, TEXT - 4) + 16
-    card = card.crop((0, 0, WIDTH, y + MARGIN // 2))
-    card.info[PHOTO_ROWS] = photos_top, photos_top + PANEL
-    return card
-
-
-def photo_rows(card: Image.Image) -> tuple[int, int]:
-    """The top and bottom of its two photos, which a page shows before it is asked for the measurements."""
-    top, bottom = card.info[PHOTO_ROWS]
-    return top, bottom
+    return card.crop((0, 0, WIDTH, y + MARGIN // 2))
 
 
 def _calipers(sketch: Sketch, span: Array, way: Array) -> None:
@@ -154,7 +163,7 @@ def _calipers(sketch: Sketch, span: Array, way: Array) -> None:
 
 
 def _measured_contact(loupe: Loupe, contact: Contact, record: Record) -> Sketch:
-    sketch, outline = loupe.sketch(True), loupe.place(contact.outline_px)
+    sketch, outline = loupe.brightened(), loupe.place(contact.outline_px)
     sketch.line(outline, BLUE, 3, halo=WHITE)
     for edge in contact.edges_px:
         sketch.line(loupe.place(edge), ORANGE, 3, dash_px=18)
@@ -183,7 +192,7 @@ def shot_wording(record: Record, turn: Turn, shot: Shot, page: Page, label: str 
     )
 
 
-def shot_card(record: Record, turn: Turn, shot: Shot, picture: Picture, page: Page, label: str = "Turn") -> Image.Image:
+def shot_card(record: Record, turn: Turn, shot: Shot, picture: Picture, page: Page, label: str = "Turn") -> Evidence:
     """`picture` and `page` are those of the shot's `evidence_photo`."""
     wording, path_px = shot_wording(record, turn, shot, page, label), page.warp.to_px(np.array(shot.path_mm))
     if contact := deciding(shot):
@@ -192,20 +201,18 @@ def shot_card(record: Record, turn: Turn, shot: Shot, picture: Picture, page: Pa
         measured = _measured_contact(loupe, contact, record)
     else:
         loupe = Loupe(picture, page, path_px[-1], TAIL_FIELD_MM)
-        measured = loupe.sketch(True)
+        measured = loupe.brightened()
         measured.line(loupe.place(path_px), ORANGE, 3, dash_px=18)
     cited = [c for c in shot.contacts if c.kind in ("tank", "rock") and (c.decisive or c.result != "missed")]
-    return _laid_out(wording, loupe, measured, loupe.locator(path_px, cited))
+    return Evidence(wording, loupe, measured, path_px, cited)
 
 
-def length_card(
-    record: Record, turn: Turn, flag: Flag, picture: Picture, page: Page, label: str = "Turn"
-) -> Image.Image:
+def length_card(record: Record, turn: Turn, flag: Flag, picture: Picture, page: Page, label: str = "Turn") -> Evidence:
     """For a flag that has a length and a limit."""
     assert flag.length_mm is not None and flag.limit_mm is not None and flag.error_mm is not None
     ends = np.array(flag.path_px)[[0, -1]]
     loupe = Loupe(picture, page, ends.mean(axis=0), length(np.array(flag.path_mm)) * 1.5 + 5)
-    measured, path = loupe.sketch(True), resampled(loupe.place(flag.path_px), 2)
+    measured, path = loupe.brightened(), resampled(loupe.place(flag.path_px), 2)
     way = unit(path[-1] - path[0])
     aside, allowed = way[::-1] * (1, -1), path[: max(2, round(len(path) * flag.limit_mm / flag.length_mm))]
     for line, side, colour, dash in ((path, 1, ORANGE, 18), (allowed, -1, BLUE, 0)):
@@ -223,4 +230,4 @@ def length_card(
         [(ORANGE, True, f"the {what}, along its curve"), (BLUE, False, "the longest allowed")],
         flag.sure,
     )
-    return _laid_out(wording, loupe, measured, loupe.locator(flag.path_px))
+    return Evidence(wording, loupe, measured, flag.path_px)

@@ -12,7 +12,7 @@ from referee.io.source import Source
 from referee.model.errors import UnusablePhoto
 from referee.model.record import Record
 from referee.model.shapes import Reading
-from referee.report.cards import photo_rows
+from referee.report.cards import PANEL, PHOTOS_TOP
 from referee.report.overlay import flat_page, overlay
 from referee.report.pictures import cards_from, save
 
@@ -40,8 +40,7 @@ def _encoded(image: Image.Image) -> str:
 
 def _card(name: str, step: int, card: Image.Image) -> Card:
     smaller = card.resize((CARD_WIDTH_PX, round(card.height * CARD_WIDTH_PX / card.width)))
-    top, bottom = photo_rows(card)
-    return Card(name, step, _encoded(smaller), card.width / (bottom - top), top / (card.height - (bottom - top)))
+    return Card(name, step, _encoded(smaller), card.width / PANEL, card.info[PHOTOS_TOP] / (card.height - PANEL))
 
 
 def gallery_of(

@@ -30,7 +30,7 @@ def cards_from(
     for turn in record.turns:
         if turn.shot and turn.shot.evidence_photo == photo.id:
             name = f"shot-{turn.number:02}" if label == "Shot" else f"turn-{turn.number:02}-shot"
-            yield name, shot_card(record, turn, turn.shot, picture, photo.page, label)
+            yield name, shot_card(record, turn, turn.shot, picture, photo.page, label).whole()
     for turn in photo.turns:
         for flag in turn.flags:
             if flag.length_mm is not None:
@@ -38,7 +38,7 @@ def cards_from(
                 name = re.sub(
                     r"\W+|_", "-", f"{own} {turn.number:02} {flag.kind} {flag.tank} {flag.length_mm:.1f}".lower()
                 )
-                yield name, length_card(record, turn, flag, picture, photo.page, own)
+                yield name, length_card(record, turn, flag, picture, photo.page, own).whole()
 
 
 def write_pictures(

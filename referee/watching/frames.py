@@ -7,6 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from referee.io.anonymous import without_metadata
 from referee.model.curves import Array
 from referee.vision.page.outline import shrunk
 
@@ -15,6 +16,7 @@ THUMBNAIL_PX = 240  # a pixel is then about 2 mm of the page, so a trembling han
 WORK_PX = 960  # enough to see a pencil line
 CHANGED_LEVEL = 0.09  # of the paper's brightness: above noise and flicker, below any hand
 MOVING_SHARE = 0.003  # of the page: the tip of a pen
+JPEG_QUALITY = 96
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
@@ -26,6 +28,12 @@ def thumbnail_of(pixels: Array) -> Array:
     return cv2.resize(cv2.resize(pixels, (2 * size[0], 2 * size[1]), interpolation=cv2.INTER_LINEAR), size)  # type: ignore[no-any-return]
 
 
+def as_jpeg(pixels: Array) -> bytes:
+    """Colour is kept at full resolution, because a pen line is only two pixels wide."""
+    sampling = cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444
+    return bytes(cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY, *sampling])[1])
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     """Most frames are only glanced at, so the full picture is made when it is first asked for."""
@@ -33,6 +41,7 @@ class Frame:
     time_s: float
     thumbnail: Array
     load: Callable[[], Array]
+    sent: bytes | None = None  # the JPEG that it came as
 
     @classmethod
     def of(cls, pixels: Array, time_s: float) -> "Frame":
@@ -41,6 +50,11 @@ class Frame:
     @cached_property
     def pixels(self) -> Array:
         return self.load()
+
+    @cached_property
+    def jpeg(self) -> bytes:
+        """What is saved, and so what must be ruled from."""
+        return without_metadata(self.sent) if self.sent else as_jpeg(self.pixels)
 
     @cached_property
     def work(self) -> Array:

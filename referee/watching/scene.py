@@ -9,6 +9,7 @@ import numpy as np
 from referee.model.curves import Array
 from referee.model.warp import UNIT_SQUARE, projected
 from referee.vision.page.blur import steepness
+from referee.vision.page.flatten import flat_shape
 from referee.vision.page.light import bare_paper, darkness_against
 from referee.vision.registration.tracking import followed, landmarks
 from referee.watching.frames import Frame
@@ -82,7 +83,8 @@ class Scene:
         return soft
 
 
-def scene_of(frame: Frame, quad: Array, shape: tuple[int, ...]) -> Scene:
+def scene_of(frame: Frame, quad: Array, size_mm: tuple[float, float]) -> Scene:
+    shape = flat_shape(size_mm, SCENE_PX_PER_MM)
     corners, size = quad * frame.grey.shape[::-1] - 0.5, shape[::-1]
     to_work = cv2.getPerspectiveTransform((UNIT_SQUARE * size - 0.5).astype(np.float32), corners.astype(np.float32))
     flat = cv2.warpPerspective(
@@ -103,14 +105,22 @@ def scene_of(frame: Frame, quad: Array, shape: tuple[int, ...]) -> Scene:
 class KnownPage:
     """The page as it was when it was last read."""
 
-    def __init__(self, frame: Frame, quad: Array, size_mm: tuple[float, float]) -> None:
-        self.shape = round(size_mm[1] * SCENE_PX_PER_MM), round(size_mm[0] * SCENE_PX_PER_MM)
-        self.frame, self.size_mm, self.scene = frame, size_mm, scene_of(frame, quad, self.shape)
+    def __init__(self, frame: Frame, scene: Scene, size_mm: tuple[float, float]) -> None:
+        self.frame, self.size_mm, self.scene, self.shape = frame, size_mm, scene, scene.dark.shape
         self.cover = np.zeros(self.shape, bool)  # what lay on it then
-        self._landmarks = landmarks(self.scene.for_tracking)
+
+    @cached_property
+    def _landmarks(self) -> Array:
+        return landmarks(self.scene.for_tracking)
+
+    @cached_property
+    def _ink_places(self) -> Array:
         places = np.argwhere(self.scene.ink)[:, ::-1]
-        self._ink_places = places[:: max(1, len(places) // 400)]
-        self._steepness = self._steepness_in(frame, self.scene) if len(places) else np.zeros(0)
+        return places[:: max(1, len(places) // 400)]
+
+    @cached_property
+    def _steepness(self) -> Array:
+        return self._steepness_in(self.frame, self.scene)
 
     def _steepness_in(self, frame: Frame, scene: Scene) -> Array:
         return steepness(frame.grey, projected(self._ink_places, scene.to_work))
@@ -133,7 +143,7 @@ class KnownPage:
 
     def is_washed_out(self, frame: Frame, guess: Array) -> bool:
         """There is paper where the page was, but no line on it: the focus is far off."""
-        scene = scene_of(frame, guess, self.shape)
+        scene = scene_of(frame, guess, self.size_mm)
         is_paper = cv2.norm(scene.tone, self.scene.tone, cv2.NORM_L1 | cv2.NORM_RELATIVE) < 2 * RELIT_SHARE
         return bool(is_paper and scene.darkest < 0.6 * self.scene.darkest)
 
@@ -155,7 +165,7 @@ class KnownPage:
 
     def found_in(self, frame: Frame, guess: Array) -> Scene | None:
         """The page, if it lies within a few centimetres of the guess."""
-        scene = scene_of(frame, guess, self.shape)
+        scene = scene_of(frame, guess, self.size_mm)
         corners = UNIT_SQUARE * self.shape[::-1] - 0.5
         for _ in range(3):
             slide = followed(self.scene.for_tracking, scene.for_tracking, self._landmarks, 1.0)
@@ -165,7 +175,7 @@ class KnownPage:
             if distance_px < 0.5 or distance_px > max(self.shape) / 3:
                 break
             quad = (projected(corners, scene.to_work @ slide) + 0.5) / frame.grey.shape[::-1]
-            moved = scene_of(frame, quad, self.shape)
+            moved = scene_of(frame, quad, self.size_mm)
             if self._fit(moved) < self._fit(scene) - 0.02:
                 break
             scene = moved

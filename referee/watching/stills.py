@@ -11,7 +11,6 @@ from referee.vision.page.blur import steepness
 from referee.vision.registration.tracking import LEAST_POINTS, followed, landmarks
 from referee.watching.frames import Frame
 
-JPEG_QUALITY = 96
 AS_SHARP = 0.92  # a frame softer than this share of the best would blur the picture more than it cleans it
 IN_PLACE_PX = 0.15  # of the full frame; a smaller shift does less harm than resampling
 
@@ -51,9 +50,3 @@ def combined(frames: Sequence[Frame], quad: Array) -> Array:
             count += 1
             picture = cv2.addWeighted(picture, 1 - 1 / count, laid, 1 / count, 0)
     return picture
-
-
-def as_jpeg(pixels: Array) -> bytes:
-    """Colour is kept at full resolution, because a pen line is only two pixels wide."""
-    sampling = cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444
-    return bytes(cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY, *sampling])[1])

@@ -57,7 +57,7 @@ class _Viewing:
         if isinstance(seen, str) or seen.problem or seen.is_close_up or (change and change.cover.any()):
             return trial_of(match, sight(), change)
         self._unmeasured, self._unread, warp = self._measurer.submit(sight), None, seen.page_in_photo.warp
-        self._watcher.know(moment.pixels, warp.corners_px, warp.size_mm, change)
+        self._watcher.know(moment.frame, warp.corners_px, warp.size_mm, change)
         return None
 
     def _take(self, moment: Moment | None) -> None:
@@ -65,7 +65,8 @@ class _Viewing:
             self._unread = None if self._watcher.status == "ready" else self._unread
             return
         self._catch_up()
-        source = Source(self.name, partial(bytes, moment.jpeg), time_s=round(moment.time_s / self._slowed_by, 3))
+        time_s = round(moment.frame.time_s / self._slowed_by, 3)
+        source = Source(self.name, partial(bytes, moment.frame.jpeg), time_s=time_s)
         if not (trial := self._in_play(source, moment) if self._has_begun else tried(self.match, source, moment)):
             return
         trial.tell(self._watcher, moment)

@@ -5,7 +5,9 @@ same, so that a mistake of its own delays a call and never loses one.
 """
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -16,8 +18,8 @@ from referee.watching.changes import Change, change_in
 from referee.watching.frames import FRAME_GAP_S, Frame
 from referee.watching.glance import Glance, glance_at
 from referee.watching.patience import BEFORE_A_MAP_S, PATIENCE_S, after_a_refusal_s
-from referee.watching.scene import KnownPage, Scene
-from referee.watching.stills import AS_SHARP, as_jpeg, combined
+from referee.watching.scene import KnownPage, Scene, scene_of
+from referee.watching.stills import AS_SHARP, combined
 from referee.watching.uncover import uncovered
 
 Status = Literal["moving", "ready", "hand", "object", "blurred", "no_page", "unreadable"]
@@ -38,12 +40,17 @@ WHOLE_HAND = 0.04  # of the page
 class Moment:
     """A picture worth reading."""
 
-    time_s: float
-    pixels: Array
-    jpeg: bytes  # what is saved, and so what must be ruled from
+    frame: Frame
     change: Change | None  # None if the page was not recognised
     shows_other_sheet: bool = False
     hunch: "Moment | None" = None  # the first of its frames, if that was handed out early and shows all its ink
+
+
+def _averaged(frames: Sequence[Frame], quad: Array, page: KnownPage | None, change: Change | None) -> Array:
+    pixels = combined(frames, quad)
+    if page and change and change.cover.any() and (scene := page.found_in(Frame.of(pixels, 0), quad)):
+        return uncovered(pixels, scene, page, change.cover)
+    return pixels
 
 
 def _is_clear(change: Change) -> bool:
@@ -51,8 +58,12 @@ def _is_clear(change: Change) -> bool:
 
 
 def _bears_out(frame: Frame, early: KnownPage) -> bool:
-    scene = early.found_in(frame, early.scene.quad)
-    return scene is not None and _is_clear(change := change_in(early, scene)) and not change.has_ink
+    """Then all that was found in the early frame holds of this one too."""
+
+    def is_same(scene: Scene | None) -> bool:
+        return scene is not None and _is_clear(change := change_in(early, scene)) and not change.has_ink
+
+    return is_same(scene_of(frame, early.scene.quad, early.size_mm)) or is_same(early.found_in(frame, early.scene.quad))
 
 
 class Watcher:
@@ -92,8 +103,10 @@ class Watcher:
         elif frame.time_s < self._look_again_s:
             return None
         self._looked_at, self._look_again_s = frame, frame.time_s + LOOK_AGAIN_S
-        moment, hunch, self._hunch = self._look(frame, frame.time_s - self._still_since_s), self._hunch, None
-        return replace(moment, hunch=hunch[0]) if moment and hunch and _bears_out(frame, hunch[1]) else moment
+        hunch, self._hunch = self._hunch, None
+        if hunch and _bears_out(frame, hunch[1]):
+            return replace(self._moment(hunch[0].change), hunch=hunch[0])
+        return self._look(frame, frame.time_s - self._still_since_s)
 
     def hunch(self) -> Moment | None:
         """The frame just seen, if all that it lacks to be a moment is that the page stays still."""
@@ -106,9 +119,8 @@ class Watcher:
             return None
         if not change.has_ink or page.sharpness(frame, scene) < AS_SHARP:
             return None
-        moment = Moment(frame.time_s, frame.pixels, as_jpeg(frame.pixels), change)
-        self._hunch = moment, KnownPage(frame, scene.quad, page.size_mm)
-        return moment
+        self._hunch = Moment(frame, change), KnownPage(frame, scene, page.size_mm)
+        return self._hunch[0]
 
     def see_held(self, frame: Frame, lasts_s: float) -> Moment | None:
         """As `see`, for a frame that stands by itself for this long, with no like frames after it."""
@@ -140,13 +152,10 @@ class Watcher:
             return None
         return self._moment(change) if (change := change_in(self._page, scene)).has_ink else None
 
-    def know(
-        self, pixels: Array, corners_px: Array, size_mm: tuple[float, float], change: Change | None = None
-    ) -> None:
+    def know(self, frame: Frame, corners_px: Array, size_mm: tuple[float, float], change: Change | None = None) -> None:
         """This picture has been read: from now on, only what differs from it is new."""
-        self._move_to((corners_px + 0.5) / pixels.shape[1::-1])
-        assert self.quad is not None
-        page = KnownPage(Frame.of(pixels, 0), self.quad, size_mm)
+        self._move_to(quad := (corners_px + 0.5) / frame.pixels.shape[1::-1])
+        page = KnownPage(frame, scene_of(frame, quad, size_mm), size_mm)
         if change and change.cover.shape == page.shape:
             page.cover = change.cover
         self._page, self.status, self._patience_s = page, "ready", dict(PATIENCE_S)
@@ -237,8 +246,6 @@ class Watcher:
         return None
 
     def _moment(self, change: Change | None) -> Moment:
-        pixels, self._offered_despite = combined(self._recent, MIDDLE if self.quad is None else self.quad), None
-        if self._page and self.quad is not None and change and change.cover.any():
-            scene = self._page.found_in(Frame.of(pixels, 0), self.quad)
-            pixels = uncovered(pixels, scene, self._page, change.cover) if scene else pixels
-        return Moment(self._recent[-1].time_s, pixels, as_jpeg(pixels), change)
+        quad, last, self._offered_despite = MIDDLE if self.quad is None else self.quad, self._recent[-1], None
+        averaged = partial(_averaged, tuple(self._recent), quad, self._page, change)
+        return Moment(Frame(last.time_s, last.thumbnail, averaged), change)

@@ -48,7 +48,7 @@ def frame_from(content: bytes, time_s: float) -> Frame:
         return image
 
     reduced = cv2.IMREAD_REDUCED_COLOR_4 if max(header.size) >= 4 * THUMBNAIL_PX else cv2.IMREAD_REDUCED_COLOR_2
-    return Frame(time_s, thumbnail_of(pixels(reduced)), lambda: pixels(cv2.IMREAD_COLOR))
+    return Frame(time_s, thumbnail_of(pixels(reduced)), lambda: pixels(cv2.IMREAD_COLOR), content)
 
 
 class _Stream:

@@ -44,5 +44,9 @@ class Foresight:
 
     def sight_of(self, hunch: Moment, match: Match) -> Sight | None:
         """None unless that very hunch was begun, as the next picture of that very match."""
-        begun, self._begun = self._begun, None
+        begun = self._begun
         return begun.sight.result() if begun and begun.hunch is hunch and begun.match is match else None
+
+    def forget(self) -> None:
+        """A sight holds its photo and the sheet's pictures."""
+        self._begun = None

@@ -74,7 +74,7 @@ class LiveGame:
         self._match = Match(hints, name=folder.name)
         self._earlier: deque[Match] = deque(maxlen=QUICK_UNDOS)
         self._check: SetUp | None = None
-        self._foresight = Foresight()
+        self._foresight, self._is_unready = Foresight(), False
         self._stamp = store.corrections_stamp(folder)
         self.place, self._history = Place(folder), History(folder / STEPS, Step, self._reverse, self._repeat)
         if earlier := earlier_steps(folder, self._corrections):
@@ -163,29 +163,33 @@ class LiveGame:
     def foresee(self, hunch: Moment) -> None:
         """Begins to read a frame that a moment may soon bear out. Nothing shows of it until then."""
         if self._match.readings and not self.now.is_setting_up:
-            self._foresight.begin(hunch, Source(self._next_name(hunch.jpeg), lambda: hunch.jpeg), self._match)
+            jpeg = hunch.frame.jpeg
+            self._foresight.begin(hunch, Source(self._next_name(jpeg), lambda: jpeg), self._match)
 
     def _foreseen(self, hunch: Moment) -> Trial | None:
-        """None unless it has been read ahead, and its calls are plain."""
+        """None unless it has been read ahead."""
         if (sight := self._foresight.sight_of(hunch, self._match)) is None:
             return None
-        trial = trial_of(self._match, sight, hunch.change, rules := self.settings.house_rules, self._corrections)
-        is_added = trial.kind == "added"
-        return trial if is_added and is_plain(trial.match.record(rules, self._corrections).photos[-1]) else None
+        return trial_of(self._match, sight, hunch.change, self.settings.house_rules, self._corrections)
+
+    def chosen(self, moment: Moment) -> Moment:
+        """Its hunch in its stead, if that has been read ahead and its calls are plain."""
+        if not (moment.hunch and (trial := self._foreseen(moment.hunch)) and trial.kind == "added"):
+            return moment
+        record = trial.match.record(self.settings.house_rules, self._corrections)
+        return moment.hunch if is_plain(record.photos[-1]) else moment
 
     def offer(
         self, content: bytes, moment: Moment | None = None, redoing: bool = False, is_meant: bool = False
     ) -> Trial:
-        """Keeps the picture if it adds to the game. The ruling is on the very bytes kept: these, or the hunch's.
+        """Keeps the picture if it adds to the game. The ruling is on the very bytes kept.
 
         A map that is in doubt is refused with one of `vetting.QUESTIONS`, until a person says that it `is_meant`.
         """
         has_begun = bool(self._match.readings) and not self.now.is_setting_up
-        rules = self.settings.house_rules
-        if moment and moment.hunch and (trial := self._foreseen(moment.hunch)):
-            content = moment.hunch.jpeg
-        else:
-            trial = tried(self._match, picture_of(content), moment, rules, self._corrections, has_begun)
+        rules, trial = self.settings.house_rules, self._foreseen(moment) if moment else None
+        self._foresight.forget()
+        trial = trial or tried(self._match, picture_of(content), moment, rules, self._corrections, has_begun)
         if not (trial := self._vetted(trial, moment is None and not redoing, is_meant)).is_kept:
             return trial
         if trial.kind == "map":
@@ -194,7 +198,7 @@ class LiveGame:
             store.write_file(path := self.folder / self._next_name(content), content)
             self._earlier.append(self._match)
         trial.match.move_last(as_source(path))
-        self._match = trial.match
+        self._match, self._is_unready = trial.match, True
         if not redoing and self.settings.day != date.today():
             self.settings = changed(self.settings, day=date.today())
             with store.if_there_is_room():
@@ -204,8 +208,9 @@ class LiveGame:
 
     def get_ready(self) -> None:
         """What can be done between a call and the next picture."""
-        bookmark.mark(self.folder, self._match)
-        if sheet := self._match.sheet:
+        if self._is_unready and (sheet := self._match.sheet):
+            self._is_unready = False
+            bookmark.mark(self.folder, self._match)
             sheet.anchor.get_ready()
 
     def is_fresh_map(self, content: bytes) -> bool:

@@ -4,12 +4,11 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from referee.io.source import Picture, Source
 from referee.model.curves import Array
 from referee.model.record import Page
-from referee.report.cards import length_card, photo_rows, shot_card
+from referee.report.cards import Evidence, length_card, shot_card
 from referee.report.overlay import flat_page
 from referee.web.calls import card_key
 from referee.web.snapshot import Snapshot
@@ -37,10 +36,8 @@ def page_picture(game: Snapshot, photo_id: str) -> bytes | None:
     return jpeg(flat_page(found[0], page.warp, PAGE_PX)[0])
 
 
-def _encoded(card: Image.Image, whole: bool) -> bytes:
-    """The page has the card's words already, so unless it is wanted `whole`, only its first row of photos."""
-    pixels = np.asarray(card)[..., ::-1]
-    return jpeg(pixels if whole else pixels[slice(*photo_rows(card))])
+def _encoded(card: Evidence, whole: bool) -> bytes:
+    return jpeg(cv2.cvtColor(np.asarray(card.whole() if whole else card.photos()), cv2.COLOR_RGB2BGR))
 
 
 def card_picture(game: Snapshot, key: str, whole: bool, label: str = "Turn") -> bytes | None:

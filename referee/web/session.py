@@ -147,7 +147,8 @@ class Session:
         game, self._watcher_knows = self.game.now, True
         if game.latest is not None and (page := game.readings[game.latest].page):
             picture = game.match.sources[game.latest].load()
-            self._watcher.know(picture.pixels, page.warp.corners_px / picture.reduction, page.warp.size_mm)
+            corners_px = page.warp.corners_px / picture.reduction
+            self._watcher.know(Frame.of(picture.pixels, 0), corners_px, page.warp.size_mm)
 
     @property
     def has_camera(self) -> bool:
@@ -193,6 +194,7 @@ class Session:
             with self._change():
                 if not self._watcher_knows:
                     self._tell_the_watcher()
+                self.game.get_ready()  # a frame after the call, which has had the cores to itself
                 if not self._watcher.wants(frame.time_s):
                     return
                 if moment := self._watcher.see(frame):
@@ -208,7 +210,6 @@ class Session:
         self._asked = (problem, content) if (problem := trial.reading.problem) and problem in QUESTIONS else None
         if trial.is_kept:
             self._show()  # before all that the players need not wait for
-            self.game.get_ready()
         if not trial.reading.problem:
             self._fresh_sheet = None
         elif self.game.now.record.outcome and self.game.is_fresh_map(content):
@@ -218,7 +219,8 @@ class Session:
     def _rule(self, moment: Moment) -> Trial | None:
         self._busy = "Reading the page"
         try:
-            trial = self._offer(moment.jpeg, moment)
+            moment = self.game.chosen(moment)
+            trial = self._offer(moment.frame.jpeg, moment)
         except BadRequest as error:  # a full disk, say: the ink stays on the page, and is tried again
             self._problem = str(error)
         except Exception:
@@ -256,6 +258,7 @@ class Session:
         with self._change("Reading the photo"):
             trial = self._offer(content := without_metadata(content), is_meant=is_meant)
             self._show()
+            self.game.get_ready()
             if trial.kind == "map":
                 self._watch_afresh()
             elif self._fresh_sheet is content:

@@ -105,7 +105,7 @@ def test_every_doubt_and_cause_has_words_and_none_is_jargon():
 def test_an_unsure_card_has_a_yellow_banner():
     record = replay(readings(opposed(), [open_fires(HAIRLINE_MISS)]))
     picture = as_source(np.full((2970, 2100, 3), 230, np.uint8), 0).load()
-    card = shot_card(record, record.turns[0], record.shots[0], picture, record.photos[1].page)
+    card = shot_card(record, record.turns[0], record.shots[0], picture, record.photos[1].page).whole()
     assert (card.width, card.getpixel((5, 5))) == (WIDTH, YELLOW)
 
 

@@ -26,7 +26,7 @@ def corners(film, take):
 
 def watching(film, step):
     watcher = Watcher()
-    watcher.know(film.frame(Take(step)), corners(film, Take(step)), SHEET_MM)
+    watcher.know(Frame.of(film.frame(Take(step)), 0), corners(film, Take(step)), SHEET_MM)
     return watcher
 
 
@@ -36,8 +36,8 @@ def chosen(film, step, script, fps=10):
     takes = [take for take, seconds in script for _ in range(round(seconds * fps))]
     for take, (time_s, pixels) in zip(takes, film.frames(script, fps), strict=True):
         if watcher.wants(time_s) and (moment := watcher.see(Frame.of(pixels, time_s))):
-            times.append(round(moment.time_s, 2))
-            watcher.know(moment.pixels, corners(film, take), SHEET_MM, moment.change)
+            times.append(round(moment.frame.time_s, 2))
+            watcher.know(moment.frame, corners(film, take), SHEET_MM, moment.change)
     return times
 
 
@@ -109,7 +109,7 @@ def test_the_tip_of_a_pen_on_a_tank_is_no_shadow(film):
 def test_a_pen_is_left_out_of_the_picture_that_is_ruled_from(film):
     watcher, with_pen = watching(film, MOVED), Take(FIRST_KILL, pen_mm=CLEAR_OF_THE_SHOT)
     (moment,) = filter(None, (watcher.see(Frame.of(pixels, t)) for t, pixels in film.frames([(with_pen, 0.3)])))
-    off = cv2.blur(cv2.absdiff(moment.pixels, film.frame(Take(FIRST_KILL))), (5, 5))
+    off = cv2.blur(cv2.absdiff(moment.frame.pixels, film.frame(Take(FIRST_KILL))), (5, 5))
     assert off.max() < 20
 
 
@@ -138,7 +138,7 @@ def test_frames_from_before_a_slow_reading_are_not_blended_into_the_next_picture
     assert [bool(watcher.see(Frame.of(before, time_s))) for time_s in (0, 0.25)] == [False, True]
     watcher.refused()
     after = cv2.subtract(before, np.full_like(before, 2))
-    assert np.array_equal(watcher.see(Frame.of(after, 10)).pixels, after)
+    assert np.array_equal(watcher.see(Frame.of(after, 10)).frame.pixels, after)
 
 
 def test_combining_frames_lowers_the_noise_and_leaves_out_a_blurred_one(film):

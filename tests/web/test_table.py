@@ -13,8 +13,7 @@ from calibration.simulator.film import BLOCKED, FIRST_KILL, MAP, MOVED, VERDICTS
 from referee.cli import app_for
 from referee.io import store
 from referee.model.errors import BadRequest
-from referee.watching.frames import Frame
-from referee.watching.stills import as_jpeg
+from referee.watching.frames import Frame, as_jpeg
 from referee.web import camera
 from referee.web.camera import Camera, frame_from
 from referee.web.game import LiveGame

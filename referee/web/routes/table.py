@@ -24,7 +24,7 @@ from referee.web.undoing import Seen
 
 Action = Callable[[bytes], str]  # from a request's body to what the player is told
 
-WAIT_STEP_S = 0.02
+WAIT_STEP_S = 0.01
 PREVIEW_PX = 640
 
 

@@ -22,8 +22,8 @@ export function showScene(game, { selectedKey, onSelect, hasFreshSheet }) {
   byId("tap-hint").hidden = !game.board;
   showSides(game);
   showWinner(game, hasFreshSheet);
-  showBoard(byId("board"), game, sameTurn(game, call));
   if (call) showCall(byId("call"), game, call, select);
   else drawCall(byId("call"), firstCall(game), {});
+  showBoard(byId("board"), game, sameTurn(game, call)); // its picture is asked for after the evidence
   showHistory(byId("history"), game, call, select);
 }
