@@ -167,7 +167,7 @@ def _rubbed_out(rng: Rng, page: InkedPage, old: list[Mark]) -> Array:
     area = np.zeros(page.canvas.shape, np.float32)
     for mark in old:
         if mark.kind in ("open", "filled") and rng.random() < 0.5:
-            rim = page.canvas.to_px(np.array(mark.body.buffer(rng.uniform(0.8, 2.5)).exterior.coords))
+            rim = page.canvas.to_px(np.array(mark.body.convex_hull.buffer(rng.uniform(0.8, 2.5)).exterior.coords))
             np.maximum(area, table.filled(area.shape, rim), out=area)
     soft: Array = cv2.blur(area, (7, 7))
     page.rub_out(soft, rng.uniform(0.05, 0.3))
