@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.simulator import doodles, handwriting
+from calibration.simulator import doodles, figures
 from calibration.simulator.chance import Rng, any_angle, clouds, log_uniform, pick, tinted
 from calibration.simulator.ink import Canvas, InkedPage, Mark, random_pen
 from referee.model.curves import Array, heading
@@ -129,13 +129,16 @@ def with_holes(rng: Rng, sheet: Array, px_per_mm: float) -> Array:
 
 
 def with_rubbings_out(rng: Rng, sheet: Array, canvas: Canvas) -> Array:
-    """Circles that were rubbed out, or pressed through from the sheet above: a faint groove, lit from one side."""
+    """Tanks that were rubbed out, or pressed through from the sheet above: a faint groove, lit from one side."""
     page, pen = InkedPage(rng, canvas, np.ones_like(sheet)), random_pen(rng, "pencil")
     places = canvas.origin_mm + rng.uniform(0.1, 0.9, (4, 2)) * canvas.shape[::-1] / canvas.px_per_mm
-    page.add([handwriting.tank(rng, pen, at, rng.uniform(4, 13), None) for at in places])
+    shapes: list[figures.Figure] = ["circle", "circle", "stencil", "square", "triangle"]
+    page.add([figures.tank(rng, pen, at, rng.uniform(4, 13), pick(rng, shapes), None, 0.8) for at in places])
     groove = cv2.GaussianBlur(1 - page.image, (0, 0), rng.uniform(0.1, 0.35) * canvas.px_per_mm)
     lit = np.roll(groove, np.rint(heading(any_angle(rng)) * 0.4 * canvas.px_per_mm).astype(int), (0, 1))
-    rubbed: Array = sheet * (1 - rng.uniform(0.06, 0.2) * (groove - rng.uniform(0, 1) * lit))
+    # In a low light a dent stands out as much as pale pencil does, but it has a bright side for its dark one.
+    depth, brightness = pick(rng, [rng.uniform((0.06, 0), (0.2, 1)), rng.uniform((0.15, 0.7), (0.5, 1.1))]).tolist()
+    rubbed: Array = sheet * (1 - depth * (groove - brightness * lit))
     return rubbed
 
 
