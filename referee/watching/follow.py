@@ -47,7 +47,7 @@ class Trial:
             watcher.refused()
         else:
             change = None if self.kind == "map" else moment.change
-            watcher.know(moment.frame, page.warp.corners_px, page.warp.size_mm, change)
+            watcher.know(moment.frame.pixels, page.warp.corners_px, page.warp.size_mm, change)
 
 
 def _is_cut_short(marks: Marks, change: Change) -> bool:

@@ -57,7 +57,7 @@ class _Viewing:
         if isinstance(seen, str) or seen.problem or seen.is_close_up or (change and change.cover.any()):
             return trial_of(match, sight(), change)
         self._unmeasured, self._unread, warp = self._measurer.submit(sight), None, seen.page_in_photo.warp
-        self._watcher.know(moment.frame, warp.corners_px, warp.size_mm, change)
+        self._watcher.know(moment.frame.pixels, warp.corners_px, warp.size_mm, change)
         return None
 
     def _take(self, moment: Moment | None) -> None:

@@ -152,9 +152,12 @@ class Watcher:
             return None
         return self._moment(change) if (change := change_in(self._page, scene)).has_ink else None
 
-    def know(self, frame: Frame, corners_px: Array, size_mm: tuple[float, float], change: Change | None = None) -> None:
+    def know(
+        self, pixels: Array, corners_px: Array, size_mm: tuple[float, float], change: Change | None = None
+    ) -> None:
         """This picture has been read: from now on, only what differs from it is new."""
-        self._move_to(quad := (corners_px + 0.5) / frame.pixels.shape[1::-1])
+        self._move_to(quad := (corners_px + 0.5) / pixels.shape[1::-1])
+        frame = Frame.of(pixels, 0)  # a moment's own frame holds the page before it, and so would hold them all
         page = KnownPage(frame, scene_of(frame, quad, size_mm), size_mm)
         if change and change.cover.shape == page.shape:
             page.cover = change.cover

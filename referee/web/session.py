@@ -147,8 +147,7 @@ class Session:
         game, self._watcher_knows = self.game.now, True
         if game.latest is not None and (page := game.readings[game.latest].page):
             picture = game.match.sources[game.latest].load()
-            corners_px = page.warp.corners_px / picture.reduction
-            self._watcher.know(Frame.of(picture.pixels, 0), corners_px, page.warp.size_mm)
+            self._watcher.know(picture.pixels, page.warp.corners_px / picture.reduction, page.warp.size_mm)
 
     @property
     def has_camera(self) -> bool:

@@ -26,7 +26,7 @@ def corners(film, take):
 
 def watching(film, step):
     watcher = Watcher()
-    watcher.know(Frame.of(film.frame(Take(step)), 0), corners(film, Take(step)), SHEET_MM)
+    watcher.know(film.frame(Take(step)), corners(film, Take(step)), SHEET_MM)
     return watcher
 
 
@@ -37,7 +37,7 @@ def chosen(film, step, script, fps=10):
     for take, (time_s, pixels) in zip(takes, film.frames(script, fps), strict=True):
         if watcher.wants(time_s) and (moment := watcher.see(Frame.of(pixels, time_s))):
             times.append(round(moment.frame.time_s, 2))
-            watcher.know(moment.frame, corners(film, take), SHEET_MM, moment.change)
+            watcher.know(moment.frame.pixels, corners(film, take), SHEET_MM, moment.change)
     return times
 
 
