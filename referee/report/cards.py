@@ -65,7 +65,7 @@ class Loupe:
         return projected(np.array(points_px, float).reshape(-1, 2), np.linalg.inv(self._to_photo))
 
     def brightened(self) -> Sketch:
-        gain = 235 / max(float(np.percentile(self.pixels[::4, ::4], 92)), 40)
+        gain = 235 / max(float(np.percentile(self.pixels[::4, ::4], 99)), 40)
         return Sketch(cv2.convertScaleAbs(self.pixels, alpha=gain))
 
     def draw_scale(self, draw: ImageDraw.ImageDraw, left: int, y: int) -> None:

@@ -42,7 +42,7 @@ def flat_page(picture: Picture, warp: Warp, long_side_px: int) -> tuple[Array, f
     knots = ((warp.grid_to_px(xs, ys) + 0.5) * shrink - 0.5).astype(np.float32)
     places = cv2.resize(knots, None, fx=KNOT_PX, fy=KNOT_PX)[KNOT_PX : KNOT_PX + height, KNOT_PX : KNOT_PX + width]
     page = cv2.remap(photo, places, None, cv2.INTER_CUBIC)
-    page = cv2.convertScaleAbs(page, alpha=240 / max(float(np.percentile(page[::8, ::8], 97)), 40))
+    page = cv2.convertScaleAbs(page, alpha=240 / max(float(np.percentile(page[::8, ::8], 99.5)), 40))
     page[cv2.inRange(places, (0, 0), (photo.shape[1] - 1, photo.shape[0] - 1)) == 0] = OUTSIDE
     return page, px_per_mm
 

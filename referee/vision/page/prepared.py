@@ -11,6 +11,7 @@ from referee.model.lens import Lens
 from referee.model.warp import projected
 from referee.vision.page import quality
 from referee.vision.page.flatten import Pyramid
+from referee.vision.page.negative import is_pale_on_dark, negative
 from referee.vision.page.outline import SheetOutline, find_outline, rough_corners
 from referee.vision.page.quads import clockwise
 from referee.vision.page.straighten import Straightened, straightened
@@ -65,6 +66,7 @@ def prepare(source: Source, lens: Lens | None = None) -> Prepared:
 
 
 def _prepared(source: Source, picture: Picture, lens: Lens | None) -> Prepared:
-    quality.check_exposure(picture.pixels)
-    straight = straightened(picture.pixels, lens)
+    pixels = negative(picture.pixels) if is_pale_on_dark(picture.pixels) else picture.pixels
+    quality.check_exposure(pixels)
+    straight = straightened(pixels, lens)
     return Prepared(source, picture, straight, Pyramid(straight.pixels))
