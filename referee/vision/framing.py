@@ -17,6 +17,7 @@ from referee.vision.page.light import PX_PER_MM
 
 USUAL_TANK_MM = 6.5
 PLAUSIBLE_TANK_MM = (4.0, 10.0)  # for the middle one of a game's tanks
+POSSIBLE_TANK_MM = (2.8, 15.0)  # as the rules allow, and as measured
 FRAME_LENGTHS_MM = (297.0, 190.0, 120.0, 75.0, 45.0)  # from a whole sheet to a tight close-up
 LONGEST_FRAME_MM = 450.0
 SCAN_SHAPE = 0.012  # a picture this near a paper's shape is a scan of the whole sheet
@@ -94,15 +95,11 @@ def _edgeless_frame(photo: Pyramid, hints: Hints) -> PageView:
     options = []
     if shape:
         note = f"No edges are in view; taken as a scan of a whole {shape} sheet."
-        options.append((size.PAPERS_MM[shape][1], Scale("paper", 0.03, note)))
+        options.append((size.PAPERS_MM[shape][1], Scale("paper", 0.03, note), POSSIBLE_TANK_MM))
     if ruling:
-        options.append((length * ruling.usual_mm / ruling.period_mm, _scale_from(ruling)))
-    for wanted, scale in options:
-        fits = (
-            PLAUSIBLE_TANK_MM[0] < tank_mm * wanted / length < PLAUSIBLE_TANK_MM[1]
-            if amount
-            else wanted > 0.3 * longest
-        )
+        options.append((length * ruling.usual_mm / ruling.period_mm, _scale_from(ruling), PLAUSIBLE_TANK_MM))
+    for wanted, scale, (least_mm, most_mm) in options:
+        fits = least_mm < tank_mm * wanted / length < most_mm if amount else wanted > 0.3 * longest
         if fits and wanted < LONGEST_FRAME_MM:
             return PageView(whole_picture(photo, wanted), False, scale)
     if amount:

@@ -1,9 +1,14 @@
 """One plain turn in unlike looks. Weights that read any of them worse must not land."""
 
+import cv2
 import numpy as np
 import pytest
+import shapely
 from PIL import Image, ImageFilter, ImageOps
 
+import referee
+from referee.vision.marks.unexplained import VANISHED, share_left
+from referee.vision.page.negative import is_pale_on_dark
 from tests.vision.sketch import BLACK, BLUE, PENCIL, Sketch, places, plain, ring, webcam
 
 OPEN, FILLED, ARRIVED = [(25, 20), (50, 20), (75, 20)], [(25, 120), (50, 120), (75, 120)], (25, 50)
@@ -23,6 +28,8 @@ LOOKS = {
     "hard shadow": ({"look": under_a_hard_shadow}, BLUE, 48),
     "posterised": ({"look": lambda p: ImageOps.posterize(webcam(p).filter(ImageFilter.SHARPEN), 4)}, BLUE, 48),
     "squares": ({}, BLUE, 4),
+    "dark mode": ({"look": lambda picture: picture, "paper": (25, 25, 28)}, (255, 255, 255), 48),
+    "yellow on black paper": ({"paper": (40, 40, 40)}, (250, 220, 90), 48),
 }
 
 
@@ -62,3 +69,32 @@ def test_a_pale_photo_after_a_scan_is_placed_on_the_whole_sheet_and_not_on_a_tan
     sketch.line((50, 116.5), (50, 8), ink=BLUE)
     assert sketch.read().unseen == ()
     assert [shot.verdict for shot in sketch.match.record().shots] == ["destroyed"]
+
+
+def drawn_map(ground, ink, radius_px):
+    """A4 at 5 pixels a mm."""
+    picture = np.full((1485, 1050, 3), ground, np.uint8)
+    for x in range(175, 1000, 175):
+        cv2.circle(picture, (x, 150), radius_px, (ink,) * 3, 3, cv2.LINE_AA)
+        cv2.circle(picture, (x, 1330), radius_px, (ink,) * 3, cv2.FILLED, cv2.LINE_AA)
+    return picture
+
+
+def test_only_a_drawing_in_pale_ink_is_turned_into_its_negative():
+    dim_on_granite, clock = drawn_map(60, 15, 16), np.zeros((720, 1280, 3), np.uint8)
+    dim_on_granite[:40:8, ::40] = dim_on_granite[-40::8, ::40] = 255
+    cv2.putText(clock, "2026-01-01 12:00:00", (30, 60), cv2.FONT_HERSHEY_SIMPLEX, 1, (255,) * 3, 2)
+    assert [*map(is_pale_on_dark, (drawn_map(20, 240, 16), dim_on_granite, clock))] == [True, False, False]
+
+
+def test_a_scan_of_a4s_shape_is_a4_however_large_its_tanks():
+    assert referee.Match().add(drawn_map(255, 0, 30)).page.warp.size_mm == (210, 297)
+
+
+def test_a_rock_stays_though_a_photo_shows_it_a_little_out_of_place():
+    def picture(aside_px):
+        return cv2.circle(np.full((200, 200, 3), 200, np.uint8), (100 + aside_px, 100), 40, (20,) * 3, 1, cv2.LINE_AA)
+
+    rock, clear = shapely.Point(25, 25).buffer(10.2), np.ones((200, 200), bool)
+    moved, gone = (share_left(rock, now, picture(0), clear) for now in (picture(3), picture(300)))
+    assert gone < VANISHED < moved

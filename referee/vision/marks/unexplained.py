@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from referee.model.curves import Array, ring_resampled
+from referee.model.curves import Array, heading, ring_resampled
 from referee.model.shapes import Marks, Outline, Stroke
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, across, as_polyline, at_points, grown, patches
@@ -23,6 +23,7 @@ SHORTEST_PATCH_MM = 3.0  # less is a dot, or the overshoot of a circle
 AT_AN_END_MM = 2.5
 ON_EDGE_MM, OFF_EDGE_MM = (-1, -0.75, -0.5, -0.25, 0, 0.25), (1.25, 1.5, 1.75)
 VANISHED, IN_VIEW = 0.3, 0.8  # of the step at its edge in the photo before; and of that edge, which may be the sheet's
+SLIPS_MM = 0.7 * heading(np.arange(8) * np.pi / 4)
 WITNESSES = 10  # tanks
 
 
@@ -47,13 +48,19 @@ def lost_rocks(layers: Layers, bodies: Marks) -> list[Patch]:
     return [patch for patch in lost if not is_part_of_a_river(patch, layers)]
 
 
+def _step(picture: Array, band: Array) -> float:
+    levels = np.log(at_points(picture, band, PAPER_LEVEL).mean(axis=(0, 2)) + 1)
+    return float(levels.max() - levels[: len(ON_EDGE_MM)].min())  # a filter may turn a line white
+
+
 def share_left(area: BaseGeometry, page: Array, earlier: Array, clear: Array) -> float:
     """Of the step at its edge in the photo before; 1 if it is out of sight. Ruling evens out in the mean."""
     edge = ring_resampled(shapely.get_coordinates(shapely.get_exterior_ring(area)), 1.5)
     band = across(edge, ON_EDGE_MM + OFF_EDGE_MM, closed=True)
-    levels = (np.log(at_points(picture, band, PAPER_LEVEL).mean(axis=(0, 2)) + 1) for picture in (page, earlier))
-    now, before = (one.max() - one[: len(ON_EDGE_MM)].min() for one in levels)  # a filter may turn a line white
-    return float(now / before) if before > 0 and at_points(clear, band[:, 0], outside=1).mean() > IN_VIEW else 1.0
+    now, before = _step(page, band), _step(earlier, band)
+    if now < VANISHED * before:  # a thin line that is a little out of place evens out too
+        now = max(_step(page, band + slip) for slip in SLIPS_MM)
+    return now / before if before > 0 and at_points(clear, band[:, 0], outside=1).mean() > IN_VIEW else 1.0
 
 
 def vanished_among(
