@@ -19,6 +19,7 @@ ERROR_GAIN = 1.15  # the gauge's own estimate is a little low on a soft picture
 # Where an edge is less certain than this, a faint ring or a hook often lies beyond it, so its doubt grows faster.
 CLEAN_EDGE_MM, WIDEST_DOUBT_MM = 0.07, 0.6
 UNSEEN_SWERVE = 0.05  # radians: how far from straight on a tail may run where it cannot be seen
+LOST_BESIDE_INK_MM = 0.5  # blur hides so much of a line
 PASSAGES_KEPT = 256  # a live game is ruled afresh after each photo, and has some five to a shot
 Measure = Literal["gap", "overlap", "beyond", "tail"]
 
@@ -144,11 +145,18 @@ def _untouched(passage: _Passage, touch: Verdict) -> Contact:
     return Contact(outline, "missed", passage.entry_mm, "gap", gap, error, span, (Alternative(touch, gap, error),))
 
 
+def _ends_in(stroke: Stroke, outline: Outline) -> bool:
+    """A line that is lost just as it meets dark ink has more likely gone in than stopped there."""
+    unseen = np.outer([0, min(LOST_BESIDE_INK_MM, stroke.ends[1].overrun_mm)], stroke.tangents[-1])
+    return bool(shapely.contains_xy(outline.area, stroke.path_mm[-1] + unseen).any())
+
+
 @lru_cache(maxsize=PASSAGES_KEPT)
 def _passing(stroke: Stroke, outline: Outline, touch: Verdict) -> tuple[Contact | None, _Passage]:
     """The miss, if it is one, and the passage. No house rule bears on them."""
     passage = _Passage(stroke, stroke.nearby.get(outline.id, outline))
-    return None if stroke.ink.intersects(passage.outline.area) else _untouched(passage, touch), passage
+    touches = stroke.ink.intersects(passage.outline.area) or _ends_in(stroke, passage.outline)
+    return None if touches else _untouched(passage, touch), passage
 
 
 def _touch(stroke: Stroke, outline: Outline, rules: HouseRules, touch: Verdict) -> tuple[Contact, _Passage]:
@@ -188,7 +196,7 @@ def tank_contact(stroke: Stroke, tank: Outline, rules: HouseRules) -> Contact:
         return replace(contact, alternatives=(*contact.alternatives, Alternative("destroyed", -spare, error, doubt)))
     centre_mm = float(passage.along.min() + passage.along.max()) / 2
     past_centre = stroke.length_mm - (centre_mm if rules.past_centre_destroys else _exit_mm(passage, centre_mm))
-    if past_centre < 0 and passage.outline.area.contains(shapely.Point(stroke.path_mm[-1])):
+    if past_centre < 0 and _ends_in(stroke, passage.outline):
         further = Alternative("destroyed", -past_centre, tail_error, _tail_doubt(stroke, -past_centre), "end")
         span = np.array([stroke.path_mm[-1], stroke.path_mm[-1] - stroke.tangents[-1] * past_centre])
         alternatives = (*contact.alternatives, further)

@@ -93,6 +93,11 @@ def test_a_tail_that_might_reach_is_unsure(tail):
     assert (called.verdict, called.sure) == ("missed", False)
 
 
+def test_a_line_that_is_lost_at_the_edge_of_a_solid_tank_has_probably_touched_it():
+    lost, plain = (shot(stroke((50, 33), (50, 256.8), ends=(StrokeEnd(), StrokeEnd(0.5, mm)))) for mm in (6, 0))
+    assert (lost.verdict, lost.sure, plain.verdict) == ("disabled", False, "missed")
+
+
 def test_a_short_skip_counts_as_ink_but_is_unsure():
     short, long = (shot(open_fires(3.1, skip=(260 - half, 260 + half))) for half in (1.4, 4))
     assert (short.verdict, short.sure, long.verdict, long.sure) == ("disabled", False, "missed", False)
