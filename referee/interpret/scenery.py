@@ -108,13 +108,13 @@ def _armies_among(bands: Sequence[Band], opening: Sequence[Marks], length_mm: fl
 def with_scenery_apart(photos: Sequence[Marks], page: PageView, rules: HouseRules, fixes: Sequence[Told]) -> Marks:
     """The map, where a figure of no army is a rock; or, if it is small or might yet be a tank, awaits play to vouch."""
     marks, length_mm = photos[0], max(page.warp.size_mm)
-    if not page.edges_found and page.scale.error > WHOLE_SCAN_ERROR:
-        return marks  # in part of a sheet, nothing says where an army's end is
     figures = [circle for circle in marks.circles if circle.confidence >= SURE_CIRCLE]
     armies = _armies_among(_bands(figures, length_mm), photos[1 : OPENING + 1], length_mm)
-    tanks = [tank for army in armies for tank in army]
+    if not page.edges_found and page.scale.error > WHOLE_SCAN_ERROR:  # it may be part of a sheet, with parts of armies
+        armies = [army for army in armies if len(army) == (rules.tanks or USUAL_ARMY)]
     if len(armies) < (rules.sides or 2):
         return marks
+    tanks = [tank for army in armies for tank in army]
     unround = (circle for circle in marks.circles if not circle.is_round and circle.confidence >= UNVOUCHED)
     figures += [circle for circle in unround if circle.diameter_mm > SAME_SIZE * _size_mm(tanks)]  # small rocks
     circles, rocks = list[Circle](), list(marks.rocks)

@@ -22,7 +22,7 @@ from referee.model.shapes import Dash, Stroke
 CLOSE = 2.2  # a story that costs less than this more than the best is about a tenth as likely, and raises a doubt
 COST_PER_UNUSUAL_TANK, COST_PER_TANK_NOT_AS_TOLD = 1.5, 20.0
 COST_PER_ODD_TANK = 3.0, 6.0  # on a map, where a plain circle is a tank; and where it may be one that was left
-COST_OF_A_TURN = 1.5  # a photo mostly holds one side's marks
+COST_OF_A_TURN, COST_OF_ANOTHER_TURN = 1.5, 1.5  # a photo mostly holds one side's marks
 COST_OF_TWO_SHOTS_RUNNING, COST_OF_TWO_SHOTS_IN_A_TURN = 2.0, 6.0
 COST_OF_MOVING_ON = 1.6  # in the photo that shows it arrive or fire
 COST_OF_CANNOT_FIRE = 4.5
@@ -187,6 +187,8 @@ class Story:
                     puzzle.require(choices, [playing[photo][army]], most=0)
                     shots[photo][army] += choices if isinstance(mark, Stroke) else ()
         for photo in list(playing):
+            others = puzzle.choice(COST_OF_ANOTHER_TURN, len(playing[photo]))
+            puzzle.require(playing[photo].values(), [others], most=1)
             fired = [
                 c
                 for when, stroke in self.evidence.origins
@@ -199,9 +201,9 @@ class Story:
             )
         for pair in pairwise([0, *sorted(playing)]) if self._rules.take_turns else ():
             for army in self.evidence.armies:
-                others = [turn for photo in pair for other, turn in playing[photo].items() if other is not army]
+                between = [turn for photo in pair for other, turn in playing[photo].items() if other is not army]
                 twice = puzzle.choice(COST_OF_TWO_SHOTS_RUNNING, len(self._fired))
-                puzzle.require([choice for photo in pair for choice in shots[photo][army]], [*others, twice], most=1)
+                puzzle.require([choice for photo in pair for choice in shots[photo][army]], [*between, twice], most=1)
 
     def _circular(self, chosen: Chosen) -> Iterator[Condition]:
         """Ways that go round in a ring explain their circles with no tank at all."""

@@ -91,10 +91,17 @@ def test_the_circles_of_a_sheet_that_is_no_game_are_all_reported():
 
 
 def test_in_part_of_a_sheet_no_figure_is_taken_for_scenery():
-    (seen,) = readings(armies(figure(100, 150, 1.6)))
+    (seen,) = readings(armies(figure(100, 150, 1.6))[1:])  # a tank is out of the picture
     part = replace(seen, page=replace(seen.page, edges_found=False, scale=Scale("tanks", 0.3)))
     assert replay([part]).rocks == []
 
 
 def test_nobody_wins_on_a_sheet_where_nobody_fired():
     assert game([circle(50, 30), circle(50, 260, "filled"), scribble(50, 260)]).outcome is None
+
+
+def test_two_whole_armies_make_a_pebble_a_rock_in_a_picture_with_no_edges():
+    seen = readings(armies(figure(50, 150, 1.5)), [open_fires()])
+    page = replace(seen[0].page, edges_found=False, scale=Scale("tanks", 0.3))
+    record = replay([replace(reading, page=page) for reading in seen])
+    assert (len(states(record)), record.shots[0].verdict) == (10, "blocked")

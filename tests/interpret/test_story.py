@@ -338,3 +338,10 @@ def test_a_gap_is_no_foul_if_a_bowed_dash_may_lie_under_the_line_beside_it(aside
     older = stroke((50 + aside_mm, 257), (50 + aside_mm, 38))
     tanks = [circle(50, 30), circle(50 + aside_mm, 260, "filled")]
     assert flags(game(tanks, [older], [first, last, arrived])) == expected
+
+
+def test_an_even_line_is_fired_by_the_side_that_moved_and_not_back_through_its_target():
+    moved = trail(150, 260, way=(0, -1), style="filled")
+    even = stroke((150, 226.2), (150, 17), fade=0.0)
+    called = game(opposed(), [open_fires(WIDE)], [*moved, even]).shots[1]
+    assert (called.shooter, called.verdict, called.sure) == ("F2", "destroyed", True)
