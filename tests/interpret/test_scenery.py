@@ -105,3 +105,8 @@ def test_two_whole_armies_make_a_pebble_a_rock_in_a_picture_with_no_edges():
     page = replace(seen[0].page, edges_found=False, scale=Scale("tanks", 0.3))
     record = replay([replace(reading, page=page) for reading in seen])
     assert (len(states(record)), record.shots[0].verdict) == (10, "blocked")
+
+
+def test_a_key_out_in_the_field_adds_no_tank_to_whole_armies():
+    record = game(armies(figure(160, 190), figure(160, 202, style="filled")))
+    assert (len(states(record)), [question.kind for question in record.questions]) == (10, ["figures"])
