@@ -14,7 +14,8 @@ from referee.rules.chance import SURE_CHANCE, Blur, Risks, Signs
 
 BLURS: tuple[Blur, ...] = get_args(Blur)
 # Where each number starts, how far it is expected to stray, and its least. A rare doubt stays near its start.
-SLOPE, POWER, MISREADING, SIGN = (2.0, 2.0, 0.1), (1.0, 0.5, 0.1), (-6.0, 3.0, -12.0), (0.0, 1.5, 0.0)
+# A lower power makes a false minimum, in which no margin is ever enough.
+SLOPE, POWER, MISREADING, SIGN = (2.0, 2.0, 0.1), (1.0, 0.5, 0.6), (-6.0, 3.0, -12.0), (0.0, 1.5, 0.0)
 DOUBT = (logit(0.2), 1.0, logit(1 - SURE_CHANCE))  # the simulator lacks much of what a doubt was written for
 PARTS = ([SLOPE, POWER] * len(BLURS), [DOUBT] * len(Why), [MISREADING], [SIGN] * len(Signs._fields))
 
