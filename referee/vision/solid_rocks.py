@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from referee.model.curves import Array, normals
+from referee.vision.ink.cover import SMALLEST_OBJECT_MM2
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, at_points, disc, grown, patches
 from referee.vision.ink.regions import cells_of
@@ -19,6 +20,7 @@ LIGHTEST = (0.87 * PAPER_LEVEL, 0.65 * PAPER_LEVEL)  # for a pale fill, and for 
 NO_LINE = np.ones((11, 11), np.uint8)  # broader than any pen
 EVEN = 0.06 * PAPER_LEVEL  # how far its fill may vary
 KNOWN = (Layer.ROCK, Layer.FILLED_TANK, Layer.SCRIBBLE)
+PLAINLY_KNOWN, MAY_BE_A_TANK = 0.9, 0.2  # chances
 OUTLINE_LEVEL = PAPER_LEVEL // 2
 INSIDE_MM, OUTSIDE_MM, OUTLINE_MM = 1.5, 1.0, 0.5
 
@@ -40,9 +42,9 @@ def with_solid_rocks(layers: Layers, flat: Flat, shows_through: bool) -> tuple[L
     grey, fills = cv2.blur(ink_grey(flat.image), (3, 3)), np.zeros_like(flat.in_view)
     for lightest in LIGHTEST[shows_through:]:  # then a pale fill is on the back
         broad = cv2.morphologyEx((grey < lightest).view(np.uint8), cv2.MORPH_OPEN, NO_LINE).view(bool)
-        for patch in patches(broad, LEAST_LONE_MM2):
+        for patch in patches(broad, SMALLEST_OBJECT_MM2):
             hidden, *known = (patch.values(layers[layer]).mean() for layer in (Layer.HIDDEN, *KNOWN))
-            is_known = sum(known) - hidden > 0.9
+            is_known = sum(known) - hidden > (PLAINLY_KNOWN if patch.area_mm2 > LEAST_LONE_MM2 else MAY_BE_A_TANK)
             fills[patch.window] |= patch.mask & (not is_known and _is_drawn(patch, grey, flat))
     if not fills.any():
         return layers, flat, fills

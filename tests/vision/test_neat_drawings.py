@@ -40,6 +40,17 @@ def test_a_box_or_a_patch_of_even_colour_is_a_rock_and_blocks_a_ruled_shot(look,
     assert (shot.verdict, shot.sure) == ("blocked", True)
 
 
+@pytest.mark.parametrize("outline", [ring(0, 0, 5.6), np.array([(-11, -1.6), (11, -1.6), (11, 1.6), (-11, 1.6)])])
+def test_a_small_black_disc_or_wall_blocks_a_shot(outline):
+    sketch = with_armies(lambda picture: picture, 12)
+    for x in (21, 79):  # as far apart as a ring binder's holes
+        sketch.line(*np.vstack([outline, outline[0]]) + np.array([x, 70]), ink=(0, 0, 0), solid=True)
+    sketch.read()
+    sketch.line((25, 15.6), (20, 100), ink=BLUE)
+    sketch.read()
+    assert [shot.verdict for shot in sketch.match.record().shots] == ["blocked"]
+
+
 def test_a_thing_that_casts_a_shadow_is_not_taken_for_a_patch_of_colour():
     sketch = with_armies()
     ImageDraw.Draw(shadow := sketch.picture.convert("L").point(lambda _: 0)).polygon(

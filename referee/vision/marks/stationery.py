@@ -15,6 +15,7 @@ from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PX_PER_MM
 
 HOLE_INSET_MM = 16.5  # punches put a hole's middle 9 to 15 mm from the edge
+LARGEST_HOLE_MM = 11.5  # 8 mm, on an A5 sheet that is taken for A4
 HOLE_ROUNDNESS = 0.032  # the spread of the radius, as a share of it; half that along the ends, where tanks stand
 PLAIN_TANK, RAGGED = 0.9, 12  # a hole that the network half takes for a tank is outlined so much less evenly
 INKED_RIM = 0.25  # of darkness, all round: a hole that shows a pale table has only a crescent of shadow
@@ -87,6 +88,8 @@ def is_punched(circle: Circle, flat: Flat, has_edges: bool) -> bool:
     unevenness, reach = radii.std() / radii.mean(), round((radii.mean() + 1) * PX_PER_MM)
     is_round = unevenness < HOLE_ROUNDNESS
     is_ragged = is_dark and circle.confidence < PLAIN_TANK and unevenness < RAGGED * HOLE_ROUNDNESS
+    if circle.diameter_mm > LARGEST_HOLE_MM:
+        return False
     for dark, across, along, is_by_the_edge in _both_ways(circle, flat):
         extent_mm, width_mm = np.divide(dark.shape, PX_PER_MM)
         if is_by_the_edge and (unevenness < HOLE_ROUNDNESS / 2 if extent_mm < width_mm else is_round or is_ragged):
