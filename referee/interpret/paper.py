@@ -54,6 +54,7 @@ def _scaled(marks: Marks, share: float) -> Marks:
             ends=(first, last),
             nearby={number: outline(near) for number, near in old.nearby.items()},
             unmapped=tuple(map(outline, old.unmapped)),
+            ghosts=tuple(map(outline, old.ghosts)),
         )
 
     return Marks(

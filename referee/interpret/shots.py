@@ -65,7 +65,12 @@ class Scene:
     @property
     def may_lack_a_tank(self) -> bool:
         """Unless the map gave every army its full number, tank-sized ink that is not counted may be one more."""
-        return len(self.began_with) < 2 or set(self.began_with.values()) != {self.rules.tanks or USUAL_ARMY}
+        return self.is_uneven or set(self.began_with.values()) != {self.rules.tanks or USUAL_ARMY}
+
+    @property
+    def is_uneven(self) -> bool:
+        """Then even a very pale figure may be a tank."""
+        return len(self.began_with) < 2 or len(set(self.began_with.values())) > 1
 
     def owner(self, place: Place | None) -> Journey | None:
         return self._owners.get(place)
@@ -241,7 +246,8 @@ def _why_unsure(place: Place, stroke: Stroke, photo: int, scene: Scene, is_dated
     left_undrawn = any(way.start is place and way.photo <= photo and not way.end.drawn for way in owner.ways)
     is_undated = (not is_dated and owner.ways) or place.circle in scene.photos[photo].undated
     has_leapt = bool(photo) and any(way.end is place and way.photo == photo and not way.marks for way in owner.ways)
-    if is_undated or left_undrawn or has_leapt or story.may_differ_at(place, photo):
+    is_gone = any(area.contains(place.circle.area.centroid) for area in scene.photos[photo].vanished)
+    if is_undated or left_undrawn or has_leapt or (stands and is_gone) or story.may_differ_at(place, photo):
         return Why.MAY_BE_ELSEWHERE if stands else Why.MAY_BE_HERE
     return None
 
@@ -253,7 +259,7 @@ def _unsure_circles(origin: Origin, photo: int, scene: Scene, is_dated: bool) ->
         is_own = shooter is not None and place in shooter.places
         if not is_own and (why := _why_unsure(place, stroke, photo, scene, is_dated)):
             yield UnsureCircle(place.circle, Doubt(why, scene.name_at(place)))
-    for ring in stroke.unmapped if scene.may_lack_a_tank else ():
+    for ring in stroke.unmapped * scene.may_lack_a_tank + stroke.ghosts * scene.is_uneven:
         if ring.area.dwithin(onward, BESIDE_MM):
             yield UnsureCircle(Circle(-1, ring.points_mm, ring.errors_mm + 0.3), Doubt(Why.UNCOUNTED_CIRCLE))
 

@@ -33,7 +33,7 @@ from referee.vision.registration.align import Anchor
 from referee.vision.registration.register import CONVINCING, LEAST_INK_PX, WEAK_FIT, Registration, register
 from referee.vision.repeats import has_same_ink
 from referee.vision.sheet import Sheet, anchor_of, inked, is_bare, with_photo
-from referee.vision.show_through import without_show_through
+from referee.vision.show_through import LEAST_PALE_SIDE, without_show_through
 from referee.vision.solid_rocks import with_solid_rocks
 from referee.vision.spread import page_in_play
 from referee.vision.unseen import Masks, areas_of, glare_apart, is_large, light_on, spoilt_in, with_cut_marks
@@ -116,7 +116,8 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
         photo = compare_first(replace(prepared, given_corners_px=corners_px), hints, lenient)
         sheet = photo.sheet and replace(photo.sheet, has_facing_page=True)
         return replace(photo, sheet=sheet, warning=photo.warning or FACING_PAGE)
-    layers, shows_through = without_show_through(layers, flat)
+    layers, ghosts = without_show_through(layers, flat)
+    shows_through = len(ghosts) >= LEAST_PALE_SIDE
     layers, flat, solid = with_solid_rocks(layers, taken := flat, shows_through)
     hidden, spoilt = glare_apart(hidden_in(layers), lit, spoilt)
     if np.count_nonzero(flat.in_view & ~hidden) < LEAST_BARE * np.count_nonzero(flat.in_view) * page.edges_found:
@@ -140,7 +141,7 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     anchor = Anchor(anchor_of(taken, ink, clear), page.warp.size_mm)
     seen = np.logical_or.reduce([clear, *spoilt.values()])  # taken for bare, so that what is there shows as new
     sheet = Sheet(page, page.edges_found, taken.image, taken.dark, ink, ink, seen, anchor, taken)
-    sheet = replace(sheet, unseen=photo.unseen, paper_level=float(np.median(lit)))
+    sheet = replace(sheet, unseen=photo.unseen, ghosts=ghosts, paper_level=float(np.median(lit)))
     note = SHOWS_THROUGH if shows_through else SOLID_ROCK if solid.any() else None
     return replace(photo, sheet=sheet, warning=problem or note)
 

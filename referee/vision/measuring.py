@@ -9,7 +9,7 @@ import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import Array
-from referee.model.shapes import Circle, InkBox, Marks, Outline, Rock
+from referee.model.shapes import Circle, InkBox, Marks, Outline, Rock, beside
 from referee.model.warp import Warp
 from referee.runtime import networks
 from referee.vision.ink.layers import Layer
@@ -19,7 +19,7 @@ from referee.vision.ink.segment import Layers
 from referee.vision.marks.find import find_marks
 from referee.vision.marks.gained import Surroundings
 from referee.vision.marks.gauge import Gauge
-from referee.vision.marks.nearby import cells_near_bodies, with_nearby, with_own_outlines
+from referee.vision.marks.nearby import NEAR_MM, cells_near_bodies, with_nearby, with_own_outlines
 from referee.vision.marks.rings import unmapped_rings
 from referee.vision.marks.unexplained import share_left, vanished_among, with_unexplained
 from referee.vision.page.flatten import Flat, Pyramid
@@ -49,6 +49,7 @@ class Before:
     seen: Array
     outlines: tuple[Outline, ...]
     unexplained: tuple[BaseGeometry, ...]
+    ghosts: tuple[Outline, ...]
     next_id: int
 
 
@@ -91,9 +92,15 @@ def measured(now: Now, before: Before | None) -> Measured:
     marks = with_own_outlines(find_marks(layers, gauge, around, known, count(before.next_id)), gauge)
     unmapped = unmapped_rings(layers, old_ink, marks.strokes, known + marks.circles + marks.rocks)
     strokes = tuple(
-        replace(with_nearby(stroke, known, marks.blots, gauge, now.alignment_error_mm), unmapped=unmapped)
+        replace(
+            with_nearby(stroke, known, marks.blots, gauge, now.alignment_error_mm),
+            unmapped=unmapped,
+            ghosts=tuple(beside(before.ghosts, stroke.rough_line, NEAR_MM)),
+        )
         for stroke in marks.strokes
     )
+    met = (tank.area for stroke in strokes for tank in beside(tanks, stroke.rough_line, NEAR_MM))
+    vanished += vanished_among([a for a in met if not any(b.area.intersects(a) for b in marks.blots)], tanks, left)
     bare = was_bare(now.flat.dark, before.look_dark) & ~old_ink & ~grown(~comparable, 1.5)
     chances = new_ink_chances(layers, now.flat, bare, before.look_dark)
     marks = replace(marks, strokes=strokes, vanished=tuple(a for a in vanished if a not in rocks), rocks_gone=gone)

@@ -59,7 +59,8 @@ def _reading(seen: Comparison, marks: Marks, new_ink: tuple[InkBox, ...] = ()) -
 
 def _history(sheet: Sheet) -> Before:
     last_id = max([0, *(outline.id for outline in sheet.outlines), *(stroke.id for stroke in sheet.strokes)])
-    return Before(sheet.look, sheet.look_dark, sheet.ink, sheet.seen, sheet.outlines, sheet.unexplained, last_id + 1)
+    pictures = sheet.look, sheet.look_dark, sheet.ink, sheet.seen
+    return Before(*pictures, sheet.outlines, sheet.unexplained, sheet.ghosts, last_id + 1)
 
 
 def sight_of(

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from referee.model.curves import Array
-from referee.model.shapes import Circle
+from referee.model.shapes import Circle, Outline
 from referee.vision.ink.masks import as_polyline, disc, grown, patches
 from referee.vision.ink.regions import cells_of
 from referee.vision.ink.segment import Layers, widened
@@ -36,8 +36,8 @@ def _over(tanks: Iterable[Circle], flat: Flat, beyond_mm: float) -> Array:
     return grown(discs.view(bool), beyond_mm)
 
 
-def without_show_through(layers: Layers, flat: Flat) -> tuple[Layers, bool]:
-    """A first photo's layers, read again with any such ink painted out; and whether there was much of it."""
+def without_show_through(layers: Layers, flat: Flat) -> tuple[Layers, tuple[Outline, ...]]:
+    """A first photo's layers, read again with any such ink painted out; and what in that ink looked like a tank."""
     size_mm = np.divide(flat.in_view.shape[::-1], PX_PER_MM)
     along, across = np.argsort(size_mm)[::-1]
     tanks = [tank for tank in detect_tanks(layers) if tank.confidence > LEAST_CHANCE]
@@ -52,7 +52,7 @@ def without_show_through(layers: Layers, flat: Flat) -> tuple[Layers, bool]:
     is_ghost = inks < PALE * min(armies, default=0)
     are_many = bool(is_ghost.sum() >= LEAST_PALE_SIDE)
     if not is_ghost.any() or (are_many and len(armies) < 2):
-        return layers, False
+        return layers, ()
     limit = min(ABOVE_GHOSTS * dark[is_ghost].max(), SPARED * min(armies))
     is_pale = cv2.dilate(flat.dark, disc(BESIDE_INK_MM)) < limit
     if are_many:  # a filled one may be darker than the limit, and so may a speck where pale lines cross
@@ -65,4 +65,5 @@ def without_show_through(layers: Layers, flat: Flat) -> tuple[Layers, bool]:
     paper = bare_paper(flat.image, round(WIDEST_INK_MM * PX_PER_MM))
     changed = widened(cells_of(grown(is_pale & (flat.dark > limit / 3), BESIDE_INK_MM)), 2)
     retouched = np.where(is_pale[..., None], paper, flat.image)
-    return layers.with_other_picture(retouched, changed), are_many
+    ghosts = tuple(Outline(0, tank.points_mm, tank.errors_mm) for tank in compress(tanks, is_ghost))
+    return layers.with_other_picture(retouched, changed), ghosts

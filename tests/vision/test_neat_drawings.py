@@ -51,6 +51,29 @@ def test_a_small_black_disc_or_wall_blocks_a_shot(outline):
     assert [shot.verdict for shot in sketch.match.record().shots] == ["blocked"]
 
 
+def test_a_shot_through_a_tank_too_pale_to_count_is_no_sure_miss():
+    sketch = Sketch()
+    for x in (20, 40, 60, 80):
+        sketch.tank(x, 20, ink=(195, 195, 195) if x == 40 else BLACK)
+        sketch.tank(x, 120, solid=True)
+    sketch.read()
+    sketch.line((40, 116.4), (40, 8))
+    sketch.read()
+    (shot,) = sketch.match.record().shots
+    assert shot.verdict == "destroyed" or not shot.sure
+
+
+def test_a_hit_on_a_tank_that_has_been_rubbed_out_is_unsure():
+    sketch = with_armies()
+    for x, y in ((14, 48), (84, 95)):
+        sketch.line(*ring(x, y, 10, 7))
+    sketch.read()
+    sketch.tank(50, 20, 4.5, ink=(250, 250, 250), solid=True)
+    sketch.line((50, 116.4), (50, 8))
+    sketch.read()
+    assert [shot.sure for shot in sketch.match.record().shots] == [False]
+
+
 def test_a_thing_that_casts_a_shadow_is_not_taken_for_a_patch_of_colour():
     sketch = with_armies()
     ImageDraw.Draw(shadow := sketch.picture.convert("L").point(lambda _: 0)).polygon(
