@@ -19,7 +19,7 @@ ERROR_GAIN = 1.15  # the gauge's own estimate is a little low on a soft picture
 # Where an edge is less certain than this, a faint ring or a hook often lies beyond it, so its doubt grows faster.
 CLEAN_EDGE_MM, WIDEST_DOUBT_MM = 0.07, 0.6
 UNSEEN_SWERVE = 0.05  # radians: how far from straight on a tail may run where it cannot be seen
-LOST_BESIDE_INK_MM = 0.5  # blur hides so much of a line
+LOST_BESIDE_INK_MM, ABRUPT_MM = 0.5, 1.0  # blur hides so much of a line; a tail with a larger error is fading
 PASSAGES_KEPT = 256  # a live game is ruled afresh after each photo, and has some five to a shot
 Measure = Literal["gap", "overlap", "beyond", "tail"]
 
@@ -146,8 +146,9 @@ def _untouched(passage: _Passage, touch: Verdict) -> Contact:
 
 
 def _ends_in(stroke: Stroke, outline: Outline) -> bool:
-    """A line that is lost just as it meets dark ink has more likely gone in than stopped there."""
-    unseen = np.outer([0, min(LOST_BESIDE_INK_MM, stroke.ends[1].overrun_mm)], stroke.tangents[-1])
+    """A plain line that is lost just as it meets dark ink has more likely gone in than stopped there."""
+    tail = stroke.ends[1]
+    unseen = np.outer([0, min(LOST_BESIDE_INK_MM, tail.overrun_mm) * (tail.error_mm < ABRUPT_MM)], stroke.tangents[-1])
     return bool(shapely.contains_xy(outline.area, stroke.path_mm[-1] + unseen).any())
 
 
