@@ -16,6 +16,7 @@ from referee.model.house_rules import HouseRules
 from referee.model.shapes import Circle, Dash, Marks, Stroke, StrokeEnd
 
 LANDING_MM = 4.0  # how far short of the new circle a flick's faint tail may seem to end
+SHAKY_END_MM = 9.0  # the tracer may lose so much of a line that is drawn slowly
 WAVERING_MM = 1.5  # how far a line that is drawn slowly strays from its tracing
 COST_OF_A_FLICK = -2.0  # a shot seldom happens to end at a circle of its own side
 COST_OF_A_LATE_CIRCLE = 1.0  # a photo may catch a flick before its circle is drawn
@@ -41,16 +42,17 @@ def _cost_of_moving(
 def flicks(photo: int, marks: Marks, places: Sequence[Place], rules: HouseRules) -> Iterator[Way]:
     """Each of this photo's strokes that leads from a place to a new circle. Short ones are tried as dashes anyway."""
     drawn = [place for place in places if place.drawn]
+    reach_mm = LANDING_MM if rules.move_by_flick else SHAKY_END_MM
     for stroke in marks.strokes if rules.move_by_flick else long_strokes(marks) if photo else ():
         dash = _as_dash(stroke, marks)
         for way in (stroke, stroke.reversed()):
             to_first, to_last = np.hypot(*(dash.path_mm[[0, -1]] - way.path_mm[0]).T)
             for end in (place for place in drawn if place.photo in (photo, photo + bool(photo))):
-                if (short_mm := end.circle.distance_mm(way.path_mm[-1])) > LANDING_MM:
+                if (short_mm := end.circle.distance_mm(way.path_mm[-1])) > reach_mm:
                     continue
                 for start in (place for place in drawn if place is not end and place.photo <= photo):
                     # The limit for a shot's origin is no limit here: a sloppy move is still a move.
-                    if (gap_mm := start.circle.distance_mm(way.path_mm[0])) < max(rules.max_origin_mm, LANDING_MM):
+                    if (gap_mm := start.circle.distance_mm(way.path_mm[0])) < max(rules.max_origin_mm, reach_mm):
                         cost = _cost_of_moving(way, start, end, photo, drawn, rules) - cost_of_no_shot(stroke, photo)
                         cost += max(gap_mm, 0) + max(short_mm, 0) / 2 + cost_of_direction(way)
                         if cost < np.inf:
