@@ -32,7 +32,7 @@ from referee.vision.paper import shows_paper
 from referee.vision.registration.align import Anchor
 from referee.vision.registration.register import CONVINCING, LEAST_INK_PX, WEAK_FIT, Registration, register
 from referee.vision.repeats import has_same_ink
-from referee.vision.sheet import Sheet, anchor_of, inked, is_bare, with_photo
+from referee.vision.sheet import Sheet, anchor_of, inked, with_photo
 from referee.vision.show_through import LEAST_PALE_SIDE, without_show_through
 from referee.vision.solid_rocks import with_solid_rocks
 from referee.vision.spread import page_in_play
@@ -125,7 +125,7 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     things = hidden & ~shade_among(hidden, flat)
     clear = flat.in_view & ~grown(things if page.edges_found else hidden, 1.5)  # with no edges, it may be the table
     layers.limit_new_to(clear)
-    ink = inked(layers, flat) & clear & ~is_bare(flat)
+    ink = inked(layers, flat) & clear
     check_crowding(layers, ink)
     # Plain ink is the best witness, since a pen's shadow is dark and soft. Blur may leave none.
     problem = _sharpness_problem(page, flat, ink if is_large(ink) else ink | (flat.dark > 0.15) & clear)

@@ -57,7 +57,7 @@ def inked(layers: Layers, flat: Flat) -> Array:
     """The network is shy of pale ink."""
     chance = layers[Layer.INK]
     ink: Array = (chance > 0.5) | ((chance > 0.1) & (flat.dark > PALE_INK))
-    return ink
+    return ink if layers.has_history else ink & ~is_bare(flat)
 
 
 def is_bare(flat: Flat) -> Array:
