@@ -112,7 +112,10 @@ def with_scenery_apart(photos: Sequence[Marks], page: PageView, rules: HouseRule
     armies = _armies_among(_bands(figures, length_mm), photos[1 : OPENING + 1], length_mm)
     whole = rules.tanks or USUAL_ARMY
     rows = [[figure for figure in army if _is_at_home(figure, army, armies, length_mm)] for army in armies]
-    armies = [row if len(row) >= whole else army for row, army in zip(rows, armies, strict=True)]
+    # Beside a whole army, a figure or two out in the field are strays. More may be another side.
+    armies = [
+        row if len(row) == whole > len(army) - LEAST_ARMY else army for row, army in zip(rows, armies, strict=True)
+    ]
     if not page.edges_found and page.scale.error > WHOLE_SCAN_ERROR:  # it may be part of a sheet, with parts of armies
         armies = [army for army in armies if len(army) == whole]
     if len(armies) < (rules.sides or 2):
