@@ -84,12 +84,12 @@ def is_punched(circle: Circle, flat: Flat, has_edges: bool) -> bool:
 
     With no edges in view, the picture's own may be the sheet's, or the holes may lie anywhere in it.
     """
+    if circle.diameter_mm > LARGEST_HOLE_MM:
+        return False
     radii, is_dark = np.hypot(*(circle.points_mm - circle.centre_mm).T), circle.style == "filled"
     unevenness, reach = radii.std() / radii.mean(), round((radii.mean() + 1) * PX_PER_MM)
     is_round = unevenness < HOLE_ROUNDNESS
     is_ragged = is_dark and circle.confidence < PLAIN_TANK and unevenness < RAGGED * HOLE_ROUNDNESS
-    if circle.diameter_mm > LARGEST_HOLE_MM:
-        return False
     for dark, across, along, is_by_the_edge in _both_ways(circle, flat):
         extent_mm, width_mm = np.divide(dark.shape, PX_PER_MM)
         if is_by_the_edge and (unevenness < HOLE_ROUNDNESS / 2 if extent_mm < width_mm else is_round or is_ragged):

@@ -23,7 +23,7 @@ SHORTEST_PATCH_MM = 3.0  # less is a dot, or the overshoot of a circle
 AT_AN_END_MM = 2.5
 ON_EDGE_MM, OFF_EDGE_MM = (-1, -0.75, -0.5, -0.25, 0, 0.25), (1.25, 1.5, 1.75)
 VANISHED, IN_VIEW = 0.3, 0.8  # of the step at its edge in the photo before; and of that edge, which may be the sheet's
-SLIPS_MM = 0.7 * heading(np.arange(8) * np.pi / 4)
+SLIPS_MM = 0.7 * heading(np.arange(8) * np.pi / 4)  # how far out of place a photo may lie
 WITNESSES = 10  # tanks
 
 
