@@ -6,8 +6,10 @@ import socket
 import subprocess
 import time
 from contextlib import suppress
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
+from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -31,8 +33,15 @@ def score() -> None:
 
 
 def ask(port: int, route: str, body: bytes | None = None) -> Any:
-    with urlopen(Request(f"http://127.0.0.1:{port}{route}", body), timeout=PATIENCE_S) as answer:
-        return json.load(answer)
+    try:
+        with urlopen(Request(f"http://127.0.0.1:{port}{route}", body), timeout=PATIENCE_S) as answer:
+            return json.load(answer)
+    except HTTPError as refusal:
+        # A quick computer reads photos faster than the server lets one client send them.
+        if refusal.code != HTTPStatus.TOO_MANY_REQUESTS:
+            raise
+        time.sleep(int(refusal.headers["retry-after"]))
+        return ask(port, route, body)
 
 
 def desk_once_idle(port: int) -> Any:
