@@ -13,6 +13,7 @@ from referee.model.shapes import DOT_MM, UNVOUCHED, Circle, Dash, Marks, PageVie
 LEAST_ARMY = 3
 SAME_SIZE = 1.35  # the most by which one hand's tanks differ
 IN_A_ROW_MM = 20.0
+MOST_LONE_DOTS = 10  # two for each tank
 HOME = 0.25  # of the sheet's length, at each end
 # Confidences: a figure so faint is forgotten, one in a home row is likely, and a dot in a row is plain.
 FAINTEST, IN_A_HOME_ROW, IN_A_TRAIL = 0.15, 0.6, 0.85
@@ -39,10 +40,13 @@ def _home_rows(marks: Marks, page: PageView) -> set[Circle]:
 
 
 def _dots_judged(dashes: Sequence[Dash]) -> Iterator[Dash]:
-    dots = {dash: dash.path_mm[0] for dash in dashes if dash.length_mm < DOT_MM}
-    for dash in dashes:
-        row = sum(np.hypot(*(at - dots[dash])) < IN_A_ROW_MM for at in dots.values()) if dash in dots else 0
-        yield replace(dash, confidence=max(dash.confidence, IN_A_TRAIL)) if row >= LEAST_ARMY else dash
+    """Where many stand alone, all are specks, as a photocopier or a scanner's filter leaves them."""
+    dots = [dash for dash in dashes if dash.length_mm < DOT_MM]
+    places = np.reshape([dot.path_mm[0] for dot in dots], (-1, 2))
+    in_rows = {dot for dot in dots if (np.hypot(*(places - dot.path_mm[0]).T) < IN_A_ROW_MM).sum() >= LEAST_ARMY}
+    yield from (dash for dash in dashes if dash.length_mm >= DOT_MM)
+    for dot in dots if len(dots) - len(in_rows) <= MOST_LONE_DOTS else ():
+        yield replace(dot, confidence=max(dot.confidence, IN_A_TRAIL)) if dot in in_rows else dot
 
 
 def with_figures_judged(photos: Sequence[Marks], page: PageView) -> list[Marks]:

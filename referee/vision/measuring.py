@@ -21,6 +21,7 @@ from referee.vision.marks.gained import Surroundings
 from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.nearby import NEAR_MM, cells_near_bodies, with_nearby, with_own_outlines
 from referee.vision.marks.rings import unmapped_rings
+from referee.vision.marks.spurs import with_spurs
 from referee.vision.marks.unexplained import share_left, vanished_among, with_unexplained
 from referee.vision.page.flatten import Flat, Pyramid
 from referee.vision.sheet import inked
@@ -66,7 +67,7 @@ def _finished(marks: Marks, now: Now, chances: Array, bare: Array, clear: Array)
     new, mask = new_patches(chances, bare, clear, now.has_edges), np.zeros(bare.shape, bool)
     for patch in new:
         mask[patch.window] |= patch.mask
-    marks = with_unexplained(marks, now.layers, mask & bare & (chances > PLAINLY_NEW))
+    marks = with_unexplained(with_spurs(marks, now.layers, now.flat), now.layers, mask & bare & (chances > PLAINLY_NEW))
     return marks, tuple(named(patch, now.layers) for patch in new)
 
 

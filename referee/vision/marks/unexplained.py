@@ -24,6 +24,7 @@ AT_AN_END_MM = 2.5
 ON_EDGE_MM, OFF_EDGE_MM = (-1, -0.75, -0.5, -0.25, 0, 0.25), (1.25, 1.5, 1.75)
 VANISHED, IN_VIEW = 0.3, 0.8  # of the step at its edge in the photo before; and of that edge, which may be the sheet's
 SLIPS_MM = 0.7 * heading(np.arange(8) * np.pi / 4)  # how far out of place a photo may lie
+LEAST_STEP = 0.005  # in log level: one of a picture's own
 WITNESSES = 10  # tanks
 
 
@@ -48,19 +49,23 @@ def lost_rocks(layers: Layers, bodies: Marks) -> list[Patch]:
     return [patch for patch in lost if not is_part_of_a_river(patch, layers)]
 
 
-def _step(picture: Array, band: Array) -> float:
-    levels = np.log(at_points(picture, band, PAPER_LEVEL).mean(axis=(0, 2)) + 1)
-    return float(levels.max() - levels[: len(ON_EDGE_MM)].min())  # a filter may turn a line white
+def _steps(picture: Array, band: Array) -> Array:
+    """The mean's, which sees an edge along a part of the band; and the median's, which ruling along a part leaves be."""
+    grey = at_points(picture, band, PAPER_LEVEL).mean(axis=2)
+    levels = np.log(np.add([grey.mean(axis=0), np.median(grey, axis=0)], 1))
+    steps: Array = levels.max(axis=1) - levels[:, : len(ON_EDGE_MM)].min(axis=1)  # a filter may turn a line white
+    return steps
 
 
 def share_left(area: BaseGeometry, page: Array, earlier: Array, clear: Array) -> float:
-    """Of the step at its edge in the photo before; 1 if it is out of sight. Ruling evens out in the mean."""
+    """Of the step at its edge in the photo before; 1 if it is out of sight."""
     edge = ring_resampled(shapely.get_coordinates(shapely.get_exterior_ring(area)), 1.5)
     band = across(edge, ON_EDGE_MM + OFF_EDGE_MM, closed=True)
-    now, before = _step(page, band), _step(earlier, band)
-    if now < VANISHED * before:  # a thin line that is a little out of place evens out too
-        now = max(_step(page, band + slip) for slip in SLIPS_MM)
-    return now / before if before > 0 and at_points(clear, band[:, 0], outside=1).mean() > IN_VIEW else 1.0
+    now, before = _steps(page, band), _steps(earlier, band)
+    if (now < VANISHED * before).any():  # a thin line that is a little out of place evens out
+        now = np.max([_steps(page, band + slip) for slip in SLIPS_MM], axis=0)
+    is_in_view = at_points(clear, band[:, 0], outside=1).mean() > IN_VIEW
+    return float(((now + LEAST_STEP) / (before + LEAST_STEP)).min()) if is_in_view else 1.0
 
 
 def vanished_among(

@@ -1,0 +1,76 @@
+"""Thin ink that sticks out of a tank or a rock: a gun, a sharp tip, or the overshoot of an outline.
+
+The network and the gauge both round it off, yet a shot that touches it has touched that body.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from referee.model.curves import Array, nearest_of, ring_resampled
+from referee.model.shapes import AnyOutline, Circle, Marks, Outline, beside
+from referee.vision.ink.layers import Layer
+from referee.vision.ink.masks import Patch, as_polyline, at_points, patches
+from referee.vision.ink.segment import Layers
+from referee.vision.marks.bodies import darkness_round
+from referee.vision.marks.strips import ALONG_MM
+from referee.vision.page.flatten import Flat
+from referee.vision.page.light import PX_PER_MM
+
+FRINGE_MM, JOINED_MM = 0.3, 0.7  # ink seems to reach so far past a measured edge; a spur begins within the second
+SHORTEST_MM, LONGEST_HOOK_MM, LONGEST_TIP_MM = 0.5, 2.0, 30.0
+LONGEST_GUN = 0.8  # of its tank's diameter
+SAME_PEN = 0.5  # of a darkness
+CLEAR_MM = 1.25  # all round a spur. Ruling, a crease or a trail goes on
+ERROR_PER_MM, MOST_ERROR_MM = 0.4, 0.8  # it may be some other mark after all
+OTHER_MARKS = (Layer.SHOT, Layer.DASH, Layer.CROSS, Layer.SMOKE, Layer.SCRIBBLE)
+
+
+def _longest_mm(body: Outline) -> float:
+    if not isinstance(body, Circle):
+        return LONGEST_TIP_MM
+    return LONGEST_HOOK_MM if body.is_round else LONGEST_GUN * body.diameter_mm
+
+
+def _spur(ink: Patch, body: Outline, flat: Flat, new_ink: Array) -> BaseGeometry | None:
+    """That ink's own area, if it is a spur of this body."""
+    if (dark := float(np.percentile(ink.values(flat.dark), 80))) <= SAME_PEN * np.median(darkness_round(body, flat)):
+        return None
+    contour = Patch(ink.window, ink.mask & (flat.dark[ink.window] >= min(dark, SAME_PEN * dark))).contour_mm()
+    if not SHORTEST_MM < shapely.distance(body.area, shapely.points(contour)).max() < _longest_mm(body):
+        return None
+    spur = shapely.LineString([*contour, contour[0]]).buffer(0.5 / PX_PER_MM, quad_segs=1)
+    around = shapely.get_coordinates(spur.buffer(CLEAR_MM, quad_segs=2).boundary.segmentize(ALONG_MM))
+    around = around[~shapely.dwithin(body.area, shapely.points(around), JOINED_MM)]
+    goes_on = at_points(flat.dark, around) > np.interp(np.median(ink.values(new_ink)), (0.7, 0.95), (0.7, 1.5)) * dark
+    return None if goes_on.any() else spur
+
+
+def _joined(body: AnyOutline, spurs: Sequence[BaseGeometry]) -> AnyOutline:
+    if not spurs:
+        return body
+    necks = shapely.buffer(shapely.shortest_line(body.area, shapely.get_parts(spurs)), FRINGE_MM)
+    whole = max(shapely.get_parts(shapely.union_all([body.area, *spurs, *necks])), key=lambda part: part.area)
+    edge = ring_resampled(shapely.get_coordinates(shapely.get_exterior_ring(whole)), ALONG_MM)
+    doubt_mm = np.minimum(ERROR_PER_MM * shapely.distance(body.area, shapely.points(edge)), MOST_ERROR_MM)
+    return replace(body, points_mm=edge, errors_mm=np.hypot(body.errors_mm[nearest_of(edge, body.points_mm)], doubt_mm))
+
+
+def with_spurs(marks: Marks, layers: Layers, flat: Flat) -> Marks:
+    if not (bodies := [*marks.circles, *marks.rocks]):
+        return marks
+    loose, spurs = (layers[Layer.NEW_INK] > 0.4).view(np.uint8), defaultdict(list)
+    for body in bodies:
+        cv2.fillPoly(loose, as_polyline(body.area.buffer(FRINGE_MM, quad_segs=2).exterior), 0)
+    for ink in patches(loose.view(bool), 0.1):
+        if all(ink.values(layers[layer]).mean() < 0.5 for layer in OTHER_MARKS):
+            near = beside(bodies, shapely.MultiPoint(ink.contour_mm()), JOINED_MM)
+            if len(near) == 1 and (spur := _spur(ink, near[0], flat, layers[Layer.NEW_INK])):
+                spurs[near[0]].append(spur)
+    circles, rocks = ([_joined(body, spurs[body]) for body in kind] for kind in (marks.circles, marks.rocks))
+    return replace(marks, circles=tuple(circles), rocks=tuple(rocks))
