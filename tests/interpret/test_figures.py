@@ -44,3 +44,8 @@ def test_a_dot_is_a_dash_whichever_way_its_ink_points(count, expected):
 
 def test_a_stray_dot_beside_a_tank_is_no_move():
     assert not game(opposed(), [dot(50, 37, 0)]).turns
+
+
+def test_specks_all_over_a_photocopy_are_no_move_where_three_fall_in_a_row():
+    specks = [dot(x, y, 0) for x in range(80, 200, 30) for y in range(70, 220, 30)]
+    assert not game(opposed(), [*specks, *(dot(50, y, 0) for y in (38, 44, 50))]).turns

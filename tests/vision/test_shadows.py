@@ -21,6 +21,14 @@ def test_a_fingertips_shadow_vanishes_from_squared_paper_and_a_pencil_outline_do
     assert (area in vanished) != is_drawn
 
 
+def test_a_shadow_vanishes_though_one_of_its_sides_lay_along_a_ruled_line():
+    paper = np.full((200, 200, 3), PAPER_LEVEL, np.uint8)
+    paper[:, 60::32] = paper[:, 61::32] = 110
+    earlier = (paper * cv2.rectangle(np.ones(paper.shape), (60, 60), (140, 140), [0.85] * 3, -1)).astype(np.uint8)
+    area = shapely.box(15, 15, 35, 35)
+    assert vanished_among([area], [], lambda one: share_left(one, paper, earlier, np.ones((200, 200), bool)))
+
+
 def test_an_outline_that_a_filter_has_turned_white_has_not_vanished():
     earlier, now = (
         cv2.circle(np.full((200, 200, 3), paper, np.uint8), (100, 100), 39, [ink] * 3, 2)

@@ -80,11 +80,11 @@ def _parted(course: Array, within: Array, begins: Array) -> list[Dash]:
     return [Dash(resampled(course[start:stop], 2 * ALONG_MM), error_mm)]
 
 
-def _measured(line_mm: Array, dashes: Array, gauge: Gauge) -> list[Dash]:
-    """The dashes on a rough line. Past any trace in the `dashes` layer, the arm of a cross would pass for more."""
+def _measured(line_mm: Array, lines: Array, gauge: Gauge) -> list[Dash]:
+    """The dashes on a rough line. Past any trace of it in `lines`, the arm of a cross would pass for more."""
     within, begins = gauge.along_dashes(course := course_through(line_mm, SHOWN_MM))
     first, last = np.linalg.norm(course - line_mm[[0, -1], None], axis=2).argmin(axis=1)
-    traces = at_points(dashes, across(course, ASIDE_MM)).max(axis=1) > A_TRACE
+    traces = at_points(lines, across(course, ASIDE_MM)).max(axis=1) > A_TRACE
     is_within = (within > 0.5) & (np.convolve(traces, np.ones(2 * round(LOST_TIP_MM / ALONG_MM) + 1), "same") > 0)
     for start, stop in runs(is_within):
         is_within[start:stop] = min(stop, last) - max(start, first) > 2
@@ -102,7 +102,7 @@ def _short_lines(lines: Array, dashes: Array, gauge: Gauge) -> Iterator[Dash]:
             continue
         line = _follow(seed_mm, heading(angle), lines)
         is_likely = length(line) > DOT_MM and is_free(line) and at_points(dashes, line).mean() > DASH_LIKE / 3
-        found = [dash for dash in (_measured(line, dashes, gauge) if is_likely else ()) if is_free(dash.path_mm)]
+        found = [dash for dash in (_measured(line, lines, gauge) if is_likely else ()) if is_free(dash.path_mm)]
         paths = [dash.path_mm for dash in found]
         cv2.polylines(claimed, as_polyline(*paths), False, 1, DASH_WIDTH_PX)
         cv2.polylines(tried, as_polyline(*paths or [line], np.array([seed_mm] * 2)), False, 1, DASH_WIDTH_PX)

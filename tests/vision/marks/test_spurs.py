@@ -1,0 +1,49 @@
+"""Thin ink that sticks out of a body is a part of it."""
+
+import numpy as np
+import pytest
+
+from tests.vision.sketch import Sketch, ring
+
+PALE_BLUE = (150, 170, 215)
+
+
+def with_armies(sides=48):
+    sketch = Sketch()
+    for x in (20, 45, 70):
+        sketch.tank(x, 15, 5, sides)
+        sketch.tank(x, 125, 5, sides, solid=True)
+    return sketch
+
+
+def test_a_shot_across_the_tip_of_a_rock_is_blocked():
+    sketch = with_armies()
+    sketch.line(*ring(22, 70, 11, 24)[2:-3], (47, 68), ring(22, 70, 11, 24)[2])
+    sketch.line((47, 68), (49.5, 67.6))
+    sketch.read()
+    sketch.line((46, 20.4), (49.5, 100))
+    sketch.read()
+    assert [shot.verdict for shot in sketch.match.record().shots] == ["blocked"]
+
+
+def test_a_tank_reaches_to_the_end_of_its_gun():
+    sketch = with_armies(sides=4)
+    for x in (20, 45, 70):
+        sketch.line((x + 3.5, 15), (x + 8, 15), width_mm=0.7)
+    reaches = sorted(tank.area.bounds[2] for tank in sketch.read().circles if tank.style == "open")
+    assert reaches == pytest.approx([28.35, 53.35, 78.35], abs=0.4)
+
+
+def test_neither_ruling_nor_a_dash_that_touches_a_tank_is_a_part_of_it():
+    sketch = Sketch()
+    for y in np.arange(3, 140, 8.0):
+        sketch.line((0, y), (100, y), ink=PALE_BLUE, width_mm=0.35)
+    for x in (20, 45, 70):
+        sketch.tank(x, 20)
+        sketch.tank(x, 122, solid=True)
+    tanks = sketch.read().circles
+    for y in (25, 32, 39):
+        sketch.line((45, y), (45, y + 5))
+    sketch.tank(45, 47)
+    tanks += sketch.read().circles
+    assert [np.ptp(tank.points_mm, axis=0).max() for tank in tanks] == pytest.approx([6.3] * 7, abs=0.6)
