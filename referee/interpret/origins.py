@@ -113,7 +113,8 @@ def _from_within(stroke: Stroke, photo: int, places: Sequence[Place]) -> Iterato
                 cost = float(np.interp(stroke.along_mm[apart_mm.argmin()], RUN_BACK_MM, COST_OF_RUNNING_BACK))
                 cost += COST_OF_ANOTHER_PEN * is_another_pens(stroke, circle)
                 onward = stroke.part(slice(leaves, None), (StrokeEnd(), stroke.ends[1]))
-                yield Origin(onward, place, 0.0, cost + cost_of_direction(stroke))
+                has_a_trail = 0 < place.photo == photo  # whose gaps make that end seem to fade
+                yield Origin(onward, place, 0.0, cost + (0 if has_a_trail else cost_of_direction(stroke)))
 
 
 def _points_back_to_one(stroke: Stroke, places: Sequence[Place]) -> bool:

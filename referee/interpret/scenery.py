@@ -86,7 +86,7 @@ def _has_played(band: Band, opening: Sequence[Marks]) -> bool:
 
 
 def _armies_among(bands: Sequence[Band], opening: Sequence[Marks], length_mm: float) -> list[Band]:
-    """None unless two face each other. More in one of their pens, at another size, are writing or pebbles."""
+    """None unless two face each other. More at another size are writing or pebbles, if in their pens or far fewer."""
     playing = [band for band in bands if _has_played(band, opening)]
     if len(playing) > 1 and sum(len(long_strokes(marks)) for marks in opening) >= IDLE_ROUNDS * len(bands):
         bands = playing
@@ -101,7 +101,10 @@ def _armies_among(bands: Sequence[Band], opening: Sequence[Marks], length_mm: fl
         band
         for band in (bands if pair else ())
         if any(_is_one_size(_size_mm(band), _size_mm(army)) for army in pair)
-        or not any(_is_one_pen(band[0], army[0]) for army in pair)
+        or (
+            not any(_is_one_pen(band[0], army[0]) for army in pair)
+            and (band in playing or len(band) >= min(map(len, pair)) - 1)
+        )
     ]
 
 

@@ -20,6 +20,7 @@ from referee.model.shapes import BLACK, Circle, Marks, PageView
 
 PLAIN_DASH = 0.85  # of confidence; scraps of ruling pass for dashes, but faintly
 FIRST_GAP_MM = 12.0  # at most, between a circle and the first dash from it
+LETTER_SIZE = 0.65  # of the usual tank: a worksheet has smaller Os, with dashed lines to write on
 MOST_CIRCLES = 300  # a sheet with more is no game, and is not searched for one
 
 _begun, _armies_on = Memo[bool](), Memo[Sequence[Army]]()
@@ -40,12 +41,14 @@ def has_begun(marks: Marks, rules: HouseRules) -> bool:
 
 
 def _shows_a_game(marks: Marks, rules: HouseRules) -> bool:
-    """A hyphen beside a circle is no game: it takes a shot from a circle, or a trail between two."""
+    """A hyphen beside a circle is no game: it takes a shot from a circle, or a trail between two that are no letters."""
     if len(marks.circles) > MOST_CIRCLES or not _shows_play(marks, marks.circles, rules):
         return False
     if _shows_play(Marks(strokes=tuple(long_strokes(marks))), marks.circles, rules):
         return True
-    ways, _ = dashed_ways(0, [marks], drawn_places([marks]), Ink([marks]), usual_diameter_mm(marks.circles), rules)
+    tank_mm = usual_diameter_mm(marks.circles)
+    places = [place for place in drawn_places([marks]) if place.circle.diameter_mm > LETTER_SIZE * tank_mm]
+    ways, _ = dashed_ways(0, [marks], places, Ink([marks]), tank_mm, rules)
     between = (way for way in ways if way.start.drawn and way.end.drawn and way.cost < 0)
     return any(
         dash.confidence >= PLAIN_DASH

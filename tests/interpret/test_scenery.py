@@ -9,7 +9,20 @@ import shapely
 from referee.model.correcting import Correcting
 from referee.model.shapes import Scale
 from referee.replay import replay
-from tests.shapes import WIDE, circle, filled_fires, flags, game, open_fires, readings, rock, scribble, states, stroke
+from tests.shapes import (
+    WIDE,
+    circle,
+    filled_fires,
+    flags,
+    game,
+    open_fires,
+    readings,
+    rock,
+    scribble,
+    states,
+    stroke,
+    trail,
+)
 
 GREEN = (0.1, 0.55, 0.2)
 
@@ -110,3 +123,9 @@ def test_two_whole_armies_make_a_pebble_a_rock_in_a_picture_with_no_edges():
 def test_a_key_out_in_the_field_adds_no_tank_to_whole_armies():
     record = game(armies(figure(160, 190), figure(160, 202, style="filled")))
     assert (len(states(record)), [question.kind for question in record.questions]) == (10, ["figures"])
+
+
+def test_a_worksheets_letters_are_no_side_and_its_dashed_lines_no_moves():
+    letters = [figure(x, y, 0.5, "filled", GREEN) for x, y in ((30, 90), (30, 115), (71.5, 90))]
+    record = game(armies(*letters, *trail(29, 90, [4] * 6, way=(1, 0), redrawn=False)))
+    assert (len(record.sides), len(states(record)), record.photos[0].vacated) == (2, 10, [])

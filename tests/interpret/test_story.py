@@ -345,3 +345,9 @@ def test_an_even_line_is_fired_by_the_side_that_moved_and_not_back_through_its_t
     even = stroke((150, 226.2), (150, 17), fade=0.0)
     called = game(opposed(), [open_fires(WIDE)], [*moved, even]).shots[1]
     assert (called.shooter, called.verdict, called.sure) == ("F2", "destroyed", True)
+
+
+def test_a_shot_that_is_traced_back_along_its_tanks_new_trail_does_not_fade_that_way():
+    moved, line = trail(50, 260, way=(0, -1), style="filled"), stroke((50, 248), (50, 17), fade=-0.6)
+    called = game(opposed(), [open_fires(WIDE, x=150)], [*moved, line]).shots[1]
+    assert (called.shooter, called.verdict) == ("F1", "destroyed")
