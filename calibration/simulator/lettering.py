@@ -32,8 +32,8 @@ def _any_text(rng: Rng, most: int) -> str:
     return "".join(rng.choice(LETTERS, rng.integers(4, most))).strip() + pick(rng, ["o", ".", "0", "e"])
 
 
-def paragraph(rng: Rng, at_mm: Array, angle: float, most_lines: int) -> list[Mark]:
-    size_mm, pen = log_uniform(rng, 3, 11), Pen(0.3, (rng.uniform(0.03, 0.3),) * 3)
+def paragraph(rng: Rng, at_mm: Array, angle: float, most_lines: int, largest_mm: float = 11) -> list[Mark]:
+    size_mm, pen = log_uniform(rng, 3, largest_mm), Pen(0.3, (rng.uniform(0.03, 0.3),) * 3)
     boldness, marks = pick(rng, [0, 0, 1]), []
     for row in range(rng.integers(1, most_lines + 1)):
         cover = _set_in_type(_any_text(rng, round(200 / size_mm)), boldness)

@@ -135,7 +135,10 @@ def _skirmish_window(rng: Rng, extras: Extras) -> Window:
 
 
 def _open_window(draw: Callable[[Rng, Manner], Drawing], rng: Rng, extras: Extras) -> Window:
-    return window_on(rng, *draw(rng, any_manner(rng, extras.real)), np.zeros(2), _zoom(rng), extras)
+    old, new = draw(rng, any_manner(rng, extras.real))
+    if rng.random() < 0.08:  # on a worksheet
+        (old or new)[:0] = paragraph(rng, rng.uniform(-45, (-25, 0)), 0, 16, largest_mm=5.5)
+    return window_on(rng, old, new, np.zeros(2), _zoom(rng), extras)
 
 
 def _bare_window(rng: Rng, extras: Extras) -> Window:

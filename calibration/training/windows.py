@@ -26,6 +26,7 @@ from calibration.simulator.real_ink import RealInk
 from calibration.simulator.scenery import any_scenery
 from calibration.simulator.skirmish import skirmish
 from calibration.training.backdrops import Backdrop, any_backdrop
+from calibration.training.printed_paper import with_school_ruling
 from referee.model.curves import Array, heading, rotated
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM, halved, levelled
 
@@ -134,6 +135,8 @@ def _paper(rng: Rng, fine: Canvas, look: Look) -> Array:
     if rng.random() < 0.25:
         stationery = replace(stationery, period_mm=stationery.period_mm * log_uniform(rng, 0.6, 2.6))
     sheet = blank_sheet(rng, fine, stationery, loose=True)
+    if stationery.ruling == "plain" and rng.random() < 0.4:
+        sheet = with_school_ruling(rng, sheet, fine.px_per_mm)
     if rng.random() < 0.06:
         sheet = with_binding(rng, sheet, rng.uniform(0, len(sheet), 2), any_angle(rng), fine.px_per_mm)
     if rng.random() < 0.14 and not look.filters:  # a filter makes the same even disc of a hole through a pad

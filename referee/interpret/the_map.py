@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from referee.interpret.armies import Army, armies_of
+from referee.interpret.armies import USUAL_ARMY, Army, armies_of
 from referee.interpret.hues import alike
 from referee.interpret.ink import Ink, long_strokes, merged
 from referee.interpret.places import drawn_places, usual_diameter_mm
@@ -41,11 +41,13 @@ def has_begun(marks: Marks, rules: HouseRules) -> bool:
 
 
 def _shows_a_game(marks: Marks, rules: HouseRules) -> bool:
-    """A hyphen beside a circle is no game: it takes a shot from a circle, or a trail between two that are no letters."""
+    """A hyphen beside a circle is no game: it takes a shot from a circle, or a trail between two."""
     if len(marks.circles) > MOST_CIRCLES or not _shows_play(marks, marks.circles, rules):
         return False
     if _shows_play(Marks(strokes=tuple(long_strokes(marks))), marks.circles, rules):
         return True
+    if len(marks.dashes) > 2 * USUAL_ARMY * rules.max_dashes:  # more than a round of moves: they are printed
+        return False
     tank_mm = usual_diameter_mm(marks.circles)
     places = [place for place in drawn_places([marks]) if place.circle.diameter_mm > LETTER_SIZE * tank_mm]
     ways, _ = dashed_ways(0, [marks], places, Ink([marks]), tank_mm, rules)

@@ -129,3 +129,11 @@ def test_a_worksheets_letters_are_no_side_and_its_dashed_lines_no_moves():
     letters = [figure(x, y, 0.5, "filled", GREEN) for x, y in ((30, 90), (30, 115), (71.5, 90))]
     record = game(armies(*letters, *trail(29, 90, [4] * 6, way=(1, 0), redrawn=False)))
     assert (len(record.sides), len(states(record)), record.photos[0].vacated) == (2, 10, [])
+
+
+def test_the_dashed_lines_of_handwriting_paper_are_no_moves():
+    guides = [dash for y in range(30, 280, 23) for dash in trail(0, y, [4] * 33, way=(1, 0), redrawn=False)]
+    tanks = armies()
+    bare = [dash for dash in guides if all(tank.distance_mm(dash.middle_mm) > 2 for tank in tanks)]
+    record = game([*tanks, *bare])
+    assert (len(states(record)), record.photos[0].vacated) == (10, [])

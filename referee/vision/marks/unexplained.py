@@ -50,7 +50,7 @@ def lost_rocks(layers: Layers, bodies: Marks) -> list[Patch]:
 
 
 def _steps(picture: Array, band: Array) -> Array:
-    """The mean's, which sees an edge along a part of the band; and the median's, which ruling along a part leaves be."""
+    """Of the mean, which shows an edge along only a part; and of the median, which hides ruling along a part."""
     grey = at_points(picture, band, PAPER_LEVEL).mean(axis=2)
     levels = np.log(np.add([grey.mean(axis=0), np.median(grey, axis=0)], 1))
     steps: Array = levels.max(axis=1) - levels[:, : len(ON_EDGE_MM)].min(axis=1)  # a filter may turn a line white
