@@ -24,6 +24,7 @@ AMONG = 0.15  # likewise: so near an army a figure may be its tank, whatever col
 WHOLE_SCAN_ERROR = 0.05  # a picture with no edges, whose scale is this well known, is a whole sheet
 AS_LARGE = 0.9  # of a tank's diameter: measuring cannot tell such a figure from one that is no smaller
 ONE_PEN = 1.5 * DIFFERENT_HUE  # wider than what parts two sides, since a tank taken for scenery is the worse mistake
+ANOTHER_HAND = 2.0  # how much larger or smaller one more player may draw a tank
 OPENING, IDLE_ROUNDS = 12, 2  # in so many photos, a side that lets so many rounds pass is none
 ROUNDED, LONGEST_ROCK_MM = 0.2, 100.0  # a rock's side is this wide for its length; a river is thinner, or longer
 
@@ -86,7 +87,7 @@ def _has_played(band: Band, opening: Sequence[Marks]) -> bool:
 
 
 def _armies_among(bands: Sequence[Band], opening: Sequence[Marks], length_mm: float) -> list[Band]:
-    """None unless two face each other. More at another size are writing or pebbles, if in their pens or far fewer."""
+    """None unless two face each other. Others that differ much from those are writing, pebbles or a printed border."""
     playing = [band for band in bands if _has_played(band, opening)]
     if len(playing) > 1 and sum(len(long_strokes(marks)) for marks in opening) >= IDLE_ROUNDS * len(bands):
         bands = playing
@@ -97,15 +98,16 @@ def _armies_among(bands: Sequence[Band], opening: Sequence[Marks], length_mm: fl
     pair = max(
         (pair for pair in combinations(bands, 2) if _apart_mm(*pair) > OPPOSED * length_mm), key=likeness, default=()
     )
-    return [
-        band
-        for band in (bands if pair else ())
-        if any(_is_one_size(_size_mm(band), _size_mm(army)) for army in pair)
-        or (
-            not any(_is_one_pen(band[0], army[0]) for army in pair)
-            and (band in playing or len(band) >= min(map(len, pair)) - 1)
-        )
-    ]
+
+    def is_an_army(band: Band) -> bool:
+        unlike = min(abs(np.log(_size_mm(band) / _size_mm(army))) for army in pair)
+        if any(_is_one_pen(band[0], army[0]) for army in pair):
+            return bool(unlike < np.log(SAME_SIZE))
+        fewest, most = sorted(map(len, pair))
+        is_as_many = (0 if unlike < np.log(SAME_SIZE) else fewest - 1) <= len(band) <= 2 * most
+        return band in playing or bool(is_as_many and unlike < np.log(ANOTHER_HAND))
+
+    return list(filter(is_an_army, bands)) if pair else []
 
 
 def with_scenery_apart(photos: Sequence[Marks], page: PageView, rules: HouseRules, fixes: Sequence[Told]) -> Marks:

@@ -131,6 +131,12 @@ def test_a_worksheets_letters_are_no_side_and_its_dashed_lines_no_moves():
     assert (len(record.sides), len(states(record)), record.photos[0].vacated) == (2, 10, [])
 
 
+@pytest.mark.parametrize(("size", "rows"), [(0.4, range(90, 135, 9)), (0.8, range(60, 240, 10))])
+def test_bullets_and_a_border_of_spots_are_no_side(size, rows):
+    record = game(armies(*(figure(10, y, size, "filled", GREEN) for y in rows)))
+    assert (len(record.sides), len(states(record))) == (2, 10)
+
+
 def test_the_dashed_lines_of_handwriting_paper_are_no_moves():
     guides = [dash for y in range(30, 280, 23) for dash in trail(0, y, [4] * 33, way=(1, 0), redrawn=False)]
     tanks = armies()
