@@ -132,7 +132,7 @@ def slow_lines(rng: Rng, manner: Manner) -> Drawing:
 
 
 def trails(rng: Rng, manner: Manner) -> Drawing:
-    """Honest dashes and stretched ones, over older shots and one another."""
+    """Honest dashes and stretched ones, over older shots, along them and across one another."""
     pens, old, new = pens_for(rng, manner), list[Mark](), list[Mark]()
     for _ in range(pick(rng, [0, 1, 4])):
         old.append(shot := manner.flick(rng, pick(rng, [*pens * 3, _broad_marker(rng)]), 120))
@@ -140,6 +140,9 @@ def trails(rng: Rng, manner: Manner) -> Drawing:
     for _ in range(rng.integers(4, 8)):
         route = handwriting.route(rng, np.zeros(2), any_angle(rng), rng.uniform(30, 70), manner.winding)
         route += rng.uniform(-22, 22, 2) - route[len(route) // 2]
+        if (shots := [mark for mark in old if mark.kind == "shot"]) and rng.random() < 0.3:  # along the line of fire
+            line = resampled(pick(rng, shots).lines[0].path_mm, 0.25)[rng.integers(60, 200) :][: len(route)]
+            route = line[:: pick(rng, [1, -1])] + np.linspace(*rng.normal(0, 0.5, (2, 2)), len(line))
         usual_mm = rng.uniform(8, 15) if rng.random() < 0.3 else manner.dash_mm * rng.uniform(0.85, 1.2)
         pick(rng, [old, new, new, new]).extend(_dashes_along(rng, manner, pick(rng, pens), route, usual_mm))
     return ([], old + new) if rng.random() < 0.2 else (old, new)

@@ -29,6 +29,8 @@ FAINTEST_SHARE, FAINTEST_NOISES = 0.25, 1.4  # a tail is this much of the line b
 OLD_INK_SHARE = 0.07  # of its own darkness: by so much it differs from photo to photo
 MOST_PER_MM, COST_PER_MM, ENOUGH = 2.0, 0.05, 4.0
 A_BLOT = np.ones((round(3 / ACROSS_MM), round(3 / ALONG_MM)), np.uint8)  # old ink so broad may hide a line altogether
+# Beside a dark mark, taking off what is broad leaves a trough, in which no faint line shows.
+ON_A_MARK, BESIDE_A_MARK = np.ones((7, 3), np.uint8), np.ones((25, 5), np.uint8)
 ON_A_BLOT = 0.15  # of the evidence against
 OTHER_MARKS = set(Layer) - {Layer.INK, Layer.NEW_INK, Layer.SHOT, Layer.HIDDEN}
 AT_A_TANK_MM, RUN_BACK_MM = 3.0, 15.0  # a line may be traced so far back through its own tank
@@ -77,7 +79,8 @@ def _evidence(strip: Array, other_marks: Sequence[Array], around: Surroundings) 
     spread = np.maximum(noise, faintest / 2) ** 2 + (OLD_INK_SHARE * old) ** 2
     evidence = np.clip(faintest * (np.minimum(ridges, 3 * faintest) - faintest / 2) / spread, -MOST_PER_MM, MOST_PER_MM)
     for chances in other_marks:
-        evidence[cv2.dilate(at_points(chances, strip), np.ones((7, 3), np.uint8)) > 0.4] = 0
+        said = at_points(chances, strip)
+        evidence[(cv2.dilate(said, ON_A_MARK) > 0.4) | ((cv2.dilate(said, BESIDE_A_MARK) > 0.4) & (evidence < 0))] = 0
     on_a_blot = cv2.morphologyEx(at_points(around.other_ink, strip), cv2.MORPH_OPEN, A_BLOT) > 0
     evidence[on_a_blot & (evidence < 0)] *= ON_A_BLOT
     evidence[at_points(around.out_of_sight, strip, outside=1) > 0] = 0

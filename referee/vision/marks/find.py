@@ -22,7 +22,6 @@ from referee.vision.marks.gained import Surroundings
 from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.merging import SHARED, SHARED_IN_A_TURN, distinct
 from referee.vision.marks.shot_lines import shot_lines
-from referee.vision.marks.slow_lines import with_slow_lines
 from referee.vision.marks.stationery import with_dents_doubted, without_faint_outlines, without_holes
 from referee.vision.marks.strokes import measured_stroke
 
@@ -89,4 +88,4 @@ def find_marks(
     circles += [replace(wreck, id=next(ids)) for wreck in wrecks_under(blots, [*old, *circles])]
     strokes = tuple(s for s in strokes if s in long or not any(_is_side_of(rock, s) for rock in rocks))
     dashes = tuple(dash for dash in detect_dashes(layers, gauge, strokes) if not is_scrap(dash, blots, old))
-    return with_slow_lines(Marks(tuple(circles), rocks, strokes, dashes, tuple(blots)), layers, old, new)
+    return Marks(tuple(circles), rocks, strokes, dashes, tuple(blots))

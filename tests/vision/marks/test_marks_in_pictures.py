@@ -351,7 +351,7 @@ def test_a_shaky_line_from_a_tank_to_a_new_circle_is_a_move_and_too_long(mapped,
     assert (len(turn.moves), turn.shot, bool(turn.flags)) == (1, None, True)
 
 
-def test_a_shot_from_a_new_circle_into_an_outline_round_its_target_is_no_slow_line(mapped):
+def test_a_shot_from_a_new_circle_into_an_outline_round_its_target_is_no_move(mapped):
     for top in (25, 32, 39):
         mapped.line((38, top), (38, top + 5))
     mapped.tank(38, 50)
