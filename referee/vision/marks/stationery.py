@@ -31,7 +31,7 @@ FOLLOWED_MM = 24.0  # how far beyond each end a line is looked for
 STRAIGHT_MM, STRAIGHT_SHARE = 0.3, 0.004  # curl bends a printed line this much, and by this share of its length
 EVEN_PRINT, UNEVEN_PRINT = 0.55, 0.3  # how dark a printed line goes on, against the part that stood out
 BEYOND_A_HAND_MM = 70.0  # no flick keeps exactly on a ruled line for so long
-STREAK_MM = 1.0
+STREAK_MM, UNFADED = 1.0, 0.8  # the second, of one end against the other
 SQUARE_ON = 0.03  # radians off the sheet's own axes
 
 
@@ -167,7 +167,7 @@ def printed_dark(flat: Flat) -> Array:
 
 
 def is_a_streak(line_mm: Array, flat: Flat, earlier_dark: Array) -> bool:
-    """Dirt on a scanner's glass draws a new line, square to the sheet, right from one edge to the other."""
+    """Dirt on a scanner's glass draws a new, even line, square to the sheet, right from one edge to the other."""
     across = int(np.ptp(line_mm, axis=0).argmin())
     middle_mm, reach = np.median(line_mm[:, across]), round(STREAK_MM * PX_PER_MM)
     if np.percentile(np.abs(line_mm[:, across] - middle_mm), 80) > STREAK_MM / 2:
@@ -177,7 +177,10 @@ def is_a_streak(line_mm: Array, flat: Flat, earlier_dark: Array) -> bool:
     gained = (now - before).max(axis=1 - across)
     own = np.median(gained.take((line_mm[:, 1 - across] * PX_PER_MM).astype(int), mode="clip"))
     was_bare = before.max(axis=1 - across) < own
-    return bool(was_bare.mean() > 0.5 and np.percentile(gained[was_bare], 5) > EVEN_PRINT * own)
+    if was_bare.mean() <= 0.5 or np.percentile(gained[was_bare], 5) <= EVEN_PRINT * own:
+        return False
+    first, *_, last = map(np.median, np.array_split(gained[was_bare], 4))
+    return bool(min(first, last) > UNFADED * max(first, last))
 
 
 def _ridge(flat: Flat, points_mm: Array, way: Array) -> Array:

@@ -136,6 +136,18 @@ def test_a_new_streak_from_edge_to_edge_is_no_shot():
     assert not sketch.read().strokes
 
 
+def test_a_fading_square_shot_from_a_tank_by_one_edge_and_off_the_other_is_no_streak():
+    sketch = Sketch(lambda picture: webcam(ImageOps.expand(picture, 60, (90, 60, 40))))
+    for x in (20, 45, 70):
+        sketch.tank(x, 5, 2.5, solid=True)
+        sketch.tank(x, 132)
+    sketch.line(*ring(70, 70, 11, 7))
+    sketch.read()
+    for y in range(8, 140, 4):
+        sketch.line((20, y), (20, y + 4), ink=(70 + y // 2,) * 3, width_mm=0.35)
+    assert len(sketch.read().strokes) == 1
+
+
 def test_a_broad_shot_is_one_stroke(sketch):
     sketch.line(*ring(70, 100, 11, 7))
     sketch.read()
