@@ -18,6 +18,7 @@ from referee.model.shapes import Circle, Colour, Marks, PageView
 COST_OF_OTHER_STYLE, COST_OF_OTHER_HUE, COST_OF_OTHER_CAMP = 4.5, 3.0, 7.0
 MORE_FOR_PLAIN_STYLE, PLAIN_STYLE = 12.0, (0.55, 0.85)  # in the first photo, where a trail says much less
 HOME_ROW_MM, COST_PER_MM_FROM_HOME, MOST_FOR_HOME = 5.0, 0.3, 12.0  # within the first of its row, a home is free
+ROW_DEPTH_MM = 4.0  # tanks that were meant to stand in a row stray so far from it
 COST_OF_ANY_HOME, COST_PER_MM_OF_RETREAT = 2.0, (0.01, 0.07)  # in a whole sheet, and in part of one
 OPPOSED = 0.25  # of the page's length, between the home rows of a game
 USUAL_ARMY = 5
@@ -34,6 +35,7 @@ class Army:
     circles: Sequence[Circle]  # those that it was told from the others by
     rearward: Array  # the way from the middle of the battle to its own end
     home_mm: float | None  # how far that way its tanks began, if that is in view
+    scatter: float = 1.0  # how many times deeper than a row they stood
 
     def cost_of_retreat(self, start: Circle, end: Circle) -> float:
         """Tanks mostly advance. With no home row in view, little else tells which way a trail runs."""
@@ -44,7 +46,7 @@ class Army:
         """Of a tank having begun there, on a sheet where play has since moved on."""
         if self.home_mm is None:
             return COST_OF_ANY_HOME
-        away_mm = abs(float(circle.centre_mm @ self.rearward) - self.home_mm) - HOME_ROW_MM
+        away_mm = abs(float(circle.centre_mm @ self.rearward) - self.home_mm) / self.scatter - HOME_ROW_MM
         return float(np.clip(COST_PER_MM_FROM_HOME * away_mm, 0, MOST_FOR_HOME))
 
 
@@ -118,7 +120,8 @@ def armies_of(marks: Marks, page: PageView, has_begun: bool, rules: HouseRules) 
         rearward = np.eye(2)[axis] * (1 if away[axis] > 0 else -1)
         rearmost = sorted(float(circle.centre_mm @ rearward) for circle in own)[-min(HOME_ROW, 1 + len(own) // 2) :]
         home_mm: float | None = float(np.median(rearmost))
+        astray_mm = np.sort(np.abs(rearmost - np.median(rearmost)))[-2:][0]  # one may have been missed
         if not page.edges_found and len(grouping) == 1:
             rearward, home_mm = -_line_of_fire(marks), None
-        armies.append(Army(side, colour_of(own), own, rearward, home_mm))
+        armies.append(Army(side, colour_of(own), own, rearward, home_mm, max(1.0, astray_mm / ROW_DEPTH_MM)))
     return armies

@@ -351,3 +351,10 @@ def test_a_shot_that_is_traced_back_along_its_tanks_new_trail_does_not_fade_that
     moved, line = trail(50, 260, way=(0, -1), style="filled"), stroke((50, 248), (50, 17), fade=-0.6)
     called = game(opposed(), [open_fires(WIDE, x=150)], [*moved, line]).shots[1]
     assert (called.shooter, called.verdict) == ("F1", "destroyed")
+
+
+def test_armies_that_began_scattered_over_their_halves_are_counted_whole_on_a_finished_sheet():
+    homes = [(30, 20), (70, 75), (110, 45), (150, 125), (185, 100)]
+    tanks = [circle(x, y) for x, y in homes] + [circle(x, 297 - y, "filled") for x, y in homes]
+    record = game([*tanks, stroke((30, 23), (45, 280)), stroke((110, 249), (95, 10))])
+    assert [*states(record).values()] == ["alive"] * 10
