@@ -16,6 +16,7 @@ from calibration.simulator.play import A4_MM, LETTER_MM
 from calibration.simulator.real_pages import RealPage
 from calibration.simulator.scenery import any_scenery, part_of
 from calibration.training.mark_examples import UNKNOWN_LEVEL
+from calibration.training.printed_paper import with_school_ruling
 from calibration.training.windows import Extras
 from referee.model.curves import Array, heading, rotated
 
@@ -54,7 +55,7 @@ def _written_page(rng: Rng, sheet_mm: tuple[float, float], marks: list[Mark], ex
         page.add((marks if content == "game" else doodles.other_sheet(rng, min(sheet_mm)))[: rng.integers(5, 70)])
     image, ink = page.image, [rng.uniform(0.05, 0.7)] * 3
     if content == "print":
-        for y in np.arange(rng.uniform(0.05, 0.3), rng.uniform(0.4, 0.95), rng.uniform(0.015, 0.07)):
+        for y in np.arange(rng.uniform(0.05, 0.3), rng.uniform(0.4, 0.95), log_uniform(rng, 0.015, 0.07)):
             text = "".join(rng.choice(list("abcdefgh  mnorstw"), rng.integers(5, 50)))
             cv2.putText(image := cv2.convertScaleAbs(image, alpha=250), text, (20, int(y * size[1])), 0, 0.3, (60,) * 3)
             image = image.astype(np.float32) / 250
@@ -65,6 +66,8 @@ def _written_page(rng: Rng, sheet_mm: tuple[float, float], marks: list[Mark], ex
         image = with_binding(rng, image, np.array([7.0, 0]), np.pi / 2, PAGE_PX_PER_MM)
     if rng.random() < 0.1:
         image = with_colouring(rng, image, PAGE_PX_PER_MM)
+    if rng.random() < 0.08:
+        image = with_school_ruling(rng, image, PAGE_PX_PER_MM)
     if rng.random() < 0.3:  # creased or cockled
         image = image * tinted(1 + 0.03 * clouds(rng, canvas.shape, rng.uniform(8, 60)), np.ones(3))
     return np.asarray(cv2.GaussianBlur(image, (3, 3), 0.6), np.float32)
@@ -120,7 +123,7 @@ def _developed(rng: Rng, scene: Array, corners_px: Array | None, is_all_paper: b
     exposure = camera.lit(rng, scene, 0.9, shadows, second_lamp) * np.float32(log_uniform(rng, 0.55, 1.35))
     if shadows < 2 and corners_px is not None and rng.random() < 0.35:
         exposure = _with_shade_over_an_edge(rng, exposure, corners_px)
-    if shadows < 2 and rng.random() < 0.2:
+    if shadows < 2 and rng.random() < 0.3:
         exposure = with_hard_shadow(rng, exposure, 0.9)
     exposure *= tinted(np.exp(rng.uniform(0, 0.25) * clouds(rng, scene.shape, rng.uniform(120, 400))), np.ones(3))
     if rng.random() < 0.35:  # a lamp reflected in the table, or a streak of daylight
