@@ -353,8 +353,9 @@ def test_a_shot_that_is_traced_back_along_its_tanks_new_trail_does_not_fade_that
     assert (called.shooter, called.verdict) == ("F1", "destroyed")
 
 
-def test_armies_that_began_scattered_over_their_halves_are_counted_whole_on_a_finished_sheet():
-    homes = [(30, 20), (70, 75), (110, 45), (150, 125), (185, 100)]
+@pytest.mark.parametrize("depths", [(75, 45, 125, 100), (70, 45, 45, 20)], ids=["scattered", "in a wedge"])
+def test_armies_that_began_in_no_row_are_counted_whole_on_a_finished_sheet(depths):
+    homes = [(30, 20), *zip((70, 110, 150, 185), depths, strict=True)]
     tanks = [circle(x, y) for x, y in homes] + [circle(x, 297 - y, "filled") for x, y in homes]
     record = game([*tanks, stroke((30, 23), (45, 280)), stroke((110, 249), (95, 10))])
     assert [*states(record).values()] == ["alive"] * 10
