@@ -142,7 +142,8 @@ def trails(rng: Rng, manner: Manner) -> Drawing:
         route += rng.uniform(-22, 22, 2) - route[len(route) // 2]
         if (shots := [mark for mark in old if mark.kind == "shot"]) and rng.random() < 0.3:  # along the line of fire
             line = resampled(pick(rng, shots).lines[0].path_mm, 0.25)[rng.integers(60, 200) :][: len(route)]
-            route = line[:: pick(rng, [1, -1])] + np.linspace(*rng.normal(0, 0.5, (2, 2)), len(line))
+            first, last = rng.normal(0, 0.5, (2, 2))
+            route = line[:: pick(rng, [1, -1])] + np.linspace(first, last, len(line))
         usual_mm = rng.uniform(8, 15) if rng.random() < 0.3 else manner.dash_mm * rng.uniform(0.85, 1.2)
         pick(rng, [old, new, new, new]).extend(_dashes_along(rng, manner, pick(rng, pens), route, usual_mm))
     return ([], old + new) if rng.random() < 0.2 else (old, new)

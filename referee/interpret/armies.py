@@ -119,7 +119,7 @@ def armies_of(marks: Marks, page: PageView, has_begun: bool, rules: HouseRules) 
         axis = int(np.argmax(np.abs(away) * size_mm ** (2 if len(grouping) < 3 else 0)))  # two play the long way
         rearward = np.eye(2)[axis] * (1 if away[axis] > 0 else -1)
         homes = min(HOME_ROW, max(1 + len(own) // 2, len(own) - len(marks.dashes) // 2))  # a move has two dashes or so
-        rearmost = sorted(float(circle.centre_mm @ rearward) for circle in own)[-homes:]
+        rearmost = np.sort([circle.centre_mm @ rearward for circle in own])[-homes:]
         home_mm: float | None = float(np.median(rearmost))
         astray_mm = np.sort(np.abs(rearmost - np.median(rearmost)))[-2:][0]  # one may have been missed
         if not page.edges_found and len(grouping) == 1:

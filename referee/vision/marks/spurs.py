@@ -27,6 +27,7 @@ SHORTEST_MM, LONGEST_HOOK_MM, LONGEST_TIP_MM = 0.5, 2.0, 30.0
 LONGEST_GUN = 0.8  # of its tank's diameter
 SAME_PEN = 0.5  # of a darkness
 CLEAR_MM = 1.25  # all round a spur. Ruling, a crease or a trail goes on
+PLAINLY_INK, GOES_ON = (0.7, 0.95), (0.7, 1.5)  # the surer the network, the darker the ink beyond that rules it out
 ERROR_PER_MM, MOST_ERROR_MM = 0.4, 0.8  # it may be some other mark after all
 OTHER_MARKS = (Layer.SHOT, Layer.DASH, Layer.CROSS, Layer.SMOKE, Layer.SCRIBBLE)
 
@@ -39,16 +40,16 @@ def _longest_mm(body: Outline) -> float:
 
 def _spur(ink: Patch, body: Outline, flat: Flat, new_ink: Array) -> BaseGeometry | None:
     """That ink's own area, if it is a spur of this body."""
-    if (dark := float(np.percentile(ink.values(flat.dark), 80))) <= SAME_PEN * np.median(darkness_round(body, flat)):
+    dark = float(np.percentile(ink.values(flat.dark), 80))
+    if dark <= max(SAME_PEN * float(np.median(darkness_round(body, flat))), 0):
         return None
-    contour = Patch(ink.window, ink.mask & (flat.dark[ink.window] >= min(dark, SAME_PEN * dark))).contour_mm()
+    contour = Patch(ink.window, ink.mask & (flat.dark[ink.window] >= SAME_PEN * dark)).contour_mm()
     if not SHORTEST_MM < shapely.distance(body.area, shapely.points(contour)).max() < _longest_mm(body):
         return None
     spur = shapely.LineString([*contour, contour[0]]).buffer(0.5 / PX_PER_MM, quad_segs=1)
     around = shapely.get_coordinates(spur.buffer(CLEAR_MM, quad_segs=2).boundary.segmentize(ALONG_MM))
-    around = around[~shapely.dwithin(body.area, shapely.points(around), JOINED_MM)]
-    goes_on = at_points(flat.dark, around) > np.interp(np.median(ink.values(new_ink)), (0.7, 0.95), (0.7, 1.5)) * dark
-    return None if goes_on.any() else spur
+    is_dark = at_points(flat.dark, around) > dark * np.interp(np.median(ink.values(new_ink)), PLAINLY_INK, GOES_ON)
+    return spur if shapely.dwithin(body.area, shapely.points(around[is_dark]), JOINED_MM).all() else None
 
 
 def _joined(body: AnyOutline, spurs: Sequence[BaseGeometry]) -> AnyOutline:
@@ -72,5 +73,5 @@ def with_spurs(marks: Marks, layers: Layers, flat: Flat) -> Marks:
             near = beside(bodies, shapely.MultiPoint(ink.contour_mm()), JOINED_MM)
             if len(near) == 1 and (spur := _spur(ink, near[0], flat, layers[Layer.NEW_INK])):
                 spurs[near[0]].append(spur)
-    circles, rocks = ([_joined(body, spurs[body]) for body in kind] for kind in (marks.circles, marks.rocks))
-    return replace(marks, circles=tuple(circles), rocks=tuple(rocks))
+    circles = tuple(_joined(circle, spurs[circle]) for circle in marks.circles)
+    return replace(marks, circles=circles, rocks=tuple(_joined(rock, spurs[rock]) for rock in marks.rocks))
