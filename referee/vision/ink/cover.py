@@ -16,6 +16,7 @@ THINNEST_OBJECT_MM = 2.5
 WIDEST_MARK_MM = 14.0  # a large filled tank; anything broader is evened out as shade
 LEAST_INK_PX = 30  # under a patch, to tell anything by
 PLAINLY_HIDDEN = 0.8
+VAGUE_END_MM = 4.0  # the network loses faith toward the end of a pen, whose cap may then pass for a tank
 AS_PAPER, GREY, DEEPEST_SHADOW = 0.08, 0.25, -1.3  # in log colour
 SHARP_STEP = 0.15  # of the paper's level, within a millimetre
 SHOWS_THROUGH = 0.6  # a correlation
@@ -95,6 +96,7 @@ def hidden_in(layers: Layers) -> Array:
     for patch in patches(said, SMALLEST_OBJECT_MM2):
         if np.percentile(patch.values(layers[Layer.HIDDEN]), 80) > PLAINLY_HIDDEN:
             hidden[patch.window] |= patch.mask
+    hidden |= grown(hidden, VAGUE_END_MM) & (layers[Layer.HIDDEN] > 0.3)
     lines = (layers[Layer.INK] > 0.4) & (layers[Layer.ROCK] + layers[Layer.FILLED_TANK] + layers[Layer.SCRIBBLE] < 0.5)
     solid = cv2.morphologyEx((lines | (layers[Layer.HIDDEN] > 0.3)).view(np.uint8), cv2.MORPH_CLOSE, disc(1.5))
     for patch in patches(
