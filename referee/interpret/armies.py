@@ -121,7 +121,8 @@ def armies_of(marks: Marks, page: PageView, has_begun: bool, rules: HouseRules) 
         homes = min(HOME_ROW, max(1 + len(own) // 2, len(own) - len(marks.dashes) // 2))  # a move has two dashes or so
         rearmost = np.sort([circle.centre_mm @ rearward for circle in own])[-homes:]
         home_mm: float | None = float(np.median(rearmost))
-        astray_mm = np.sort(np.abs(rearmost - np.median(rearmost)))[-2:][0]  # one may have been missed
+        row = np.sort([place.circle.centre_mm @ rearward for place in plain])[-homes:]  # with its wrecks
+        astray_mm = np.sort(np.abs(row - np.median(row)))[-2:][0]  # one may have been missed
         if not page.edges_found and len(grouping) == 1:
             rearward, home_mm = -_line_of_fire(marks), None
         armies.append(Army(side, colour_of(own), own, rearward, home_mm, max(1.0, astray_mm / ROW_DEPTH_MM)))
