@@ -42,8 +42,8 @@ def _is_one_pen(first: Circle, second: Circle) -> bool:
     return hue_distance(first.colour, second.colour) < ONE_PEN
 
 
-def _is_one_size(first_mm: float, second_mm: float) -> bool:
-    return 1 / SAME_SIZE < first_mm / second_mm < SAME_SIZE
+def _is_one_size(first_mm: float, second_mm: float, factor: float = SAME_SIZE) -> bool:
+    return 1 / factor < first_mm / second_mm < factor
 
 
 def _is_like(first: Circle, second: Circle) -> bool:
@@ -100,12 +100,14 @@ def _armies_among(bands: Sequence[Band], opening: Sequence[Marks], length_mm: fl
     )
 
     def is_an_army(band: Band) -> bool:
-        unlike = min(abs(np.log(_size_mm(band) / _size_mm(army))) for army in pair)
+        def is_sized_within(factor: float) -> bool:
+            return any(_is_one_size(_size_mm(band), _size_mm(army), factor) for army in pair)
+
         if any(_is_one_pen(band[0], army[0]) for army in pair):
-            return bool(unlike < np.log(SAME_SIZE))
+            return is_sized_within(SAME_SIZE)
         fewest, most = sorted(map(len, pair))
-        is_as_many = (0 if unlike < np.log(SAME_SIZE) else fewest - 1) <= len(band) <= 2 * most
-        return band in playing or bool(is_as_many and unlike < np.log(ANOTHER_HAND))
+        is_as_many = (0 if is_sized_within(SAME_SIZE) else fewest - 1) <= len(band) <= 2 * most
+        return band in playing or (is_as_many and is_sized_within(ANOTHER_HAND))
 
     return list(filter(is_an_army, bands)) if pair else []
 
