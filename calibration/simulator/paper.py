@@ -1,6 +1,6 @@
 """Blank sheets: their ruling, holes, creases and what shows through from the back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -112,34 +112,46 @@ def with_colouring(rng: Rng, sheet: Array, px_per_mm: float) -> Array:
     return coloured
 
 
+def with_hole(rng: Rng, sheet: Array, centre_px: Array, radius_px: float, px_per_mm: float) -> Array:
+    """Punched through a pad: it shows the sheets below in crescents, and at last the table or one more sheet."""
+    rim = centre_px + heading(np.linspace(0, 2 * np.pi, 40)) * (radius_px, radius_px * rng.uniform(0.85, 1))
+    way, below, level = heading(any_angle(rng)), sheet.copy(), rng.uniform(0.7, 1.2)
+    for depth in np.cumsum([0, *rng.uniform(0.15, 0.7, rng.integers(1, 3))]):
+        for shift, shade in ((0, rng.uniform(0.25, 0.95)), (rng.uniform(0.05, 0.4), 1)):
+            circle = np.rint(rim + way * radius_px * (depth + shift)).astype(np.int32)
+            cv2.fillPoly(below, [circle], (level * shade * rng.uniform(0.93, 1, 3)).tolist())
+        level *= rng.uniform(0.3, 1)
+    hole = cv2.fillPoly(np.zeros(sheet.shape[:2], np.uint8), [np.rint(rim).astype(np.int32)], 1)
+    return np.asarray(
+        cv2.copyTo(cv2.GaussianBlur(below, (0, 0), rng.uniform(0.05, 0.3) * px_per_mm), hole, sheet.copy())
+    )
+
+
 def with_holes(rng: Rng, sheet: Array, px_per_mm: float) -> Array:
-    """Punched through a pad: each shows the sheets below in crescents, and at last the table or one more sheet."""
-    sheet, radius = sheet.copy(), rng.uniform(2.2, 4) * px_per_mm
-    rim = heading(np.linspace(0, 2 * np.pi, 40)) * (radius, radius * rng.uniform(0.85, 1))
-    for centre in rng.uniform(0.15, 0.85, (rng.integers(1, 4), 2)) * sheet.shape[1::-1]:
-        way, below, level = heading(any_angle(rng)), sheet.copy(), rng.uniform(0.7, 1.2)
-        for depth in np.cumsum([0, *rng.uniform(0.15, 0.7, rng.integers(1, 3))]):
-            for shift, shade in ((0, rng.uniform(0.25, 0.95)), (rng.uniform(0.05, 0.4), 1)):
-                circle = np.rint(centre + rim + way * radius * (depth + shift)).astype(np.int32)
-                cv2.fillPoly(below, [circle], (level * shade * rng.uniform(0.93, 1, 3)).tolist())
-            level *= rng.uniform(0.3, 1)
-        hole = cv2.fillPoly(np.zeros(sheet.shape[:2], np.uint8), [np.rint(centre + rim).astype(np.int32)], 1)
-        cv2.copyTo(cv2.GaussianBlur(below, (0, 0), rng.uniform(0.05, 0.3) * px_per_mm), hole, sheet)
+    radius_px = rng.uniform(2.2, 4) * px_per_mm
+    for centre_px in rng.uniform(0.15, 0.85, (rng.integers(1, 4), 2)) * sheet.shape[1::-1]:
+        sheet = with_hole(rng, sheet, centre_px, radius_px, px_per_mm)
     return sheet
 
 
-def with_rubbings_out(rng: Rng, sheet: Array, canvas: Canvas) -> Array:
-    """Tanks that were rubbed out, or pressed through from the sheet above: a faint groove, lit from one side."""
-    page, pen = InkedPage(rng, canvas, np.ones_like(sheet)), random_pen(rng, "pencil")
-    places = canvas.origin_mm + rng.uniform(0.1, 0.9, (4, 2)) * canvas.shape[::-1] / canvas.px_per_mm
-    shapes: list[figures.Figure] = ["circle", "circle", "stencil", "square", "triangle"]
-    page.add([figures.tank(rng, pen, at, rng.uniform(4, 13), pick(rng, shapes), None, 0.8) for at in places])
+def with_dents(rng: Rng, sheet: Array, canvas: Canvas, marks: list[Mark]) -> Array:
+    """Marks that were rubbed out, or pressed through from the sheet above: a faint groove, lit from one side."""
+    page, pencil = InkedPage(rng, canvas, np.ones_like(sheet)), random_pen(rng, "pencil")
+    page.add([replace(mark, pen=pencil) for mark in marks])
     groove = cv2.GaussianBlur(1 - page.image, (0, 0), rng.uniform(0.1, 0.35) * canvas.px_per_mm)
     lit = np.roll(groove, np.rint(heading(any_angle(rng)) * 0.4 * canvas.px_per_mm).astype(int), (0, 1))
     # In a low light a dent stands out as much as pale pencil does, but it has a bright side for its dark one.
     depth, brightness = pick(rng, [rng.uniform((0.06, 0), (0.2, 1)), rng.uniform((0.15, 0.7), (0.5, 1.1))]).tolist()
-    rubbed: Array = sheet * (1 - depth * (groove - brightness * lit))
-    return rubbed
+    dented: Array = sheet * (1 - depth * (groove - brightness * lit))
+    return dented
+
+
+def with_rubbings_out(rng: Rng, sheet: Array, canvas: Canvas) -> Array:
+    places = canvas.origin_mm + rng.uniform(0.1, 0.9, (4, 2)) * canvas.shape[::-1] / canvas.px_per_mm
+    shapes: list[figures.Figure] = ["circle", "circle", "stencil", "square", "triangle"]
+    pen = random_pen(rng, "pencil")
+    tanks = [figures.tank(rng, pen, at, rng.uniform(4, 13), pick(rng, shapes), None, 0.8) for at in places]
+    return with_dents(rng, sheet, canvas, tanks)
 
 
 def with_binding(rng: Rng, sheet: Array, start_px: Array, angle: float, px_per_mm: float) -> Array:

@@ -38,6 +38,11 @@ class RealPage:
         return float(np.median(sizes or [max(self.pixels.shape) / 35]))
 
     @cached_property
+    def unlabelled_circles(self) -> list[Array]:
+        """Where there may be one: a dashed line often begins with a small circle, just as a trail does."""
+        return [line[0] + np.array([[-0.5], [0.5]]) * self.circle_px for line in self.dashed_lines]
+
+    @cached_property
     def drawn_box(self) -> Array:
         """All within it is paper; beyond it may be a table."""
         points = np.vstack(self.circles + self.other_circles + self.figures + self.words + self.lines + self.frames)

@@ -82,7 +82,7 @@ class Backdrop:
         layers[LINE_LAYERS] = UNKNOWN * (maybe_ink & near & ~words)
         layers[Layer.WRITING] = np.where(words, layers[Layer.INK], UNKNOWN * maybe_ink)
         layers[FIGURE_LAYERS] = np.minimum(layers[FIGURE_LAYERS], UNKNOWN * (boxes(page.figures, 1.5) | circles))
-        layers[TANK_LAYERS] = UNKNOWN * circles
+        layers[TANK_LAYERS] = UNKNOWN * (circles | boxes(page.unlabelled_circles))
         for ring in self.rings(canvas):
             inside, around, core = (
                 filled(canvas.shape, canvas.to_px(shapely.get_coordinates(area))) > 0.5

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from itertools import islice, product
+from itertools import islice, product, repeat
 from pathlib import Path
 
 import numpy as np
@@ -23,12 +23,13 @@ from calibration.training.gauge_examples import gauge_examples
 from calibration.training.mark_examples import mark_example
 from calibration.training.open_ground import Drawing, crossing, home_row, rocky_ground, slow_lines, trails
 from calibration.training.page_examples import page_example
+from calibration.training.portrait_examples import Example, real_portrait, window_portraits
 from calibration.training.windows import Extras, Window, window_on
 from referee.grid.reader.planes import shown
 from referee.model.curves import Array, heading, rotated
 
 TRAINING_STREAM, VALIDATION_STREAM, UNSEEN_LOOKS_STREAM = 1, 2, 3  # higher ones measure the referee
-PER_ROUND = {"marks": 48, "gauge": 160, "page": 20, "board": 24, "dash": 256}
+PER_ROUND = {"marks": 48, "gauge": 160, "page": 20, "board": 24, "dash": 256, "portrait": 288}
 UNUSUAL_FIGURES: list[figures.Figure] = ["picture", "picture", "stencil", "stencil", "square", "triangle", "circle"]
 Examples = dict[str, tuple[Array, ...]]  # inputs and then answers, channels last
 
@@ -184,6 +185,17 @@ def _dash_strips(rng: Rng, extras: Extras) -> Iterator[tuple[Array, Array]]:
         yield from dash_examples(rng, window_on(rng, old, new, np.full(2, centre_mm), _zoom(rng), extras))
 
 
+def _portraits(rng: Rng, game: Game, extras: Extras) -> Iterator[Example]:
+    """Most are of real pages, as they are or drawn on."""
+    makers = [_tanks_window, _skirmish_window, _other_window, _other_window, *[partial(_open_window, home_row)] * 2]
+    while True:
+        for window in [pick(rng, makers)(rng, extras)] if rng.random() < 0.85 else _game_windows(rng, game, extras, 2):
+            for example in islice(window_portraits(rng, window), 7):
+                yield example
+                for is_drawn_on in (False, True, rng.random() < 0.5) if extras.real.pages else ():
+                    yield next(filter(None, (real_portrait(rng, extras.real, is_drawn_on) for _ in repeat(0))))
+
+
 def examples_of(sources: Sources, stream: int, seed: int, number: int, names: Sequence[str]) -> Examples:
     """PER_ROUND for each network named. Validation takes its real ink from writers that training never sees."""
     rng, extras = np.random.default_rng([stream, seed, number]), sources.loaded(stream)
@@ -203,5 +215,6 @@ def examples_of(sources: Sources, stream: int, seed: int, number: int, names: Se
         "page": lambda: [page_example(rng, marks, extras) for _ in range(PER_ROUND["page"])],
         "board": lambda: [(shown(picture).astype(np.float16), answers) for picture, answers in boards],
         "dash": lambda: list(islice(_dash_strips(rng, extras), PER_ROUND["dash"])),
+        "portrait": lambda: list(islice(_portraits(rng, game, extras), PER_ROUND["portrait"])),
     }
     return {name: tuple(map(np.stack, zip(*makers[name](), strict=True))) for name in names}

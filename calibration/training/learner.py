@@ -14,6 +14,7 @@ from calibration.training.object_examples import MIRRORS
 from calibration.training.optimiser import Muon
 from calibration.training.weights import export, restore
 from referee.model.curves import Array
+from referee.vision.marks.portraits import SIDE_PX
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 RATE = 1.5e-3
@@ -40,6 +41,7 @@ DIETS = {
     "page": Diet(13, 8, 256),
     "board": Diet(8, 12, 160),
     "dash": Diet(20, 48, None),
+    "portrait": Diet(20, 64, SIDE_PX),
 }
 
 

@@ -133,6 +133,11 @@ def _dash() -> nn.Module:
     return network
 
 
+def _portrait() -> nn.Module:
+    widths = (16, 32, 48, 64)
+    return Alone(_conv(3, widths[0], 4, 2), *_down(widths, 2), _conv(64, 96, 5, padding=0), nn.Conv2d(96, 3, 1))
+
+
 def _marks() -> Detector:
     widths = (24, 32, 64, 80, 96)  # channels are made sixteen at a time, so other counts take as long as the next
     layers = _segmenter(6, len(Layer), widths)
@@ -147,4 +152,4 @@ def build(name: str) -> nn.Module:
         return _marks()
     if name == "page":
         return _segmenter(3, 2, (16, 24, 40, 56, 72, 88))
-    return {"gauge": _gauge, "dash": _dash, "board": _board}[name]()
+    return {"gauge": _gauge, "dash": _dash, "board": _board, "portrait": _portrait}[name]()

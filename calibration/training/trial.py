@@ -19,6 +19,7 @@ INPUT_SHAPES = {
     "page": (3, 256, 256),
     "board": (4, 64, 96),
     "dash": (6, 48, 70),
+    "portrait": (3, 80, 80),
 }
 
 

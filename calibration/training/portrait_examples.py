@@ -1,0 +1,126 @@
+"""Portraits of whatever the shipped marks network takes for a tank, with what each truly is.
+
+Real pages have no filled tanks, so some are drawn on them. Otherwise whatever is real and dark would be a hole.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from typing import get_args
+
+import cv2
+import numpy as np
+import shapely
+
+from calibration.simulator import camera, figures, handwriting
+from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
+from calibration.simulator.ink import Canvas, InkedPage, any_pen
+from calibration.simulator.manner import any_manner
+from calibration.simulator.paper import with_dents, with_hole
+from calibration.simulator.real_ink import RealInk
+from calibration.simulator.real_pages import RealPage
+from calibration.training.object_examples import UNKNOWN
+from calibration.training.windows import Window
+from referee.model.curves import Array, rotated
+from referee.vision.ink.segment import segment
+from referee.vision.marks.detect import detect_tanks
+from referee.vision.marks.portraits import frame_of, portrait
+from referee.vision.page.flatten import Pyramid
+from referee.vision.page.light import PX_PER_MM, levelled
+
+Example = tuple[Array, Array]
+Answer = tuple[float, float, float]  # tank, filled, round
+Figure = tuple[Array, float, Answer]  # its middle and diameter in pixels
+NO_TANK: Answer = (0, UNKNOWN, UNKNOWN)
+LONGEST_SIDES_PX = (1188, 1700)  # of a real page: as A4, and enlarged until its letters are tank-sized
+FIGURES: list[figures.Figure] = [*get_args(figures.Figure), "circle", "circle", "circle", "circle", "circle"]
+
+
+def _example(rng: Rng, photo: Pyramid, middle_px: Array, diameter_px: float, answer: Answer) -> Example:
+    """Framed a little amiss, as the marks network frames it."""
+    frame = rotated(frame_of(np.zeros(2), diameter_px * np.exp(rng.normal(0, 0.06))), pick(rng, [0, any_angle(rng)]))
+    frame = frame * (1, rng.uniform(0.92, 1.08)) + middle_px + rng.normal(0, 0.03 * diameter_px, 2)
+    return portrait(photo, frame), np.array([[answer]], np.float32)
+
+
+def window_portraits(rng: Rng, window: Window) -> Iterator[Example]:
+    marks, photo, zoom = window.old + window.new, Pyramid(window.photo), np.linalg.det(window.to_photo[:, :2]) ** 0.5
+    bodies = [mark for mark in marks if mark.kind in ("open", "filled", "rock")]
+    scribbles = [shapely.MultiPoint(mark.points_mm).convex_hull for mark in marks if mark.kind == "scribble"]
+    for found in detect_tanks(segment(window.after)):
+        middle_px, diameter_px = found.centre_mm * PX_PER_MM, found.diameter_mm * PX_PER_MM
+        is_inside = diameter_px < middle_px.min() and middle_px.max() < len(window.after) - diameter_px
+        if not is_inside or (window.unseen + window.rubbed)[tuple(middle_px[::-1].astype(int))] > 0.5:
+            continue
+        area = shapely.Polygon(found.points_mm * PX_PER_MM / window.canvas.px_per_mm + window.canvas.origin_mm).buffer(
+            0
+        )
+        met = [mark for mark in bodies if mark.body.intersects(area.centroid)]
+        is_wreck = any(scribble.intersects(area.centroid) for scribble in scribbles)
+        answer = None if is_wreck or met or window.backdrop else NO_TANK
+        for tank in (mark for mark in met if mark.kind != "rock" and 0.5 < mark.body.area / area.area < 2):
+            answer = (1, UNKNOWN, UNKNOWN) if is_wreck else (1, tank.kind == "filled", tank.is_round)
+        if answer:
+            yield _example(rng, photo, window.to_photo @ (*middle_px, 1), diameter_px * zoom, answer)
+
+
+def _real_answer(page: RealPage, at: Array, diameter_px: float) -> Answer | None:
+    def is_among(boxes: list[Array], least: float = 0) -> bool:
+        inside = (box for box in boxes if (box[0] < at).all() and (at < box[1]).all())
+        return any(diameter_px > least * np.ptp(box, axis=0).max() for box in inside)
+
+    if is_among(page.circles, 0.6):
+        return 1, 0, 1
+    if is_among(page.other_circles, 0.6):
+        return 1, UNKNOWN, 1
+    if is_among(page.figures, 0.5):
+        return UNKNOWN, UNKNOWN, 0
+    return None if is_among(page.circles + page.other_circles + page.unlabelled_circles) else NO_TANK
+
+
+@cache
+def _figures_on(page: RealPage) -> list[Figure]:
+    found = []
+    for scale in (side / max(page.pixels.shape) for side in LONGEST_SIDES_PX):
+        flat = levelled(cv2.resize(page.pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
+        for tank in detect_tanks(segment(flat)):
+            at, diameter_px = (tank.centre_mm * PX_PER_MM + 0.5) / scale - 0.5, tank.diameter_mm * PX_PER_MM / scale
+            if answer := _real_answer(page, at, diameter_px):
+                found.append((at, diameter_px, answer))
+    return found
+
+
+def _drawn_on(rng: Rng, paper: Array, diameter_px: float, real: RealInk) -> tuple[Array, Answer]:
+    """A tank, a dent or a hole in the middle of this real paper."""
+    size_mm, fill = log_uniform(rng, 4, 11), pick(rng, [None, *[pick(rng, handwriting.FILLS)] * 3])
+    canvas = Canvas(np.full(2, (1 - len(paper)) / 2 * size_mm / diameter_px), paper.shape[:2], diameter_px / size_mm)
+    if (dice := rng.random()) < 0.12:
+        return with_hole(rng, paper, np.full(2, len(paper) / 2), diameter_px / 2, canvas.px_per_mm), NO_TANK
+    figure, pen = pick(rng, FIGURES), any_pen(rng, size_mm / 4)
+    manner = replace(any_manner(rng, real), figure=(figure, figure), filling=pick(rng, [None, *figures.FILLINGS]))
+    tank = manner.tank(rng, pen, np.zeros(2), size_mm, None if dice < 0.3 else fill, rng.uniform(0.5, 1.6))
+    if dice < 0.3:
+        return with_dents(rng, paper, canvas, [tank]), NO_TANK
+    page = InkedPage(rng, canvas, np.ones_like(paper))
+    page.add([tank])
+    return paper * camera.blurred(page.image, rng.uniform(0.5, 1.3), 1), (1, bool(fill), tank.is_round)
+
+
+def real_portrait(rng: Rng, real: RealInk, is_drawn_on: bool) -> Example | None:
+    page, answer = pick(rng, real.pages), NO_TANK
+    if is_drawn_on:
+        at, diameter_px = rng.uniform(*page.drawn_box), page.circle_px * log_uniform(rng, 0.4, 1.1)
+        if page.near_labels[tuple(at[::-1].astype(int))]:
+            return None
+    elif rng.random() < len(found := _figures_on(page)) / 30:  # so that one page's spiral does not outweigh the rest
+        at, diameter_px, answer = pick(rng, found)
+    else:
+        return None
+    shrink = min(1.0, log_uniform(rng, 16, 60) / diameter_px)
+    crop = cv2.getRectSubPix(page.pixels, (round(4.8 * diameter_px),) * 2, at.tolist())
+    scene = cv2.resize(crop, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA) / np.float32(255)
+    if is_drawn_on:
+        scene, answer = _drawn_on(rng, scene, diameter_px * shrink, real)
+    optics = pick(rng, [camera.random_optics(rng), camera.Optics(0.3, 1, 0.003, rng.uniform(0, 0.5), 90)])
+    photo = camera.developed(rng, camera.blurred(scene, optics.blur_px / 2, 1).astype(np.float32), optics)
+    return _example(rng, Pyramid(photo), np.full(2, (len(photo) - 1) / 2), diameter_px * shrink, answer)

@@ -1,0 +1,28 @@
+"""A second, closer look at each figure on a first photo, where a hole, a dent or a letter may pass for a tank."""
+
+import cv2
+import numpy as np
+
+from referee.model.curves import Array
+from referee.vision.page.flatten import Pyramid, rescaled
+from referee.vision.page.light import PAPER_LEVEL
+
+SIDE_PX, DIAMETERS = 80, 3.2  # enough of its surroundings to show the next letter
+TANK, FILLED, ROUND = range(3)  # what the portrait network says, as logits
+_CORNERS = np.array([[0, 0], [1, 0], [0, 1]], np.float32)
+
+
+def frame_of(middle: Array, diameter: float) -> Array:
+    """Three corners of a figure's portrait, in the figure's own units."""
+    corners: Array = middle + (_CORNERS - 0.5) * DIAMETERS * diameter
+    return corners
+
+
+def portrait(photo: Pyramid, frame_px: Array) -> Array:
+    """That square of the photo, with its paper brought to a level."""
+    image, scale = photo.at(float(np.hypot(*(frame_px[1] - frame_px[0]))) / SIDE_PX)
+    to_photo = cv2.getAffineTransform(_CORNERS * SIDE_PX - 0.5, rescaled(frame_px, scale).astype(np.float32))
+    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    square = cv2.warpAffine(image, to_photo, (SIDE_PX, SIDE_PX), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    paper = np.maximum(np.percentile(square[::4, ::4], 80, axis=(0, 1)), 12)
+    return np.asarray(cv2.convertScaleAbs(square * (PAPER_LEVEL / paper)))
