@@ -32,6 +32,11 @@ def new_strokes(marks: Marks, older: Sequence[Stroke]) -> list[Stroke]:
     return [s for s in marks.strokes if s.confidence >= least and (s in fresh or s not in long)]
 
 
+def with_own_fade(stroke: Stroke, older: Sequence[Stroke]) -> Stroke:
+    """Along an older line, a stroke adds most where that one is faintest, whichever way it ran itself."""
+    return replace(stroke, fade=0.0) if _is_mostly_older(stroke, older) else stroke
+
+
 def may_be_retraced(stroke: Stroke, marks: Marks) -> bool:
     """Beside a plainer shot, more of an older line is only its tail, seen in a better light."""
     return all(stroke.confidence >= other.confidence for other in long_strokes(marks))

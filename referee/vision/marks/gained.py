@@ -104,9 +104,10 @@ def fade_of(path: Array, around: Surroundings) -> float:
     alone = (profiles[:, :2].max(axis=1) < 0.12) & (at_points(around.flat.in_view, band[:, 0]) > 0)
     enough = min(0.3 * len(path), 2 * TAIL_MM / ALONG_MM)
     # Ink on ink gains less than its share, so bare paper is the best witness.
-    for darkest in (2 * OLD_INK, OLD_INK / 2):
-        barer = alone & (before[:, 2:].mean(axis=1) - np.median(before[:, :2]) < darkest)
-        alone = barer if barer.sum() > enough else alone
+    under = before[:, 2:].mean(axis=1) - np.median(before[:, :2])
+    is_clear = (at_points(around.other_ink, band) * before).max(axis=1) < OLD_INK
+    for is_barer in (under < 2 * OLD_INK, under < OLD_INK / 2, is_clear):
+        alone = alone & is_barer if (alone & is_barer).sum() > enough else alone
     weight = profiles[alone if alone.sum() > enough else slice(None), 2:].mean(axis=1)
     count = max(3, min(len(weight) // 3, round(14 / ALONG_MM)))
     first, last = (max(float(np.percentile(part, 40)), 0.01) for part in (weight[:count], weight[-count:]))

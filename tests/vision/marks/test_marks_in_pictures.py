@@ -1,5 +1,7 @@
 """Marks that are easily taken for others, read from pictures."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from PIL import Image, ImageChops, ImageFilter, ImageOps
@@ -370,3 +372,14 @@ def test_a_shot_from_a_new_circle_into_an_outline_round_its_target_is_no_move(ma
     mapped.line((38.8, 53.4), (56, 120))
     mapped.line(*(ring(0, 0, 1, 11) * np.resize([12, 9.5], 12)[:, None] + (56, 118)))
     assert max((stroke.length_mm for stroke in mapped.read().strokes), default=0) > 55
+
+
+@pytest.mark.parametrize(("ink", "stop"), [(BLUE, (38, 108)), (PENCIL, (37.7, 93))])
+def test_a_second_try_along_a_shot_that_fell_short_is_not_turned_round(mapped, ink, stop):
+    for start, end in (((38, 23), stop), ((20, 117), (8, 40)), ((38, 23), (38, 127))):
+        for gone, piece in zip(np.linspace(0, 1, 39), pairwise(np.linspace(start, end, 40)), strict=True):
+            paled = tuple(round(level + (250 - level) * 0.4 * gone**3) for level in ink)
+            mapped.line(*piece, ink=paled, width_mm=0.7 - 0.4 * gone**2)
+        mapped.read()
+    first, _, again = mapped.match.record().shots
+    assert (again.shooter, again.verdict) == (first.shooter, "destroyed")
