@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from referee.interpret.hues import alike
+from referee.interpret.hues import DIFFERENT_HUE, alike, hue_distance
 from referee.interpret.ink import long_strokes
+from referee.interpret.places import PLAIN_CIRCLE
 from referee.model.curves import unit
 from referee.model.shapes import DOT_MM, UNVOUCHED, Circle, Dash, Marks, PageView
 
@@ -19,15 +20,35 @@ HOME = 0.25  # of the sheet's length, at each end
 FAINTEST, IN_A_HOME_ROW, IN_A_TRAIL = 0.15, 0.6, 0.85
 
 
-def _is_in_an_army(figure: Circle, circles: Sequence[Circle]) -> bool:
+def are_one_size(first: Circle, second: Circle) -> bool:
+    """Little pictures differ far more than circles do."""
+    most = SAME_SIZE if first.is_round or second.is_round else SAME_SIZE**2
+    return 1 / most < first.diameter_mm / second.diameter_mm < most
+
+
+def _is_in_an_army(figure: Circle, circles: Sequence[Circle], has_rows: bool) -> bool:
     """A small game may have fewer of a side, but then it has no circles either."""
     plain = [circle for circle in circles if circle.confidence > UNVOUCHED]
-    comrades = sum(not other.is_round and _are_comrades(figure, other) for other in plain)
+    # On a map it need be less like the others: a busy picture passes for a filled one.
+    is_like = _are_of_one_hand if has_rows else _are_twins
+    comrades = sum(not other.is_round and is_like(figure, other) for other in plain)
     return comrades >= LEAST_ARMY or (len(plain) < 2 * LEAST_ARMY and not any(circle.is_round for circle in plain))
 
 
-def _are_comrades(first: Circle, second: Circle) -> bool:
+def _are_of_one_hand(first: Circle, second: Circle) -> bool:
+    return hue_distance(first.colour, second.colour) < DIFFERENT_HUE and are_one_size(first, second)
+
+
+def _are_twins(first: Circle, second: Circle) -> bool:
     return alike(first, second) and 1 / SAME_SIZE < first.diameter_mm / second.diameter_mm < SAME_SIZE
+
+
+def _row_among(circles: Sequence[Circle]) -> set[Circle]:
+    """Those that have their like here. Beside a plain army, faint figures do not vouch for each other."""
+    for witnesses in ([one for one in circles if one.confidence > PLAIN_CIRCLE], circles):
+        if row := {one for one in circles if sum(_are_twins(one, other) for other in {one, *witnesses}) >= LEAST_ARMY}:
+            return row
+    return set()
 
 
 def _home_rows(marks: Marks, page: PageView) -> set[Circle]:
@@ -35,7 +56,7 @@ def _home_rows(marks: Marks, page: PageView) -> set[Circle]:
     size_mm = page.warp.size_mm
     shares = {circle: circle.centre_mm[np.argmax(size_mm)] / max(size_mm) for circle in marks.circles}
     ends = ([circle for circle in shares if abs(shares[circle] - end) < HOME] for end in (0, 1))
-    rows = [{one for one in end if sum(_are_comrades(one, other) for other in end) >= LEAST_ARMY} for end in ends]
+    rows = [_row_among(end) for end in ends]
     return rows[0] | rows[1] if all(rows) and not long_strokes(marks) else set()
 
 
@@ -62,8 +83,8 @@ def with_figures_judged(photos: Sequence[Marks], page: PageView) -> list[Marks]:
         ]
         so_far += circles
         for number, circle in enumerate(circles):
-            if not circle.is_round and not _is_in_an_army(circle, so_far):
-                circles[number] = replace(circle, confidence=min(circle.confidence, UNVOUCHED))
+            if not circle.is_round and not _is_in_an_army(circle, so_far, bool(rows)):
+                circles[number] = replace(circle, confidence=circle.confidence * UNVOUCHED)
         judged.append(replace(marks, circles=tuple(circles), dashes=tuple(_dots_judged(marks.dashes))))
     return judged
 

@@ -9,7 +9,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from referee.interpret.armies import OPPOSED, USUAL_ARMY
-from referee.interpret.figures import LEAST_ARMY, SAME_SIZE
+from referee.interpret.figures import LEAST_ARMY, SAME_SIZE, are_one_size
 from referee.interpret.hues import DIFFERENT_HUE, alike, hue_distance
 from referee.interpret.ink import long_strokes
 from referee.interpret.origins import WIDE_GAP_MM
@@ -47,7 +47,7 @@ def _is_one_size(first_mm: float, second_mm: float, factor: float = SAME_SIZE) -
 
 
 def _is_like(first: Circle, second: Circle) -> bool:
-    return _is_one_size(first.diameter_mm, second.diameter_mm) and _is_one_pen(first, second)
+    return are_one_size(first, second) and _is_one_pen(first, second)
 
 
 def _apart_mm(first: Sequence[Circle], second: Sequence[Circle]) -> float:
@@ -61,7 +61,7 @@ def _size_mm(band: Band) -> float:
 def _belong_together(first: Circle, second: Circle, length_mm: float) -> bool:
     apart = np.hypot(*(first.centre_mm - second.centre_mm)) / length_mm
     is_near = apart < (TOGETHER if _is_one_pen(first, second) else AMONG)
-    return bool(is_near) and _is_one_size(first.diameter_mm, second.diameter_mm)
+    return bool(is_near) and are_one_size(first, second)
 
 
 def _is_at_home(figure: Circle, army: Band, armies: Sequence[Band], length_mm: float) -> bool:
@@ -128,7 +128,9 @@ def with_scenery_apart(photos: Sequence[Marks], page: PageView, rules: HouseRule
     if len(armies) < (rules.sides or 2):
         return marks
     tanks = [tank for army in armies for tank in army]
-    unround = (circle for circle in marks.circles if not circle.is_round and circle.confidence >= UNVOUCHED)
+    unround = (
+        circle for circle in marks.circles if not circle.is_round and circle.confidence >= SURE_CIRCLE * UNVOUCHED
+    )
     figures += [circle for circle in unround if circle.diameter_mm > SAME_SIZE * _size_mm(tanks)]  # small rocks
     circles, rocks = list[Circle](), list(marks.rocks)
     for circle in marks.circles:

@@ -259,6 +259,12 @@ def _unsure_circles(origin: Origin, photo: int, scene: Scene, is_dated: bool) ->
         is_own = shooter is not None and place in shooter.places
         if not is_own and (why := _why_unsure(place, stroke, photo, scene, is_dated)):
             yield UnsureCircle(place.circle, Doubt(why, scene.name_at(place)))
+    for way in scene.story.evidence.ways:  # one dash and no circle is taken for no move, but it may be one
+        is_likely = 0 < way.photo <= photo and way.cost < 0
+        if is_likely and not way.end.drawn and way.end.circle.area.intersects(onward):
+            owner = scene.owner(way.start)
+            if owner and owner is not shooter and owner.place_after(photo) is way.start:
+                yield UnsureCircle(way.end.circle, Doubt(Why.NOT_REDRAWN, scene.tanks[owner]))
     for ring in stroke.unmapped * scene.may_lack_a_tank + stroke.ghosts * scene.is_uneven:
         if ring.area.dwithin(onward, BESIDE_MM):
             yield UnsureCircle(Circle(-1, ring.points_mm, ring.errors_mm + 0.3), Doubt(Why.UNCOUNTED_CIRCLE))

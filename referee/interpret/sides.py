@@ -130,9 +130,9 @@ def _without_strays(homes: _Homes, groups: list[Group]) -> list[Group]:
 
 def _even_ends(homes: _Homes) -> list[Group] | None:
     """Equal armies at opposite ends, one all of a style. They say more than styles do: scanners hollow filled tanks."""
-    order = np.argsort(homes.places[:, np.ptp(homes.places, axis=0).argmax()]).tolist()
-    ends = [sorted(order[: len(order) // 2]), sorted(order[len(order) // 2 :])]
-    is_even = len(order) % 2 == 0 and len(order) >= 2 * LEAST_ARMY
+    along = homes.places[:, np.ptp(homes.places, axis=0).argmax()]
+    ends = [np.flatnonzero((along > (along.min() + along.max()) / 2) == end).tolist() for end in (False, True)]
+    is_even = min(map(len, ends)) >= max(LEAST_ARMY, len(along) // 2)  # one may have been missed
     one_is_pure = is_even and any(len({homes.styles[i] for i in end}) == 1 for end in ends)
     return ends if one_is_pure and homes.bare_between(*ends) > OPPOSITE_ENDS else None
 

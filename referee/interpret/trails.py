@@ -199,7 +199,8 @@ def dashed_ways(
         return [], []
     links, undrawn = _Links(dashes, known, ink, photo), list[Place]()
     rows = _rows_among(photos[photo].strokes if photo else (), dashes)
-    in_rows = {dash for line, row in rows.items() if len(row) > 1 and abs(line.fade) < CLEAR_FADE for dash in row}
+    even = (line for line in rows if abs(line.fade) < CLEAR_FADE or line.length_mm < LONGEST_DASH_MM)
+    in_rows = {dash for line in even if len(rows[line]) > 1 for dash in rows[line]}
     for tip in range(len(links.tips)):
         # With no circle to vouch for it, a stroke at a trail's end is a shot, unless it is even and in pieces.
         is_a_dash = dashes[tip // 2].confidence or dashes[tip // 2] in in_rows

@@ -49,3 +49,44 @@ def test_a_stray_dot_beside_a_tank_is_no_move():
 def test_specks_all_over_a_photocopy_are_no_move_where_three_fall_in_a_row():
     specks = [dot(x, y, 0) for x in range(80, 200, 30) for y in range(70, 220, 30)]
     assert not game(opposed(), [*specks, *(dot(50, y, 0) for y in (38, 44, 50))]).turns
+
+
+def sized(figure, times, **fields):
+    return replace(figure, points_mm=figure.centre_mm + times * (figure.points_mm - figure.centre_mm), **fields)
+
+
+def armies(**fields):
+    rows = ((30, "open"), (260, "filled"))
+    return [replace(circle(35 + 35 * i, y, style), **fields) for y, style in rows for i in range(5)]
+
+
+def sides(record):
+    return sorted(sum(tank.side == side.id for tank in record.photos[0].tanks) for side in record.sides)
+
+
+def test_faint_specks_beside_a_plain_army_make_no_side_of_their_own():
+    specks = [replace(circle(40 + 40 * i, 280, colour=(0.8, 0.2, 0.2)), confidence=0.1) for i in range(4)]
+    assert sides(game(armies() + specks)) == [5, 5]
+
+
+def test_little_pictures_are_an_army_though_one_is_far_larger_and_one_passes_for_filled():
+    pictures = armies(is_round=False)
+    pictures[0], pictures[2], pictures[7] = (
+        sized(pictures[0], 1.6),
+        sized(pictures[2], 1, style="filled"),
+        sized(pictures[7], 1.6),
+    )
+    assert sides(game(pictures)) == [5, 5]
+
+
+def test_an_army_that_lacks_a_tank_keeps_those_that_pass_for_filled():
+    tanks = armies()[1:]
+    assert sides(game([replace(tank, style="filled") for tank in tanks[:3]] + tanks[3:])) == [4, 5]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_plainer_of_two_odd_figures_makes_up_a_short_army(order):
+    lumpy, blot = (replace(one, is_round=False) for one in (circle(35, 30), circle(20, 45)))
+    record = game([replace(blot, confidence=0.5), lumpy][::order] + armies()[1:])
+    assert [35, 30] in [list(tank.at_mm) for tank in record.photos[0].tanks]
+    assert sides(record) == [5, 5]

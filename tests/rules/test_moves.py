@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from referee.model.house_rules import HouseRules
@@ -15,6 +17,7 @@ from tests.shapes import (
     states,
     stroke,
     trail,
+    whys,
 )
 
 
@@ -85,6 +88,19 @@ def test_a_tank_that_is_not_redrawn_stands_at_its_trails_end_and_calls_on_it_are
     record = game(opposed(), trail(50, 30, redrawn=False), [filled_fires(x=50)])
     assert place(record, "O1") == (50, 54)
     assert (record.shots[0].verdict, record.shots[0].sure) == ("destroyed", False)
+
+
+def test_a_shot_past_the_end_of_one_dash_with_no_new_circle_is_no_sure_miss():
+    dash = replace(trail(50, 30, (6,), way=(1, 0))[0], confidence=0.8)
+    (shot,) = game(opposed(), [dash], [stroke((50, 257), (62, 60), (62, 8))]).shots
+    assert (shot.verdict, whys(shot)) == ("missed", ["not_redrawn"])
+
+
+def test_a_trail_with_no_new_circle_is_a_move_though_its_last_dashes_also_look_like_a_fading_line():
+    *first, fourth, fifth = trail(50, 30, (5,) * 5, redrawn=False)
+    line = stroke(fourth.path_mm[0], fifth.path_mm[-1])
+    record = game(opposed(), [*first, *(replace(dash, confidence=0.0) for dash in (fourth, fifth)), line])
+    assert (place(record, "O1"), record.shots) == ((50, 68), [])
 
 
 def test_dashes_add_up_over_a_turn_that_spans_photos():
