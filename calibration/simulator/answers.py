@@ -22,7 +22,7 @@ class Answer:
 def _ink(stroke: Line, shift_mm: float) -> BaseGeometry:
     across = normals(stroke.path_mm)
     left, right = (stroke.path_mm + across * (shift_mm + side * stroke.widths_mm[:, None] / 2) for side in (1, -1))
-    return shapely.Polygon(np.vstack([left, right[::-1]]))
+    return shapely.make_valid(shapely.Polygon(np.vstack([left, right[::-1]])))  # a broad line overlaps itself in a hook
 
 
 def answer(stroke: Line, targets: list[Mark], rocks: list[Mark], shift_mm: float = 0.0) -> Answer:

@@ -23,7 +23,7 @@ from calibration.training.gauge_examples import gauge_examples
 from calibration.training.mark_examples import mark_example
 from calibration.training.open_ground import Drawing, crossing, home_row, rocky_ground, slow_lines, trails
 from calibration.training.page_examples import page_example
-from calibration.training.portrait_examples import Example, real_portrait, window_portraits
+from calibration.training.portrait_examples import Example, Subject, real_portrait, window_portraits
 from calibration.training.windows import Extras, Window, window_on
 from referee.grid.reader.planes import shown
 from referee.model.curves import Array, heading, rotated
@@ -31,6 +31,7 @@ from referee.model.curves import Array, heading, rotated
 TRAINING_STREAM, VALIDATION_STREAM, UNSEEN_LOOKS_STREAM = 1, 2, 3  # higher ones measure the referee
 PER_ROUND = {"marks": 48, "gauge": 160, "page": 20, "board": 24, "dash": 256, "portrait": 288}
 UNUSUAL_FIGURES: list[figures.Figure] = ["picture", "picture", "stencil", "stencil", "square", "triangle", "circle"]
+REAL_SUBJECTS: list[Subject] = ["proposed", "proposed", "letter", "drawn", "drawn", "drawn"]
 Examples = dict[str, tuple[Array, ...]]  # inputs and then answers, channels last
 
 
@@ -192,8 +193,8 @@ def _portraits(rng: Rng, game: Game, extras: Extras) -> Iterator[Example]:
         for window in [pick(rng, makers)(rng, extras)] if rng.random() < 0.85 else _game_windows(rng, game, extras, 2):
             for example in islice(window_portraits(rng, window), 7):
                 yield example
-                for is_drawn_on in (False, True, rng.random() < 0.5) if extras.real.pages else ():
-                    yield next(filter(None, (real_portrait(rng, extras.real, is_drawn_on) for _ in repeat(0))))
+                for subject in rng.permutation(REAL_SUBJECTS)[:3] if extras.real.pages else ():
+                    yield next(filter(None, (real_portrait(rng, extras.real, subject) for _ in repeat(0))))
 
 
 def examples_of(sources: Sources, stream: int, seed: int, number: int, names: Sequence[str]) -> Examples:

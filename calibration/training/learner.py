@@ -41,7 +41,7 @@ DIETS = {
     "page": Diet(13, 8, 256),
     "board": Diet(8, 12, 160),
     "dash": Diet(20, 48, None),
-    "portrait": Diet(20, 64, SIDE_PX),
+    "portrait": Diet(30, 64, SIDE_PX),
 }
 
 

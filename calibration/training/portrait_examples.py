@@ -6,7 +6,7 @@ Real pages have no filled tanks, so some are drawn on them. Otherwise whatever i
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from typing import get_args
+from typing import Literal, get_args
 
 import cv2
 import numpy as np
@@ -14,14 +14,14 @@ import shapely
 
 from calibration.simulator import camera, figures, handwriting
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
-from calibration.simulator.ink import Canvas, InkedPage, any_pen
-from calibration.simulator.manner import any_manner
+from calibration.simulator.ink import Canvas, InkedPage, Mark, Pen, any_pen
+from calibration.simulator.manner import Manner, any_manner
 from calibration.simulator.paper import with_dents, with_hole
 from calibration.simulator.real_ink import RealInk
 from calibration.simulator.real_pages import RealPage
 from calibration.training.object_examples import UNKNOWN
 from calibration.training.windows import Window
-from referee.model.curves import Array, rotated
+from referee.model.curves import Array, heading, rotated
 from referee.vision.ink.segment import segment
 from referee.vision.marks.detect import detect_tanks
 from referee.vision.marks.portraits import frame_of, portrait
@@ -31,15 +31,18 @@ from referee.vision.page.light import PX_PER_MM, levelled
 Example = tuple[Array, Array]
 Answer = tuple[float, float, float]  # tank, filled, round
 Figure = tuple[Array, float, Answer]  # its middle and diameter in pixels
+Subject = Literal["proposed", "letter", "drawn"]
 NO_TANK: Answer = (0, UNKNOWN, UNKNOWN)
 LONGEST_SIDES_PX = (1188, 1700)  # of a real page: as A4, and enlarged until its letters are tank-sized
+PLENTY = 30  # a page with more figures is shown no more often: one spiral would outweigh the rest
+LEAST_LETTER_PX = 60
 FIGURES: list[figures.Figure] = [*get_args(figures.Figure), "circle", "circle", "circle", "circle", "circle"]
 
 
 def _example(rng: Rng, photo: Pyramid, middle_px: Array, diameter_px: float, answer: Answer) -> Example:
     """Framed a little amiss, as the marks network frames it."""
     frame = rotated(frame_of(np.zeros(2), diameter_px * np.exp(rng.normal(0, 0.06))), pick(rng, [0, any_angle(rng)]))
-    frame = frame * (1, rng.uniform(0.92, 1.08)) + middle_px + rng.normal(0, 0.03 * diameter_px, 2)
+    frame = frame * np.exp(rng.normal(0, 0.07) * np.array([1, -1])) + middle_px + rng.normal(0, 0.03 * diameter_px, 2)
     return portrait(photo, frame), np.array([[answer]], np.float32)
 
 
@@ -90,32 +93,78 @@ def _figures_on(page: RealPage) -> list[Figure]:
     return found
 
 
+def _line_by(rng: Rng, manner: Manner, pen: Pen, size_mm: float) -> Mark:
+    """A shot from the tank at the origin or past it, or a dash that leads to it."""
+    way = heading(any_angle(rng))
+    if rng.random() < 0.4:
+        return manner.dash(
+            rng, pen, np.outer(size_mm / 2 + rng.uniform(0.5, 3) + np.linspace(0, manner.dash_mm, 20), way)
+        )
+    shot = manner.flick(rng, pen, 60)
+    path = rotated(shot.lines[0].path_mm, np.arctan2(*way[::-1]))
+    shot.lines[0].path_mm = path + pick(rng, [way * size_mm / 2, rng.normal(0, size_mm / 2, 2) - path[len(path) // 3]])
+    return shot
+
+
 def _drawn_on(rng: Rng, paper: Array, diameter_px: float, real: RealInk) -> tuple[Array, Answer]:
     """A tank, a dent or a hole in the middle of this real paper."""
-    size_mm, fill = log_uniform(rng, 4, 11), pick(rng, [None, *[pick(rng, handwriting.FILLS)] * 3])
+    size_mm, fill = log_uniform(rng, 4, 11), pick(rng, [None, pick(rng, handwriting.FILLS)])
     canvas = Canvas(np.full(2, (1 - len(paper)) / 2 * size_mm / diameter_px), paper.shape[:2], diameter_px / size_mm)
     if (dice := rng.random()) < 0.12:
         return with_hole(rng, paper, np.full(2, len(paper) / 2), diameter_px / 2, canvas.px_per_mm), NO_TANK
     figure, pen = pick(rng, FIGURES), any_pen(rng, size_mm / 4)
     manner = replace(any_manner(rng, real), figure=(figure, figure), filling=pick(rng, [None, *figures.FILLINGS]))
-    tank = manner.tank(rng, pen, np.zeros(2), size_mm, None if dice < 0.3 else fill, rng.uniform(0.5, 1.6))
+    way, sloppiness = heading(any_angle(rng)), rng.uniform(0.5, 1.6)
+    # Tanks that huddle look like letters.
+    steps = [0, *pick(rng, [(), (), (1,), (1,), (1, -1)])]
+    places = (step * (way * rng.uniform(1.05, 1.7) + rng.normal(0, 0.1, 2)) * size_mm for step in steps)
+    tanks = [manner.tank(rng, pen, at, size_mm, None if dice < 0.3 else fill, sloppiness) for at in places]
     if dice < 0.3:
-        return with_dents(rng, paper, canvas, [tank]), NO_TANK
+        return with_dents(rng, paper, canvas, tanks[:1]), NO_TANK
     page = InkedPage(rng, canvas, np.ones_like(paper))
-    page.add([tank])
-    return paper * camera.blurred(page.image, rng.uniform(0.5, 1.3), 1), (1, bool(fill), tank.is_round)
+    page.add(
+        [
+            *tanks,
+            *(
+                _line_by(rng, manner, pick(rng, [pen, any_pen(rng, 1.2)]), size_mm)
+                for _ in range(pick(rng, [0, 0, 1, 3]))
+            ),
+        ]
+    )
+    return paper * camera.blurred(page.image, rng.uniform(0.5, 1.3), 1), (1, bool(fill), tanks[0].is_round)
 
 
-def real_portrait(rng: Rng, real: RealInk, is_drawn_on: bool) -> Example | None:
-    page, answer = pick(rng, real.pages), NO_TANK
-    if is_drawn_on:
-        at, diameter_px = rng.uniform(*page.drawn_box), page.circle_px * log_uniform(rng, 0.4, 1.1)
-        if page.near_labels[tuple(at[::-1].astype(int))]:
-            return None
-    elif rng.random() < len(found := _figures_on(page)) / 30:  # so that one page's spiral does not outweigh the rest
-        at, diameter_px, answer = pick(rng, found)
-    else:
+@cache
+def _letters_on(page: RealPage) -> list[Figure]:
+    """The loops and the round letters of its words. The marks network proposes too few of them to learn from."""
+    found, others = [], page.circles + page.other_circles + page.unlabelled_circles
+    for low, high in (box.astype(int).clip(0) for box in page.words):
+        ink = page.dark[low[1] : high[1], low[0] : high[0]] > max(page.ruling_level, 0.4 * page.pen_level)
+        for contour in cv2.findContours(ink.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            middle, radius_px = cv2.minEnclosingCircle(contour)
+            is_round = cv2.contourArea(cv2.convexHull(contour)) > max(0.55 * np.pi * radius_px**2, LEAST_LETTER_PX)
+            if is_round and not any((box[0] < low + middle).all() and (low + middle < box[1]).all() for box in others):
+                found.append((low + middle, 1.8 * radius_px + 2, NO_TANK))
+    return found
+
+
+def _bare_places_on(rng: Rng, page: RealPage) -> list[Figure]:
+    """Half of them are close by a word, as a tank is by its name."""
+    at, diameter_px = rng.uniform(*page.drawn_box), page.circle_px * log_uniform(rng, 0.4, 1.1)
+    if page.words and rng.random() < 0.5:
+        at = rng.uniform(*(pick(rng, page.words) + np.array([[-1.2], [1.2]]) * diameter_px))
+    under = cv2.getRectSubPix(page.dark, (round(1.3 * diameter_px),) * 2, at.tolist())
+    is_bare = (under > max(1.2 * page.ruling_level, 0.5 * page.pen_level)).mean() < 0.005
+    return [(at, diameter_px, NO_TANK)] * PLENTY * bool(is_bare)
+
+
+def real_portrait(rng: Rng, real: RealInk, subject: Subject) -> Example | None:
+    """None if the page that it tried has nothing to offer."""
+    page, is_drawn_on = pick(rng, real.pages), subject == "drawn"
+    found = _bare_places_on(rng, page) if is_drawn_on else (_letters_on if subject == "letter" else _figures_on)(page)
+    if rng.random() >= len(found) / PLENTY:
         return None
+    at, diameter_px, answer = pick(rng, found)
     shrink = min(1.0, log_uniform(rng, 16, 60) / diameter_px)
     crop = cv2.getRectSubPix(page.pixels, (round(4.8 * diameter_px),) * 2, at.tolist())
     scene = cv2.resize(crop, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA) / np.float32(255)
