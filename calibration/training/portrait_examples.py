@@ -29,10 +29,10 @@ from referee.vision.page.flatten import Pyramid
 from referee.vision.page.light import PX_PER_MM, levelled
 
 Example = tuple[Array, Array]
-Answer = tuple[float, float, float]  # tank, filled, round
+Answer = tuple[float, float]  # that it is a tank, and that it is round
 Figure = tuple[Array, float, Answer]  # its middle and diameter in pixels
 Subject = Literal["proposed", "letter", "drawn"]
-NO_TANK: Answer = (0, UNKNOWN, UNKNOWN)
+NO_TANK: Answer = (0, UNKNOWN)
 LONGEST_SIDES_PX = (1188, 1700)  # of a real page: as A4, and enlarged until its letters are tank-sized
 PLENTY = 30  # a page with more figures is shown no more often: one spiral would outweigh the rest
 LEAST_LETTER_PX = 60
@@ -62,7 +62,7 @@ def window_portraits(rng: Rng, window: Window) -> Iterator[Example]:
         is_wreck = any(scribble.intersects(area.centroid) for scribble in scribbles)
         answer = None if is_wreck or met or window.backdrop else NO_TANK
         for tank in (mark for mark in met if mark.kind != "rock" and 0.5 < mark.body.area / area.area < 2):
-            answer = (1, UNKNOWN, UNKNOWN) if is_wreck else (1, tank.kind == "filled", tank.is_round)
+            answer = 1, UNKNOWN if is_wreck else tank.is_round
         if answer:
             yield _example(rng, photo, window.to_photo @ (*middle_px, 1), diameter_px * zoom, answer)
 
@@ -72,12 +72,10 @@ def _real_answer(page: RealPage, at: Array, diameter_px: float) -> Answer | None
         inside = (box for box in boxes if (box[0] < at).all() and (at < box[1]).all())
         return any(diameter_px > least * np.ptp(box, axis=0).max() for box in inside)
 
-    if is_among(page.circles, 0.6):
-        return 1, 0, 1
-    if is_among(page.other_circles, 0.6):
-        return 1, UNKNOWN, 1
+    if is_among(page.circles + page.other_circles, 0.6):
+        return 1, 1
     if is_among(page.figures, 0.5):
-        return UNKNOWN, UNKNOWN, 0
+        return UNKNOWN, 0
     return None if is_among(page.circles + page.other_circles + page.unlabelled_circles) else NO_TANK
 
 
@@ -131,7 +129,7 @@ def _drawn_on(rng: Rng, paper: Array, diameter_px: float, real: RealInk) -> tupl
             ),
         ]
     )
-    return paper * camera.blurred(page.image, rng.uniform(0.5, 1.3), 1), (1, bool(fill), tanks[0].is_round)
+    return paper * camera.blurred(page.image, rng.uniform(0.5, 1.3), 1), (1, tanks[0].is_round)
 
 
 @cache

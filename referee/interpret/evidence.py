@@ -121,4 +121,6 @@ def evidence_of(
         origins, newcomers, fates = origins | added.origins, newcomers | added.newcomers, added.fates
     ways = [way for way in ways if not way.end.given_side]
     armies_are_whole = bool(rules.tanks and len(armies) > 1) or are_opposed(armies, page, game.has_begun)
-    return Evidence(left + places, fates, ways, origins, newcomers, armies, game.has_begun, armies_are_whole, past)
+    return Evidence(
+        left + places, fates, ways, origins, newcomers, armies, game.has_begun, armies_are_whole, page.edges_found, past
+    )

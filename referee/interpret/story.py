@@ -21,7 +21,7 @@ from referee.model.shapes import Dash, Stroke
 
 CLOSE = 2.2  # a story that costs less than this more than the best is about a tenth as likely, and raises a doubt
 COST_PER_UNUSUAL_TANK, COST_PER_TANK_NOT_AS_TOLD = 1.5, 20.0
-COST_PER_ODD_TANK = 3.0, 6.0  # on a map, where a plain circle is a tank; and where it may be one that was left
+COST_PER_ODD_TANK = 3.0, 6.0  # on a map or a part of a sheet; and where an odd circle is likelier one that was left
 COST_OF_A_TURN, COST_OF_ANOTHER_TURN = 1.5, 1.5  # a photo mostly holds one side's marks
 COST_OF_TWO_SHOTS_RUNNING, COST_OF_TWO_SHOTS_IN_A_TURN = 2.0, 6.0
 COST_OF_MOVING_ON = 1.6  # in the photo that shows it arrive or fire
@@ -41,6 +41,7 @@ class Evidence:
     armies: Sequence[Army]
     has_begun: bool  # before the first photo
     armies_are_whole: bool
+    has_edges: bool  # if not, some tanks may stand out of the picture
     past: Past
     latest: Stroke | None = None  # known to be the first photo's last mark
 
@@ -165,7 +166,8 @@ class Story:
         if not self.evidence.armies_are_whole:
             return
         most, usual = len(self.evidence.places) + (told or USUAL_ARMY), told or USUAL_ARMY
-        odd_cost = COST_PER_TANK_NOT_AS_TOLD if told else COST_PER_ODD_TANK[self.evidence.has_begun]
+        is_strict = self.evidence.has_begun and self.evidence.has_edges
+        odd_cost = COST_PER_TANK_NOT_AS_TOLD if told else COST_PER_ODD_TANK[is_strict]
         more, fewer = (puzzle.choice(COST_PER_UNUSUAL_TANK, 0 if told else most) for _ in range(2))
         for army in self.evidence.armies:
             over, under = (puzzle.choice(odd_cost, most) for _ in range(2))

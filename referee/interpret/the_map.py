@@ -12,13 +12,12 @@ from referee.interpret.ink import Ink, long_strokes, merged
 from referee.interpret.places import drawn_places, usual_diameter_mm
 from referee.interpret.scenery import with_scenery_apart
 from referee.interpret.told import Told
-from referee.interpret.trails import dashed_ways
+from referee.interpret.trails import PLAIN_DASH, dashed_ways
 from referee.model.house_rules import HouseRules
 from referee.model.memo import Memo
 from referee.model.record import Side
 from referee.model.shapes import BLACK, Circle, Marks, PageView
 
-PLAIN_DASH = 0.85  # of confidence; scraps of ruling pass for dashes, but faintly
 FIRST_GAP_MM = 12.0  # at most, between a circle and the first dash from it
 LETTER_SIZE = 0.65  # of the usual tank: a worksheet has smaller Os, with dashed lines to write on
 MOST_CIRCLES = 300  # a sheet with more is no game, and is not searched for one

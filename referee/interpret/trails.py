@@ -24,6 +24,8 @@ COST_PER_SQUARE_RADIAN = 4.5
 COST_PER_MM_OVER_A_CIRCLE = 0.3  # a trail that reaches a circle ends there
 COST_OF_A_FAINT_DASH, COST_OF_A_PLAIN_DASH = -3.0, -5.5  # explaining ink is a gain
 COST_OF_A_DASH_TOO_MANY = 1.2
+COST_OF_A_PLAIN_END = -2.7  # with no circle: so one plain dash from a tank is a move, and a scrap is not
+PLAIN_DASH = 0.85  # of confidence; scraps of ruling pass for dashes, but faintly
 WHOLE_DASH_MM = 3.0  # a shorter one may be a scrap of something else
 WORST_LINK, LOOSE_LINK = 9.0, 3.2  # a dash's tip with no link as good as the second may be where a trail ends
 FURTHEST_LINK_MM = 20.0
@@ -207,7 +209,8 @@ def dashed_ways(
         if is_a_dash and links.is_loose(tip) and not links.is_loose(tip ^ 1):
             ahead_mm = 0 if photo else tank_mm / 2 + 1.5  # in a lone photo, the circle is there and was not seen
             undrawn.append(undrawn_place(links.tips[tip] + links.outward[tip] * ahead_mm, tank_mm, photo, photos))
-            links.to_places[tip] += [(0.0, undrawn[-1])] * bool(photo)
+            is_plain = dashes[tip // 2].confidence > PLAIN_DASH and dashes[tip // 2].length_mm > WHOLE_DASH_MM
+            links.to_places[tip] += [(COST_OF_A_PLAIN_END * is_plain, undrawn[-1])] * bool(photo)
     links.link_places([] if photo else undrawn)
     usual_mm = float(np.median([dash.length_mm for dash in dashes]))
     costs, ways = [_dash_cost(dash, usual_mm) for dash in dashes], []

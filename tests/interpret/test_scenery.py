@@ -143,3 +143,10 @@ def test_the_dashed_lines_of_handwriting_paper_are_no_moves():
     bare = [dash for dash in guides if all(tank.distance_mm(dash.middle_mm) > 2 for tank in tanks)]
     record = game([*tanks, *bare])
     assert (len(states(record)), record.photos[0].vacated) == (10, [])
+
+
+@pytest.mark.parametrize(("has_edges", "tanks"), [(True, 10), (False, 11)])
+def test_a_played_sheets_armies_need_be_less_equal_if_part_of_it_may_be_out_of_the_picture(has_edges, tanks):
+    rows = [circle(35 + 30 * i, y, style) for y, style in ((30, "open"), (260, "filled")) for i in range(5)]
+    (seen,) = readings([*rows, replace(circle(185, 260, "filled"), confidence=0.8), stroke((35, 33), (50, 280))])
+    assert len(states(replay([replace(seen, page=replace(seen.page, edges_found=has_edges))]))) == tanks

@@ -22,8 +22,6 @@ LARGEST_TANK_MM = 12.0
 FAR_LARGER, TWO_ARMIES = 2.5, 8  # than so many tiny tanks: then even a circle under that size is a rock
 STRAY_INK_ERROR_MM = 0.4
 RIVAL_RULING = 0.65  # of the pen's darkness
-NEXT_LETTER_RADII = (0.25, 1.6)  # from the edge of an O
-WRITTEN = 0.5  # a chance
 CUT_OFF = 0.25  # of a circle's edge, along the edge of the picture
 ROUGH_MM = 0.6  # how far the network's outline of a tank may stray
 PLAIN_TANK = 0.7  # a chance
@@ -58,20 +56,6 @@ def _ruling_along(circle: Circle, layers: Layers, flat: Flat) -> Array:
     return darkest
 
 
-def _is_a_letter(circle: Circle, layers: Layers) -> bool:
-    """An O in a word has writing close by on one side, and writing or another O on the other."""
-    if not layers.has_any(Layer.WRITING, WRITTEN):
-        return False
-    ways = heading(np.arange(24) * np.pi / 12)
-    edges = ((circle.points_mm - circle.centre_mm) @ ways.T).max(axis=0)
-    reaches = edges[:, None] + circle.diameter_mm / 2 * np.linspace(*NEXT_LETTER_RADII, 12)
-    rays = circle.centre_mm + ways[:, None] * reaches[..., None]
-    is_written = at_points(layers[Layer.WRITING], rays).max(axis=1) > WRITTEN
-    is_ringed = at_points(layers[Layer.OPEN_TANK], rays[:, 2:5]).max(axis=1) > 0.5
-    between = is_written & np.roll(is_written | is_ringed, 12)
-    return bool((between | np.roll(between, 12)).mean() > 0.15)
-
-
 def with_doubts(circle: Circle, layers: Layers, flat: Flat) -> Circle:
     """The edge is far less certain beside unexplained ink, and on ruling that is as dark as the pen."""
     pen = np.percentile(darkness_round(circle, flat), 30)
@@ -82,7 +66,7 @@ def with_doubts(circle: Circle, layers: Layers, flat: Flat) -> Circle:
     stray |= _ruling_along(circle, layers, flat) > RIVAL_RULING * pen
     doubt = np.minimum(1, 2 * smoothed(stray.astype(float), 3, closed=True))
     is_cut_off = (at_points(flat.in_view, outside[:, -1]) == 0).mean() > CUT_OFF  # so it may be any shape
-    confidence = min(circle.confidence, UNVOUCHED) if is_cut_off or _is_a_letter(circle, layers) else circle.confidence
+    confidence = min(circle.confidence, UNVOUCHED) if is_cut_off else circle.confidence
     return replace(circle, errors_mm=np.hypot(circle.errors_mm, STRAY_INK_ERROR_MM * doubt), confidence=confidence)
 
 

@@ -21,6 +21,7 @@ from referee.vision.marks.faint_ends import LONGEST_TRAIL_MM
 from referee.vision.marks.gained import Surroundings
 from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.merging import SHARED, SHARED_IN_A_TURN, distinct
+from referee.vision.marks.portraits import looked_at
 from referee.vision.marks.shot_lines import shot_lines
 from referee.vision.marks.stationery import with_dents_doubted, without_faint_outlines, without_holes
 from referee.vision.marks.strokes import measured_stroke
@@ -59,6 +60,8 @@ def find_marks(
 ) -> Marks:
     old, flat = [outline for outline in known if isinstance(outline, Circle)], around.flat
     rough_circles, rough_rocks = bodies_in(layers, flat, old)
+    if not layers.has_history:
+        rough_circles = [looked_at(circle, gauge.photo, gauge.warp) for circle in rough_circles]
     rough_rocks = [replace(rock, style=style_within(flat, rock)) for rock in rough_rocks]
     unknown = [circle for circle in rough_circles if not _lies_on(circle, (o.area for o in beside(known, circle.area)))]
     new = [circle for circle in unknown if circle.confidence > LEAST_CHANCE]

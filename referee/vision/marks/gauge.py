@@ -47,16 +47,16 @@ class Gauged:
 class Gauge:
     def __init__(self, photo: Pyramid, warp: Warp, earlier: Array | None, unseen: Sequence[Stroke] = ()) -> None:
         """`earlier` is the flat page as it was before, which tells a new mark from the older ink that it touches."""
-        self._photo, self._warp, self._earlier, self._unseen = photo, warp, earlier, unseen
+        self.photo, self.warp, self._earlier, self._unseen = photo, warp, earlier, unseen
 
     def blind_to(self, strokes: Sequence[Stroke]) -> "Gauge":
         """One that measures outlines as if these had not been drawn: the network takes their ink for an edge."""
-        return Gauge(self._photo, self._warp, self._earlier, strokes)
+        return Gauge(self.photo, self.warp, self._earlier, strokes)
 
     def _levels(self, points_mm: Array) -> Array:
         """The photo along a strip, as logarithms, in which one ink adds to another."""
-        image, scale = self._photo.at(self._warp.px_per_mm(points_mm[0, points_mm.shape[1] // 2]) * ACROSS_MM)
-        sides = rescaled(self._warp.to_px(points_mm[[0, -1]]), scale)
+        image, scale = self.photo.at(self.warp.px_per_mm(points_mm[0, points_mm.shape[1] // 2]) * ACROSS_MM)
+        sides = rescaled(self.warp.to_px(points_mm[[0, -1]]), scale)
         levels: Array = cv2.LUT(sampled_strip(image, np.linspace(sides[0], sides[1], len(points_mm))), LOG_LEVELS)
         return levels
 
@@ -130,7 +130,7 @@ class Gauge:
 
     def relocated(self, known: AnyOutline, alignment_error_mm: float) -> AnyOutline:
         """An outline from an earlier photo, moved to where this photo shows it; or measured anew, if far sharper."""
-        fresh = Gauge(self._photo, self._warp, None, self._unseen).measured(known)
+        fresh = Gauge(self.photo, self.warp, None, self._unseen).measured(known)
         nearest = nearest_of(fresh.points_mm, known.points_mm)
         out = normals(smoothed(known.points_mm, 2, closed=True), closed=True)[nearest]
         offsets = ((fresh.points_mm - known.points_mm[nearest]) * out).sum(axis=1)

@@ -1,14 +1,20 @@
 """A second, closer look at each figure on a first photo, where a hole, a dent or a letter may pass for a tank."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from referee.model.curves import Array
+from referee.model.shapes import Circle
+from referee.model.warp import Warp
+from referee.runtime import networks
 from referee.vision.page.flatten import Pyramid, rescaled
-from referee.vision.page.light import PAPER_LEVEL
+from referee.vision.page.light import LOG_LEVELS, PAPER_LEVEL
 
 SIDE_PX, DIAMETERS = 80, 3.2  # enough of its surroundings to show the next letter
-TANK, FILLED, ROUND = range(3)  # what the portrait network says, as logits
+TANK, ROUND = range(2)  # what the portrait network says, as logits
+NO_OBJECTION, WEIGHT = 2.0, 0.75  # in log-odds: nine tanks in ten get more; and how much any shortfall counts
 _CORNERS = np.array([[0, 0], [1, 0], [0, 1]], np.float32)
 
 
@@ -26,3 +32,12 @@ def portrait(photo: Pyramid, frame_px: Array) -> Array:
     square = cv2.warpAffine(image, to_photo, (SIDE_PX, SIDE_PX), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     paper = np.maximum(np.percentile(square[::4, ::4], 80, axis=(0, 1)), 12)
     return np.asarray(cv2.convertScaleAbs(square * (PAPER_LEVEL / paper)))
+
+
+def looked_at(circle: Circle, photo: Pyramid, warp: Warp) -> Circle:
+    """The second look can only take odds away, and a figure that was plain at first has the most to spare."""
+    picture = portrait(photo, warp.to_px(frame_of(circle.centre_mm, circle.diameter_mm)))
+    said = networks.run("portrait", LOG_LEVELS[picture].transpose(2, 0, 1)).ravel()
+    kept = circle.confidence * np.exp(WEIGHT * min(0.0, said[TANK] - NO_OBJECTION))
+    chance = float(kept / (kept + 1 - circle.confidence))
+    return replace(circle, confidence=chance, is_round=circle.is_round or bool(said[ROUND] > 0))
