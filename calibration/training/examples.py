@@ -188,7 +188,8 @@ def _dash_strips(rng: Rng, extras: Extras) -> Iterator[tuple[Array, Array]]:
 
 def _portraits(rng: Rng, game: Game, extras: Extras) -> Iterator[Example]:
     """Most are of real pages, as they are or drawn on."""
-    makers = [_tanks_window, _skirmish_window, _other_window, _other_window, *[partial(_open_window, home_row)] * 2]
+    makers: list[Callable[[Rng, Extras], Window]] = [_tanks_window, _skirmish_window]
+    makers += [_other_window, partial(_open_window, home_row)] * 2
     while True:
         for window in [pick(rng, makers)(rng, extras)] if rng.random() < 0.85 else _game_windows(rng, game, extras, 2):
             for example in islice(window_portraits(rng, window), 7):

@@ -148,9 +148,10 @@ def _letters_on(page: RealPage) -> list[Figure]:
 
 def _bare_places_on(rng: Rng, page: RealPage) -> list[Figure]:
     """Half of them are close by a word, as a tank is by its name."""
-    at, diameter_px = rng.uniform(*page.drawn_box), page.circle_px * log_uniform(rng, 0.4, 1.1)
+    box, diameter_px = page.drawn_box, page.circle_px * log_uniform(rng, 0.4, 1.1)
     if page.words and rng.random() < 0.5:
-        at = rng.uniform(*(pick(rng, page.words) + np.array([[-1.2], [1.2]]) * diameter_px))
+        box = pick(rng, page.words) + np.array([[-1.2], [1.2]]) * diameter_px
+    at = rng.uniform(box[0], box[1], 2)
     under = cv2.getRectSubPix(page.dark, (round(1.3 * diameter_px),) * 2, at.tolist())
     is_bare = (under > max(1.2 * page.ruling_level, 0.5 * page.pen_level)).mean() < 0.005
     return [(at, diameter_px, NO_TANK)] * PLENTY * bool(is_bare)

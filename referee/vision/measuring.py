@@ -59,8 +59,8 @@ Measured = tuple[Marks, tuple[InkBox, ...]]
 
 def get_ready() -> None:
     """For a process that has time to spare before its first photo."""
-    networks.loaded("gauge")
-    networks.loaded("dash")
+    for name in ("portrait", "gauge", "dash"):
+        networks.loaded(name)
 
 
 def _finished(marks: Marks, now: Now, chances: Array, bare: Array, clear: Array) -> Measured:
