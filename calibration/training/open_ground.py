@@ -33,6 +33,9 @@ def _army(rng: Rng, manner: Manner, pen: Pen, through_mm: Array) -> list[Mark]:
     step = heading(_any_way(rng)) * max(1.7 * size_mm, log_uniform(rng, 12, 42))
     astray_mm, sloppiness = pick(rng, [0, 0.7, 3]), pick(rng, [0, 0.5, 0.8, 1.3])
     places = [through_mm + n * step + rng.normal(0, astray_mm, 2) for n in range(-3, 4)]
+    if rng.random() < 0.3:  # shoulder to shoulder, they look like a word
+        step *= size_mm * rng.uniform(1.08, 1.4) / np.hypot(*step)
+        places = [through_mm + n * step + rng.normal(0, 0.04 * size_mm, 2) for n in range(-1, rng.integers(2, 5))]
     huddled = [at + heading(any_angle(rng)) * size_mm * rng.uniform(1.05, 1.5) for at in places if rng.random() < 0.2]
     tanks = [own.tank(rng, pen, at, size_mm, fill, sloppiness) for at in places + huddled if np.abs(at).max() < 50]
     return [tank for n, tank in enumerate(tanks) if not any(tank.body.intersects(other.body) for other in tanks[:n])]

@@ -10,7 +10,8 @@ from shapely.geometry.base import BaseGeometry
 from referee.model.curves import Array
 from referee.model.shapes import Outline, PageView, Stroke, Unseen
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import disc, grown, patches
+from referee.vision.ink.masks import disc, gathered, grown, patches
+from referee.vision.ink.new_ink import RIM_MM
 from referee.vision.ink.segment import Layers
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM, WIDEST_INK_MM, bare_paper, ink_grey
@@ -19,6 +20,7 @@ from referee.vision.registration.align import Anchor
 FAINTEST_INK, PALE_INK, DARKEST_RULING = 0.05, 0.1, 0.2  # of darkness
 DIMMEST_PAPER = 0.8 * PAPER_LEVEL
 WIDEST_RULING = np.ones((7, 7), np.uint8)
+BROKEN_MM = 3.0  # a new line is not new where it crosses an old one
 NEAR_PX, BROAD = 15, 0.8  # the side of a square round a pixel; a share of it that is more than a line would ink
 
 
@@ -95,6 +97,16 @@ def _relit(old: Array, new: Array, where: Array) -> Array:
     return relit
 
 
+def _from_edge_to_edge(ink: Array) -> Array:
+    """No shot runs so, but the shadow of a cable does, and the next photo would be bent to fit it."""
+    spanning, size_mm = np.zeros_like(ink), np.divide(ink.shape[::-1], PX_PER_MM)
+    for line in gathered(ink, BROKEN_MM):
+        at_the_edge = line.points_mm[np.minimum(line.points_mm, size_mm - line.points_mm).min(axis=1) < RIM_MM]
+        if len(at_the_edge) and np.hypot(*np.ptp(at_the_edge, axis=0)) > size_mm.min() / 2:
+            spanning[line.window] |= line.mask
+    return spanning
+
+
 def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
     """The sheet's pictures after one more photo."""
     ink, known, new_ink = inked(layers, flat) & clear, sheet.ink, layers[Layer.NEW_INK] > 0.5
@@ -106,7 +118,8 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
     weight = cv2.blur(cv2.erode(fresh.view(np.uint8), np.ones((5, 5), np.uint8)) * np.uint8(255), (5, 5))
     np.copyto(weight, 255, where=clear & (beside_new | ~sheet.seen))
     look_dark = cv2.copyTo(sheet.look_dark, (weight < 128).view(np.uint8), flat.dark.copy())
-    settled = (grown(known, 1.0) & ~beside_new) | ~clear
+    passing = _from_edge_to_edge(new_ink)
+    settled = (grown(known, 1.0) & ~beside_new) | ~clear | grown(passing, 2.0)
     anchor = Anchor(
         cv2.copyTo(sheet.anchor.dark, settled.view(np.uint8), anchor_of(flat, ink, clear)), sheet.anchor.size_mm
     )
@@ -115,7 +128,7 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
         look=_blended(flat.image, _relit(sheet.look, flat.image, grown(kept, 1.0) & clear), weight),
         look_dark=look_dark,
         ink=known | (added := new_ink | (ink & ~sheet.seen)),
-        lasting=(known & ~gone) | (sheet.lasting & ~clear) | added,
+        lasting=(known & ~gone) | (sheet.lasting & ~clear) | (added & ~passing),
         seen=sheet.seen | clear,
         newest=added & ~known,
         anchor=anchor,

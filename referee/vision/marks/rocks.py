@@ -23,7 +23,7 @@ OUTLINED = 0.55  # of a rock's rim is ink
 NOT_EMPTY = (Layer.TANK_CORE, Layer.WRITING, Layer.HIDDEN)
 EDGED = 0.6  # of its rim: a patch of the rock layer with so much edge stands, however wide the gap in the rest
 WALLED_IN = 0.15  # of such a patch: with more, that part is the rock, and the rest the bay of a crescent
-LONGEST_TIP_MM, LARGEST_TIP = 30.0, 0.6  # the second, of the rest of its rock
+LONGEST_TIP_MM, LARGEST_TIP = 45.0, 0.6  # the second, of the rest of its rock
 NO_OUTLINE = (Layer.OPEN_TANK, Layer.FILLED_TANK, Layer.SCRIBBLE)
 NARROWEST_RIVER_POINTS = 10  # of an edge, besides those next to its banks: about 5 mm in all
 ROCK_GAPS_MM = (0.6, 2.5)  # half the gap that counts as closed: in a narrow rock, and in a roomy one
@@ -86,11 +86,11 @@ def _filled(mask: Array) -> Array:
     return np.asarray(cv2.morphologyEx(solid, cv2.MORPH_OPEN, disc(0.8))).view(bool)
 
 
-def _with_tips(shape: Patch, layers: Layers) -> Patch:
+def _with_tips(shape: Patch, layers: Layers, dark: Array) -> Patch:
     """The network loses faith in a narrow tip, which is still closed in by the same outline."""
     reach = round(LONGEST_TIP_MM * PX_PER_MM)
     rows, columns = (slice(max(0, span.start - reach), span.stop + reach) for span in shape.window)
-    ink = layers[Layer.NEW_INK][rows, columns] > 0.3
+    ink = layers[Layer.NEW_INK][rows, columns] > np.where(dark[rows, columns] > PLAIN_LINE, 0.05, 0.3)
     ink &= ~grown(np.sum([layers[layer][rows, columns] for layer in NO_OUTLINE], axis=0) > 0.5, 0.5)
     own = np.zeros_like(ink)
     own[shape.window[0].start - rows.start :, shape.window[1].start - columns.start :][
@@ -143,5 +143,8 @@ def enclosed(layers: Layers, flat: Flat) -> list[Patch]:
     solid = _filled(floor | said | (drawn & (grown(floor, 0.5) | (body > 0.35))))
     shapes = [s for s in patches(solid, SMALLEST_ROCK_MM2) if s.values(lone).any() or _is_drawn(s, layers, flat)]
     shapes = [shape for shape in shapes if not is_part_of_a_river(shape, layers)]
-    # Shots that cross beside a rock close in paper too.
-    return shapes if shots_in(layers[Layer.SHOT]) >= 1 else [_with_tips(shape, layers) for shape in shapes]
+    tipped, within = [_with_tips(shape, layers, flat.dark) for shape in shapes], np.zeros_like(solid)
+    for shape in tipped:
+        within[shape.window] |= shape.mask
+    # Shots that cross beside a rock close in paper too, but they run on.
+    return shapes if shots_in(layers[Layer.SHOT] * ~grown(within, 1.0)) >= 1 else tipped
