@@ -17,7 +17,7 @@ from referee.interpret.origins import USUAL_GAP_MM, Origin, begins_behind, is_an
 from referee.interpret.places import Place
 from referee.interpret.scenery import may_be_an_outline
 from referee.interpret.story import Story
-from referee.interpret.trails import WHOLE_DASH_MM
+from referee.interpret.trails import WHOLE_DASH_MM, Way
 from referee.interpret.unseen import EDGE_MM
 from referee.model.curves import runs, unit
 from referee.model.doubts import Doubt, Why
@@ -61,6 +61,13 @@ class Scene:
     def began_with(self) -> Counter[Army]:
         """How many tanks each army had on the map."""
         return Counter(journey.army for journey in self.tanks if not journey.home.is_late)
+
+    @cached_property
+    def idle_trails(self) -> list[Way]:
+        """Dashes to no circle that the story makes nothing of. A tank may have gone by them after all."""
+        used = {*self.story.shots, *(mark for journey in self.tanks for way in journey.ways for mark in way.marks)}
+        ways = (way for way in self.story.evidence.ways if way.photo and way.cost < 0 and not way.end.drawn)
+        return [way for way in ways if used.isdisjoint(way.marks)]
 
     @property
     def may_lack_a_tank(self) -> bool:
@@ -259,12 +266,11 @@ def _unsure_circles(origin: Origin, photo: int, scene: Scene, is_dated: bool) ->
         is_own = shooter is not None and place in shooter.places
         if not is_own and (why := _why_unsure(place, stroke, photo, scene, is_dated)):
             yield UnsureCircle(place.circle, Doubt(why, scene.name_at(place)))
-    for way in scene.story.evidence.ways:  # one dash and no circle is taken for no move, but it may be one
-        is_likely = 0 < way.photo <= photo and way.cost < 0
-        if is_likely and not way.end.drawn and way.end.circle.area.intersects(onward):
-            owner = scene.owner(way.start)
-            if owner and owner is not shooter and owner.place_after(photo) is way.start:
-                yield UnsureCircle(way.end.circle, Doubt(Why.NOT_REDRAWN, scene.tanks[owner]))
+    for way in scene.idle_trails:
+        owner = scene.owner(way.start)
+        is_there = owner and owner is not shooter and way.photo <= photo and owner.place_after(photo) is way.start
+        if is_there and way.end.circle.area.intersects(onward):
+            yield UnsureCircle(way.end.circle, Doubt(Why.NOT_REDRAWN, scene.name_at(way.start)))
     for ring in stroke.unmapped * scene.may_lack_a_tank + stroke.ghosts * scene.is_uneven:
         if ring.area.dwithin(onward, BESIDE_MM):
             yield UnsureCircle(Circle(-1, ring.points_mm, ring.errors_mm + 0.3), Doubt(Why.UNCOUNTED_CIRCLE))
