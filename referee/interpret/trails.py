@@ -24,7 +24,7 @@ COST_PER_SQUARE_RADIAN = 4.5
 COST_PER_MM_OVER_A_CIRCLE = 0.3  # a trail that reaches a circle ends there
 COST_OF_A_FAINT_DASH, COST_OF_A_PLAIN_DASH = -3.0, -5.5  # explaining ink is a gain
 COST_OF_A_DASH_TOO_MANY = 1.2
-COST_OF_A_PLAIN_END = -2.7  # with no circle: so one plain dash from a tank is a move, and a scrap is not
+COST_OF_A_PLAIN_END = -2.7  # with no circle: so one plain dash is a move, and a scrap or a feeble shot is not
 PLAIN_DASH = 0.85  # of confidence; scraps of ruling pass for dashes, but faintly
 WHOLE_DASH_MM = 3.0  # a shorter one may be a scrap of something else
 WORST_LINK, LOOSE_LINK = 9.0, 3.2  # a dash's tip with no link as good as the second may be where a trail ends
@@ -209,8 +209,7 @@ def dashed_ways(
         if is_a_dash and links.is_loose(tip) and not links.is_loose(tip ^ 1):
             ahead_mm = 0 if photo else tank_mm / 2 + 1.5  # in a lone photo, the circle is there and was not seen
             undrawn.append(undrawn_place(links.tips[tip] + links.outward[tip] * ahead_mm, tank_mm, photo, photos))
-            is_plain = dashes[tip // 2].confidence > PLAIN_DASH and dashes[tip // 2].length_mm > WHOLE_DASH_MM
-            links.to_places[tip] += [(COST_OF_A_PLAIN_END * is_plain, undrawn[-1])] * bool(photo)
+            links.to_places[tip] += [(0.0, undrawn[-1])] * bool(photo)
     links.link_places([] if photo else undrawn)
     usual_mm = float(np.median([dash.length_mm for dash in dashes]))
     costs, ways = [_dash_cost(dash, usual_mm) for dash in dashes], []
@@ -224,7 +223,11 @@ def dashed_ways(
                 used = tuple((dashes[tip // 2], bool(tip % 2)) for tip in tips)
                 same = dict.fromkeys(stroke for dash, _ in used for stroke in same_ink[dash])
                 traced = [stroke for stroke in _traced_along([dash for dash, _ in used], rows) if stroke not in same]
-                found[end].append(Way(start, end, photo, cost + COST_OF_A_ROW * len(traced), used, (*same, *traced)))
+                is_plain = all(
+                    d.confidence > PLAIN_DASH and WHOLE_DASH_MM < d.length_mm < rules.max_dash_mm for d, _ in used
+                )
+                cost += COST_OF_A_ROW * len(traced) + COST_OF_A_PLAIN_END * bool(is_plain and photo and not end.drawn)
+                found[end].append(Way(start, end, photo, cost, used, (*same, *traced)))
         ways += [way for some in found.values() for way in some]
     ended = {place for way in ways for place in (way.start, way.end)}
     return ways, [place for place in undrawn if place in ended]

@@ -37,9 +37,8 @@ def shows_paper(prepared: Prepared) -> bool:
     if said.mean() < NO_PAPER and (layers[Layer.HIDDEN] > MAYBE_COVERED).mean() > SOME_DOUBT:
         return False  # the marks network half takes a plain table for paper, so alone it must have no doubt
     ink = (layers[Layer.INK] > PLAIN_INK) & ~grown(covered, CLEAR_OF_THINGS_MM)
-    is_a_part = is_agreed and (said[[0, -1]].any() or said[:, [0, -1]].any())  # of a sheet, which runs out of the frame
-    things = covered & ~shade_among(covered, flat) if is_a_part else covered
-    if things.mean() > MOST_COVERED[bool(is_a_part)]:
+    things = covered & ~shade_among(covered, flat) if is_agreed else covered
+    if things.mean() > MOST_COVERED[bool(is_agreed)]:
         grey = cv2.resize(photo.grey_at(max(photo.size_px) / max(size))[0], size)
         if not is_agreed or np.median(grey[said]) < BRIGHTER * np.median(grey[~said]):
             return False

@@ -96,6 +96,12 @@ def test_a_shot_past_the_end_of_one_dash_with_no_new_circle_is_no_sure_miss():
     assert (shot.verdict, whys(shot)) == ("missed", ["not_redrawn"])
 
 
+@pytest.mark.parametrize(("lengths", "moves"), [((5,), 1), ((2,), 0), ((15,), 0)])
+def test_with_no_new_circle_one_plain_dash_is_a_move_but_not_a_scrap_or_a_feeble_shot(lengths, moves):
+    record = game(opposed(), trail(50, 30, lengths, redrawn=False))
+    assert sum(len(turn.moves) for turn in record.turns) == moves
+
+
 def test_a_trail_with_no_new_circle_is_a_move_though_its_last_dashes_also_look_like_a_fading_line():
     *first, fourth, fifth = trail(50, 30, (5,) * 5, redrawn=False)
     line = stroke(fourth.path_mm[0], fifth.path_mm[-1])

@@ -142,9 +142,9 @@ def enclosed(layers: Layers, flat: Flat) -> list[Patch]:
         said[figure.window] |= figure.mask & (figure.values(rock).mean() < 0.5)  # if more, ruling may cling to it
     solid = _filled(floor | said | (drawn & (grown(floor, 0.5) | (body > 0.35))))
     shapes = [s for s in patches(solid, SMALLEST_ROCK_MM2) if s.values(lone).any() or _is_drawn(s, layers, flat)]
-    shapes = [shape for shape in shapes if not is_part_of_a_river(shape, layers)]
     tipped, within = [_with_tips(shape, layers, flat.dark) for shape in shapes], np.zeros_like(solid)
     for shape in tipped:
         within[shape.window] |= shape.mask
     # Shots that cross beside a rock close in paper too, but they run on.
-    return shapes if shots_in(layers[Layer.SHOT] * ~grown(within, 1.0)) >= 1 else tipped
+    shapes = shapes if shots_in(layers[Layer.SHOT] * ~grown(within, 1.0)) >= 1 else tipped
+    return [shape for shape in shapes if not is_part_of_a_river(shape, layers)]
