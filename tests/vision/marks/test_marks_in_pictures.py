@@ -247,8 +247,11 @@ def test_dots_between_a_tank_and_its_new_circle_are_dashes(sketch):
     assert len(move.dashes_mm) == 4
 
 
-@pytest.mark.parametrize(("level", "width_mm"), [(170, 3.5), (140, 3.5), (120, 7), (170, 2.5)])
-def test_a_narrow_shadow_casts_no_doubt_on_a_shot_once_it_has_gone(sketch, level, width_mm):
+@pytest.mark.parametrize(
+    ("level", "width_mm", "taken_for"),
+    [(170, 3.5, "unexplained"), (140, 3.5, "unexplained"), (120, 7, "unseen"), (170, 2.5, "strokes")],
+)
+def test_a_narrow_shadow_casts_no_doubt_on_a_shot_once_it_has_gone(sketch, level, width_mm, taken_for):
     for x, _ in ARMY:
         sketch.tank(x, 120, solid=True)
     sketch.line(*ring(28, 70, 12, 7))
@@ -257,10 +260,10 @@ def test_a_narrow_shadow_casts_no_doubt_on_a_shot_once_it_has_gone(sketch, level
     shadow.line((-5, 73), (105, 65), ink=(level,) * 3, width_mm=width_mm)
     sketch.picture.paste(ImageChops.multiply(bare, shadow.picture.filter(ImageFilter.GaussianBlur(6))))
     shaded = sketch.read()
-    assert shaded.unexplained or shaded.unseen or shaded.strokes
+    assert getattr(shaded, taken_for)
     sketch.picture.paste(bare)
     sketch.line((56, 23.5), (63, 70), (65, 135))
-    assert len(sketch.read().vanished) == len(shaded.unexplained)
+    assert bool(sketch.read().vanished) == (taken_for == "unexplained")
     assert [(shot.verdict, shot.sure) for shot in sketch.match.record().shots] == [("missed", True)]
 
 
