@@ -67,10 +67,13 @@ def window_portraits(rng: Rng, window: Window) -> Iterator[Example]:
             yield _example(rng, photo, window.to_photo @ (*middle_px, 1), diameter_px * zoom, answer)
 
 
+def _boxes_round(at: Array, boxes: list[Array]) -> list[Array]:
+    return [box for box in boxes if (box[0] < at).all() and (at < box[1]).all()]
+
+
 def _real_answer(page: RealPage, at: Array, diameter_px: float) -> Answer | None:
     def is_among(boxes: list[Array], least: float = 0) -> bool:
-        inside = (box for box in boxes if (box[0] < at).all() and (at < box[1]).all())
-        return any(diameter_px > least * np.ptp(box, axis=0).max() for box in inside)
+        return any(diameter_px > least * np.ptp(box, axis=0).max() for box in _boxes_round(at, boxes))
 
     if is_among(page.circles + page.other_circles, 0.6):
         return 1, 1
@@ -141,7 +144,7 @@ def _letters_on(page: RealPage) -> list[Figure]:
         for contour in cv2.findContours(ink.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
             middle, radius_px = cv2.minEnclosingCircle(contour)
             is_round = cv2.contourArea(cv2.convexHull(contour)) > max(0.55 * np.pi * radius_px**2, LEAST_LETTER_PX)
-            if is_round and not any((box[0] < low + middle).all() and (low + middle < box[1]).all() for box in others):
+            if is_round and not _boxes_round(low + middle, others):
                 found.append((low + middle, 1.8 * radius_px + 2, NO_TANK))
     return found
 
