@@ -24,6 +24,7 @@ from calibration.training.examples import (
     examples_of,
 )
 from calibration.training.learner import DEVICE, DIETS, Learner
+from referee.runtime.cores import keep_freed_memory
 
 WARM_UP_ROUNDS = 4
 ROUNDS_AHEAD = 3  # for each process that makes examples
@@ -141,6 +142,7 @@ def main() -> None:
     parser.add_argument("--stop-after", type=int, metavar="ROUND")
     parser.add_argument("--jobs", type=int, help="processes that make examples")
     args = parser.parse_args()
+    keep_freed_memory()
     networks = tuple(name for name in DIETS if name in args.only)
     scales = {"batch_scale": args.batch_scale, "rate_scale": args.rate_scale}
     recipe = Recipe(args.rounds, args.seed, args.rounds_kept, networks=networks, **scales)

@@ -63,11 +63,24 @@ def _transform(matrix: Array, shift: Array) -> Array:
     return np.vstack([np.column_stack([matrix, shift]), [0, 0, 1]])
 
 
+def _with_cables_shadow(rng: Rng, scene: Array, px_per_mm: float) -> Array:
+    """It is little broader than a marker's line, but its edges are soft."""
+    shade, side = np.zeros(scene.shape[:2], np.float32), len(scene)
+    along = np.linspace(-1.5, 1.5, 60)
+    course = rotated(np.column_stack([along, rng.normal(0, 0.2) * along**2]), any_angle(rng)) + rng.uniform(0.2, 0.8, 2)
+    cv2.polylines(shade, [np.rint(side * course).astype(np.int32)], False, 1, round(rng.uniform(2.5, 6) * px_per_mm))
+    shade = cv2.GaussianBlur(shade, (0, 0), rng.uniform(0.6, 1.8) * px_per_mm)
+    shaded: Array = scene * (1 - tinted(shade, np.full(3, rng.uniform(0.25, 0.7))))
+    return shaded
+
+
 def _exposed(rng: Rng, seen: Array, px_per_mm: float, optics: camera.Optics) -> Array:
     shadows = pick(rng, [0, 0, 0, 0, 0, 1, 1, 1, 2])
     exposure = camera.lit(rng, seen, px_per_mm, shadows, rng.normal(0, 0.4) * (rng.random() < 0.2))
     if not shadows and rng.random() < 0.25:
         exposure = with_hard_shadow(rng, exposure, px_per_mm, hand_share=0.55)  # fingertips pass for rocks
+    if rng.random() < 0.04:
+        exposure = _with_cables_shadow(rng, exposure, px_per_mm)
     if rng.random() < 0.2:  # haze or sheen lifts the blacks
         sheen = np.clip(rng.uniform(0, 0.22) + 0.06 * clouds(rng, seen.shape, 60 * px_per_mm), 0, 1)
         exposure += (exposure.max() - exposure) * tinted(sheen, np.ones(3))

@@ -73,10 +73,14 @@ def tune_for_reading() -> None:
     # Nearly all objects are made by imports and live to the end, so looking through them for garbage is time lost.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    keep_freed_memory()
+
+
+def keep_freed_memory() -> None:
+    """Each picture needs the memory that the last one freed. Handed back, every page of it would be faulted in anew."""
     if sys.platform == "linux":
         import ctypes
 
-        # Each photo needs the memory that the last one freed. Handed back, every page of it would be faulted in anew.
         if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
             for setting, size in ((M_MMAP_THRESHOLD, 2**25), (M_TRIM_THRESHOLD, 2**28), (M_TOP_PAD, 2**26)):
                 mallopt(setting, size)
