@@ -13,9 +13,9 @@ from referee.interpret.flicks import flicks
 from referee.interpret.ink import Ink
 from referee.interpret.journeys import Past
 from referee.interpret.newcomers import new_tanks
-from referee.interpret.origins import CLEAR_FADE, Origin, origins_of
+from referee.interpret.origins import CLEAR_FADE, Origin
 from referee.interpret.places import Fate, Fates, Place, fate_after, unseen_shooters, usual_diameter_mm
-from referee.interpret.retracing import may_be_retraced, new_strokes, retraced_origins, with_own_fade
+from referee.interpret.retracing import new_strokes, origins_among
 from referee.interpret.story import Evidence
 from referee.interpret.the_map import has_begun
 from referee.interpret.trails import Way, dashed_ways, leaps
@@ -85,11 +85,8 @@ def _added_by_the_last(
     for stroke in (stroke for stroke in strokes if stroke.length_mm >= rules.min_shot_mm):
         # With no edges in view a tank may have gone out of the picture, but then only a fade would say so.
         is_mapped = game.has_edges or (game.are_all_on_the_map and abs(stroke.fade) < CLEAR_FADE)
-        judged = with_own_fade(stroke, older)
-        added.origins[photo, stroke] = [
-            *origins_of(judged, photo, known, rules, bool(photo) and is_mapped and not marks.unseen),
-            *retraced_origins(judged, photo, older * may_be_retraced(stroke, marks), known, rules),
-        ]
+        are_all_known = bool(photo) and is_mapped and not marks.unseen
+        added.origins[photo, stroke] = [*origins_among(older, stroke, marks, photo, known, rules, are_all_known)]
     return added
 
 

@@ -14,35 +14,26 @@ from referee.interpret.places import Place
 from referee.model.house_rules import HouseRules
 from referee.model.shapes import OUTSHONE, SAME_LINE_MM, Marks, Stroke, share_along
 
-MOSTLY = 0.55  # of a line; the rest may be a tail that the earlier photo lost
+MOSTLY, WHOLLY = 0.55, 0.95  # of a line; the rest may be a tail that the earlier photo lost
 ON_IT_MM = 3.0  # new ink shows only once it is clear of the older line, or of that line's faded tail
 COST_OF_RETRACING = 5.5  # it is rare, and a short, even piece is likelier more of the old tail, seen in a better light
 
 
-def _is_mostly_older(stroke: Stroke, older: Sequence[Stroke]) -> bool:
+def _older_share(stroke: Stroke, older: Sequence[Stroke]) -> float:
+    """The most of it that lies along any one of these."""
     near = compress(older, shapely.dwithin([one.rough_line for one in older], stroke.rough_line, 2 * SAME_LINE_MM))
-    return any(share_along(stroke.path_mm[::25], one.rough_line, 2 * SAME_LINE_MM) > MOSTLY for one in near)
+    return max((share_along(stroke.path_mm[::25], one.rough_line, 2 * SAME_LINE_MM) for one in near), default=0.0)
 
 
 def new_strokes(marks: Marks, older: Sequence[Stroke]) -> list[Stroke]:
     """Those of a later photo that may be shots. Beside a plain one, the rest are mostly old ink in another light."""
     long = long_strokes(marks)
-    fresh = [stroke for stroke in long if len(long) < 2 or not _is_mostly_older(stroke, older)] or long
+    fresh = [stroke for stroke in long if len(long) < 2 or _older_share(stroke, older) <= MOSTLY] or long
     least = min(OUTSHONE, max((stroke.confidence for stroke in fresh), default=0) / 2)
     return [s for s in marks.strokes if s.confidence >= least and (s in fresh or s not in long)]
 
 
-def with_own_fade(stroke: Stroke, older: Sequence[Stroke]) -> Stroke:
-    """Along an older line, a stroke adds most where that one is faintest, whichever way it ran itself."""
-    return replace(stroke, fade=0.0) if _is_mostly_older(stroke, older) else stroke
-
-
-def may_be_retraced(stroke: Stroke, marks: Marks) -> bool:
-    """Beside a plainer shot, more of an older line is only its tail, seen in a better light."""
-    return all(stroke.confidence >= other.confidence for other in long_strokes(marks))
-
-
-def retraced_origins(
+def _retraced_origins(
     stroke: Stroke, photo: int, older: Sequence[Stroke], places: Sequence[Place], rules: HouseRules
 ) -> Iterator[Origin]:
     """From the tank at the start of each older stroke that this one goes on from."""
@@ -60,3 +51,22 @@ def retraced_origins(
                 for origin in origins_of(whole, photo, places, rules, True):
                     if origin.stroke is whole and origin.place and origin.gap_mm <= rules.max_origin_mm:
                         yield replace(origin, cost=origin.cost + cost, needs_a_tank=True)
+
+
+def origins_among(
+    older: Sequence[Stroke],
+    stroke: Stroke,
+    marks: Marks,
+    photo: int,
+    places: Sequence[Place],
+    rules: HouseRules,
+    are_all_known: bool,
+) -> Iterator[Origin]:
+    """As `origins_of`, for one of these marks on a sheet that has `older` strokes."""
+    # Along an older line, a stroke adds most where that one is faintest, whichever way it ran itself.
+    stroke = replace(stroke, fade=0.0) if (share := _older_share(stroke, older)) > MOSTLY else stroke
+    for origin in origins_of(stroke, photo, places, rules, are_all_known):
+        yield replace(origin, cost=origin.cost + COST_OF_RETRACING) if share > WHOLLY else origin
+    # Beside a plainer shot, more of an older line is only its tail, seen in a better light.
+    if all(stroke.confidence >= other.confidence for other in long_strokes(marks)):
+        yield from _retraced_origins(stroke, photo, older, places, rules)

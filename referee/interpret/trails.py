@@ -173,6 +173,11 @@ class _Links:
     def is_loose(self, tip: int) -> bool:
         return all(link[0] > LOOSE_LINK for link in (*self.to_tips[tip], *self.to_places[tip]))
 
+    def may_end_at(self, tip: int) -> bool:
+        """Whether it leads nowhere, or only into another trail, whose own dash leads there better."""
+        onward = (link for link in self.to_tips[tip] if self.to_tips[link[1]][0][1] == tip or not self._photo)
+        return all(link[0] > LOOSE_LINK for link in (*onward, *self.to_places[tip]))
+
 
 def _followed(
     firsts: Sequence[tuple[float, int]], links: _Links, costs: Sequence[float], most: int, rules: HouseRules
@@ -206,7 +211,7 @@ def dashed_ways(
     for tip in range(len(links.tips)):
         # With no circle to vouch for it, a stroke at a trail's end is a shot, unless it is even and in pieces.
         is_a_dash = dashes[tip // 2].confidence or dashes[tip // 2] in in_rows
-        if is_a_dash and links.is_loose(tip) and not links.is_loose(tip ^ 1):
+        if is_a_dash and links.may_end_at(tip) and not links.is_loose(tip ^ 1):
             ahead_mm = 0 if photo else tank_mm / 2 + 1.5  # in a lone photo, the circle is there and was not seen
             undrawn.append(undrawn_place(links.tips[tip] + links.outward[tip] * ahead_mm, tank_mm, photo, photos))
             links.to_places[tip] += [(0.0, undrawn[-1])] * bool(photo)

@@ -359,3 +359,16 @@ def test_armies_that_began_in_no_row_are_counted_whole_on_a_finished_sheet(depth
     tanks = [circle(x, y) for x, y in homes] + [circle(x, 297 - y, "filled") for x, y in homes]
     record = game([*tanks, stroke((30, 23), (45, 280)), stroke((110, 249), (95, 10))])
     assert [*states(record).values()] == ["alive"] * 10
+
+
+def test_the_tail_of_a_hit_that_shows_darker_in_a_later_photo_is_no_shot_from_the_wreck():
+    tail = stroke((50, 263), (50, 285), fade=0.25)
+    record = game(opposed(), [open_fires(THROUGH)], [*trail(150, 30), tail])
+    assert ([shot.verdict for shot in record.shots], states(record)["F1"]) == (["destroyed"], "destroyed")
+
+
+def test_a_trail_with_no_new_circle_may_stop_just_short_of_another():
+    stopped, passing = trail(50, 30, redrawn=False), trail(36, 36, (5,) * 5, way=(0.6, 0.8))
+    the_map = [circle(50, 30), circle(36, 36), circle(50, 260, "filled"), circle(150, 260, "filled")]
+    record = game(the_map, [*stopped, *passing, cross(36, 36)])
+    assert sorted(len(move.dashes_mm) for move in record.turns[0].moves) == [3, 5]
