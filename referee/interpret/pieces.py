@@ -1,7 +1,8 @@
 """Strokes as they were drawn, where seeing gave them in pieces or took them for dashes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations, product
 
 import numpy as np
@@ -9,7 +10,7 @@ import shapely
 
 from referee.model.curves import Array, resampled, unit
 from referee.model.house_rules import HouseRules
-from referee.model.shapes import SAME_LINE_MM, Circle, Dash, Marks, Stroke, beside, share_along
+from referee.model.shapes import LONGEST_DASH_MM, SAME_LINE_MM, Circle, Dash, Marks, Stroke, beside, share_along
 
 WIDEST_BREAK_MM, HOOK_MM = 15.0, 2.0  # pieces that nearly touch may meet at a sharper angle
 STRAIGHT_ON, ROUND_A_HOOK = np.cos(np.radians(14)), np.cos(np.radians(60))
@@ -29,7 +30,8 @@ def _goes_on_as(first: Stroke, second: Stroke) -> bool:
         return bool(way @ onward > STRAIGHT_ON and (second.path_mm[-1] - first.path_mm[-1]) @ way > 0)
     if (gap_mm := float(np.hypot(*step))) < HOOK_MM:
         return bool(way @ onward > ROUND_A_HOOK)
-    return gap_mm < WIDEST_BREAK_MM and min(way @ unit(step), onward @ unit(step)) > STRAIGHT_ON
+    least = ROUND_A_HOOK if first.ends[1].ink_goes_on and second.ends[0].ink_goes_on else STRAIGHT_ON
+    return gap_mm < WIDEST_BREAK_MM and min(way @ unit(step), onward @ unit(step)) > least
 
 
 def joined(first: Stroke, second: Stroke) -> Stroke:
@@ -52,14 +54,31 @@ def joined(first: Stroke, second: Stroke) -> Stroke:
     )
 
 
-def _first_join(strokes: Sequence[Stroke], circles: Sequence[Circle]) -> tuple[Stroke, Stroke, Stroke] | None:
+def _over_a_break(circles: Sequence[Circle], first: Stroke, second: Stroke) -> Stroke | None:
+    ends = shapely.MultiPoint([first.path_mm[-1], second.path_mm[0]])
+    return joined(first, second) if _goes_on_as(first, second) and not beside(circles, ends, AT_A_CIRCLE_MM) else None
+
+
+def _through_a_tank(older: Sequence[Circle], first: Stroke, second: Stroke) -> Stroke | None:
+    """A line cannot be followed in a filled one. What leaves its far side as a shot arrives is that shot."""
+    ends, step = shapely.points([first.path_mm[-1], second.path_mm[0]]), unit(second.path_mm[0] - first.path_mm[-1])
+    is_onward = min(_outward(first.path_mm) @ step, -_outward(second.path_mm[::-1]) @ step) > ROUND_A_HOOK
+    is_hidden = any(c.style == "filled" and shapely.dwithin(c.area, ends, AT_A_CIRCLE_MM / 2).all() for c in older)
+    if not (is_onward and is_hidden and max(first.length_mm, second.length_mm) > LONGEST_DASH_MM):
+        return None
+    return replace(
+        whole := joined(first, second),
+        inked=whole.inked | shapely.dwithin(shapely.LineString(ends), shapely.points(whole.path_mm), STEP_MM),
+    )
+
+
+def _all_joined(strokes: list[Stroke], as_one: Callable[[Stroke, Stroke], Stroke | None]) -> list[Stroke]:
     for one, other in combinations(strokes, 2):
         if one.rough_line.dwithin(other.rough_line, WIDEST_BREAK_MM):
             for first, second in product((one, one.reversed()), (other, other.reversed())):
-                ends = first.path_mm[-1], second.path_mm[0]
-                if _goes_on_as(first, second) and not beside(circles, shapely.MultiPoint(ends), AT_A_CIRCLE_MM):
-                    return one, other, joined(first, second)
-    return None
+                if whole := as_one(first, second):
+                    return _all_joined([*(stroke for stroke in strokes if stroke not in (one, other)), whole], as_one)
+    return strokes
 
 
 def _is_part_of(stroke: Stroke, other: Stroke) -> bool:
@@ -78,15 +97,15 @@ def with_strokes_whole(photos: Sequence[Marks], rules: HouseRules) -> list[Marks
     """Pieces that run on from each other, away from any circle, are one. A dash too long for one may be a shot."""
     whole, circles = [], list[Circle]()
     for number, marks in enumerate(photos):
-        strokes, circles = list(marks.strokes), [*circles, *marks.circles]
-        strokes = [s for s in strokes if not any(_is_part_of(s, other) for other in strokes)] if number else strokes
-        while number and (found := _first_join(strokes, circles)):
-            strokes = [*(stroke for stroke in strokes if stroke not in found), found[2]]
-        long = (dash for dash in marks.dashes if dash.length_mm > rules.max_dash_mm)
-        strokes += [
-            as_stroke(dash, n)
-            for n, dash in enumerate(long, 1)
-            if not any(stroke.runs_over(dash) for stroke in strokes)
-        ]
-        whole.append(replace(marks, strokes=tuple(strokes)))
+        strokes, older, circles = list(marks.strokes), circles, [*circles, *marks.circles]
+        if number:
+            strokes = [s for s in strokes if not any(_is_part_of(s, other) for other in strokes)]
+            strokes = _all_joined(strokes, partial(_over_a_break, circles))
+        for n, dash in enumerate((dash for dash in marks.dashes if dash.length_mm > rules.max_dash_mm), 1):
+            line = as_stroke(dash, n)
+            strokes += [line] * (not any(one.runs_over(dash) or _is_part_of(line, one) for one in strokes))
+        through = _all_joined(strokes, partial(_through_a_tank, older)) if number else strokes
+        tails = [stroke for stroke in strokes if stroke not in through]
+        dashes = tuple(dash for dash in marks.dashes if not any(tail.runs_over(dash) for tail in tails))
+        whole.append(replace(marks, strokes=tuple(through), dashes=dashes))
     return whole

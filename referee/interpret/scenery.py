@@ -24,6 +24,7 @@ AMONG = 0.15  # likewise: so near an army a figure may be its tank, whatever col
 WHOLE_SCAN_ERROR = 0.05  # a picture with no edges, whose scale is this well known, is a whole sheet
 AS_LARGE = 0.9  # of a tank's diameter: measuring cannot tell such a figure from one that is no smaller
 ONE_PEN = 1.5 * DIFFERENT_HUE  # wider than what parts two sides, since a tank taken for scenery is the worse mistake
+ONE_STENCIL = 1.25  # the most by which an army's tanks differ in size from its middling one
 ANOTHER_HAND = 2.0  # how much larger or smaller one more player may draw a tank
 OPENING, IDLE_ROUNDS = 12, 2  # in so many photos, a side that lets so many rounds pass is none
 ROUNDED, LONGEST_ROCK_MM = 0.2, 100.0  # a rock's side is this wide for its length; a river is thinner, or longer
@@ -80,6 +81,19 @@ def _bands(figures: Sequence[Circle], length_mm: float) -> list[Band]:
     return [band for band in bands if len(band) >= LEAST_ARMY]
 
 
+def _without_odd_ones(army: Band, count: int) -> Band:
+    """If just so many of it are alike, and the rest make no army: a page number, or the buttons of a drawing app."""
+
+    def likes(one: Circle, among: Band) -> Band:
+        return [
+            it for it in among if _is_one_pen(it, one) and _is_one_size(it.diameter_mm, one.diameter_mm, ONE_STENCIL)
+        ]
+
+    core = max((likes(one, army) for one in army), key=len)
+    rest = [one for one in army if one not in core]
+    return core if len(core) == count and all(len(likes(one, rest)) < LEAST_ARMY for one in rest) else army
+
+
 def _has_played(band: Band, opening: Sequence[Marks]) -> bool:
     starts = (s.fading().path_mm[0] for marks in opening for s in long_strokes(marks))
     has_fired = any(figure.distance_mm(start) < WIDE_GAP_MM for start in starts for figure in band)
@@ -123,6 +137,8 @@ def with_scenery_apart(photos: Sequence[Marks], page: PageView, rules: HouseRule
     armies = [
         row if len(row) == whole > len(army) - LEAST_ARMY else army for row, army in zip(rows, armies, strict=True)
     ]
+    if min(map(len, armies), default=0) == whole:
+        armies = [_without_odd_ones(army, whole) for army in armies]
     if not page.edges_found and page.scale.error > WHOLE_SCAN_ERROR:  # it may be part of a sheet, with parts of armies
         armies = [army for army in armies if len(army) == whole]
     if len(armies) < (rules.sides or 2):

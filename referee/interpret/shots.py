@@ -259,6 +259,16 @@ def _why_unsure(place: Place, stroke: Stroke, photo: int, scene: Scene, is_dated
     return None
 
 
+def _a_lost_dash_further(way: Way, scene: Scene) -> Circle | None:
+    """Where a tank that was not drawn again stands, if other ink hides one more of its dashes."""
+    if way.end.drawn or not way.dashes or not way.photo:
+        return None
+    tail, tip = way.trail.dashes[-1].path_mm[[0, -1]]
+    ahead = unit(tip - tail) * scene.rules.max_dash_mm
+    is_bare = scene.ink.bare_mm(tip[None], tip[None] + ahead, way.photo)[0] > scene.rules.max_dash_mm - WHOLE_DASH_MM
+    return None if is_bare else replace(way.end.circle, points_mm=way.end.circle.points_mm + ahead)
+
+
 def _unsure_circles(origin: Origin, photo: int, scene: Scene, is_dated: bool) -> Iterator[UnsureCircle]:
     stroke, shooter, onward = origin.stroke, scene.owner(origin.place), _onward(origin.stroke)
     places = [place for place in scene.story.evidence.places if place.photo <= photo and place is not origin.place]
@@ -271,6 +281,11 @@ def _unsure_circles(origin: Origin, photo: int, scene: Scene, is_dated: bool) ->
         is_there = owner and owner is not shooter and way.photo <= photo and owner.place_after(photo) is way.start
         if is_there and way.end.circle.area.intersects(onward):
             yield UnsureCircle(way.end.circle, Doubt(Why.NOT_REDRAWN, scene.name_at(way.start)))
+    for journey, name in scene.tanks.items():
+        arrival = next((way for way in journey.ways if way.end is journey.place_after(photo)), None)
+        further = _a_lost_dash_further(arrival, scene) if arrival and journey is not shooter else None
+        if further and further.area.intersects(onward):
+            yield UnsureCircle(further, Doubt(Why.NOT_REDRAWN, name))
     for ring in stroke.unmapped * scene.may_lack_a_tank + stroke.ghosts * scene.is_uneven:
         if ring.area.dwithin(onward, BESIDE_MM):
             yield UnsureCircle(Circle(-1, ring.points_mm, ring.errors_mm + 0.3), Doubt(Why.UNCOUNTED_CIRCLE))

@@ -14,7 +14,7 @@ from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points, grown, patches
 from referee.vision.ink.new_ink import FRINGE_MM
 from referee.vision.ink.segment import Layers
-from referee.vision.page.blur import slopes_at
+from referee.vision.page.blur import WAYS, slopes_at
 from referee.vision.page.flatten import Flat, Pyramid, deskewed
 from referee.vision.page.light import BURNT_LEVEL, LOG_LEVELS, PX_PER_MM
 from referee.vision.sheet import Sheet
@@ -23,10 +23,13 @@ CELL_PX = 8
 CELL_MM = CELL_PX / PX_PER_MM
 WITNESSES, LEAST_WITNESSES = 400, 8  # points of old ink: so many are asked, and so many must agree
 WEAKENED = 0.35  # of an edge's old steepness, against the best of this photo
+ACROSS = 0.8  # of its steepest slope: an edge with so much in some direction can speak of that one
 STILL_THERE = 0.55  # of its darkness: blur spreads ink, where rubbing out or glare takes it away
 SHARP_DETAIL, LEAST_DETAIL_PX = 0.05, 6  # darkness above that of the pixels round about; in one cell
+SOFT_EDGE = 0.1  # of its darkness: so much detail is left at the edge of a blurred blot
 FAINTEST_SMEAR = 0.025  # of darkness, over three cells: new ink that is as blurred as the old beside it
 BLUR_REACH_MM, BLUR_LEAN = 60.0, 2.0  # blur may go so far from its ink, and so much nearer to sharp ink than to that
+ONSET_MM = 12.0  # blur comes on by degrees, and a line that is lost in it seems to end so far short
 SKIN_TINT = 0.2  # in log colour
 BRIGHTER = 1.25  # than most of the paper
 MOST_GLINTS = 6
@@ -44,29 +47,26 @@ def _cells(image: Array, shape: tuple[int, ...]) -> Array:
 
 def _distances_mm(cells: Array) -> Array:
     """From each cell to the nearest of these."""
-    distances: Array = CELL_MM * cv2.distanceTransform((~cells).view(np.uint8), cv2.DIST_L2, 3)
+    distances: Array = CELL_MM * cv2.distanceTransform((~cells).view(np.uint8), cv2.DIST_L2, 3).clip(0, cells.size)
     return distances
 
 
-def _weakened(flat: Flat, sheet: Sheet, shape: tuple[int, ...]) -> tuple[Array, bool]:
+def _weakened(flat: Flat, sheet: Sheet | None, shape: tuple[int, ...]) -> tuple[Array, Array]:
     """Per cell, the witnesses whose edges have lost far more of their steepness than those of the rest.
 
-    And whether all have lost it in one direction, as when the camera shakes: a line that runs across that vanishes.
+    First in every direction; then in each of WAYS by itself, since a jerk of the camera spares the lines along it.
     """
-    places, counts = np.flatnonzero(sheet.ink & flat.in_view), np.zeros(shape, int)
-    points = np.column_stack(np.divmod(places[:: 1 + len(places) // WITNESSES], flat.dark.shape[1])[::-1])
-    if len(points) < LEAST_WITNESSES:
-        return counts, False
-    now, before = (np.maximum(slopes_at(dark, points), 1e-3) for dark in (flat.dark, sheet.look_dark))
-    kept, is_across = now.max(axis=0) / before.max(axis=0), before == before.max(axis=0)
-    by_way = (way[own] for way, own in zip(now / before, is_across, strict=True))
-    ways = [float(np.median(way)) for way in by_way if len(way) > LEAST_WITNESSES] or [1.0]
-    cells = tuple((points[:, ::-1] * shape // flat.dark.shape).T)
-    np.add.at(counts, cells, kept < WEAKENED * min(np.percentile(kept, 85), 1))
-    if not min(ways) / min(max(ways), 1) < WEAKENED < max(ways):
-        return counts, False
-    now, before = (_ink_per_cell(dark, shape)[cells] for dark in (flat.dark, sheet.look_dark))
-    return counts, bool(np.percentile(now - STILL_THERE * before, 15) > 0)  # if not, it is another sheet
+    places = np.flatnonzero(sheet.ink & flat.in_view) if sheet else np.zeros(0, int)
+    points = np.column_stack(np.divmod(places[:: 1 + len(places) // WITNESSES], flat.in_view.shape[1])[::-1])
+    counts = np.zeros((*shape, 1 + len(WAYS)), int)
+    if sheet and len(points) >= LEAST_WITNESSES:
+        slopes = (np.maximum(slopes_at(dark, points), 1e-3) for dark in (flat.dark, sheet.look_dark))
+        now, before = (np.vstack([some.max(axis=0), some]) for some in slopes)
+        is_weak = (now / before < WEAKENED * min(np.percentile(now[0] / before[0], 85), 1)) & (
+            before > ACROSS * before[0]
+        )
+        np.add.at(counts, tuple((points[:, ::-1] * shape // flat.dark.shape).T), is_weak.T)
+    return counts[..., 0], counts[..., 1:]
 
 
 def _ink_per_cell(dark: Array, shape: tuple[int, ...]) -> Array:
@@ -85,21 +85,26 @@ def _covered(flat: Flat, sheet: Sheet, shape: tuple[int, ...]) -> Array:
 
 
 def _blur(flat: Flat, sheet: Sheet, weak: Array) -> Array:
-    """Cells whose nearest ink has been smeared."""
-    none = np.zeros(shape := weak.shape, bool)
+    """Cells whose nearest ink has been smeared, in the way that has most `weak` witnesses."""
+    way = int(weak.sum(axis=(0, 1)).argmax())
+    weak, none = weak[..., way], np.zeros(shape := weak.shape[:2], bool)
     if weak.sum() < LEAST_WITNESSES:
         return none
     now, before = (_ink_per_cell(dark, shape) for dark in (flat.dark, sheet.look_dark))
     smeared = (weak > 0) & (now > STILL_THERE * before) & ~(covered := _covered(flat, sheet, shape))
     if np.count_nonzero(smeared) < LEAST_WITNESSES:
         return none
-    detail = cv2.blur(flat.dark - cv2.GaussianBlur(flat.dark, (0, 0), 2), (2, 2)) > SHARP_DETAIL
-    to_sharp = _distances_mm(_cells(detail.astype(np.float32), shape) * CELL_PX**2 >= LEAST_DETAIL_PX)
+    streak = cv2.polylines(
+        np.zeros((9, 9), np.float32), [np.rint(4 + np.outer((-4, 4), WAYS[way])).astype(int)], False, 1
+    )
+    detail = cv2.blur((1 - SOFT_EDGE) * flat.dark - cv2.filter2D(flat.dark, -1, streak / streak.sum()), (2, 2))
+    to_sharp = _distances_mm(_cells(np.float32(1) * (detail > SHARP_DETAIL), shape) * CELL_PX**2 >= LEAST_DETAIL_PX)
     smeared &= to_sharp > 2 * CELL_MM
     if np.count_nonzero(smeared) < LEAST_WITNESSES:
         return none
     smeared |= (now > FAINTEST_SMEAR) & (to_sharp > 2 * CELL_MM) & (_distances_mm(smeared) < BLUR_REACH_MM)
     blurred: Array = _distances_mm(smeared) < np.minimum(BLUR_LEAN * (to_sharp - CELL_MM), BLUR_REACH_MM)
+    blurred |= (_distances_mm(blurred) < ONSET_MM) & (to_sharp > CELL_MM)
     return blurred & ~covered
 
 
@@ -144,12 +149,10 @@ def glare_apart(hidden: Array, lit: Array, masks: Masks) -> tuple[Array, Masks]:
 
 def spoilt_in(lit: Array, flat: Flat, sheet: Sheet | None) -> Masks:
     """What is in the frame and cannot be read. Blur is told by ink that an earlier photo showed sharp."""
-    weak, is_shaken = _weakened(flat, sheet, lit.shape) if sheet else (np.zeros(lit.shape, int), False)
-    if is_shaken:
-        return {"blur": flat.in_view}
+    weak, weak_by_way = _weakened(flat, sheet, lit.shape)
     cells: Masks = {"glare": _glare(lit, flat, weak)}
     if sheet:
-        cells["blur"] = _blur(flat, sheet, weak) & ~cells["glare"]
+        cells["blur"] = _blur(flat, sheet, weak_by_way) & ~cells["glare"]
     return {
         why: (cv2.resize(mask * np.float32(1), flat.in_view.shape[::-1]) > 0.5) & flat.in_view
         for why, mask in cells.items()

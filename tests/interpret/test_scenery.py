@@ -24,7 +24,7 @@ from tests.shapes import (
     trail,
 )
 
-GREEN = (0.1, 0.55, 0.2)
+GREEN, BLUE = (0.1, 0.55, 0.2), (0.1, 0.2, 0.7)
 
 
 def figure(x, y, size=1.0, style="open", colour=(0.1, 0.1, 0.1)):
@@ -150,3 +150,16 @@ def test_a_played_sheets_armies_need_be_less_equal_if_part_of_it_may_be_out_of_t
     rows = [circle(35 + 30 * i, y, style) for y, style in ((30, "open"), (260, "filled")) for i in range(5)]
     (seen,) = readings([*rows, replace(circle(185, 260, "filled"), confidence=0.8), stroke((35, 33), (50, 280))])
     assert len(states(replay([replace(seen, page=replace(seen.page, edges_found=has_edges))]))) == tanks
+
+
+@pytest.mark.parametrize(
+    "odd_ones",
+    [
+        [figure(105, 285, colour=BLUE)],
+        [figure(30 + 18 * n, 10, 1.3, "filled", ink) for n, ink in enumerate([(0.1,) * 3, GREEN, BLUE] * 2)],
+    ],
+    ids=["a page number", "an app's buttons"],
+)
+def test_odd_figures_beside_a_whole_army_are_no_tanks(odd_ones):
+    record = game(armies(*odd_ones))
+    assert sorted(tank.at_mm[1] for tank in record.photos[0].tanks) == [30] * 5 + [260] * 5

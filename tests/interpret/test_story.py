@@ -372,3 +372,10 @@ def test_a_trail_with_no_new_circle_may_stop_just_short_of_another():
     the_map = [circle(50, 30), circle(36, 36), circle(50, 260, "filled"), circle(150, 260, "filled")]
     record = game(the_map, [*stopped, *passing, cross(36, 36)])
     assert sorted(len(move.dashes_mm) for move in record.turns[0].moves) == [3, 5]
+
+
+@pytest.mark.parametrize("may_hide_a_dash", [False, True])
+def test_a_shot_just_ahead_of_a_trail_with_no_circle_is_unsure_if_older_ink_lies_there(may_hide_a_dash):
+    older = stroke((50, 257), (50 if may_hide_a_dash else 90, 56))
+    record = game(opposed(), [older], trail(50, 30, redrawn=False), [stroke((149, 257), (70, 66), (30, 60))])
+    assert (record.shots[-1].verdict, record.shots[-1].sure) == ("missed", not may_hide_a_dash)

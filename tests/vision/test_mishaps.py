@@ -52,6 +52,21 @@ def smear(at_mm):
     return spoil
 
 
+def jerk(length_mm, angle):
+    """Along one direction only, at the target's end of the sheet."""
+
+    def spoil(photo):
+        reach = round(length_mm * photo.view.px_per_mm / 2)
+        ends = np.rint(reach * (1 + np.outer((-1, 1), (np.cos(angle), np.sin(angle))))).astype(int)
+        streak = cv2.polylines(np.zeros((2 * reach + 1,) * 2, np.float32), [ends], False, 1)
+        sharp = np.clip((distances_mm(photo, (100, 270)) - 78) / 25, 0, 1)
+        return cv2.convertScaleAbs(
+            sharp * photo.pixels + (1 - sharp) * cv2.filter2D(photo.pixels, -1, streak / streak.sum())
+        )
+
+    return spoil
+
+
 def pen_across(photo):
     ends = photo.view.to_px(np.array([[10.0, 238], [100, 243]])).astype(int).tolist()
     return cv2.line(photo.pixels.copy(), *ends, (40, 60, 200), 28)
@@ -81,6 +96,8 @@ def is_the_true_game(record):
         pytest.param(flash(SHOOTER_MM), "glare", ("destroyed", False), id="a flash on the shooter"),
         pytest.param(smear(TARGET_MM), "blur", (None, False), id="a smear over the target"),
         pytest.param(smear((70, 30)), "blur", ("destroyed", False), id="a smear over the move"),
+        pytest.param(jerk(3.5, 1.1), "blur", (None, False), id="a jerk at the target's end"),
+        pytest.param(jerk(10, np.pi / 2), "blur", (None, False), id="a long jerk, square to the shot"),
         pytest.param(pen_across, "covered", (None, False), id="a pen on the target"),
         pytest.param(cropped(200, 0), "out_of_frame", (None, False), id="the target out of frame"),
         pytest.param(cropped(90, 1), "out_of_frame", ("destroyed", False), id="the shooter out of frame"),

@@ -147,13 +147,13 @@ def _leaving(point_mm: Array, way: Array, covariance: Covariance) -> _Track:
     return _Track(float(point_mm[0]), float(point_mm[1]), math.atan2(way[1], way[0]), 0, covariance)
 
 
-def _round_the_bend(chance: Array, path: Array) -> Array:
+def _round_the_bend(chance: Array, obscured: Array, path: Array) -> Array:
     """The path, carried on from its last point for as long as its ink goes on, however that turns."""
     if len(path) < 3:
         return path
     fork = max(1, len(path) - 1 - BEND_STEPS)
     start = _leaving(path[fork], path[fork] - path[fork - 1], INTO_A_BEND)
-    bend = _follow(chance, None, start, GAP_IN_A_BEND_MM, SUPPLE).path()
+    bend = _follow(chance, obscured, start, GAP_IN_A_BEND_MM, SUPPLE).path()
     if len(bend) <= len(path) - fork:
         return path
     whole = np.vstack([path[:fork], bend])
@@ -170,7 +170,7 @@ def trace_from(chance: Array, obscured: Array, seed_mm: Array, angle: float, lon
     settled = min(len(path) - 1, 10)
     behind = _follow(chance, obscured, _turned_back(ahead, len(path) - 1 - settled), longest_gap_mm).path()
     path = np.vstack([behind[::-1], path[settled + 1 :]]) if len(behind) > settled else path
-    return _round_the_bend(chance, _round_the_bend(chance, path)[::-1])[::-1]
+    return _round_the_bend(chance, obscured, _round_the_bend(chance, obscured, path)[::-1])[::-1]
 
 
 def seeds_on(chance: Array, reach_mm: float) -> tuple[Array, Array]:

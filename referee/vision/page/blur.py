@@ -8,7 +8,8 @@ from referee.model.curves import Array, heading
 MOST_POINTS = 400  # the median of more is no steadier
 HEIGHT_PER_SLOPE = 1.7  # in blurs, for a line
 SAMPLING_BLUR_PX2 = 0.5  # the variance that sampling adds by itself
-RAYS_PX = heading(np.arange(4) * np.pi / 4)[:, None] * np.arange(-8, 9)[:, None]  # one of them crosses any line
+WAYS = heading(np.arange(4) * np.pi / 4)  # one of them crosses any line
+RAYS_PX = WAYS[:, None] * np.arange(-8, 9)[:, None]
 
 
 def _profiles(grey: Array, points_px: Array, step_px: float) -> Array:
@@ -21,7 +22,7 @@ def _profiles(grey: Array, points_px: Array, step_px: float) -> Array:
 
 
 def slopes_at(grey: Array, points_px: Array) -> Array:
-    """The steepest slope in each of four directions, round each point."""
+    """The steepest slope in each of WAYS, round each point."""
     slopes: Array = np.abs(np.diff(_profiles(grey, points_px, 1.0), axis=0)).max(axis=0)
     return slopes
 

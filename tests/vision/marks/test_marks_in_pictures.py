@@ -386,3 +386,16 @@ def test_a_second_try_along_a_shot_that_fell_short_is_not_turned_round(mapped, i
         mapped.read()
     first, _, again = mapped.match.record().shots
     assert (again.shooter, again.verdict) == (first.shooter, "destroyed")
+
+
+@pytest.mark.parametrize(("sway_mm", "wave_mm"), [(1.5, 30), (1.0, 24), (0.8, 19)])
+def test_a_shot_that_wavers_as_a_finger_draws_it_goes_through_a_filled_tank(sway_mm, wave_mm):
+    sketch, down = Sketch(), np.arange(17, 130, 0.5)
+    for x in (20, 38, 56, 74):
+        sketch.tank(x, 14)
+        sketch.tank(x, 118, solid=True)
+    sketch.line(*ring(85, 60, 8, 7))
+    sketch.read()
+    sketch.line(*zip(38 + sway_mm * np.sin((down - 118) * 2 * np.pi / wave_mm), down, strict=True))
+    sketch.read()
+    assert [(shot.shooter, shot.verdict) for shot in sketch.match.record().shots] == [("O2", "destroyed")]
