@@ -111,7 +111,8 @@ def shot_lines(layers: Layers, around: Surroundings, old: Sequence[Outline], new
     chance = cv2.max(shots, cv2.min(layers[Layer.NEW_INK] * (PLAIN_INK / 0.7), PLAIN_INK) * ~is_blot)
     obscured = around.out_of_sight | around.other_ink | is_blot
     gap_mm, bridge_mm = GAPS_AMONG_NEW_INK_MM if layers.has_history else GAPS_AMONG_ALL_INK_MM
-    traced = [part for line in trace_lines(chance, obscured, gap_mm) for part in parted_at_corners(line, is_blot)]
+    traced = trace_lines(chance, obscured, gap_mm, are_few=layers.has_history)
+    traced = [part for line in traced for part in parted_at_corners(line, is_blot)]
     lines = [line for line in traced if _is_shot(line, shots, dashes, layers, around, new)]
     covered = grown(obscured | (chance > 0.2), 0.5)
     pieces, lines = lines * layers.has_history, merged(lines, covered, bridge_mm)

@@ -147,7 +147,7 @@ def _leaving(point_mm: Array, way: Array, covariance: Covariance) -> _Track:
     return _Track(float(point_mm[0]), float(point_mm[1]), math.atan2(way[1], way[0]), 0, covariance)
 
 
-def _round_the_bend(chance: Array, obscured: Array, path: Array) -> Array:
+def _round_the_bend(chance: Array, obscured: Array | None, path: Array) -> Array:
     """The path, carried on from its last point for as long as its ink goes on, however that turns."""
     if len(path) < 3:
         return path
@@ -169,8 +169,7 @@ def trace_from(chance: Array, obscured: Array, seed_mm: Array, angle: float, lon
     path = ahead.path()
     settled = min(len(path) - 1, 10)
     behind = _follow(chance, obscured, _turned_back(ahead, len(path) - 1 - settled), longest_gap_mm).path()
-    path = np.vstack([behind[::-1], path[settled + 1 :]]) if len(behind) > settled else path
-    return _round_the_bend(chance, obscured, _round_the_bend(chance, obscured, path)[::-1])[::-1]
+    return np.vstack([behind[::-1], path[settled + 1 :]]) if len(behind) > settled else path
 
 
 def seeds_on(chance: Array, reach_mm: float) -> tuple[Array, Array]:
@@ -189,8 +188,11 @@ def seeds_on(chance: Array, reach_mm: float) -> tuple[Array, Array]:
     return points[order], np.arctan2(sharpened[order, 1], sharpened[order, 0]) / 2
 
 
-def trace_lines(chance: Array, obscured: Array, longest_gap_mm: float) -> list[Array]:
-    """Rough centre lines. Lines may share a stretch, but each must have some of its own."""
+def trace_lines(chance: Array, obscured: Array, longest_gap_mm: float, are_few: bool = False) -> list[Array]:
+    """Rough centre lines. Lines may share a stretch, but each must have some of its own.
+
+    Unless they `are_few`, a line that bends where it is `obscured` would come out as another.
+    """
     claimed, tried = np.zeros(chance.shape, np.uint8), np.zeros(chance.shape, np.uint8)
     lines = []
     seeds, angles = seeds_on(chance, 3.0)
@@ -198,6 +200,8 @@ def trace_lines(chance: Array, obscured: Array, longest_gap_mm: float) -> list[A
         if tried[row, column]:
             continue
         path = trace_from(chance, obscured, seed, angle, longest_gap_mm)
+        for _ in range(2):
+            path = _round_the_bend(chance, obscured if are_few else None, path)[::-1]
         cv2.circle(tried, (column, row), 5, 1, -1)
         if length(path) < 2 * STEP_MM:
             continue
