@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 
-import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import Array
@@ -13,7 +12,7 @@ from referee.model.shapes import Circle, InkBox, Marks, Outline, Rock, beside
 from referee.model.warp import Warp
 from referee.runtime import networks
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import grown
+from referee.vision.ink.masks import grown, mask_of
 from referee.vision.ink.new_ink import named, new_ink_chances, new_patches, was_bare
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.find import find_marks
@@ -64,9 +63,7 @@ def get_ready() -> None:
 
 
 def _finished(marks: Marks, now: Now, chances: Array, bare: Array, clear: Array) -> Measured:
-    new, mask = new_patches(chances, bare, clear, now.has_edges), np.zeros(bare.shape, bool)
-    for patch in new:
-        mask[patch.window] |= patch.mask
+    mask = mask_of(new := new_patches(chances, bare, clear, now.has_edges), bare.shape)
     marks = with_unexplained(with_spurs(marks, now.layers, now.flat), now.layers, mask & bare & (chances > PLAINLY_NEW))
     return marks, tuple(named(patch, now.layers) for patch in new)
 

@@ -24,6 +24,7 @@ CELL_MM = CELL_PX / PX_PER_MM
 WITNESSES, LEAST_WITNESSES = 400, 8  # points of old ink: so many are asked, and so many must agree
 WEAKENED = 0.35  # of an edge's old steepness, against the best of this photo
 ACROSS = 0.8  # of its steepest slope: an edge with so much in some direction can speak of that one
+AN_EDGE = 0.2  # of the steeper ones: within a broad patch of ink, a slope is only noise
 STILL_THERE = 0.55  # of its darkness: blur spreads ink, where rubbing out or glare takes it away
 SHARP_DETAIL, LEAST_DETAIL_PX = 0.05, 6  # darkness above that of the pixels round about; in one cell
 SOFT_EDGE = 0.1  # of its darkness: so much detail is left at the edge of a blurred blot
@@ -62,9 +63,8 @@ def _weakened(flat: Flat, sheet: Sheet | None, shape: tuple[int, ...]) -> tuple[
     if sheet and len(points) >= LEAST_WITNESSES:
         slopes = (np.maximum(slopes_at(dark, points), 1e-3) for dark in (flat.dark, sheet.look_dark))
         now, before = (np.vstack([some.max(axis=0), some]) for some in slopes)
-        is_weak = (now / before < WEAKENED * min(np.percentile(now[0] / before[0], 85), 1)) & (
-            before > ACROSS * before[0]
-        )
+        has_an_edge = before > np.maximum(ACROSS * before[0], AN_EDGE * np.percentile(before[0], 85))
+        is_weak = has_an_edge & (now / before < WEAKENED * min(np.percentile(now[0] / before[0], 85), 1))
         np.add.at(counts, tuple((points[:, ::-1] * shape // flat.dark.shape).T), is_weak.T)
     return counts[..., 0], counts[..., 1:]
 
@@ -84,6 +84,11 @@ def _covered(flat: Flat, sheet: Sheet, shape: tuple[int, ...]) -> Array:
     return covered
 
 
+def _smeared(image: Array, way: Array) -> Array:
+    streak = cv2.polylines(np.zeros((9, 9), np.float32), [np.rint(4 + np.outer((-4, 4), way)).astype(int)], False, 1)
+    return np.asarray(cv2.filter2D(image, -1, streak / streak.sum()))
+
+
 def _blur(flat: Flat, sheet: Sheet, weak: Array) -> Array:
     """Cells whose nearest ink has been smeared, in the way that has most `weak` witnesses."""
     way = int(weak.sum(axis=(0, 1)).argmax())
@@ -94,10 +99,11 @@ def _blur(flat: Flat, sheet: Sheet, weak: Array) -> Array:
     smeared = (weak > 0) & (now > STILL_THERE * before) & ~(covered := _covered(flat, sheet, shape))
     if np.count_nonzero(smeared) < LEAST_WITNESSES:
         return none
-    streak = cv2.polylines(
-        np.zeros((9, 9), np.float32), [np.rint(4 + np.outer((-4, 4), WAYS[way])).astype(int)], False, 1
-    )
-    detail = cv2.blur((1 - SOFT_EDGE) * flat.dark - cv2.filter2D(flat.dark, -1, streak / streak.sum()), (2, 2))
+    # One tank that is rubbed out and shot through looks as if it were smeared along that shot.
+    is_widespread = CELL_MM * np.ptp(np.percentile(np.argwhere(smeared), (15, 85), axis=0), axis=0).max() > FRINGE_MM
+    is_a_jerk = is_widespread and 2 * np.count_nonzero(smeared) > np.count_nonzero(weak)
+    soft = _smeared(flat.dark, WAYS[way]) if is_a_jerk else cv2.GaussianBlur(flat.dark, (0, 0), 2)
+    detail = cv2.blur((1 - SOFT_EDGE) * flat.dark - soft, (2, 2))
     to_sharp = _distances_mm(_cells(np.float32(1) * (detail > SHARP_DETAIL), shape) * CELL_PX**2 >= LEAST_DETAIL_PX)
     smeared &= to_sharp > 2 * CELL_MM
     if np.count_nonzero(smeared) < LEAST_WITNESSES:

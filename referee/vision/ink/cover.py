@@ -5,7 +5,7 @@ import numpy as np
 
 from referee.model.curves import Array
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, disc, grown, patches
+from referee.vision.ink.masks import Patch, disc, grown, mask_of, patches
 from referee.vision.ink.regions import cells_of
 from referee.vision.ink.segment import Layers, widened
 from referee.vision.page.flatten import Flat
@@ -30,13 +30,9 @@ def _log_colour(patch: Patch, image: Array) -> Array:
 
 def shade_among(hidden: Array, flat: Flat, deepest: float = DEEPEST_SHADOW) -> Array:
     """The patches that are grey and have no edge, and so are paper: bare, or in a shadow no deeper than this."""
-    shade = np.zeros_like(hidden)
-    for patch in patches(hidden):
-        levels = _log_colour(patch, flat.image)
-        is_grey = np.ptp(levels) < GREY and deepest < levels.min() and levels.max() < AS_PAPER
-        if is_grey and not _is_sharp_edged(patch, flat):
-            shade[patch.window] |= patch.mask
-    return shade
+    colours = {patch: _log_colour(patch, flat.image) for patch in patches(hidden)}
+    grey = (p for p, own in colours.items() if np.ptp(own) < GREY and deepest < own.min() and own.max() < AS_PAPER)
+    return mask_of((patch for patch in grey if not _is_sharp_edged(patch, flat)), hidden.shape)
 
 
 def with_shadows_lifted(layers: Layers, flat: Flat) -> Layers:
@@ -57,11 +53,10 @@ def _is_sharp_edged(patch: Patch, flat: Flat) -> bool:
 
 def solid_among(hidden: Array, flat: Flat, ink: Array) -> Array:
     """A patch with a soft edge that hides no ink may be only coloured light."""
-    solid = np.zeros_like(hidden)
-    for patch in patches(hidden):
-        if patch.values(ink).sum() > LEAST_INK_PX or _is_sharp_edged(patch, flat):
-            solid[patch.window] |= patch.mask
-    return solid
+    solid = (
+        patch for patch in patches(hidden) if patch.values(ink).sum() > LEAST_INK_PX or _is_sharp_edged(patch, flat)
+    )
+    return mask_of(solid, hidden.shape)
 
 
 def shows_through(now: Array, before: Array, inked: float = 0.2) -> bool:
@@ -90,12 +85,12 @@ def unchanged_among(hidden: Array, flat: Flat, before: Array) -> Array:
 
 def hidden_in(layers: Layers) -> Array:
     said = layers[Layer.HIDDEN] > 0.5
-    hidden = np.zeros(said.shape, bool)
     if np.count_nonzero(said) < SMALLEST_OBJECT_MM2:
-        return hidden
-    for patch in patches(said, SMALLEST_OBJECT_MM2):
-        if np.percentile(patch.values(layers[Layer.HIDDEN]), 80) > PLAINLY_HIDDEN:
-            hidden[patch.window] |= patch.mask
+        return np.zeros_like(said)
+    large = patches(said, SMALLEST_OBJECT_MM2)
+    hidden = mask_of(
+        (p for p in large if np.percentile(p.values(layers[Layer.HIDDEN]), 80) > PLAINLY_HIDDEN), said.shape
+    )
     hidden |= grown(hidden, VAGUE_END_MM) & (layers[Layer.HIDDEN] > 0.3)
     lines = (layers[Layer.INK] > 0.4) & (layers[Layer.ROCK] + layers[Layer.FILLED_TANK] + layers[Layer.SCRIBBLE] < 0.5)
     solid = cv2.morphologyEx((lines | (layers[Layer.HIDDEN] > 0.3)).view(np.uint8), cv2.MORPH_CLOSE, disc(1.5))

@@ -1,5 +1,6 @@
 """Masks and layers on the flat page: their pieces, their surroundings, and their values at given places."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -70,6 +71,13 @@ def patches(mask: Array, least_mm2: float = 0.0) -> list[Patch]:
             if cv2.floodFill(flooded, None, (column - left, row - top), 2, flags=8)[0] >= least_px:
                 found.append(((row, column), Patch(window, flooded == 2)))
     return [patch for _, patch in sorted(found, key=lambda pair: pair[0])]
+
+
+def mask_of(pieces: Iterable[Patch], shape: tuple[int, ...]) -> Array:
+    mask = np.zeros(shape, bool)
+    for piece in pieces:
+        mask[piece.window] |= piece.mask
+    return mask
 
 
 @cache

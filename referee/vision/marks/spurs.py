@@ -18,13 +18,12 @@ from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, as_polyline, at_points, patches
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.bodies import darkness_round
-from referee.vision.marks.rocks import LONGEST_TIP_MM
 from referee.vision.marks.strips import ALONG_MM
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PX_PER_MM
 
 FRINGE_MM, JOINED_MM = 0.3, 0.7  # ink seems to reach so far past a measured edge; a spur begins within the second
-SHORTEST_MM, LONGEST_HOOK_MM = 0.5, 2.0
+SHORTEST_MM, LONGEST_HOOK_MM, LONGEST_TIP_MM = 0.5, 2.0, 45.0
 LONGEST_GUN = 0.8  # of its tank's diameter
 SAME_PEN = 0.5  # of a darkness
 CLEAR_MM = 1.25  # all round a spur. Ruling, a crease or a trail goes on
