@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+import shapely
 from PIL import Image, ImageDraw
 
 from referee.io.source import Picture
@@ -32,6 +33,7 @@ from referee.report.words import (
     explained,
     flag_in_words,
     headline,
+    is_deep,
     measurement,
     mm,
     name_of,
@@ -40,7 +42,7 @@ from referee.report.words import (
 
 WIDTH, MARGIN, PANEL, LOCATOR = 1080, 24, 504, 400
 TEXT = 36  # about 12 points when the card fills a phone's width
-CLOSEST_FIELD_MM, TAIL_FIELD_MM = 9.0, 40.0
+CLOSEST_FIELD_MM, ENTRY_FIELD_MM, TAIL_FIELD_MM = 9.0, 24.0, 40.0
 PHOTOS_TOP = "photos_top"  # in a whole card's `info`
 ROUGH_SCALE = 0.05  # a relative error that is worth a warning
 
@@ -180,7 +182,8 @@ def shot_wording(record: Record, turn: Turn, shot: Shot, page: Page, label: str 
     who = who_fired(turn, shot, record) if shot.shooter else "its tank cannot be seen"
     key = [(ORANGE, True, "the line, to its end")]
     if contact:
-        key = [(BLUE, False, f"the edge of {name_of(contact, record)}"), (ORANGE, True, "the two edges of the line")]
+        line = "the line" if is_deep(contact) else "the two edges of the line"
+        key = [(BLUE, False, f"the edge of {name_of(contact, record)}"), (ORANGE, True, line)]
     return Wording(
         capitalised(headline(shot, record)),
         f"{label} {turn.number}: {who}" + ", seen in a close-up" * (shot.decided_by == "close_up"),
@@ -195,7 +198,13 @@ def shot_wording(record: Record, turn: Turn, shot: Shot, page: Page, label: str 
 def shot_card(record: Record, turn: Turn, shot: Shot, picture: Picture, page: Page, label: str = "Turn") -> Evidence:
     """`picture` and `page` are those of the shot's `evidence_photo`."""
     wording, path_px = shot_wording(record, turn, shot, page, label), page.warp.to_px(np.array(shot.path_mm))
-    if contact := deciding(shot):
+    if (contact := deciding(shot)) and is_deep(contact):
+        near_px = resampled(path_px, 1.0)
+        entry_px = near_px[shapely.distance(shapely.Polygon(contact.outline_px), shapely.points(near_px)).argmin()]
+        measured = (loupe := Loupe(picture, page, entry_px, ENTRY_FIELD_MM)).brightened()
+        measured.line(loupe.place(contact.outline_px), BLUE, 3, halo=WHITE)
+        measured.line(loupe.place(path_px), ORANGE, 3, dash_px=18)
+    elif contact:
         field = max(CLOSEST_FIELD_MM, 2.2 * contact.distance_mm + 6)
         loupe = Loupe(picture, page, np.mean(contact.span_px, axis=0), field)
         measured = _measured_contact(loupe, contact, record)

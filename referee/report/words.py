@@ -97,6 +97,7 @@ MISSING = {  # {part} is a part of the sheet, and {it} one photo or several; the
 }
 MOST_NAMED = 3  # photos in one note
 A_CLOSER_LOOK_HELPS = {Why.HAIRLINE, Why.SEVERAL_EDGES}
+DEEP_MM = 3.0  # a line that is further into a rock has plainly hit it
 FAR_MM = 15.0  # a line that misses by more came nowhere near
 
 
@@ -188,9 +189,14 @@ def _what_is_certain(shot: Shot, record: Record) -> str:
     return "" if "destroyed" in possible else capitalised(f"{name_of(contact, record)} is not destroyed.")
 
 
+def is_deep(contact: Contact) -> bool:
+    """So far into a rock that there is nothing to measure."""
+    return contact.result == "blocked" and contact.distance_mm > DEEP_MM
+
+
 def measurement(contact: Contact, record: Record) -> str:
     """What the distance of this contact is; empty where it decides nothing."""
-    if _is_passed_over(contact):
+    if _is_passed_over(contact) or is_deep(contact):
         return ""
     name, is_miss = name_of(contact, record), contact.result == "missed"
     what = {

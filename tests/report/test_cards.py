@@ -109,6 +109,13 @@ def test_an_unsure_card_has_a_yellow_banner():
     assert (card.width, card.getpixel((5, 5))) == (WIDTH, YELLOW)
 
 
+def test_the_card_of_a_line_deep_in_a_rock_shows_where_it_went_in():
+    record = replay(readings(opposed(rock(50, 150, 20)), [open_fires(THROUGH)]))
+    picture = as_source(np.full((2970, 2100, 3), 230, np.uint8), 0).load()
+    card = shot_card(record, record.turns[0], record.shots[0], picture, record.photos[1].page)
+    assert (card.loupe.centre_mm, card.wording.figure) == (pytest.approx((50, 130), abs=0.5), "")
+
+
 def test_with_no_pick_the_few_shots_near_a_tank_lead_in_a_dozen_lines():
     shooters = [circle(x, 30) for x in range(20, 200, 12)]
     targets = [circle(x, 260, "filled") for x in range(20, 200, 12)]
