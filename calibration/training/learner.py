@@ -36,7 +36,7 @@ class Diet:
 
 
 DIETS = {
-    "marks": Diet(9, 8, 192, (1, 2)),  # three times each: at five, it learns them by heart
+    "marks": Diet(12, 8, 192, (1, 2)),  # four times each: at five, it learns them by heart
     "gauge": Diet(12, 32, None),
     "page": Diet(13, 8, 256),
     "board": Diet(8, 12, 160),
@@ -60,10 +60,19 @@ def _tiled(crops: Tensor, across: int) -> Tensor:
     return crops.unflatten(0, (-1, across, across)).transpose(2, 3).flatten(3, 4).flatten(1, 2)
 
 
+def _marked(name: str, network: torch.nn.Module, planes: Tensor, pixels: Tensor, answers: list[Tensor]) -> Tensor:
+    with torch.autocast(DEVICE, torch.bfloat16, enabled=HAS_BFLOAT16 and name != "gauge", cache_enabled=False):
+        said = network(planes)
+    return loss_of(name, [part.float() for part in said], pixels, answers)
+
+
 class Learner:
-    def __init__(self, name: str, like: tuple[Array, ...], rounds_kept: int, batch: int, start: Path | None) -> None:
+    def __init__(
+        self, name: str, like: tuple[Array, ...], rounds_kept: int, batch: int, start: Path | None, compiled: bool
+    ) -> None:
         """`start` is a folder of networks to go on from."""
         self.name, self._batch, self._per_round = name, batch, len(like[0])
+        self._marked = torch.compile(_marked, dynamic=False, options={"conv_1x1_as_mm": True}) if compiled else _marked
         self.network = build(name).to(DEVICE, memory_format=torch.channels_last)
         first = [torch.from_numpy(part).to(DEVICE) for part in like]
         if start:
@@ -119,10 +128,8 @@ class Learner:
         return parts
 
     def _loss(self, network: torch.nn.Module, pixels: Tensor, *answers: Tensor) -> Tensor:
-        planes = shown(self.name, pixels, network.training)
-        with torch.autocast(DEVICE, torch.bfloat16, enabled=HAS_BFLOAT16 and self.name != "gauge", cache_enabled=False):
-            said = network(planes)
-        return loss_of(self.name, [part.float() for part in said], pixels, list(answers))
+        marked = self._marked if network.training else _marked
+        return marked(self.name, network, shown(self.name, pixels, network.training), pixels, list(answers))
 
     def _step(self) -> None:
         for across in DIETS[self.name].mosaics:

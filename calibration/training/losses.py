@@ -1,7 +1,5 @@
 """What each network is shown, and how its answer is marked."""
 
-from typing import Any
-
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -23,10 +21,13 @@ MARK_WEIGHT = 3.0  # against the board's lines: its discs are small
 
 def _recoloured(images: Tensor) -> Tensor:
     """Other saturations and contrasts, grey included, alike for the two pictures of a pair."""
-    colours = images.unflatten(1, (-1, 3))
-    grey, dice = colours.mean(2, keepdim=True), torch.rand(3, len(images), 1, 1, 1, 1, device=images.device)
-    saturation = (0.5 + 0.8 * dice[0]) * (dice[1] > 0.06)
-    return ((grey + (colours - grey) * saturation) * (0.7 + 0.55 * dice[2])).flatten(1, 2)
+    dice, same = (
+        torch.rand(3, len(images), 1, 1, device=images.device),
+        torch.eye(images.shape[1], device=images.device),
+    )
+    grey = same[::3, ::3].repeat_interleave(3, 0).repeat_interleave(3, 1) / 3
+    mixing = (grey + (same - grey) * (0.5 + 0.8 * dice[0]) * (dice[1] > 0.06)) * (0.7 + 0.55 * dice[2])
+    return (images.flatten(2).transpose(1, 2) @ mixing).transpose(1, 2).unflatten(2, images.shape[2:])
 
 
 def _is_stroke(pixels: Tensor) -> Tensor:
@@ -49,35 +50,22 @@ def shown(name: str, pixels: Tensor, varied: bool) -> Tensor:
     return images.contiguous(memory_format=torch.channels_last)
 
 
-class _CrossEntropyAndDice(torch.autograd.Function):
-    """Of rows of logits and levels. Its slope is written out: deriving it takes longer than the network's step."""
-
-    @staticmethod
-    def forward(context: Any, logits: Tensor, levels: Tensor) -> Tensor:
-        known = (levels != UNKNOWN_LEVEL).to(logits.dtype)
-        wanted, said = (levels * known).div_(UNKNOWN_LEVEL - 1), logits.sigmoid().mul_(known)
-        products = (said * wanted, said.square().addcmul_(wanted, wanted))
-        shared, total = (part.sum(0).view(-1, 4).sum(1).repeat_interleave(4) for part in products)
-        dice = (2 * shared + DICE_SMOOTHING) / (total + DICE_SMOOTHING)
-        if context.needs_input_grad[0]:
-            slope = torch.addcmul(-wanted, said, dice).mul_(8 / len(dice) / (total + DICE_SMOOTHING))
-            slope.mul_(torch.addcmul(said, said, said, value=-1))
-            context.slope = slope.add_(said.sub_(wanted), alpha=CROSS_ENTROPY_WEIGHT / said.numel())
-            return 1 - dice.mean()  # only its slope is used
-        cross_entropy = functional.binary_cross_entropy_with_logits(logits, wanted, known)
-        return CROSS_ENTROPY_WEIGHT * cross_entropy + 1 - dice.mean()
-
-    @staticmethod
-    def backward(context: Any, *scales: Tensor) -> tuple[Tensor, None]:
-        return context.slope.mul_(scales[0]), None
-
-
 def _segmentation_loss(logits: Tensor, answers: Tensor) -> Tensor:
-    """`answers` has its channels last."""
-    levels = torch.stack([answers[:, row::2, column::2] for row in (0, 1) for column in (0, 1)], -1)
+    """Cross-entropy and Dice. `answers` has its channels last.
+
+    In training it gives something that only has the same slope: deriving that takes longer than the network's step.
+    """
     rows = logits.permute(0, 2, 3, 1).flatten(0, 2)
-    loss: Tensor = _CrossEntropyAndDice.apply(rows, levels.view(rows.shape))
-    return loss
+    levels = torch.stack([answers[:, row::2, column::2] for row in (0, 1) for column in (0, 1)], -1).view(rows.shape)
+    known = (levels != UNKNOWN_LEVEL).to(rows.dtype)
+    wanted, said = levels * known / (UNKNOWN_LEVEL - 1), rows.detach().sigmoid() * known
+    products = (said * wanted, said.square() + wanted.square())
+    shared, total = (part.sum(0).view(-1, 4).sum(1).repeat_interleave(4) for part in products)
+    dice = (2 * shared + DICE_SMOOTHING) / (total + DICE_SMOOTHING)
+    if not rows.requires_grad:
+        return CROSS_ENTROPY_WEIGHT * functional.binary_cross_entropy_with_logits(rows, wanted, known) + 1 - dice.mean()
+    slope = (said * dice - wanted) * (8 / len(dice) / (total + DICE_SMOOTHING)) * said * (1 - said)
+    return (rows * (slope + (said - wanted) * (CROSS_ENTROPY_WEIGHT / said.numel()))).sum()
 
 
 def _board_loss(said: Tensor, wanted: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """The networks, built only from layers that ONNX Runtime runs quickly."""
 
 from itertools import pairwise
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -15,11 +16,24 @@ Pair = int | tuple[int, int]
 Widths = tuple[int, ...]  # channels at each size, finest first
 
 
+class _Block(nn.Sequential):
+    def forward(self, features: Tensor) -> Tensor:
+        """While it learns with a fixed normalisation, that is done to the kernel, which is far smaller."""
+        layers: list[Any] = list(self)
+        convolution, norm, _ = layers
+        if norm.training or not self.training:
+            return cast(Tensor, super().forward(features))
+        gain = norm.weight * (norm.running_var + norm.eps).rsqrt()
+        kernel, bias = convolution.weight * gain[:, None, None, None], norm.bias - gain * norm.running_mean
+        steps = convolution.stride, convolution.padding, convolution.dilation
+        return functional.conv2d(features, kernel, bias, *steps).relu_()
+
+
 def _conv(
     inputs: int, outputs: int, kernel: Pair = 3, stride: Pair = 1, padding: Pair = 1, dilation: Pair = 1
 ) -> nn.Module:
     convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs, momentum=0.03), nn.ReLU(inplace=True))
+    return _Block(convolution, nn.BatchNorm2d(outputs, momentum=0.03), nn.ReLU(inplace=True))
 
 
 class Residual(nn.Module):

@@ -41,6 +41,7 @@ class Recipe:
     batch_scale: float = 1  # of each network's own batch
     rate_scale: float = 1  # of the learning rate: the full one first undoes much of what trained networks know
     networks: tuple[str, ...] = tuple(DIETS)
+    compiled: bool = False
 
 
 def _written(folder: Path, sources: Sources, stream: int, recipe: Recipe, number: int) -> Path:
@@ -107,9 +108,10 @@ def train(
         torch.manual_seed(recipe.seed)
         torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
         learners = [
-            Learner(name, validation[0][0][name], recipe.rounds_kept, round(recipe.batch_scale * diet.batch), start)
-            for name, diet in DIETS.items()
-            if name in recipe.networks
+            Learner(
+                name, like, recipe.rounds_kept, round(recipe.batch_scale * DIETS[name].batch), start, recipe.compiled
+            )
+            for name, like in validation[0][0].items()
         ]
         for learner, memory in zip(learners, saved.get("memory", []), strict=False):
             for own, stored in zip(learner.memory(), memory, strict=True):
@@ -141,9 +143,10 @@ def main() -> None:
     parser.add_argument("--rate-scale", type=float, default=Recipe.rate_scale)
     parser.add_argument("--stop-after", type=int, metavar="ROUND")
     parser.add_argument("--jobs", type=int, help="processes that make examples")
+    parser.add_argument("--compile", action="store_true", help="quicker steps after some minutes; needs a C++ compiler")
     args = parser.parse_args()
     keep_freed_memory()
     networks = tuple(name for name in DIETS if name in args.only)
     scales = {"batch_scale": args.batch_scale, "rate_scale": args.rate_scale}
-    recipe = Recipe(args.rounds, args.seed, args.rounds_kept, networks=networks, **scales)
+    recipe = Recipe(args.rounds, args.seed, args.rounds_kept, networks=networks, compiled=args.compile, **scales)
     train(recipe, Sources(args.real_ink, args.scenery), args.out, args.start_from, args.stop_after, args.jobs)
