@@ -36,6 +36,7 @@ SHORT_SHOT_MM = 15.0  # about twice the longest dash
 LEAST_UNEXPLAINED = 0.5  # of a tank's diameter: a smaller patch of ink hides no tank
 FURTHEST_UNSEEN_MM = 150.0
 A_FEW_SHOTS = 6  # more in one photo are a test sheet, or a game photographed seldom
+GAP_MM = 8.0  # in a rock's outline
 MERGED_MM = 15.0  # lines that cross at under 3 degrees are one for so long
 
 
@@ -214,10 +215,16 @@ def _is_a_line_of_the_map(patch: BaseGeometry, scene: Scene) -> bool:
     return 2 * radius_mm > scene.tank_mm and not leaves_a_rock and not may_be_an_outline(patch)
 
 
+def _with_other_half(line: Stroke, lines: Sequence[Stroke]) -> BaseGeometry:
+    """A flat outline may be read as two lines that meet at both ends, neither of which curls much."""
+    ends = shapely.points(line.path_mm[[0, -1]])
+    return shapely.union_all([one.rough_line for one in lines if shapely.dwithin(ends, one.rough_line, GAP_MM).all()])
+
+
 def _doubts_of_map(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
     """A line on the map that curls, or leaves a rock, may be the side of a rock that was not outlined whole."""
-    for line in _spare(0, scene):
-        bends, ends = may_be_an_outline(line.rough_line), shapely.MultiPoint(line.path_mm[[0, -1]])
+    for line in (lines := list(_spare(0, scene))):
+        bends, ends = may_be_an_outline(_with_other_half(line, lines)), shapely.MultiPoint(line.path_mm[[0, -1]])
         rocks = [rock.area for rock in scene.photos[0].rocks if rock.area.exterior.dwithin(ends, BESIDE_MM)]
         # A longer line is a river from a pond, or ruling.
         is_straight = shapely.hausdorff_distance(ends.convex_hull, line.rough_line) < BESIDE_MM / 2

@@ -15,7 +15,7 @@ from referee.model.curves import Array
 Chosen = frozenset[int]
 Condition = tuple[Sequence[int], Sequence[int], float, float]  # added, subtracted, least, most
 # Unlike a time limit, a count of steps gives the same answer on any machine.
-STEPS_FOR_THE_BEST, STEPS_FOR_A_RIVAL = 80, 60
+STEPS_FOR_THE_BEST, STEPS_FOR_A_RIVAL = 400, 60
 MOST_WORK = 5e8  # on the best and all rivals together, in pivots times choices: about 12 s
 WORK_FOR_ANY_ANSWER = 5e8
 PIVOTS_TO_START = 30

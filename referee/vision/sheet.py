@@ -18,6 +18,7 @@ from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM, WIDEST_INK_MM, bar
 from referee.vision.registration.align import Anchor
 
 FAINTEST_INK, PALE_INK, DARKEST_RULING = 0.05, 0.1, 0.2  # of darkness
+BAND_MM = 3.0
 DIMMEST_PAPER = 0.8 * PAPER_LEVEL
 WIDEST_RULING = np.ones((7, 7), np.uint8)
 BROKEN_MM = 3.0  # a new line is not new where it crosses an old one
@@ -60,6 +61,14 @@ def inked(layers: Layers, flat: Flat) -> Array:
     chance = layers[Layer.INK]
     ink: Array = (chance > 0.5) | ((chance > 0.1) & (flat.dark > PALE_INK))
     return ink if layers.has_history else ink & ~is_bare(flat)
+
+
+def without_bands(ink: Array, layers: Layers) -> Array:
+    """A scanner's filter makes a band of a shadow's rim. No pen is so broad, and it is no tank or rock."""
+    bodies = layers[Layer.FILLED_TANK] + layers[Layer.OPEN_TANK] + layers[Layer.ROCK] + layers[Layer.SCRIBBLE] > 0.5
+    middles = cv2.erode(ink.view(np.uint8), disc(BAND_MM / 2)).view(bool) & ~grown(bodies, 1.0)
+    lines: Array = ink & (bodies | ~grown(middles, BAND_MM))
+    return lines
 
 
 def is_bare(flat: Flat) -> Array:
@@ -118,7 +127,9 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
     weight = cv2.blur(cv2.erode(fresh.view(np.uint8), np.ones((5, 5), np.uint8)) * np.uint8(255), (5, 5))
     np.copyto(weight, 255, where=clear & (beside_new | ~sheet.seen))
     look_dark = cv2.copyTo(sheet.look_dark, (weight < 128).view(np.uint8), flat.dark.copy())
-    passing = _from_edge_to_edge(new_ink)
+    # The network may take one stretch of a shadow for ink, and the next for a thing.
+    darkened = (layers[Layer.INK] + layers[Layer.HIDDEN] > 0.3) & (flat.dark > sheet.look_dark + PALE_INK)
+    passing = _from_edge_to_edge(new_ink | darkened)
     settled = (grown(known, 1.0) & ~beside_new) | ~clear | grown(passing, 2.0)
     anchor = Anchor(
         cv2.copyTo(sheet.anchor.dark, settled.view(np.uint8), anchor_of(flat, ink, clear)), sheet.anchor.size_mm

@@ -95,6 +95,13 @@ def test_rivers_and_fold_lines_cast_no_doubt():
     assert [(shot.verdict, shot.sure) for shot in replay(photos).shots] == [("missed", True)]
 
 
+def test_two_lines_on_the_map_that_nearly_close_may_be_a_rock():
+    along = np.linspace(-1, 1, 30)
+    halves = [stroke(*np.c_[55 + 26 * along, 150 + way * (9 - 7 * along**2)], fade=0) for way in (-1, 1)]
+    assert [shot.sure for shot in game(armies(*halves), [open_fires(WIDE)]).shots] == [False]
+    assert [shot.sure for shot in game(armies(halves[0]), [open_fires(WIDE)]).shots] == [True]
+
+
 def test_the_circles_of_a_sheet_that_is_no_game_are_all_reported():
     sizes = (0.7, 1, 1, 1, 1.6, 2)
     assert (

@@ -98,3 +98,15 @@ def test_a_rock_stays_though_a_photo_shows_it_a_little_out_of_place():
     rock, clear = shapely.Point(25, 25).buffer(10.2), np.ones((200, 200), bool)
     moved, gone = (share_left(rock, now, picture(0), clear) for now in (picture(3), picture(300)))
     assert gone < VANISHED < moved
+
+
+def test_a_turn_in_pale_pencil_is_seen_though_the_other_side_has_a_black_marker():
+    sketch, pale = Sketch(width_mm=0.35), (208, 208, 210)
+    for at in OPEN:
+        sketch.tank(*at, ink=(170, 170, 172))
+    for at in FILLED:
+        sketch.tank(*at, 4, solid=True)
+    sketch.read()
+    sketch.line((50, 23.5), (50, 132), ink=pale)
+    sketch.read()
+    assert [shot.verdict for shot in sketch.match.record().shots] == ["destroyed"]

@@ -4,10 +4,11 @@ import cv2
 import numpy as np
 import pytest
 import shapely
+from PIL import ImageChops, ImageFilter
 
 from referee.vision.marks.unexplained import share_left, vanished_among
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
-from tests.vision.sketch import PENCIL, Sketch, ring, webcam
+from tests.vision.sketch import FINE, PENCIL, Sketch, ring, webcam
 
 
 @pytest.mark.parametrize("is_drawn", [False, True])
@@ -64,3 +65,23 @@ def test_rocks_stay_when_a_plain_photo_of_pencil_follows_a_scan():
     assert len(sketch.read().rocks) == 1
     sketch.line((45, 23.5), (35, 112), ink=PENCIL)
     assert sketch.read().rocks_gone == ()
+
+
+@pytest.mark.parametrize(("width_mm", "blur_mm", "ink"), [(4, 1, (50, 10, 70)), (3, 0.6, (150, 150, 150))])
+def test_an_arms_shadow_that_a_scan_of_the_map_shows_as_ink_does_not_get_the_game_refused(width_mm, blur_mm, ink):
+    sketch, rim = Sketch(lambda picture: picture), Sketch(paper=(255, 255, 255))
+    for x in (10, 30, 50, 70, 90):
+        sketch.tank(x, 12)
+        sketch.tank(x, 128, solid=True)
+    for x, y in ((15, 33), (75, 108), (15, 108), (80, 30)):
+        sketch.line(*ring(x, y, 10))
+        for aside in range(-8, 9, 2):
+            sketch.line(*((x + aside, y + way * np.sqrt(100 - aside**2)) for way in (-1, 1)))
+    clean = sketch.picture.copy()
+    rim.line((102, 50), (30, 55), (12, 70), (30, 85), (102, 88), ink=ink, width_mm=width_mm)
+    sketch.picture.paste(ImageChops.multiply(clean, rim.picture.filter(ImageFilter.GaussianBlur(FINE * blur_mm))))
+    sketch.read()
+    sketch.picture.paste(clean)
+    sketch.line((50, 15.5), (50, 136))
+    sketch.read()
+    assert [shot.verdict for shot in sketch.match.record().shots] == ["destroyed"]

@@ -10,9 +10,9 @@ from referee.vision.page.light import PAPER_LEVEL, darkness, halved
 
 SLIP = np.ones((3, 3), np.uint8)  # ink that has moved by a pixel is the same ink
 REACH = np.ones((13, 13), np.uint8)  # read this far round a change
-SHARE_OF_INK = 0.3  # a new mark is at least this dark somewhere, against this sheet's usual ink
+SHARE_OF_INK = 0.7  # a new mark is at least this dark somewhere, against this sheet's palest ink: pens differ
 STEP_LIMITS = (0.035, 0.11)  # of darkness: from the faintest pencil to what is read whatever the noise
-NOISE_ERRORS = 4.0
+NOISE_ERRORS = 4.0  # of one picture's noise
 RIM_PX = 10  # the sheet's own edge shows here
 LEAST_CHANGED_PX = 3  # in one cell
 BROAD_STEP = 0.22  # in log colour: a hand, glare or a deep shadow
@@ -42,10 +42,10 @@ def gained_ink(dark: Array, earlier_dark: Array, old_ink: Array) -> Array:
     """Pixels that are darker than anything beside them was."""
     now, before = (cv2.blur(image, (2, 2)) for image in (dark, earlier_dark))
     samples = np.flatnonzero(old_ink)[::7]
-    inks = [float(np.percentile(image.ravel()[samples], 75)) if len(samples) else 0.0 for image in (now, before)]
-    contrast = float(np.clip(inks[0] / max(inks[1], 0.01), 1, 1.6))
-    noise = 1.5 * float(np.median(np.abs(now[::13, ::13] - before[::13, ::13])))
-    step = float(np.clip(max(SHARE_OF_INK * inks[0], NOISE_ERRORS * noise), *STEP_LIMITS))
+    (pale, usual), (_, was) = (np.percentile(i.take(samples) if len(samples) else 0, (5, 75)) for i in (now, before))
+    contrast = float(np.clip(usual / max(was, 0.01), 1, 1.6))
+    noise = 1.5 * float(np.median(np.abs(now[::13, ::13] - before[::13, ::13]))) / np.sqrt(2)
+    step = float(np.clip(max(SHARE_OF_INK * pale, NOISE_ERRORS * noise), *STEP_LIMITS))
     gained: Array = cv2.scaleAdd(cv2.dilate(before, SLIP, before), -1.2 * contrast, now, now) > step
     return gained
 

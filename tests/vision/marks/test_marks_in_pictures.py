@@ -263,7 +263,7 @@ def test_a_narrow_shadow_casts_no_doubt_on_a_shot_once_it_has_gone(sketch, level
     assert getattr(shaded, taken_for)
     sketch.picture.paste(bare)
     sketch.line((56, 23.5), (63, 70), (65, 135))
-    assert bool(sketch.read().vanished) == (taken_for == "unexplained")
+    assert sketch.read().vanished == shaded.unexplained
     assert [(shot.verdict, shot.sure) for shot in sketch.match.record().shots] == [("missed", True)]
 
 
