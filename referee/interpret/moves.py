@@ -53,5 +53,7 @@ def moving(tank: str, way: Way, scene: Scene) -> Moving:
     seen = range(not way.start.drawn, len(gaps_mm) - (not way.end.drawn)) if trail.dashes else ()
     wide = (number for number in seen if gaps_mm[number] > rules.gap_limit_mm)
     bare = tuple(n for n in wide if _is_bare(trail.gaps[n], way.photo, scene))
-    is_plain = bool(trail.dashes) and not story.may_have_stayed(way)
+    # Whoever has just drawn a tank again would do so once more, so this may be a short shot that skipped.
+    goes_on = 0 < way.start.photo == way.photo and way.start.drawn and not way.end.drawn
+    is_plain = bool(trail.dashes) and not goes_on and not story.may_have_stayed(way)
     return Moving(tank, trail, way.end.drawn, is_plain, tuple(plain), fewest, bare, _inked_mm(way, scene))

@@ -379,3 +379,10 @@ def test_a_shot_just_ahead_of_a_trail_with_no_circle_is_unsure_if_older_ink_lies
     older = stroke((50, 257), (50 if may_hide_a_dash else 90, 56))
     record = game(opposed(), [older], trail(50, 30, redrawn=False), [stroke((149, 257), (70, 66), (30, 60))])
     assert (record.shots[-1].verdict, record.shots[-1].sure) == ("missed", not may_hide_a_dash)
+
+
+def test_pieces_that_go_on_from_a_circle_just_drawn_may_be_a_shot_that_skipped_and_accuse_nobody():
+    *_, arrived = moved = trail(50, 30)
+    onward = trail(*arrived.centre_mm, (10.2, 4.6, 4, 3.2), gap=1.0, way=(0.8, 0.6), redrawn=False)
+    assert flags(game(opposed(), [*moved, *onward])) == []
+    assert "long_dash" in flags(game(opposed(), trail(50, 30, (10.2, 4.6, 4, 3.2), redrawn=False)))
