@@ -26,6 +26,7 @@ from calibration.simulator.real_ink import RealInk
 from calibration.simulator.scenery import any_scenery
 from calibration.simulator.skirmish import skirmish
 from calibration.training.backdrops import Backdrop, any_backdrop
+from calibration.training.pens import with_pens_end
 from calibration.training.printed_paper import with_school_ruling
 from referee.model.curves import Array, heading, rotated
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM, halved, levelled
@@ -194,7 +195,8 @@ def _with_things(rng: Rng, scene: Array, px_per_mm: float) -> tuple[Array, Array
     """The scene with whatever now lies on it or shines on it, and what that hides."""
     hidden = np.zeros(scene.shape[:2], np.float32)
     for add, chance, spread in (
-        (table.with_pen, 0.07, 0.35),
+        (table.with_pen, 0.04, 0.35),
+        (with_pens_end, 0.05, 0.2),
         (table.with_hand, 0.05, 0.9),
         (table.with_finger, 0.04, 0.3),
         (_with_thing, 0.07, 0.3),
