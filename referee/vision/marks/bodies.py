@@ -25,6 +25,8 @@ RIVAL_RULING = 0.65  # of the pen's darkness
 CUT_OFF = 0.25  # of a circle's edge, along the edge of the picture
 ROUGH_MM = 0.6  # how far the network's outline of a tank may stray
 PLAIN_TANK = 0.7  # a chance
+WORD_REACH, LEAST_LETTER_MM2 = 1.7, 3.0  # the first in diameters, from its middle
+MAYBE_A_LETTER = 0.85  # a chance: enough to end a trail, but not to accuse anyone
 BARE_RIM = 0.3  # of the darkness of the rest
 
 
@@ -56,6 +58,16 @@ def _ruling_along(circle: Circle, layers: Layers, flat: Flat) -> Array:
     return darkest
 
 
+def _is_in_a_word(circle: Circle, layers: Layers) -> bool:
+    """Whether it came with ink beside it that is no tank, shot or dash, as an O of BOOM does."""
+    steps = np.arange(-WORD_REACH, WORD_REACH, 0.5 / circle.diameter_mm) * circle.diameter_mm
+    about = circle.centre_mm + np.dstack(np.meshgrid(steps, steps))
+    play = sum(at_points(layers[kind], about) for kind in (Layer.SHOT, Layer.DASH, Layer.OPEN_TANK, Layer.FILLED_TANK))
+    is_play = cv2.dilate(np.asarray(play), np.ones((5, 5), np.uint8)) > 0.5
+    other_mm2 = np.count_nonzero((at_points(layers[Layer.NEW_INK], about) > 0.5) & ~is_play) * 0.5**2
+    return bool(other_mm2 > LEAST_LETTER_MM2)
+
+
 def with_doubts(circle: Circle, layers: Layers, flat: Flat) -> Circle:
     """The edge is far less certain beside unexplained ink, and on ruling that is as dark as the pen."""
     pen = np.percentile(darkness_round(circle, flat), 30)
@@ -67,6 +79,8 @@ def with_doubts(circle: Circle, layers: Layers, flat: Flat) -> Circle:
     doubt = np.minimum(1, 2 * smoothed(stray.astype(float), 3, closed=True))
     is_cut_off = (at_points(flat.in_view, outside[:, -1]) == 0).mean() > CUT_OFF  # so it may be any shape
     confidence = min(circle.confidence, UNVOUCHED) if is_cut_off else circle.confidence
+    if layers.has_history and confidence > MAYBE_A_LETTER and _is_in_a_word(circle, layers):
+        confidence = MAYBE_A_LETTER
     return replace(circle, errors_mm=np.hypot(circle.errors_mm, STRAY_INK_ERROR_MM * doubt), confidence=confidence)
 
 

@@ -1,0 +1,43 @@
+"""What children add to the page in play, which is neither a move nor a shot."""
+
+import numpy as np
+import pytest
+
+from referee.model.curves import rotated
+from tests.vision.sketch import BLUE, Sketch, ring
+
+HALF_TURN = np.linspace(-np.pi / 2, np.pi / 2, 9)
+BOWL = np.column_stack([np.cos(HALF_TURN), np.sin(HALF_TURN) / 2])
+LETTERS = {  # two units high
+    "B": [[(-0.6, 1), (-0.6, -1), *(BOWL * (1.1, 1) - 0.5), *(BOWL * (1.3, 1) + (-0.5, 0.5))]],
+    "O": [ring(0, 0, 1)],
+    "M": [[(-0.8, 1), (-0.8, -1), (0, 0.4), (0.8, -1), (0.8, 1)]],
+}
+
+
+def word(text):
+    return [np.add(line, (2.5 * place, 0)) for place, letter in enumerate(text) for line in LETTERS[letter]]
+
+
+def after_a_kill(lines, at, size_mm, angle):
+    sketch = Sketch(width_mm=0.4)
+    for x in (20, 45, 70):
+        sketch.tank(x, 15, ink=BLUE)
+        sketch.tank(x, 125, solid=True)
+    sketch.read()
+    sketch.line((45, 18.5), (46, 135), ink=BLUE)
+    for line in lines:
+        sketch.line(*(rotated(np.array(line, float) * size_mm, angle) + at), ink=BLUE)
+    sketch.read()
+    return sketch.match.record()
+
+
+def assert_only_the_kill(record):
+    (turn,) = record.turns
+    assert (turn.shot.verdict, turn.moves, turn.flags, record.photos[-1].flags) == ("destroyed", [], [], [])
+    assert len(record.photos[-1].tanks) == 6
+
+
+@pytest.mark.parametrize(("at", "angle"), [((38, 75), 0.4), ((33, 90), -0.6), ((10, 70), 0)])
+def test_an_o_of_boom_is_no_tank_even_on_the_shot(at, angle):
+    assert_only_the_kill(after_a_kill(word("BOOM"), at, 3, angle))
