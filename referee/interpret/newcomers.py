@@ -55,6 +55,7 @@ def new_tanks(
         ends = np.tile(new.circle.centre_mm, (len(starts), 1))
         is_near = (np.hypot(*(ends - starts).T) < rules.reach_mm) & (ink.bare_mm(starts, ends, photo) < USUAL_MOVE_MM)
         may_have_come = is_near.any() or any(fates[other].crossed_in == photo for other in comrades)
+        may_have_come |= any(new.circle.distance_mm(d.middle_mm) < LEADS_TO_MM for d in marks.dashes)  # or be a nought
         yield new, COST_OF_ONE_WITHIN_A_MOVE if may_have_come else COST_OF_A_NEW_TANK
 
 

@@ -21,6 +21,7 @@ IN_LINE = 0.985  # the cosine of 10 degrees
 COST_OF_BACKWARDS = 12.0
 COST_OF_PASSING = 4.0  # a stroke that begins behind a tank more likely ended there
 RUN_BACK_MM, COST_OF_RUNNING_BACK = (15.0, 45.0), (2.0, 7.0)  # along a dash or two, and along a whole trail
+COST_OF_NO_TRAIL = 2.0  # to run back along, behind a tank that has not just moved
 CENTRAL = 0.3  # of a diameter from the middle
 COST_OF_NO_EDGE = 1.5  # of a tank that was not drawn, near which a stroke might start anywhere
 COST_OF_ANOTHER_PEN = 4.0
@@ -112,6 +113,8 @@ def _from_within(stroke: Stroke, photo: int, places: Sequence[Place]) -> Iterato
             if stroke.length_mm - stroke.along_mm[leaves] > LONGEST_DASH_MM:
                 cost = float(np.interp(stroke.along_mm[apart_mm.argmin()], RUN_BACK_MM, COST_OF_RUNNING_BACK))
                 cost += COST_OF_ANOTHER_PEN * is_another_pens(stroke, circle)
+                is_adrift = not at_start and circle.distance_mm(start) > STANDARD_ORIGIN_MM
+                cost += COST_OF_NO_TRAIL * (is_adrift and place.photo < photo)
                 onward = stroke.part(slice(leaves, None), (StrokeEnd(), stroke.ends[1]))
                 has_a_trail = 0 < place.photo == photo  # whose gaps make that end seem to fade
                 yield Origin(onward, place, 0.0, cost + (0 if has_a_trail else cost_of_direction(stroke)))

@@ -145,3 +145,9 @@ def test_dashes_never_change_the_papers_size_but_raise_the_question():
 def test_one_sides_ordinary_dashes_show_that_the_other_stretches():
     record = game(opposed(), trail(50, 30, LONG), trail(50, 260, way=(0, -1), style="filled"))
     assert ([flag.sure for flag in record.turns[0].flags], record.notes) == ([True, True], [])
+
+
+@pytest.mark.parametrize("is_a_score", [False, True])
+def test_the_nought_of_a_score_is_no_new_tank(is_a_score):
+    one = [Dash(np.array([(95.0, 147), (95, 150), (95, 153)]))] * is_a_score
+    assert flags(game(opposed(), [open_fires(WIDE), *one, circle(100, 150)])) == ["new_tank"] * (not is_a_score)

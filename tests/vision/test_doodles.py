@@ -34,7 +34,8 @@ def after_a_kill(lines, at, size_mm, angle):
 
 def assert_only_the_kill(record):
     (turn,) = record.turns
-    assert (turn.shot.verdict, turn.moves, turn.flags, record.photos[-1].flags) == ("destroyed", [], [], [])
+    assert (turn.shot.verdict, turn.shot.sure) == ("destroyed", True)
+    assert (turn.moves, turn.flags, record.photos[-1].flags) == ([], [], [])
     assert len(record.photos[-1].tanks) == 6
 
 
