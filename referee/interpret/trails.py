@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from referee.interpret.figures import with_dots_aligned
-from referee.interpret.ink import HIDING_MM, Ink
+from referee.interpret.ink import HIDING_MM, Ink, long_strokes, runs_through
 from referee.interpret.origins import CLEAR_FADE
 from referee.interpret.places import PLAIN_CIRCLE, Fates, Place, undrawn_place
 from referee.model.curves import Array, runs, unit
@@ -219,9 +219,11 @@ def dashed_ways(
     usual_mm = float(np.median([dash.length_mm for dash in dashes]))
     costs, ways = [_dash_cost(dash, usual_mm) for dash in dashes], []
     most = max(2 * rules.max_dashes + 3, MOST_DASHES * bool(photo))  # a circle in mid-journey may be lost
-    firsts = links.by_place()
+    firsts, recent = links.by_place(), [shot for marks in photos[: photo + 1][-3:] for shot in long_strokes(marks)]
     for start in (place for place in known + ([] if photo else undrawn) if place in firsts):
         found: dict[Place, list[Way]] = defaultdict(list)
+        # A kill may be marked by a slash or by rays, each of which is a plain dash.
+        needs_no_circle = bool(photo) and not any(runs_through(shot, start.circle) for shot in recent)
         for cost, tips, end in sorted(_followed(firsts[start], links, costs, most, rules), key=lambda chain: chain[0]):
             is_possible = end.photo == photo and end is not start and (start.drawn or end.drawn or bool(photo))
             if is_possible and cost < LOOSE_LINK * 2 and len(found[end]) < TRAILS_PER_PAIR:
@@ -231,7 +233,9 @@ def dashed_ways(
                 is_plain = all(
                     d.confidence > PLAIN_DASH and WHOLE_DASH_MM < d.length_mm < rules.max_dash_mm for d, _ in used
                 )
-                cost += COST_OF_A_ROW * len(traced) + COST_OF_A_PLAIN_END * bool(is_plain and photo and not end.drawn)
+                cost += COST_OF_A_ROW * len(traced) + COST_OF_A_PLAIN_END * (
+                    is_plain and needs_no_circle and not end.drawn
+                )
                 found[end].append(Way(start, end, photo, cost, used, (*same, *traced)))
         ways += [way for some in found.values() for way in some]
     ended = {place for way in ways for place in (way.start, way.end)}

@@ -19,13 +19,18 @@ def word(text):
     return [np.add(line, (2.5 * place, 0)) for place, letter in enumerate(text) for line in LETTERS[letter]]
 
 
-def after_a_kill(lines, at, size_mm, angle):
+def with_a_kill():
     sketch = Sketch(width_mm=0.4)
     for x in (20, 45, 70):
         sketch.tank(x, 15, ink=BLUE)
         sketch.tank(x, 125, solid=True)
     sketch.read()
     sketch.line((45, 18.5), (46, 135), ink=BLUE)
+    return sketch
+
+
+def after_a_kill(lines, at, size_mm, angle):
+    sketch = with_a_kill()
     for line in lines:
         sketch.line(*(rotated(np.array(line, float) * size_mm, angle) + at), ink=BLUE)
     sketch.read()
@@ -42,3 +47,15 @@ def assert_only_the_kill(record):
 @pytest.mark.parametrize(("at", "angle"), [((38, 75), 0.4), ((33, 90), -0.6), ((10, 70), 0)])
 def test_an_o_of_boom_is_no_tank_even_on_the_shot(at, angle):
     assert_only_the_kill(after_a_kill(word("BOOM"), at, 3, angle))
+
+
+@pytest.mark.parametrize("angle", [0.2, -0.2, 1.3])
+def test_a_slash_through_a_kill_is_no_move_that_brings_it_back(angle):
+    sketch = with_a_kill()
+    sketch.read()
+    sketch.line(*(rotated(np.array([(-5.4, 4.5), (5.4, -4.5)]), angle) + (45, 125)), ink=BLUE)
+    sketch.line((70, 121.7), (70, 3))
+    sketch.read()
+    record = sketch.match.record()
+    assert [(turn.moves, turn.flags) for turn in record.turns] == [([], [])] * 2
+    assert [tank.id for tank in record.photos[-1].tanks if tank.state == "destroyed"] == ["O3", "F2"]
