@@ -1,6 +1,7 @@
 """What a ruler, a stencil or a paint program draws, and what on a real page is mostly print, a hole or a thing."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -38,6 +39,18 @@ def test_a_box_or_a_patch_of_even_colour_is_a_rock_and_blocks_a_ruled_shot(look,
     sketch.read()
     (shot,) = sketch.match.record().shots
     assert (shot.verdict, shot.sure) == ("blocked", True)
+
+
+@pytest.mark.parametrize(("overshoot_mm", "label"), [(3, ""), (0, "WALL")])
+def test_a_box_is_a_rock_though_its_sides_overshoot_or_it_has_a_label(overshoot_mm, label):
+    sketch = with_armies(lambda picture: picture)
+    for start, end in pairwise(BOX):
+        sketch.line(start - (beyond := np.sign(end - start) * overshoot_mm), end + beyond, ink=BLUE)
+    sketch.write(label, 50, 70, 6)
+    sketch.read()
+    sketch.line((50, 23.6), (51, 135), ink=BLUE)
+    sketch.read()
+    assert [shot.verdict for shot in sketch.match.record().shots] == ["blocked"]
 
 
 @pytest.mark.parametrize("outline", [ring(0, 0, 5.6), np.array([(-11, -1.6), (11, -1.6), (11, 1.6), (-11, 1.6)])])
