@@ -37,6 +37,7 @@ LEAST_UNEXPLAINED = 0.5  # of a tank's diameter: a smaller patch of ink hides no
 FURTHEST_UNSEEN_MM = 150.0
 A_FEW_SHOTS = 6  # more in one photo are a test sheet, or a game photographed seldom
 GAP_MM = 8.0  # in a rock's outline
+FEEBLE = 0.35  # of confidence: a third of such lines are called wrongly, as when a shadow uncovers an older one
 MERGED_MM = 15.0  # lines that cross at under 3 degrees are one for so long
 
 
@@ -152,6 +153,8 @@ def _doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
             yield Doubt(Why.LONG_BREAK, along_mm=round(float(stroke.along_mm[start]), 1))
     if stroke.ends[1].ink_goes_on or _goes_on(stroke, photo, scene):
         yield Doubt(Why.INK_GOES_ON, along_mm=round(stroke.length_mm, 1))
+    if photo and stroke.confidence < FEEBLE:
+        yield Doubt(Why.HARD_TO_READ)
     lines = (*_spare(photo, scene), *(line for line in scene.photos[photo].strokes if line in scene.story.shots))
     if sum(line.id == stroke.id for line in lines) > 1:  # it was parted at a circle, and neither part is a move
         yield Doubt(Why.TWO_LINES)

@@ -235,3 +235,9 @@ def test_long_lines_between_an_open_and_a_filled_circle_do_not_make_them_one_tan
 def test_a_tail_that_is_lost_in_older_ink_may_swerve_a_little(aside, is_sure):
     called = shot(stroke((50, 33), (50 + aside, 60), (50 + aside, 245), ends=(StrokeEnd(), StrokeEnd(overrun_mm=30))))
     assert (called.verdict, called.sure) == ("missed", is_sure)
+
+
+@pytest.mark.parametrize(("confidence", "sure"), [(0.3, False), (0.8, True)])
+def test_a_line_that_the_network_hardly_sees_is_no_sure_shot(confidence, sure):
+    called = shot(stroke((50, 33), (80, 120), confidence=confidence))
+    assert (called.verdict, called.sure) == ("missed", sure)

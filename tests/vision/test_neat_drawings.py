@@ -3,11 +3,16 @@
 from dataclasses import replace
 from itertools import pairwise
 
+import cv2
 import numpy as np
 import pytest
 from PIL import ImageDraw, ImageFilter
 
+from referee.model.shapes import Rock
 from referee.vision.compare import SOLID_ROCK
+from referee.vision.marks.bodies import with_gaps_doubted
+from referee.vision.page.flatten import Flat
+from referee.vision.page.light import PAPER_LEVEL
 from referee.vision.registration.register import register
 from tests.vision.sketch import BLACK, BLUE, FINE, PENCIL, Sketch, places, plain, ring, webcam
 
@@ -39,6 +44,13 @@ def test_a_box_or_a_patch_of_even_colour_is_a_rock_and_blocks_a_ruled_shot(look,
     sketch.read()
     (shot,) = sketch.match.record().shots
     assert (shot.verdict, shot.sure) == ("blocked", True)
+
+
+def test_the_edge_of_a_broad_rock_that_is_coloured_in_is_no_gap_in_its_outline():
+    page = cv2.circle(np.full((200, 200, 3), PAPER_LEVEL, np.uint8), (100, 100), 56, (20, 20, 110), cv2.FILLED)
+    page = cv2.GaussianBlur(page + np.random.default_rng(0).integers(0, 20, page.shape, np.uint8), (0, 0), 1)
+    rock = Rock(0, edge := ring(25, 25, 14.2, 300)[:-1], np.full(len(edge), 0.1))
+    assert with_gaps_doubted(rock, Flat(page, np.ones((200, 200), bool))).errors_mm.max() == 0.1
 
 
 @pytest.mark.parametrize(("overshoot_mm", "label"), [(3, ""), (0, "WALL")])

@@ -15,7 +15,7 @@ from referee.vision.marks.colour import style_within
 from referee.vision.marks.detect import detect_tanks
 from referee.vision.marks.rocks import SMALLEST_ROCK_MM2, edge_of, enclosed
 from referee.vision.page.flatten import Flat
-from referee.vision.page.light import PX_PER_MM
+from referee.vision.page.light import PX_PER_MM, ink_grey
 
 CLEARLY_LARGER = 1.8  # than this game's tanks: then a circle is a rock
 LARGEST_TANK_MM = 12.0
@@ -27,6 +27,7 @@ ROUGH_MM = 0.6  # how far the network's outline of a tank may stray
 PLAIN_TANK = 0.7  # a chance
 WORD_REACH, LEAST_LETTER_MM2 = 1.7, 3.0  # the first in diameters, from its middle
 MAYBE_A_LETTER = 0.85  # a chance: enough to end a trail, but not to accuse anyone
+COLOURED_IN = 0.75  # of the level of the paper beside it
 BARE_RIM = 0.3  # of the darkness of the rest
 
 
@@ -87,6 +88,8 @@ def with_doubts(circle: Circle, layers: Layers, flat: Flat) -> Circle:
 def with_gaps_doubted(rock: Rock, flat: Flat) -> Rock:
     """Where its outline crosses bare paper, the true one may lie as far off as the nearest ink does."""
     is_inked = (rim := darkness_round(rock, flat)) > BARE_RIM * np.percentile(rim, 75)
+    inside, outside = ink_grey(at_points(flat.image, across(rock.points_mm, (-0.75, 1.0), closed=True))).T
+    is_inked |= inside < COLOURED_IN * outside  # ink so broad has no darkness
     if is_inked.all() or not is_inked.any():
         return rock
     adrift_mm = np.linalg.norm(rock.points_mm[~is_inked, None] - rock.points_mm[is_inked][::2], axis=2).min(axis=1)
