@@ -53,7 +53,7 @@ def test_an_o_of_boom_is_no_tank_even_on_the_shot(at, angle):
 def test_a_slash_through_a_kill_is_no_move_that_brings_it_back(angle):
     sketch = with_a_kill()
     sketch.read()
-    sketch.line(*(rotated(np.array([(-5.4, 4.5), (5.4, -4.5)]), angle) + (45, 125)), ink=BLUE)
+    sketch.line(*np.add(rotated(np.array([(-5.4, 4.5), (5.4, -4.5)]), angle), (45, 125)), ink=BLUE)
     sketch.line((70, 121.7), (70, 3))
     sketch.read()
     record = sketch.match.record()
