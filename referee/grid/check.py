@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from referee.grid.picture import Evidence
 from referee.grid.reader.read import read_board
 from referee.grid.record import GridRecord
-from referee.grid.replay import Seen, Step, record_of, steps_of
+from referee.grid.replay import RuledBoard, Seen, record_of, steps_of
 from referee.io.source import PhotoLike, as_source
 from referee.model.errors import UnusablePhoto
 
@@ -14,7 +14,7 @@ from referee.model.errors import UnusablePhoto
 @dataclass(frozen=True)
 class Checked:
     record: GridRecord
-    steps: list[Step | str]
+    steps: list[RuledBoard | str]
     evidence: list[Evidence | None]
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from referee.grid.board import Board, Cell
-from referee.grid.replay import Seen, Step, other_size, steps_of
+from referee.grid.replay import RuledBoard, Seen, other_size, steps_of
 from referee.grid.turns import changed_cells
 from referee.model.errors import BadRequest, UnusablePhoto
 
@@ -44,9 +44,9 @@ class PaperGame(Struct, frozen=True, tag="paper", tag_field="kind"):
             earlier, meant = photo.board, carried | fixes
             yield Seen(photo.board.changed(meant), {cell: other for cell, other in doubts.items() if cell not in fixes})
 
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[RuledBoard]:
         """One for each photo: `with_photo` lets in none that has a problem."""
-        return [step for step in steps_of([*self._sightings()]) if isinstance(step, Step)]
+        return [step for step in steps_of([*self._sightings()]) if isinstance(step, RuledBoard)]
 
     def with_photo(self, photo: Photo) -> Self:
         if self.photos and (problem := other_size(photo.board.shape, self.photos[0].board.shape)):

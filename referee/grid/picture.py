@@ -13,7 +13,7 @@ from referee.grid.board import CRATER, FREE, Board, Cell, column_name
 from referee.grid.reader.position import Reading
 from referee.grid.reader.view import CELL_PX
 from referee.grid.record import GridPhoto
-from referee.grid.replay import Step
+from referee.grid.replay import RuledBoard
 from referee.grid.turns import changed_cells
 from referee.model.curves import Array, interpolated
 from referee.report.drawing import BLUE, GREY, INK, ORANGE, PINK, WHITE, YELLOW, Sketch, font, wrapped
@@ -91,7 +91,7 @@ def _captioned(picture: Image.Image, text: str) -> Image.Image:
     return card
 
 
-def picture(evidence: Evidence, step: Step, before: Board | None, photo: GridPhoto) -> Image.Image:
+def picture(evidence: Evidence, step: RuledBoard, before: Board | None, photo: GridPhoto) -> Image.Image:
     evidence, board = evidence.turned(step.quarters), step.seen.board
     sketch = Sketch(evidence.image)
     for line in (*evidence.corners_px, *evidence.corners_px.swapaxes(0, 1)):
@@ -111,10 +111,10 @@ def picture(evidence: Evidence, step: Step, before: Board | None, photo: GridPho
 
 
 def write_pictures(
-    evidence: Sequence[Evidence | None], steps: Sequence[Step | str], photos: Sequence[GridPhoto], folder: Path
+    evidence: Sequence[Evidence | None], steps: Sequence[RuledBoard | str], photos: Sequence[GridPhoto], folder: Path
 ) -> Iterator[Path]:
     before = None
     for number, (shown, step, photo) in enumerate(zip(evidence, steps, photos, strict=True)):
-        if shown and isinstance(step, Step):
+        if shown and isinstance(step, RuledBoard):
             yield save(picture(shown, step, before, photo), folder / f"board-{number:03}.jpg")
             before = step.seen.board

@@ -8,7 +8,7 @@ from itertools import combinations
 from referee.grid import rules
 from referee.grid.board import CRATER, SIDES, Board, Cell, Side, enemy_of
 from referee.grid.record import GridPhoto, GridRecord
-from referee.grid.turns import Ruling, changed_cells, rule_on
+from referee.grid.turns import TurnCall, changed_cells, rule_on
 
 MOST_DOUBTS_REVISED = 2  # with more freedom than this, a foul could be read away
 
@@ -33,24 +33,24 @@ class Seen:
 
 
 @dataclass(frozen=True)
-class Step:
+class RuledBoard:
     """Where the game stands after one photo."""
 
     seen: Seen
-    ruling: Ruling
+    ruling: TurnCall
     due: Side | None
     quarters: int = 0  # the turns that set the photo the way up of the first
     sure: bool = True
 
 
-def _due_after(ruling: Ruling, due: Side | None) -> Side | None:
+def _due_after(ruling: TurnCall, due: Side | None) -> Side | None:
     if ruling.turns == 0:
         return due
     # After a turn out of order, or one that cannot be told, the players may go on with either side.
     return enemy_of(ruling.side) if ruling.side and (ruling.legal or due in (None, ruling.side)) else None
 
 
-def _step(last: Step, seen: Seen, unseen_photos: int) -> Step:
+def _step(last: RuledBoard, seen: Seen, unseen_photos: int) -> RuledBoard:
     """The board may have been photographed from any side of the table."""
     options = []
     for quarters in (0, 2, 1, 3):
@@ -70,12 +70,12 @@ def _step(last: Step, seen: Seen, unseen_photos: int) -> Step:
                 )
                 # One legal turn gets the benefit of the doubt; otherwise the likeliest way up changes least.
                 is_usual = ruling.legal and ruling.turns <= 1 + unseen_photos
-                step = Step(now, ruling, _due_after(ruling, last.due), quarters, sure)
+                step = RuledBoard(now, ruling, _due_after(ruling, last.due), quarters, sure)
                 options.append(((not is_usual, len(revised), len(changes)), step))
     return min(options, key=lambda option: option[0])[1]
 
 
-def _next_step(last: Step, before_foul: Step | None, seen: Seen, unseen_photos: int) -> Step:
+def _next_step(last: RuledBoard, before_foul: RuledBoard | None, seen: Seen, unseen_photos: int) -> RuledBoard:
     """The game follows the page, so a foul may be left standing or be taken back."""
     step = _step(last, seen, unseen_photos)
     if before_foul and not (step.ruling.legal and step.ruling.turns <= 1):
@@ -86,10 +86,10 @@ def _next_step(last: Step, before_foul: Step | None, seen: Seen, unseen_photos: 
     return step
 
 
-def _first_step(seen: Seen) -> Step:
+def _first_step(seen: Seen) -> RuledBoard:
     (rows, columns), counts = seen.board.shape, [len(seen.board.holding(symbol)) for symbol in (*SIDES, CRATER)]
     reason = "A board of {} rows and {} columns. X tanks: {}, O tanks: {}, craters: {}.".format(rows, columns, *counts)
-    return Step(seen, Ruling(reason, True, turns=0), None, sure=not seen.alternatives)
+    return RuledBoard(seen, TurnCall(reason, True, turns=0), None, sure=not seen.alternatives)
 
 
 def other_size(shape: Sequence[int], usual: Sequence[int]) -> str | None:
@@ -100,10 +100,10 @@ def other_size(shape: Sequence[int], usual: Sequence[int]) -> str | None:
     return f"{sizes} Photograph all of the game's board, with nothing on it."
 
 
-def steps_of(sightings: Sequence[Seen | str]) -> list[Step | str]:
+def steps_of(sightings: Sequence[Seen | str]) -> list[RuledBoard | str]:
     """For each photo, its step or why it has none. A string among the sightings is a photo's problem."""
     sizes = Counter(tuple(sorted(seen.board.shape)) for seen in sightings if isinstance(seen, Seen))
-    steps: list[Step | str] = []
+    steps: list[RuledBoard | str] = []
     last, before_foul, unseen_photos = None, None, 0
     for seen in sightings:
         if isinstance(seen, Seen):
@@ -120,7 +120,7 @@ def steps_of(sightings: Sequence[Seen | str]) -> list[Step | str]:
     return steps
 
 
-def _photo(file: str, step: Step | str) -> GridPhoto:
+def _photo(file: str, step: RuledBoard | str) -> GridPhoto:
     if isinstance(step, str):
         return GridPhoto(file=file, problem=step, sure=False)
     ruling = step.ruling
@@ -137,9 +137,9 @@ def _photo(file: str, step: Step | str) -> GridPhoto:
     )
 
 
-def record_of(files: Sequence[str], steps: Sequence[Step | str], name: str = "") -> GridRecord:
+def record_of(files: Sequence[str], steps: Sequence[RuledBoard | str], name: str = "") -> GridRecord:
     record = GridRecord(name=name, photos=[_photo(file, step) for file, step in zip(files, steps, strict=True)])
-    if last := next((step for step in reversed(steps) if isinstance(step, Step)), None):
+    if last := next((step for step in reversed(steps) if isinstance(step, RuledBoard)), None):
         board = last.seen.board
         has_tanks = any(board.holding(side) for side in SIDES)  # a board with none is not yet set up
         record.outcome = rules.outcome_of(board) if has_tanks else None

@@ -12,7 +12,7 @@ SYMBOL_NAMES = {FREE: "empty", CRATER: "a crater", "X": "X", "O": "O"}
 
 
 @dataclass(frozen=True)
-class Ruling:
+class TurnCall:
     reason: str
     legal: bool | None  # None if it cannot be told
     side: Side | None = None  # who acted last
@@ -36,7 +36,7 @@ def _attempt(before: Board, now: Board, side: Side) -> Action | None:
     return next((action for action in attempts if rules.after(before, side, action) == now), None)
 
 
-def _one_turn(before: Board, now: Board, due: Side | None) -> Ruling | None:
+def _one_turn(before: Board, now: Board, due: Side | None) -> TurnCall | None:
     if len(changed_cells(before, now)) > MOST_CHANGES_IN_A_TURN:
         return None
     for side in SIDES:
@@ -46,11 +46,11 @@ def _one_turn(before: Board, now: Board, due: Side | None) -> Ruling | None:
                 broken = f"It was {due}'s turn. {broken or ''}".strip()
             elif due and side != due:
                 told = f"{due} cannot act and passes. {told}"
-            return Ruling(f"{told} {broken}" if broken else told, not broken, side, action.kind)
+            return TurnCall(f"{told} {broken}" if broken else told, not broken, side, action.kind)
     return None
 
 
-def _two_turns(before: Board, now: Board, due: Side | None) -> Ruling | None:
+def _two_turns(before: Board, now: Board, due: Side | None) -> TurnCall | None:
     """Two legal turns, as when a photo was forgotten."""
     if len(changed_cells(before, now)) > 2 * MOST_CHANGES_IN_A_TURN:
         return None
@@ -84,18 +84,18 @@ def _listed_changes(before: Board, now: Board) -> str:
     return f"Changes: {'; '.join(listed)}."
 
 
-def rule_on(before: Board, now: Board, due: Side | None, unseen_photos: int = 0) -> Ruling:
+def rule_on(before: Board, now: Board, due: Side | None, unseen_photos: int = 0) -> TurnCall:
     """The boards lie the same way up. `due` is None while either side may play."""
     if before == now:
-        return Ruling("Nothing has changed.", True, turns=0)
+        return TurnCall("Nothing has changed.", True, turns=0)
     single = _one_turn(before, now, due)
     if ending := rules.outcome_of(before):
-        late = single or Ruling(_listed_changes(before, now), False)
+        late = single or TurnCall(_listed_changes(before, now), False)
         return replace(late, legal=False, reason=f"The game was already over. {ending} {late.reason}")
     if single and (single.legal or not unseen_photos):
         return single
     if double := _two_turns(before, now, due):
         return double
     if unseen_photos:
-        return Ruling(f"The turns since the last readable photo cannot be told. {_listed_changes(before, now)}", None)
-    return Ruling(f"{_broken_rule(before, now)} {_listed_changes(before, now)}", False)
+        return TurnCall(f"The turns since the last readable photo cannot be told. {_listed_changes(before, now)}", None)
+    return TurnCall(f"{_broken_rule(before, now)} {_listed_changes(before, now)}", False)

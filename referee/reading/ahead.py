@@ -11,19 +11,19 @@ from referee.io.source import PhotoLike, Source, as_source
 from referee.match import Match
 from referee.runtime.second_process import SecondProcess
 from referee.vision.compare import Comparison
-from referee.vision.measuring import measured
+from referee.vision.measuring import Measurer, measure_marks
 from referee.vision.page.prepared import Prepared, prepare
 from referee.vision.registration.register import get_ready
-from referee.vision.see import Measure, Sight, compared, sight_of
+from referee.vision.see import Sight, compared, sight_of
 from referee.vision.sheet import Sheet
 
 PHOTOS_AHEAD = 3  # one for each stage; each holds a decoded photo
 
 
 @contextmanager
-def measuring_in(second: SecondProcess | None) -> Iterator[Measure]:
+def measuring_in(second: SecondProcess | None) -> Iterator[Measurer]:
     with second.sharing_cores() if second else nullcontext():
-        yield partial(second.run, measured) if second else measured
+        yield partial(second.run, measure_marks) if second else measure_marks
 
 
 def read_ahead(match: Match, photos: Iterable[PhotoLike], second: SecondProcess | None = None) -> Iterator[Sight]:

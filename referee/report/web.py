@@ -33,7 +33,7 @@ class Command:
 
 
 @dataclass(frozen=True)
-class Step:
+class ReportPage:
     """One photo of the game."""
 
     photo: Photo
@@ -119,12 +119,12 @@ def _house_rules(record: Record) -> list[str]:
     return [rule.in_words(value) for rule, value in values if value != rule.default]
 
 
-def _steps(record: Record, gallery: Gallery) -> Iterable[Step]:
+def _steps(record: Record, gallery: Gallery) -> Iterable[ReportPage]:
     for number, photo in enumerate(record.photos):
         cards = {turn.number: [*_cards_of(turn, number, gallery)] for turn in photo.turns}
         decided = [f"A person decided: {words}." for words in decided_in(record, photo)]
         lines = [*photo_in_words(record, photo), *decided, *photo.notes]
-        yield Step(photo, *_label_and_tone(photo), gallery.pages.get(number), cards, lines)
+        yield ReportPage(photo, *_label_and_tone(photo), gallery.pages.get(number), cards, lines)
 
 
 def game_page(

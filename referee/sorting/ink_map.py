@@ -14,7 +14,7 @@ from referee.vision.crowding import check_crowding
 from referee.vision.framing import Hints, first_frame
 from referee.vision.ink.cover import hidden_in
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import grown
+from referee.vision.ink.masks import dilated
 from referee.vision.ink.segment import segment
 from referee.vision.marks.detect import detect_tanks
 from referee.vision.page.flatten import flattened
@@ -72,7 +72,7 @@ def ink_map_of(source: Source, hints: Hints) -> InkMap | None:
         check_crowding(layers := segment(flat.image), layers[Layer.INK] > PLAIN_INK)
     except UnusablePhoto:
         return None
-    seen, rim = flat.in_view & ~grown(hidden_in(layers), 1.5), round(RIM_MM * PX_PER_MM)
+    seen, rim = flat.in_view & ~dilated(hidden_in(layers), 1.5), round(RIM_MM * PX_PER_MM)
     seen[:rim] = seen[-rim:] = seen[:, :rim] = seen[:, -rim:] = False
     step = round(PX_PER_MM / INK_MAP_PX_PER_MM)
     ink = cv2.dilate(layers[Layer.INK] * ~is_bare(flat), np.ones((step, step), np.uint8))[::step, ::step]

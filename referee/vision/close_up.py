@@ -8,11 +8,10 @@ import shapely
 from referee.model.curves import Array, runs
 from referee.model.shapes import Outline, Stroke
 from referee.vision.compare import Comparison
-from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import at_points, grown
-from referee.vision.marks.gained import Surroundings
+from referee.vision.ink.masks import at_points, dilated
 from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.nearby import NEAR_MM
+from referee.vision.marks.observation import Observation
 from referee.vision.marks.strokes import measured_stroke
 from referee.vision.sheet import Sheet
 
@@ -51,15 +50,15 @@ def _off_centre_mm(stroke: Stroke, middle_mm: Array) -> float:
 
 def measured_again(now: Comparison, sheet: Sheet) -> tuple[Stroke, ...]:
     """The strokes that pass something in view; first, the one that the close-up is centred on."""
-    gauge, visible = Gauge(now.prepared.photo, now.page.warp, None), ~grown(~now.clear, 2.5)
-    around, strokes = Surroundings(now.flat, now.layers[Layer.INK], sheet.ink, ~now.clear, sheet.has_edges), []
+    gauge, visible = Gauge(now.prepared.photo, now.page.warp, None), ~dilated(~now.clear, 2.5)
+    seen, strokes = Observation(now.flat, now.layers, gauge, now.clear, sheet.ink, sheet.has_edges), []
     for stroke in sheet.strokes:
         start, stop = max(runs(at_points(visible, stroke.path_mm) > 0), key=lambda run: run[1] - run[0], default=(0, 0))
         if stop - start < SHORTEST_PIECE:
             continue
         piece = shapely.LineString(stroke.path_mm[start:stop])
         beside = [outline for outline in sheet.outlines if outline.area.distance(piece) < NEAR_MM]
-        if beside and (fresh := measured_stroke(stroke.id, stroke.path_mm[start:stop], gauge, around)):
+        if beside and (fresh := measured_stroke(stroke.id, stroke.path_mm[start:stop], seen)):
             blind = gauge.blind_to([fresh])
             nearby = {old.id: _best_of_both(old, blind.measured(old), visible) for old in beside}
             closer = _spliced(stroke, fresh, start > 0, stop < len(stroke.path_mm))

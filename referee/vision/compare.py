@@ -22,7 +22,7 @@ from referee.vision.ink.cover import (
     without_see_through,
 )
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import grown
+from referee.vision.ink.masks import dilated
 from referee.vision.ink.segment import Layers, segment, segment_changes, shots_in
 from referee.vision.page import quality
 from referee.vision.page.flatten import Flat, flattened
@@ -123,7 +123,7 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     if np.count_nonzero(flat.in_view & ~hidden) < LEAST_BARE * np.count_nonzero(flat.in_view) * page.edges_found:
         raise UnusablePhoto(NO_PAPER)
     things = hidden & ~shade_among(hidden, flat)
-    clear = flat.in_view & ~grown(things if page.edges_found else hidden, 1.5)  # with no edges, it may be the table
+    clear = flat.in_view & ~dilated(things if page.edges_found else hidden, 1.5)  # with no edges, it may be the table
     layers.limit_new_to(clear)
     ink = inked(layers, flat) & clear
     check_crowding(layers, ink)
@@ -137,7 +137,7 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     photo = replace(photo, unseen=tuple(areas_of(spoilt)))
     if problem and not lenient:
         return replace(photo, problem=problem)
-    ink &= ~grown(solid, 1.0)  # no later photo will show those outlines
+    ink &= ~dilated(solid, 1.0)  # no later photo will show those outlines
     anchor = Anchor(anchor_of(taken, marks := without_bands(ink, layers), clear), page.warp.size_mm)
     seen = np.logical_or.reduce([clear, *spoilt.values()])  # taken for bare, so that what is there shows as new
     sheet = Sheet(page, page.edges_found, taken.image, taken.dark, ink, marks, seen, anchor, taken)
@@ -159,11 +159,11 @@ def _why_ink_is_missing(photo: Comparison, sheet: Sheet) -> str:
         flat = flattened(prepared.photo, Warp.from_corners(sheet.page.warp.size_mm, prepared.corners_px), True)
     alone = with_shadows_lifted(segment(flat.image), flat)
     hidden = hidden_in(alone) & flat.in_view
-    clear = flat.in_view & ~grown(hidden, 1.5)
+    clear = flat.in_view & ~dilated(hidden, 1.5)
     own, old = inked(alone, flat) & clear, sheet.landmarks & clear
 
     def share(ink: Array, other: Array) -> float:
-        return float(grown(other, 0.75)[ink].mean()) if ink.any() else 0.0
+        return float(dilated(other, 0.75)[ink].mean()) if ink.any() else 0.0
 
     if quality.covers_play(hidden, sheet.ink) and (is_unplaced or share(old, own) > STILL_ITS_INK):
         return COVERED
@@ -185,7 +185,7 @@ def _follows_on(sheet: Sheet, expected: Array, there: Array) -> bool:
 
 def _problem(photo: Comparison, sheet: Sheet, hidden: Array) -> str | None:
     flat, fit, expected = photo.flat, photo.registration.fit, sheet.landmarks & photo.clear
-    there = grown((photo.layers[Layer.INK] > 0.15) | (flat.dark > SOLID), 0.5)
+    there = dilated((photo.layers[Layer.INK] > 0.15) | (flat.dark > SOLID), 0.5)
     known, in_view, found = map(np.count_nonzero, (sheet.landmarks, expected, expected & there))
     blurred = _sharpness_problem(photo.page, flat, expected)
     lacks_ink = fit < 0.4 or (fit < CONVINCING and found < SAME_SHEET[int(fit < WEAK_FIT)] * in_view)
@@ -240,10 +240,10 @@ def compare_next(prepared: Prepared, sheet: Sheet, close_up: bool = False) -> Co
     hidden, missing = glare_apart(hidden, lit, missing)
     hidden &= ~shade_among(hidden, flat, -AS_PAPER)  # where a thing has been taken away, the network may still see it
     hidden &= ~(unchanged_among(hidden, flat, before) & sheet.seen)
-    covered = grown(hidden, 1.5)
+    covered = dilated(hidden, 1.5)
     missing = with_cut_marks(missing | {"covered": covered & sheet.seen & flat.in_view}, layers)
     clear = flat.in_view & ~np.logical_or.reduce([covered, *missing.values()])
-    layers.limit_new_to(clear & ~grown(~sheet.seen, 0.75))
+    layers.limit_new_to(clear & ~dilated(~sheet.seen, 0.75))
     photo = Comparison(prepared, page, registration, flat, layers, clear, sheet, unseen=tuple(areas_of(missing)))
     if problem := _problem(photo, sheet, hidden):
         return replace(photo, problem=problem)

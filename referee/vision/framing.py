@@ -57,7 +57,7 @@ def _sheet_frame(photo: Pyramid, corners_px: Array, hints: Hints) -> PageView:
     return PageView(Warp.from_corners(_oriented(paper, ratio > 1), corners), True, scale)
 
 
-def _scale_from(ruling: size.Ruling) -> Scale:
+def _scale_from(ruling: size.PrintedLines) -> Scale:
     what = f"squares as {ruling.usual_mm:g} mm" if ruling.squared else f"rules as {ruling.usual_mm:g} mm apart"
     return Scale("ruling", 0.1 if ruling.squared else 0.15, f"The scale comes from the ruling, taking its {what}.")
 

@@ -6,7 +6,7 @@ import numpy as np
 from referee.vision.framing import whole_picture
 from referee.vision.ink.cover import shade_among
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import grown
+from referee.vision.ink.masks import dilated
 from referee.vision.ink.segment import segment
 from referee.vision.page.flatten import flattened
 from referee.vision.page.light import PX_PER_MM
@@ -36,7 +36,7 @@ def shows_paper(prepared: Prepared) -> bool:
         return True
     if said.mean() < NO_PAPER and (layers[Layer.HIDDEN] > MAYBE_COVERED).mean() > SOME_DOUBT:
         return False  # the marks network half takes a plain table for paper, so alone it must have no doubt
-    ink = (layers[Layer.INK] > PLAIN_INK) & ~grown(covered, CLEAR_OF_THINGS_MM)
+    ink = (layers[Layer.INK] > PLAIN_INK) & ~dilated(covered, CLEAR_OF_THINGS_MM)
     things = covered & ~shade_among(covered, flat) if is_agreed else covered
     if things.mean() > MOST_COVERED[bool(is_agreed)]:
         grey = cv2.resize(photo.grey_at(max(photo.size_px) / max(size))[0], size)

@@ -5,7 +5,7 @@ import numpy as np
 
 from referee.model.curves import Array
 from referee.vision.ink.changes import SLIP, gained_ink
-from referee.vision.ink.masks import grown
+from referee.vision.ink.masks import dilated
 from referee.vision.page.flatten import Flat
 
 RANKS = 1 - np.geomspace(0.98, 2e-4, 24)  # quantiles, most of them among the ink
@@ -68,7 +68,7 @@ def has_same_ink(now: Flat, before: Flat, ink: Array) -> bool:
     # Matched over the whole page, a faint new line would be toned down to the paper that was there.
     beside_ink = both & cv2.dilate(ink.view(np.uint8), np.ones((TONES_FROM_PX,) * 2, np.uint8)).view(bool)
     toned = _in_tones_of(now.dark, before.dark, beside_ink if beside_ink[::2, ::2].any() else both)
-    off_the_ink = both & ~grown(ink, 0.5)
+    off_the_ink = both & ~dilated(ink, 0.5)
     if _has_a_mark(_gained(toned, before.dark, ink) & off_the_ink):
         return False
     lost = _gained(before.dark, toned, ink) & both

@@ -12,11 +12,13 @@ from referee.model.shapes import LONGEST_DASH_MM, InkBox, Marks, Reading
 from referee.vision.close_up import measured_again
 from referee.vision.compare import OTHER_FILTER, Comparison, compare_first, compare_next
 from referee.vision.framing import Hints
-from referee.vision.measuring import Before, Measured, Now, measured
+from referee.vision.ink.masks import dilated
+from referee.vision.marks.gauge import Gauge
+from referee.vision.marks.observation import Observation
+from referee.vision.measuring import Measurer, measure_marks
 from referee.vision.page.prepared import Prepared, prepare
-from referee.vision.sheet import Sheet
+from referee.vision.sheet import Sheet, inked
 
-Measure = Callable[[Now, Before | None], Measured]
 FILTER_ERROR_MM = 0.1  # a filter that whitens the paper also eats the soft edge of the ink
 UNREAD_LINE = "Some new ink could not be read as a move or a shot. If it is one, check this turn."
 
@@ -57,17 +59,27 @@ def _reading(seen: Comparison, marks: Marks, new_ink: tuple[InkBox, ...] = ()) -
     return Reading(picture.id, source.name, page, marks, new_ink, None, warnings, source.time_s, seen.is_close_up)
 
 
-def _history(sheet: Sheet) -> Before:
-    last_id = max([0, *(outline.id for outline in sheet.outlines), *(stroke.id for stroke in sheet.strokes)])
-    pictures = sheet.look, sheet.look_dark, sheet.ink, sheet.seen
-    return Before(*pictures, sheet.outlines, sheet.unexplained, sheet.ghosts, last_id + 1)
+def _observed(seen: Comparison, has_edges: bool, before: Sheet | None) -> Observation:
+    flat, layers, gauge = seen.flat, seen.layers, partial(Gauge, seen.prepared.photo, seen.page.warp)
+    if before is None:
+        return Observation(flat, layers, gauge(None), seen.clear, inked(layers, flat) & seen.clear, has_edges)
+    now = Observation(flat, layers, gauge(before.look), seen.clear & before.seen, dilated(before.ink, 0.25), has_edges)
+    return replace(
+        now,
+        earlier_dark=before.look_dark,
+        outlines=before.outlines,
+        unexplained=before.unexplained,
+        ghosts=before.ghosts,
+        next_id=1 + max([0, *(outline.id for outline in before.outlines), *(stroke.id for stroke in before.strokes)]),
+        alignment_error_mm=seen.registration.error_mm,
+    )
 
 
 def sight_of(
     source: Source,
     seen: Comparison | str,
     before: Sheet | None,
-    measure: Measure = measured,
+    measure: Measurer = measure_marks,
     close_up: bool = False,
 ) -> Sight:
     """The second half of `see`: the marks, measured."""
@@ -80,9 +92,7 @@ def sight_of(
         return Sight(source, _reading(seen, Marks()), before, seen)
     if before and seen.is_close_up:
         return Sight(source, _reading(seen, Marks(strokes=measured_again(seen, before))), before, seen)
-    photo, error_mm = seen.prepared.photo, seen.registration.error_mm
-    now = Now(photo, seen.page.warp, error_mm, seen.flat, seen.layers, seen.clear, seen.sheet.has_edges)
-    marks, new_ink = measure(now, _history(before) if before else None)
+    marks, new_ink = measure(_observed(seen, seen.sheet.has_edges, before))
     if seen.warning == OTHER_FILTER:
         wider = (replace(stroke, errors_mm=np.hypot(stroke.errors_mm, FILTER_ERROR_MM)) for stroke in marks.strokes)
         marks = replace(marks, strokes=tuple(wider))

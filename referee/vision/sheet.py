@@ -10,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 from referee.model.curves import Array
 from referee.model.shapes import Outline, PageView, Stroke, Unseen
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import disc, gathered, grown, patches
+from referee.vision.ink.masks import clusters, dilated, disc, patches
 from referee.vision.ink.new_ink import RIM_MM
 from referee.vision.ink.segment import Layers
 from referee.vision.page.flatten import Flat
@@ -66,8 +66,8 @@ def inked(layers: Layers, flat: Flat) -> Array:
 def without_bands(ink: Array, layers: Layers) -> Array:
     """A scanner's filter makes a band of a shadow's rim. No pen is so broad, and it is no tank or rock."""
     bodies = layers[Layer.FILLED_TANK] + layers[Layer.OPEN_TANK] + layers[Layer.ROCK] + layers[Layer.SCRIBBLE] > 0.5
-    middles = cv2.erode(ink.view(np.uint8), disc(BAND_MM / 2)).view(bool) & ~grown(bodies, 1.0)
-    lines: Array = ink & (bodies | ~grown(middles, BAND_MM))
+    middles = cv2.erode(ink.view(np.uint8), disc(BAND_MM / 2)).view(bool) & ~dilated(bodies, 1.0)
+    lines: Array = ink & (bodies | ~dilated(middles, BAND_MM))
     return lines
 
 
@@ -81,7 +81,7 @@ def is_bare(flat: Flat) -> Array:
 def anchor_of(flat: Flat, ink: Array, clear: Array) -> Array:
     """The ink and the ruling, which every photo shows. The rim of a shadow would lead the next photo astray."""
     ruling = cv2.min(cv2.morphologyEx(flat.dark, cv2.MORPH_TOPHAT, WIDEST_RULING), DARKEST_RULING)
-    anchor: Array = cv2.copyTo(flat.dark, grown(ink, 0.75).view(np.uint8), ruling)
+    anchor: Array = cv2.copyTo(flat.dark, dilated(ink, 0.75).view(np.uint8), ruling)
     np.copyto(anchor, 0, where=~clear)
     return anchor
 
@@ -109,7 +109,7 @@ def _relit(old: Array, new: Array, where: Array) -> Array:
 def _from_edge_to_edge(ink: Array) -> Array:
     """No shot runs so, but the shadow of a cable does, and the next photo would be bent to fit it."""
     spanning, size_mm = np.zeros_like(ink), np.divide(ink.shape[::-1], PX_PER_MM)
-    for line in gathered(ink, BROKEN_MM):
+    for line in clusters(ink, BROKEN_MM):
         at_the_edge = line.points_mm[np.minimum(line.points_mm, size_mm - line.points_mm).min(axis=1) < RIM_MM]
         if len(at_the_edge) and np.hypot(*np.ptp(at_the_edge, axis=0)) > size_mm.min() / 2:
             spanning[line.window] |= line.mask
@@ -120,23 +120,23 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
     """The sheet's pictures after one more photo."""
     ink, known, new_ink = inked(layers, flat) & clear, sheet.ink, layers[Layer.NEW_INK] > 0.5
     # Old ink that glare has washed out is still there, and must not come back as new.
-    gone = known & ~grown(ink, 0.75)
+    gone = known & ~dilated(ink, 0.75)
     washed_out = cv2.blur(gone.view(np.uint8) * np.uint8(255), (13, 13)) > 15
-    beside_new = grown(new_ink, 0.75)
-    fresh = clear & (~(kept := grown(washed_out & known, 1.5)) | beside_new)
+    beside_new = dilated(new_ink, 0.75)
+    fresh = clear & (~(kept := dilated(washed_out & known, 1.5)) | beside_new)
     weight = cv2.blur(cv2.erode(fresh.view(np.uint8), np.ones((5, 5), np.uint8)) * np.uint8(255), (5, 5))
     np.copyto(weight, 255, where=clear & (beside_new | ~sheet.seen))
     look_dark = cv2.copyTo(sheet.look_dark, (weight < 128).view(np.uint8), flat.dark.copy())
     # The network may take one stretch of a shadow for ink, and the next for a thing.
     darkened = (layers[Layer.INK] + layers[Layer.HIDDEN] > 0.3) & (flat.dark > sheet.look_dark + PALE_INK)
     passing = _from_edge_to_edge(new_ink | darkened)
-    settled = (grown(known, 1.0) & ~beside_new) | ~clear | grown(passing, 2.0)
+    settled = (dilated(known, 1.0) & ~beside_new) | ~clear | dilated(passing, 2.0)
     anchor = Anchor(
         cv2.copyTo(sheet.anchor.dark, settled.view(np.uint8), anchor_of(flat, ink, clear)), sheet.anchor.size_mm
     )
     return replace(
         sheet,
-        look=_blended(flat.image, _relit(sheet.look, flat.image, grown(kept, 1.0) & clear), weight),
+        look=_blended(flat.image, _relit(sheet.look, flat.image, dilated(kept, 1.0) & clear), weight),
         look_dark=look_dark,
         ink=known | (added := new_ink | (ink & ~sheet.seen)),
         lasting=(known & ~gone) | (sheet.lasting & ~clear) | (added & ~passing),

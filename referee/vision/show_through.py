@@ -11,9 +11,9 @@ import numpy as np
 
 from referee.model.curves import Array
 from referee.model.shapes import Circle, Outline
-from referee.vision.ink.masks import as_polyline, disc, grown, patches
+from referee.vision.ink.masks import as_polyline, dilated, disc, patches
 from referee.vision.ink.regions import cells_of
-from referee.vision.ink.segment import Layers, widened
+from referee.vision.ink.segment import Layers, dilated_cells
 from referee.vision.marks.bodies import PLAIN_TANK, ROUGH_MM, darkness_round
 from referee.vision.marks.detect import LEAST_CHANCE, detect_tanks
 from referee.vision.marks.stationery import HOLE_INSET_MM
@@ -33,7 +33,7 @@ def _over(tanks: Iterable[Circle], flat: Flat, beyond_mm: float) -> Array:
     discs = np.zeros(flat.in_view.shape, np.uint8)
     for outline in as_polyline(*(tank.points_mm for tank in tanks)):
         cv2.fillPoly(discs, [outline], 1)
-    return grown(discs.view(bool), beyond_mm)
+    return dilated(discs.view(bool), beyond_mm)
 
 
 def without_show_through(layers: Layers, flat: Flat) -> tuple[Layers, tuple[Outline, ...]]:
@@ -63,7 +63,7 @@ def without_show_through(layers: Layers, flat: Flat) -> tuple[Layers, tuple[Outl
     else:  # one rubbing out says nothing of the other pale ink
         is_pale &= _over(compress(tanks, is_ghost), flat, 2 * BESIDE_INK_MM)
     paper = bare_paper(flat.image, round(WIDEST_INK_MM * PX_PER_MM))
-    changed = widened(cells_of(grown(is_pale & (flat.dark > limit / 3), BESIDE_INK_MM)), 2)
+    changed = dilated_cells(cells_of(dilated(is_pale & (flat.dark > limit / 3), BESIDE_INK_MM)), 2)
     retouched = np.where(is_pale[..., None], paper, flat.image)
     ghosts = tuple(Outline(0, tank.points_mm, tank.errors_mm) for tank in compress(tanks, is_ghost))
     return layers.with_other_picture(retouched, changed), ghosts

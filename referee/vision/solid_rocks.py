@@ -9,9 +9,9 @@ import numpy as np
 from referee.model.curves import Array, normals
 from referee.vision.ink.cover import SMALLEST_OBJECT_MM2
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, at_points, disc, grown, patches
+from referee.vision.ink.masks import Patch, at_points, dilated, disc, patches
 from referee.vision.ink.regions import cells_of
-from referee.vision.ink.segment import Layers, widened
+from referee.vision.ink.segment import Layers, dilated_cells
 from referee.vision.marks.rocks import LEAST_LONE_MM2, casts_a_shadow, edge_of
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PAPER_LEVEL, ink_grey
@@ -50,5 +50,5 @@ def with_solid_rocks(layers: Layers, flat: Flat, shows_through: bool) -> tuple[L
         return layers, flat, fills
     hollow = flat.image.copy()
     hollow[fills] = np.minimum(hollow[fills], OUTLINE_LEVEL)
-    hollow[fills & ~grown(~fills, OUTLINE_MM)] = PAPER_LEVEL
-    return layers.with_other_picture(hollow, widened(cells_of(fills), 2)), Flat(hollow, flat.in_view), fills
+    hollow[fills & ~dilated(~fills, OUTLINE_MM)] = PAPER_LEVEL
+    return layers.with_other_picture(hollow, dilated_cells(cells_of(fills), 2)), Flat(hollow, flat.in_view), fills

@@ -11,7 +11,7 @@ from referee.model.shapes import Hindrance, Unseen
 from referee.model.warp import Warp
 from referee.vision.ink.cover import SMALLEST_OBJECT_MM2
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import at_points, grown, patches
+from referee.vision.ink.masks import at_points, dilated, patches
 from referee.vision.ink.new_ink import FRINGE_MM
 from referee.vision.ink.segment import Layers
 from referee.vision.page.blur import WAYS, slopes_at
@@ -174,8 +174,8 @@ def with_cut_marks(masks: Masks, layers: Layers) -> Masks:
     """Half a circle or half a dash is best left unread, for a later photo to show whole."""
     if not (large := {why: mask.copy() for why, mask in masks.items() if is_large(mask)}):
         return masks
-    small = grown((layers[Layer.NEW_INK] > 0.5) & ~grown(layers[Layer.SHOT] > 0.3, 0.75), 0.25)
-    reaches = {why: grown(mask, 1.0) for why, mask in large.items()}
+    small = dilated((layers[Layer.NEW_INK] > 0.5) & ~dilated(layers[Layer.SHOT] > 0.3, 0.75), 0.25)
+    reaches = {why: dilated(mask, 1.0) for why, mask in large.items()}
     for mark in patches(small):
         for why in (why for why, reach in reaches.items() if mark.values(reach).any()):
             if np.ptp(mark.points_mm, axis=0).max() < FRINGE_MM:

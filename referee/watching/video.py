@@ -14,9 +14,9 @@ from referee.model.errors import UnusablePhoto
 from referee.model.progress import Progress, silently
 from referee.model.shapes import LONGEST_DASH_MM, Reading
 from referee.runtime.prefetch import prefetched
-from referee.vision.measuring import measured
+from referee.vision.measuring import Measurer, measure_marks
 from referee.vision.page.prepared import prepare
-from referee.vision.see import Measure, Sight, compared, sight_of
+from referee.vision.see import Sight, compared, sight_of
 from referee.watching.follow import NO_SHEET, Trial, trial_of, tried
 from referee.watching.frames import THUMBNAIL_PX, Frame
 from referee.watching.pace import Pace
@@ -36,7 +36,7 @@ def _read_ahead(film: Film) -> AbstractContextManager[Iterator[tuple[FilmFrame, 
 class _Viewing:
     """One pass through a film. In a time-lapse, each frame stands for `HELD_S` of the table's time."""
 
-    def __init__(self, name: str, match: Match, measure: Measure, is_time_lapse: bool = False) -> None:
+    def __init__(self, name: str, match: Match, measure: Measurer, is_time_lapse: bool = False) -> None:
         self.name, self.match, self._measure, self._is_time_lapse = name, match, measure, is_time_lapse
         self._watcher, self._has_begun, self._slowed_by = Watcher(), False, 1.0
         self._unread: Trial | None = None  # the latest picture with something in it that could not be read
@@ -115,7 +115,9 @@ def _stroke_counts(readings: Sequence[Reading]) -> list[int]:
     return [sum(stroke.length_mm > 2 * LONGEST_DASH_MM for stroke in marks.strokes) for marks in read]
 
 
-def read_video(file: File, name: str, match: Match, progress: Progress = silently, measure: Measure = measured) -> None:
+def read_video(
+    file: File, name: str, match: Match, progress: Progress = silently, measure: Measurer = measure_marks
+) -> None:
     """Fills an empty match: its sources are then the chosen frames, each with its `time_s`.
 
     What cannot be read, be it the file or its last turn, is a reading with a `problem`.

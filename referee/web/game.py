@@ -32,7 +32,7 @@ from referee.watching.watcher import Moment
 from referee.web import vetting
 from referee.web.foresight import Foresight, is_plain
 from referee.web.snapshot import Snapshot
-from referee.web.table_steps import Step, correction_step, earlier_steps, in_line, on_a_new_map, worded
+from referee.web.table_steps import TableEvent, correction_step, earlier_steps, in_line, on_a_new_map, worded
 from referee.web.undoing import NO_STEPS, History, Offer, Seen
 
 GivenRules = Mapping[str, Any]  # by field of HouseRules
@@ -76,7 +76,7 @@ class LiveGame:
         self._check: SetUp | None = None
         self._foresight, self._is_unready = Foresight(), False
         self._stamp = store.corrections_stamp(folder)
-        self.place, self._history = Place(folder), History(folder / STEPS, Step, self._reverse, self._repeat)
+        self.place, self._history = Place(folder), History(folder / STEPS, TableEvent, self._reverse, self._repeat)
         if earlier := earlier_steps(folder, self._corrections):
             self._history.become(*earlier)
         store.write_settings(folder, self.settings)
@@ -235,10 +235,10 @@ class LiveGame:
                 store.take_back(photo)
         return path
 
-    def _map_set_aside(self) -> Step:
+    def _map_set_aside(self) -> TableEvent:
         readings = self._match.readings
         kept = store.copy_aside(self.folder / readings[self.now.latest or 0].file)
-        return Step("map", "the change of map", kept, tuple(self._corrections))
+        return TableEvent("map", "the change of map", kept, tuple(self._corrections))
 
     def _replace_map(self, content: bytes, trial: Trial, is_retaken: bool) -> Path:
         """The players' fixes move to the new picture. Both sets are on disk while the pictures change places."""
@@ -262,7 +262,7 @@ class LiveGame:
         self._check = None
         return path
 
-    def _swap_map(self, step: Step) -> Step:
+    def _swap_map(self, step: TableEvent) -> TableEvent:
         """Puts back that map, and gives the one that makes way."""
         replaced = self._map_set_aside()
         self._write_map(File(store.aside(self.folder, step.file)).read())
@@ -298,7 +298,7 @@ class LiveGame:
         self._publish()
         return said
 
-    def _reverse(self, step: Step) -> Step:
+    def _reverse(self, step: TableEvent) -> TableEvent:
         if step.kind == "map":
             return self._swap_map(step)
         if step.kind == "correction":
@@ -313,7 +313,7 @@ class LiveGame:
                 self.read_folder()
         return step
 
-    def _repeat(self, step: Step) -> Step:
+    def _repeat(self, step: TableEvent) -> TableEvent:
         if step.kind == "map":
             return self._swap_map(step)
         if step.kind == "photo":

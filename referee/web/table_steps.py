@@ -13,29 +13,29 @@ from referee.model.record import Correction, Record
 from referee.report.corrections import told
 
 
-class Step(Struct, frozen=True, omit_defaults=True):
+class TableEvent(Struct, frozen=True, omit_defaults=True):
     kind: Literal["photo", "correction", "start", "map"]
     label: str = ""
     file: str = ""
     corrections: tuple[Correction, ...] = ()
 
 
-START = Step("start", "the start of the game")
+START = TableEvent("start", "the start of the game")
 
 
-def photo_step(file: str) -> Step:
-    return Step("photo", file=file)
+def photo_step(file: str) -> TableEvent:
+    return TableEvent("photo", file=file)
 
 
-def correction_step(correction: Correction) -> Step:
-    return Step("correction", corrections=(correction,))
+def correction_step(correction: Correction) -> TableEvent:
+    return TableEvent("correction", corrections=(correction,))
 
 
-def _bare(step: Step) -> Step:
+def _bare(step: TableEvent) -> TableEvent:
     return changed(step, label="") if step.kind in ("photo", "correction") else step
 
 
-def worded(step: Step, record: Record) -> Step:
+def worded(step: TableEvent, record: Record) -> TableEvent:
     """As the game stands now: a correction can renumber its turns. A photo's step is that of the latest photo."""
     if step.kind == "correction":
         return changed(step, label=f"“{told(record, step.corrections[0]).words}”")
@@ -47,8 +47,8 @@ def worded(step: Step, record: Record) -> Step:
 
 
 def in_line(
-    done: Iterable[Step], record: Record, corrections: Sequence[Correction], is_started: bool
-) -> tuple[list[Step], bool]:
+    done: Iterable[TableEvent], record: Record, corrections: Sequence[Correction], is_started: bool
+) -> tuple[list[TableEvent], bool]:
     """The steps that the game still holds, then those that it has gained; and whether it has gained any."""
     photos = [photo_step(photo.file) for photo in record.photos[1:]]
     held = dict.fromkeys([*[START] * is_started, *photos, *map(correction_step, corrections)])
@@ -58,7 +58,7 @@ def in_line(
     return [*steps[:-1], *(worded(step, record) for step in steps[-1:])], len(steps) > len(kept)
 
 
-def on_a_new_map(done: Iterable[Step], corrections: Iterable[Correction]) -> list[Step]:
+def on_a_new_map(done: Iterable[TableEvent], corrections: Iterable[Correction]) -> list[TableEvent]:
     """The fixes that come with a map are undone only after every change of map."""
     return [*map(correction_step, corrections), *(step for step in done if step.kind == "map")]
 
@@ -68,11 +68,13 @@ class _EarlierNotes(store.LiveNotes, frozen=True, kw_only=True):
 
     photos_before_correction: tuple[int, ...] = ()
     corrections_before_start: int = 0
-    earlier_maps: tuple[Step, ...] = ()
-    undone: tuple[Step, ...] = ()
+    earlier_maps: tuple[TableEvent, ...] = ()
+    undone: tuple[TableEvent, ...] = ()
 
 
-def earlier_steps(folder: Path, corrections: Sequence[Correction]) -> tuple[list[Step], Sequence[Step]] | None:
+def earlier_steps(
+    folder: Path, corrections: Sequence[Correction]
+) -> tuple[list[TableEvent], Sequence[TableEvent]] | None:
     """Those done and those undone, if an earlier release left any in the folder."""
     notes = store.read(folder / store.LIVE, _EarlierNotes)
     if not (notes.photos_before_correction or notes.earlier_maps or notes.undone):

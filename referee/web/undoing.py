@@ -18,7 +18,7 @@ class Labelled(Protocol):
     def label(self) -> str: ...
 
 
-Step = TypeVar("Step", bound=Labelled)
+Undoable = TypeVar("Undoable", bound=Labelled)
 
 
 class Offer(Struct, frozen=True):
@@ -47,19 +47,23 @@ class _Stored(store.Versioned, frozen=True, kw_only=True):
     undone: tuple[Any, ...] = ()
 
 
-def _without(steps: tuple[Step, ...], step: Step) -> tuple[Step, ...]:
+def _without(steps: tuple[Undoable, ...], step: Undoable) -> tuple[Undoable, ...]:
     return steps[:-1] if steps[-1:] == (step,) else tuple(other for other in steps if other != step)
 
 
-class History(Generic[Step]):
+class History(Generic[Undoable]):
     """`reverse` and `repeat` carry a step out, and return the step that leads back. One that fails stays."""
 
     def __init__(
-        self, path: Path, kind: type[Step], reverse: Callable[[Step], Step], repeat: Callable[[Step], Step]
+        self,
+        path: Path,
+        kind: type[Undoable],
+        reverse: Callable[[Undoable], Undoable],
+        repeat: Callable[[Undoable], Undoable],
     ) -> None:
         self._path, self._reverse, self._repeat = path, reverse, repeat
-        self.done: tuple[Step, ...] = ()  # the latest last, in both
-        self.undone: tuple[Step, ...] = ()
+        self.done: tuple[Undoable, ...] = ()  # the latest last, in both
+        self.undone: tuple[Undoable, ...] = ()
         with suppress(BadRequest, msgspec.ValidationError):  # a damaged file costs only the steps
             stored = store.read(self._path, _Stored)
             self.done, self.undone = (
@@ -71,7 +75,7 @@ class History(Generic[Step]):
         undo, redo = (steps[-1].label if steps else None for steps in (self.done, self.undone))
         return Offer(undo, redo, key_of(self.done[-1:], self.undone[-1:], len(self.done), len(self.undone)))
 
-    def become(self, done: Iterable[Step], undone: Iterable[Step] = ()) -> None:
+    def become(self, done: Iterable[Undoable], undone: Iterable[Undoable] = ()) -> None:
         """The change itself is on disk by now, so a full disk must not make it look refused."""
         if (steps := (tuple(done), tuple(undone))) != (self.done, self.undone):
             self.done, self.undone = steps
@@ -79,14 +83,14 @@ class History(Generic[Step]):
             with store.if_there_is_room():
                 store.write(self._path, _Stored(done=self.done, undone=self.undone))
 
-    def _latest(self, steps: tuple[Step, ...], seen: Seen | None, way: str) -> Step:
+    def _latest(self, steps: tuple[Undoable, ...], seen: Seen | None, way: str) -> Undoable:
         if seen and seen.key not in (None, self.offer.key):
             raise BadRequest(f"Something has just changed. Look again before you {way} anything.")
         if not steps:
             raise BadRequest(f"There is nothing to {way}.")
         return steps[-1]
 
-    def take_back(self, step: Step) -> str:
+    def take_back(self, step: Undoable) -> str:
         """It need not be the latest."""
         try:
             way_back = self._reverse(step)

@@ -3,21 +3,21 @@
 from rich.text import Text
 
 from referee.grid.board import CRATER, FREE, Board, Cell, column_name, enemy_of
-from referee.grid.terminal.session import Session, Step
+from referee.grid.terminal.session import Phase, Session
 
 LIFTED = "θ"
 STYLES = {"X": "bold bright_blue", "O": "bold dark_orange", CRATER: "bold", FREE: "dim", LIFTED: "bold magenta"}
 PROMPTS = {
-    Step.WHO_STARTS: "Who starts?",
-    Step.MENU: "{side} to play.",
-    Step.LIFT: "{side}: pick a tank to move.",
-    Step.LAND: "{side}: pick where it lands, or its own cell to put it back.",
-    Step.PICK_CAPTIVE: "{side}: pick the enemy to capture, or your tank to take none.",
-    Step.FATE: "{side}: capture the tank at {cursor}?",
-    Step.FIRE: "{side}: pick the enemy to shell.",
-    Step.VIEW: "{side} is viewing the board.",
-    Step.QUIT: "{side}: end the game?",
-    Step.OFFER: "{enemy}: {side} offers a draw.",
+    Phase.WHO_STARTS: "Who starts?",
+    Phase.MENU: "{side} to play.",
+    Phase.LIFT: "{side}: pick a tank to move.",
+    Phase.LAND: "{side}: pick where it lands, or its own cell to put it back.",
+    Phase.PICK_CAPTIVE: "{side}: pick the enemy to capture, or your tank to take none.",
+    Phase.FATE: "{side}: capture the tank at {cursor}?",
+    Phase.FIRE: "{side}: pick the enemy to shell.",
+    Phase.VIEW: "{side} is viewing the board.",
+    Phase.QUIT: "{side}: end the game?",
+    Phase.OFFER: "{enemy}: {side} offers a draw.",
 }
 HINTS = {
     "MOVE": "1 or 2 cells; beside an enemy, you may capture it",
@@ -87,7 +87,7 @@ def _menu_text(session: Session) -> Text:
 
 
 def _keys_text(session: Session) -> Text:
-    back = "leave" if session.step is Step.TITLE else "back"
+    back = "leave" if session.step is Phase.TITLE else "back"
     keys = f"1-{len(session.menu)}, or arrows and Enter: choose" if session.menu else "Arrows: move   Enter: choose"
     return Text(f"{keys}   Esc: {back}   H: help", "dim")
 
@@ -95,7 +95,7 @@ def _keys_text(session: Session) -> Text:
 def screen(session: Session) -> Text:
     if session.shows_help:
         return Text.assemble(("How to play TANK! 3.x\n\n", "bold"), HELP, ("Any arrow or Enter: back", "dim"))
-    if session.step is Step.TITLE:
+    if session.step is Phase.TITLE:
         return Text.assemble((TITLE, "bold green"), BLURB, _menu_text(session), "\n", _keys_text(session))
     board, lifted = session.board, session.lifted
     if lifted and session.landing:

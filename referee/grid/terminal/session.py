@@ -8,7 +8,7 @@ from referee.grid.rules import Action, Capture, Move, Outcome, Shell
 from referee.grid.terminal.keys import Key, Press
 
 
-class Step(Enum):
+class Phase(Enum):
     TITLE = auto()
     WHO_STARTS = auto()
     MENU = auto()
@@ -23,14 +23,14 @@ class Step(Enum):
 
 
 MENUS = {
-    Step.TITLE: ("PLAY", "HELP", "LEAVE"),
-    Step.WHO_STARTS: SIDES,
-    Step.MENU: ("MOVE", "FIRE", "VIEW BOARD", "HELP", "QUIT"),
-    Step.FATE: ("DESTROY", "COMMANDEER", "NO CAPTURE"),
-    Step.QUIT: ("KEEP PLAYING", "RESIGN", "OFFER A DRAW", "LEAVE"),
-    Step.OFFER: ("DECLINE", "ACCEPT"),
+    Phase.TITLE: ("PLAY", "HELP", "LEAVE"),
+    Phase.WHO_STARTS: SIDES,
+    Phase.MENU: ("MOVE", "FIRE", "VIEW BOARD", "HELP", "QUIT"),
+    Phase.FATE: ("DESTROY", "COMMANDEER", "NO CAPTURE"),
+    Phase.QUIT: ("KEEP PLAYING", "RESIGN", "OFFER A DRAW", "LEAVE"),
+    Phase.OFFER: ("DECLINE", "ACCEPT"),
 }
-MENU_LEADS_TO = {"MOVE": Step.LIFT, "FIRE": Step.FIRE, "VIEW BOARD": Step.VIEW, "QUIT": Step.QUIT}
+MENU_LEADS_TO = {"MOVE": Phase.LIFT, "FIRE": Phase.FIRE, "VIEW BOARD": Phase.VIEW, "QUIT": Phase.QUIT}
 CURSOR_STEPS = {Key.UP: (-1, 0), Key.DOWN: (1, 0), Key.LEFT: (0, -1), Key.RIGHT: (0, 1)}
 
 
@@ -40,7 +40,7 @@ class Session:
     def __init__(self, board: Board, news: str = "") -> None:
         self.board = board
         self.side: Side = SIDES[0]
-        self.step = Step.TITLE
+        self.step = Phase.TITLE
         self.shows_help = False  # over whatever step it was asked from
         self.highlighted = 0
         self.cursor = board.centre
@@ -64,12 +64,12 @@ class Session:
         """The cells worth pointing at now."""
         board, side = self.board, self.side
         if self.landing:
-            return [self.cursor] if self.step is Step.FATE else rules.capture_targets(board, side, self.landing)
+            return [self.cursor] if self.step is Phase.FATE else rules.capture_targets(board, side, self.landing)
         if self.lifted:
             return rules.destinations(board, self.lifted)
-        if self.step is Step.LIFT:
+        if self.step is Phase.LIFT:
             return self._movable
-        return rules.shell_targets(board, side) if self.step is Step.FIRE else []
+        return rules.shell_targets(board, side) if self.step is Phase.FIRE else []
 
     def why_not(self, choice: str) -> str:
         """Why this entry of the menu can do nothing now, if that is so."""
@@ -103,25 +103,25 @@ class Session:
             if (cell := Cell(self.cursor.row + down, self.cursor.column + across)) in self.board:
                 self.cursor = cell
 
-    def _go_to(self, step: Step) -> None:
+    def _go_to(self, step: Phase) -> None:
         self.step, self.highlighted = step, 0
-        if step is Step.MENU:
+        if step is Phase.MENU:
             self.cursor, self.lifted, self.landing = self.board.centre, None, None
 
     def _cancel(self) -> None:
-        if self.step is Step.TITLE:
+        if self.step is Phase.TITLE:
             self._left = True
         else:
-            self._go_to(Step.TITLE if self.step is Step.WHO_STARTS else Step.MENU)
+            self._go_to(Phase.TITLE if self.step is Phase.WHO_STARTS else Phase.MENU)
 
     def _choose(self, choice: str) -> None:
         if choice == "HELP":
             self.shows_help = True
         elif choice == "PLAY":
-            self._go_to(Step.WHO_STARTS)
-        elif self.step is Step.WHO_STARTS:
+            self._go_to(Phase.WHO_STARTS)
+        elif self.step is Phase.WHO_STARTS:
             self._hand_to(SIDES[self.menu.index(choice)])
-        elif self.step is Step.MENU:
+        elif self.step is Phase.MENU:
             self.refusal = self.why_not(choice)
             if not self.refusal:
                 self._go_to(MENU_LEADS_TO[choice])
@@ -131,18 +131,18 @@ class Session:
         elif choice == "RESIGN":
             self.outcome = Outcome(enemy_of(self.side), "resigned")
         elif choice == "OFFER A DRAW":
-            self._go_to(Step.OFFER)
+            self._go_to(Phase.OFFER)
         elif choice == "ACCEPT":
             self.outcome = Outcome(None, "agreed")
         elif choice == "LEAVE":
             self._left = True
         else:
-            self._go_to(Step.MENU)
+            self._go_to(Phase.MENU)
 
     def _point(self) -> None:
-        if self.step is Step.VIEW:
-            self._go_to(Step.MENU)
-        elif self.step is Step.FIRE:
+        if self.step is Phase.VIEW:
+            self._go_to(Phase.MENU)
+        elif self.step is Phase.FIRE:
             if self._allows(Shell(self.cursor)):
                 self._play(Shell(self.cursor))
         elif self.lifted is None:
@@ -152,7 +152,7 @@ class Session:
         elif self.cursor == self.landing:
             self._play(Move(self.lifted, self.landing))
         elif self._allows(Move(self.lifted, self.landing, Capture(self.cursor, "destroy"))):
-            self._go_to(Step.FATE)
+            self._go_to(Phase.FATE)
 
     def _lift(self) -> None:
         if problem := rules.holds_no_tank_of(self.board, self.side, self.cursor):
@@ -161,18 +161,18 @@ class Session:
             self.refusal = f"The tank at {self.cursor} has no free cell within 2."
         else:
             self.lifted = self.cursor
-            self._go_to(Step.LAND)
+            self._go_to(Phase.LAND)
 
     def _land(self, start: Cell) -> None:
         move = Move(start, self.cursor)
         if move.end == start:
             self.lifted = None
-            self._go_to(Step.LIFT)
+            self._go_to(Phase.LIFT)
         elif not self._allows(move):
             return
         elif captives := rules.capture_targets(self.board, self.side, move.end):
             self.landing, self.cursor = move.end, captives[0]
-            self._go_to(Step.FATE if len(captives) == 1 else Step.PICK_CAPTIVE)
+            self._go_to(Phase.FATE if len(captives) == 1 else Phase.PICK_CAPTIVE)
         else:
             self._play(move)
 
@@ -190,4 +190,4 @@ class Session:
         self.side = rules.side_to_act(self.board, due)
         if self.side != due and self.outcome is None:
             self.news = f"{self.news} {due} cannot act and passes.".strip()
-        self._go_to(Step.MENU)
+        self._go_to(Phase.MENU)

@@ -5,9 +5,9 @@ import numpy as np
 
 from referee.model.curves import Array
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, disc, grown, mask_of, patches
+from referee.vision.ink.masks import Patch, dilated, disc, mask_of, patches
 from referee.vision.ink.regions import cells_of
-from referee.vision.ink.segment import Layers, widened
+from referee.vision.ink.segment import Layers, dilated_cells
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM, bare_paper
 
@@ -41,7 +41,7 @@ def with_shadows_lifted(layers: Layers, flat: Flat) -> Layers:
         return layers
     paper = bare_paper(flat.image, round(WIDEST_MARK_MM * PX_PER_MM))
     even = cv2.divide(flat.image, cv2.max(paper, 8), scale=PAPER_LEVEL)
-    return layers.with_other_picture(even, widened(cells_of(shade), 2))
+    return layers.with_other_picture(even, dilated_cells(cells_of(shade), 2))
 
 
 def _is_sharp_edged(patch: Patch, flat: Flat) -> bool:
@@ -68,7 +68,7 @@ def shows_through(now: Array, before: Array, inked: float = 0.2) -> bool:
 def without_see_through(hidden: Array, dark: Array, earlier_dark: Array) -> Array:
     """`hidden`, less whatever the old ink shows through: that is a shadow, or is that ink itself."""
     solid = hidden.copy()
-    for patch in patches(grown(hidden, 1.0)) if hidden.any() else ():
+    for patch in patches(dilated(hidden, 1.0)) if hidden.any() else ():
         if shows_through(patch.values(dark), patch.values(earlier_dark)):
             solid[patch.window] &= ~patch.mask
     return solid
@@ -91,7 +91,7 @@ def hidden_in(layers: Layers) -> Array:
     hidden = mask_of(
         (p for p in large if np.percentile(p.values(layers[Layer.HIDDEN]), 80) > PLAINLY_HIDDEN), said.shape
     )
-    hidden |= grown(hidden, VAGUE_END_MM) & (layers[Layer.HIDDEN] > 0.3)
+    hidden |= dilated(hidden, VAGUE_END_MM) & (layers[Layer.HIDDEN] > 0.3)
     lines = (layers[Layer.INK] > 0.4) & (layers[Layer.ROCK] + layers[Layer.FILLED_TANK] + layers[Layer.SCRIBBLE] < 0.5)
     solid = cv2.morphologyEx((lines | (layers[Layer.HIDDEN] > 0.3)).view(np.uint8), cv2.MORPH_CLOSE, disc(1.5))
     for patch in patches(

@@ -87,7 +87,7 @@ def disc(radius_mm: float) -> Array:
     return kernel
 
 
-def grown(mask: Array, by_mm: float) -> Array:
+def dilated(mask: Array, by_mm: float) -> Array:
     x, y, columns, rows = cv2.boundingRect(mask.view(np.uint8))
     larger, reach = np.zeros(mask.shape, bool), len(disc(by_mm)) // 2
     if columns:
@@ -96,9 +96,9 @@ def grown(mask: Array, by_mm: float) -> Array:
     return larger
 
 
-def gathered(mask: Array, within_mm: float) -> list[Patch]:
+def clusters(mask: Array, within_mm: float) -> list[Patch]:
     """Pieces of a mask, those that lie close together counted as one."""
-    return [Patch(near.window, near.mask & mask[near.window]) for near in patches(grown(mask, within_mm / 2))]
+    return [Patch(near.window, near.mask & mask[near.window]) for near in patches(dilated(mask, within_mm / 2))]
 
 
 def as_polyline(*lines_mm: Array | BaseGeometry) -> list[Array]:

@@ -6,7 +6,7 @@ import numpy as np
 from referee.model.curves import Array
 from referee.model.shapes import InkBox, InkKind
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, at_points, gathered, patches
+from referee.vision.ink.masks import Patch, at_points, clusters, patches
 from referee.vision.ink.segment import Layers
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PX_PER_MM
@@ -51,7 +51,7 @@ def _is_fringe(patch: Patch, clear: Array, has_edges: bool) -> bool:
 def new_patches(chances: Array, bare: Array, clear: Array, has_edges: bool) -> list[Patch]:
     """Each new mark: pieces that lie close together count as one."""
     found = []
-    for patch in gathered(chances > 0.4, 1.0):
+    for patch in clusters(chances > 0.4, 1.0):
         fresh = Patch(patch.window, patch.mask & bare[patch.window])
         is_plain = fresh.area_mm2 >= LEAST_MARK_MM2 and np.percentile(fresh.values(chances), 80) > 0.55
         if is_plain and not _is_fringe(patch, clear, has_edges):

@@ -137,7 +137,7 @@ class Layers:
 def segment(page: Array) -> Layers:
     """A levelled flat page with no history: everything on it is new. Plain, bare paper is not read."""
     layers = Layers(page, None)
-    layers.read(regions_over(widened(marked_cells(page), ROUND_MARKS_CELLS), page.shape, WHOLE_PAGE_CONTEXT_PX))
+    layers.read(regions_over(dilated_cells(marked_cells(page), ROUND_MARKS_CELLS), page.shape, WHOLE_PAGE_CONTEXT_PX))
     return layers
 
 
@@ -146,7 +146,7 @@ def shots_in(chances: Array) -> float:
     return int(np.count_nonzero(chances > 0.5)) / (2 * SHOT_MM * PX_PER_MM)
 
 
-def widened(cells: Array, by: int) -> Array:
+def dilated_cells(cells: Array, by: int) -> Array:
     wider: Array = cv2.dilate(cells.view(np.uint8), np.ones((2 * by + 1,) * 2, np.uint8)) > 0
     return wider
 
@@ -163,5 +163,5 @@ def segment_changes(now: Array, before: Array, old_ink: Array, changed: Array) -
         loose_ends = cells_of(cv2.dilate(new.view(np.uint8), np.ones((7, 7), np.uint8)) > 0) & ~done
         if not loose_ends.any():
             break
-        wanted = widened(loose_ends, FOLLOW_CELLS) & ~done
+        wanted = dilated_cells(loose_ends, FOLLOW_CELLS) & ~done
     return layers

@@ -9,7 +9,7 @@ import shapely
 from referee.model.curves import Array, heading, unit
 from referee.model.shapes import Blot, Circle, InkKind, Outline, Stroke, beside
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import as_polyline, at_points, gathered
+from referee.vision.ink.masks import as_polyline, at_points, clusters
 from referee.vision.ink.segment import Layers
 from referee.vision.page.light import PX_PER_MM
 
@@ -31,7 +31,7 @@ def _named(layers: Layers) -> Iterator[Blot]:
     for kind, (layer, least_mm2) in LEAST_BLOT_MM2.items():
         if not layers.has_any(layer, NAMED):
             continue
-        for patch in gathered(layers[layer] > NAMED, 0.5 if kind == "scribble" else 2):
+        for patch in clusters(layers[layer] > NAMED, 0.5 if kind == "scribble" else 2):
             if patch.area_mm2 >= least_mm2:
                 confidence = float(np.percentile(patch.values(layers[layer]), 70))
                 yield Blot(kind, shapely.LineString(patch.contour_mm(every_part=True)).convex_hull, confidence)

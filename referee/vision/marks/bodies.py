@@ -69,7 +69,7 @@ def _is_in_a_word(circle: Circle, layers: Layers) -> bool:
     return bool(other_mm2 > LEAST_LETTER_MM2)
 
 
-def with_doubts(circle: Circle, layers: Layers, flat: Flat) -> Circle:
+def with_edge_doubted(circle: Circle, layers: Layers, flat: Flat) -> Circle:
     """The edge is far less certain beside unexplained ink, and on ruling that is as dark as the pen."""
     pen = np.percentile(darkness_round(circle, flat), 30)
     outside = across(circle.points_mm, (0.45, 0.8), closed=True)

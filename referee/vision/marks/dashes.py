@@ -66,7 +66,7 @@ def _follow(seed_mm: Array, way: Array, lines: Array) -> Array:
     return line
 
 
-def _parted(course: Array, within: Array, begins: Array) -> list[Dash]:
+def _split_touching(course: Array, within: Array, begins: Array) -> list[Dash]:
     """Cut where two dashes touch. One of an ordinary length is left whole: a pencil's grain has breaks too."""
     if len(own := np.flatnonzero(within)) * ALONG_MM <= SHORTEST_MM:
         return []
@@ -75,7 +75,7 @@ def _parted(course: Array, within: Array, begins: Array) -> list[Dash]:
     if spare_mm > 0 and inner.sum() > A_BREAK:
         at = start + least + int(np.convolve(inner, (1, 2, 1))[1:-1].argmax())
         halves = slice(at - 1), slice(at, None)
-        return [dash for half in halves for dash in _parted(course[half], within[half], begins[half])]
+        return [dash for half in halves for dash in _split_touching(course[half], within[half], begins[half])]
     error_mm = max(0.35, 0.4 * spare_mm * (inner.sum() > MAY_BE_A_BREAK))  # then no flag on it is sure
     return [Dash(resampled(course[start:stop], 2 * ALONG_MM), error_mm)]
 
@@ -88,7 +88,7 @@ def _measured(line_mm: Array, lines: Array, gauge: Gauge) -> list[Dash]:
     is_within = (within > 0.5) & (np.convolve(traces, np.ones(2 * round(LOST_TIP_MM / ALONG_MM) + 1), "same") > 0)
     for start, stop in runs(is_within):
         is_within[start:stop] = min(stop, last) - max(start, first) > 2
-    return _parted(course, is_within, begins)
+    return _split_touching(course, is_within, begins)
 
 
 def _short_lines(lines: Array, dashes: Array, gauge: Gauge) -> Iterator[Dash]:

@@ -13,8 +13,8 @@ from referee.model.curves import Array, distances_along, normals, resampled
 from referee.model.shapes import Outline
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
-from referee.vision.ink.segment import Layers
-from referee.vision.marks.gained import Surroundings, fade_of
+from referee.vision.marks.gained import fade_of
+from referee.vision.marks.observation import Observation
 from referee.vision.marks.strips import ALONG_MM as FINE_MM
 
 ALONG_MM, ACROSS_MM = 0.5, 0.125
@@ -66,9 +66,9 @@ def is_on_a_tank(points: Array, within_mm: float, tanks: Sequence[Outline]) -> A
     return np.asarray(shapely.dwithin(areas[:, None], shapely.points(points), within_mm).any(axis=0))
 
 
-def _evidence(strip: Array, other_marks: Sequence[Array], around: Surroundings) -> Array:
+def _evidence(strip: Array, other_marks: Sequence[Array], seen: Observation) -> Array:
     """For the line being at each place of the strip's part ahead. Other ink says little either way."""
-    (gained, before), middle, behind = around.darkness_at(strip), len(ACROSS) // 2, np.s_[: -len(AHEAD)]
+    (gained, before), middle, behind = seen.darkness_at(strip), len(ACROSS) // 2, np.s_[: -len(AHEAD)]
     profile = np.median(gained[middle - 12 : middle + 13, behind], axis=1)
     ridges = _ridges(gained, ACROSS_MM * float((profile > (profile.max() + profile.min()) / 2).sum()))
     ridges -= np.median(ridges[::4])
@@ -81,20 +81,20 @@ def _evidence(strip: Array, other_marks: Sequence[Array], around: Surroundings) 
     for chances in other_marks:
         said = at_points(chances, strip)
         evidence[(cv2.dilate(said, ON_A_MARK) > 0.4) | ((cv2.dilate(said, BESIDE_A_MARK) > 0.4) & (evidence < 0))] = 0
-    on_a_blot = cv2.morphologyEx(at_points(around.other_ink, strip), cv2.MORPH_OPEN, A_BLOT) > 0
+    on_a_blot = cv2.morphologyEx(at_points(seen.other_ink, strip), cv2.MORPH_OPEN, A_BLOT) > 0
     evidence[on_a_blot & (evidence < 0)] *= ON_A_BLOT
-    evidence[at_points(around.out_of_sight, strip, outside=1) > 0] = 0
+    evidence[at_points(seen.out_of_sight, strip, outside=1) > 0] = 0
     ahead: Array = (evidence[:, -len(AHEAD) :] - COST_PER_MM) * ALONG_MM
     return ahead
 
 
-def _carried_on(line: Array, other_marks: Sequence[Array], around: Surroundings) -> Array:
+def _carried_on(line: Array, other_marks: Sequence[Array], seen: Observation) -> Array:
     """From its last point, by the gentle curves that its ink bears out."""
     for _ in range(MOST_LOOKS):
         astray = min(round(ASTRAY_MM / ALONG_MM), len(line) // 6)
         course = _course(trusted := line[: len(line) - astray])
         strip = course + ACROSS[:, None, None] * normals(course)
-        evidence = _evidence(strip, other_marks, around)
+        evidence = _evidence(strip, other_marks, seen)
         totals = evidence[WAYS, np.arange(len(AHEAD))].cumsum(axis=1) - COSTS_OF_WAYS[:, None]
         way, last = np.unravel_index(totals.argmax(), totals.shape)
         if totals[way, last] < ENOUGH + max(totals[:, : astray + 1].max(), 0):
@@ -106,25 +106,23 @@ def _carried_on(line: Array, other_marks: Sequence[Array], around: Surroundings)
     return line
 
 
-def with_faint_ends(
-    line_mm: Array, layers: Layers, around: Surroundings, old: Sequence[Outline], new: Sequence[Outline]
-) -> Array:
+def with_faint_ends(line_mm: Array, seen: Observation, new: Sequence[Outline]) -> Array:
     """An end that may be the start goes no further than a `new` tank, with its trail behind; the start, than any."""
-    line = resampled(line_mm, ALONG_MM)
-    if around.earlier_dark is None or len(line) * ALONG_MM < SHORTEST_MM:
+    line, layers = resampled(line_mm, ALONG_MM), seen.layers
+    if seen.earlier_dark is None or len(line) * ALONG_MM < SHORTEST_MM:
         return line_mm
     is_longer = False
     for _ in range(2):
         line = line[::-1]
-        fade = fade_of(resampled(line, FINE_MM), around)
-        stops = [*new] * (fade < TOWARD_THE_TAIL) + [*old] * (fade < -TOWARD_THE_TAIL)
+        fade = fade_of(resampled(line, FINE_MM), seen)
+        stops = [*new] * (fade < TOWARD_THE_TAIL) + seen.old_tanks * (fade < -TOWARD_THE_TAIL)
         has_run_back = fade < TOWARD_THE_TAIL and is_on_a_tank(line[-round(RUN_BACK_MM / ALONG_MM) :], 0.5, new).any()
         if has_run_back or is_on_a_tank(line[-1:], AT_A_TANK_MM, stops).any():
             continue
         # A tail is often taken for a dash.
         may_be_a_trail = not layers.has_history or is_on_a_tank(line[-1:], LONGEST_TRAIL_MM, new).any()
         others = OTHER_MARKS if may_be_a_trail else OTHER_MARKS - {Layer.DASH}
-        longer = _carried_on(line, [layers[layer] for layer in others if layers.has_any(layer, 0.4)], around)
+        longer = _carried_on(line, [layers[layer] for layer in others if layers.has_any(layer, 0.4)], seen)
         if len(longer) > len(line):
             is_stopped = is_on_a_tank(longer[len(line) :], 0.5, stops)
             line, is_longer = longer[: len(line) + is_stopped.argmax()] if is_stopped.any() else longer, True

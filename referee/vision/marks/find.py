@@ -1,7 +1,8 @@
 """All the new marks of one photo, found coarsely and then measured finely."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 from shapely.geometry.base import BaseGeometry
@@ -13,14 +14,14 @@ from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.blots import WRECK_SIZE, blots_in, wrecks_under
-from referee.vision.marks.bodies import bodies_in, with_doubts, with_gaps_doubted
+from referee.vision.marks.bodies import bodies_in, with_edge_doubted, with_gaps_doubted
 from referee.vision.marks.colour import outline_colour, style_within
 from referee.vision.marks.dashes import detect_dashes, is_scrap
 from referee.vision.marks.detect import LEAST_CHANCE
 from referee.vision.marks.faint_ends import LONGEST_TRAIL_MM
-from referee.vision.marks.gained import Surroundings
-from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.merging import SHARED, SHARED_IN_A_TURN, distinct
+from referee.vision.marks.nearby import with_own_outlines
+from referee.vision.marks.observation import Observation
 from referee.vision.marks.portraits import looked_at
 from referee.vision.marks.shot_lines import shot_lines
 from referee.vision.marks.stationery import with_dents_doubted, without_faint_outlines, without_holes
@@ -55,28 +56,26 @@ def _is_drawn_over(body: Circle | Rock, old: Sequence[Circle]) -> bool:
     )
 
 
-def find_marks(
-    layers: Layers, gauge: Gauge, around: Surroundings, known: Sequence[Outline], ids: Iterator[int]
-) -> Marks:
-    old, flat = [outline for outline in known if isinstance(outline, Circle)], around.flat
+def find_marks(seen: Observation) -> Marks:
+    layers, flat, gauge, old, ids = seen.layers, seen.flat, seen.gauge, seen.old_tanks, count(seen.next_id)
     rough_circles, rough_rocks = bodies_in(layers, flat, old)
     if not layers.has_history:
         rough_circles = [looked_at(circle, gauge.photo, gauge.warp) for circle in rough_circles]
     rough_rocks = [replace(rock, style=style_within(flat, rock)) for rock in rough_rocks]
-    unknown = [circle for circle in rough_circles if not _lies_on(circle, (o.area for o in beside(known, circle.area)))]
+    unknown = [one for one in rough_circles if not _lies_on(one, (o.area for o in beside(seen.outlines, one.area)))]
     new = [circle for circle in unknown if circle.confidence > LEAST_CHANCE]
-    numbered = [(next(ids), line) for line in shot_lines(layers, around, old, new)]
-    measured = filter(None, side_by_side(lambda line: measured_stroke(*line, gauge, around), numbered))
+    numbered = [(next(ids), line) for line in shot_lines(seen, new)]
+    measured = filter(None, side_by_side(lambda line: measured_stroke(*line, seen), numbered))
     rated = [replace(s, confidence=float(at_points(layers[Layer.SHOT], s.path_mm).mean())) for s in measured]
     strokes = distinct(rated, SHARED_IN_A_TURN if layers.has_history else SHARED)
     long = [stroke for stroke in strokes if _is_plainly_fired(stroke, layers)]
     circles = [
-        replace(with_doubts(circle, layers, flat), id=next(ids), colour=outline_colour(flat, circle))
+        replace(with_edge_doubted(circle, layers, flat), id=next(ids), colour=outline_colour(flat, circle))
         for circle in side_by_side(gauge.measured, unknown)
         if not _is_drawn_over(circle, old)
     ]
     if not layers.has_history:
-        circles = with_dents_doubted(without_holes(circles, flat, around.has_edges), flat)
+        circles = with_dents_doubted(without_holes(circles, flat, seen.has_edges), flat)
         rough_rocks = without_faint_outlines(rough_rocks, flat)
     blots = blots_in(layers, old, [c for c in circles if c.confidence > LEAST_CHANCE], rough_rocks, long)
     bodies: list[Circle | Rock] = [*rough_circles, *rough_rocks]
@@ -91,4 +90,4 @@ def find_marks(
     circles += [replace(wreck, id=next(ids)) for wreck in wrecks_under(blots, [*old, *circles])]
     strokes = tuple(s for s in strokes if s in long or not any(_is_side_of(rock, s) for rock in rocks))
     dashes = tuple(dash for dash in detect_dashes(layers, gauge, strokes) if not is_scrap(dash, blots, old))
-    return Marks(tuple(circles), rocks, strokes, dashes, tuple(blots))
+    return with_own_outlines(Marks(tuple(circles), rocks, strokes, dashes, tuple(blots)), gauge)

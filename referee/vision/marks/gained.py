@@ -1,18 +1,16 @@
 """What a photo has gained along a line since the photo before. It asks the photos, so it checks the network."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import cv2
 import numpy as np
 
 from referee.model.curves import Array, resampled, smoothed
+from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import across, at_points
+from referee.vision.marks.observation import OLD_INK, Observation
 from referee.vision.marks.stationery import is_a_streak, is_printed
 from referee.vision.marks.strips import ALONG_MM
-from referee.vision.page.flatten import Flat
 
-BARE, OLD_INK, TOO_DARK_TO_DARKEN = 0.05, 0.15, 0.7  # of darkness
+BARE, TOO_DARK_TO_DARKEN = 0.05, 0.7  # of darkness
 FAINTEST_RIDGE = 0.05  # likewise: half that of the faintest simulated shots
 DARKENED, LEAST_GAIN = 0.5, 0.015  # a share of what is gained within 10 mm or so; and of darkness
 FRESH = 0.6  # of how far a line stands out: this much of that is new
@@ -21,91 +19,64 @@ RULING_MM = 5.0  # more than the rules that a tail merely crosses
 TAIL_MM, PLAIN_TAIL = 15.0, 3.0  # of tails under so many times the noise, half go on unseen
 
 
-@dataclass(frozen=True, eq=False)
-class Surroundings:
-    flat: Flat
-    new_ink: Array  # its chance
-    other_ink: Array  # where a stroke could run and not be seen
-    out_of_sight: Array  # beyond the photo, or under something
-    has_edges: bool  # if so, a stroke that leaves the page has simply ended
-    near_bodies: Array | None = None  # cells beside a tank or a rock; None if they are not yet known
-    earlier_dark: Array | None = None
-
-    @cached_property
-    def _contrast(self) -> float:
-        """How much darker the older ink shows in this photo."""
-        assert self.earlier_dark is not None
-        now, before = self.flat.dark[::5, ::5], self.earlier_dark[::5, ::5]
-        is_old = before > OLD_INK
-        return max(1.0, float(np.median(now[is_old] / before[is_old]))) if is_old.any() else 1.0
-
-    def darkness_at(self, points_mm: Array) -> tuple[Array, Array]:
-        """What has been gained since the photo before, and what was there already."""
-        now = at_points(self.flat.dark, points_mm)
-        before = now * 0 if self.earlier_dark is None else at_points(self.earlier_dark, points_mm) * self._contrast
-        return now - before, before
-
-
 def _ridge(profile: Array) -> float:
     """How far its middle stands above both of its sides."""
     return float(profile[5:-5].max() - max(profile[:5].min(), profile[-5:].min()))
 
 
-def is_retraced(line_mm: Array, around: Surroundings) -> bool:
-    return around.earlier_dark is not None and bool(at_points(around.other_ink, line_mm).mean() >= RETRACED)
+def is_retraced(line_mm: Array, seen: Observation) -> bool:
+    return seen.earlier_dark is not None and bool(at_points(seen.other_ink, line_mm).mean() >= RETRACED)
 
 
-def is_new_ink(line_mm: Array, around: Surroundings) -> bool:
+def is_new_ink(line_mm: Array, seen: Observation) -> bool:
     """Going by the photos alone. Print, older ink and a shadow's edge may all stand out more in one of them."""
-    if around.earlier_dark is not None:
-        gained, before = around.darkness_at(across(resampled(line_mm, 1.0), np.linspace(-1.75, 1.75, 15)))
+    if seen.earlier_dark is not None:
+        gained, before = seen.darkness_at(across(resampled(line_mm, 1.0), np.linspace(-1.75, 1.75, 15)))
         if _ridge(gained.mean(axis=0)) < FAINTEST_RIDGE:
             return False
         coat = np.median(gained, axis=0)[5:-5].max()
-        if is_retraced(line_mm, around):
+        if is_retraced(line_mm, seen):
             return bool(coat > SECOND_COAT * np.ptp(np.median(before, axis=0)))
         if coat > FRESH * np.ptp(np.median(gained + before, axis=0)) > 0:
-            return not is_a_streak(line_mm, around.flat, around.earlier_dark)
-    return not is_printed(line_mm, around.flat, around.has_edges)
+            return not is_a_streak(line_mm, seen.flat, seen.earlier_dark)
+    return not is_printed(line_mm, seen.flat, seen.has_edges)
 
 
-def is_undrawn(band: Array, around: Surroundings) -> Array:
+def is_undrawn(band: Array, seen: Observation) -> Array:
     """Per point: in sight, with no ink old or new, and no darker than in the photo before."""
-    if around.earlier_dark is None:
+    if seen.earlier_dark is None:
         return np.zeros(len(band), bool)
-    now, before, new, old, unseen = (
-        at_points(layer, band).max(axis=1)
-        for layer in (around.flat.dark, around.earlier_dark, around.new_ink, around.other_ink, around.out_of_sight)
-    )
+    planes = seen.flat.dark, seen.earlier_dark, seen.layers[Layer.NEW_INK], seen.other_ink, seen.out_of_sight
+    now, before, new, old, unseen = (at_points(plane, band).max(axis=1) for plane in planes)
     undrawn: Array = (new < 0.05) & (old + unseen == 0) & (now < 1.25 * before + 0.02)
     return undrawn
 
 
-def has_darkened(band: Array, around: Surroundings) -> Array:
+def has_darkened(band: Array, seen: Observation) -> Array:
     """Per point: since the photo before, by about as much as the stroke has round about."""
-    if around.earlier_dark is None:
+    if seen.earlier_dark is None:
         return np.zeros(len(band), bool)
-    gained = smoothed(around.darkness_at(band)[0].mean(axis=1), 2)
+    gained = smoothed(seen.darkness_at(band)[0].mean(axis=1), 2)
     darkened: Array = gained > np.maximum(DARKENED * smoothed(np.maximum(gained, 0), 10 / ALONG_MM), LEAST_GAIN)
     return darkened
 
 
-def is_an_older_line(band: Array, around: Surroundings) -> Array:
+def is_an_older_line(band: Array, seen: Observation) -> Array:
     """Per point. The gauge would follow ruling or an older shot as gladly as its own, and for ever."""
-    before = around.darkness_at(band)[1].max(axis=1)
-    older: Array = (before > BARE) & (before < TOO_DARK_TO_DARKEN) & ~has_darkened(band, around)
+    before = seen.darkness_at(band)[1].max(axis=1)
+    older: Array = (before > BARE) & (before < TOO_DARK_TO_DARKEN) & ~has_darkened(band, seen)
     return older if older.sum() * ALONG_MM > RULING_MM else np.zeros_like(older)
 
 
-def fade_of(path: Array, around: Surroundings) -> float:
+def fade_of(path: Array, seen: Observation) -> float:
     """As `Stroke.fade`, by the stroke's own ink: a tail that lies along an older line is no darker for that."""
-    gained, before = around.darkness_at(band := across(path, [-1.4, 1.4, *np.linspace(-0.6, 0.6, 7)]))
+    gained, before = seen.darkness_at(band := across(path, [-1.4, 1.4, *np.linspace(-0.6, 0.6, 7)]))
     profiles = gained / np.maximum(1 - before / TOO_DARK_TO_DARKEN, 0.3)
-    alone = (profiles[:, :2].max(axis=1) < 0.12) & (at_points(around.flat.in_view, band[:, 0]) > 0)
+    alone = (profiles[:, :2].max(axis=1) < 0.12) & (at_points(seen.flat.in_view, band[:, 0]) > 0)
     enough = min(0.3 * len(path), 2 * TAIL_MM / ALONG_MM)
     # Ink on ink gains less than its share, so bare paper is the best witness.
     under = before[:, 2:].mean(axis=1) - np.median(before[:, :2])
-    is_clear = (at_points(around.other_ink, band) * before).max(axis=1) < OLD_INK
+    is_clear = (at_points(seen.other_ink, band) * before).max(axis=1) < OLD_INK
     for is_barer in (under < 2 * OLD_INK, under < OLD_INK / 2, is_clear):
         alone = alone & is_barer if (alone & is_barer).sum() > enough else alone
     weight = profiles[alone if alone.sum() > enough else slice(None), 2:].mean(axis=1)
@@ -114,7 +85,7 @@ def fade_of(path: Array, around: Surroundings) -> float:
     return (first - last) / (first + last)
 
 
-def sinks_into_noise(path: Array, around: Surroundings) -> bool:
-    gained = around.darkness_at(across(path[-round(TAIL_MM / ALONG_MM) :], ALONG_MM * np.arange(-20, 21)))[0]
+def sinks_into_noise(path: Array, seen: Observation) -> bool:
+    gained = seen.darkness_at(across(path[-round(TAIL_MM / ALONG_MM) :], ALONG_MM * np.arange(-20, 21)))[0]
     gained = cv2.GaussianBlur(gained - np.median(gained), (0, 0), 1.2)
     return bool(np.median(gained[:, 19:22].max(axis=1)) < PLAIN_TAIL * 1.5 * np.median(np.abs(gained)))

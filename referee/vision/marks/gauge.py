@@ -47,11 +47,11 @@ class Gauged:
 class Gauge:
     def __init__(self, photo: Pyramid, warp: Warp, earlier: Array | None, unseen: Sequence[Stroke] = ()) -> None:
         """`earlier` is the flat page as it was before, which tells a new mark from the older ink that it touches."""
-        self.photo, self.warp, self._earlier, self._unseen = photo, warp, earlier, unseen
+        self.photo, self.warp, self.earlier, self._unseen = photo, warp, earlier, unseen
 
     def blind_to(self, strokes: Sequence[Stroke]) -> "Gauge":
         """One that measures outlines as if these had not been drawn: the network takes their ink for an edge."""
-        return Gauge(self.photo, self.warp, self._earlier, strokes)
+        return Gauge(self.photo, self.warp, self.earlier, strokes)
 
     def _levels(self, points_mm: Array) -> Array:
         """The photo along a strip, as logarithms, in which one ink adds to another."""
@@ -93,8 +93,8 @@ class Gauge:
             now = np.minimum(now - self._ink_of(stroke, points), np.maximum(now, 0))
         planes[:3] = now.transpose(2, 0, 1)
         planes[6] = is_stroke
-        if self._earlier is not None:
-            planes[3:6] = cv2.LUT(sampled_strip(self._earlier, points * PX_PER_MM), LOG_LEVELS).transpose(2, 0, 1)
+        if self.earlier is not None:
+            planes[3:6] = cv2.LUT(sampled_strip(self.earlier, points * PX_PER_MM), LOG_LEVELS).transpose(2, 0, 1)
         planes[:6] *= BLACKEST / min(BLACKEST, float(np.percentile(planes[:3, ::4, ::4], 10)))
         return planes
 

@@ -71,13 +71,13 @@ def merged(lines: list[Array], covered: Array, widest_gap_mm: float) -> list[Arr
     return kept
 
 
-def parted_at_corners(line: Array, is_blot: Array) -> list[Array]:
+def split_at_corners(line: Array, is_blot: Array) -> list[Array]:
     """A line that turns a corner inside a tank is two, such as two shots that were fired from there."""
     for first, last in runs(at_points(is_blot, line) > 0):
         if first > ARM_STEPS and last < len(line) - ARM_STEPS:
             coming, going = unit(line[[first - 1, last + ARM_STEPS // 2]] - line[[first - 1 - ARM_STEPS // 2, last]])
             if coming @ going < CORNER:
-                return [line[:first], *parted_at_corners(line[last:], is_blot)]
+                return [line[:first], *split_at_corners(line[last:], is_blot)]
     return [line]
 
 

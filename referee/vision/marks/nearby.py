@@ -1,35 +1,21 @@
 """Tanks and rocks, measured again in the photo of a stroke that comes near them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-import cv2
 import numpy as np
 import shapely
 
-from referee.model.curves import Array, nearest_of
+from referee.model.curves import nearest_of
 from referee.model.shapes import Blot, Marks, Outline, Stroke, beside
-from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import as_polyline
-from referee.vision.ink.regions import cells_of
-from referee.vision.ink.segment import Layers, widened
 from referee.vision.marks.bodies import LARGEST_TANK_MM
 from referee.vision.marks.gauge import Gauge
+from referee.vision.marks.observation import Observation
 
 NEAR_MM = 2.5  # an outline this close to a stroke is located again in the stroke's own photo
 PLAIN_MM = 1.6
 SCRIBBLED_ERROR_MM = 0.05  # added to the alignment's error where a scribble hides the outline
-
-
-def cells_near_bodies(known: Sequence[Outline], layers: Layers) -> Array:
-    """Within 8 mm or so of an earlier tank or rock, or of what may be a new one."""
-    bodies = np.zeros(layers[Layer.NEW_INK].shape, bool)
-    for layer in (Layer.TANK_CORE, Layer.OPEN_TANK, Layer.FILLED_TANK, Layer.ROCK_EDGE, Layer.SCRIBBLE):
-        if layers.has_any(layer, 0.3):
-            bodies |= layers[layer] > 0.3
-    edges = as_polyline(*(outline.points_mm[::5] for outline in known))
-    return widened(cells_of(cv2.polylines(bodies.view(np.uint8), edges, True, 1).view(bool)), 2)
 
 
 def _is_plain_to_see(stroke: Stroke, outline: Outline) -> bool:
@@ -40,26 +26,21 @@ def _is_plain_to_see(stroke: Stroke, outline: Outline) -> bool:
     return bool(outline.area.distance(line) > PLAIN_MM or outline.area.buffer(-PLAIN_MM, quad_segs=1).intersects(line))
 
 
-def with_nearby(
-    stroke: Stroke,
-    known: Sequence[Outline],
-    blots: Sequence[Blot],
-    gauge: Gauge,
-    alignment_error_mm: Callable[[Array], float],
-) -> Stroke:
+def with_nearby(stroke: Stroke, blots: Sequence[Blot], seen: Observation) -> Stroke:
     """The stroke, with the earlier outlines beside it as they lie in its own photo."""
     nearby = {}
-    for outline in beside(known, stroke.rough_line, NEAR_MM):
+    for outline in beside(seen.outlines, stroke.rough_line, NEAR_MM):
         closest = shapely.shortest_line(outline.area, stroke.rough_line)
-        error = alignment_error_mm(shapely.get_coordinates(closest)[0])
+        error = seen.alignment_error_mm(shapely.get_coordinates(closest)[0])
         if any(blot.kind == "scribble" and blot.area.contains(outline.area.centroid) for blot in blots):
             errors = np.sqrt(outline.errors_mm**2 + error**2 + SCRIBBLED_ERROR_MM**2)
             nearby[outline.id] = replace(outline, errors_mm=errors)
         elif _is_plain_to_see(stroke, outline):
             nearby[outline.id] = replace(outline, errors_mm=np.hypot(outline.errors_mm, error + SCRIBBLED_ERROR_MM))
         else:
-            nearby[outline.id] = gauge.blind_to([stroke]).relocated(outline, error)
-    return replace(stroke, nearby={**stroke.nearby, **nearby})
+            nearby[outline.id] = seen.gauge.blind_to([stroke]).relocated(outline, error)
+    ghosts = tuple(beside(seen.ghosts, stroke.rough_line, NEAR_MM))
+    return replace(stroke, nearby={**stroke.nearby, **nearby}, ghosts=ghosts)
 
 
 def _measured_clear(outline: Outline, strokes: Sequence[Stroke], gauge: Gauge) -> Outline:

@@ -8,7 +8,7 @@ import shapely
 
 from referee.model.curves import Array, normals, ring_resampled, runs, smoothed
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, across, at_points, disc, grown, mask_of, patches
+from referee.vision.ink.masks import Patch, across, at_points, dilated, disc, mask_of, patches
 from referee.vision.ink.segment import Layers
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
@@ -71,8 +71,8 @@ def _lone_outlines(layers: Layers, dark: Array) -> Iterator[Patch]:
     for ink in patches(is_new if layers.has_history else is_new | (dark > PLAIN_LINE), LEAST_LONE_INK_MM2):
         figure = Patch(ink.window, _filled(ink.mask))
         is_hollow = max(LEAST_LONE_MM2, HOLLOW * ink.area_mm2) < figure.area_mm2 < LARGEST_ROCK_MM2
-        if is_hollow and grown(figure.mask, OVERSHOOT_MM)[ink.mask].mean() > 0.9:
-            within = Patch(ink.window, figure.mask & ~grown(ink.mask, 1.0))
+        if is_hollow and dilated(figure.mask, OVERSHOOT_MM)[ink.mask].mean() > 0.9:
+            within = Patch(ink.window, figure.mask & ~dilated(ink.mask, 1.0))
             if all(within.values(layers[layer]).max(initial=0) < 0.5 for layer in NOT_EMPTY):
                 yield figure
 
@@ -84,11 +84,11 @@ def enclosed(layers: Layers, flat: Flat) -> list[Patch]:
         return []
     body = rock + layers[Layer.OPEN_TANK] + layers[Layer.FILLED_TANK]
     walls = (layers[Layer.NEW_INK] > 0.3) | (layers[Layer.ROCK_EDGE] > 0.5)
-    cells = patches(~grown(walls, GAP_MM))
-    floor = grown(mask_of((cell for cell in cells if cell.values(body).mean() > FLOOR), rock.shape), GAP_MM)
+    cells = patches(~dilated(walls, GAP_MM))
+    floor = dilated(mask_of((cell for cell in cells if cell.values(body).mean() > FLOOR), rock.shape), GAP_MM)
     unwalled = (one for one in patches(rock > 0.5, SMALLEST_ROCK_MM2) if one.values(floor).mean() < WALLED_IN)
     lone = mask_of((one for one in _lone_outlines(layers, flat.dark) if one.values(rock).mean() < 0.5), rock.shape)
     inside = floor | lone | mask_of(unwalled, rock.shape) | (body > PLAIN_BODY)
-    shapes = patches(_filled(inside | (walls & (grown(floor, GAP_MM) | (body > FLOOR)))), SMALLEST_ROCK_MM2)
+    shapes = patches(_filled(inside | (walls & (dilated(floor, GAP_MM) | (body > FLOOR)))), SMALLEST_ROCK_MM2)
     drawn = (shape for shape in shapes if shape.values(lone).any() or _is_drawn(shape, layers, flat))
     return [shape for shape in drawn if not is_part_of_a_river(shape, layers)]

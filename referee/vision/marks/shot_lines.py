@@ -11,12 +11,13 @@ import shapely
 from referee.model.curves import Array, length, resampled
 from referee.model.shapes import LONGEST_DASH_MM, OUTSHONE, Outline, beside
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import as_polyline, at_points, gathered, grown, patches
+from referee.vision.ink.masks import as_polyline, at_points, clusters, dilated, patches
 from referee.vision.ink.objects import RAYS
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.faint_ends import AT_A_TANK_MM, LONGEST_TRAIL_MM, is_on_a_tank, with_faint_ends
-from referee.vision.marks.gained import Surroundings, fade_of, is_new_ink, is_retraced
-from referee.vision.marks.merging import merged, parted_at_corners
+from referee.vision.marks.gained import fade_of, is_new_ink, is_retraced
+from referee.vision.marks.merging import merged, split_at_corners
+from referee.vision.marks.observation import Observation
 from referee.vision.marks.stationery import keeps_to_the_edge, printed_dark
 from referee.vision.marks.strips import ALONG_MM
 from referee.vision.marks.tracing import PLAIN_INK, trace_lines
@@ -39,36 +40,34 @@ def _skipping_shots(layers: Layers, new: Sequence[Outline]) -> Array:
     dashes, skipping = layers[Layer.DASH], np.zeros_like(layers[Layer.DASH])
     if not layers.has_history or not layers.has_any(Layer.DASH, 0.5):
         return skipping
-    for row in gathered(dashes + layers[Layer.SHOT] > 0.5, WIDEST_SKIP_MM):
+    for row in clusters(dashes + layers[Layer.SHOT] > 0.5, WIDEST_SKIP_MM):
         length_mm = float(np.hypot(*np.ptp(row.points_mm, axis=0)))
         is_long = length_mm > max(SHORTEST_ROW_MM, LONG_PIECE_MM * len(patches(row.mask, 0.5)))
         if is_long and not is_on_a_tank(row.points_mm[::8], LONG_PIECE_MM, new).any():
-            skipping[row.window] += dashes[row.window] * grown(row.mask, 0.5)
+            skipping[row.window] += dashes[row.window] * dilated(row.mask, 0.5)
     return skipping
 
 
-def _shot_chances(layers: Layers, around: Surroundings) -> Array:
+def _shot_chances(seen: Observation) -> Array:
     """With no photo before, the network half takes straight shots that run square to the sheet for its ruling."""
-    if layers.has_history or not around.has_edges:
+    if (layers := seen.layers).has_history or not seen.has_edges:
         return layers[Layer.SHOT]
-    said, is_drawn = layers[Layer.SHOT], around.flat.dark - printed_dark(around.flat) > UNPRINTED
+    said, is_drawn = layers[Layer.SHOT], seen.flat.dark - printed_dark(seen.flat) > UNPRINTED
     is_drawn &= layers[Layer.ROCK] + layers[Layer.DASH] < 0.3
     chances: Array = cv2.max(said, cv2.min(OVERLOOKED_GAIN * said * is_drawn, 0.8))
     return chances
 
 
-def _is_shot(
-    line_mm: Array, shots: Array, dashes: Array, layers: Layers, around: Surroundings, new: Sequence[Outline]
-) -> bool:
+def _is_shot(line_mm: Array, shots: Array, dashes: Array, seen: Observation, new: Sequence[Outline]) -> bool:
     """Rather than a row of stretched dashes, the side of a rock, or the sheet's own edge."""
     points = resampled(line_mm, ALONG_MM)
-    shot, dash, rock = (at_points(said, points).mean() for said in (shots, dashes, layers[Layer.ROCK_EDGE]))
-    if shot < max(rock, LEAST_SHOT) or (around.has_edges and keeps_to_the_edge(points, around.flat)):
+    shot, dash, rock = (at_points(said, points).mean() for said in (shots, dashes, seen.layers[Layer.ROCK_EDGE]))
+    if shot < max(rock, LEAST_SHOT) or (seen.has_edges and keeps_to_the_edge(points, seen.flat)):
         return False
     is_near = is_on_a_tank(points.mean(axis=0, keepdims=True), LONGEST_TRAIL_MM, new).any()
     if dash < shot * (DASHED if length(line_mm) < LONGEST_TRAIL_MM and is_near else 1):
         return True
-    return length(line_mm) > LONGEST_DASH_MM and abs(fade_of(points, around)) > FADING  # a shot that skips
+    return length(line_mm) > LONGEST_DASH_MM and abs(fade_of(points, seen)) > FADING  # a shot that skips
 
 
 def _marks_a_tank(line_mm: Array, layers: Layers, old: Sequence[Outline], new: Sequence[Outline]) -> bool:
@@ -81,16 +80,16 @@ def _marks_a_tank(line_mm: Array, layers: Layers, old: Sequence[Outline], new: S
     return bool(crossed) and crossed.issuperset(beside(old, shapely.MultiPoint(ends), AT_A_TANK_MM))
 
 
-def _backgrounds(lines: list[Array], around: Surroundings) -> Iterator[Surroundings]:
+def _backgrounds(lines: list[Array], seen: Observation) -> Iterator[Observation]:
     """What each line was drawn over. With no photo before, that is the print and the other lines."""
-    if around.earlier_dark is not None or not lines:
-        yield from [around] * len(lines)
+    if seen.earlier_dark is not None or not lines:
+        yield from [seen] * len(lines)
         return
-    printed = np.minimum(printed_dark(around.flat), dark := around.flat.dark)
+    printed = np.minimum(printed_dark(seen.flat), dark := seen.flat.dark)
     for line in lines:
         others = as_polyline(*(other for other in lines if other is not line))
         on_others = cv2.polylines(np.zeros(dark.shape, np.uint8), others, False, 1, 5)
-        yield replace(around, earlier_dark=cv2.copyTo(dark, on_others, printed.copy()))
+        yield replace(seen, earlier_dark=cv2.copyTo(dark, on_others, printed.copy()))
 
 
 def _without_outshone(lines: list[Array], layers: Layers) -> list[Array]:
@@ -102,27 +101,27 @@ def _without_outshone(lines: list[Array], layers: Layers) -> list[Array]:
     return list(compress(lines, ~is_long | (np.add(shots, dashes) >= least)))
 
 
-def shot_lines(layers: Layers, around: Surroundings, old: Sequence[Outline], new: Sequence[Outline]) -> list[Array]:
-    """`old` and `new` are tanks. Beside one, the network loses faith in a shot, so plain ink carries the line on."""
-    skipping = _skipping_shots(layers, new)
-    shots, dashes = cv2.min(_shot_chances(layers, around) + skipping, 1), layers[Layer.DASH] - skipping
+def shot_lines(seen: Observation, new: Sequence[Outline]) -> list[Array]:
+    """`new` are tanks. Beside one, the network loses faith in a shot, so plain ink carries the line on."""
+    skipping = _skipping_shots(layers := seen.layers, new)
+    shots, dashes = cv2.min(_shot_chances(seen) + skipping, 1), layers[Layer.DASH] - skipping
     # Within a tank or a scribble, ink lies every way and shows no course: a line may only run straight through.
     is_blot = layers[Layer.SCRIBBLE] + layers[Layer.OPEN_TANK] + layers[Layer.FILLED_TANK] > 0.5
     chance = cv2.max(shots, cv2.min(layers[Layer.NEW_INK] * (PLAIN_INK / 0.7), PLAIN_INK) * ~is_blot)
-    obscured = around.out_of_sight | around.other_ink | is_blot
+    obscured = seen.out_of_sight | seen.other_ink | is_blot
     gap_mm, bridge_mm = GAPS_AMONG_NEW_INK_MM if layers.has_history else GAPS_AMONG_ALL_INK_MM
     traced = trace_lines(chance, obscured, gap_mm, are_few=layers.has_history)
-    traced = [part for line in traced for part in parted_at_corners(line, is_blot)]
-    lines = [line for line in traced if _is_shot(line, shots, dashes, layers, around, new)]
-    covered = grown(obscured | (chance > 0.2), 0.5)
+    traced = [part for line in traced for part in split_at_corners(line, is_blot)]
+    lines = [line for line in traced if _is_shot(line, shots, dashes, seen, new)]
+    covered = dilated(obscured | (chance > 0.2), 0.5)
     pieces, lines = lines * layers.has_history, merged(lines, covered, bridge_mm)
     # Joined to a long stretch on an older shot, a new tail is too small a part to show that the whole is new.
     lines += [piece for piece in pieces if all(piece is not line for line in lines)]
-    lines = merged([line for line in lines if is_new_ink(line, around)], covered, bridge_mm)
-    lines = [line for line in lines if not _marks_a_tank(line, layers, old, new)]
-    fresh = [line for line in lines if not is_retraced(line, around)]
+    lines = merged([line for line in lines if is_new_ink(line, seen)], covered, bridge_mm)
+    lines = [line for line in lines if not _marks_a_tank(line, layers, seen.old_tanks, new)]
+    fresh = [line for line in lines if not is_retraced(line, seen)]
     lines = fresh if any(length(line) > LONGEST_DASH_MM for line in fresh) else lines  # a turn has one shot
-    backgrounds = zip(lines, _backgrounds(lines, around), strict=True)
-    lines = merged([with_faint_ends(line, layers, over, old, new) for line, over in backgrounds], covered, bridge_mm)
-    lines = [line for line in lines if length(line) > WIDEST_GLARE_MM or not is_retraced(line, around)]
+    backgrounds = zip(lines, _backgrounds(lines, seen), strict=True)
+    lines = merged([with_faint_ends(line, over, new) for line, over in backgrounds], covered, bridge_mm)
+    lines = [line for line in lines if length(line) > WIDEST_GLARE_MM or not is_retraced(line, seen)]
     return _without_outshone(lines, layers) if layers.has_history else lines

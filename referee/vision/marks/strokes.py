@@ -5,19 +5,20 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from referee.model.curves import Array, distances_along, normals, resampled, runs, smoothed, unit
 from referee.model.shapes import Colour, Stroke, StrokeEnd
+from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import across, at_points
 from referee.vision.ink.regions import CELL_PX
 from referee.vision.marks.gained import (
     BARE,
     TOO_DARK_TO_DARKEN,
-    Surroundings,
     fade_of,
     has_darkened,
     is_an_older_line,
     is_undrawn,
     sinks_into_noise,
 )
-from referee.vision.marks.gauge import LEAST_ERROR_MM, Gauge, smooth_fit
+from referee.vision.marks.gauge import LEAST_ERROR_MM, smooth_fit
+from referee.vision.marks.observation import Observation
 from referee.vision.marks.strips import ALONG_MM
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
@@ -66,54 +67,54 @@ def _extended(path: Array, by_mm: float) -> Array:
     return resampled(np.vstack([ends[0], path, ends[1]]), ALONG_MM)
 
 
-def _end(path: Array, within: Array, around: Surroundings) -> StrokeEnd:
+def _end(path: Array, within: Array, seen: Observation) -> StrokeEnd:
     """Of a path's last point. `within` runs from a little inside that end outward."""
     ahead = path[-1] + np.arange(0.5, LONGEST_OVERRUN_MM, 0.25)[:, None] * unit(path[-1] - path[-min(len(path), 40)])
-    bare = smoothed(1.0 - at_points(around.other_ink, ahead), 1.5) > 0.7
+    bare = smoothed(1.0 - at_points(seen.other_ink, ahead), 1.5) > 0.7
     overrun = 0.25 * float(bare.argmax()) if bare.any() else LONGEST_OVERRUN_MM
-    cut_off = at_points(around.out_of_sight, ahead[: 10 + int(4 * overrun)], outside=1).any().item()
-    size_mm = np.array(around.other_ink.shape[::-1]) / PX_PER_MM
-    if around.has_edges and min(*path[-1], *(size_mm - path[-1])) < AT_PAGE_EDGE_MM:
+    cut_off = at_points(seen.out_of_sight, ahead[: 10 + int(4 * overrun)], outside=1).any().item()
+    size_mm = np.array(seen.other_ink.shape[::-1]) / PX_PER_MM
+    if seen.has_edges and min(*path[-1], *(size_mm - path[-1])) < AT_PAGE_EDGE_MM:
         cut_off = False
     vague = ALONG_MM * float((4 * within * (1 - within)).sum())
-    if sinks_into_noise(path, around):
+    if sinks_into_noise(path, seen):
         return StrokeEnd(max(0.25 + 0.4 * vague, FADED_ERROR_MM), overrun, cut_off, faded_mm=FADED_MM)
     return StrokeEnd(0.25 + 0.4 * vague, overrun, cut_off)
 
 
-def _inked(path: Array, said: Array, around: Surroundings) -> Array:
+def _inked(path: Array, said: Array, seen: Observation) -> Array:
     """False where the pen skipped. The gauge takes ruling and older ink for a stroke, so a break may hide there."""
-    darkened = has_darkened(band := across(path, BAND_MM), around)
-    inked: Array = (said > 0.5) | darkened | (around.darkness_at(path)[1] > HIDES_A_SKIP)
-    undrawn = is_undrawn(band, around)
-    for first, last in runs(at_points(around.new_ink, band).max(axis=1) < 0.2):
+    darkened = has_darkened(band := across(path, BAND_MM), seen)
+    inked: Array = (said > 0.5) | darkened | (seen.darkness_at(path)[1] > HIDES_A_SKIP)
+    undrawn = is_undrawn(band, seen)
+    for first, last in runs(at_points(seen.layers[Layer.NEW_INK], band).max(axis=1) < 0.2):
         inked[first:last] &= (undrawn & ~darkened)[first:last].sum() * ALONG_MM < BREAK_MM
     for first, last in runs(~inked):
         inked[first:last] = first == 0 or last == len(inked)  # a faint end is no skip
     return inked
 
 
-def _reach(outward: Array, within: Array, around: Surroundings) -> int:
+def _reach(outward: Array, within: Array, seen: Observation) -> int:
     """How many of these points the stroke covers. Its tail is in sight: not ruling, nor ink beyond bare paper."""
     band = across(outward, BAND_MM)
-    dark = at_points(around.flat.dark, band)
+    dark = at_points(seen.flat.dark, band)
     stranded = (np.cumsum(dark.max(axis=1) < BARE) * ALONG_MM > BARE_MM) & (dark[:, 1] > 4 * BARE)
-    stranded &= at_points(around.other_ink, outward) > 0
-    stranded |= at_points(around.out_of_sight, outward, outside=1) > 0
-    reach = int(np.cumsum(np.where(stranded | is_an_older_line(band, around), 0, within) - 0.5).argmax()) + 1
-    if around.earlier_dark is None or reach < len(outward) - 5:
+    stranded &= at_points(seen.other_ink, outward) > 0
+    stranded |= at_points(seen.out_of_sight, outward, outside=1) > 0
+    reach = int(np.cumsum(np.where(stranded | is_an_older_line(band, seen), 0, within) - 0.5).argmax()) + 1
+    if seen.earlier_dark is None or reach < len(outward) - 5:
         return reach
     # Ink that runs on so far, and that the tracer left, is mostly some other mark's.
-    may_be_new = has_darkened(band, around) | (at_points(around.earlier_dark, outward) > TOO_DARK_TO_DARKEN)
+    may_be_new = has_darkened(band, seen) | (at_points(seen.earlier_dark, outward) > TOO_DARK_TO_DARKEN)
     return int(np.cumsum(may_be_new - 0.5).argmax()) + 1
 
 
-def _worth_measuring(path: Array, around: Surroundings) -> Array:
+def _worth_measuring(path: Array, seen: Observation) -> Array:
     """Its ends, and wherever it might touch something."""
-    if around.near_bodies is None:
+    if seen.earlier_dark is None:
         return np.ones(len(path), bool)
-    cells = np.clip(path * PX_PER_MM // CELL_PX, 0, np.subtract(around.near_bodies.shape[::-1], 1)).astype(int)
-    wanted: Array = around.near_bodies[cells[:, 1], cells[:, 0]]
+    cells = np.clip(path * PX_PER_MM // CELL_PX, 0, np.subtract(seen.near_bodies.shape[::-1], 1)).astype(int)
+    wanted: Array = seen.near_bodies[cells[:, 1], cells[:, 0]]
     wanted[:END_POINTS] = wanted[-END_POINTS:] = True
     return wanted
 
@@ -127,16 +128,16 @@ def _kinks_mm(path: Array) -> Array:
     return kinks
 
 
-def measured_stroke(stroke_id: int, rough: Array, gauge: Gauge, around: Surroundings) -> Stroke | None:
+def measured_stroke(stroke_id: int, rough: Array, seen: Observation) -> Stroke | None:
     path = _evened(rough)
     for _ in range(3):
         path, lead = _extended(path, LOOK_BEYOND_MM), round(LOOK_BEYOND_MM / ALONG_MM)
-        gauged = gauge.along_stroke(path, _worth_measuring(path, around))
+        gauged = seen.gauge.along_stroke(path, _worth_measuring(path, seen))
         # The rough line is trusted but for its last few mm; from there the gauge says where the ink ends.
         trusted = min(round(4 / ALONG_MM), (len(path) - 2 * lead) // 2 - 1)
         inner = lead + trusted
-        start = inner - _reach(path[:inner][::-1], gauged.within[:inner][::-1], around)
-        stop = len(path) - inner + _reach(path[-inner:], gauged.within[-inner:], around)
+        start = inner - _reach(path[:inner][::-1], gauged.within[:inner][::-1], seen)
+        stop = len(path) - inner + _reach(path[-inner:], gauged.within[-inner:], seen)
         kept = slice(start, stop)
         if stop - start < 8 or (
             (gauged.within[kept] > 0.5).sum() * ALONG_MM < PLAIN_MM and gauged.within[kept].mean() < 0.3
@@ -155,7 +156,7 @@ def measured_stroke(stroke_id: int, rough: Array, gauge: Gauge, around: Surround
     half_widths, _ = smooth_fit(along, gauged.half_widths_mm[kept], width_errors, 0.03, SWAY_REACH_MM)
     # An error in width comes from the focus and the ink, so it does not average out along the stroke.
     errors = np.sqrt(centre_errors**2 + smoothed(width_errors, 10) ** 2 + LEAST_ERROR_MM**2 + _kinks_mm(path) ** 2)
-    inked = _inked(path, gauged.inked[kept], around)
-    ends = _end(path[::-1], gauged.within[: start + 25], around), _end(path, gauged.within[max(0, stop - 25) :], around)
-    colour = ink_colour(around.flat, path)
-    return Stroke(stroke_id, path, np.maximum(half_widths, 0.04), errors, inked, fade_of(path, around), ends, colour)
+    inked = _inked(path, gauged.inked[kept], seen)
+    ends = _end(path[::-1], gauged.within[: start + 25], seen), _end(path, gauged.within[max(0, stop - 25) :], seen)
+    colour = ink_colour(seen.flat, path)
+    return Stroke(stroke_id, path, np.maximum(half_widths, 0.04), errors, inked, fade_of(path, seen), ends, colour)

@@ -11,7 +11,7 @@ from shapely.geometry.base import BaseGeometry
 from referee.model.curves import Array, heading, ring_resampled
 from referee.model.shapes import Marks, Outline, Stroke
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, across, as_polyline, at_points, grown, patches
+from referee.vision.ink.masks import Patch, across, as_polyline, at_points, dilated, patches
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.rocks import SMALLEST_ROCK_MM2, is_part_of_a_river
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
@@ -89,7 +89,7 @@ def with_unexplained(marks: Marks, layers: Layers, new_ink: Array) -> Marks:
     """The marks, with the patches of `new_ink` that neither they nor writing account for, and lost rocks."""
     left_over = new_ink & ~_drawn(marks, new_ink.shape)
     if layers.has_any(Layer.WRITING, 0.5):
-        left_over &= ~grown(layers[Layer.WRITING] > 0.5, SPREAD_MM)
+        left_over &= ~dilated(layers[Layer.WRITING] > 0.5, SPREAD_MM)
     lost = lost_rocks(layers, replace(marks, strokes=(), dashes=()))
     outlines = (patch.contour_mm() for patch in (*patches(left_over, 0.5), *lost))
     unexplained = tuple(

@@ -69,7 +69,7 @@ def assumed_size(ratio: float) -> tuple[tuple[float, float], Scale]:
 
 
 @dataclass(frozen=True)
-class Ruling:
+class PrintedLines:
     period_mm: float  # as measured on the flat page
     squared: bool
 
@@ -78,7 +78,7 @@ class Ruling:
         return SQUARE_MM if self.squared else RULE_MM
 
 
-def ruling_of(dark: Array) -> Ruling | None:
+def ruling_of(dark: Array) -> PrintedLines | None:
     """Ruling repeats, so it stands out as sharp peaks in the spectrum of the middle of the page."""
     side = min(512, *dark.shape) // 2 * 2
     top, left = ((extent - side) // 2 for extent in dark.shape)
@@ -111,10 +111,10 @@ def ruling_of(dark: Array) -> Ruling | None:
     if strength < 6:
         return None
     crossing = fundamental((angle + 180 + np.arange(-30, 31)) % 360)
-    return Ruling(1024 / frequency / PX_PER_MM, crossing[0] > 4 and abs(crossing[2] / frequency - 1) < 0.25)
+    return PrintedLines(1024 / frequency / PX_PER_MM, crossing[0] > 4 and abs(crossing[2] / frequency - 1) < 0.25)
 
 
-def is_a5(ruling: Ruling | None) -> bool:
+def is_a5(ruling: PrintedLines | None) -> bool:
     """Taken for A4, an A5 sheet's 5 mm squares measure 7.1 mm, and its rules are further apart than any A4 pad's."""
     if ruling is None:
         return False

@@ -13,7 +13,7 @@ from referee.model.warp import Warp, projected
 from referee.vision.framing import Hints, first_frame
 from referee.vision.ink.changes import gained_ink
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import grown
+from referee.vision.ink.masks import dilated
 from referee.vision.ink.segment import segment
 from referee.vision.page.flatten import Pyramid, flattened, sketched
 from referee.vision.page.light import PX_PER_MM
@@ -35,7 +35,7 @@ STILL_MM = 8.0  # a page that has moved no further lies under a fixed camera
 UNALIGNED_ERROR_MM = 1.0
 
 
-def _unaligned_error_mm(at_mm: Array) -> float:
+def unaligned_error_mm(at_mm: Array) -> float:
     return UNALIGNED_ERROR_MM
 
 
@@ -43,7 +43,7 @@ def _unaligned_error_mm(at_mm: Array) -> float:
 class Registration:
     warp: Warp
     fit: float  # up to 1, if all the old ink in view is where it should be
-    error_mm: Callable[[Array], float] = _unaligned_error_mm
+    error_mm: Callable[[Array], float] = unaligned_error_mm
     camera_is_still: bool = False
     shown: float = 1.0  # the share of the old ink that is in view
 
@@ -71,7 +71,7 @@ def _fit(known: Array, dark: Array, in_view: Array, ink: Array, px_per_mm: float
     # After a scan, a thin line may keep a fifth of its darkness and a filled tank all of it.
     plain = max(FAINTEST_INK, ABOVE_PAPER * np.percentile(darkest[::11][in_view.ravel()[::11]], 80))
     found = float((now > np.clip(plain, PALEST * old, 0.55 * gain * old))[strong].mean())
-    beside = np.flatnonzero(grown(ink, 2.5 * px_per_mm / PX_PER_MM) & in_view)[::3]
+    beside = np.flatnonzero(dilated(ink, 2.5 * px_per_mm / PX_PER_MM) & in_view)[::3]
     shape = _likeness(known.ravel()[beside], dark.ravel()[beside])
     return found * min(1.0, 0.3 + shape) * min(1.0, 0.8 + len(places) / int(np.count_nonzero(ink)))
 
@@ -108,7 +108,7 @@ def _refined(photo: Pyramid, sheet: Sheet, warp: Warp) -> Registration:
     if best.fit < 0.3:
         return best
     fine, fine_view = best_sketch
-    usable = fine_view & ~grown(gained_ink(fine, sheet.anchor.dark, sheet.ink), 1.0)
+    usable = fine_view & ~dilated(gained_ink(fine, sheet.anchor.dark, sheet.ink), 1.0)
     alignment = aligned(sheet.anchor, fine, usable, best.warp, COARSE_TO_FINE_MM[-1:])
     shown = float(fine_view[sheet.landmarks].mean())
     return Registration(alignment.warp, best.fit, alignment.error_mm, shown=shown)

@@ -14,7 +14,7 @@ from referee.watching.follow import Trial
 from referee.watching.watcher import Moment
 from referee.web import vetting
 from referee.web.game import MAP_STEM, LiveGame
-from referee.web.table_steps import Step
+from referee.web.table_steps import TableEvent
 from referee.web.undoing import Offer
 
 ENDED = "The organiser has ended this game. Only the desk can change it."
@@ -82,7 +82,7 @@ class SeatedGame(LiveGame):
         return super().correct(changed(correction, at_table=True))
 
     @staticmethod
-    def _is_organisers(step: Step) -> bool:
+    def _is_organisers(step: TableEvent) -> bool:
         return step.kind == "correction" and not step.corrections[0].at_table
 
     def _offer(self, record: Record) -> Offer:
@@ -90,13 +90,13 @@ class SeatedGame(LiveGame):
         is_barred = self.is_ended or any(map(self._is_organisers, self._history.done[-1:]))
         return changed(offer, undo=None) if is_barred else offer
 
-    def _reverse(self, step: Step) -> Step:
+    def _reverse(self, step: TableEvent) -> TableEvent:
         self._check_open()
         if self._is_organisers(step):
             raise BadRequest(DECIDED)
         return super()._reverse(step)
 
-    def _repeat(self, step: Step) -> Step:
+    def _repeat(self, step: TableEvent) -> TableEvent:
         self._check_open()
         return super()._repeat(step)
 

@@ -10,7 +10,7 @@ from referee.grid.account import doubts
 from referee.grid.board import Board, Cell, Side, enemy_of
 from referee.grid.paper_game import PaperGame
 from referee.grid.record import GridPhoto, GridRecord
-from referee.grid.replay import Step, record_of
+from referee.grid.replay import RuledBoard, record_of
 from referee.grid.rules import Action, Capture, Kind, Move, Outcome, Shell
 from referee.grid.screen_game import Computer, ScreenGame
 from referee.grid.turns import changed_cells
@@ -128,7 +128,7 @@ def _call(photo: GridPhoto, is_first: bool) -> tuple[Mood, str]:
     return ("legal", "Fair turn") if photo.sure else ("unsure", "Probably fair")
 
 
-def _photo_view(photo: GridPhoto, photo_id: str, step: Step, before: Board | None) -> PhotoView:
+def _photo_view(photo: GridPhoto, photo_id: str, step: RuledBoard, before: Board | None) -> PhotoView:
     mood, title = _call(photo, before is None)
     return PhotoView(
         picture=f"{photo_id}?quarters={step.quarters}",
@@ -144,7 +144,7 @@ def _photo_view(photo: GridPhoto, photo_id: str, step: Step, before: Board | Non
     )
 
 
-def _ruled(game: PaperGame) -> tuple[GridRecord, list[Step]]:
+def _ruled(game: PaperGame) -> tuple[GridRecord, list[RuledBoard]]:
     steps = game.steps()
     return record_of([photo.file for photo in game.photos], steps), steps
 

@@ -3,8 +3,7 @@ import pytest
 
 from referee.vision.ink.layers import Layer
 from referee.vision.marks.faint_ends import with_faint_ends
-from referee.vision.marks.gained import Surroundings
-from tests.vision.marks.test_misleading_ink import Said, flat_of, flick, tank_at
+from tests.vision.marks.test_misleading_ink import flick, observed, tank_at
 from tests.vision.marks.test_shapes_from_ink import NOWHERE, drawn
 
 HEAD = np.linspace((50, 20), (50, 55), 24)
@@ -14,11 +13,8 @@ BARE = np.zeros(NOWHERE.shape, np.float32)
 def followed(new, old=BARE, tanks=(), new_tanks=(), said=None):
     """The ends of HEAD, down the page, when this much more was drawn with it."""
     noises = np.random.default_rng(1).normal(0.05, 0.012, (2, *BARE.shape)).astype(np.float32)
-    now, before = (flat_of(dark + noise) for dark, noise in zip((old + new, old), noises, strict=True))
-    around = Surroundings(now, BARE, old > 0.1, NOWHERE, True, earlier_dark=before.dark)
-    layers = Said(said or {})
-    layers.has_history = True
-    return sorted(with_faint_ends(HEAD, layers, around, tanks, new_tanks)[[0, -1], 1])
+    seen = observed(old + new + noises[0], said or {}, old + noises[1], old > 0.1, outlines=tanks)
+    return sorted(with_faint_ends(HEAD, seen, new_tanks)[[0, -1], 1])
 
 
 def line(start, end, darkness):

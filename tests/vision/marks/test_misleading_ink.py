@@ -7,9 +7,9 @@ import pytest
 from referee.model.shapes import Circle, Marks
 from referee.model.warp import Warp
 from referee.vision.ink.layers import Layer
-from referee.vision.marks.bodies import with_doubts
-from referee.vision.marks.gained import Surroundings
+from referee.vision.marks.bodies import with_edge_doubted
 from referee.vision.marks.gauge import Gauge, Gauged
+from referee.vision.marks.observation import Observation
 from referee.vision.marks.rings import unmapped_rings
 from referee.vision.marks.shot_lines import shot_lines
 from referee.vision.marks.strokes import measured_stroke
@@ -41,6 +41,13 @@ def flat_of(dark):
     return Flat(cv2.merge([(PAPER_LEVEL * (1 - dark)).astype(np.uint8)] * 3), ~NOWHERE)
 
 
+def observed(dark, said, earlier_dark=None, other_ink=NOWHERE, along_stroke=None, outlines=()):
+    layers, gauge = Said(said), SimpleNamespace(along_stroke=along_stroke)
+    layers.has_history = earlier_dark is not None
+    before = flat_of(earlier_dark).dark if layers.has_history else None
+    return Observation(flat_of(dark), layers, gauge, ~NOWHERE, other_ink, True, before, tuple(outlines))
+
+
 def flick(start_y, end_y, weights=(0.8, 0.2)):
     down = np.interp(np.arange(len(NOWHERE)) / PX_PER_MM, (start_y, end_y), weights)
     return drawn([(50, start_y), (50, end_y)]) * down[:, None].astype(np.float32)
@@ -58,8 +65,8 @@ def test_a_tail_runs_on_along_ruling_only_where_the_ruling_has_darkened(tail, en
 
     ruling, ink = 0.2 * drawn([(50, 0), (50, 200)]), flick(20, 60)
     now = np.minimum(ruling + ink + flick(60, 75, (tail, tail)), 0.9)
-    around = Surroundings(flat_of(now), np.float32(ink > 0), NOWHERE, NOWHERE, True, None, flat_of(ruling).dark)
-    found = measured_stroke(1, np.array([(50.0, 20), (50, 60)]), SimpleNamespace(along_stroke=credulous), around)
+    seen = observed(now, {Layer.NEW_INK: np.float32(ink > 0)}, ruling, along_stroke=credulous)
+    found = measured_stroke(1, np.array([(50.0, 20), (50, 60)]), seen)
     assert found.path_mm[-1, 1] == pytest.approx(ends_at, abs=4.5)
 
 
@@ -68,7 +75,7 @@ def test_an_edge_on_ruling_as_dark_as_the_pen_is_doubted(ruling, is_doubted):
     ink, tank = drawn(ring((50, 50), 2.8)), tank_at((50, 50))
     layers = {Layer.INK: ink, Layer.NEW_INK: ink, Layer.SHOT: 0 * ink, Layer.DASH: 0 * ink}
     flat = flat_of(np.maximum(0.5 * ink, ruling * drawn([(52.8, 0), (52.8, 200)])))
-    on_ruling, opposite = with_doubts(tank, Said(layers), flat).errors_mm[[0, 30]]
+    on_ruling, opposite = with_edge_doubted(tank, Said(layers), flat).errors_mm[[0, 30]]
     assert (on_ruling > 0.2, opposite > 0.2) == (is_doubted, False)
 
 
@@ -115,8 +122,9 @@ def test_a_stroke_that_steps_aside_is_uncertain_there():
         return Gauged(0 * ones, 0.2 * ones, 0.03 * ones, 0.03 * ones, np.float32(abs(path[:, 1] - 60) < 40), ones)
 
     rough = np.array([(50.0, 20), (50, 59), (52, 62), (52, 100)])
-    around = Surroundings(flat_of(0.5 * drawn(rough)), drawn(rough), NOWHERE, NOWHERE, True)
-    found = measured_stroke(1, rough, SimpleNamespace(along_stroke=obedient), around)
+    found = measured_stroke(
+        1, rough, observed(0.5 * drawn(rough), {Layer.NEW_INK: drawn(rough)}, along_stroke=obedient)
+    )
     assert np.interp(60, found.path_mm[:, 1], found.errors_mm) > 0.3 > 4 * np.median(found.errors_mm)
 
 
@@ -124,36 +132,26 @@ def test_a_stroke_that_steps_aside_is_uncertain_there():
 def test_a_line_that_the_network_sees_is_a_shot_only_if_the_photo_has_gained_one(now, before, lines):
     said, shade = drawn([(50, 20), (62, 150)]), np.zeros(NOWHERE.shape, np.float32)
     cv2.fillPoly(shade, [np.int32(np.array([(50, 20), (62, 150), (68, 150), (56, 20)]) * PX_PER_MM)], 0.4)
-    darks, layers = {"line": 0.2 * said, "bare": 0 * said, "shade": shade}, Said({Layer.SHOT: said})
-    layers.has_history = True
-    around = Surroundings(flat_of(darks[now]), said, NOWHERE, NOWHERE, True, None, flat_of(darks[before]).dark)
-    assert len(shot_lines(layers, around, [], [])) == lines
+    darks = {"line": 0.2 * said, "bare": 0 * said, "shade": shade}
+    assert len(shot_lines(observed(darks[now], {Layer.SHOT: said}, darks[before]), [])) == lines
 
 
 @pytest.mark.parametrize(("darkness", "lines"), [(0.38, 0), (0.55, 1)])
 def test_a_line_on_older_ink_is_a_shot_only_if_it_is_a_second_coat(darkness, lines):
     said, other = drawn([(50, 20), (62, 150)]), drawn([(20, 5), (20, 155)]) + drawn([(85, 5), (85, 155)])
-    layers, before = Said({Layer.SHOT: said}), flat_of(0.3 * (said + other))
-    layers.has_history = True
-    around = Surroundings(flat_of(darkness * said + 0.3 * other), said, ~NOWHERE, NOWHERE, True, None, before.dark)
-    assert len(shot_lines(layers, around, [], [])) == lines
+    seen = observed(darkness * said + 0.3 * other, {Layer.SHOT: said}, 0.3 * (said + other), ~NOWHERE)
+    assert len(shot_lines(seen, [])) == lines
 
 
 @pytest.mark.parametrize(("has_a_shot", "lines"), [(True, [62]), (False, [20])])
 def test_a_line_that_the_network_sees_only_a_piece_of_is_no_shot_beside_a_plain_one(has_a_shot, lines):
     shot, ruled = has_a_shot * drawn([(50, 20), (62, 150)]), drawn([(15, 20), (20, 150)])
-    layers = Said({Layer.SHOT: shot + drawn([(15, 20), (16, 46)])})
-    layers.has_history = True
-    around = Surroundings(flat_of(0.3 * (shot + ruled)), shot, NOWHERE, NOWHERE, True, None, 0 * ruled)
-    assert [line[:, 0].max() for line in shot_lines(layers, around, [], [])] == pytest.approx(lines, abs=1)
+    seen = observed(0.3 * (shot + ruled), {Layer.SHOT: shot + drawn([(15, 20), (16, 46)])}, 0 * ruled)
+    assert [line[:, 0].max() for line in shot_lines(seen, [])] == pytest.approx(lines, abs=1)
 
 
 def test_the_new_tail_of_a_shot_along_an_older_one_is_kept_though_the_rest_has_hardly_darkened():
     older, tail = 0.8 * drawn([(50, 5), (50, 170)]), 0.2 * drawn([(50, 172), (50, 195)])
-    layers = Said({Layer.SHOT: drawn([(50, 5), (50, 80)]) + np.float32(tail > 0)})
-    layers.has_history = True
-    around = Surroundings(
-        flat_of(older + tail), np.float32(tail > 0), older > 0, NOWHERE, True, None, flat_of(older).dark
-    )
-    (line,) = shot_lines(layers, around, [], [])
+    said = {Layer.SHOT: drawn([(50, 5), (50, 80)]) + np.float32(tail > 0)}
+    (line,) = shot_lines(observed(older + tail, said, older, older > 0), [])
     assert line[:, 1].max() == pytest.approx(195, abs=3)

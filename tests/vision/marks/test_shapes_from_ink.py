@@ -4,7 +4,7 @@ import pytest
 
 from referee.model.curves import length, resampled, ring_resampled
 from referee.model.shapes import Circle
-from referee.vision.marks.merging import merged, parted_at_corners
+from referee.vision.marks.merging import merged, split_at_corners
 from referee.vision.marks.stationery import is_printed, is_punched
 from referee.vision.marks.tracing import STEP_MM, trace_lines
 from referee.vision.page.flatten import Flat
@@ -88,7 +88,7 @@ def test_with_no_edges_in_view_holes_are_told_from_tanks_by_their_spacing(spacin
 def test_a_line_that_turns_a_corner_inside_a_tank_is_two(aside_mm, tank_mm, parts):
     line = resampled(np.array([(10.0, 100), (60, 100), (110, 100 + aside_mm)]), STEP_MM)
     is_blot = cv2.circle(np.zeros(SHAPE, np.uint8), (4 * tank_mm, 400), 20, 1, -1).view(bool)
-    assert len(parted_at_corners(line, is_blot)) == parts
+    assert len(split_at_corners(line, is_blot)) == parts
 
 
 def test_an_outline_that_has_shrunk_to_a_speck_is_still_a_shape():
