@@ -116,7 +116,7 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
         photo = compare_first(replace(prepared, given_corners_px=corners_px), hints, lenient)
         sheet = photo.sheet and replace(photo.sheet, has_facing_page=True)
         return replace(photo, sheet=sheet, warning=photo.warning or FACING_PAGE)
-    layers, ghosts = without_show_through(layers, flat)
+    layers, ghosts = without_show_through(layers, flat, prepared.photo, page.warp)
     shows_through = len(ghosts) >= LEAST_PALE_SIDE
     layers, flat, solid = with_solid_rocks(layers, taken := flat, shows_through)
     hidden, spoilt = glare_apart(hidden_in(layers), lit, spoilt)

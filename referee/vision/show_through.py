@@ -11,13 +11,15 @@ import numpy as np
 
 from referee.model.curves import Array
 from referee.model.shapes import Circle, Outline
+from referee.model.warp import Warp
 from referee.vision.ink.masks import as_polyline, dilated, disc, patches
 from referee.vision.ink.regions import cells_of
 from referee.vision.ink.segment import Layers, dilated_cells
 from referee.vision.marks.bodies import PLAIN_TANK, ROUGH_MM, darkness_round
 from referee.vision.marks.detect import LEAST_CHANCE, detect_tanks
+from referee.vision.marks.portraits import looked_at
 from referee.vision.marks.stationery import HOLE_INSET_MM
-from referee.vision.page.flatten import Flat
+from referee.vision.page.flatten import Flat, Pyramid
 from referee.vision.page.light import PX_PER_MM, WIDEST_INK_MM, bare_paper
 
 HOME = 0.25  # of the sheet's length, at each end
@@ -36,7 +38,7 @@ def _over(tanks: Iterable[Circle], flat: Flat, beyond_mm: float) -> Array:
     return dilated(discs.view(bool), beyond_mm)
 
 
-def without_show_through(layers: Layers, flat: Flat) -> tuple[Layers, tuple[Outline, ...]]:
+def without_show_through(layers: Layers, flat: Flat, photo: Pyramid, warp: Warp) -> tuple[Layers, tuple[Outline, ...]]:
     """A first photo's layers, read again with any such ink painted out; and what in that ink looked like a tank."""
     size_mm = np.divide(flat.in_view.shape[::-1], PX_PER_MM)
     along, across = np.argsort(size_mm)[::-1]
@@ -46,7 +48,9 @@ def without_show_through(layers: Layers, flat: Flat) -> tuple[Layers, tuple[Outl
     is_filled = np.array([tank.style == "filled" for tank in tanks], bool)
     inks = dark / np.where(is_filled, FILLED_GAIN, 1)
     is_no_hole = np.minimum(places, size_mm - places)[:, across] > HOLE_INSET_MM
-    is_plain = is_no_hole & np.array([tank.confidence > PLAIN_TANK for tank in tanks], bool)  # and so no letter
+    if not tanks or inks.min() >= PALE * inks.max():
+        return layers, ()
+    is_plain = is_no_hole & [looked_at(tank, photo, warp).confidence > PLAIN_TANK for tank in tanks]  # so no letter
     ends = (inks[is_plain & (np.abs(places[:, along] / size_mm[along] - end) < HOME)] for end in (0, 1))
     armies = [np.sort(end)[-2] for end in ends if len(end) > 1]  # the darkest alone may be a wreck
     is_ghost = inks < PALE * min(armies, default=0)

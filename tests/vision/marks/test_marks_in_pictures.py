@@ -308,13 +308,14 @@ def test_two_dashes_with_only_a_neck_between_them_are_two_and_a_grainy_one_is_on
     assert [dash.length_mm for dash in mapped.read().dashes] == pytest.approx([5.6] * 3, abs=0.7)
 
 
-def test_a_word_in_a_dark_pen_does_not_make_the_pale_army_beside_it_show_through():
+@pytest.mark.parametrize(("word", "size_mm"), [("ab", 7), ("so", 11)])
+def test_a_word_in_a_dark_pen_does_not_make_the_pale_army_beside_it_show_through(word, size_mm):
     sketch = Sketch()
     for x, y in ARMY:
         sketch.tank(x, y, ink=(170, 170, 170))
         sketch.tank(x, 120, solid=True)
     for x in (35, 65):
-        sketch.write("ab", x, 30, 7)
+        sketch.write(word, x, 30, size_mm)
     sketch.read()
     assert len(sketch.match.record().photos[0].tanks) == 8
 
