@@ -1,6 +1,6 @@
 """Marks that play a part only among their like: a square in an army of squares, a dot in a row of dots."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -29,7 +29,7 @@ def are_one_size(first: Circle, second: Circle) -> bool:
 def _is_in_an_army(figure: Circle, circles: Sequence[Circle], has_rows: bool) -> bool:
     """A small game may have fewer of a side, but then it has no circles either."""
     plain = [circle for circle in circles if circle.confidence > UNVOUCHED]
-    # On a map it need be less like the others: a busy picture passes for a filled one.
+    # Between two home rows it need be less like the others: a busy picture passes for a filled one.
     is_like = _are_of_one_hand if has_rows else _are_twins
     comrades = sum(not other.is_round and is_like(figure, other) for other in plain)
     return comrades >= LEAST_ARMY or (len(plain) < 2 * LEAST_ARMY and not any(circle.is_round for circle in plain))
@@ -43,21 +43,27 @@ def _are_twins(first: Circle, second: Circle) -> bool:
     return alike(first, second) and 1 / SAME_SIZE < first.diameter_mm / second.diameter_mm < SAME_SIZE
 
 
+def _with_their_like(
+    circles: Sequence[Circle], witnesses: Sequence[Circle], is_like: Callable[[Circle, Circle], bool]
+) -> set[Circle]:
+    return {one for one in circles if sum(is_like(one, other) for other in {one, *witnesses}) >= LEAST_ARMY}
+
+
 def _row_among(circles: Sequence[Circle]) -> set[Circle]:
     """Those that have their like here. Beside a plain army, faint figures do not vouch for each other."""
-    for witnesses in ([one for one in circles if one.confidence > PLAIN_CIRCLE], circles):
-        if row := {one for one in circles if sum(_are_twins(one, other) for other in {one, *witnesses}) >= LEAST_ARMY}:
-            return row
-    return set()
+    plain = [one for one in circles if one.confidence > PLAIN_CIRCLE]
+    likely = [one for one in circles if one.confidence > UNVOUCHED]
+    row = _with_their_like(circles, plain, _are_twins) | _with_their_like(likely, plain, _are_of_one_hand)
+    return row or _with_their_like(circles, circles, _are_twins)
 
 
 def _home_rows(marks: Marks, page: PageView) -> set[Circle]:
-    """On a map with a set of like figures at each end, those figures."""
+    """On a sheet with a set of like figures at each end, those figures."""
     size_mm = page.warp.size_mm
     shares = {circle: circle.centre_mm[np.argmax(size_mm)] / max(size_mm) for circle in marks.circles}
     ends = ([circle for circle in shares if abs(shares[circle] - end) < HOME] for end in (0, 1))
     rows = [_row_among(end) for end in ends]
-    return rows[0] | rows[1] if all(rows) and not long_strokes(marks) else set()
+    return rows[0] | rows[1] if all(rows) else set()
 
 
 def _dots_judged(dashes: Sequence[Dash]) -> Iterator[Dash]:
@@ -73,13 +79,14 @@ def _dots_judged(dashes: Sequence[Dash]) -> Iterator[Dash]:
 def with_figures_judged(photos: Sequence[Marks], page: PageView) -> list[Marks]:
     """The network sees each mark almost alone. Here its like vouch for it, and an odd figure awaits play to vouch."""
     rows, judged, so_far = _home_rows(photos[0], page), [], list[Circle]()
+    vouched = set() if long_strokes(photos[0]) else rows  # only a map has no other circles there
     for marks in photos:
         circles = [
             replace(circle, confidence=IN_A_HOME_ROW)
-            if circle in rows and circle.confidence < IN_A_HOME_ROW
+            if circle in vouched and circle.confidence < IN_A_HOME_ROW
             else circle
             for circle in marks.circles
-            if circle in rows or circle.confidence > FAINTEST
+            if circle in vouched or circle.confidence > FAINTEST
         ]
         so_far += circles
         for number, circle in enumerate(circles):

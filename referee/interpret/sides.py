@@ -29,6 +29,7 @@ class _Homes:
     places: Array
     hues: Array
     styles: list[Style]
+    are_pictures: bool  # of which a busy one passes for filled
 
     def hue(self, group: Group) -> Array:
         hue: Array = np.median(self.hues[group], axis=0)
@@ -133,8 +134,8 @@ def _even_ends(homes: _Homes) -> list[Group] | None:
     along = homes.places[:, np.ptp(homes.places, axis=0).argmax()]
     ends = [np.flatnonzero((along > (along.min() + along.max()) / 2) == end).tolist() for end in (False, True)]
     is_even = min(map(len, ends)) >= max(LEAST_ARMY, len(along) // 2)  # one may have been missed
-    one_is_pure = is_even and any(len({homes.styles[i] for i in end}) == 1 for end in ends)
-    return ends if one_is_pure and homes.bare_between(*ends) > OPPOSITE_ENDS else None
+    one_is_pure = homes.are_pictures or any(len({homes.styles[i] for i in end}) == 1 for end in ends)
+    return ends if is_even and one_is_pure and homes.bare_between(*ends) > OPPOSITE_ENDS else None
 
 
 def _groups(homes: _Homes, rules: HouseRules, most: int) -> list[Group]:
@@ -171,8 +172,8 @@ def _ids(styles: list[str], colours: list[str], *places: list[str]) -> list[str]
 def _styles(homes: _Homes, groups: list[Group]) -> list[Style]:
     """Against a side with no filled tank, one with a third of them is the filled one, though the rest look open."""
     filled = [np.mean([homes.styles[i] == "filled" for i in group]) for group in groups]
-    if len(groups) == 2 and min(filled) == 0 and max(filled) > 1 / 3:
-        return ["filled" if share else "open" for share in filled]
+    if len(groups) == 2 and (homes.are_pictures or min(filled) == 0) and np.ptp(filled) > 1 / 3:
+        return ["filled" if share > min(filled) else "open" for share in filled]
     return [homes.style(group) for group in groups]
 
 
@@ -184,6 +185,7 @@ def sides_of(
         np.array([circle.centre_mm for circle in circles]) / max(size_mm),
         np.array([hue_of(circle.colour) for circle in circles]),
         [circle.style for circle in circles],
+        2 * sum(circle.is_round for circle in circles) < len(circles),
     )
     groups = sorted(_groups(homes, rules, most), key=lambda group: homes.places[group, 1].mean())
     styles = _styles(homes, groups)

@@ -90,3 +90,19 @@ def test_the_plainer_of_two_odd_figures_makes_up_a_short_army(order):
     record = game([replace(blot, confidence=0.5), lumpy][::order] + armies()[1:])
     assert [35, 30] in [list(tank.at_mm) for tank in record.photos[0].tanks]
     assert sides(record) == [5, 5]
+
+
+def pictures(*styles):
+    """Of unlike sizes, in a row at each end."""
+    sizes = (1.0, 1.5, 0.9, 1.4, 1.15)
+    return [
+        sized(square(35 + 35 * i, y, "open" if style == "o" else "filled"), sizes[i])
+        for y, row in zip((30, 260), styles, strict=True)
+        for i, style in enumerate(row)
+    ]
+
+
+@pytest.mark.parametrize("styles", [("ofofo", "fffff"), ("ofofo", "fffof")])
+def test_little_pictures_are_two_armies_by_their_ends_though_some_pass_for_the_other_style(styles):
+    tanks = game(pictures(*styles)).photos[0].tanks
+    assert sorted((tank.side, round(tank.at_mm[1])) for tank in tanks) == [("filled", 260)] * 5 + [("open", 30)] * 5
