@@ -32,7 +32,7 @@ from referee.vision.paper import shows_paper
 from referee.vision.registration.align import Anchor
 from referee.vision.registration.register import CONVINCING, LEAST_INK_PX, WEAK_FIT, Registration, register
 from referee.vision.repeats import has_same_ink
-from referee.vision.sheet import Sheet, anchor_of, inked, with_photo, without_bands
+from referee.vision.sheet import Sheet, anchor_of, inked, likely_to_last, with_photo
 from referee.vision.show_through import LEAST_PALE_SIDE, without_show_through
 from referee.vision.solid_rocks import with_solid_rocks
 from referee.vision.spread import page_in_play
@@ -138,7 +138,7 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     if problem and not lenient:
         return replace(photo, problem=problem)
     ink &= ~dilated(solid, 1.0)  # no later photo will show those outlines
-    anchor = Anchor(anchor_of(taken, marks := without_bands(ink, layers), clear), page.warp.size_mm)
+    anchor = Anchor(anchor_of(taken, marks := likely_to_last(ink, layers), clear), page.warp.size_mm)
     seen = np.logical_or.reduce([clear, *spoilt.values()])  # taken for bare, so that what is there shows as new
     sheet = Sheet(page, page.edges_found, taken.image, taken.dark, ink, marks, seen, anchor, taken)
     sheet = replace(sheet, unseen=photo.unseen, ghosts=ghosts, paper_level=float(np.median(lit)))

@@ -34,7 +34,9 @@ def _is_drawn(patch: Patch, grey: Array, flat: Flat) -> bool:
     darker, fill, lighter = np.percentile(core.values(grey), (15, 50, 85))
     stands_out = np.percentile(at_points(grey, outside), 20) > fill + 2 * EVEN
     is_even = lighter - darker < EVEN and np.median(at_points(grey, inside)) < fill + EVEN
-    return bool(is_even and stands_out and not casts_a_shadow(edge, flat.image))
+    rim = at_points(flat.image, (edge + inside) / 2)  # a shadow may be as dark as the thing, but not of its colour
+    is_one_colour = np.ptp(np.percentile(rim, (20, 80), axis=0), axis=0).max() < 2 * EVEN
+    return bool(is_even and is_one_colour and stands_out and not casts_a_shadow(edge, flat.image))
 
 
 def with_solid_rocks(layers: Layers, flat: Flat, shows_through: bool) -> tuple[Layers, Flat, Array]:

@@ -57,7 +57,7 @@ def _weakened(flat: Flat, sheet: Sheet | None, shape: tuple[int, ...]) -> tuple[
 
     First in every direction; then in each of WAYS by itself, since a jerk of the camera spares the lines along it.
     """
-    places = np.flatnonzero(sheet.ink & flat.in_view) if sheet else np.zeros(0, int)
+    places = np.flatnonzero(sheet.landmarks & flat.in_view) if sheet else np.zeros(0, int)
     points = np.column_stack(np.divmod(places[:: 1 + len(places) // WITNESSES], flat.in_view.shape[1])[::-1])
     counts = np.zeros((*shape, 1 + len(WAYS)), int)
     if sheet and len(points) >= LEAST_WITNESSES:

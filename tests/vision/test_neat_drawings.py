@@ -111,6 +111,16 @@ def test_a_thing_that_casts_a_shadow_is_not_taken_for_a_patch_of_colour():
     assert SOLID_ROCK not in reading.warnings
 
 
+@pytest.mark.parametrize("ink", [(70, 70, 75), (90, 120, 160)])
+def test_a_printed_table_is_no_rock(ink):
+    sketch = with_armies()
+    for x in range(10, 41, 5):
+        sketch.line((x, 53), (x, 72), ink=ink, width_mm=0.3)
+    for y in range(55, 71, 5):
+        sketch.line((8, y), (42, y), ink=ink, width_mm=0.3)
+    assert not sketch.read().rocks
+
+
 def test_a_box_round_an_army_is_no_rock():
     sketch = with_armies()
     sketch.line((17, 12), (83, 12), (83, 28), (17, 28), (17, 12))

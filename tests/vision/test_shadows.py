@@ -1,5 +1,7 @@
 """Shadows that pass for ink."""
 
+from functools import partial
+
 import cv2
 import numpy as np
 import pytest
@@ -67,9 +69,25 @@ def test_rocks_stay_when_a_plain_photo_of_pencil_follows_a_scan():
     assert sketch.read().rocks_gone == ()
 
 
-@pytest.mark.parametrize(("width_mm", "blur_mm", "ink"), [(4, 1, (50, 10, 70)), (3, 0.6, (150, 150, 150))])
-def test_an_arms_shadow_that_a_scan_of_the_map_shows_as_ink_does_not_get_the_game_refused(width_mm, blur_mm, ink):
-    sketch, rim = Sketch(lambda picture: picture), Sketch(paper=(255, 255, 255))
+def an_arms_rim(width_mm, blur_mm, ink):
+    rim = Sketch(paper=(255, 255, 255))
+    rim.line((102, 50), (30, 55), (12, 70), (30, 85), (102, 88), ink=ink, width_mm=width_mm)
+    return rim.picture.filter(ImageFilter.GaussianBlur(FINE * blur_mm))
+
+
+def a_band_of_specks():
+    band, rng = Sketch(paper=(255, 255, 255)), np.random.default_rng(0)
+    for x, aside in zip(rng.uniform(0, 90, 2000), rng.normal(0, 1.5, 2000), strict=True):
+        band.line((x, 80 - x / 4 + aside), (x + 0.5, 80 - x / 4 + aside), width_mm=0.3)
+    return band.picture
+
+
+@pytest.mark.parametrize(
+    "shadow",
+    [partial(an_arms_rim, 4, 1, (50, 10, 70)), partial(an_arms_rim, 3, 0.6, (150, 150, 150)), a_band_of_specks],
+)
+def test_a_shadow_that_a_scan_of_the_map_shows_as_ink_does_not_get_the_game_refused(shadow):
+    sketch = Sketch(lambda picture: picture)
     for x in (10, 30, 50, 70, 90):
         sketch.tank(x, 12)
         sketch.tank(x, 128, solid=True)
@@ -78,8 +96,7 @@ def test_an_arms_shadow_that_a_scan_of_the_map_shows_as_ink_does_not_get_the_gam
         for aside in range(-8, 9, 2):
             sketch.line(*((x + aside, y + way * np.sqrt(100 - aside**2)) for way in (-1, 1)))
     clean = sketch.picture.copy()
-    rim.line((102, 50), (30, 55), (12, 70), (30, 85), (102, 88), ink=ink, width_mm=width_mm)
-    sketch.picture.paste(ImageChops.multiply(clean, rim.picture.filter(ImageFilter.GaussianBlur(FINE * blur_mm))))
+    sketch.picture.paste(ImageChops.multiply(clean, shadow()))
     sketch.read()
     sketch.picture.paste(clean)
     sketch.line((50, 15.5), (50, 136))

@@ -21,6 +21,7 @@ FAINTEST_LINE, PLAIN_LINE = 0.08, 0.2  # of darkness
 CAST_SHADOW = 0.05 * PAPER_LEVEL  # how far the level may vary round a shape that casts none
 HOLLOW = 2.0  # a figure has this many times the area of its outline; a word or a pen's shadow is all ink
 OVERSHOOT_MM = 4.0  # of the sides of a box, at its corners
+MOST_CELLS = 5  # print with more is a table, or a block of squared paper
 OUTLINED = 0.55  # of a rock's rim is ink
 NOT_EMPTY = (Layer.TANK_CORE, Layer.HIDDEN)
 WALLED_IN = 0.15  # of a patch of the rock layer: with more, that part is the rock, and the rest the bay of a crescent
@@ -67,13 +68,14 @@ def _filled(mask: Array) -> Array:
 def _lone_outlines(layers: Layers, dark: Array) -> Iterator[Patch]:
     """Closed figures that stand by themselves and hold no tank, such as a box. By the rules, any of these is a rock."""
     is_new = layers[Layer.NEW_INK] > 0.3
-    # The network takes a neat box for print.
-    for ink in patches(is_new if layers.has_history else is_new | (dark > PLAIN_LINE), LEAST_LONE_INK_MM2):
+    inks = [is_new] if layers.has_history else [is_new, is_new | (dark > PLAIN_LINE)]  # a neat box passes for print
+    for ink in (ink for mask in inks for ink in patches(mask, LEAST_LONE_INK_MM2)):
         figure = Patch(ink.window, _filled(ink.mask))
         is_hollow = max(LEAST_LONE_MM2, HOLLOW * ink.area_mm2) < figure.area_mm2 < LARGEST_ROCK_MM2
         if is_hollow and dilated(figure.mask, OVERSHOOT_MM)[ink.mask].mean() > 0.9:
             within = Patch(ink.window, figure.mask & ~dilated(ink.mask, 1.0))
-            if all(within.values(layers[layer]).max(initial=0) < 0.5 for layer in NOT_EMPTY):
+            is_a_table = ink.values(is_new).mean() < 0.5 and len(patches(within.mask, 1.0)) > MOST_CELLS
+            if not is_a_table and all(within.values(layers[layer]).max(initial=0) < 0.5 for layer in NOT_EMPTY):
                 yield figure
 
 
