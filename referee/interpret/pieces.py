@@ -10,7 +10,17 @@ import shapely
 
 from referee.model.curves import Array, resampled, unit
 from referee.model.house_rules import HouseRules
-from referee.model.shapes import LONGEST_DASH_MM, SAME_LINE_MM, Circle, Dash, Marks, Stroke, beside, share_along
+from referee.model.shapes import (
+    LONGEST_DASH_MM,
+    SAME_LINE_MM,
+    UNVOUCHED,
+    Circle,
+    Dash,
+    Marks,
+    Stroke,
+    beside,
+    share_along,
+)
 
 WIDEST_BREAK_MM, HOOK_MM = 15.0, 2.0  # pieces that nearly touch may meet at a sharper angle
 STRAIGHT_ON, ROUND_A_HOOK = np.cos(np.radians(14)), np.cos(np.radians(60))
@@ -90,7 +100,8 @@ def _is_part_of(stroke: Stroke, other: Stroke) -> bool:
 def as_stroke(dash: Dash, number: int) -> Stroke:
     path = resampled(dash.path_mm, STEP_MM)
     ones = np.ones(len(path))
-    return Stroke(-number, path, ones * ROUGH_HALF_WIDTH_MM, ones * ROUGH_ERROR_MM, ones > 0)
+    stroke = Stroke(-number, path, ones * ROUGH_HALF_WIDTH_MM, ones * ROUGH_ERROR_MM, ones > 0)
+    return replace(stroke, confidence=dash.confidence) if dash.confidence else stroke  # none: it is more like a stroke
 
 
 def with_strokes_whole(photos: Sequence[Marks], rules: HouseRules) -> list[Marks]:
@@ -103,7 +114,9 @@ def with_strokes_whole(photos: Sequence[Marks], rules: HouseRules) -> list[Marks
             strokes = _all_joined(strokes, partial(_over_a_break, circles))
         for n, dash in enumerate((dash for dash in marks.dashes if dash.length_mm > rules.max_dash_mm), 1):
             line = as_stroke(dash, n)
-            strokes += [line] * (not any(one.runs_over(dash) or _is_part_of(line, one) for one in strokes))
+            is_plain = number or line.confidence > UNVOUCHED  # with no photo before, a scrap of ruling passes for one
+            if is_plain and not any(one.runs_over(dash) or _is_part_of(line, one) for one in strokes):
+                strokes.append(line)
         through = _all_joined(strokes, partial(_through_a_tank, older)) if number else strokes
         tails = [stroke for stroke in strokes if stroke not in through]
         dashes = tuple(dash for dash in marks.dashes if not any(tail.runs_over(dash) for tail in tails))

@@ -80,8 +80,11 @@ def with_edge_doubted(circle: Circle, layers: Layers, flat: Flat) -> Circle:
     doubt = np.minimum(1, 2 * smoothed(stray.astype(float), 3, closed=True))
     is_cut_off = (at_points(flat.in_view, outside[:, -1]) == 0).mean() > CUT_OFF  # so it may be any shape
     confidence = min(circle.confidence, UNVOUCHED) if is_cut_off else circle.confidence
-    if layers.has_history and confidence > MAYBE_A_LETTER and _is_in_a_word(circle, layers):
-        confidence = MAYBE_A_LETTER
+    # A real tank may have a name beside it, so on a first photo only a doubtful circle is taken for a letter.
+    is_doubtful = circle.is_round and confidence < MAYBE_A_LETTER
+    most = MAYBE_A_LETTER if layers.has_history else UNVOUCHED if is_doubtful else 1
+    if confidence > most and _is_in_a_word(circle, layers):
+        confidence = most
     return replace(circle, errors_mm=np.hypot(circle.errors_mm, STRAY_INK_ERROR_MM * doubt), confidence=confidence)
 
 

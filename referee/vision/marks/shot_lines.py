@@ -25,6 +25,8 @@ from referee.vision.marks.tracing import PLAIN_INK, trace_lines
 LEAST_SHOT = 0.25  # the mean chance along a line
 FADING = 0.25
 OVERLOOKED_GAIN, UNPRINTED = 2, 0.12  # the second, of darkness
+CARRIES_A_LINE = np.float32(0.45)  # a chance, and too little to start one
+SQUARE_LINES = np.ones((1, 41), np.uint8), np.ones((41, 1), np.uint8)  # longer than a letter
 DASHED = 0.55  # a short line with this much dash to its shot is a trail
 WIDEST_SKIP_MM, SHORTEST_ROW_MM = 4.0, 15.0
 LONG_PIECE_MM = 9.0  # more than an honest dash and its gap
@@ -49,12 +51,14 @@ def _skipping_shots(layers: Layers, new: Sequence[Outline]) -> Array:
 
 
 def _shot_chances(seen: Observation) -> Array:
-    """With no photo before, the network half takes straight shots that run square to the sheet for its ruling."""
+    """With no photo before, the network half takes shots that run square to the sheet for ruling, or for a diagram."""
     if (layers := seen.layers).has_history or not seen.has_edges:
         return layers[Layer.SHOT]
     said, is_drawn = layers[Layer.SHOT], seen.flat.dark - printed_dark(seen.flat) > UNPRINTED
     is_drawn &= layers[Layer.ROCK] + layers[Layer.DASH] < 0.3
-    chances: Array = cv2.max(said, cv2.min(OVERLOOKED_GAIN * said * is_drawn, 0.8))
+    written = (layers[Layer.WRITING] > 0.3).view(np.uint8)
+    in_a_diagram = CARRIES_A_LINE * cv2.max(*(cv2.morphologyEx(written, cv2.MORPH_OPEN, way) for way in SQUARE_LINES))
+    chances: Array = cv2.max(said, cv2.max(cv2.min(OVERLOOKED_GAIN * said, 0.8), in_a_diagram) * is_drawn)
     return chances
 
 
