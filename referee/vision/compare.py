@@ -138,7 +138,7 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     if problem and not lenient:
         return replace(photo, problem=problem)
     ink &= ~dilated(solid, 1.0)  # no later photo will show those outlines
-    anchor = Anchor(anchor_of(taken, marks := likely_to_last(ink, layers), clear), page.warp.size_mm)
+    anchor = Anchor(anchor_of(taken, marks := likely_to_last(ink, layers, taken), clear), page.warp.size_mm)
     seen = np.logical_or.reduce([clear, *spoilt.values()])  # taken for bare, so that what is there shows as new
     sheet = Sheet(page, page.edges_found, taken.image, taken.dark, ink, marks, seen, anchor, taken)
     sheet = replace(sheet, unseen=photo.unseen, ghosts=ghosts, paper_level=float(np.median(lit)))

@@ -63,11 +63,12 @@ def inked(layers: Layers, flat: Flat) -> Array:
     return ink if layers.has_history else ink & ~is_bare(flat)
 
 
-def likely_to_last(ink: Array, layers: Layers) -> Array:
+def likely_to_last(ink: Array, layers: Layers, flat: Flat) -> Array:
     """Of a first photo's ink. A scanner's filter makes ink of a shadow's rim: a broad band, or one of specks."""
     bodies = layers[Layer.FILLED_TANK] + layers[Layer.OPEN_TANK] + layers[Layer.ROCK] + layers[Layer.SCRIBBLE] > 0.5
     middles = cv2.erode(ink.view(np.uint8), disc(BAND_MM / 2)).view(bool) & ~dilated(bodies, 1.0)
-    lines: Array = ink & (bodies | ~dilated(middles, BAND_MM))
+    on_a_wash = cv2.morphologyEx(flat.dark, cv2.MORPH_TOPHAT, WIDEST_RULING) > 1.5 * DARKEST_RULING  # pen over crayon
+    lines: Array = ink & (bodies | on_a_wash | ~dilated(middles, BAND_MM))
     play: Array = lines & dilated(bodies | (layers[Layer.SHOT] + layers[Layer.DASH] > 0.5), 1.5)
     return play if 2 * np.count_nonzero(play) > np.count_nonzero(lines) else lines
 

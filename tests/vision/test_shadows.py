@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 import shapely
-from PIL import ImageChops, ImageFilter
+from PIL import Image, ImageChops, ImageFilter
 
 from referee.vision.marks.unexplained import share_left, vanished_among
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
@@ -102,3 +102,17 @@ def test_a_shadow_that_a_scan_of_the_map_shows_as_ink_does_not_get_the_game_refu
     sketch.line((50, 15.5), (50, 136))
     sketch.read()
     assert [shot.verdict for shot in sketch.match.record().shots] == ["destroyed"]
+
+
+def test_a_sheet_is_known_by_the_pen_lines_over_its_colouring_in():
+    sketch = Sketch()
+    for x in range(10, 80, 5):
+        sketch.line((x, 105), (x + 12, 35), ink=(110, 170, 60), width_mm=3.5)
+    grain = np.random.default_rng(0).integers(0, 220, (350, 250), np.uint8)
+    sketch.picture.paste((250, 250, 250), mask=Image.fromarray(grain).resize(sketch.picture.size))
+    for x in (20, 45, 70):
+        sketch.tank(x, 20)
+        sketch.tank(x, 120, solid=True)
+    sketch.line((30, 70), (75, 70))
+    sketch.read()
+    assert sketch.match.sheet.landmarks[4 * 69 : 4 * 71, 4 * 35 : 4 * 70].any(axis=0).mean() > 0.9
