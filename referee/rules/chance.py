@@ -14,7 +14,7 @@ import msgspec
 from referee.model.doubts import Why
 
 SURE_CHANCE = 0.95  # the chance is fitted to pictures far harsher than most
-PLAUSIBLE_RISK = 0.002  # another result that can be named is plausible from here on, and no call with one is sure
+PLAUSIBLE_RISK = 0.003  # another result that can be named is plausible from here on, and no call with one is sure
 Blur = Literal["edge", "end"]  # what a margin is measured to: the side of a stroke, or its tail
 
 

@@ -69,6 +69,15 @@ def _is_in_a_word(circle: Circle, layers: Layers) -> bool:
     return bool(other_mm2 > LEAST_LETTER_MM2)
 
 
+def with_letters_doubted(circles: list[Circle], layers: Layers) -> list[Circle]:
+    """On a first photo. A tank may have a name beside it, so this is only for doubtful ones beside two plain armies."""
+    if sum(circle.confidence > MAYBE_A_LETTER for circle in circles) < TWO_ARMIES:
+        return circles
+    doubtful = (one for one in circles if one.is_round and UNVOUCHED < one.confidence < MAYBE_A_LETTER)
+    letters = [one for one in doubtful if _is_in_a_word(one, layers)]
+    return [replace(one, confidence=UNVOUCHED) if one in letters else one for one in circles]
+
+
 def with_edge_doubted(circle: Circle, layers: Layers, flat: Flat) -> Circle:
     """The edge is far less certain beside unexplained ink, and on ruling that is as dark as the pen."""
     pen = np.percentile(darkness_round(circle, flat), 30)
@@ -80,11 +89,8 @@ def with_edge_doubted(circle: Circle, layers: Layers, flat: Flat) -> Circle:
     doubt = np.minimum(1, 2 * smoothed(stray.astype(float), 3, closed=True))
     is_cut_off = (at_points(flat.in_view, outside[:, -1]) == 0).mean() > CUT_OFF  # so it may be any shape
     confidence = min(circle.confidence, UNVOUCHED) if is_cut_off else circle.confidence
-    # A real tank may have a name beside it, so on a first photo only a doubtful circle is taken for a letter.
-    is_doubtful = circle.is_round and confidence < MAYBE_A_LETTER
-    most = MAYBE_A_LETTER if layers.has_history else UNVOUCHED if is_doubtful else 1
-    if confidence > most and _is_in_a_word(circle, layers):
-        confidence = most
+    if layers.has_history and confidence > MAYBE_A_LETTER and _is_in_a_word(circle, layers):
+        confidence = MAYBE_A_LETTER
     return replace(circle, errors_mm=np.hypot(circle.errors_mm, STRAY_INK_ERROR_MM * doubt), confidence=confidence)
 
 

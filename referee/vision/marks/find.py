@@ -14,7 +14,7 @@ from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.blots import WRECK_SIZE, blots_in, wrecks_under
-from referee.vision.marks.bodies import bodies_in, with_edge_doubted, with_gaps_doubted
+from referee.vision.marks.bodies import bodies_in, with_edge_doubted, with_gaps_doubted, with_letters_doubted
 from referee.vision.marks.colour import outline_colour, style_within
 from referee.vision.marks.dashes import detect_dashes, is_scrap
 from referee.vision.marks.detect import LEAST_CHANCE
@@ -75,7 +75,7 @@ def find_marks(seen: Observation) -> Marks:
         if not _is_drawn_over(circle, old)
     ]
     if not layers.has_history:
-        circles = with_dents_doubted(without_holes(circles, flat, seen.has_edges), flat)
+        circles = with_letters_doubted(with_dents_doubted(without_holes(circles, flat, seen.has_edges), flat), layers)
         rough_rocks = without_faint_outlines(rough_rocks, flat)
     blots = blots_in(layers, old, [c for c in circles if c.confidence > LEAST_CHANCE], rough_rocks, long)
     bodies: list[Circle | Rock] = [*rough_circles, *rough_rocks]
