@@ -16,8 +16,6 @@ from referee.rules.chance import PLAUSIBLE_RISK, RISKS, Blur
 
 SURE_ERRORS = 3.0  # no measurement is taken to be out by more standard errors than this
 ERROR_GAIN = 1.15  # the gauge's own estimate is a little low on a soft picture
-# Where an edge is less certain than this, a faint ring or a hook often lies beyond it, so its doubt grows faster.
-CLEAN_EDGE_MM, WIDEST_DOUBT_MM = 0.07, 0.6
 UNSEEN_SWERVE = 0.05  # radians: how far from straight on a tail may run where it cannot be seen
 LOST_BESIDE_INK_MM, ABRUPT_MM = 0.5, 1.0  # blur hides so much of a line; a tail with a larger error is fading
 PASSAGES_KEPT = 256  # a live game is ruled afresh after each photo, and has some five to a shot
@@ -103,9 +101,7 @@ class _Passage:
 
     def outward_error_mm(self, behind_mm: Array) -> float:
         """Toward the stroke. Any doubtful part of the outline may be its true tip, though it lies this far behind."""
-        doubts = self.outline.errors_mm
-        doubts = np.maximum(doubts, np.minimum(doubts * np.sqrt(doubts / CLEAN_EDGE_MM), WIDEST_DOUBT_MM))
-        errors = edge_error_mm(self.stroke.errors_mm[self.index], doubts)
+        errors = edge_error_mm(self.stroke.errors_mm[self.index], self.outline.errors_mm)
         return float((errors - behind_mm / SURE_ERRORS).max())
 
     def span(self, distance_mm: float) -> Array:
