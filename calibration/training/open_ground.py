@@ -93,13 +93,13 @@ def _overlap(one: Mark, other: Mark) -> bool:
     return bool((low < other_high + 2).all() and (other_low < high + 2).all())
 
 
-def _along(rng: Rng, manner: Manner, shot: Mark) -> Mark:
-    """An earlier shot that this one all but retraces, as a second try or return fire does."""
+def _along(rng: Rng, manner: Manner, shot: Mark, pen: Pen) -> Mark:
+    """An earlier shot that this one all but retraces, or slowly leaves, as a second try or return fire does."""
     path = shot.lines[0].path_mm
     middle = path[np.hypot(*path.T).argmin()]
-    earlier = manner.flick(rng, shot.pen, length(path))
+    earlier = manner.flick(rng, pen, length(path))
     own = interpolated(path, np.linspace(0, 1, len(path)), np.linspace(0, 1, len(earlier.lines[0].path_mm)))
-    own = middle + rng.normal(0, 0.35, 2) + rotated(own - middle, rng.normal(0, 0.015))
+    own = middle + rng.normal(0, 0.35, 2) + rotated(own - middle, rng.normal(0, pick(rng, [0.015, 0.06])))
     earlier.lines[0].path_mm = own[:: pick(rng, [1, -1])]
     return earlier
 
@@ -164,7 +164,7 @@ def crossing(rng: Rng, manner: Manner) -> Drawing:
         through_mm = pick(rng, [rng.uniform(-15, 15, 2), pick(rng, old).centre_mm + rng.normal(0, 1, 2)])
         shot.lines[0].path_mm = path + through_mm - path[rng.integers(len(path))]
         new.append(shot)
-    old += [_along(rng, manner, shot) for shot in new if rng.random() < 0.3]
+    old += [_along(rng, manner, shot, pick(rng, [shot.pen, *pens])) for shot in new * 2 if rng.random() < 0.3]
     route = handwriting.route(rng, rng.uniform(-20, 20, 2), _any_way(rng), 90, pick(rng, [0, 0.05]))
     new += _dashes_along(rng, manner, pens[0], route, log_uniform(rng, 3.5, 15))[: pick(rng, [0, 3, 5])]
     earlier = int(rng.integers(len(new)) * (rng.random() < 0.3))

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from dataclasses import dataclass
-from itertools import product
+from itertools import cycle, product
 from pathlib import Path
 
 import cv2
@@ -39,7 +39,7 @@ class Recipe:
     rounds_kept: int = 40  # examples are drawn from so many of the latest rounds; the first so many only gather
     validation_rounds: int = 3
     batch_scale: float = 1  # of each network's own batch
-    rate_scale: float = 1  # of the learning rate: the full one first undoes much of what trained networks know
+    rate_scales: tuple[float, ...] = (1,)  # one, or one a network: the full rate first undoes much of what they know
     networks: tuple[str, ...] = tuple(DIETS)
     compiled: bool = False
 
@@ -120,8 +120,9 @@ def train(
             torch.manual_seed(recipe.seed * 1_000_003 + number)
             for learner in learners:
                 learner.take(number, examples[learner.name])
-            for learner in learners if number >= max(done, recipe.rounds_kept - 1) else ():
-                learner.learn(recipe.rate_scale * _share_of_rate(number, recipe))
+            learning = learners if number >= max(done, recipe.rounds_kept - 1) else []
+            for learner, scale in zip(learning, cycle(recipe.rate_scales)):
+                learner.learn(scale * _share_of_rate(number, recipe))
             if number >= done and ((number + 1) % ROUNDS_TO_A_CHECK == 0 or number + 1 == last):
                 losses = [one.loss_on([some[one.name] for some in stream]) for stream in validation for one in learners]
                 curve.append(",".join([str(number + 1), *(f"{loss:.4f}" for loss in losses)]))
@@ -140,13 +141,12 @@ def main() -> None:
     parser.add_argument("--batch-scale", type=float, default=Recipe.batch_scale)
     parser.add_argument("--only", nargs="+", choices=DIETS, default=DIETS, help="the networks to train")
     parser.add_argument("--seed", type=int, default=Recipe.seed)
-    parser.add_argument("--rate-scale", type=float, default=Recipe.rate_scale)
+    parser.add_argument("--rate-scale", type=float, nargs="+", default=[1], help="one, or one for each of --only")
     parser.add_argument("--stop-after", type=int, metavar="ROUND")
     parser.add_argument("--jobs", type=int, help="processes that make examples")
     parser.add_argument("--compile", action="store_true", help="quicker steps after some minutes; needs a C++ compiler")
     args = parser.parse_args()
     keep_freed_memory()
-    networks = tuple(name for name in DIETS if name in args.only)
-    scales = {"batch_scale": args.batch_scale, "rate_scale": args.rate_scale}
-    recipe = Recipe(args.rounds, args.seed, args.rounds_kept, networks=networks, compiled=args.compile, **scales)
+    rest = {"batch_scale": args.batch_scale, "rate_scales": tuple(args.rate_scale), "compiled": args.compile}
+    recipe = Recipe(args.rounds, args.seed, args.rounds_kept, networks=tuple(args.only), **rest)
     train(recipe, Sources(args.real_ink, args.scenery), args.out, args.start_from, args.stop_after, args.jobs)
