@@ -37,6 +37,7 @@ from referee.vision.show_through import LEAST_PALE_SIDE, without_show_through
 from referee.vision.solid_rocks import with_solid_rocks
 from referee.vision.spread import page_in_play
 from referee.vision.unseen import Masks, areas_of, glare_apart, is_large, light_on, spoilt_in, with_cut_marks
+from referee.vision.whole_sheet import with_whole_sheet
 
 STILL_ITS_INK = 0.8  # of the ink that shows beside a hand, if this is the same sheet
 SAME_SHEET = (0.7, 0.88)  # the share of the old ink in plain view that must still be there; and after a weak fit
@@ -112,6 +113,8 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     flat = flat.without(spoilt.values())
     layers = with_shadows_lifted(segment(flat.image), flat)
     is_found = page.edges_found and prepared.given_corners_px is None
+    if is_found and not prepared.given_outline and (wider := with_whole_sheet(prepared, page.warp, layers)):
+        return compare_first(wider, hints, lenient)
     if is_found and (corners_px := page_in_play(page.warp, flat, layers)) is not None:
         photo = compare_first(replace(prepared, given_corners_px=corners_px), hints, lenient)
         sheet = photo.sheet and replace(photo.sheet, has_facing_page=True)

@@ -64,12 +64,12 @@ def inked(layers: Layers, flat: Flat) -> Array:
 
 
 def likely_to_last(ink: Array, layers: Layers, flat: Flat) -> Array:
-    """Of a first photo's ink. A scanner's filter makes ink of a shadow's rim: a broad band, or one of specks."""
-    bodies = layers[Layer.FILLED_TANK] + layers[Layer.OPEN_TANK] + layers[Layer.ROCK] + layers[Layer.SCRIBBLE] > 0.5
+    """Of a first photo's ink. A shadow may pass for a painted rock; and its rim, in a scan, for a band or specks."""
+    bodies = layers[Layer.FILLED_TANK] + layers[Layer.OPEN_TANK] + layers[Layer.SCRIBBLE] > 0.5
     middles = cv2.erode(ink.view(np.uint8), disc(BAND_MM / 2)).view(bool) & ~dilated(bodies, 1.0)
     on_a_wash = cv2.morphologyEx(flat.dark, cv2.MORPH_TOPHAT, WIDEST_RULING) > 1.5 * DARKEST_RULING  # pen over crayon
     lines: Array = ink & (bodies | on_a_wash | ~dilated(middles, BAND_MM))
-    play: Array = lines & dilated(bodies | (layers[Layer.SHOT] + layers[Layer.DASH] > 0.5), 1.5)
+    play: Array = lines & dilated(bodies | (layers[Layer.SHOT] + layers[Layer.DASH] + layers[Layer.ROCK] > 0.5), 1.5)
     return play if 2 * np.count_nonzero(play) > np.count_nonzero(lines) else lines
 
 
@@ -80,9 +80,10 @@ def is_bare(flat: Flat) -> Array:
     return bare
 
 
-def anchor_of(flat: Flat, ink: Array, clear: Array) -> Array:
-    """The ink and the ruling, which every photo shows. The rim of a shadow would lead the next photo astray."""
-    ruling = cv2.min(cv2.morphologyEx(flat.dark, cv2.MORPH_TOPHAT, WIDEST_RULING), DARKEST_RULING)
+def anchor_of(flat: Flat, ink: Array, clear: Array, earlier_dark: Array | None = None) -> Array:
+    """The ink and the ruling, which every photo shows. One photo's grain or shadows would lead the next astray."""
+    in_both = flat.dark if earlier_dark is None else cv2.min(flat.dark, earlier_dark)
+    ruling = cv2.min(cv2.morphologyEx(in_both, cv2.MORPH_TOPHAT, WIDEST_RULING), DARKEST_RULING)
     anchor: Array = cv2.copyTo(flat.dark, dilated(ink, 0.75).view(np.uint8), ruling)
     np.copyto(anchor, 0, where=~clear)
     return anchor
@@ -133,9 +134,7 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
     darkened = (layers[Layer.INK] + layers[Layer.HIDDEN] > 0.3) & (flat.dark > sheet.look_dark + PALE_INK)
     passing = _from_edge_to_edge(new_ink | darkened)
     settled = (dilated(known, 1.0) & ~beside_new) | ~clear | dilated(passing, 2.0)
-    anchor = Anchor(
-        cv2.copyTo(sheet.anchor.dark, settled.view(np.uint8), anchor_of(flat, ink, clear)), sheet.anchor.size_mm
-    )
+    anchor = cv2.copyTo(sheet.anchor.dark, settled.view(np.uint8), anchor_of(flat, ink, clear, sheet.look_dark))
     return replace(
         sheet,
         look=_blended(flat.image, _relit(sheet.look, flat.image, dilated(kept, 1.0) & clear), weight),
@@ -144,6 +143,6 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
         lasting=(known & ~gone) | (sheet.lasting & ~clear) | (added & ~passing),
         seen=sheet.seen | clear,
         newest=added & ~known,
-        anchor=anchor,
+        anchor=Anchor(anchor, sheet.anchor.size_mm),
         latest=flat,
     )

@@ -116,3 +116,19 @@ def test_a_sheet_is_known_by_the_pen_lines_over_its_colouring_in():
     sketch.line((30, 70), (75, 70))
     sketch.read()
     assert sketch.match.sheet.landmarks[4 * 69 : 4 * 71, 4 * 35 : 4 * 70].any(axis=0).mean() > 0.9
+
+
+def test_the_grain_of_one_filtered_photo_is_not_aligned_to():
+    sketch = Sketch()
+    for x in (20, 45, 70):
+        sketch.tank(x, 20)
+        sketch.tank(x, 120, solid=True)
+    sketch.read()
+    sketch.line((45, 23.5), (45, 112))
+    grain = np.random.default_rng(0).integers(190, 256, (350, 250), np.uint8)
+    sketch.picture.paste(
+        ImageChops.multiply(sketch.picture, Image.fromarray(grain).resize(sketch.picture.size).convert("RGB"))
+    )
+    sketch.read()
+    bare_paper = np.s_[4 * 40 : 4 * 100, 4 * 60 : 4 * 90]
+    assert sketch.match.sheet.anchor.dark[bare_paper].mean() < sketch.match.sheet.latest.dark[bare_paper].mean() / 3

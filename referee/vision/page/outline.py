@@ -12,6 +12,7 @@ from referee.vision.page.quads import best_quad, meeting, places_along, profiles
 
 NETWORK_SIDE_PX = 256
 EDGE_SIDE_PX = 1000  # edges are measured on a copy about this long
+GENEROSITY = 12  # the network may give one quarter of a folded sheet a tenth of the chance of another
 BARE_GAP = 0.06  # of the ink's contrast: less is noise
 
 
@@ -89,11 +90,12 @@ def rough_corners(photo: Array) -> Array | None:
     return corners
 
 
-def find_outline(photo: Array, thorough: bool = True) -> SheetOutline:
+def find_outline(photo: Array, thorough: bool = True, generous: bool = False) -> SheetOutline:
+    """A `generous` one goes round whatever has the least look of paper."""
     small = shrunk(photo, EDGE_SIDE_PX)
     colour = LOG_LEVELS[cv2.resize(small, (NETWORK_SIDE_PX,) * 2, interpolation=cv2.INTER_AREA)]
     paper, edge = _paper_and_edge(colour, thorough)
-    quad = best_quad(colour, paper, edge)
+    quad = best_quad(colour, np.minimum(GENEROSITY * paper, 1) if generous else paper, edge)
     if quad is None:
         return SheetOutline(None, paper)
     quad = (quad + 0.5) * small.shape[1::-1] / NETWORK_SIDE_PX - 0.5

@@ -28,6 +28,7 @@ class Prepared:
     straight: Straightened
     photo: Pyramid  # of the straightened pixels
     given_corners_px: Array | None = None
+    given_outline: SheetOutline | None = None  # in place of the one that it would find
 
     def with_corners(self, corners_px: tuple[tuple[float, float], ...] | None) -> "Prepared":
         """As the user gives them: in the photo at full size."""
@@ -38,7 +39,7 @@ class Prepared:
 
     @cached_property
     def _outline(self) -> SheetOutline:
-        return find_outline(self.straight.pixels)
+        return self.given_outline or find_outline(self.straight.pixels)
 
     @property
     def corners_px(self) -> Array | None:
