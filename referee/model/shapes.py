@@ -21,6 +21,7 @@ Colour = tuple[float, float, float]  # the share of red, green and blue light th
 LONGEST_DASH_MM = 25.0  # a stroke up to this long may be a stretched dash, if it lies in a trail
 DOT_MM = 1.5  # a shorter dash is a dot
 SAME_LINE_MM = 0.4
+ON_AN_OLDER_LINE_MM = 20.0  # other ink for so far ahead of a stroke is no crossing line, and no tank
 UNVOUCHED = 0.4  # a confidence: such a mark counts only if the rest of the game calls for it
 OUTSHONE = 0.3  # likewise: a line under this, and under half of its photo's plainest, is a shot about 1 time in 100
 BLACK: Colour = (0.1, 0.1, 0.1)
@@ -90,6 +91,11 @@ class StrokeEnd:
     cut_off: bool = False  # it leaves the photo, or goes under something that lies on the page
     ink_goes_on: bool = False  # ink that no mark explains continues from here, so the line may be longer
     faded_mm: float = 0.0  # how much further it could run unseen, fainter than the photo's noise
+
+    @property
+    def hidden_mm(self) -> float:
+        """As `overrun_mm`. Once it is on an older line, it may bend with that, and leave it too faint to find."""
+        return np.inf if self.overrun_mm > ON_AN_OLDER_LINE_MM else self.overrun_mm
 
 
 @dataclass(frozen=True, eq=False)

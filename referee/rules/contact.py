@@ -121,7 +121,7 @@ def _tail_doubt(stroke: Stroke, short_by_mm: float) -> Doubt | None:
     tail = stroke.ends[1]
     if tail.cut_off:
         return Doubt(Why.OUT_OF_SIGHT)
-    if short_by_mm < tail.overrun_mm:
+    if short_by_mm < tail.hidden_mm:
         return Doubt(Why.OVER_OLDER_INK)
     return Doubt(Why.FADES_OUT) if short_by_mm < tail.faded_mm else None
 

@@ -19,9 +19,9 @@ def is_awaited(damage: Damage, position: Position) -> bool:
 
 
 def came_first(damage: Damage, position: Position, shots: Sequence[Stroke]) -> bool:
-    """Whether it answers an earlier call. A kill that no call has yet named is sooner the work of a new shot there."""
+    """Whether it answers an earlier call. A kill that no call was sure of may be the work of a new shot there."""
     tank = position.tanks[damage.tank]
-    is_news = damage.state == "destroyed" != tank.state
+    is_news = damage.state == "destroyed" and tank.may_be_wrecked_or_not
     return is_awaited(damage, position) and not (is_news and any(s.ink.intersects(tank.circle.area) for s in shots))
 
 

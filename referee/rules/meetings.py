@@ -61,7 +61,7 @@ def _reach_mm(stroke: Stroke, targets: Sequence[Outline]) -> float:
     """Nothing further from the stroke can bear on the call, or be its nearest miss."""
     nearest = min((float(target.area.distance(stroke.rough_line)) for target in targets), default=np.inf)
     tail = stroke.ends[1]
-    return np.inf if tail.cut_off else max(nearest, tail.overrun_mm, tail.faded_mm) + 2 * NEAR_MISS_MM
+    return np.inf if tail.cut_off else max(nearest, tail.hidden_mm, tail.faded_mm) + 2 * NEAR_MISS_MM
 
 
 def meetings_of(

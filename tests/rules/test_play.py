@@ -162,6 +162,13 @@ def test_a_house_rule_changes_the_ruling_and_is_kept_in_the_record():
     assert (record.shots[0].verdict, record.house_rules) == ("destroyed", rules)
 
 
+def test_a_scribble_that_may_answer_an_unsure_kill_or_a_new_hit_does_not_make_that_hit_a_sure_miss():
+    narrow_kill, wide = [open_fires(GRAZE - 0.42)], [filled_fires(WIDE)]
+    record = game(opposed(), narrow_kill, wide, [open_fires(THROUGH), scribble(50, 260)])
+    assert [(shot.verdict, shot.sure) for shot in record.shots[::2]] == [("destroyed", False), ("missed", False)]
+    assert states(record)["F1"] == "destroyed"
+
+
 def test_a_scribble_that_comes_with_a_new_hit_does_not_make_that_hit_a_sure_miss():
     near_miss, wide = [open_fires(HAIRLINE_MISS)], [filled_fires(WIDE)]
     record = game(opposed(), near_miss, wide, [open_fires(THROUGH), scribble(50, 260)])

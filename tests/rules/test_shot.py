@@ -93,6 +93,12 @@ def test_a_tail_that_might_reach_is_unsure(tail):
     assert (called.verdict, called.sure) == ("missed", False)
 
 
+@pytest.mark.parametrize(("overrun_mm", "is_sure"), [(10, True), (30, False)])
+def test_a_tail_that_is_lost_along_an_older_line_may_go_on_beyond_it(overrun_mm, is_sure):
+    called = shot(stroke((50, 33), (50, 180), ends=(StrokeEnd(), StrokeEnd(overrun_mm=overrun_mm))))
+    assert (called.verdict, called.sure) == ("missed", is_sure)
+
+
 def test_a_line_that_is_lost_at_the_edge_of_a_solid_tank_has_probably_touched_it():
     lost, plain = (shot(stroke((50, 33), (50, 256.8), ends=(StrokeEnd(), StrokeEnd(0.5, mm)))) for mm in (6, 0))
     assert (lost.verdict, lost.sure, plain.verdict) == ("disabled", False, "missed")
