@@ -88,13 +88,14 @@ class Scene:
         return self.tanks[owner] if (owner := self.owner(place)) else None
 
 
-def _may_be_its_target(origin: Circle, stroke: Stroke, others: Sequence[Circle]) -> bool:
+def _may_be_its_target(origin: Circle, stroke: Stroke, others: Sequence[Circle], photo: int, ink: Ink) -> bool:
     """Where the first part of a graze is lost, the rest seems to be fired from the rim of the tank that it grazed."""
     start, way = stroke.path_mm[0], way_at_start(stroke)
     if abs((origin.centre_mm - start) @ (way[::-1] * (1, -1))) < GLANCING * origin.diameter_mm:
         return False
-    back = shapely.LineString([start, start - way * IN_LINE_MM])
-    return is_another_pens(stroke, origin) or bool(beside(others, back, 1.0))
+    is_hidden = ink.bare_mm(start[None], start[None] - way * IN_LINE_MM, photo)[0] < IN_LINE_MM / 2
+    back = shapely.LineString([start, start - way * (ONE_MOVE_MM if is_hidden else IN_LINE_MM)])
+    return bool((is_hidden and is_another_pens(stroke, origin)) or beside(others, back, 1.0))
 
 
 def _doubts_of_rival(origin: Origin, rival: Origin | None, scene: Scene) -> Iterator[Doubt]:
@@ -129,7 +130,8 @@ def _doubts_of_origin(origin: Origin, photo: int, scene: Scene) -> Iterator[Doub
             yield Doubt(Why.OTHER_SHOOTER, scene.tanks[comrade])  # the line up to there may be that tank's trail
     others = [journey.place_after(photo).circle for journey in scene.tanks if journey is not shooter]
     is_beside = begins_behind(stroke, circle) and circle.distance_mm(stroke.path_mm[0]) > USUAL_GAP_MM
-    if is_beside or _may_be_its_target(circle, stroke, others) or _goes_on(stroke.reversed(), photo, scene):
+    may_be_its_target = _may_be_its_target(circle, stroke, others, photo, scene.ink)
+    if is_beside or may_be_its_target or _goes_on(stroke.reversed(), photo, scene):
         yield Doubt(Why.FROM_FURTHER_BACK, scene.name_at(origin.place))
 
 

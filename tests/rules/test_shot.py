@@ -25,6 +25,7 @@ from tests.shapes import (
     readings,
     rock,
     scribble,
+    smoke,
     states,
     stroke,
     trail,
@@ -192,6 +193,14 @@ def test_a_stroke_from_a_rim_with_another_tank_in_line_behind_may_be_a_graze(sta
     called = shot(stroke(start, (start[0], 200)), circle(*behind, "filled"))
     assert (called.verdict, called.sure) == ("missed", sure)
     assert (Why.FROM_FURTHER_BACK in whys(called)) is not sure
+
+
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_a_stroke_from_a_rim_may_have_come_a_long_way_under_older_ink(is_hidden):
+    smoking = [smoke(45, y) for y in range(40, 55, 3)] * is_hidden
+    armies = [circle(50, 60), circle(53, 28), circle(150, 260, "filled"), circle(100, 260, "filled")]
+    (called,) = game(armies, [stroke((52.8, 60), (52.8, 200)), *smoking]).shots
+    assert (Why.FROM_FURTHER_BACK in whys(called)) is is_hidden
 
 
 @pytest.mark.parametrize(("stretch", "scale_error", "sure"), [(1.7, 0.25, False), (1.7, 0.01, True), (1.1, 0.25, True)])
