@@ -97,5 +97,7 @@ def with_unexplained(marks: Marks, layers: Layers, new_ink: Array) -> Marks:
         for outline in outlines
         if np.hypot(*np.ptp(outline, axis=0)) >= SHORTEST_PATCH_MM
     )
+    fringes = [blot.area.buffer(2 * BLOT_SPREAD_MM) for blot in marks.blots if blot.kind == "scribble"]
+    unexplained = tuple(patch for patch in unexplained if not shapely.contains(fringes, patch).any())  # a wider loop
     strokes = tuple(_with_ends_checked(stroke, unexplained) for stroke in marks.strokes)
     return replace(marks, strokes=strokes, unexplained=unexplained)

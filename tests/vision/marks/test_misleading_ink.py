@@ -3,8 +3,9 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
+import shapely
 
-from referee.model.shapes import Circle, Marks
+from referee.model.shapes import Blot, Circle, Marks
 from referee.model.warp import Warp
 from referee.vision.ink.layers import Layer
 from referee.vision.marks.bodies import with_edge_doubted
@@ -114,6 +115,13 @@ def test_ink_past_a_strokes_end_and_a_lost_rock_are_unexplained_and_writing_is_n
     marks = with_unexplained(read, Said({Layer.WRITING: word, Layer.ROCK: disc_at(20, 150, 8)}), ink)
     assert [end.ink_goes_on for end in marks.strokes[0].ends] == [False, True]
     assert np.allclose([patch.centroid.coords[0] for patch in marks.unexplained], [(54, 104), (20, 150)], atol=1)
+
+
+def test_a_wider_loop_of_a_scribble_is_not_unexplained_and_a_ring_beside_it_is():
+    read = Marks(blots=(Blot("scribble", shapely.Point(50, 50).buffer(5)),))
+    ink = drawn([(47.5, 42.3), (52.5, 42.3)]) + drawn(ring((62, 50))) > 0.5
+    (patch,) = with_unexplained(read, Said({}), ink).unexplained
+    assert patch.contains(shapely.Point(62, 50))
 
 
 def test_a_stroke_that_steps_aside_is_uncertain_there():
