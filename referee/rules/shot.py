@@ -89,12 +89,13 @@ def fire(firing: Firing, position: Position, setting: Setting) -> Shot:
         if state == tank.state and tank.call and tank.call.confirmed:
             call = tank.call  # missing it again does not reopen that
         position.update(replace(tank, state=state, call=call, decided_by="person", word="unanswered"))
+    is_line_in_doubt = any(doubt.why is not Why.OTHER_SHOOTER for doubt in ruling.doubts)
     for meeting in (m for m in ruling.meetings if m.kind in ("tank", "wreck") and m.target not in overruled):
         tank = position.tanks[meeting.target]
         state, possible = _state_after(tank, effects[0]), frozenset(_state_after(tank, effect) for effect in effects)
         is_near = meeting.kind == "tank" and meeting.contact.distance_mm < NEAR_MISS_MM and not tank.awaits_the_players
         if possible != {tank.state} or is_near or any(hit.tank == tank.id for hit in effects[0].hits):
-            if ruling.doubts and shot.decided_by != "person":  # then nothing is sure of a near miss either
+            if is_line_in_doubt and shot.decided_by != "person":  # then nothing is sure of a near miss either
                 possible |= {"disabled", "destroyed"} if meeting.contact.result != "missed" else set()
             by = "referee" if state != tank.state else tank.decided_by
             word = tank.word if tank.word == "unanswered" else None

@@ -195,6 +195,12 @@ def test_a_stroke_from_a_rim_with_another_tank_in_line_behind_may_be_a_graze(sta
     assert (Why.FROM_FURTHER_BACK in whys(called)) is not sure
 
 
+def test_a_doubt_about_who_fired_leaves_the_tank_behind_the_rock_in_none():
+    record = game(opposed(circle(50, 41), rock(50, 150)), [open_fires()])
+    assert whys(record.shots[0]) == [Why.OTHER_SHOOTER]
+    assert all(tank.sure for tank in record.photos[-1].tanks if tank.style == "filled")
+
+
 @pytest.mark.parametrize("is_hidden", [False, True])
 def test_a_stroke_from_a_rim_may_have_come_a_long_way_under_older_ink(is_hidden):
     smoking = [smoke(45, y) for y in range(40, 55, 3)] * is_hidden

@@ -121,7 +121,7 @@ def test_a_wider_loop_of_a_scribble_is_not_unexplained_and_a_ring_beside_it_is()
     read = Marks(blots=(Blot("scribble", shapely.Point(50, 50).buffer(5)),))
     ink = drawn([(47.5, 42.3), (52.5, 42.3)]) + drawn(ring((62, 50))) > 0.5
     (patch,) = with_unexplained(read, Said({}), ink).unexplained
-    assert patch.contains(shapely.Point(62, 50))
+    assert patch.centroid.dwithin(shapely.Point(62, 50), 1)
 
 
 def test_a_stroke_that_steps_aside_is_uncertain_there():
