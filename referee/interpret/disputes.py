@@ -6,7 +6,8 @@ import numpy as np
 import shapely
 
 from referee.interpret.moves import moving
-from referee.interpret.shots import Scene, firing
+from referee.interpret.scene import Scene
+from referee.interpret.shots import firing
 from referee.interpret.story import Story
 from referee.model.correcting import REACH_MM
 from referee.model.errors import BadRequest

@@ -10,7 +10,7 @@ from referee.interpret.damage import smoking
 from referee.interpret.ink import blot_on
 from referee.interpret.journeys import Journey
 from referee.interpret.places import PLAIN_CIRCLE
-from referee.interpret.shots import Scene
+from referee.interpret.scene import Scene
 from referee.model.doubts import Doubt, Why
 from referee.model.record import TankState
 from referee.model.shapes import Circle, PageView, Stroke

@@ -6,7 +6,7 @@ from statistics import median
 import numpy as np
 
 from referee.interpret.newcomers import is_led_to
-from referee.interpret.shots import Scene
+from referee.interpret.scene import Scene
 from referee.interpret.trails import WHOLE_DASH_MM, Way
 from referee.model.curves import Array, length, unit
 from referee.model.play import Moving

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from referee.interpret.shots import Scene
+from referee.interpret.scene import Scene
 from referee.model.house_rules import HouseRules
 from referee.model.record import ANSWERS, Correction
 from referee.model.shapes import AnyOutline, InkBox, Marks, PageView, Reading, Scale, Stroke, Unseen

@@ -19,7 +19,7 @@ from referee.interpret.paper import may_be_a5, words_on_paper
 from referee.interpret.pieces import with_strokes_whole
 from referee.interpret.places import drawn_places, usual_diameter_mm
 from referee.interpret.questions import doubtful_figures, with_overlooked
-from referee.interpret.shots import Scene
+from referee.interpret.scene import Scene
 from referee.interpret.sizes import with_tank_sizes
 from referee.interpret.steps import Account, account_of
 from referee.interpret.story import Story

@@ -9,8 +9,8 @@ import shapely
 from referee.interpret.armies import Army
 from referee.interpret.ink import long_strokes
 from referee.interpret.places import SURE_CIRCLE, usual_diameter_mm
+from referee.interpret.scene import Scene
 from referee.interpret.scenery import AS_LARGE
-from referee.interpret.shots import Scene
 from referee.interpret.told import Told
 from referee.model.shapes import Circle, InkBox, Marks
 

@@ -10,7 +10,8 @@ from referee.interpret.damage import damage_in
 from referee.interpret.journeys import Journey, Past
 from referee.interpret.moves import moving
 from referee.interpret.places import PLAIN_CIRCLE, may_be_scribbled
-from referee.interpret.shots import BESIDE_MM, Scene, firing, together
+from referee.interpret.scene import BESIDE_MM, Scene
+from referee.interpret.shots import firing, together
 from referee.model.doubts import Doubt, Why
 from referee.model.house_rules import HouseRules
 from referee.model.play import Fielded, Moving, Step

@@ -195,6 +195,14 @@ def test_a_stroke_from_a_rim_with_another_tank_in_line_behind_may_be_a_graze(sta
     assert (Why.FROM_FURTHER_BACK in whys(called)) is not sure
 
 
+@pytest.mark.parametrize(
+    ("mark", "why"), [(stroke((100, 90), (100, 180), fade=0), Why.TWO_LINES), (circle(150, 70), Why.HARD_TO_READ)]
+)
+def test_a_plain_mark_that_the_story_leaves_over_makes_its_photos_shot_unsure(mark, why):
+    (called,) = game(opposed(), [open_fires(), mark]).shots
+    assert (called.verdict, whys(called)) == ("destroyed", [why])
+
+
 def test_a_doubt_about_who_fired_leaves_the_tank_behind_the_rock_in_none():
     record = game(opposed(circle(50, 41), rock(50, 150)), [open_fires()])
     assert whys(record.shots[0]) == [Why.OTHER_SHOOTER]

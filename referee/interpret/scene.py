@@ -1,0 +1,81 @@
+"""The chosen story with its tanks named, and the marks that it leaves over."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+
+from referee.interpret.armies import USUAL_ARMY, Army
+from referee.interpret.ink import Ink
+from referee.interpret.journeys import Journey
+from referee.interpret.places import Place
+from referee.interpret.story import Story
+from referee.interpret.trails import Way
+from referee.model.doubts import Doubt
+from referee.model.house_rules import HouseRules
+from referee.model.shapes import Marks, Reading, Stroke
+
+BESIDE_MM = 1.5  # a circle further than this from a stroke is missed, whatever it is
+CLEAR_OF_ORIGIN_MM = 4.0
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """The chosen story, with its tanks named."""
+
+    story: Story
+    tanks: Mapping[Journey, str]
+    photos: Sequence[Marks]
+    ink: Ink
+    close_ups: Sequence[Reading]
+    tank_mm: float
+    page_doubts: tuple[Doubt, ...]
+    rules: HouseRules
+    rock_ids: Collection[int]  # of those that count
+
+    @cached_property
+    def _owners(self) -> dict[Place | None, Journey]:
+        return {place: journey for journey in self.tanks for place in journey.places}
+
+    @cached_property
+    def began_with(self) -> Counter[Army]:
+        """How many tanks each army had on the map."""
+        return Counter(journey.army for journey in self.tanks if not journey.home.is_late)
+
+    @cached_property
+    def idle_trails(self) -> list[Way]:
+        """Dashes to no circle that the story makes nothing of. A tank may have gone by them after all."""
+        used = {*self.story.shots, *(mark for journey in self.tanks for way in journey.ways for mark in way.marks)}
+        ways = (way for way in self.story.evidence.ways if way.photo and way.cost < 0 and not way.end.drawn)
+        return [way for way in ways if used.isdisjoint(way.marks)]
+
+    @property
+    def may_lack_a_tank(self) -> bool:
+        """Unless the map gave every army its full number, tank-sized ink that is not counted may be one more."""
+        return self.is_uneven or set(self.began_with.values()) != {self.rules.tanks or USUAL_ARMY}
+
+    @property
+    def is_uneven(self) -> bool:
+        """Then even a very pale figure may be a tank."""
+        return len(self.began_with) < 2 or len(set(self.began_with.values())) > 1
+
+    def owner(self, place: Place | None) -> Journey | None:
+        return self._owners.get(place)
+
+    def name_at(self, place: Place | None) -> str | None:
+        return self.tanks[owner] if (owner := self.owner(place)) else None
+
+
+def spare_lines(photo: int, scene: Scene) -> Iterator[Stroke]:
+    """This photo's lines that the story makes nothing of."""
+    dashed = {stroke for journey in scene.tanks for way in journey.ways for stroke in way.strokes}
+    return (line for line in scene.photos[photo].strokes if line not in scene.story.shots and line not in dashed)
+
+
+def past_its_origin(stroke: Stroke) -> shapely.LineString:
+    """Past the place that it was fired from."""
+    clear = min(int(np.searchsorted(stroke.along_mm, CLEAR_OF_ORIGIN_MM)), len(stroke.path_mm) - 2)
+    return shapely.LineString(np.vstack([stroke.path_mm[clear:-1:10], stroke.path_mm[-1]]))

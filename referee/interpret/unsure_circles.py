@@ -1,0 +1,72 @@
+"""The circles on a shot's way that may or may not have held a tank."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import compress
+
+import shapely
+
+from referee.interpret.ink import runs_through
+from referee.interpret.origins import Origin
+from referee.interpret.places import Place
+from referee.interpret.scene import BESIDE_MM, Scene, past_its_origin
+from referee.interpret.trails import WHOLE_DASH_MM, Way
+from referee.model.curves import unit
+from referee.model.doubts import Doubt, Why
+from referee.model.play import UnsureCircle
+from referee.model.shapes import Circle, Stroke
+
+
+def _why_unsure(place: Place, stroke: Stroke, photo: int, scene: Scene, is_dated: bool) -> Why | None:
+    story, owner = scene.story, scene.owner(place)
+    if owner is None:
+        was_seen = place.drawn and (place.photo < photo or not photo)  # a new one may only be this stroke's scribble
+        return Why.UNCOUNTED_CIRCLE if was_seen or story.may_differ_at(place, photo) else None
+    stands = owner.place_after(photo) is place
+    if stands and owner.is_wreck and place is owner.places[-1]:
+        killers = (
+            fired.origin.stroke for fired in story.shots.values() if runs_through(fired.origin.stroke, place.circle)
+        )
+        is_older = bool(photo) or (is_dated and any(killer is not stroke for killer in killers))
+        return (Why.WRECK_OR_NOT if story.may_differ_on_wreck(place) else None) if is_older else Why.SCRIBBLED_OVER
+    if place.wreck_cost is not None and story.may_differ_on_wreck(place):
+        return Why.WRECK_OR_NOT
+    left_undrawn = any(way.start is place and way.photo <= photo and not way.end.drawn for way in owner.ways)
+    is_undated = (not is_dated and owner.ways) or place.circle in scene.photos[photo].undated
+    has_leapt = bool(photo) and any(way.end is place and way.photo == photo and not way.marks for way in owner.ways)
+    is_gone = any(area.contains(place.circle.area.centroid) for area in scene.photos[photo].vanished)
+    if is_undated or left_undrawn or has_leapt or (stands and is_gone) or story.may_differ_at(place, photo):
+        return Why.MAY_BE_ELSEWHERE if stands else Why.MAY_BE_HERE
+    return None
+
+
+def _a_lost_dash_further(way: Way, scene: Scene) -> Circle | None:
+    """Where a tank that was not drawn again stands, if other ink hides one more of its dashes."""
+    if way.end.drawn or not way.dashes or not way.photo:
+        return None
+    tail, tip = way.trail.dashes[-1].path_mm[[0, -1]]
+    ahead = unit(tip - tail) * scene.rules.max_dash_mm
+    is_bare = scene.ink.bare_mm(tip[None], tip[None] + ahead, way.photo)[0] > scene.rules.max_dash_mm - WHOLE_DASH_MM
+    return None if is_bare else replace(way.end.circle, points_mm=way.end.circle.points_mm + ahead)
+
+
+def unsure_circles(origin: Origin, photo: int, scene: Scene, is_dated: bool) -> Iterator[UnsureCircle]:
+    stroke, shooter, onward = origin.stroke, scene.owner(origin.place), past_its_origin(origin.stroke)
+    places = [place for place in scene.story.evidence.places if place.photo <= photo and place is not origin.place]
+    for place in compress(places, shapely.dwithin([place.circle.area for place in places], onward, BESIDE_MM)):
+        is_own = shooter is not None and place in shooter.places
+        if not is_own and (why := _why_unsure(place, stroke, photo, scene, is_dated)):
+            yield UnsureCircle(place.circle, Doubt(why, scene.name_at(place)))
+    for way in scene.idle_trails:
+        owner = scene.owner(way.start)
+        is_there = owner and owner is not shooter and way.photo <= photo and owner.place_after(photo) is way.start
+        if is_there and way.end.circle.area.intersects(onward):
+            yield UnsureCircle(way.end.circle, Doubt(Why.NOT_REDRAWN, scene.name_at(way.start)))
+    for journey, name in scene.tanks.items():
+        arrival = next((way for way in journey.ways if way.end is journey.place_after(photo)), None)
+        further = _a_lost_dash_further(arrival, scene) if arrival and journey is not shooter else None
+        if further and further.area.intersects(onward):
+            yield UnsureCircle(further, Doubt(Why.NOT_REDRAWN, name))
+    for ring in stroke.unmapped * scene.may_lack_a_tank + stroke.ghosts * scene.is_uneven:
+        if ring.area.dwithin(onward, BESIDE_MM):
+            yield UnsureCircle(Circle(-1, ring.points_mm, ring.errors_mm + 0.3), Doubt(Why.UNCOUNTED_CIRCLE))
