@@ -29,22 +29,24 @@ SAME_PEN = 0.5  # of a darkness
 CLEAR_MM = 1.25  # all round a spur. Ruling, a crease or a trail goes on
 PLAINLY_INK, GOES_ON = (0.7, 0.95), (0.7, 1.5)  # the surer the network, the darker the ink beyond that rules it out
 ERROR_PER_MM, MOST_ERROR_MM = 0.4, 0.8  # it may be some other mark after all
+MAY_BE_ANOTHER_MARK = 0.15  # a chance
 OTHER_MARKS = (Layer.SHOT, Layer.DASH, Layer.CROSS, Layer.SMOKE, Layer.SCRIBBLE)
 
 
-def _longest_mm(body: Outline) -> float:
+def _longest_mm(body: Outline, other_chance: float) -> float:
+    """Few round tanks have guns, and many have a dash that touches them."""
     if not isinstance(body, Circle):
         return LONGEST_TIP_MM
-    return LONGEST_HOOK_MM if body.is_round else LONGEST_GUN * body.diameter_mm
+    return LONGEST_HOOK_MM if body.is_round and other_chance > MAY_BE_ANOTHER_MARK else LONGEST_GUN * body.diameter_mm
 
 
-def _spur(ink: Patch, body: Outline, flat: Flat, new_ink: Array) -> BaseGeometry | None:
+def _spur(ink: Patch, body: Outline, flat: Flat, new_ink: Array, other_chance: float) -> BaseGeometry | None:
     """That ink's own area, if it is a spur of this body."""
     dark = float(np.percentile(ink.values(flat.dark), 80))
     if dark <= max(SAME_PEN * float(np.median(darkness_round(body, flat))), 0):
         return None
     contour = Patch(ink.window, ink.mask & (flat.dark[ink.window] >= SAME_PEN * dark)).contour_mm()
-    if not SHORTEST_MM < shapely.distance(body.area, shapely.points(contour)).max() < _longest_mm(body):
+    if not SHORTEST_MM < shapely.distance(body.area, shapely.points(contour)).max() < _longest_mm(body, other_chance):
         return None
     spur = shapely.LineString([*contour, contour[0]]).buffer(0.5 / PX_PER_MM, quad_segs=1)
     around = shapely.get_coordinates(spur.buffer(CLEAR_MM, quad_segs=2).boundary.segmentize(ALONG_MM))
@@ -69,9 +71,9 @@ def with_spurs(marks: Marks, layers: Layers, flat: Flat) -> Marks:
     for body in bodies:
         cv2.fillPoly(loose, as_polyline(body.area.buffer(FRINGE_MM, quad_segs=2).exterior), 0)
     for ink in patches(loose.view(bool), 0.1):
-        if all(ink.values(layers[layer]).mean() < 0.5 for layer in OTHER_MARKS):
+        if (other_chance := max(ink.values(layers[layer]).mean() for layer in OTHER_MARKS)) < 0.5:
             near = beside(bodies, shapely.MultiPoint(ink.contour_mm()), JOINED_MM)
-            if len(near) == 1 and (spur := _spur(ink, near[0], flat, layers[Layer.NEW_INK])):
+            if len(near) == 1 and (spur := _spur(ink, near[0], flat, layers[Layer.NEW_INK], other_chance)):
                 spurs[near[0]].append(spur)
     circles = tuple(_joined(circle, spurs[circle]) for circle in marks.circles)
     return replace(marks, circles=circles, rocks=tuple(_joined(rock, spurs[rock]) for rock in marks.rocks))

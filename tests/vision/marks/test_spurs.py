@@ -26,10 +26,11 @@ def test_a_shot_across_the_tip_of_a_rock_is_blocked():
     assert [shot.verdict for shot in sketch.match.record().shots] == ["blocked"]
 
 
-def test_a_tank_reaches_to_the_end_of_its_gun():
-    sketch = with_armies(sides=4)
+@pytest.mark.parametrize("sides", [4, 48], ids=["square", "round"])
+def test_a_tank_reaches_to_the_end_of_its_gun(sides):
+    sketch = with_armies(sides=sides)
     for x in (20, 45, 70):
-        sketch.line((x + 3.5, 15), (x + 8, 15), width_mm=0.7)
+        sketch.line((x + (3.5 if sides == 4 else 5), 15), (x + 8, 15), width_mm=0.7)
     reaches = sorted(tank.area.bounds[2] for tank in sketch.read().circles if tank.style == "open")
     assert reaches == pytest.approx([28.35, 53.35, 78.35], abs=0.4)
 
