@@ -15,6 +15,7 @@ from referee.vision.ink.segment import Layers, segment
 from referee.vision.marks.bodies import PLAIN_TANK
 from referee.vision.marks.detect import detect_tanks
 from referee.vision.marks.portraits import looked_at
+from referee.vision.page import size
 from referee.vision.page.flatten import Pyramid, flattened
 from referee.vision.page.outline import SheetOutline, find_outline
 from referee.vision.page.prepared import Prepared
@@ -22,6 +23,7 @@ from referee.vision.spread import LEAST_ROW
 
 GLANCE_PX, DARKER = 150, 0.97
 WIDER = 1.2  # in area
+WHOLE_GAME, NARROW = 10, 1.55  # tanks; and a length over a width, which few sheets have
 
 
 def _plain_tanks(layers: Layers, photo: Pyramid, warp: Warp) -> list[Circle]:
@@ -54,16 +56,20 @@ def _are_a_pattern(figures_px: Array, found: shapely.Polygon, photo: Pyramid) ->
 
 
 def with_whole_sheet(prepared: Prepared, warp: Warp, layers: Layers) -> Prepared | None:
-    """The photo with a wider outline, if the one found has no two armies in it, and one stands beyond it."""
-    if _stand_at_both_ends([tank for tank in detect_tanks(layers) if tank.confidence > PLAIN_TANK], warp):
-        return None
+    """The photo with a wider outline, if the one found lacks an army or the ends of both, and they stand beyond it."""
     photo, found = prepared.photo, shapely.Polygon(warp.corners_px)
+    within = [tank for tank in detect_tanks(layers) if tank.confidence > PLAIN_TANK]
+    has_both, ratio = _stand_at_both_ends(within, warp), size.proportions(warp.corners_px, photo.size_px)
+    if has_both and (len(within) >= WHOLE_GAME or max(ratio, 1 / ratio) < NARROW):
+        return None
     for outline, wider in _wider_views(prepared, found):
         layers = segment(flattened(photo, wider, outline.corners_px is not None).image)
         if not _stand_at_both_ends(tanks := _plain_tanks(layers, photo, wider), wider):
             continue
         middles_px = wider.to_px(np.array([tank.centre_mm for tank in tanks]))
         beyond_px = middles_px[~shapely.contains_xy(found, middles_px)]
-        if len(beyond_px) >= LEAST_ROW and not _are_a_pattern(beyond_px, found, photo):
+        # Beside two small armies, more tanks than they have are another game.
+        are_its_own = 2 <= len(beyond_px) <= len(within) if has_both else len(beyond_px) >= LEAST_ROW
+        if are_its_own and not _are_a_pattern(beyond_px, found, photo):
             return replace(prepared, given_outline=outline)
     return None

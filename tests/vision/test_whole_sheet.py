@@ -43,6 +43,13 @@ def test_one_quarter_of_a_folded_sheet_is_not_the_sheet(shades):
     assert len(plain(first_reading(photo).marks.circles)) == 10
 
 
+def test_the_lit_part_of_a_sheet_that_is_folded_lengthwise_is_not_the_sheet():
+    light = np.where(np.arange(210 * PX_PER_MM) < 610, 1, 0.6)[:, None]
+    photo = table_for(sheet := Image.fromarray((np.asarray(a4()) * light).astype(np.uint8)), (150, 130, 140))
+    photo.paste(sheet, (MARGIN_PX, MARGIN_PX))
+    assert len(plain(first_reading(photo).marks.circles)) == 10
+
+
 def test_the_spots_of_a_cloth_round_a_blank_sheet_are_no_armies():
     photo = table_for(sheet := a4(with_armies=False), (200, 215, 235))
     for x in range(60, 1300, 300):
