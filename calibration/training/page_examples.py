@@ -73,6 +73,15 @@ def _written_page(rng: Rng, sheet_mm: tuple[float, float], marks: list[Mark], ex
     return np.asarray(cv2.GaussianBlur(image, (3, 3), 0.6), np.float32)
 
 
+def _folded(rng: Rng, page: Array) -> Array:
+    """Opened out again. Each panel lies at its own slope, so it is lit as if it were another sheet."""
+    counts = pick(rng, [(1, 2), (1, 2), (2, 1), (3, 1), (2, 2), (2, 2), (4, 2)])
+    creases = ((np.arange(1, count) + rng.normal(0, 0.08, count - 1)) / count for count in counts)
+    rows, columns = (np.searchsorted(at * side, np.arange(side)) for at, side in zip(creases, page.shape, strict=False))
+    light = rng.uniform(rng.uniform(0.5, 0.9), 1, counts)
+    return np.asarray(page * (light / light.max())[rows][:, columns, None], np.float32)
+
+
 def _surroundings(rng: Rng, shape: tuple[int, int], paper: Array, extras: Extras) -> Array:
     pale = paper * rng.uniform(0.72, 1.04) * np.exp(rng.normal(0, 0.045, 3))
     top, size = table.tabletop(rng, shape, pale if rng.random() < 0.4 else None), np.array(shape[::-1])
@@ -175,6 +184,8 @@ def page_example(rng: Rng, marks: list[Mark], extras: Extras) -> tuple[Array, Ar
         page = _written_page(rng, sheet_mm, marks, extras) * paper.astype(np.float32)
         if rng.random() < 0.15:
             scene = _with_facing_page(rng, scene, view, page[::-1])
+        elif rng.random() < 0.2:
+            page = _folded(rng, page)
         (scene, covered), corners_px = sheet_on_table(rng, page, PAGE_PX_PER_MM, view, scene), view.corners_px
         for add, chance, scale in (
             (table.with_pen, 0.15, view.px_per_mm),
