@@ -12,14 +12,17 @@ from referee.runtime import networks
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import dilated, mask_of
 from referee.vision.ink.new_ink import named, new_ink_chances, new_patches, was_bare
+from referee.vision.marks.bodies import darkness_round
 from referee.vision.marks.find import find_marks
 from referee.vision.marks.nearby import NEAR_MM, with_nearby
 from referee.vision.marks.observation import Observation
 from referee.vision.marks.rings import unmapped_rings
+from referee.vision.marks.rocks import FAINTEST_LINE
 from referee.vision.marks.spurs import with_spurs
 from referee.vision.marks.unexplained import share_left, vanished_among, with_unexplained
 
 PLAINLY_NEW = 0.6  # a chance
+MOST_OF_A_RIM = 0.85  # squared paper darkens less of it
 
 Measured = tuple[Marks, tuple[InkBox, ...]]
 Measurer = Callable[[Observation], Measured]
@@ -29,6 +32,11 @@ def get_ready() -> None:
     """For a process that has time to spare before its first photo."""
     for name in ("portrait", "gauge", "dash"):
         networks.loaded(name)
+
+
+def _is_outlined(rock: Rock, seen: Observation) -> bool:
+    """However much paler than in the photo before. A rock that is gone is gone from the whole game."""
+    return bool((darkness_round(rock, seen.flat, 0.3) > FAINTEST_LINE).mean() > MOST_OF_A_RIM)
 
 
 def _finished(marks: Marks, seen: Observation, chances: Array, bare: Array) -> Measured:
@@ -44,9 +52,9 @@ def measure_marks(seen: Observation) -> Measured:
     left = partial(share_left, page=seen.flat.image, earlier=seen.gauge.earlier, clear=seen.clear)
     bare = was_bare(seen.flat.dark, seen.earlier_dark) & ~seen.other_ink & ~dilated(~seen.clear, 1.5)
     chances = new_ink_chances(seen.layers, seen.flat, bare, seen.earlier_dark)
-    rocks: dict[BaseGeometry, int] = {rock.area: rock.id for rock in seen.outlines if isinstance(rock, Rock)}
+    rocks: dict[BaseGeometry, Rock] = {rock.area: rock for rock in seen.outlines if isinstance(rock, Rock)}
     vanished = vanished_among([*rocks, *seen.unexplained], tanks := seen.old_tanks, left)
-    gone = tuple(rocks[area] for area in vanished if area in rocks)
+    gone = tuple(rocks[area].id for area in vanished if area in rocks and not _is_outlined(rocks[area], seen))
     marks = find_marks(seen := replace(seen, outlines=tuple(one for one in seen.outlines if one.id not in gone)))
     unmapped = unmapped_rings(seen.layers, seen.other_ink, marks.strokes, seen.outlines + marks.circles + marks.rocks)
     strokes = tuple(replace(with_nearby(stroke, marks.blots, seen), unmapped=unmapped) for stroke in marks.strokes)

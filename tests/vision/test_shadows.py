@@ -69,6 +69,20 @@ def test_rocks_stay_when_a_plain_photo_of_pencil_follows_a_scan():
     assert sketch.read().rocks_gone == ()
 
 
+def test_a_rock_stays_though_it_pales_far_more_than_the_tanks():
+    sketch = Sketch()
+    for x in (20, 45, 70):
+        sketch.tank(x, 20)
+        sketch.tank(x, 120, solid=True)
+    bare = sketch.picture.copy()
+    sketch.line(*ring(70, 70, 12, 9), ink=(0, 0, 0), width_mm=1)
+    assert len(sketch.read().rocks) == 1
+    sketch.picture.paste(bare)
+    sketch.line(*ring(70, 70, 12, 9), ink=PENCIL)
+    sketch.line((45, 23.5), (35, 112))
+    assert sketch.read().rocks_gone == ()
+
+
 def an_arms_rim(width_mm, blur_mm, ink):
     rim = Sketch(paper=(255, 255, 255))
     rim.line((102, 50), (30, 55), (12, 70), (30, 85), (102, 88), ink=ink, width_mm=width_mm)
