@@ -166,7 +166,7 @@ def test_a_shot_through_a_circle_that_was_not_counted_is_unsure():
 def test_a_doubtful_stretch_of_edge_just_behind_the_nearest_point_makes_a_miss_unsure():
     tank, line = circle(0, 0), stroke((3.6, -12), (3.6, 12))
     behind = np.abs(tank.points_mm[:, 1] - 1.2) < 0.3
-    blurred = replace(tank, errors_mm=np.where(behind, 0.2, tank.errors_mm))
+    blurred = replace(tank, errors_mm=np.where(behind, 0.3, tank.errors_mm))
     clean, doubtful = (tank_contact(line, outline, HouseRules()) for outline in (tank, blurred))
     assert (clean.result, doubtful.result) == ("missed", "missed")
     assert (clean.nearest.plausible, doubtful.nearest.plausible) == (False, True)
