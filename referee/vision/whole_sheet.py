@@ -21,7 +21,7 @@ from referee.vision.page.outline import SheetOutline, find_outline
 from referee.vision.page.prepared import Prepared
 from referee.vision.spread import LEAST_ROW
 
-GLANCE_PX, DARKER = 150, 0.97
+GLANCE_PX, DARKER = 150, 0.97  # the photo's length, enough to compare two grounds; and a share of the sheet's level
 WIDER = 1.2  # in area
 WHOLE_GAME, NARROW = 10, 1.55  # tanks; and a length over a width, which few sheets have
 
