@@ -25,7 +25,7 @@ LEAST_UNEXPLAINED = 0.5  # of a tank's diameter: a smaller patch of ink hides no
 FURTHEST_UNSEEN_MM = 150.0
 GAP_MM = 8.0  # in a rock's outline
 FEEBLE = 0.35  # of confidence: a third of such lines are called wrongly, as when a shadow uncovers an older one
-PLAIN_LINE = 0.5  # likewise
+LIKELY_LINE = 0.5  # of confidence: a weaker one that is left over may be ruling or a shadow
 MERGED_MM = 15.0  # lines that cross at under 3 degrees are one for so long
 
 
@@ -67,7 +67,7 @@ def doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
 
 def _doubts_of_leftovers(photo: int, scene: Scene) -> Iterator[Doubt]:
     """Where the story makes nothing of a plain line or tank in its photo, about one shot in four is called wrongly."""
-    if any(line.length_mm > LONGEST_DASH_MM and line.confidence > PLAIN_LINE for line in spare_lines(photo, scene)):
+    if any(line.length_mm > LONGEST_DASH_MM and line.confidence > LIKELY_LINE for line in spare_lines(photo, scene)):
         yield Doubt(Why.TWO_LINES)
     new = (place for place in scene.story.evidence.places if place.photo == photo)
     if any(place.circle.confidence >= PLAIN_CIRCLE and not scene.owner(place) for place in new):

@@ -26,9 +26,8 @@ WIDER = 1.2  # in area
 WHOLE_GAME, NARROW = 10, 1.55  # tanks; and a length over a width, which few sheets have
 
 
-def _plain_tanks(layers: Layers, photo: Pyramid, warp: Warp) -> list[Circle]:
-    likely = [tank for tank in detect_tanks(layers) if tank.confidence > PLAIN_TANK]
-    return [tank for tank in likely if looked_at(tank, photo, warp).confidence > PLAIN_TANK]
+def _plain_tanks(layers: Layers) -> list[Circle]:
+    return [tank for tank in detect_tanks(layers) if tank.confidence > PLAIN_TANK]
 
 
 def _stand_at_both_ends(tanks: list[Circle], warp: Warp) -> bool:
@@ -57,14 +56,14 @@ def _are_a_pattern(figures_px: Array, found: shapely.Polygon, photo: Pyramid) ->
 
 def with_whole_sheet(prepared: Prepared, warp: Warp, layers: Layers) -> Prepared | None:
     """The photo with a wider outline, if the one found lacks an army or the ends of both, and they stand beyond it."""
-    photo, found = prepared.photo, shapely.Polygon(warp.corners_px)
-    within = [tank for tank in detect_tanks(layers) if tank.confidence > PLAIN_TANK]
+    photo, found, within = prepared.photo, shapely.Polygon(warp.corners_px), _plain_tanks(layers)
     has_both, ratio = _stand_at_both_ends(within, warp), size.proportions(warp.corners_px, photo.size_px)
     if has_both and (len(within) >= WHOLE_GAME or max(ratio, 1 / ratio) < NARROW):
         return None
     for outline, wider in _wider_views(prepared, found):
         layers = segment(flattened(photo, wider, outline.corners_px is not None).image)
-        if not _stand_at_both_ends(tanks := _plain_tanks(layers, photo, wider), wider):
+        tanks = [tank for tank in _plain_tanks(layers) if looked_at(tank, photo, wider).confidence > PLAIN_TANK]
+        if not _stand_at_both_ends(tanks, wider):
             continue
         middles_px = wider.to_px(np.array([tank.centre_mm for tank in tanks]))
         beyond_px = middles_px[~shapely.contains_xy(found, middles_px)]
