@@ -1,8 +1,8 @@
-"""Seeded cases: a whole game with a photo a turn, or a firing range of 48 close calls in two photos."""
+"""Seeded cases: a game with a photo a turn, a range of 48 close calls in two photos, or a finished sheet in one."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import cv2
 import numpy as np
@@ -23,7 +23,13 @@ from calibration.simulator.table import tabletop
 from referee.model.curves import Array
 
 STREAM = 7  # training has 1 to 3
-Kind = Literal["game", "range"]
+Kind = Literal["game", "range", "sheet"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+DEVICES = {
+    "game": ["webcam", "webcam", "chat"],
+    "range": ["720p", "webcam", "webcam", "chat"],
+    "sheet": ["webcam", "chat", "chat"],
+}
 THINNEST_HOLE = 4.5  # a tank this many pen widths across still shows paper inside
 
 
@@ -128,16 +134,20 @@ def _range(rng: Rng, pens: tuple[Pen, Pen], manner: Manner) -> list[tuple[Turn, 
 
 def rendered(kind: Kind, seed: int, real_ink_folder: Path | None) -> Case:
     """The real ink is that of writers whom training never sees."""
-    rng, name = np.random.default_rng([STREAM, kind == "range", seed]), list(TRAITS)[seed % len(TRAITS)]
+    rng, name = np.random.default_rng([STREAM, KINDS.index(kind), seed]), list(TRAITS)[seed % len(TRAITS)]
     trait, size_mm = TRAITS[name], A4_MM
     real = real_ink(real_ink_folder if trait.manner.real_share or trait.manner.writing_share else None, True)
     manner, pens = replace(trait.manner, real=real), _pens(rng, trait)
     if kind == "game":
         game = Game(rng, 16, pens=pens, manner=manner)
         turns, size_mm = [(turn, _true_shots(turn, game.rocks)) for turn in game.turns], game.size_mm
+    elif kind == "sheet":
+        game = Game(rng, int(rng.integers(8, 21)), pens=pens, manner=manner)
+        marks = [mark for turn in game.turns for mark in turn.marks] + game.last_touches()
+        turns, size_mm = [(Turn(None, marks, tanks=game.turns[-1].tanks), [])], game.size_mm
     else:
         turns = _range(rng, pens, manner)
-    device = pick(rng, ["webcam", "webcam", "chat"] if kind == "game" else ["720p", "webcam", "webcam", "chat"])
+    device = pick(rng, DEVICES[kind])
     studio, steps = _studio(rng, trait, size_mm, device, real), list[Step]()
     view = camera.random_view(rng, CAMERAS[device], size_mm, 0.92, 0.9) if trait.camera == "low" else None
     for turn, shots in turns:

@@ -1,5 +1,6 @@
 """The referee's account of a case, marked stage by stage against what was drawn."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -131,6 +132,14 @@ class _Marker:
             )
             yield Result("endings right" if is_last else "maps right", is_right, self._number)
 
+    def survivors(self) -> Iterator[Result]:
+        said = Counter(tank.style for tank in self._photo.tanks if tank.state != "destroyed")
+        is_right = said == Counter(side for side, state, _ in self._step.tanks if state != "destroyed")
+        is_sure = all(tank.sure for tank in self._photo.tanks)
+        yield Result("survivors right", is_right, self._number)
+        yield Result("survivors sure", is_right and is_sure, self._number)
+        yield Result("wrong and sure", is_sure and not is_right, self._number)
+
 
 def marked(case: Case, readings: Sequence[Reading], record: Record, seeing: bool = True) -> Iterator[Result]:
     """Without `seeing`, only the rulings are marked, which is far quicker."""
@@ -144,3 +153,4 @@ def marked(case: Case, readings: Sequence[Reading], record: Record, seeing: bool
             yield from marker.seeing() if seeing else ()
             if case.kind == "game":
                 yield from marker.play(number == len(case.steps) - 1)
+            yield from marker.survivors() if case.kind == "sheet" else ()

@@ -49,5 +49,6 @@ TRAITS = {
     "hasty": Trait(Manner(filling="scrawled", hasty_share=0.9)),
     "figures": Trait(Manner(tank_mm=(5, 9), figure=("square", "triangle"), filling="solid")),
     "pictures": Trait(Manner(tank_mm=(8, 11), figure=("picture", "picture"), filling="hatched")),
+    "uneven": Trait(Manner(tank_mm=(9, 13), smaller=0.5)),
     "dots": Trait(Manner(dotted=True, dash_mm=3, gap_mm=(1, 2.5))),
 }

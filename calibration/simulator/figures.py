@@ -12,9 +12,10 @@ from calibration.simulator.chance import Rng, any_angle, log_uniform, pick, wand
 from calibration.simulator.ink import Line, Mark, Pen, drawn
 from referee.model.curves import Array, heading, resampled, rotated, smoothed
 
-Figure = Literal["circle", "stencil", "square", "triangle", "picture"]  # a stencil gives a true circle
-Filling = Literal["solid", "hatched", "scrawled", "heavy"]
-FILLINGS: tuple[Filling, ...] = ("solid", "solid", "hatched", "scrawled", "scrawled", "heavy")
+# A stencil gives a true circle, and a turret is a circle with a gun.
+Figure = Literal["circle", "stencil", "square", "triangle", "picture", "turret", "emblem"]
+Filling = Literal["solid", "hatched", "scrawled", "heavy", "coiled"]
+FILLINGS: tuple[Filling, ...] = ("solid", "solid", "hatched", "scrawled", "scrawled", "heavy", "coiled", "coiled")
 
 
 def _polygon(rng: Rng, corners: Array, sloppiness: float) -> Array:
@@ -51,6 +52,22 @@ def _picture(rng: Rng, size_mm: float, sloppiness: float) -> list[Array]:
     return [*(_polygon(rng, part * size_mm, sloppiness / 2) for part in parts), resampled(barrel * size_mm, 0.25)]
 
 
+def _turret(rng: Rng, size_mm: float, sloppiness: float) -> list[Array]:
+    ring, way = handwriting.loop(rng, size_mm, sloppiness), heading(any_angle(rng))
+    rim_mm = (ring @ way).max()
+    gun = np.outer([pick(rng, [0, 0.8]) * rim_mm, rim_mm + size_mm * rng.uniform(0.25, 0.6)], way)
+    return [ring, handwriting.shaky(rng, gun, 0.04 * sloppiness)]
+
+
+def _emblem(rng: Rng, size_mm: float, sloppiness: float) -> Array:
+    """A star, a heart or a diamond."""
+    star = heading(np.arange(10) * np.pi / 5 - np.pi / 2) * np.resize([1.2, rng.uniform(0.45, 0.7)], (10, 1))
+    lobe = (0.5, -0.35) + 0.5 * heading(np.linspace(-np.pi, 0.6, 9))
+    heart = np.vstack([lobe, (0, 1), lobe[:0:-1] * (-1, 1)])
+    diamond = heading(np.arange(4) * np.pi / 2) * (0.85, 1.2)
+    return _polygon(rng, pick(rng, [star, star, heart, diamond]) * size_mm / 2, sloppiness)
+
+
 def _outlines(rng: Rng, figure: Figure, size_mm: float, sloppiness: float) -> list[Array]:
     if figure == "circle":
         return [handwriting.loop(rng, size_mm, sloppiness)]
@@ -58,6 +75,10 @@ def _outlines(rng: Rng, figure: Figure, size_mm: float, sloppiness: float) -> li
         return [heading(np.linspace(0, 2 * np.pi, 72)) * size_mm / 2 * (1, pick(rng, [1, 1, rng.uniform(0.8, 1)]))]
     if figure == "picture":
         return _picture(rng, max(size_mm, 6), sloppiness)
+    if figure == "turret":
+        return _turret(rng, size_mm, sloppiness)
+    if figure == "emblem":
+        return [_emblem(rng, max(size_mm, 6), sloppiness)]
     sides = 4 if figure == "square" else 3
     corners = heading((np.arange(sides) + 0.5) * 2 * np.pi / sides + np.pi / 2) * size_mm * 0.62
     return [_polygon(rng, corners * (1, pick(rng, [1, rng.uniform(0.7, 1.15)])), sloppiness)]
@@ -73,8 +94,24 @@ def _scrawl(rng: Rng, area: BaseGeometry, size_mm: float) -> list[Array]:
     return [path + size_mm * 0.02 * np.column_stack([wander(rng, len(path), 25) for _ in range(2)])]
 
 
+def _coils(rng: Rng, pen: Pen, outline: Array, size_mm: float) -> list[Array]:
+    """Slanting loops that work inward or drift about, some of them out to the ring or just beyond it."""
+    turns = np.clip(size_mm / pen.width_mm * rng.uniform(0.2, 0.9), 3.5, 16)
+    angles = np.arange(0, 2 * np.pi * turns, 0.25)
+    reach = np.linspace(rng.uniform(0.7, 1.05), rng.uniform(0.15, 0.6), len(angles))
+    reach *= 1 + rng.uniform(0.05, 0.25) * wander(rng, len(angles), 25)
+    drift = np.column_stack([wander(rng, len(angles), 40) for _ in range(2)]) * rng.uniform(0.15, 0.6)
+    loops = rotated(heading(angles) * (1, rng.uniform(0.5, 1)), any_angle(rng))
+    path = loops * reach[:, None] + drift * (1 - reach[:, None])
+    path /= np.maximum(1, np.hypot(*path.T) / rng.uniform(0.9, 1.08))[:, None]
+    edge = np.interp(np.arctan2(*path.T), np.arctan2(*outline.T), np.hypot(*outline.T), period=2 * np.pi)
+    return [(path * edge[:, None])[i : i + 21] for i in range(0, len(path) - 1, 20)]
+
+
 def _strokes(rng: Rng, filling: Filling, outline: Array, pen: Pen, size_mm: float) -> list[Array]:
     area = shapely.MultiPoint(outline).convex_hull
+    if filling == "coiled":
+        return _coils(rng, pen, outline, size_mm)
     if filling == "scrawled":
         return [path for _ in range(pick(rng, [1, 1, 2])) for path in _scrawl(rng, area, size_mm)]
     if filling == "hatched":
@@ -93,9 +130,12 @@ def tank(
     paths = _outlines(rng, figure, size_mm - pen.width_mm, sloppiness)
     closed = pick(rng, [1, 2, 2]) if figure == "picture" else 1
     if filling and figure == "picture":
-        filling = "solid" if filling == "heavy" else filling
+        filling = "solid" if filling in ("heavy", "coiled") else filling
     if filling and filling != "solid":
         paths += _strokes(rng, filling, paths[0], pen, size_mm)
+    if figure == "circle":  # a quick hand makes ovals
+        slant, stretch = any_angle(rng), pick(rng, [1, log_uniform(rng, 1, 1.3)])
+        paths = [rotated(path * (stretch, 1 / stretch), slant) for path in paths]
     angle = pick(rng, [any_angle(rng), *[rng.normal(0, 0.1 * sloppiness)] * 2])
     mark = drawn(rng, "filled" if filling else "open", pen, [at_mm + rotated(path, angle) for path in paths])
     if filling == "solid":
@@ -104,12 +144,12 @@ def tank(
 
 
 def _neat_outline(rng: Rng, size_mm: float) -> Array:
-    """A box, an ellipse or a polygon."""
+    """A box, a wall, an ellipse or a polygon."""
     count = pick(rng, [4, 4, 4, 60, 60, 3, 5, 6, 7, 9])
     angles, radii = (np.arange(count) + 0.5) * 2 * np.pi / count, np.ones(count)
     if 4 < count < 60:
         angles, radii = angles + rng.normal(0, 0.9 / count, count), rng.uniform(0.6, 1.15, count)
-    stretch = log_uniform(rng, 1, 1.8)
+    stretch = log_uniform(rng, 1, max(1.8, min(size_mm / 6, 3)) if count == 4 else 1.8)
     corners = heading(angles) * radii[:, None] * size_mm * 0.6 * (stretch, 1 / stretch)
     path = _polygon(rng, corners, pick(rng, [0, 0, rng.uniform(0, 1)]) * (count < 60))
     return rotated(path, pick(rng, [any_angle(rng), *[rng.integers(2) * np.pi / 2] * 2]))

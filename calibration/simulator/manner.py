@@ -74,6 +74,7 @@ class Manner:
     """The default is tidy. Shares are of the marks of that kind."""
 
     tank_mm: tuple[float, float] = (4.2, 10)
+    smaller: float = 1.0  # one side's tanks are this share of that size
     dash_mm: float = 5.0
     gap_mm: tuple[float, float] = (1.2, 3.4)
     winding: float = 0.05  # the tightest bend of a trail, per mm
@@ -97,15 +98,22 @@ class Manner:
     def _is_lifted(self, rng: Rng, stock: list[Line] | list[Array]) -> bool:
         return bool(stock) and self._now_and_then(rng, self.real_share)
 
+    def _real_ring(self, rng: Rng, at_mm: Array, size_mm: float) -> Line:
+        line = pick(rng, self.real.circles)
+        ring = line.path_mm - line.path_mm.mean(axis=0)
+        ring *= size_mm / (2 * np.hypot(*ring.T).mean() + line.widths_mm[0])
+        return _placed(line, at_mm + rotated(ring, any_angle(rng)))
+
     def tank(self, rng: Rng, pen: Pen, at_mm: Array, size_mm: float, fill: str | None, sloppiness: float) -> Mark:
         if (figure := self.figure[fill is not None]) != "circle" or (fill and self.filling):
             filling = (self.filling or "solid") if fill else None
             return figures.tank(rng, pen, at_mm, size_mm, figure, filling, sloppiness)
-        if fill is None and self._is_lifted(rng, self.real.circles):
-            line = pick(rng, self.real.circles)
-            ring = line.path_mm - line.path_mm.mean(axis=0)
-            ring *= size_mm / (2 * np.hypot(*ring.T).mean() + line.widths_mm[0])
-            return Mark("open", pen, [_placed(line, at_mm + rotated(ring, any_angle(rng)))])
+        if fill in (None, "loops") and self._is_lifted(rng, self.real.circles):
+            lines = [self._real_ring(rng, at_mm, size_mm)]
+            for share in rng.uniform(0.35, 0.85, rng.integers(7, 18)) if fill else ():
+                astray_mm = heading(any_angle(rng)) * rng.uniform(0.3, 0.9) * (1 - share) * size_mm / 2
+                lines.append(self._real_ring(rng, at_mm + astray_mm, share * size_mm))
+            return Mark("filled" if fill else "open", pen, lines)
         if not self._now_and_then(rng, self.odd_share):
             return handwriting.tank(rng, pen, at_mm, size_mm, fill, sloppiness)
         mark = handwriting.tank(rng, pen, np.zeros(2), size_mm, fill, sloppiness * rng.uniform(0.6, 1.4))
@@ -115,7 +123,7 @@ class Manner:
         elif rng.random() < 0.4:  # gone round again
             again = handwriting.loop(rng, (size_mm - pen.width_mm) * rng.uniform(0.85, 1), sloppiness)
             mark.lines += drawn(rng, "open", pen, [again[: int(len(again) * rng.uniform(0.3, 1))]]).lines
-        squash, angle = rng.uniform(0.72, 1), any_angle(rng)
+        squash, angle = rng.uniform(0.62, 1), any_angle(rng)
         lines = [replace(line, path_mm=at_mm + rotated(line.path_mm * (1, squash), angle)) for line in mark.lines]
         return Mark(mark.kind, pen, lines)
 
@@ -177,7 +185,7 @@ class Manner:
 def any_manner(rng: Rng, real: RealInk) -> Manner:
     tank_mm = pick(rng, [log_uniform(rng, 3, 14), log_uniform(rng, 3.4, 10)])
     dash_mm = rng.uniform(2.6, 5) if tank_mm < 5 else rng.uniform(3.8, 6)
-    shapes: list[figures.Figure] = ["square", "triangle", "picture", "stencil", "stencil", "circle"]
+    shapes: list[figures.Figure] = ["square", "triangle", "picture", "turret", "emblem", "stencil", "stencil", "circle"]
     first, second = pick(rng, shapes), pick(rng, shapes)
     return Manner(
         tank_mm=(tank_mm, tank_mm),

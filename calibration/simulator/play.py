@@ -90,11 +90,12 @@ class Game:
             pens = pen, pen if rng.random() < 0.4 else random_pen(rng)
         tank_mm, crosses_out = log_uniform(rng, *self._manner.tank_mm), rng.random() < 0.4
         players = players or {"open": (pens[0], None), "filled": (pens[1], pick(rng, handwriting.FILLS))}
+        small = pick(rng, list(players)) if self._manner.smaller < 1 else None
         self._habits = {
             side: Habits(
                 pen,
                 fill,
-                tank_mm * rng.uniform(0.9, 1.1),
+                tank_mm * rng.uniform(0.9, 1.1) * (self._manner.smaller if side == small else 1),
                 rng.uniform(0.4, 1.45),
                 rng.uniform(*self._manner.gap_mm) + max(0, pen.width_mm - WIDEST_PLAIN_PEN_MM) * 1.3,
                 crosses_out,

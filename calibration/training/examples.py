@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice, product, repeat
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
@@ -30,7 +31,7 @@ from referee.model.curves import Array, heading, rotated
 
 TRAINING_STREAM, VALIDATION_STREAM, UNSEEN_LOOKS_STREAM = 1, 2, 3  # higher ones measure the referee
 PER_ROUND = {"marks": 48, "gauge": 160, "page": 20, "board": 24, "dash": 256, "portrait": 288}
-UNUSUAL_FIGURES: list[figures.Figure] = ["picture", "picture", "stencil", "stencil", "square", "triangle", "circle"]
+UNUSUAL_FIGURES: list[figures.Figure] = [*get_args(figures.Figure), "picture", "stencil", "circle"]
 REAL_SUBJECTS: list[Subject] = ["proposed", "proposed", "letter", "drawn", "drawn", "drawn"]
 Examples = dict[str, tuple[Array, ...]]  # inputs and then answers, channels last
 

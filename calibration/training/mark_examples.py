@@ -35,8 +35,8 @@ def _ink(canvas: Canvas, marks: list[Mark]) -> Array:
     layer = np.zeros(canvas.shape, np.uint8)
     for mark in marks:
         if mark.lines[0].stamp:
-            if cover := canvas.cover(mark.lines[0]):
-                layer[cover[0]] = np.maximum(layer[cover[0]], 255 * np.clip(4 * cover[1] - 0.6, 0, 1))
+            for where, covered in filter(None, map(canvas.cover, mark.lines)):
+                layer[where] = np.maximum(layer[where], 255 * np.clip(4 * covered - 0.6, 0, 1))
             continue
         paths = [np.rint(canvas.to_px(line.path_mm) * 16).astype(np.int32) for line in mark.lines]
         cv2.polylines(

@@ -12,7 +12,7 @@ from calibration.simulator.skirmish import CLOSING_GAP_SHARE
 from referee.model.curves import Array, heading, interpolated, length, resampled, rotated
 
 COMMONEST: list[figures.Figure] = ["stencil", "circle", "picture"]
-FIGURES: list[figures.Figure] = [*COMMONEST * 3, "square", "square", "triangle"]
+FIGURES: list[figures.Figure] = [*COMMONEST * 3, "square", "square", "triangle", "turret", "emblem", "circle"]
 Drawing = tuple[list[Mark], list[Mark]]  # the old marks and the new, about the origin
 
 
