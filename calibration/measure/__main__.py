@@ -23,7 +23,7 @@ OF_CALLS = ("clear shots right", "plain shots sure", "wrong and sure")
 BY_TRAIT: dict[Kind, tuple[str, ...]] = {
     "game": (*OF_CALLS, "moves counted", "false flags", "endings right"),
     "range": OF_CALLS,
-    "sheet": ("survivors right", "survivors sure", "wrong and sure"),
+    "sheet": ("survivors right", "survivors sure", "survivors wrong and sure", *OF_CALLS),
 }
 
 
@@ -46,10 +46,10 @@ def _report(rows: list[Row]) -> str:
     for figure in sorted({result.figure for *_, result in rows}):
         lines.append(f"{figure:36}" + "".join(f"{_count(some, figure):>12}" for some in kinds.values()))
     for kind, figures in BY_TRAIT.items():
-        lines += ["", f"{kind + 's':12}" + "".join(f"{figure:>19}" for figure in figures)] * bool(kinds[kind])
+        lines += ["", f"{kind + 's':12}" + "".join(f"   {figure}" for figure in figures)] * bool(kinds[kind])
         for trait in TRAITS:
             if some := [row for row in kinds[kind] if row[2] == trait]:
-                lines.append(f"{trait:12}" + "".join(f"{_count(some, figure):>19}" for figure in figures))
+                lines.append(f"{trait:12}" + "".join(_count(some, figure).rjust(len(figure) + 3) for figure in figures))
     return "\n".join(lines)
 
 

@@ -144,7 +144,8 @@ def rendered(kind: Kind, seed: int, real_ink_folder: Path | None) -> Case:
     elif kind == "sheet":
         game = Game(rng, int(rng.integers(8, 21)), pens=pens, manner=manner)
         marks = [mark for turn in game.turns for mark in turn.marks] + game.last_touches()
-        turns, size_mm = [(Turn(None, marks, tanks=game.turns[-1].tanks), [])], game.size_mm
+        disputed = [shot for shot in _true_shots(game.turns[-1], game.rocks) if shot.verdict != "destroyed"]
+        turns, size_mm = [(Turn(None, marks, tanks=game.turns[-1].tanks), disputed)], game.size_mm
     else:
         turns = _range(rng, pens, manner)
     device = pick(rng, DEVICES[kind])

@@ -10,8 +10,11 @@ import shapely
 
 from calibration.measure.cases import Case, Step, TrueShot
 from referee.model.curves import Array
+from referee.model.errors import BadRequest
+from referee.model.play import Dispute
 from referee.model.record import Photo, Record, Shot
 from referee.model.shapes import UNVOUCHED, Reading
+from referee.replay import replay
 
 CLEAR_MM, PLAIN_MM = 0.2, 0.3  # margins: a nearer call may be wrong, and a nearer one may be unsure
 RIGHT, CALLS = "clear shots right", "calls right"
@@ -82,9 +85,12 @@ class _Marker:
 
     def _is_right(self, shot: Shot, true: TrueShot) -> bool:
         places = self._places
+        is_its = not self._step.tanks or _is_among(true.shooter_mm, [places.get(shot.shooter or "", np.zeros(2))], 4)
+        if not self._number:  # in a dispute, it is enough that it comes from the right circle
+            is_its |= _is_among(true.path_mm[0], [self._placed(shot.path_mm)[0]], SAME_END_MM)
         return (
             shot.verdict == true.verdict
-            and (not self._step.tanks or _is_among(true.shooter_mm, [places.get(shot.shooter or "", np.zeros(2))], 4))
+            and is_its
             and len(shot.hits) == len(true.hits_mm)
             and all(_is_among(places[hit.tank], true.hits_mm, 4) for hit in shot.hits)
         )
@@ -138,7 +144,19 @@ class _Marker:
         is_sure = all(tank.sure for tank in self._photo.tanks)
         yield Result("survivors right", is_right, self._number)
         yield Result("survivors sure", is_right and is_sure, self._number)
-        yield Result("wrong and sure", is_sure and not is_right, self._number)
+        yield Result("survivors wrong and sure", is_sure and not is_right, self._number)
+
+
+def _disputed(step: Step, reading: Reading, true: TrueShot) -> Photo:
+    """A finished sheet's last shot, pointed at where it is furthest from the others."""
+    lines = [mark.lines[0].path_mm for mark in step.marks if mark.kind == "shot"][:-1]
+    middle = true.path_mm[len(true.path_mm) // 10 : len(true.path_mm) * 7 // 10]
+    clear_mm = shapely.distance(shapely.MultiLineString(lines), shapely.points(middle))
+    x, y = step.view.to_px(middle[[np.argmax(clear_mm)]])[0].tolist()
+    try:
+        return replay([reading], dispute=Dispute(at_px=(x, y))).photos[0]
+    except BadRequest:  # it found no stroke there
+        return replay([reading]).photos[0]
 
 
 def marked(case: Case, readings: Sequence[Reading], record: Record, seeing: bool = True) -> Iterator[Result]:
@@ -147,7 +165,10 @@ def marked(case: Case, readings: Sequence[Reading], record: Record, seeing: bool
     for number, (step, reading, photo) in enumerate(zip(case.steps, readings, record.photos, strict=True)):
         yield Result("photos refused", bool(reading.problem), number)
         marker = _Marker(number, step, reading, photo)
-        yield from marker.calls(overdue)
+        if case.kind != "sheet":
+            yield from marker.calls(overdue)
+        elif step.shots:
+            yield from _Marker(number, step, reading, _disputed(step, reading, step.shots[0])).calls(())
         overdue = overdue + step.shots if reading.problem else []
         if not reading.problem:
             yield from marker.seeing() if seeing else ()

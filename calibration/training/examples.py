@@ -32,7 +32,7 @@ from referee.model.curves import Array, heading, rotated
 TRAINING_STREAM, VALIDATION_STREAM, UNSEEN_LOOKS_STREAM = 1, 2, 3  # higher ones measure the referee
 PER_ROUND = {"marks": 48, "gauge": 160, "page": 20, "board": 24, "dash": 256, "portrait": 288}
 UNUSUAL_FIGURES: list[figures.Figure] = [*get_args(figures.Figure), "picture", "stencil", "circle"]
-REAL_SUBJECTS: list[Subject] = ["proposed", "proposed", "letter", "drawn", "drawn", "drawn"]
+REAL_SUBJECTS: list[Subject] = ["proposed", "proposed", "letter", "letter", "drawn", "drawn", "drawn"]
 Examples = dict[str, tuple[Array, ...]]  # inputs and then answers, channels last
 
 
@@ -189,11 +189,11 @@ def _dash_strips(rng: Rng, extras: Extras) -> Iterator[tuple[Array, Array]]:
 
 def _portraits(rng: Rng, game: Game, extras: Extras) -> Iterator[Example]:
     """Most are of real pages, as they are or drawn on."""
-    makers: list[Callable[[Rng, Extras], Window]] = [_tanks_window, _skirmish_window]
+    makers: list[Callable[[Rng, Extras], Window]] = [_tanks_window, *[_skirmish_window] * 3]
     makers += [_other_window, partial(_open_window, home_row)] * 2
     while True:
         for window in [pick(rng, makers)(rng, extras)] if rng.random() < 0.85 else _game_windows(rng, game, extras, 2):
-            for example in islice(window_portraits(rng, window), 7):
+            for example in islice(window_portraits(rng, window), 10):
                 yield example
                 for subject in rng.permutation(REAL_SUBJECTS)[:3] if extras.real.pages else ():
                     yield next(filter(None, (real_portrait(rng, extras.real, subject) for _ in repeat(0))))

@@ -99,6 +99,15 @@ def _surroundings(rng: Rng, shape: tuple[int, int], paper: Array, extras: Extras
     return top
 
 
+def _ruled_mat(rng: Rng, shape: tuple[int, int], paper: Array) -> Array:
+    """A cutting mat, tiles or a checked cloth. Alone it would pass for squared paper."""
+    ground, period_px = pick(rng, [table.any_colour(rng), paper * rng.uniform(0.6, 1, 3)]), log_uniform(rng, 6, 40)
+    places = rotated(np.indices(shape).reshape(2, -1).T, pick(rng, [any_angle(rng), rng.normal(0, 0.05)]))
+    from_line_px = np.abs(places % period_px - period_px / 2).min(axis=1).reshape(shape)
+    lines = np.clip(rng.uniform(0.6, 1 + period_px / 12) - from_line_px, 0, 1) * rng.uniform(0.15, 0.8)
+    return tinted((1 - lines).astype(np.float32), ground) + tinted(lines.astype(np.float32), table.any_colour(rng))
+
+
 def _with_facing_page(rng: Rng, scene: Array, view: camera.View, page: Array) -> Array:
     """Of an open notebook, with the gutter's shadow or a spiral between the two."""
     side, (width, _) = pick(rng, [-1, 1]), view.sheet_mm
@@ -165,6 +174,7 @@ def page_example(rng: Rng, marks: list[Mark], extras: Extras) -> tuple[Array, Ar
             scene, _ = table.with_clutter(rng, scene, size * rng.uniform(0.15, 0.85, 2), log_uniform(rng, 8, 45))
     else:
         sheet_mm = pick(rng, [A4_MM, A4_MM, LETTER_MM, (210.0, rng.uniform(200, 380))])
+        scene = _ruled_mat(rng, shape, paper) if rng.random() < 0.12 else scene
         if rng.random() < 0.2:  # a corner of some other sheet
             other = rotated(SQUARE * (70, 100), any_angle(rng)) + size / 2 + heading(any_angle(rng)) * size * 0.85
             scene = table.lay_over(scene, table.filled(shape, other), tinted(np.ones_like(covered), paper))

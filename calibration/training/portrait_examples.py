@@ -29,10 +29,10 @@ from referee.vision.page.flatten import Pyramid
 from referee.vision.page.light import PX_PER_MM, levelled
 
 Example = tuple[Array, Array]
-Answer = tuple[float, float]  # that it is a tank, and that it is round
+Answer = tuple[float, float, float]  # that it is a tank, that it is round, and that it is scribbled out
 Figure = tuple[Array, float, Answer]  # its middle and diameter in pixels
 Subject = Literal["proposed", "letter", "drawn"]
-NO_TANK: Answer = (0, UNKNOWN)
+NO_TANK: Answer = (0, UNKNOWN, UNKNOWN)
 LONGEST_SIDES_PX = (1188, 1700)  # of a real page: as A4, and enlarged until its letters are tank-sized
 PLENTY = 30  # a page with more figures is shown no more often: one spiral would outweigh the rest
 LEAST_LETTER_PX = 60
@@ -59,10 +59,13 @@ def window_portraits(rng: Rng, window: Window) -> Iterator[Example]:
             0
         )
         met = [mark for mark in bodies if mark.body.intersects(area.centroid)]
-        is_wreck = any(scribble.intersects(area.centroid) for scribble in scribbles)
-        answer = None if is_wreck or met or window.backdrop else NO_TANK
-        for tank in (mark for mark in met if mark.kind != "rock" and 0.5 < mark.body.area / area.area < 2):
-            answer = 1, UNKNOWN if is_wreck else tank.is_round
+        over = [scribble for scribble in scribbles if scribble.intersects(area.centroid)]
+        answer = None if over or met or window.backdrop else NO_TANK
+        for tank in (mark for mark in met if mark.kind != "rock"):
+            if any(tank.body.contains(scribble.centroid) for scribble in over):
+                answer = 1, UNKNOWN, 1
+            elif 0.5 < tank.body.area / area.area < 2:
+                answer = 1, UNKNOWN if over else tank.is_round, 0
         if answer:
             yield _example(rng, photo, window.to_photo @ (*middle_px, 1), diameter_px * zoom, answer)
 
@@ -76,9 +79,9 @@ def _real_answer(page: RealPage, at: Array, diameter_px: float) -> Answer | None
         return any(diameter_px > least * np.ptp(box, axis=0).max() for box in _boxes_round(at, boxes))
 
     if is_among(page.circles + page.other_circles, 0.6):
-        return 1, 1
+        return 1, 1, 0
     if is_among(page.figures, 0.5):
-        return UNKNOWN, 0
+        return UNKNOWN, 0, UNKNOWN
     return None if is_among(page.circles + page.other_circles + page.unlabelled_circles) else NO_TANK
 
 
@@ -107,12 +110,12 @@ def _line_by(rng: Rng, manner: Manner, pen: Pen, size_mm: float) -> Mark:
     return shot
 
 
-def _drawn_on(rng: Rng, paper: Array, diameter_px: float, real: RealInk) -> tuple[Array, Answer]:
-    """A tank, a dent or a hole in the middle of this real paper."""
+def _drawn_on(rng: Rng, paper: Array, diameter_px: float, real: RealInk) -> tuple[Array, Answer, float]:
+    """A tank, a wreck, a dent or a hole in the middle of this real paper; and how much larger it seems than asked."""
     size_mm, fill = log_uniform(rng, 4, 11), pick(rng, [None, pick(rng, handwriting.FILLS)])
     canvas = Canvas(np.full(2, (1 - len(paper)) / 2 * size_mm / diameter_px), paper.shape[:2], diameter_px / size_mm)
     if (dice := rng.random()) < 0.12:
-        return with_hole(rng, paper, np.full(2, len(paper) / 2), diameter_px / 2, canvas.px_per_mm), NO_TANK
+        return with_hole(rng, paper, np.full(2, len(paper) / 2), diameter_px / 2, canvas.px_per_mm), NO_TANK, 1
     figure, pen = pick(rng, FIGURES), any_pen(rng, size_mm / 4)
     manner = replace(any_manner(rng, real), figure=(figure, figure), filling=pick(rng, [None, *figures.FILLINGS]))
     way, sloppiness = heading(any_angle(rng)), rng.uniform(0.5, 1.6)
@@ -121,18 +124,16 @@ def _drawn_on(rng: Rng, paper: Array, diameter_px: float, real: RealInk) -> tupl
     places = (step * (way * rng.uniform(1.05, 1.7) + rng.normal(0, 0.1, 2)) * size_mm for step in steps)
     tanks = [manner.tank(rng, pen, at, size_mm, None if dice < 0.3 else fill, sloppiness) for at in places]
     if dice < 0.3:
-        return with_dents(rng, paper, canvas, tanks[:1]), NO_TANK
+        return with_dents(rng, paper, canvas, tanks[:1]), NO_TANK, 1
     page = InkedPage(rng, canvas, np.ones_like(paper))
-    page.add(
-        [
-            *tanks,
-            *(
-                _line_by(rng, manner, pick(rng, [pen, any_pen(rng, 1.2)]), size_mm)
-                for _ in range(pick(rng, [0, 0, 1, 3]))
-            ),
-        ]
-    )
-    return paper * camera.blurred(page.image, rng.uniform(0.5, 1.3), 1), (1, tanks[0].is_round)
+    pens, answer, seeming = [pen, any_pen(rng, size_mm / 4)], (1.0, float(tanks[0].is_round), 0.0), 1.0
+    page.add([*tanks, *(_line_by(rng, manner, pick(rng, pens), size_mm) for _ in range(pick(rng, [0, 0, 1, 3])))])
+    if dice > 0.72:
+        page.add([scribble := manner.scribble(rng, pick(rng, pens), np.zeros(2), size_mm)])
+        # The marks network mostly outlines the scribble. Framed by its tank, a wreck would be known by its size alone.
+        widest = 2 * np.percentile(np.hypot(*scribble.points_mm.T), 90) / size_mm
+        answer, seeming = (1, UNKNOWN, 1), float(np.clip(widest, 1, 1.7) ** pick(rng, [1, 1, rng.random()]))
+    return paper * camera.blurred(page.image, rng.uniform(0.5, 1.3), 1), answer, seeming
 
 
 @cache
@@ -168,10 +169,11 @@ def real_portrait(rng: Rng, real: RealInk, subject: Subject) -> Example | None:
         return None
     at, diameter_px, answer = pick(rng, found)
     shrink = min(1.0, log_uniform(rng, 16, 60) / diameter_px)
-    crop = cv2.getRectSubPix(page.pixels, (round(4.8 * diameter_px),) * 2, at.tolist())
+    crop = cv2.getRectSubPix(page.pixels, (round(6 * diameter_px),) * 2, at.tolist())
     scene = cv2.resize(crop, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA) / np.float32(255)
     if is_drawn_on:
-        scene, answer = _drawn_on(rng, scene, diameter_px * shrink, real)
+        scene, answer, seeming = _drawn_on(rng, scene, diameter_px * shrink, real)
+        diameter_px *= seeming
     optics = pick(rng, [camera.random_optics(rng), camera.Optics(0.3, 1, 0.003, rng.uniform(0, 0.5), 90)])
     photo = camera.developed(rng, camera.blurred(scene, optics.blur_px / 2, 1).astype(np.float32), optics)
     return _example(rng, Pyramid(photo), np.full(2, (len(photo) - 1) / 2), diameter_px * shrink, answer)

@@ -9,7 +9,7 @@ import shapely
 from referee.interpret.damage import smoking
 from referee.interpret.ink import blot_on
 from referee.interpret.journeys import Journey
-from referee.interpret.places import PLAIN_CIRCLE
+from referee.interpret.places import PLAIN_CIRCLE, Place
 from referee.interpret.scene import Scene
 from referee.model.doubts import Doubt, Why
 from referee.model.record import TankState
@@ -29,34 +29,34 @@ def page_doubts(page: PageView, circles: list[Circle]) -> tuple[Doubt, ...]:
     return (Doubt(Why.STRETCHED_SHEET),) if along > STRETCHED**2 * across else ()
 
 
-def _goes_clean_through(stroke: Stroke, circle: Circle, scene: Scene) -> bool:
-    centre = shapely.Point(circle.centre_mm)
-    if not stroke.rough_line.intersects(circle.area) or tank_contact(stroke, circle, scene.rules).result != "destroyed":
+def _goes_clean_through(stroke: Stroke, place: Place, scene: Scene) -> bool:
+    is_met = place.drawn and stroke.rough_line.intersects((circle := place.circle).area)
+    if not is_met or tank_contact(stroke, circle, scene.rules).result != "destroyed":
         return False
-    at_mm = stroke.line.project(centre)
+    at_mm = stroke.line.project(shapely.Point(circle.centre_mm))
     if not circle.diameter_mm < at_mm < stroke.length_mm - circle.diameter_mm / 4:
         return False
     before = shapely.LineString(stroke.path_mm[stroke.along_mm <= at_mm])
     return not any(rock.area.dwithin(before, stroke.half_widths_mm.max()) for rock in scene.photos[0].rocks)
 
 
-def unmarked_kills(scene: Scene) -> Iterator[Journey]:
-    """The tanks on a finished sheet that were probably destroyed, though nobody scribbled them out.
+def unmarked_hits(scene: Scene) -> Iterator[tuple[Journey, bool]]:
+    """The tanks on a finished sheet that may be destroyed, though nobody scribbled them out; and if that is likely.
 
-    A tank that moved may just have stopped on an old line. So the line must look like the game's last shot.
+    A tank that moved has more often stopped on an old line, unless the line would end the game or has two on it.
     """
     standing = [journey for journey in scene.tanks if not journey.is_wreck]
     for fired in scene.story.shots.values():
         stroke, shooter = fired.origin.stroke, scene.owner(fired.origin.place)
         enemies = [journey for journey in standing if shooter and journey.army is not shooter.army]
-        struck = [journey for journey in enemies if _goes_clean_through(stroke, journey.places[-1].circle, scene)]
+        struck = [journey for journey in enemies if _goes_clean_through(stroke, journey.places[-1], scene)]
         for enemy in struck:
             may_be_last = shooter in standing and shooter is not None and shooter.places[-1] is fired.origin.place
             others = {place for j in scene.tanks if j.army is enemy.army for place in j.places}
             others -= {journey.places[-1] for journey in struck}
             was_for_another = any(place.circle.area.dwithin(stroke.rough_line, AIMED_MM) for place in others)
             if not enemy.ways or (may_be_last and (not was_for_another or struck == enemies)):
-                yield enemy
+                yield enemy, not enemy.ways or struck == enemies or len(struck) > 1
 
 
 def first_states(scene: Scene) -> dict[Journey, TankState]:

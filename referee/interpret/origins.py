@@ -21,6 +21,7 @@ IN_LINE = 0.985  # the cosine of 10 degrees
 COST_OF_BACKWARDS = 12.0
 COST_OF_PASSING = 4.0  # a stroke that begins behind a tank more likely ended there
 RUN_BACK_MM, COST_OF_RUNNING_BACK = (15.0, 45.0), (2.0, 7.0)  # along a dash or two, and along a whole trail
+COST_OF_AN_OLDER_SHOT = 12.0  # to run back along, in one photo: only a shot from no tank at all is less likely
 COST_OF_NO_TRAIL = 2.0  # to run back along, behind a tank that has not just moved
 CENTRAL = 0.3  # of a diameter from the middle
 COST_OF_NO_EDGE = 1.5  # of a tank that was not drawn, near which a stroke might start anywhere
@@ -99,19 +100,22 @@ def _within_reach(start: Array, places: Sequence[Place], reach_mm: float) -> lis
 
 
 def _from_within(stroke: Stroke, photo: int, places: Sequence[Place]) -> Iterator[Origin]:
-    """A stroke seems to run back through its own tank, and on along a dash or a ruled line; or along a new trail."""
+    """A stroke seems to run back through its own tank, and on along a dash, ruling, a new trail or an old shot."""
     start = stroke.path_mm[0]
-    near = [place for place in _within_reach(start, places, RUN_BACK_MM[bool(photo)]) if place.drawn]
+    near = [place for place in _within_reach(start, places, RUN_BACK_MM[1]) if place.drawn]
     at_start = [place.circle for place in near if place.circle.distance_mm(start) < USUAL_GAP_MM]
     for place in near:
-        circle, first_part = place.circle, stroke.path_mm[stroke.along_mm < RUN_BACK_MM[0 < place.photo == photo]]
+        may_be_far = place.photo == photo if photo else not at_start and not stroke.ends[0].cut_off
+        circle, first_part = place.circle, stroke.path_mm[stroke.along_mm < RUN_BACK_MM[may_be_far]]
         if (apart_mm := np.hypot(*(first_part - circle.centre_mm).T)).min() >= CENTRAL * circle.diameter_mm:
             continue
         is_behind = circle.distance_mm(start) > 0 or begins_behind(stroke, circle)
         if is_behind and all(alike(circle, other) for other in at_start):
             leaves = int(np.flatnonzero(shapely.contains_xy(circle.area, stroke.path_mm))[-1])
             if stroke.length_mm - stroke.along_mm[leaves] > LONGEST_DASH_MM:
+                back_mm = stroke.along_mm[(apart_mm < CENTRAL * circle.diameter_mm).argmax()]
                 cost = float(np.interp(stroke.along_mm[apart_mm.argmin()], RUN_BACK_MM, COST_OF_RUNNING_BACK))
+                cost = cost if photo or back_mm < RUN_BACK_MM[0] else COST_OF_AN_OLDER_SHOT
                 cost += COST_OF_ANOTHER_PEN * is_another_pens(stroke, circle)
                 is_adrift = not at_start and circle.distance_mm(start) > STANDARD_ORIGIN_MM
                 cost += COST_OF_NO_TRAIL * (is_adrift and place.photo < photo)

@@ -25,13 +25,14 @@ COST_OF_NO_CIRCLE = 5.5  # at a new trail's end; two dashes outweigh it
 COST_OF_AN_UNSEEN_CIRCLE = 7.0  # in the first photo, whose many scraps of ink make loose ends
 COST_OF_STAYING_CROSSED = {"open": 3.5, "filled": 0.7}  # on a filled circle, a cross is too easily imagined
 SMOKE_MM, COST_OF_LEAVING_SMOKE = 3.0, 1.5
-# For and against a wreck, on a sheet with no history. A scribble often passes for a large filled tank.
-ODDS_OF_A_WRECK, ODDS_OF_SCRIBBLE, ODDS_OF_STROKE = -4.0, 8.0, 2.0
-COST_OF_A_CROSSED_WRECK = -2.5  # a trail that leaves it says more: then it is an old place that a stroke crossed
-LARGE_TANK, ODDS_PER_SIZE, MOST_FOR_SIZE = 1.06, 22.0, 7.0
-ODDS_AGAINST_OPEN, PLAINLY_EMPTY = 2.0, 0.7
-PLAINLY_FILLED, PLAINLY_LARGER = 0.85, 4.0  # a chance, and odds: so solid a disc is no scribble unless so large
-COST_OF_A_TIGHT_SCRIBBLE = 6.0  # less than that of a solid disc at the end of an open tank's trail
+# For a wreck, on a sheet with no history: from a logistic fit to the tanks of rendered finished sheets.
+ODDS_OF_A_WRECK, ODDS_OF_SCRIBBLE, ODDS_OF_STROKE, ODDS_PER_LOOKS, ODDS_PER_SPREAD = -2.8, 6.0, 2.7, 0.7, 1.6
+LEAST_SPREAD, TELLING_SPREADS = 0.03, (-2, 5)  # of the tanks' log sizes; further from the usual, size says no more
+MAY_BE_SCRIBBLED = -2.0  # in log-odds
+NO_WRECK = 8.0  # a cost: a dearer wreck is not tried
+# A trail that leaves an X says more, and so do scribbles: those who scribble on wrecks cross out only what they leave.
+COST_OF_A_CROSSED_WRECK = -2.5, 2.5  # without scribbles on the sheet, and with
+COST_OF_A_LATER_SCRIBBLE = -4.0  # of a tank staying where a later photo shows one
 COMRADES_MM = 12.0  # a stroke that starts this near was fired past it, or over a circle that was left
 
 
@@ -73,32 +74,33 @@ def usual_diameter_mm(circles: Sequence[Circle]) -> float:
     return float(np.median([c.diameter_mm for c in circles if c.confidence >= SURE_CIRCLE] or [USUAL_TANK_MM]))
 
 
-def _wreck_cost(circle: Circle, marks: Marks, usual_mm: float) -> float | None:
-    scribble = blot_on(circle, marks.blots, "scribble")
-    if not scribble and is_crossed_as_a_kill(circle, marks.blots, long_strokes(marks)):
-        return COST_OF_A_CROSSED_WRECK
-    size = min((circle.diameter_mm / usual_mm - LARGE_TANK) * ODDS_PER_SIZE, MOST_FOR_SIZE)
-    is_a_ring = not scribble and circle.style == "open"
-    if is_a_ring and (circle.style_confidence > PLAINLY_EMPTY or (size := size - ODDS_AGAINST_OPEN) < 0):
+def _spreads_larger(circle: Circle, circles: Sequence[Circle]) -> float:
+    """Than this sheet's tanks. Size says much where they are all alike, and little where they are not."""
+    sizes_mm = [one.diameter_mm for one in circles if one.confidence >= SURE_CIRCLE and one.wreck_odds < 0]
+    low, usual, high = np.percentile(np.log(sizes_mm or [circle.diameter_mm]), [25, 50, 75])
+    spread = np.hypot((high - low) / 1.35, LEAST_SPREAD)
+    return float(np.clip((np.log(circle.diameter_mm) - usual) / spread, *TELLING_SPREADS))
+
+
+def _wreck_cost(circle: Circle, marks: Marks) -> float | None:
+    scribble, strokes = blot_on(circle, marks.blots, "scribble"), long_strokes(marks)
+    if not scribble and not strokes:
         return None
-    is_shot = any(runs_through(stroke, circle, COMRADES_MM) for stroke in long_strokes(marks))
-    if scribble:
-        return -(ODDS_OF_A_WRECK + ODDS_OF_SCRIBBLE * scribble.confidence + ODDS_OF_STROKE * is_shot + max(size, 0))
-    if circle.style_confidence > PLAINLY_FILLED and size < PLAINLY_LARGER:
-        return COST_OF_A_TIGHT_SCRIBBLE if is_shot else None
-    if long_strokes(marks) and (is_shot or size > 0):
-        return -(ODDS_OF_A_WRECK + max(size, -2) + ODDS_OF_STROKE * (1 if is_shot else -1))
-    return None
+    looks = ODDS_PER_LOOKS * circle.wreck_odds
+    odds = ODDS_OF_A_WRECK + (max(looks, 0) + ODDS_OF_SCRIBBLE * scribble.confidence if scribble else looks)
+    odds += ODDS_PER_SPREAD * _spreads_larger(circle, marks.circles)
+    odds += ODDS_OF_STROKE * any(runs_through(stroke, circle, COMRADES_MM) for stroke in strokes)
+    if is_crossed_as_a_kill(circle, marks.blots, strokes):
+        return min(-odds, COST_OF_A_CROSSED_WRECK[any(blot.kind == "scribble" for blot in marks.blots)])
+    return -odds if -odds < NO_WRECK else None
 
 
 def may_be_scribbled(circle: Circle, marks: Marks) -> bool:
     """Whether there is ink on it, or in it, that could be a scribble."""
-    has_ink_inside = circle.style == "open" and circle.style_confidence < PLAINLY_EMPTY
-    return has_ink_inside or any(blot.area.intersects(circle.area) for blot in marks.blots)
+    return circle.wreck_odds > MAY_BE_SCRIBBLED or any(blot.area.intersects(circle.area) for blot in marks.blots)
 
 
 def _first_places(marks: Marks) -> Iterator[Place]:
-    usual_mm = usual_diameter_mm(marks.circles)
     for circle in marks.circles:
         cost, staying = COST_PER_CONFIDENCE * (SURE_CIRCLE - circle.confidence), 0.0
         if blot_on(circle, marks.blots, "cross"):
@@ -106,7 +108,7 @@ def _first_places(marks: Marks) -> Iterator[Place]:
             cost = max(cost, 1 - staying) if circle.style == "open" else cost  # its trail may just be lost
         if any(blot.kind == "smoke" and blot.area.dwithin(circle.area, SMOKE_MM) for blot in marks.blots):
             staying -= COST_OF_LEAVING_SMOKE
-        yield Place(circle, 0, cost, staying, _wreck_cost(circle, marks, usual_mm))
+        yield Place(circle, 0, cost, staying, _wreck_cost(circle, marks))
 
 
 def fate_after(fate: Fate, circle: Circle, photo: int, photos: Sequence[Marks]) -> Fate:
@@ -115,7 +117,7 @@ def fate_after(fate: Fate, circle: Circle, photo: int, photos: Sequence[Marks]) 
     if not photo or fate.scribbled_in is not None:
         return fate
     if scribble := blot_on(circle, blots, "scribble"):
-        return Fate(fate.staying_cost - ODDS_OF_SCRIBBLE / 2 * scribble.confidence, photo, fate.crossed_in)
+        return Fate(fate.staying_cost + COST_OF_A_LATER_SCRIBBLE * scribble.confidence, photo, fate.crossed_in)
     if fate.staying_cost <= 0 and blot_on(circle, blots, "cross"):
         recent = (stroke for marks in photos[photo - 1 : photo + 1] for stroke in marks.strokes)
         if not is_crossed_as_a_kill(circle, blots, recent):
@@ -146,9 +148,8 @@ def unseen_shooters(photo: int, photos: Sequence[Marks], places: Sequence[Place]
 def undrawn_place(centre_mm: Array, diameter_mm: float, photo: int, photos: Sequence[Marks]) -> Place:
     """At a trail's loose end; or under the scribble there, if the tank was drawn and destroyed between photos."""
     circle = ring(centre_mm, diameter_mm)
-    for blot in photos[photo].blots:
-        if blot.kind == "scribble" and blot.area.intersects(circle.area):
-            circle = ring(blot.centre_mm, diameter_mm)
+    over = [blot for blot in photos[photo].blots if blot.kind == "scribble" and blot.area.intersects(circle.area)]
+    circle = ring(over[-1].centre_mm, diameter_mm) if over else circle
     cost = COST_OF_NO_CIRCLE if photo else COST_OF_AN_UNSEEN_CIRCLE
-    wreck_cost = None if photo else _wreck_cost(circle, photos[0], diameter_mm)
+    wreck_cost = _wreck_cost(circle, photos[0]) if over and not photo else None
     return Place(circle, photo, cost, 0.0, wreck_cost, drawn=False)

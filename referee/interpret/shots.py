@@ -6,9 +6,16 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from referee.interpret.ink import Ink, runs_through
+from referee.interpret.ink import Ink, blot_on, runs_through
 from referee.interpret.line_doubts import doubts_of_ink, doubts_of_sight, goes_on_unclaimed
-from referee.interpret.origins import USUAL_GAP_MM, Origin, begins_behind, is_another_pens, way_at_start
+from referee.interpret.origins import (
+    COST_OF_AN_OLDER_SHOT,
+    USUAL_GAP_MM,
+    Origin,
+    begins_behind,
+    is_another_pens,
+    way_at_start,
+)
 from referee.interpret.scene import Scene
 from referee.interpret.trails import WHOLE_DASH_MM
 from referee.interpret.unsure_circles import unsure_circles
@@ -30,6 +37,13 @@ def _may_be_its_target(origin: Circle, stroke: Stroke, others: Sequence[Circle],
     is_hidden = ink.bare_mm(start[None], start[None] - way * IN_LINE_MM, photo)[0] < IN_LINE_MM / 2
     back = shapely.LineString([start, start - way * (ONE_MOVE_MM if is_hidden else IN_LINE_MM)])
     return bool((is_hidden and is_another_pens(stroke, origin)) or beside(others, back, 1.0))
+
+
+def _is_buried(origin: Circle, own: Stroke, photo: int, scene: Scene) -> bool:
+    """A tank that is scribbled out in the photo of its own shot, and that no other has hit, may be its victim."""
+    recent = (fired.origin.stroke for fired in scene.story.shots.values() if 0 <= photo - fired.photo <= 1)
+    hits = (stroke is not own and runs_through(stroke, origin) for stroke in recent)
+    return bool(blot_on(origin, scene.photos[photo].blots, "scribble")) and not any(hits)
 
 
 def _doubts_of_rival(origin: Origin, rival: Origin | None, scene: Scene) -> Iterator[Doubt]:
@@ -65,7 +79,12 @@ def _doubts_of_origin(origin: Origin, photo: int, scene: Scene) -> Iterator[Doub
     others = [journey.place_after(photo).circle for journey in scene.tanks if journey is not shooter]
     is_beside = begins_behind(stroke, circle) and circle.distance_mm(stroke.path_mm[0]) > USUAL_GAP_MM
     may_be_its_target = _may_be_its_target(circle, stroke, others, photo, scene.ink)
-    if is_beside or may_be_its_target or goes_on_unclaimed(stroke.reversed(), photo, scene):
+    is_hidden = (
+        _is_buried(circle, stroke, photo, scene)
+        if photo
+        else origin.cost >= COST_OF_AN_OLDER_SHOT and not origin.gap_mm
+    )
+    if is_beside or is_hidden or may_be_its_target or goes_on_unclaimed(stroke.reversed(), photo, scene):
         yield Doubt(Why.FROM_FURTHER_BACK, scene.name_at(origin.place))
 
 

@@ -37,9 +37,12 @@ def quiet_highs() -> highspy.Highs:
 
 
 class Puzzle:
-    """`objections` names the conditions that a set of choices breaks, among those too many to list beforehand."""
+    """`objections` names conditions that are too many to list beforehand, given how much of each choice is taken.
 
-    def __init__(self, objections: Callable[[Chosen], Iterator[Condition]]) -> None:
+    It must name one that is broken whenever whole choices break any.
+    """
+
+    def __init__(self, objections: Callable[[dict[int, float]], Iterator[Condition]]) -> None:
         self._objections = objections
         self._costs: list[float] = []
         self._bounds: list[float] = []
@@ -102,13 +105,13 @@ class Puzzle:
         if not (relaxed := self._by_fractions(most_cost)):
             return None
         cost, values = relaxed
-        partly = np.flatnonzero((np.abs(values - np.rint(values)) > 1e-6) & np.equal(self._bounds, 1))
-        if not len(partly):
-            chosen = frozenset(np.flatnonzero(values > 0.5).tolist())
-            if not (objections := list(self._objections(chosen))):
-                return cost, chosen
+        taken = {int(choice): float(values[choice]) for choice in np.flatnonzero(values > 1e-6)}
+        if objections := list(self._objections(taken)):
             self._add(objections)
             return self._searched(most_cost, any_will_do)
+        partly = np.flatnonzero((np.abs(values - np.rint(values)) > 1e-6) & np.equal(self._bounds, 1))
+        if not len(partly):
+            return cost, frozenset(choice for choice in taken if taken[choice] > 0.5)
         best, choice = None, int(partly[values[partly].argmax()])
         for value in (1.0, 0.0):
             with self._fixed([choice], value):

@@ -66,9 +66,11 @@ def _has_spare_marks(photo: int, scene: Scene, has_play: bool) -> bool:
 def _fielded(journeys: Sequence[Journey], scene: Scene, is_finished: bool) -> Iterator[Fielded]:
     states = first_sheet.first_states(scene)
     doubts = {} if scene.story.evidence.past.photos else first_sheet.tank_doubts(scene)
-    for journey in first_sheet.unmarked_kills(scene) if is_finished else ():
+    for journey, is_likely in first_sheet.unmarked_hits(scene) if is_finished else ():
         why = Why.WRECK_OR_NOT if may_be_scribbled(journey.places[-1].circle, scene.photos[0]) else Why.UNMARKED_HIT
-        states[journey], doubts[journey] = "destroyed", [Doubt(why, scene.tanks[journey])]
+        doubts[journey] = [Doubt(why, scene.tanks[journey])]
+        if is_likely and states[journey] == "alive":  # smoke says that the players took it for a graze
+            states[journey] = "destroyed"
     began_with = scene.began_with
     for journey in journeys:
         name, place, own = scene.tanks[journey], journey.place_after(0), tuple(doubts.get(journey, ()))

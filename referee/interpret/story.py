@@ -4,15 +4,18 @@ Each tank begins at one place and ends at one; no place or dash serves two; armi
 a tank stands; sides mostly take turns. So a later photo can mend the reading of an earlier one.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
 from referee.interpret.armies import USUAL_ARMY, Army, costs_of_looks
+from referee.interpret.ink import runs_through
 from referee.interpret.journeys import Fired, Journey, Past
 from referee.interpret.origins import Origin, cost_of_no_shot
-from referee.interpret.places import Fates, Place
+from referee.interpret.places import ODDS_OF_STROKE, Fates, Place
+from referee.interpret.rings import rings_among
 from referee.interpret.solver import Chosen, Condition, Puzzle
 from referee.interpret.trails import Way
 from referee.model.house_rules import HouseRules
@@ -53,6 +56,7 @@ class Story:
         self.evidence, self._rules, self._puzzle = evidence, rules, Puzzle(self._circular)
         self._homes: dict[int, tuple[Place, Army]] = {}
         self._ways: dict[int, Way] = {}
+        self._movers: dict[int, Army] = {}  # by each way's choice
         self._fired: dict[int, tuple[Stroke, Fired]] = {}
         self._arrivals, self._leavings = (defaultdict[tuple[Place, Army], list[int]](list) for _ in range(2))
         self._stays, self._wrecks = (dict[tuple[Place, Army], int]() for _ in range(2))
@@ -89,6 +93,7 @@ class Story:
                 self._ways[
                     choice := self._puzzle.choice(cost + COST_OF_MOVING_ON * (0 < way.start.photo == way.photo))
                 ] = way
+                self._movers[choice] = army
                 self._arrivals[way.end, army].append(choice)
                 self._leavings[way.start, army].append(choice)
                 self._acts[way.photo, army].setdefault(way.end, []).append(choice)
@@ -112,10 +117,17 @@ class Story:
                     self._arrivals[key].append(home)
                     self._acts[place.photo, army].setdefault(place, []).append(home)
                 self._stays[key] = puzzle.choice(evidence.fates[place].staying_cost)
-                if place.wreck_cost is not None and not settled:  # a scribble hides how a tank looked
-                    self._wrecks[key] = puzzle.choice(place.wreck_cost - looks)
+                if place.wreck_cost is not None and not settled:
+                    self._wrecks[key] = puzzle.choice(self._cost_of_wreck(place, army, place.wreck_cost))
                 puzzle.require(self._arrivals[key], self._there(place, [army], -1), 0, 0)
             puzzle.require((choice for army in evidence.armies for choice in self._arrivals[place, army]), most=1)
+
+    def _cost_of_wreck(self, place: Place, army: Army, cost: float) -> float:
+        """A scribble hides how a tank looked, but it only adds ink."""
+        is_empty = place.circle.style == "open" and cost > 0
+        hidden = 0 if is_empty and army.side.style == "filled" else self._looks[place, army]
+        is_disputed = self.evidence.latest is not None and runs_through(self.evidence.latest, place.circle)
+        return cost - hidden + ODDS_OF_STROKE * is_disputed  # people dispute a shot before they scribble
 
     def _add_settled(self, journey: Journey) -> list[int]:
         """Its story begins where it now stands."""
@@ -207,19 +219,20 @@ class Story:
                 twice = puzzle.choice(COST_OF_TWO_SHOTS_RUNNING, len(self._fired))
                 puzzle.require([choice for photo in pair for choice in shots[photo][army]], [*between, twice], most=1)
 
-    def _circular(self, chosen: Chosen) -> Iterator[Condition]:
-        """Ways that go round in a ring explain their circles with no tank at all."""
-        onward = {self._ways[choice].start: self._ways[choice].end for choice in sorted(chosen & self._ways.keys())}
-        for journey in self.journeys_in(chosen):
-            for place in journey.places:
-                onward.pop(place, None)
-        while onward:
-            place, ring = next(iter(onward)), set[Place]()
-            while place in onward:
-                ring.add(place)
-                place = onward.pop(place)
-            within = [choice for choice, way in self._ways.items() if way.start in ring and way.end in ring]
-            yield within, (), 0, len(ring) - 1
+    def _circular(self, taken: Mapping[int, float]) -> Iterator[Condition]:
+        """Ways that go round in a ring, or to and fro by halves, explain their circles with no tank at all.
+
+        So a tank that comes to any of a ring's places must have begun in the ring, or come from outside it.
+        """
+        for army in self.evidence.armies:
+            own = (self._ways[choice] for choice in taken if self._movers.get(choice) is army)
+            for ring in rings_among([(way.start, way.end) for way in own if way.start.photo == way.end.photo]):
+                arrivals = [self._arrivals[place, army] for place in ring]
+                entries = [c for c in chain(*arrivals) if c not in self._ways or self._ways[c].start not in ring]
+                busiest = max(arrivals, key=lambda choices: sum(taken.get(choice, 0) for choice in choices))
+                added, subtracted = sorted({*entries} - {*busiest}), sorted({*busiest} - {*entries})
+                if sum(taken.get(c, 0) for c in subtracted) - sum(taken.get(c, 0) for c in added) > 0.05:
+                    yield added, subtracted, 0, math.inf
 
     def journeys_in(self, chosen: Chosen) -> list[Journey]:
         onward = {self._ways[choice].start: self._ways[choice] for choice in chosen & self._ways.keys()}

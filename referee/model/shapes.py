@@ -82,6 +82,7 @@ class Circle(Outline):
     confidence: float = 1.0  # that it could be a tank at all
     style_confidence: float = 0.5
     is_round: bool = True  # rather than a square, a triangle or a little picture
+    wreck_odds: float = -4.0  # in log-odds, that it is scribbled out, by its own looks on a first photo
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,7 @@ def random_puzzle(seed):
         return added.tolist(), subtracted.tolist(), -np.inf if rng.random() < 0.7 else 0, 1
 
     costs, listed, unlisted = rng.uniform(-6, 1, COUNT), [condition() for _ in range(6)], [condition(), condition()]
-    puzzle = Puzzle(lambda chosen: (one for one in unlisted if not meets(chosen, one)))
+    puzzle = Puzzle(lambda taken: (one for one in unlisted if not meets(taken, one)))
     for cost in costs:
         puzzle.choice(cost)
     for one in listed:
@@ -38,7 +38,8 @@ def random_puzzle(seed):
 
 def meets(chosen, condition):
     added, subtracted, least, most = condition
-    return least <= len(chosen & set(added)) - len(chosen & set(subtracted)) <= most
+    taken = chosen if isinstance(chosen, dict) else dict.fromkeys(chosen, 1)
+    return least <= round(sum(taken.get(c, 0) for c in added) - sum(taken.get(c, 0) for c in subtracted), 4) <= most
 
 
 @pytest.mark.parametrize("seed", range(30))

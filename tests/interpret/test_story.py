@@ -322,6 +322,11 @@ def test_a_miss_is_not_sure_if_the_players_then_scribble_on_its_line():
     assert whys(shot) == [Why.UNEXPLAINED_INK]
 
 
+def test_a_shooter_that_is_scribbled_out_in_the_photo_of_its_shot_may_be_the_victim_of_one_behind_it():
+    (shot,) = game(opposed(), [open_fires(WIDE), scribble(50, 30)]).shots
+    assert Why.FROM_FURTHER_BACK in whys(shot)
+
+
 def test_a_shot_in_the_middle_of_a_move_may_be_another_tanks():
     (shot,) = game(opposed(), [*trail(50, 30), stroke((53, 59), (150, 160)), *trail(50, 59)]).shots
     assert whys(shot) == [Why.NO_SHOOTER]
@@ -386,3 +391,32 @@ def test_pieces_that_go_on_from_a_circle_just_drawn_may_be_a_shot_that_skipped_a
     onward = trail(*arrived.centre_mm, (10.2, 4.6, 4, 3.2), gap=1.0, way=(0.8, 0.6), redrawn=False)
     assert flags(game(opposed(), [*moved, *onward])) == []
     assert "long_dash" in flags(game(opposed(), trail(50, 30, (10.2, 4.6, 4, 3.2), redrawn=False)))
+
+
+def test_a_circle_that_looks_scribbled_is_a_wreck_and_one_that_plainly_is_not_stays_a_tank():
+    def state_of(wreck_odds):
+        *others, target, last = opposed()
+        page = [*others, replace(target, wreck_odds=wreck_odds), last, open_fires(WIDE)]
+        return [(tank.state, tank.sure) for tank in game(page).photos[0].tanks if tank.id == "F1"]
+
+    assert [state_of(odds) for odds in (8, 2, -8)] == [[("destroyed", True)], [("alive", False)], [("alive", True)]]
+
+
+def test_the_larger_sides_tanks_are_no_wrecks_for_their_size():
+    small = [circle(x, 30) for x in (30, 60, 90, 120, 150, 180)]
+    large = [resized(circle(x, 260, "filled"), 2) for x in (30, 70, 110, 150, 190)]
+    (photo,) = game([*small[:5], *large, stroke((30, 33), (50, 280))]).photos
+    assert {(tank.state, tank.sure) for tank in photo.tanks} == {("alive", True)}
+
+
+def test_a_tank_that_moved_onto_a_line_is_likelier_alive_unless_that_ends_the_game():
+    page = opposed(*trail(70, 260, way=(-0.69, -0.72), style="filled"), circle(70, 260, "filled"), circle(90, 30))
+    (photo,) = game([*page[:2], *page[3:], circle(190, 260, "filled"), open_fires()]).photos
+    assert [(tank.state, whys(tank)) for tank in photo.tanks if not tank.sure] == [("alive", [Why.UNMARKED_HIT])]
+
+
+def test_in_one_photo_a_line_that_runs_back_through_a_tank_to_bare_paper_may_be_that_tanks():
+    moved = trail(50, 30, (5,) * 5, way=(0.6, 0.8))
+    x, y = moved[-1].centre_mm
+    (shot,) = replay(readings(opposed(*moved, stroke((x, y - 35), (x, 280)))), dispute=Dispute(1)).shots
+    assert (shot.shooter, shot.verdict, shot.sure) == ("O1", "missed", False)

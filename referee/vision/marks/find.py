@@ -77,7 +77,8 @@ def find_marks(seen: Observation) -> Marks:
     if not layers.has_history:
         circles = with_letters_doubted(with_dents_doubted(without_holes(circles, flat, seen.has_edges), flat), layers)
         rough_rocks = without_faint_outlines(rough_rocks, flat)
-    blots = blots_in(layers, old, [c for c in circles if c.confidence > LEAST_CHANCE], rough_rocks, long)
+    likely = [circle for circle in circles if circle.confidence > LEAST_CHANCE]
+    blots = blots_in(layers, old, likely, rough_rocks, long)
     bodies: list[Circle | Rock] = [*rough_circles, *rough_rocks]
     for body in bodies:
         if _is_drawn_over(body, old) and not _lies_on(body, (blot.area for blot in blots if blot.kind == "scribble")):
@@ -87,7 +88,7 @@ def find_marks(seen: Observation) -> Marks:
         for rock in side_by_side(gauge.measured, rough_rocks)
         if not _lies_on(rock, (blot.area for blot in blots if blot.kind == "scribble"))
     )
-    circles += [replace(wreck, id=next(ids)) for wreck in wrecks_under(blots, [*old, *circles])]
+    circles += [replace(wreck, id=next(ids)) for wreck in wrecks_under(blots, [*old, *likely])]
     strokes = tuple(s for s in strokes if s in long or not any(_is_side_of(rock, s) for rock in rocks))
     dashes = tuple(dash for dash in detect_dashes(layers, gauge, strokes) if not is_scrap(dash, blots, old))
     return with_own_outlines(Marks(tuple(circles), rocks, strokes, dashes, tuple(blots)), gauge)

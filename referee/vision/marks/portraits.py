@@ -1,4 +1,4 @@
-"""A second, closer look at each figure on a first photo, where a hole, a dent or a letter may pass for a tank."""
+"""A second, closer look at each figure on a first photo, where a hole, a letter or a wreck may pass for a tank."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ from referee.vision.page.flatten import Pyramid, rescaled
 from referee.vision.page.light import LOG_LEVELS, PAPER_LEVEL
 
 SIDE_PX, DIAMETERS = 80, 3.2  # enough of its surroundings to show the next letter
-TANK, ROUND = range(2)  # what the portrait network says, as logits
+TANK, ROUND, WRECK = range(3)  # what the portrait network says, as logits
 NO_OBJECTION, WEIGHT = 2.0, 0.75  # in log-odds: nine tanks in ten get more; and how much any shortfall counts
 _CORNERS = np.array([[0, 0], [1, 0], [0, 1]], np.float32)
 
@@ -40,4 +40,5 @@ def looked_at(circle: Circle, photo: Pyramid, warp: Warp) -> Circle:
     said = networks.run("portrait", LOG_LEVELS[picture].transpose(2, 0, 1)).ravel()
     kept = circle.confidence * np.exp(WEIGHT * min(0.0, said[TANK] - NO_OBJECTION))
     chance = float(kept / (kept + 1 - circle.confidence))
-    return replace(circle, confidence=chance, is_round=circle.is_round or bool(said[ROUND] > 0))
+    is_round = circle.is_round or bool(said[[ROUND, WRECK]].max() > 0)  # nobody can say what shape a wreck had
+    return replace(circle, confidence=chance, is_round=is_round, wreck_odds=float(said[WRECK]))
