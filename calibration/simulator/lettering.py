@@ -43,6 +43,21 @@ def paragraph(rng: Rng, at_mm: Array, angle: float, most_lines: int, largest_mm:
     return marks
 
 
+def word_round_an_o(rng: Rng, pen: Pen, diameter_mm: float) -> Mark:
+    """A short word with a round letter of that size at the origin."""
+    counts = rng.permutation([pick(rng, [0, 0, 2]), rng.integers(1, 4)])
+    before, after = ("".join(rng.choice([one for one in LETTERS if one not in " oO0"], count)) for count in counts)
+    letter, boldness = pick(rng, list("ooooO0")), pick(rng, [0, 0, 1])
+    cover, own = (
+        _set_in_type(before + letter + after, boldness),
+        np.argwhere(_set_in_type(letter, boldness) > 0.5)[:, ::-1],
+    )
+    middle = own.mean(axis=0) + np.array([_typeface().getlength(before), 0])
+    box = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], float) * cover.shape[::-1]
+    path = (box - middle) * diameter_mm / np.ptp(own, axis=0).mean()
+    return Mark("other", pen, [Line(path, np.full(4, pen.width_mm), np.ones(4), Stamp(cover, box))])
+
+
 def _with_logo(rng: Rng, cover: Array) -> Array:
     side = len(cover)
     logo, kind = np.zeros((side, side), np.float32), pick(rng, ["disc", "ring", "tile", "code"])

@@ -15,6 +15,7 @@ import shapely
 from calibration.simulator import camera, figures, handwriting
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
 from calibration.simulator.ink import Canvas, InkedPage, Mark, Pen, any_pen
+from calibration.simulator.lettering import word_round_an_o
 from calibration.simulator.manner import Manner, any_manner
 from calibration.simulator.paper import with_dents, with_hole
 from calibration.simulator.real_ink import RealInk
@@ -111,7 +112,7 @@ def _line_by(rng: Rng, manner: Manner, pen: Pen, size_mm: float) -> Mark:
 
 
 def _drawn_on(rng: Rng, paper: Array, diameter_px: float, real: RealInk) -> tuple[Array, Answer, float]:
-    """A tank, a wreck, a dent or a hole in the middle of this real paper; and how much larger it seems than asked."""
+    """A tank, wreck, dent, hole or printed O in the middle of this real paper; and how much larger it seems."""
     size_mm, fill = log_uniform(rng, 4, 11), pick(rng, [None, pick(rng, handwriting.FILLS)])
     canvas = Canvas(np.full(2, (1 - len(paper)) / 2 * size_mm / diameter_px), paper.shape[:2], diameter_px / size_mm)
     if (dice := rng.random()) < 0.12:
@@ -126,9 +127,12 @@ def _drawn_on(rng: Rng, paper: Array, diameter_px: float, real: RealInk) -> tupl
     if dice < 0.3:
         return with_dents(rng, paper, canvas, tanks[:1]), NO_TANK, 1
     page = InkedPage(rng, canvas, np.ones_like(paper))
+    if dice < 0.37:
+        page.add([word_round_an_o(rng, pick(rng, [pen, Pen(0.3, (0.1,) * 3)]), size_mm)])
+        return paper * camera.blurred(page.image, rng.uniform(0.4, 1.1), 1), NO_TANK, 1
     pens, answer, seeming = [pen, any_pen(rng, size_mm / 4)], (1.0, float(tanks[0].is_round), 0.0), 1.0
     page.add([*tanks, *(_line_by(rng, manner, pick(rng, pens), size_mm) for _ in range(pick(rng, [0, 0, 1, 3])))])
-    if dice > 0.72:
+    if dice > 0.75:
         page.add([scribble := manner.scribble(rng, pick(rng, pens), np.zeros(2), size_mm)])
         # The marks network mostly outlines the scribble. Framed by its tank, a wreck would be known by its size alone.
         widest = 2 * np.percentile(np.hypot(*scribble.points_mm.T), 90) / size_mm

@@ -19,7 +19,7 @@ COST_OF_OTHER_STYLE, COST_OF_OTHER_HUE, COST_OF_OTHER_CAMP = 4.5, 3.0, 7.0
 MORE_FOR_PLAIN_STYLE, PLAIN_STYLE = 12.0, (0.55, 0.85)  # in the first photo, where a trail says much less
 HOME_ROW_MM, COST_PER_MM_FROM_HOME, MOST_FOR_HOME = 5.0, 0.3, 12.0  # within the first of its row, a home is free
 ROW_DEPTH_MM = 4.0  # tanks that were meant to stand in a row stray so far from it
-COST_OF_ANY_HOME, COST_PER_MM_OF_RETREAT = 2.0, (0.01, 0.07)  # in a whole sheet, and in part of one
+COST_OF_ANY_HOME, COST_PER_MM_OF_RETREAT = 2.0, 0.06
 OPPOSED = 0.25  # of the page's length, between the home rows of a game
 USUAL_ARMY = 5
 HOME_ROW = 5  # of the rearmost circles
@@ -38,9 +38,8 @@ class Army:
     scatter: float = 1.0  # how many times deeper than a row they stood
 
     def cost_of_retreat(self, start: Circle, end: Circle) -> float:
-        """Tanks mostly advance. With no home row in view, little else tells which way a trail runs."""
-        per_mm = COST_PER_MM_OF_RETREAT[self.home_mm is None]
-        return per_mm * float((end.centre_mm - start.centre_mm) @ self.rearward)
+        """Tanks mostly advance, and little else tells which way a trail runs."""
+        return COST_PER_MM_OF_RETREAT * float((end.centre_mm - start.centre_mm) @ self.rearward)
 
     def cost_of_home(self, circle: Circle) -> float:
         """Of a tank having begun there, on a sheet where play has since moved on."""

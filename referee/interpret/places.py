@@ -26,7 +26,7 @@ COST_OF_AN_UNSEEN_CIRCLE = 7.0  # in the first photo, whose many scraps of ink m
 COST_OF_STAYING_CROSSED = {"open": 3.5, "filled": 0.7}  # on a filled circle, a cross is too easily imagined
 SMOKE_MM, COST_OF_LEAVING_SMOKE = 3.0, 1.5
 # For a wreck, on a sheet with no history: from a logistic fit to the tanks of rendered finished sheets.
-ODDS_OF_A_WRECK, ODDS_OF_SCRIBBLE, ODDS_OF_STROKE, ODDS_PER_LOOKS, ODDS_PER_SPREAD = -2.8, 6.0, 2.7, 0.7, 1.6
+ODDS_OF_A_WRECK, ODDS_OF_SCRIBBLE, ODDS_OF_STROKE, ODDS_PER_LOOKS, ODDS_PER_SPREAD = -3.2, 6.0, 2.7, 0.7, 1.6
 LEAST_SPREAD, TELLING_SPREADS = 0.03, (-2, 5)  # of the tanks' log sizes; further from the usual, size says no more
 MAY_BE_SCRIBBLED = -2.0  # in log-odds
 NO_WRECK = 8.0  # a cost: a dearer wreck is not tried

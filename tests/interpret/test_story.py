@@ -67,7 +67,7 @@ def test_a_large_blot_that_was_shot_through_is_a_wreck_of_the_tank_whose_trail_l
 
 def test_a_blot_that_may_or_may_not_be_a_wreck_is_doubted_and_listed_to_check():
     *dashes, blot = trail(50, 260, way=(0, -1), style="filled")
-    record = game(opposed(*dashes, resized(blot, 1.15), stroke((150, 33), (42, 247))))
+    record = game(opposed(*dashes, resized(blot, 1.08), stroke((150, 33), (42, 247))))
     assert [tank.id for tank in record.photos[0].tanks if not tank.sure] == ["F1"]
     assert [check.kind for check in summary_of(record).checks] == ["sheet"]
 

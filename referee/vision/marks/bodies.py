@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+import shapely
 
 from referee.model.curves import Array, heading, normals, smoothed, unit
 from referee.model.shapes import UNVOUCHED, Circle, Outline, Rock
@@ -60,11 +61,14 @@ def _ruling_along(circle: Circle, layers: Layers, flat: Flat) -> Array:
 
 
 def _is_in_a_word(circle: Circle, layers: Layers) -> bool:
-    """Whether it came with ink beside it that is no tank, shot or dash, as an O of BOOM does."""
+    """Whether it came with ink beside it that is no shot or dash, as an O of BOOM does. A map's tanks may huddle."""
     steps = np.arange(-WORD_REACH, WORD_REACH, 0.5 / circle.diameter_mm) * circle.diameter_mm
     about = circle.centre_mm + np.dstack(np.meshgrid(steps, steps))
-    play = sum(at_points(layers[kind], about) for kind in (Layer.SHOT, Layer.DASH, Layer.OPEN_TANK, Layer.FILLED_TANK))
-    is_play = cv2.dilate(np.asarray(play), np.ones((5, 5), np.uint8)) > 0.5
+    kinds = (Layer.SHOT, Layer.DASH, *(() if layers.has_history else (Layer.OPEN_TANK, Layer.FILLED_TANK)))
+    play = sum(at_points(layers[kind], about) for kind in kinds) + shapely.contains_xy(
+        circle.area, about[..., 0], about[..., 1]
+    )
+    is_play = cv2.dilate(np.asarray(play, np.float32), np.ones((5, 5), np.uint8)) > 0.5
     other_mm2 = np.count_nonzero((at_points(layers[Layer.NEW_INK], about) > 0.5) & ~is_play) * 0.5**2
     return bool(other_mm2 > LEAST_LETTER_MM2)
 
