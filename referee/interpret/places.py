@@ -28,6 +28,7 @@ SMOKE_MM, COST_OF_LEAVING_SMOKE = 3.0, 1.5
 # For a wreck, on a sheet with no history: from a logistic fit to the tanks of rendered finished sheets.
 ODDS_OF_A_WRECK, ODDS_OF_SCRIBBLE, ODDS_OF_STROKE, ODDS_PER_LOOKS, ODDS_PER_SPREAD = -3.2, 6.0, 2.7, 0.7, 1.6
 LEAST_SPREAD, TELLING_SPREADS = 0.03, (-2, 5)  # of the tanks' log sizes; further from the usual, size says no more
+SPREAD_OF_ONE = 0.4  # the few tanks of a close-up may be alike by chance
 MAY_BE_SCRIBBLED = -2.0  # in log-odds
 NO_WRECK = 8.0  # a cost: a dearer wreck is not tried
 # A trail that leaves an X says more, and so do scribbles: those who scribble on wrecks cross out only what they leave.
@@ -78,7 +79,7 @@ def _spreads_larger(circle: Circle, circles: Sequence[Circle]) -> float:
     """Than this sheet's tanks. Size says much where they are all alike, and little where they are not."""
     sizes_mm = [one.diameter_mm for one in circles if one.confidence >= SURE_CIRCLE and one.wreck_odds < 0]
     low, usual, high = np.percentile(np.log(sizes_mm or [circle.diameter_mm]), [25, 50, 75])
-    spread = np.hypot((high - low) / 1.35, LEAST_SPREAD)
+    spread = np.linalg.norm([(high - low) / 1.35, LEAST_SPREAD, SPREAD_OF_ONE / max(len(sizes_mm), 1)])
     return float(np.clip((np.log(circle.diameter_mm) - usual) / spread, *TELLING_SPREADS))
 
 
