@@ -45,7 +45,7 @@ def paragraph(rng: Rng, at_mm: Array, angle: float, most_lines: int, largest_mm:
 
 def word_round_an_o(rng: Rng, pen: Pen, diameter_mm: float) -> Mark:
     """A short word with a round letter of that size at the origin."""
-    counts = rng.permutation([pick(rng, [0, 0, 2]), rng.integers(1, 4)])
+    counts = rng.permutation([pick(rng, [0, 0, 2]), int(rng.integers(1, 4))])
     before, after = ("".join(rng.choice([one for one in LETTERS if one not in " oO0"], count)) for count in counts)
     letter, boldness = pick(rng, list("ooooO0")), pick(rng, [0, 0, 1])
     cover, own = (
