@@ -30,7 +30,8 @@ def page_doubts(page: PageView, circles: list[Circle]) -> tuple[Doubt, ...]:
 
 
 def _goes_clean_through(stroke: Stroke, place: Place, scene: Scene) -> bool:
-    is_met = place.drawn and stroke.rough_line.intersects((circle := place.circle).area)
+    circle = place.circle
+    is_met = place.drawn and stroke.rough_line.intersects(circle.area)
     if not is_met or tank_contact(stroke, circle, scene.rules).result != "destroyed":
         return False
     at_mm = stroke.line.project(shapely.Point(circle.centre_mm))
@@ -43,8 +44,10 @@ def _goes_clean_through(stroke: Stroke, place: Place, scene: Scene) -> bool:
 def unmarked_hits(scene: Scene) -> Iterator[tuple[Journey, bool]]:
     """The tanks on a finished sheet that may be destroyed, though nobody scribbled them out; and if that is likely.
 
-    A tank that moved has more often stopped on an old line, unless the line would end the game or has two on it.
+    More often a tank that moved has stopped on an old line, and one that smokes was only grazed; unless the line would
+    end the game, or has two on it.
     """
+    states = first_states(scene)
     standing = [journey for journey in scene.tanks if not journey.is_wreck]
     for fired in scene.story.shots.values():
         stroke, shooter = fired.origin.stroke, scene.owner(fired.origin.place)
@@ -56,7 +59,7 @@ def unmarked_hits(scene: Scene) -> Iterator[tuple[Journey, bool]]:
             others -= {journey.places[-1] for journey in struck}
             was_for_another = any(place.circle.area.dwithin(stroke.rough_line, AIMED_MM) for place in others)
             if not enemy.ways or (may_be_last and (not was_for_another or struck == enemies)):
-                yield enemy, not enemy.ways or struck == enemies or len(struck) > 1
+                yield enemy, (not enemy.ways and states[enemy] == "alive") or struck == enemies or len(struck) > 1
 
 
 def first_states(scene: Scene) -> dict[Journey, TankState]:

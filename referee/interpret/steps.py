@@ -69,7 +69,7 @@ def _fielded(journeys: Sequence[Journey], scene: Scene, is_finished: bool) -> It
     for journey, is_likely in first_sheet.unmarked_hits(scene) if is_finished else ():
         why = Why.WRECK_OR_NOT if may_be_scribbled(journey.places[-1].circle, scene.photos[0]) else Why.UNMARKED_HIT
         doubts[journey] = [Doubt(why, scene.tanks[journey])]
-        if is_likely and states[journey] == "alive":  # smoke says that the players took it for a graze
+        if is_likely:
             states[journey] = "destroyed"
     began_with = scene.began_with
     for journey in journeys:

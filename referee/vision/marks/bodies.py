@@ -65,9 +65,8 @@ def _is_in_a_word(circle: Circle, layers: Layers) -> bool:
     steps = np.arange(-WORD_REACH, WORD_REACH, 0.5 / circle.diameter_mm) * circle.diameter_mm
     about = circle.centre_mm + np.dstack(np.meshgrid(steps, steps))
     kinds = (Layer.SHOT, Layer.DASH, *(() if layers.has_history else (Layer.OPEN_TANK, Layer.FILLED_TANK)))
-    play = sum(at_points(layers[kind], about) for kind in kinds) + shapely.contains_xy(
-        circle.area, about[..., 0], about[..., 1]
-    )
+    is_own = shapely.contains_xy(circle.area, about[..., 0], about[..., 1])
+    play = sum(at_points(layers[kind], about) for kind in kinds) + is_own
     is_play = cv2.dilate(np.asarray(play, np.float32), np.ones((5, 5), np.uint8)) > 0.5
     other_mm2 = np.count_nonzero((at_points(layers[Layer.NEW_INK], about) > 0.5) & ~is_play) * 0.5**2
     return bool(other_mm2 > LEAST_LETTER_MM2)
