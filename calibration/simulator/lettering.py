@@ -32,14 +32,19 @@ def _any_text(rng: Rng, most: int) -> str:
     return "".join(rng.choice(LETTERS, rng.integers(4, most))).strip() + pick(rng, ["o", ".", "0", "e"])
 
 
+def _printed(pen: Pen, cover: Array, corner_mm: Array, mm_per_px: float, angle: float = 0.0) -> Mark:
+    box = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], float) * cover.shape[::-1]
+    path = corner_mm + rotated(box * mm_per_px, angle)
+    return Mark("other", pen, [Line(path, np.full(4, pen.width_mm), np.ones(4), Stamp(cover, box))])
+
+
 def paragraph(rng: Rng, at_mm: Array, angle: float, most_lines: int, largest_mm: float = 11) -> list[Mark]:
     size_mm, pen = log_uniform(rng, 3, largest_mm), Pen(0.3, (rng.uniform(0.03, 0.3),) * 3)
     boldness, marks = pick(rng, [0, 0, 1]), []
     for row in range(rng.integers(1, most_lines + 1)):
         cover = _set_in_type(_any_text(rng, round(200 / size_mm)), boldness)
-        box = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], float) * cover.shape[::-1]
-        path = at_mm + rotated((box / TYPE_PX + (0, 1.4 * row)) * size_mm, angle)
-        marks.append(Mark("other", pen, [Line(path, np.full(4, pen.width_mm), np.ones(4), Stamp(cover, box))]))
+        corner_mm = at_mm + rotated(np.array([0, 1.4 * row * size_mm]), angle)
+        marks.append(_printed(pen, cover, corner_mm, size_mm / TYPE_PX, angle))
     return marks
 
 
@@ -48,14 +53,10 @@ def word_round_an_o(rng: Rng, pen: Pen, diameter_mm: float) -> Mark:
     counts = rng.permutation([pick(rng, [0, 0, 2]), int(rng.integers(1, 4))])
     before, after = ("".join(rng.choice([one for one in LETTERS if one not in " oO0"], count)) for count in counts)
     letter, boldness = pick(rng, list("ooooO0")), pick(rng, [0, 0, 1])
-    cover, own = (
-        _set_in_type(before + letter + after, boldness),
-        np.argwhere(_set_in_type(letter, boldness) > 0.5)[:, ::-1],
-    )
+    own = np.argwhere(_set_in_type(letter, boldness) > 0.5)[:, ::-1]
     middle = own.mean(axis=0) + np.array([_typeface().getlength(before), 0])
-    box = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], float) * cover.shape[::-1]
-    path = (box - middle) * diameter_mm / np.ptp(own, axis=0).mean()
-    return Mark("other", pen, [Line(path, np.full(4, pen.width_mm), np.ones(4), Stamp(cover, box))])
+    mm_per_px = diameter_mm / np.ptp(own, axis=0).mean()
+    return _printed(pen, _set_in_type(before + letter + after, boldness), -middle * mm_per_px, mm_per_px)
 
 
 def _with_logo(rng: Rng, cover: Array) -> Array:

@@ -403,9 +403,9 @@ def test_a_circle_that_looks_scribbled_is_a_wreck_and_one_that_plainly_is_not_st
 
 
 def test_the_larger_sides_tanks_are_no_wrecks_for_their_size():
-    small = [circle(x, 30) for x in (30, 60, 90, 120, 150, 180)]
+    small = [circle(x, 30) for x in (30, 60, 90, 120, 150)]
     large = [resized(circle(x, 260, "filled"), 2) for x in (30, 70, 110, 150, 190)]
-    (photo,) = game([*small[:5], *large, stroke((30, 33), (50, 280))]).photos
+    (photo,) = game([*small, *large, stroke((30, 33), (50, 280))]).photos
     assert {(tank.state, tank.sure) for tank in photo.tanks} == {("alive", True)}
 
 
