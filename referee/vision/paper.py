@@ -12,7 +12,7 @@ from referee.vision.page.flatten import flattened
 from referee.vision.page.light import PX_PER_MM
 from referee.vision.page.prepared import Prepared
 
-PLENTY_OF_PAPER, SOME_PAPER, NO_PAPER = 0.3, 0.1, 0.02  # shares of the picture
+ALL_PAPER, PLENTY_OF_PAPER, SOME_PAPER, NO_PAPER = 0.9, 0.3, 0.1, 0.02  # shares of the picture
 SOME_DOUBT = 0.06  # likewise
 GLANCE_MM = 150.0  # the picture's length, between a whole sheet's and a close-up's
 # Of a picture that is paper all over: in one of other things it is seldom under 0.2. And where both networks see paper.
@@ -32,7 +32,7 @@ def shows_paper(prepared: Prepared) -> bool:
     layers, size = segment(flat.image), flat.in_view.shape[::-1]
     said, covered = cv2.resize(prepared.paper, size) > 0.5, layers[Layer.HIDDEN] > 0.5
     is_agreed = said.mean() > SOME_PAPER and covered[said].mean() < 0.5
-    if is_agreed and said.mean() > PLENTY_OF_PAPER:
+    if said.mean() > (PLENTY_OF_PAPER if is_agreed else ALL_PAPER):  # coloured light may pass for a hand
         return True
     if said.mean() < NO_PAPER and (layers[Layer.HIDDEN] > MAYBE_COVERED).mean() > SOME_DOUBT:
         return False  # the marks network half takes a plain table for paper, so alone it must have no doubt

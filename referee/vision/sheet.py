@@ -10,8 +10,8 @@ from shapely.geometry.base import BaseGeometry
 from referee.model.curves import Array
 from referee.model.shapes import Outline, PageView, Stroke, Unseen
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import clusters, dilated, disc, patches
-from referee.vision.ink.new_ink import RIM_MM
+from referee.vision.ink.masks import clusters, dilated, disc, from_the_edge_mm, mask_of, patches
+from referee.vision.ink.new_ink import PLAINLY_DARK, RIM_MM
 from referee.vision.ink.segment import Layers
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM, WIDEST_INK_MM, bare_paper, ink_grey
@@ -19,6 +19,7 @@ from referee.vision.registration.align import Anchor
 
 FAINTEST_INK, PALE_INK, DARKEST_RULING = 0.05, 0.1, 0.2  # of darkness
 BAND_MM = 3.0
+LEAST_BOLD_MM2 = 20.0
 DIMMEST_PAPER = 0.8 * PAPER_LEVEL
 WIDEST_RULING = np.ones((7, 7), np.uint8)
 BROKEN_MM = 3.0  # a new line is not new where it crosses an old one
@@ -68,9 +69,13 @@ def likely_to_last(ink: Array, layers: Layers, flat: Flat) -> Array:
     bodies = layers[Layer.FILLED_TANK] + layers[Layer.OPEN_TANK] + layers[Layer.SCRIBBLE] > 0.5
     middles = cv2.erode(ink.view(np.uint8), disc(BAND_MM / 2)).view(bool) & ~dilated(bodies, 1.0)
     on_a_wash = cv2.morphologyEx(flat.dark, cv2.MORPH_TOPHAT, WIDEST_RULING) > 1.5 * DARKEST_RULING  # pen over crayon
-    lines: Array = ink & (bodies | on_a_wash | ~dilated(middles, BAND_MM))
-    play: Array = lines & dilated(bodies | (layers[Layer.SHOT] + layers[Layer.DASH] + layers[Layer.ROCK] > 0.5), 1.5)
-    return play if 2 * np.count_nonzero(play) > np.count_nonzero(lines) else lines
+    lines = ink & (bodies | on_a_wash | ~dilated(middles, BAND_MM))
+    play = lines & dilated(bodies | (layers[Layer.SHOT] + layers[Layer.DASH] + layers[Layer.ROCK] > 0.5), 1.5)
+    # A shadow comes in from the edge. What is bold and keeps clear of it is a marker's line.
+    inland = mask_of((one for one in clusters(ink, BROKEN_MM) if from_the_edge_mm(one, ink).min() > RIM_MM), ink.shape)
+    bold = mask_of(patches(inland & (flat.dark > PLAINLY_DARK), LEAST_BOLD_MM2), ink.shape)
+    lasting: Array = bold | (play if 2 * np.count_nonzero(play) > np.count_nonzero(lines) else lines)
+    return lasting
 
 
 def is_bare(flat: Flat) -> Array:
@@ -111,10 +116,10 @@ def _relit(old: Array, new: Array, where: Array) -> Array:
 
 def _from_edge_to_edge(ink: Array) -> Array:
     """No shot runs so, but the shadow of a cable does, and the next photo would be bent to fit it."""
-    spanning, size_mm = np.zeros_like(ink), np.divide(ink.shape[::-1], PX_PER_MM)
+    spanning = np.zeros_like(ink)
     for line in clusters(ink, BROKEN_MM):
-        at_the_edge = line.points_mm[np.minimum(line.points_mm, size_mm - line.points_mm).min(axis=1) < RIM_MM]
-        if len(at_the_edge) and np.hypot(*np.ptp(at_the_edge, axis=0)) > size_mm.min() / 2:
+        at_the_edge = line.points_mm[from_the_edge_mm(line, ink) < RIM_MM]
+        if len(at_the_edge) and np.hypot(*np.ptp(at_the_edge, axis=0)) > min(ink.shape) / PX_PER_MM / 2:
             spanning[line.window] |= line.mask
     return spanning
 

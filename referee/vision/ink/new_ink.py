@@ -6,10 +6,9 @@ import numpy as np
 from referee.model.curves import Array
 from referee.model.shapes import InkBox, InkKind
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, at_points, clusters, patches
+from referee.vision.ink.masks import Patch, at_points, clusters, from_the_edge_mm, patches
 from referee.vision.ink.segment import Layers
 from referee.vision.page.flatten import Flat
-from referee.vision.page.light import PX_PER_MM
 
 KINDS: dict[Layer, InkKind] = {
     Layer.SHOT: "shot", Layer.DASH: "dash", Layer.OPEN_TANK: "tank", Layer.FILLED_TANK: "tank",
@@ -17,7 +16,7 @@ KINDS: dict[Layer, InkKind] = {
 }  # fmt: skip
 NAMED_SHARE = 0.25  # of a mark; with less of any one kind it is "other"
 FRINGE_MM = 20.0  # a smaller mark that touches a pen or the frame is most likely a part of it
-RIM_MM = 5.0  # a mark that keeps this near the edge is the table, showing where the sheet is not square
+RIM_MM = 5.0  # a mark that mostly keeps this near the edge is the table, showing where the sheet is not square
 LEAST_MARK_MM2 = 0.9  # less is a speck, or the fringe of older ink
 SLIP_PX = 9  # a misalignment moves old ink less than half of this
 PLAINLY_DARK = 0.4  # no crease, ruling or pen's shadow gains this much
@@ -32,20 +31,19 @@ def was_bare(dark: Array, earlier_dark: Array) -> Array:
 
 def new_ink_chances(layers: Layers, flat: Flat, bare: Array, earlier_dark: Array) -> Array:
     """The network's, made certain wherever bare paper has turned plainly dark and nothing lies on it."""
-    chances, size_mm = layers[Layer.NEW_INK].copy(), np.divide(bare.shape[::-1], PX_PER_MM)
+    chances = layers[Layer.NEW_INK].copy()
     for patch in patches(bare & (flat.dark > PLAINLY_DARK + earlier_dark), LEAST_PLAIN_MM2):
-        is_inside = (patch.points_mm.min() > RIM_MM) and (size_mm - patch.points_mm).min() > RIM_MM
-        if is_inside and patch.values(layers[Layer.HIDDEN]).mean() < 0.5:
+        if from_the_edge_mm(patch, bare).min() > RIM_MM and patch.values(layers[Layer.HIDDEN]).mean() < 0.5:
             chances[patch.window][patch.mask] = 1
     return chances
 
 
 def _is_fringe(patch: Patch, clear: Array, has_edges: bool) -> bool:
-    size_mm = np.divide(clear.shape[::-1], PX_PER_MM)
-    if has_edges and np.minimum(patch.points_mm, size_mm - patch.points_mm).min(axis=1).max() < RIM_MM:
+    is_small = np.ptp(patch.points_mm, axis=0).max() < FRINGE_MM
+    if has_edges and np.percentile(from_the_edge_mm(patch, clear), 0 if is_small else 75) < RIM_MM:
         return True
     round_about = patch.contour_mm()[::3, None] + np.array([[1.0, 0], [-1, 0], [0, 1], [0, -1]])
-    return bool(np.ptp(patch.points_mm, axis=0).max() < FRINGE_MM and not at_points(clear, round_about).all())
+    return bool(is_small and not at_points(clear, round_about).all())
 
 
 def new_patches(chances: Array, bare: Array, clear: Array, has_edges: bool) -> list[Patch]:
