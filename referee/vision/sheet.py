@@ -72,9 +72,9 @@ def likely_to_last(ink: Array, layers: Layers, flat: Flat) -> Array:
     lines = ink & (bodies | on_a_wash | ~dilated(middles, BAND_MM))
     play = lines & dilated(bodies | (layers[Layer.SHOT] + layers[Layer.DASH] + layers[Layer.ROCK] > 0.5), 1.5)
     # A shadow comes in from the edge. What is bold and keeps clear of it is a marker's line.
-    inland = mask_of((one for one in clusters(ink, BROKEN_MM) if from_the_edge_mm(one, ink).min() > RIM_MM), ink.shape)
-    bold = mask_of(patches(inland & (flat.dark > PLAINLY_DARK), LEAST_BOLD_MM2), ink.shape)
-    lasting: Array = bold | (play if 2 * np.count_nonzero(play) > np.count_nonzero(lines) else lines)
+    bold = (one for one in clusters(flat.dark > PLAINLY_DARK, BROKEN_MM) if one.area_mm2 > LEAST_BOLD_MM2)
+    inland = ink & mask_of((one for one in bold if from_the_edge_mm(one, ink).min() > RIM_MM), ink.shape)
+    lasting: Array = inland | (play if 2 * np.count_nonzero(play) > np.count_nonzero(lines) else lines)
     return lasting
 
 

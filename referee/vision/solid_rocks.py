@@ -21,6 +21,7 @@ NO_LINE = np.ones((11, 11), np.uint8)  # broader than any pen
 EVEN = 0.06 * PAPER_LEVEL  # how far its fill may vary
 KNOWN = (Layer.ROCK, Layer.FILLED_TANK, Layer.SCRIBBLE)
 PLAINLY_KNOWN, MAY_BE_A_TANK = 0.9, 0.2  # chances
+LEAST_CORE = 0.2  # of its area: a marker's lines have a core only where they cross
 OUTLINE_LEVEL = PAPER_LEVEL // 2
 INSIDE_MM, OUTSIDE_MM, OUTLINE_MM = 1.5, 1.0, 0.5
 
@@ -29,7 +30,7 @@ def _is_drawn(patch: Patch, grey: Array, flat: Flat) -> bool:
     edge = edge_of(patch)[0]
     inside, outside = (edge + mm * normals(edge, closed=True) for mm in (-INSIDE_MM, OUTSIDE_MM))
     core = Patch(patch.window, cv2.erode(patch.mask.view(np.uint8), disc(INSIDE_MM), borderValue=0).view(bool))
-    if not core.area_mm2 or not at_points(flat.in_view, outside).all():
+    if core.area_mm2 < LEAST_CORE * patch.area_mm2 or not at_points(flat.in_view, outside).all():
         return False
     darker, fill, lighter = np.percentile(core.values(grey), (15, 50, 85))
     stands_out = np.percentile(at_points(grey, outside), 20) > fill + 2 * EVEN

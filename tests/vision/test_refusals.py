@@ -9,7 +9,7 @@ from referee.vision.compare import MUCH_OF_THE_PLAY
 from referee.vision.page import outline
 from referee.vision.page.quality import covers_play
 from tests import samples
-from tests.vision.sketch import Sketch
+from tests.vision.sketch import Sketch, webcam
 
 
 def blurred(pixels):
@@ -90,6 +90,18 @@ def test_an_earlier_photo_is_refused_as_that_and_not_as_covered():
 def test_one_corner_of_a_sheet_with_much_of_the_table_round_it_is_read():
     (photo,) = referee.scan(samples.pixels("webcam", 3)[:700, :1000]).photos
     assert photo.problem is None and photo.page is not None
+
+
+@pytest.mark.parametrize("room_light", [(0.4, 0.55, 0.7), (0.7, 0.55, 0.45)])
+def test_paper_is_read_where_a_flash_fades_into_the_rooms_coloured_light(room_light):
+    sketch = Sketch()
+    for x in (40, 55):
+        sketch.tank(x, 60)
+        sketch.tank(x, 80, solid=True)
+    pixels, (y, x) = np.asarray(webcam(sketch.picture.reduce(3))), np.indices((700, 500))
+    flash = np.exp(-((np.hypot(y - 350, x - 250) / 250) ** 2))[..., None]
+    (photo,) = referee.scan((pixels[..., ::-1] * (flash + (1 - flash) * room_light)).astype(np.uint8)).photos
+    assert photo.problem is None and len(photo.tanks) == 4
 
 
 def test_paper_that_fills_the_picture_is_read_though_the_page_network_doubts_it(monkeypatch):

@@ -146,3 +146,12 @@ def test_the_grain_of_one_filtered_photo_is_not_aligned_to():
     sketch.read()
     bare_paper = np.s_[4 * 40 : 4 * 100, 4 * 60 : 4 * 90]
     assert sketch.match.sheet.anchor.dark[bare_paper].mean() < sketch.match.sheet.latest.dark[bare_paper].mean() / 3
+
+
+def test_a_broad_markers_lines_are_not_left_out_of_the_landmarks_as_shadows():
+    sketch = Sketch(width_mm=2.2)
+    for y in (70, 95, 120):
+        sketch.line((20, y), (80, y + 4))
+        sketch.line((y / 2 - 10, 60), (y / 2 - 5, 128))
+    sketch.read()
+    assert sketch.match.sheet.landmarks[sketch.match.sheet.ink].mean() > 0.9
