@@ -136,6 +136,8 @@ class Anchor:
         basis = _Basis(points / self.size_mm)
         jacobian = basis.along(np.column_stack([slope_x.ravel()[chosen], slope_y.ravel()[chosen]]))
         independence = min(1.0, area / len(chosen) / (4 * np.pi * (blur_mm * px_per_mm) ** 2 + 4))
+        # A coarse level starts far out, where its errors are all alike. Trusted as much, it would fold the page to fit.
+        independence *= COARSE_TO_FINE_MM[-1] / blur_mm
         return _Level(points, soft.ravel()[chosen], basis, jacobian, independence)
 
 
