@@ -23,7 +23,7 @@ STRAIGHT_ON = 0.87  # the cosine of 30 degrees: a shot may curve while it is los
 SHORT_SHOT_MM = 15.0  # about twice the longest dash
 LEAST_UNEXPLAINED = 0.5  # of a tank's diameter: a smaller patch of ink hides no tank
 FURTHEST_UNSEEN_MM = 150.0
-GAP_MM = 8.0  # in a rock's outline
+GAP_MM = 4.0  # in a rock's outline
 FEEBLE = 0.35  # of confidence: a third of such lines are called wrongly, as when a shadow uncovers an older one
 LIKELY_LINE = 0.5  # of confidence: a weaker one that is left over may be ruling or a shadow
 MERGED_MM = 15.0  # lines that cross at under 3 degrees are one for so long
@@ -119,16 +119,21 @@ def _is_a_line_of_the_map(patch: BaseGeometry, scene: Scene) -> bool:
     return 2 * radius_mm > scene.tank_mm and not leaves_a_rock and not may_be_an_outline(patch)
 
 
-def _with_other_half(line: Stroke, lines: Sequence[Stroke]) -> BaseGeometry:
-    """A flat outline may be read as two lines that meet at both ends, neither of which curls much."""
-    ends = shapely.points(line.path_mm[[0, -1]])
-    return shapely.union_all([one.rough_line for one in lines if shapely.dwithin(ends, one.rough_line, GAP_MM).all()])
+def _may_be_part_of_an_outline(line: Stroke, ink: Sequence[BaseGeometry]) -> bool:
+    """A thin or broken one may be read as several lines and patches of this `ink`, none of which curls much."""
+    figure, grown = [], [line.rough_line]
+    while len(grown) > len(figure):
+        figure = grown
+        grown = list(compress(ink, shapely.dwithin(ink, shapely.geometrycollections(figure), GAP_MM)))
+    return may_be_an_outline(line.rough_line) or may_be_an_outline(shapely.geometrycollections(figure))
 
 
 def _doubts_of_map(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
     """A line on the map that curls, or leaves a rock, may be the side of a rock that was not outlined whole."""
-    for line in (lines := list(spare_lines(0, scene))):
-        bends, ends = may_be_an_outline(_with_other_half(line, lines)), shapely.MultiPoint(line.path_mm[[0, -1]])
+    lines = list(spare_lines(0, scene))
+    ink = [*(line.rough_line for line in lines), *scene.photos[0].unexplained]
+    for line in (line for line in lines if line.rough_line.dwithin(stroke.rough_line, BESIDE_MM)):
+        bends, ends = _may_be_part_of_an_outline(line, ink), shapely.MultiPoint(line.path_mm[[0, -1]])
         rocks = [rock.area for rock in scene.photos[0].rocks if rock.area.exterior.dwithin(ends, BESIDE_MM)]
         # A longer line is a river from a pond, or ruling.
         is_straight = shapely.hausdorff_distance(ends.convex_hull, line.rough_line) < BESIDE_MM / 2

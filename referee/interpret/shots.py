@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
+from referee.interpret.first_sheet import army_doubts
 from referee.interpret.ink import Ink, blot_on, runs_through
 from referee.interpret.line_doubts import doubts_of_ink, doubts_of_sight, goes_on_unclaimed
 from referee.interpret.origins import (
@@ -103,6 +104,8 @@ def firing(seen: Stroke, photo: int, scene: Scene, is_dated: bool = True) -> Fir
     of_origin = [*_doubts_of_rival(origin, rival, scene)] if has_rival else []
     of_origin += _doubts_of_origin(origin, photo, scene)
     of_sight = sorted(doubts_of_sight(origin.stroke, owner, photo, scene), key=lambda doubt: doubt.about is None)
+    # Two sides too many are another game, seen through the paper. Its rocks cannot be told from this one's.
+    of_sight += [doubt for doubt in army_doubts(scene) if doubt.why is Why.EXTRA_SIDE and len(scene.began_with) > 3]
     is_misread = origin.place is None or owner is None or not origin.place.drawn or origin.stroke.ends[0].ink_goes_on
     if origin.place and origin.gap_mm > scene.rules.max_origin_mm:  # its first part may be lost in other ink
         gap = shapely.get_coordinates(
