@@ -38,10 +38,12 @@ def _is_bare(gap: Array, photo: int, scene: Scene) -> bool:
 def moving(tank: str, way: Way, scene: Scene) -> Moving:
     trail, story, rules = way.trail, scene.story, scene.rules
     gaps_mm = np.hypot(*np.diff(trail.gaps, axis=1)[:, 0].T).tolist()
-    plain = [
+    shots = [fired.origin.stroke for fired in story.shots.values() if fired.photo == way.photo]
+    plain = [  # under a shot, a dash's ends are anyone's guess
         dash
         for dash, (seen, _) in zip(trail.dashes, way.dashes, strict=True)
-        if dash.length_mm <= rules.max_dash_mm or not story.may_be_no_dash(seen)
+        if dash.length_mm <= rules.max_dash_mm
+        or not (any(shot.runs_over(dash) for shot in shots) or story.may_be_no_dash(seen))
     ]
     lengths = [dash.length_mm for dash in trail.dashes]
     fewest = sum(length_mm > SCRAP * median(lengths) for length_mm in lengths)

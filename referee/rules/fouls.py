@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec import structs
 
 from referee.model.curves import Array, length
 from referee.model.doubts import Cause
@@ -85,7 +86,9 @@ def _trail_flags(
                     "long_dash", tank.id, dash.path_mm, dash.error_mm, rules.max_dash_mm, ruler, number
                 )
         for gap in (move.trail.gaps[number] for number in move.bare_gaps):
-            yield from _too_long("long_gap", tank.id, gap, GAP_ERROR_MM, rules.gap_limit_mm, ruler)
+            may_lack_a_dash = length(gap) < rules.gap_limit_mm + rules.max_dash_mm  # that was too faint to be found
+            for flag in _too_long("long_gap", tank.id, gap, GAP_ERROR_MM, rules.gap_limit_mm, ruler):
+                yield structs.replace(flag, sure=flag.sure and not may_lack_a_dash)
         if earlier_dashes + move.fewest_dashes > rules.max_dashes:
             yield Flag(
                 kind="too_many_dashes", tank=tank.id, sure=True, count=earlier_dashes + len(dashes), path_mm=path

@@ -119,12 +119,10 @@ def detect_dashes(layers: Layers, gauge: Gauge, strokes: Sequence[Stroke]) -> li
         own, crossed = (at_points(layers[layer], dash.path_mm).mean() for layer in (Layer.DASH, Layer.CROSS))
         fired = at_points(rest, dash.path_mm).mean() if dash.length_mm < SCRAP_MM else 0.0  # too short to be stretched
         under = [stroke for stroke in strokes if stroke.runs_over(dash)]
-        is_under_a_shot = bool(set(under) & set(shots))
-        least = max(DASH_LIKE_UNDER_A_SHOT if is_under_a_shot else DASH_LIKE, crossed, fired)
+        least = max(DASH_LIKE_UNDER_A_SHOT if set(under) & set(shots) else DASH_LIKE, crossed, fired)
         may_be_stretched = not under and dash.length_mm > LONGEST_ORDINARY_MM and own > max(crossed, DASH_LIKE / 3)
         if dash.length_mm < LONGEST_DASH_MM and (own > least or may_be_stretched):
-            error_mm = max(dash.error_mm, is_under_a_shot * dash.length_mm / 2)  # its ends are then anyone's guess
-            dashes.append(Dash(dash.path_mm, error_mm, 0.0) if under or own <= least else dash)
+            dashes.append(replace(dash, confidence=0.0) if under or own <= least else dash)
     dashed = shapely.MultiLineString([dash.path_mm for dash in dashes])
     return dashes + [dot for dot in detect_dots(layers) if not dashed.dwithin(shapely.Point(dot.path_mm[0]), DOT_MM)]
 
