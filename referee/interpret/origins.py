@@ -23,6 +23,7 @@ COST_OF_PASSING = 4.0  # a stroke that begins behind a tank more likely ended th
 RUN_BACK_MM, COST_OF_RUNNING_BACK = (15.0, 45.0), (2.0, 7.0)  # along a dash or two, and along a whole trail
 COST_OF_AN_OLDER_SHOT = 12.0  # to run back along, in one photo: only a shot from no tank at all is less likely
 COST_OF_NO_TRAIL = 2.0  # to run back along, behind a tank that has not just moved
+SHORT_FLICK_MM = 10.0  # past the end of a trail, a line this long is no dash of it
 CENTRAL = 0.3  # of a diameter from the middle
 COST_OF_NO_EDGE = 1.5  # of a tank that was not drawn, near which a stroke might start anywhere
 COST_OF_ANOTHER_PEN = 4.0
@@ -105,6 +106,7 @@ def _from_within(stroke: Stroke, photo: int, places: Sequence[Place]) -> Iterato
     near = [place for place in _within_reach(start, places, RUN_BACK_MM[1]) if place.drawn]
     at_start = [place.circle for place in near if place.circle.distance_mm(start) < USUAL_GAP_MM]
     for place in near:
+        has_a_trail = 0 < place.photo == photo  # whose gaps make that end seem to fade
         may_be_far = place.photo == photo if photo else not at_start and not stroke.ends[0].cut_off
         circle, first_part = place.circle, stroke.path_mm[stroke.along_mm < RUN_BACK_MM[may_be_far]]
         if (apart_mm := np.hypot(*(first_part - circle.centre_mm).T)).min() >= CENTRAL * circle.diameter_mm:
@@ -112,7 +114,7 @@ def _from_within(stroke: Stroke, photo: int, places: Sequence[Place]) -> Iterato
         is_behind = circle.distance_mm(start) > 0 or begins_behind(stroke, circle)
         if is_behind and all(alike(circle, other) for other in at_start):
             leaves = int(np.flatnonzero(shapely.contains_xy(circle.area, stroke.path_mm))[-1])
-            if stroke.length_mm - stroke.along_mm[leaves] > LONGEST_DASH_MM:
+            if stroke.length_mm - stroke.along_mm[leaves] > (SHORT_FLICK_MM if has_a_trail else LONGEST_DASH_MM):
                 back_mm = stroke.along_mm[(apart_mm < CENTRAL * circle.diameter_mm).argmax()]
                 cost = float(np.interp(stroke.along_mm[apart_mm.argmin()], RUN_BACK_MM, COST_OF_RUNNING_BACK))
                 cost = cost if photo or back_mm < RUN_BACK_MM[0] else COST_OF_AN_OLDER_SHOT
@@ -120,7 +122,6 @@ def _from_within(stroke: Stroke, photo: int, places: Sequence[Place]) -> Iterato
                 is_adrift = not at_start and circle.distance_mm(start) > STANDARD_ORIGIN_MM
                 cost += COST_OF_NO_TRAIL * (is_adrift and place.photo < photo)
                 onward = stroke.part(slice(leaves, None), (StrokeEnd(), stroke.ends[1]))
-                has_a_trail = 0 < place.photo == photo  # whose gaps make that end seem to fade
                 yield Origin(onward, place, 0.0, cost + (0 if has_a_trail else cost_of_direction(stroke)))
 
 

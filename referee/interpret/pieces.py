@@ -111,12 +111,12 @@ def with_strokes_whole(photos: Sequence[Marks], rules: HouseRules) -> list[Marks
         strokes, older, circles = list(marks.strokes), circles, [*circles, *marks.circles]
         if number:
             strokes = [s for s in strokes if not any(_is_part_of(s, other) for other in strokes)]
-            strokes = _all_joined(strokes, partial(_over_a_break, circles))
         for n, dash in enumerate((dash for dash in marks.dashes if dash.length_mm > rules.max_dash_mm), 1):
             line = as_stroke(dash, n)
             is_plain = number or line.confidence > UNVOUCHED  # with no photo before, a scrap of ruling passes for one
             if is_plain and not any(one.runs_over(dash) or _is_part_of(line, one) for one in strokes):
                 strokes.append(line)
+        strokes = _all_joined(strokes, partial(_over_a_break, circles)) if number else strokes
         through = _all_joined(strokes, partial(_through_a_tank, older)) if number else strokes
         tails = [stroke for stroke in strokes if stroke not in through]
         dashes = tuple(dash for dash in marks.dashes if not any(tail.runs_over(dash) for tail in tails))

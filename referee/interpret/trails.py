@@ -78,10 +78,13 @@ def _dashes_of(marks: Marks, circles: Sequence[Circle], rules: HouseRules) -> di
     longest = max(LONGEST_DASH_MM, 1.5 * rules.max_dash_mm)
     as_dashes = {stroke: _as_dash(stroke, circles) for stroke in marks.strokes if stroke.length_mm < 2 * longest}
     short = [stroke for stroke, dash in as_dashes.items() if dash.length_mm < longest]
-    dashes = {
-        dash: tuple(s for s in marks.strokes if (s in short or s.length_mm < 2 * dash.length_mm) and s.runs_over(dash))
-        for dash in with_dots_aligned(marks.dashes, circles)
-    }
+
+    def is_same(stroke: Stroke, dash: Dash) -> bool:
+        """A short shot may be traced back through its tank, and along the trail that brought that there."""
+        is_its_side = stroke in short and as_dashes[stroke].chord.dwithin(dash.chord, ALONG_A_ROW_MM)
+        return (is_its_side or stroke.length_mm < 2 * dash.length_mm) and stroke.runs_over(dash)
+
+    dashes = {d: tuple(s for s in marks.strokes if is_same(s, d)) for d in with_dots_aligned(marks.dashes, circles)}
     return dashes | {as_dashes[s]: (s,) for s in short if all(s not in same for same in dashes.values())}
 
 
