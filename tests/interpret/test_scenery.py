@@ -7,6 +7,7 @@ import pytest
 import shapely
 
 from referee.model.correcting import Correcting
+from referee.model.doubts import Why
 from referee.model.shapes import Scale
 from referee.replay import replay
 from tests.shapes import (
@@ -16,12 +17,14 @@ from tests.shapes import (
     flags,
     game,
     open_fires,
+    opposed,
     readings,
     rock,
     scribble,
     states,
     stroke,
     trail,
+    whys,
 )
 
 GREEN, BLUE = (0.1, 0.55, 0.2), (0.1, 0.2, 0.7)
@@ -170,3 +173,13 @@ def test_a_played_sheets_armies_need_be_less_equal_if_part_of_it_may_be_out_of_t
 def test_odd_figures_beside_a_whole_army_are_no_tanks(odd_ones):
     record = game(armies(*odd_ones))
     assert sorted(tank.at_mm[1] for tank in record.photos[0].tanks) == [30] * 5 + [260] * 5
+
+
+def test_a_shot_across_the_pieces_of_a_thin_crescent_is_unsure():
+    pieces = [
+        stroke((25, 120), (70, 121), fade=0),
+        stroke((72, 123), (74, 150), fade=0),
+        stroke((72, 152), (30, 170), fade=0),
+    ]
+    (shot,) = game([*opposed(), *pieces], [open_fires(WIDE)]).shots
+    assert whys(shot) == [Why.UNEXPLAINED_INK] * 2

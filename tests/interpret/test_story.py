@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import shapely
 
@@ -420,3 +421,48 @@ def test_in_one_photo_a_line_that_runs_back_through_a_tank_to_bare_paper_may_be_
     x, y = moved[-1].centre_mm
     (shot,) = replay(readings(opposed(*moved, stroke((x, y - 35), (x, 280)))), dispute=Dispute(1)).shots
     assert (shot.shooter, shot.verdict, shot.sure) == ("O1", "missed", False)
+
+
+def _traced_back(last_mm, flick_mm):
+    """A move, and a shot from its end that was traced on back through the tank and along the last dash."""
+    *dashes, last, tank = trail(50, 30, (5, 5, last_mm))
+    line = stroke(last.path_mm[0], tank.centre_mm + np.array([0, 3 + flick_mm]))
+    return [*dashes, replace(last, confidence=0.0), tank, line]
+
+
+def test_a_stretched_last_dash_is_flagged_though_the_shot_was_traced_back_along_it():
+    record = game(opposed(), _traced_back(12, 120))
+    assert flags(record) == ["long_dash"] and len(record.shots) == 1
+
+
+def test_a_short_flick_in_line_with_its_tanks_trail_is_a_shot():
+    (turn,) = game(opposed(), _traced_back(5, 18)).turns
+    assert len(turn.moves[0].dashes_mm) == 3 and turn.shot.shooter == turn.moves[0].tank
+
+
+def test_a_short_shot_that_a_skip_made_two_long_dashes_of_is_one_shot():
+    record = game(opposed(), trail(50, 30, (15, 13), gap=1.0, redrawn=False))
+    assert [shot.path_mm[-1][1] for shot in record.shots] == [pytest.approx(63, abs=0.5)]
+
+
+def test_a_new_circle_that_looks_scribbled_is_no_wreck_if_no_shot_has_met_it():
+    moved = trail(50, 30)
+    assert states(game(opposed(), [*moved, scribble(*moved[-1].centre_mm)]))["O1"] == "alive"
+
+
+@pytest.mark.parametrize("gap_mm, is_sure", [(11, False), (17, True)])
+def test_a_gap_that_one_faint_dash_would_fill_is_no_sure_foul(gap_mm, is_sure):
+    first, *_ = trail(50, 30, (5,))
+    (turn,) = game(opposed(), [first, *trail(50, 35 + gap_mm)]).turns
+    assert [(flag.kind, flag.sure) for flag in turn.flags] == [("long_gap", is_sure)]
+
+
+def test_no_call_is_sure_where_a_second_game_shows_through():
+    def army(x, y, style, colour):
+        return [circle(x + 30 * n, y, style, colour) for n in range(5)]
+
+    green, grey = (0.1, 0.6, 0.3), (0.6, 0.6, 0.6)
+    front = [*army(50, 30, "open", green), *army(50, 260, "filled", green)]
+    back = [*army(35, 35, "filled", grey), *army(35, 255, "open", grey), stroke((35, 38), (20, 280))]
+    record = game([*front, *back, rock(50, 150)], [open_fires()])
+    assert whys(record.shots[-1]) == [Why.EXTRA_SIDE]
