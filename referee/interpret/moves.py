@@ -5,6 +5,7 @@ from statistics import median
 
 import numpy as np
 
+from referee.interpret.ink import HIDING_MM
 from referee.interpret.newcomers import is_led_to
 from referee.interpret.scene import Scene
 from referee.interpret.trails import WHOLE_DASH_MM, Way
@@ -31,8 +32,10 @@ def _inked_mm(way: Way, scene: Scene) -> float | None:
 
 def _is_bare(gap: Array, photo: int, scene: Scene) -> bool:
     """Whether no dash can lie unseen in it, even if the trail bows there."""
-    lines = gap[:, None] + np.outer([-BOWED_MM, 0, BOWED_MM], unit(gap[1] - gap[0])[::-1] * (1, -1))
-    return bool(length(gap) - scene.ink.bare_mm(lines[0], lines[1], photo).min() < WHOLE_DASH_MM)
+    way = unit(gap[1] - gap[0])
+    inner = gap + np.outer([HIDING_MM, -HIDING_MM], way)  # its ends are ink
+    lines = inner[:, None] + np.outer([-BOWED_MM, 0, BOWED_MM], way[::-1] * (1, -1))
+    return bool(length(inner) - scene.ink.bare_mm(lines[0], lines[1], photo).min() < WHOLE_DASH_MM - HIDING_MM)
 
 
 def moving(tank: str, way: Way, scene: Scene) -> Moving:

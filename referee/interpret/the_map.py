@@ -8,11 +8,11 @@ import numpy as np
 
 from referee.interpret.armies import USUAL_ARMY, Army, armies_of
 from referee.interpret.hues import alike
-from referee.interpret.ink import Ink, long_strokes, merged
+from referee.interpret.ink import Ink, blot_on, long_strokes, merged
 from referee.interpret.places import drawn_places, usual_diameter_mm
 from referee.interpret.scenery import with_scenery_apart
 from referee.interpret.told import Told
-from referee.interpret.trails import PLAIN_DASH, dashed_ways
+from referee.interpret.trails import PLAIN_DASH, dashed_ways, is_plain_dash
 from referee.model.house_rules import HouseRules
 from referee.model.memo import Memo
 from referee.model.record import Side
@@ -74,13 +74,20 @@ def _armies(marks: Marks, page: PageView, rules: HouseRules, given: Collection[s
     return armies
 
 
+def _is_a_turn(marks: Marks, tanks: Sequence[Circle], rules: HouseRules) -> bool:
+    """Rather than more of the map. A cheat's first dash may lie far from the tank."""
+    is_left = any(blot_on(tank, marks.blots, "cross") for tank in tanks)
+    is_dashed = any(map(is_plain_dash, marks.dashes))
+    return bool(long_strokes(marks) or (marks.circles and (is_left or is_dashed))) or _shows_play(marks, tanks, rules)
+
+
 def with_map_whole(
     photos: Sequence[Marks], page: PageView, rules: HouseRules, fixes: Sequence[Told]
 ) -> tuple[list[Marks], Sequence[Army]]:
     """The marks, with all that was drawn before play began put into the first photo; and the armies on it."""
     whole, armies = list(photos), armies_on(photos[0], page, rules, fixes)
     for number, marks in enumerate(photos[1:], 1):
-        if len(armies) > 1 and (long_strokes(marks) or _shows_play(marks, whole[0].circles, rules)):
+        if len(armies) > 1 and _is_a_turn(marks, whole[0].circles, rules):
             break
         if len(armies) < 2 or ((marks.circles or marks.rocks) and not has_begun(whole[0], rules)):
             whole[0] = replace(merged([whole[0], marks]), unseen=whole[0].unseen)

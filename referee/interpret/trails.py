@@ -20,6 +20,7 @@ from referee.model.shapes import LONGEST_DASH_MM, Circle, Dash, Marks, Stroke, b
 
 COST_PER_BARE_MM, COST_PER_INKED_MM = 0.3, 0.15  # of a gap: the second always, and the first where it is bare
 COST_OF_A_LOST_DASH = 1.7  # the most that bare paper adds to a gap
+WIDE_GAP_MM, WIDE_GAP_SPARED = 10.0, 0.75  # beside plain new dashes, a cheat's gaps must not outweigh them
 COST_PER_SQUARE_RADIAN = 4.5
 COST_PER_MM_OVER_A_CIRCLE = 0.3  # a trail that reaches a circle ends there
 COST_OF_A_FAINT_DASH, COST_OF_A_PLAIN_DASH = -3.0, -5.5  # explaining ink is a gain
@@ -28,7 +29,7 @@ COST_OF_A_PLAIN_END = -2.7  # with no circle: so one plain dash is a move, and a
 PLAIN_DASH = 0.85  # of confidence; scraps of ruling pass for dashes, but faintly
 WHOLE_DASH_MM = 3.0  # a shorter one may be a scrap of something else
 WORST_LINK, LOOSE_LINK = 9.0, 3.2  # a dash's tip with no link as good as the second may be where a trail ends
-FURTHEST_LINK_MM = 20.0
+FURTHEST_LINK_MM = 20.0, 45.0  # among all the dashes of a first photo, and among a later one's few
 COST_OF_A_LEAP = 2.5, 4.5  # in the first photo, and in a later one, where new dashes are plain to see
 COST_PER_LEAP_MM, MOST_FOR_BARE_LEAP = 0.2, 5.0
 FURTHEST_LEAP_MM = 70.0  # unless the tank has just been crossed out
@@ -37,6 +38,7 @@ USUAL_MOVE_MM = 45.0  # five generous dashes and their gaps
 REDRAWN_WITHIN_MM = 6.0
 ALONG_A_ROW_MM, COST_OF_A_ROW = 1.5, -3.0  # explaining such a stroke is a gain too
 LONGEST_ROW_MM, MOSTLY_DASHES = 70.0, 0.35  # of a stroke that may be a row of dashes; and a share of its length
+LONGEST_EVEN_MM = 100.0  # of a cheat's dash
 MOST_DASHES = 40  # in a cheat's trail
 LINKS_TRIED, TRAILS_FOLLOWED, TRAILS_PER_PAIR, LEAPS_PER_PLACE = 3, 10, 3, 4
 
@@ -64,6 +66,10 @@ class Way:
         return Trail(self.start.circle, tuple(dashes), self.end.circle)
 
 
+def is_plain_dash(dash: Dash) -> bool:
+    return dash.confidence > PLAIN_DASH and dash.length_mm > WHOLE_DASH_MM
+
+
 def _as_dash(stroke: Stroke, circles: Sequence[Circle]) -> Dash:
     """A line seems to run on through any dark circle that it meets."""
     inside = np.zeros(len(stroke.path_mm), bool)
@@ -73,11 +79,21 @@ def _as_dash(stroke: Stroke, circles: Sequence[Circle]) -> Dash:
     return Dash(stroke.path_mm[start:stop] if stop - start > 5 else stroke.path_mm, 0.5, 0.0)
 
 
-def _dashes_of(marks: Marks, circles: Sequence[Circle], rules: HouseRules) -> dict[Dash, tuple[Stroke, ...]]:
-    """Each dash, with the short strokes that are the same ink. A stretched dash looks like a stroke."""
-    longest = max(LONGEST_DASH_MM, 1.5 * rules.max_dash_mm)
-    as_dashes = {stroke: _as_dash(stroke, circles) for stroke in marks.strokes if stroke.length_mm < 2 * longest}
-    short = [stroke for stroke, dash in as_dashes.items() if dash.length_mm < longest]
+def _longest_dash_mm(rules: HouseRules) -> float:
+    return max(LONGEST_DASH_MM, 1.5 * rules.max_dash_mm)
+
+
+def _dashes_of(
+    marks: Marks, photo: int, circles: Sequence[Circle], rules: HouseRules
+) -> dict[Dash, tuple[Stroke, ...]]:
+    """Each dash, with the strokes that are the same ink. A stretched dash looks like a short stroke, or an even one."""
+
+    def longest_mm(stroke: Stroke) -> float:
+        is_even = photo and abs(stroke.fade) < CLEAR_FADE / 2 and marks.circles
+        return LONGEST_EVEN_MM if is_even else _longest_dash_mm(rules)
+
+    as_dashes = {s: _as_dash(s, circles) for s in marks.strokes if s.length_mm < longest_mm(s) + LONGEST_DASH_MM}
+    short = [stroke for stroke, dash in as_dashes.items() if dash.length_mm < longest_mm(stroke)]
 
     def is_same(stroke: Stroke, dash: Dash) -> bool:
         """A short shot may be traced back through its tank, and along the trail that brought that there."""
@@ -117,30 +133,33 @@ class _Links:
     """What it costs to go on from each tip of one photo's dashes. Tips 2i and 2i + 1 are dash i's."""
 
     def __init__(self, dashes: Sequence[Dash], places: Sequence[Place], ink: Ink, photo: int) -> None:
-        self._ink, self._photo = ink, photo
+        self._ink, self._photo, self._reach_mm = ink, photo, FURTHEST_LINK_MM[bool(photo)]
         self.tips = np.array([dash.path_mm[[0, -1]] for dash in dashes]).reshape(-1, 2)
         inner = np.array([dash.path_mm[[len(dash.path_mm) * 2 // 3, (len(dash.path_mm) - 1) // 3]] for dash in dashes])
         self.outward = unit(self.tips - inner.reshape(-1, 2))
+        self._is_plain = np.repeat([bool(photo) and is_plain_dash(dash) for dash in dashes], 2)
         self.to_tips: dict[int, list[tuple[float, int]]] = defaultdict(list)
         self.to_places: dict[int, list[tuple[float, Place]]] = defaultdict(list)
         self._link_tips(shapely.STRtree([place.circle.area for place in places if place.drawn]))
         self.link_places(places)
 
-    def _gap_cost(self, starts: Array, ends: Array) -> Array:
+    def _gap_cost(self, starts: Array, ends: Array, is_plain: Array) -> Array:
         """A dash is easily lost under other ink, and hardly ever on bare paper."""
         gaps_mm = np.hypot(*(ends - starts).T)
         bare_mm, wide = gaps_mm.copy(), gaps_mm > WHOLE_DASH_MM + 1
         bare_mm[wide] = self._ink.bare_mm(starts[wide], ends[wide], self._photo) + 2 * HIDING_MM  # its ends are ink too
+        is_a_cheats = is_plain & (gaps_mm - bare_mm < WHOLE_DASH_MM)
+        gaps_mm -= is_a_cheats * WIDE_GAP_SPARED * np.maximum(bare_mm - WIDE_GAP_MM, 0)
         costs: Array = COST_PER_INKED_MM * gaps_mm + np.minimum(COST_PER_BARE_MM * bare_mm, COST_OF_A_LOST_DASH)
         return costs
 
     def _link_tips(self, circles: shapely.STRtree) -> None:
         tips, ways, points = self.tips, self.outward, np.asarray(shapely.points(self.tips))
-        a, b = shapely.STRtree(points).query(points, "dwithin", FURTHEST_LINK_MM)
+        a, b = shapely.STRtree(points).query(points, "dwithin", self._reach_mm)
         across = unit(tips[b] - tips[a] + 1.5 * (ways[a] - ways[b]))  # a short gap says little about direction
         costs = COST_PER_SQUARE_RADIAN * (_bend(ways[a], across) + _bend(-ways[b], across))
         a, b, costs = (values[(a // 2 < b // 2) & (costs < WORST_LINK - 2)] for values in (a, b, costs))
-        costs += self._gap_cost(tips[a], tips[b])
+        costs += self._gap_cost(tips[a], tips[b], self._is_plain[a] & self._is_plain[b])
         lines = np.asarray(shapely.linestrings(np.stack([tips[a], tips[b]], axis=1)))
         line, circle = circles.query(lines, "intersects")
         over_mm = shapely.length(shapely.intersection(lines[line], circles.geometries[circle]))
@@ -155,13 +174,13 @@ class _Links:
             return
         centres = np.array([place.circle.centre_mm for place in places])
         radii = np.array([place.circle.diameter_mm / 2 for place in places])
-        at, tip = np.nonzero(np.linalg.norm(centres[:, None] - self.tips, axis=2) - radii[:, None] < FURTHEST_LINK_MM)
+        at, tip = np.nonzero(np.linalg.norm(centres[:, None] - self.tips, axis=2) - radii[:, None] < self._reach_mm)
         toward = centres[at] - self.tips[tip]
         costs = COST_PER_SQUARE_RADIAN * _bend(self.outward[tip], unit(toward + 0.7 * self.outward[tip]))
         rims = centres[at] - unit(toward) * radii[at, None]
         is_possible = costs + COST_PER_INKED_MM * np.hypot(*(rims - self.tips[tip]).T) < WORST_LINK
         at, tip, rims, costs = (values[is_possible] for values in (at, tip, rims, costs))
-        costs += self._gap_cost(self.tips[tip], rims)
+        costs += self._gap_cost(self.tips[tip], rims, self._is_plain[tip])
         for cost, place, end in zip(costs.tolist(), at.tolist(), tip.tolist(), strict=True):
             if cost < WORST_LINK:
                 self.to_places[end].append((cost, places[place]))
@@ -204,7 +223,7 @@ def dashed_ways(
 ) -> tuple[list[Way], list[Place]]:
     """The ways by one photo's dashes, and the places with no circle where some of them end."""
     known = [place for place in places if place.photo <= photo]
-    same_ink = _dashes_of(photos[photo], [place.circle for place in known if place.drawn], rules)
+    same_ink = _dashes_of(photos[photo], photo, [place.circle for place in known if place.drawn], rules)
     if not (dashes := list(same_ink)) or not known:
         return [], []
     links, undrawn = _Links(dashes, known, ink, photo), list[Place]()
@@ -229,13 +248,12 @@ def dashed_ways(
         needs_no_circle = bool(photo) and not any(runs_through(shot, start.circle) for shot in recent)
         for cost, tips, end in sorted(_followed(firsts[start], links, costs, most, rules), key=lambda chain: chain[0]):
             is_possible = end.photo == photo and end is not start and (start.drawn or end.drawn or bool(photo))
-            if is_possible and cost < LOOSE_LINK * 2 and len(found[end]) < TRAILS_PER_PAIR:
+            is_one_line = len(tips) == 1 and dashes[tips[0] // 2].length_mm > _longest_dash_mm(rules)  # see `flicks`
+            if is_possible and not is_one_line and cost < LOOSE_LINK * 2 and len(found[end]) < TRAILS_PER_PAIR:
                 used = tuple((dashes[tip // 2], bool(tip % 2)) for tip in tips)
                 same = dict.fromkeys(stroke for dash, _ in used for stroke in same_ink[dash])
                 traced = [stroke for stroke in _traced_along([dash for dash, _ in used], rows) if stroke not in same]
-                is_plain = all(
-                    d.confidence > PLAIN_DASH and WHOLE_DASH_MM < d.length_mm < rules.max_dash_mm for d, _ in used
-                )
+                is_plain = all(is_plain_dash(dash) and dash.length_mm < rules.max_dash_mm for dash, _ in used)
                 cost += COST_OF_A_ROW * len(traced) + COST_OF_A_PLAIN_END * (
                     is_plain and needs_no_circle and not end.drawn
                 )

@@ -466,3 +466,23 @@ def test_no_call_is_sure_where_a_second_game_shows_through():
     back = [*army(35, 35, "filled", grey), *army(35, 255, "open", grey), stroke((35, 38), (20, 280))]
     record = game([*front, *back, rock(50, 150)], [open_fires()])
     assert whys(record.shots[-1]) == [Why.EXTRA_SIDE]
+
+
+@pytest.mark.parametrize("earlier", [[], [[filled_fires(WIDE)]]], ids=["first turn", "later"])
+@pytest.mark.parametrize(
+    "moved, foul",
+    [
+        (trail(50, 30, gap=19), "long_gap"),
+        (trail(50, 55), "long_gap"),
+        ([*trail(50, 30, (5,), redrawn=False), *trail(50, 70)], "long_gap"),
+        ([*trail(50, 30, redrawn=False), circle(50, 90)], "long_gap"),
+        (
+            [*trail(50, 30, (5, 5), redrawn=False), stroke((50, 49), (50, 99), fade=0), *trail(50, 96, (5,))],
+            "long_dash",
+        ),
+        ([stroke((50, 35), (50, 81), fade=0), circle(50, 86)], "long_dash"),
+    ],
+)
+def test_no_cheats_move_gets_through(earlier, moved, foul):
+    record = game(opposed(), *earlier, moved)
+    assert set(flags(record)) == {foul} and len(states(record)) == 4 and len(record.shots) == len(earlier)
