@@ -16,6 +16,7 @@ LONGEST_SKIP_MM = 5.0
 TIGHTEST_BEND = 0.012  # per mm
 ONE_CURVE_MM = 0.45  # the furthest that a flick strays from a cubic
 CORNER, ARM_STEPS = 0.96, 10  # the cosine of 16 degrees, between stretches that are longer than a hook
+KINK, KINK_STEPS = np.radians(12), 4  # over what the line turns by nearby; on either side
 
 
 def _as_one(first: Array, second: Array, covered: Array, widest_gap_mm: float) -> Array | None:
@@ -79,6 +80,18 @@ def split_at_corners(line: Array, is_blot: Array) -> list[Array]:
             if coming @ going < CORNER:
                 return [line[:first], *split_at_corners(line[last:], is_blot)]
     return [line]
+
+
+def split_at_kinks(line: Array) -> list[Array]:
+    """Two shots whose tails meet may be traced as one. No flick kinks far from its ends, and a river bends gradually."""
+    ways = unit(line[KINK_STEPS:] - line[:-KINK_STEPS])
+    turns = np.arccos(np.clip((ways[KINK_STEPS:] * ways[:-KINK_STEPS]).sum(axis=1), -1, 1))
+    apart = 2 * KINK_STEPS
+    kinks = turns[apart:-apart] - 2 * np.maximum(turns[: -2 * apart], turns[2 * apart :])
+    if not len(kinks) or kinks.max() < KINK:
+        return [line]
+    at = int(kinks.argmax()) + apart + KINK_STEPS
+    return [*split_at_kinks(line[:at]), *split_at_kinks(line[at + 1 :])]
 
 
 def distinct(strokes: list[Stroke], least_share: float) -> tuple[Stroke, ...]:

@@ -16,7 +16,7 @@ from referee.vision.ink.objects import RAYS
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.faint_ends import AT_A_TANK_MM, LONGEST_TRAIL_MM, is_on_a_tank, with_faint_ends
 from referee.vision.marks.gained import fade_of, is_new_ink, is_retraced
-from referee.vision.marks.merging import merged, split_at_corners
+from referee.vision.marks.merging import merged, split_at_corners, split_at_kinks
 from referee.vision.marks.observation import Observation
 from referee.vision.marks.stationery import keeps_to_the_edge, printed_dark
 from referee.vision.marks.strips import ALONG_MM
@@ -116,6 +116,7 @@ def shot_lines(seen: Observation, new: Sequence[Outline]) -> list[Array]:
     gap_mm, bridge_mm = GAPS_AMONG_NEW_INK_MM if layers.has_history else GAPS_AMONG_ALL_INK_MM
     traced = trace_lines(chance, obscured, gap_mm, are_few=layers.has_history)
     traced = [part for line in traced for part in split_at_corners(line, is_blot)]
+    traced = traced if layers.has_history else [part for line in traced for part in split_at_kinks(line)]
     lines = [line for line in traced if _is_shot(line, shots, dashes, seen, new)]
     covered = dilated(obscured | (chance > 0.2), 0.5)
     pieces, lines = lines * layers.has_history, merged(lines, covered, bridge_mm)
