@@ -140,11 +140,11 @@ def origins_of(
         if way.ends[0].cut_off and is_long and (not are_all_known or _points_back_to_one(way, places)):
             yield Origin(way, None, 0.0, backwards + COST_OF_OUT_OF_FRAME)
         elif is_long and any(hue_distance(stroke.colour, p.circle.colour) < DIFFERENT_HUE for p in places if p.drawn):
+            gap_mm = max(
+                FURTHEST_ORIGIN_MM, min(place.circle.distance_mm(way.path_mm[0]) for place in places if place.drawn)
+            )
             yield Origin(
-                way,
-                None,
-                FURTHEST_ORIGIN_MM,
-                COST_OF_NO_TANK + COST_OF_OUT_OF_FRAME * (way.fade < CLEAR_FADE) + backwards,
+                way, None, gap_mm, COST_OF_NO_TANK + COST_OF_OUT_OF_FRAME * (way.fade < CLEAR_FADE) + backwards
             )
         yield from _from_within(way, photo, places)
         for place in _within_reach(way.path_mm[0], places, furthest):

@@ -7,9 +7,10 @@ import numpy as np
 import shapely
 
 from referee.interpret.first_sheet import army_doubts
-from referee.interpret.ink import Ink, blot_on, runs_through
+from referee.interpret.ink import HIDING_MM, Ink, blot_on, runs_through
 from referee.interpret.line_doubts import doubts_of_ink, doubts_of_sight, goes_on_unclaimed
 from referee.interpret.origins import (
+    CLEAR_FADE,
     COST_OF_AN_OLDER_SHOT,
     USUAL_GAP_MM,
     Origin,
@@ -26,6 +27,7 @@ from referee.model.shapes import LONGEST_DASH_MM, Circle, Reading, Stroke, besid
 
 FAINT_FADE = 0.1  # with less, and no tank in view at its start, a stroke may have run either way
 IN_LINE_MM, ONE_MOVE_MM = 20.0, 40.0
+IN_THE_OPEN_MM = 12.0
 GLANCING = 0.3  # of a tank's diameter: a line this far from its middle runs along its rim
 A_FEW_SHOTS = 6  # more in one photo are a test sheet, or a game photographed seldom
 
@@ -89,6 +91,16 @@ def _doubts_of_origin(origin: Origin, photo: int, scene: Scene) -> Iterator[Doub
         yield Doubt(Why.FROM_FURTHER_BACK, scene.name_at(origin.place))
 
 
+def _starts_in_the_open(origin: Origin, photo: int, scene: Scene) -> bool:
+    """Plainly, and far from any circle. Then it is a foul, whichever tank is meant to have fired."""
+    stroke, start = origin.stroke, origin.stroke.path_mm[:1]
+    is_plain = photo and stroke.fade > CLEAR_FADE and not (stroke.ends[0].cut_off or stroke.ends[0].ink_goes_on)
+    if not is_plain or origin.gap_mm < IN_THE_OPEN_MM or scene.may_lack_a_tank:
+        return False
+    behind = start - np.outer([HIDING_MM * 2, IN_THE_OPEN_MM], way_at_start(stroke))
+    return bool(scene.ink.bare_mm(behind[:1], behind[1:], photo)[0] > IN_THE_OPEN_MM - WHOLE_DASH_MM)
+
+
 def _measured_again(stroke: Stroke, close_ups: Sequence[Reading]) -> Iterator[tuple[Stroke, Reading]]:
     for reading in close_ups:
         for closer in (closer for closer in reading.marks.strokes if closer.id == stroke.id):
@@ -112,13 +124,14 @@ def firing(seen: Stroke, photo: int, scene: Scene, is_dated: bool = True) -> Fir
             shapely.shortest_line(origin.place.circle.area, shapely.Point(origin.stroke.path_mm[0]))
         )
         is_misread |= bool(scene.ink.bare_mm(gap[:1], gap[1:], photo)[0] < origin.gap_mm - WHOLE_DASH_MM)
+    is_plain = not is_misread and not has_rival and all(doubt.why is Why.NO_SHOOTER for doubt in of_origin)
     return Firing(
         scene.tanks[owner] if owner and fired.is_from_a_tank else None,
         owner.army.side.id if owner else None,
         origin.stroke,
         origin.place.circle if origin.place else None,
         origin.gap_mm,
-        not is_misread and not has_rival and all(doubt.why is Why.NO_SHOOTER for doubt in of_origin),
+        is_plain or _starts_in_the_open(origin, photo, scene),
         tuple(dict.fromkeys([*of_sight, *of_origin, *doubts_of_ink(origin.stroke, photo, scene), *scene.page_doubts])),
         tuple(unsure_circles(origin, photo, scene, is_dated)),
         tuple(_measured_again(origin.stroke, scene.close_ups)),

@@ -155,6 +155,9 @@ class Story:
                 place, cost = origin.place, origin.cost - gain
                 may_lack_a_tank = (not place or place.drawn) and not origin.needs_a_tank
                 choices = {puzzle.choice(cost + COST_OF_CANNOT_FIRE * bool(place)): False} if may_lack_a_tank else {}
+                for army in self.evidence.armies if photo and not place else ():  # it is somebody's turn, all the same
+                    self._acts[photo, army].setdefault(stroke, []).append(theirs := puzzle.choice(cost))
+                    choices[theirs] = False
                 moving_on = COST_OF_MOVING_ON if photo else COST_OF_NOT_THE_LATEST * is_latest
                 for army in self.evidence.armies if place and place not in self.evidence.past.left else ():
                     assert place is not None

@@ -486,3 +486,20 @@ def test_no_call_is_sure_where_a_second_game_shows_through():
 def test_no_cheats_move_gets_through(earlier, moved, foul):
     record = game(opposed(), *earlier, moved)
     assert set(flags(record)) == {foul} and len(states(record)) == 4 and len(record.shots) == len(earlier)
+
+
+def five_a_side():
+    return [circle(x, y, style) for x in range(30, 171, 35) for y, style in ((30, "open"), (265, "filled"))]
+
+
+@pytest.mark.parametrize("ahead_mm", [8, 17, 30, 70])
+def test_a_shot_that_starts_out_in_the_field_is_called_and_flagged(ahead_mm):
+    (turn,) = game(five_a_side(), [stroke((100, 33 + ahead_mm), (100, 290))]).turns
+    assert (turn.shot.verdict, turn.shot.sure) == ("destroyed", False)
+    assert [(flag.kind, flag.distance_mm) for flag in turn.flags] == [("bad_origin", pytest.approx(ahead_mm, abs=0.1))]
+
+
+def test_a_shot_from_a_circle_that_was_left_does_not_give_its_trail_to_a_neighbour():
+    moved = trail(30, 30, (6.3, 4.3), way=(-0.64, 0.77))
+    record = game(five_a_side(), moved, [stroke((30, 262), (10, 100))], [stroke((30, 33.2), (82, 290))])
+    assert flags(record) == ["bad_origin"]

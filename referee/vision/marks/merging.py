@@ -83,7 +83,7 @@ def split_at_corners(line: Array, is_blot: Array) -> list[Array]:
 
 
 def split_at_kinks(line: Array) -> list[Array]:
-    """Two shots whose tails meet may be traced as one. No flick kinks far from its ends, and a river bends gradually."""
+    """Two shots whose tails meet may be traced as one. No flick kinks midway, and a river bends gradually."""
     ways = unit(line[KINK_STEPS:] - line[:-KINK_STEPS])
     turns = np.arccos(np.clip((ways[KINK_STEPS:] * ways[:-KINK_STEPS]).sum(axis=1), -1, 1))
     apart = 2 * KINK_STEPS
