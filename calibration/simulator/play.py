@@ -242,7 +242,8 @@ class Game:
         ]
         circle, redrawn = self._circle(tank.side, path[-1]), rng.random() > self._untidy / 4
         if not redrawn:
-            circle = self._circle(tank.side, dashes[-1].points_mm[-1])
+            step = dashes[-1].points_mm[-1] - start  # by the rules, it keeps its old size
+            circle = replace(tank.mark, lines=[replace(one, path_mm=one.path_mm + step) for one in tank.mark.lines])
         turn.marks += dashes + [circle] * redrawn
         if habits.crosses_out:
             turn.marks.append(handwriting.cross(rng, habits.pen, start, habits.tank_mm))
