@@ -125,8 +125,9 @@ def firing(seen: Stroke, photo: int, scene: Scene, is_dated: bool = True) -> Fir
         )
         is_misread |= bool(scene.ink.bare_mm(gap[:1], gap[1:], photo)[0] < origin.gap_mm - WHOLE_DASH_MM)
     is_plain = not is_misread and not has_rival and all(doubt.why is Why.NO_SHOOTER for doubt in of_origin)
+    leaves_afterwards = photo and owner and any(way.start is origin.place and way.photo == photo for way in owner.ways)
     return Firing(
-        scene.tanks[owner] if owner and fired.is_from_a_tank else None,
+        scene.tanks[owner] if owner and (fired.is_from_a_tank or leaves_afterwards) else None,
         owner.army.side.id if owner else None,
         origin.stroke,
         origin.place.circle if origin.place else None,

@@ -7,6 +7,7 @@ from itertools import compress
 import shapely
 
 from referee.interpret.ink import runs_through
+from referee.interpret.journeys import Journey
 from referee.interpret.origins import Origin
 from referee.interpret.places import Place
 from referee.interpret.scene import BESIDE_MM, Scene, past_its_origin
@@ -15,6 +16,17 @@ from referee.model.curves import unit
 from referee.model.doubts import Doubt, Why
 from referee.model.play import UnsureCircle
 from referee.model.shapes import Circle, Stroke
+
+
+def _moves_in(photo: int, place: Place, tank: Journey) -> bool:
+    return photo > 0 and any(way.photo == photo and place in (way.start, way.end) for way in tank.ways)
+
+
+def _has_two_shots_of_a_side(photo: int, scene: Scene) -> bool:
+    """Then nothing says which of its turns a move belongs to."""
+    shooters = (scene.owner(fired.origin.place) for fired in scene.story.shots.values() if fired.photo == photo)
+    armies = [shooter.army for shooter in shooters if shooter]
+    return len(armies) > len(set(armies))
 
 
 def _why_unsure(place: Place, stroke: Stroke, photo: int, scene: Scene, is_dated: bool) -> Why | None:
@@ -33,6 +45,7 @@ def _why_unsure(place: Place, stroke: Stroke, photo: int, scene: Scene, is_dated
         return Why.WRECK_OR_NOT
     left_undrawn = any(way.start is place and way.photo <= photo and not way.end.drawn for way in owner.ways)
     is_undated = (not is_dated and owner.ways) or place.circle in scene.photos[photo].undated
+    is_undated = is_undated or (_moves_in(photo, place, owner) and _has_two_shots_of_a_side(photo, scene))
     has_leapt = bool(photo) and any(way.end is place and way.photo == photo and not way.marks for way in owner.ways)
     is_gone = any(area.contains(place.circle.area.centroid) for area in scene.photos[photo].vanished)
     if is_undated or left_undrawn or has_leapt or (stands and is_gone) or story.may_differ_at(place, photo):

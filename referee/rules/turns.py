@@ -1,5 +1,6 @@
 """Playing one photo's moves and shots onto the position, in a legal order if there is one."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -23,6 +24,7 @@ class _Order:
     firings: list[Firing]
     turns: list[Turn] = field(default_factory=list)
     surprises: int = 0  # what speaks against this order, besides its flags
+    acts: Counter[str | None] = field(default_factory=Counter)  # each side's moves and shots in the photo
 
     def _side_of(self, action: Moving | Firing) -> str | None:
         return action.side if isinstance(action, Firing) else self.position.tanks[action.tank].side
@@ -38,6 +40,7 @@ class _Order:
         return self.surprises + sum(len(turn.flags) for turn in self.turns)
 
     def play_all(self, first: str | None) -> "_Order":
+        self.acts = Counter(map(self._side_of, (*self.moves, *self.firings)))
         self._play_turn(first)
         while self.waiting:
             self._play_turn(next((s for s in self.position.may_follow() if s in self.waiting), self.waiting[0]))
@@ -56,6 +59,9 @@ class _Order:
             return Cause.IN_THEIR_TURN, position.may_follow()[0]
         return Cause.MOVED_AFTER_SHOT if has_moved else Cause.FIRED_TWICE, None
 
+    def _turns_of(self, side: str) -> int:
+        return sum(turn.side == side for turn in self.turns)
+
     def _open_turn(self, side: str | None, moves: Sequence[Moving], firing: Firing | None) -> Turn:
         position, current, due = self.position, self.position.turn, self.position.may_follow()
         is_plain = firing.is_plain if firing else any(move.is_plain for move in moves)
@@ -72,7 +78,9 @@ class _Order:
             flag = Flag(
                 kind="out_of_turn", tank=None, sure=True, cause=objection[0], other=objection[1], path_mm=points(at)
             )
-            is_proven = is_plain and (current is None or current.is_plain)
+            # The others' marks in this photo may be a turn each, and this side's may have come between them.
+            may_alternate = objection[1] is None and self.acts.total() - self.acts[side] >= self._turns_of(side)
+            is_proven = is_plain and (current is None or current.is_plain) and not may_alternate
             turn.flags += [flag] * is_proven
             self.surprises += not is_proven
         position.turn = TurnSoFar(turn.number, side, is_plain=is_plain)
@@ -149,15 +157,17 @@ def played(position: Position, step: Step, setting: Setting) -> tuple[Position, 
     likely = [*([unfinished] if position.turns_span_photos else []), *position.may_follow(), unfinished, *sides]
     attempts = [attempt().play_all(side) for side in sorted(sides, key=likely.index)]
     best = min(attempts, key=lambda tried: tried.cost)
-    if current is None:
+    if not (was_known := current is not None and current.is_plain):
         _doubt_order(best, attempts)
-    if best.position.turn and step.may_lack_a_turn:
+    # Another side may have played last: if its marks will make two turns, or nothing says who went first.
+    others = (count for side, count in best.acts.items() if side != best.turns[-1].side)
+    if best.position.turn and (step.may_lack_a_turn or any(count > 1 or not was_known for count in others)):
         best.position.turn.is_plain = False
     return best.position, best.turns
 
 
 def _doubt_order(best: _Order, attempts: list[_Order]) -> None:
-    """With no history, nothing says who went first; a call that depends on it is unsure."""
+    """Where nothing plainly says whose turn it was, a call that depends on it is unsure."""
     others = [turn.shot for tried in attempts if tried.cost == best.cost for turn in tried.turns if turn.shot]
     for shot in (turn.shot for turn in best.turns if turn.shot):
         if shot.decided_by != "person" and any(o.path_mm == shot.path_mm and o.hits != shot.hits for o in others):

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from referee.model.correcting import Correcting
@@ -92,3 +93,18 @@ def test_a_short_line_beside_a_move_that_nobody_is_seen_to_have_fired_is_said():
 def test_a_move_that_is_seen_late_does_not_make_the_next_one_a_foul():
     record = game(opposed(), [circle(150, 70), *trail(150, 70, (5, 5, 5, 5)), open_fires()])
     assert ([len(move.dashes_mm) for turn in record.turns for move in turn.moves], flags(record)) == ([0, 4], [])
+
+
+def test_nobody_is_accused_if_a_missed_photo_may_hide_whose_turn_it_is():
+    three_turns = [*trail(150, 30), filled_fires(WIDE, 50), open_fires(WIDE)]  # a move, their shot, and a shot
+    assert flags(game(opposed(), [filled_fires(WIDE)], three_turns, [filled_fires(-WIDE)])) == []
+    both_first = [open_fires(WIDE), filled_fires(WIDE)]
+    assert flags(game(opposed(), both_first, [open_fires(-WIDE)])) == []
+    assert flags(game(opposed(), both_first, [filled_fires(-WIDE)])) == []
+
+
+def test_a_hit_is_unsure_if_its_tank_may_have_come_there_a_turn_later():
+    moved = trail(150, 30, way=(-0.6, 0.8))
+    through_it = stroke((50, 33), moved[-1].centre_mm + np.array([40, 10]))
+    record = game(opposed(), [filled_fires(WIDE)], [*moved, through_it, filled_fires(-WIDE), open_fires(WIDE)])
+    assert [shot.sure for shot in record.shots if shot.hits] == [False]
