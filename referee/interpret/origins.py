@@ -74,9 +74,14 @@ def begins_behind(stroke: Stroke, circle: Circle) -> bool:
     return bool((circle.centre_mm - stroke.path_mm[0]) @ stroke.tangents[0] > circle.diameter_mm / 4)
 
 
+def _hidden_mm(stroke: Stroke) -> float:
+    """How far back from its start it may run unseen: under older ink, or out of the picture."""
+    return max(stroke.ends[0].overrun_mm, LONGEST_DASH_MM * stroke.ends[0].cut_off)
+
+
 def _gap_mm(stroke: Stroke, place: Place) -> float:
     """From the stroke's start to the circle's edge, allowing for a start that older ink hides."""
-    start, hidden, circle = stroke.path_mm[0], stroke.ends[0].overrun_mm, place.circle
+    start, hidden, circle = stroke.path_mm[0], _hidden_mm(stroke), place.circle
     apart_mm = circle.distance_mm(start)
     if not place.drawn:  # nobody can say just where its edge is
         return max(apart_mm - circle.diameter_mm, 0) + USUAL_GAP_MM / 2
@@ -136,7 +141,7 @@ def origins_of(
     """Unless the `places` `are_all_known`, from a map of the whole sheet, a tank may stand out of the picture."""
     is_long = stroke.length_mm > LONGEST_DASH_MM
     for way in (stroke, stroke.reversed()):
-        backwards, furthest = cost_of_direction(way), FURTHEST_ORIGIN_MM + way.ends[0].overrun_mm
+        backwards, furthest = cost_of_direction(way), FURTHEST_ORIGIN_MM + _hidden_mm(way)
         if way.ends[0].cut_off and is_long and (not are_all_known or _points_back_to_one(way, places)):
             yield Origin(way, None, 0.0, backwards + COST_OF_OUT_OF_FRAME)
         elif is_long and any(hue_distance(stroke.colour, p.circle.colour) < DIFFERENT_HUE for p in places if p.drawn):

@@ -153,8 +153,10 @@ def played(position: Position, step: Step, setting: Setting) -> tuple[Position, 
     if not (sides := attempt().waiting):
         return position, []
     unfinished = current.side if current and not current.fired else None
-    # A side that moved and did not fire has most likely ended its turn, unless this game's photos often split one.
-    likely = [*([unfinished] if position.turns_span_photos else []), *position.may_follow(), unfinished, *sides]
+    # A side that moved and did not fire has most likely ended its turn, unless this game's photos often split one, or
+    # all that it does now is fire.
+    goes_on = position.turns_span_photos or all(position.tanks[move.tank].side != unfinished for move in moves)
+    likely = [*([unfinished] if goes_on else []), *position.may_follow(), unfinished, *sides]
     attempts = [attempt().play_all(side) for side in sorted(sides, key=likely.index)]
     best = min(attempts, key=lambda tried: tried.cost)
     if not (was_known := current is not None and current.is_plain):

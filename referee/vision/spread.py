@@ -16,7 +16,7 @@ from referee.vision.show_through import HOME
 MIDDLE = 0.06  # of the spread's length: the gutter lies this near its middle
 GUTTER_DEPTH, GUTTER_MM = 0.05, 20.0  # it is darker than the paper by this share, and narrower than this
 BESIDE_GUTTER_MM = 8.0
-LEAST_ROW, ROW_SPAN = 3, 0.3  # so many tanks stand across so much of their page
+LEAST_ROW, ROW_SPAN = 3, 0.12  # so many tanks stand across so much of their page, as a row along the fold would not
 MANY_SHOTS = 8  # in a game across the fold, one of these would have crossed it
 
 

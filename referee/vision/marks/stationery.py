@@ -88,7 +88,7 @@ def is_punched(circle: Circle, flat: Flat, has_edges: bool) -> bool:
         return False
     radii, is_dark = np.hypot(*(circle.points_mm - circle.centre_mm).T), circle.style == "filled"
     unevenness, reach = radii.std() / radii.mean(), round((radii.mean() + 1) * PX_PER_MM)
-    is_round = unevenness < HOLE_ROUNDNESS
+    is_round = _unevenness(circle) < HOLE_ROUNDNESS  # a notebook's page that is taken for A4 is stretched
     is_ragged = is_dark and circle.confidence < PLAIN_TANK and unevenness < RAGGED * HOLE_ROUNDNESS
     for dark, across, along, is_by_the_edge in _both_ways(circle, flat):
         extent_mm, width_mm = np.divide(dark.shape, PX_PER_MM)
