@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -17,6 +18,7 @@ from referee.model.shapes import Circle, Colour, Marks, PageView
 
 COST_OF_OTHER_STYLE, COST_OF_OTHER_HUE, COST_OF_OTHER_CAMP = 4.5, 3.0, 7.0
 MORE_FOR_PLAIN_STYLE, PLAIN_STYLE = 12.0, (0.55, 0.85)  # in the first photo, where a trail says much less
+STEADY_SHARES = 0.5, 0.8  # of an army's tanks that have its style
 HOME_ROW_MM, COST_PER_MM_FROM_HOME, MOST_FOR_HOME = 5.0, 0.3, 12.0  # within the first of its row, a home is free
 ROW_DEPTH_MM = 4.0  # tanks that were meant to stand in a row stray so far from it
 COST_OF_ANY_HOME, COST_PER_MM_OF_RETREAT = 2.0, 0.06
@@ -37,6 +39,12 @@ class Army:
     home_mm: float | None  # how far that way its tanks began, if that is in view
     scatter: float = 1.0  # how many times deeper than a row they stood
 
+    @cached_property
+    def steadiness(self) -> float:
+        """How far its style can be trusted, from 0 to 1. A scanner may hollow most of its filled tanks."""
+        own = [circle.style == self.side.style for circle in self.circles] or [True]
+        return float(np.interp(np.mean(own), STEADY_SHARES, (0, 1)))
+
     def cost_of_retreat(self, start: Circle, end: Circle) -> float:
         """Tanks mostly advance, and little else tells which way a trail runs."""
         return COST_PER_MM_OF_RETREAT * float((end.centre_mm - start.centre_mm) @ self.rearward)
@@ -55,13 +63,13 @@ def costs_of_looks(place: Place, armies: Sequence[Army], is_map: bool, rules: Ho
     if place.given_side or not place.drawn or not armies:
         return [0.0] * len(armies)
     if is_map and any(circle in army.circles for army in armies):
-        return [COST_OF_OTHER_CAMP * (circle not in army.circles) for army in armies]
+        return [(COST_OF_OTHER_CAMP + army.cost_of_home(circle)) * (circle not in army.circles) for army in armies]
     hues = np.array([hue_distance(circle.colour, army.colour) for army in armies]) / DIFFERENT_HUE
     costs = COST_OF_OTHER_HUE * np.clip(hues - hues.min() - 0.2, 0, 1) * (rules.sides_by in ("any", "colour"))
     if rules.sides_by in ("any", "style"):
         plainness = 0 if place.photo else np.interp(circle.style_confidence, PLAIN_STYLE, (0, 1))
         other = COST_OF_OTHER_STYLE + MORE_FOR_PLAIN_STYLE * plainness
-        costs += [other * (circle.style != army.side.style) for army in armies]
+        costs += [other * army.steadiness * (circle.style != army.side.style) for army in armies]
     return list((costs - costs.min()).tolist())
 
 

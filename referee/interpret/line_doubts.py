@@ -9,7 +9,7 @@ from shapely.geometry.base import BaseGeometry
 
 from referee.interpret.ink import long_strokes
 from referee.interpret.journeys import Journey
-from referee.interpret.origins import way_at_start
+from referee.interpret.origins import FEEBLE, way_at_start
 from referee.interpret.places import PLAIN_CIRCLE
 from referee.interpret.scene import BESIDE_MM, CLEAR_OF_ORIGIN_MM, Scene, past_its_origin, spare_lines
 from referee.interpret.scenery import may_be_an_outline
@@ -24,7 +24,6 @@ SHORT_SHOT_MM = 15.0  # about twice the longest dash
 LEAST_UNEXPLAINED = 0.5  # of a tank's diameter: a smaller patch of ink hides no tank
 FURTHEST_UNSEEN_MM = 150.0
 GAP_MM = 4.0  # in a rock's outline
-FEEBLE = 0.35  # of confidence: a third of such lines are called wrongly, as when a shadow uncovers an older one
 LIKELY_LINE = 0.5  # of confidence: a weaker one that is left over may be ruling or a shadow
 MERGED_MM = 15.0  # lines that cross at under 3 degrees are one for so long
 

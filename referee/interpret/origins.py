@@ -16,6 +16,7 @@ from referee.model.shapes import LONGEST_DASH_MM, Circle, Stroke, StrokeEnd
 STANDARD_ORIGIN_MM, FURTHEST_ORIGIN_MM = HouseRules().max_origin_mm, 20.0
 USUAL_GAP_MM, WIDE_GAP_MM = 1.5, 4.5  # a gap costs 1 for each mm, 2 between these, and little more beyond
 CLEAR_FADE = 0.25
+FEEBLE = 0.35  # of confidence: a third of such lines are called wrongly, as when a shadow uncovers an older one
 TOO_PALE_TO_TELL = 0.8  # a JPEG keeps little of the colour of such a line
 IN_LINE = 0.985  # the cosine of 10 degrees
 COST_OF_BACKWARDS = 12.0
@@ -140,11 +141,12 @@ def origins_of(
 ) -> Iterator[Origin]:
     """Unless the `places` `are_all_known`, from a map of the whole sheet, a tank may stand out of the picture."""
     is_long = stroke.length_mm > LONGEST_DASH_MM
+    is_plain = is_long and (not photo or stroke.confidence > FEEBLE)  # enough to need no tank to vouch for it
     for way in (stroke, stroke.reversed()):
         backwards, furthest = cost_of_direction(way), FURTHEST_ORIGIN_MM + _hidden_mm(way)
-        if way.ends[0].cut_off and is_long and (not are_all_known or _points_back_to_one(way, places)):
+        if way.ends[0].cut_off and is_plain and (not are_all_known or _points_back_to_one(way, places)):
             yield Origin(way, None, 0.0, backwards + COST_OF_OUT_OF_FRAME)
-        elif is_long and any(hue_distance(stroke.colour, p.circle.colour) < DIFFERENT_HUE for p in places if p.drawn):
+        elif is_plain and any(hue_distance(stroke.colour, p.circle.colour) < DIFFERENT_HUE for p in places if p.drawn):
             gap_mm = max(
                 FURTHEST_ORIGIN_MM, min(place.circle.distance_mm(way.path_mm[0]) for place in places if place.drawn)
             )

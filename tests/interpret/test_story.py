@@ -503,3 +503,20 @@ def test_a_shot_from_a_circle_that_was_left_does_not_give_its_trail_to_a_neighbo
     moved = trail(30, 30, (6.3, 4.3), way=(-0.64, 0.77))
     record = game(five_a_side(), moved, [stroke((30, 262), (10, 100))], [stroke((30, 33.2), (82, 290))])
     assert flags(record) == ["bad_origin"]
+
+
+def test_an_army_that_a_scanner_has_mostly_hollowed_keeps_its_tanks():
+    tanks = five_a_side()
+    tanks[1:7:2] = [replace(tank, style="open") for tank in tanks[1:7:2]]
+    turns = [
+        [mark for x in (30, 65, 100) for mark in trail(x, y + 29 * way * n, way=(0, way))]
+        for n in range(4)
+        for y, way in ((30, 1), (265, -1))
+    ]
+    assert [tank.side for tank in game(tanks, *turns).photos[-1].tanks] == ["open"] * 5 + ["filled"] * 5
+
+
+def test_a_feeble_line_from_the_edge_of_the_picture_is_no_shot():
+    ruling = stroke((209, 148), (15, 148), confidence=0.15, ends=(StrokeEnd(cut_off=True), StrokeEnd()))
+    seen = [replace(one, page=replace(one.page, edges_found=False)) for one in readings(five_a_side(), [ruling])]
+    assert replay(seen).shots == []
