@@ -67,7 +67,7 @@ def _doubts_of_origin(origin: Origin, photo: int, scene: Scene) -> Iterator[Doub
         return
     if not origin.place.drawn:  # a circle that is there to see may be its tank after all
         there = (place.circle for place in scene.story.evidence.places if place.drawn and place.photo <= photo)
-        if any(circle.distance_mm(stroke.path_mm[0]) < scene.rules.max_origin_mm for circle in there):
+        if not photo or any(circle.distance_mm(stroke.path_mm[0]) < scene.rules.max_origin_mm for circle in there):
             yield Doubt(Why.NO_SHOOTER)
         return
     circle = origin.place.circle

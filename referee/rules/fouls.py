@@ -127,7 +127,8 @@ def origin_flags(firing: Firing, shooter: Tank | None, rules: HouseRules) -> Ite
     yield Flag(
         kind="bad_origin",
         tank=shooter.id if shooter else None,
-        sure=not is_far or (spare_mm > SURE_ERRORS * error_mm and firing.origin is not None),  # or a tank was overlooked
+        sure=not is_far
+        or (spare_mm > SURE_ERRORS * error_mm and firing.origin is not None),  # or a tank was overlooked
         cause=Cause.FAR_FROM_TANK if is_far else Cause.FROM_A_WRECK if shooter else Cause.FROM_A_LEFT_CIRCLE,
         distance_mm=round(firing.gap_mm, 1) if is_far else None,
         path_mm=points(firing.stroke.path_mm[:1]),
