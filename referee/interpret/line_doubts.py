@@ -120,7 +120,7 @@ def _is_a_line_of_the_map(patch: BaseGeometry, scene: Scene) -> bool:
 
 def _may_be_part_of_an_outline(line: Stroke, ink: Sequence[BaseGeometry]) -> bool:
     """A thin or broken one may be read as several lines and patches of this `ink`, none of which curls much."""
-    figure, grown = [], [line.rough_line]
+    figure, grown = list[BaseGeometry](), list[BaseGeometry]([line.rough_line])
     while len(grown) > len(figure):
         figure = grown
         grown = list(compress(ink, shapely.dwithin(ink, shapely.geometrycollections(figure), GAP_MM)))

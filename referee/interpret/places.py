@@ -27,7 +27,7 @@ COST_OF_STAYING_CROSSED = {"open": 3.5, "filled": 0.7}  # on a filled circle, a 
 SMOKE_MM, COST_OF_LEAVING_SMOKE = 3.0, 1.5
 # For a wreck, on a sheet with no history: from a logistic fit to the tanks of rendered finished sheets.
 ODDS_OF_A_WRECK, ODDS_OF_SCRIBBLE, ODDS_OF_STROKE, ODDS_PER_LOOKS, ODDS_PER_SPREAD = -3.2, 6.0, 2.7, 0.7, 1.6
-AGAINST_A_WRECK = 1.35  # on fresh sheets, odds against one proved to say this much more than that fit has it
+AGAINST_A_WRECK = 1.35  # where it looks like none either, fresh sheets showed that fit to be too cautious
 LEAST_SPREAD, TELLING_SPREADS = 0.03, (-2, 5)  # of the tanks' log sizes; further from the usual, size says no more
 SPREAD_OF_ONE = 0.4  # the few tanks of a close-up may be alike by chance
 MAY_BE_SCRIBBLED = -2.0  # in log-odds
@@ -94,7 +94,7 @@ def _wreck_cost(circle: Circle, marks: Marks) -> float | None:
     odds += ODDS_OF_STROKE * any(runs_through(stroke, circle, COMRADES_MM) for stroke in strokes)
     if is_crossed_as_a_kill(circle, marks.blots, strokes):
         return min(-odds, COST_OF_A_CROSSED_WRECK[any(blot.kind == "scribble" for blot in marks.blots)])
-    cost = -odds * (AGAINST_A_WRECK if odds < 0 else 1)
+    cost = -odds * (AGAINST_A_WRECK if max(odds, looks) < 0 else 1)
     return cost if cost < NO_WRECK else None
 
 

@@ -40,7 +40,7 @@ class _Order:
         return self.surprises + sum(len(turn.flags) for turn in self.turns)
 
     def play_all(self, first: str | None) -> "_Order":
-        self.acts = Counter(map(self._side_of, (*self.moves, *self.firings)))
+        self.acts = Counter([*map(self._side_of, self.moves), *map(self._side_of, self.firings)])
         self._play_turn(first)
         while self.waiting:
             self._play_turn(next((s for s in self.position.may_follow() if s in self.waiting), self.waiting[0]))
