@@ -68,6 +68,10 @@ def opposed(*more):
     return [circle(50, 30), circle(150, 30), circle(50, 260, "filled"), circle(150, 260, "filled"), *more]
 
 
+def five_a_side():
+    return [circle(x, y, style) for x in range(30, 171, 35) for y, style in ((30, "open"), (265, "filled"))]
+
+
 def open_fires(aside=0.0, x=50, **fields):
     """From the open tank at `x`, passing this far from the middle of the filled one."""
     return stroke((x, 33), (x + aside, 60), (x + aside, 285), **fields)

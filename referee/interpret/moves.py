@@ -6,9 +6,10 @@ from statistics import median
 import numpy as np
 
 from referee.interpret.ink import HIDING_MM
+from referee.interpret.links import WHOLE_DASH_MM
 from referee.interpret.newcomers import is_led_to
 from referee.interpret.scene import Scene
-from referee.interpret.trails import WHOLE_DASH_MM, Way
+from referee.interpret.trails import Way
 from referee.model.curves import Array, length, unit
 from referee.model.play import Moving
 

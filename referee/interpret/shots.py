@@ -9,6 +9,7 @@ import shapely
 from referee.interpret.first_sheet import army_doubts
 from referee.interpret.ink import HIDING_MM, Ink, blot_on, runs_through
 from referee.interpret.line_doubts import doubts_of_ink, doubts_of_sight, goes_on_unclaimed
+from referee.interpret.links import WHOLE_DASH_MM
 from referee.interpret.origins import (
     CLEAR_FADE,
     COST_OF_AN_OLDER_SHOT,
@@ -19,7 +20,6 @@ from referee.interpret.origins import (
     way_at_start,
 )
 from referee.interpret.scene import Scene
-from referee.interpret.trails import WHOLE_DASH_MM
 from referee.interpret.unsure_circles import unsure_circles
 from referee.model.doubts import Doubt, Why
 from referee.model.play import Firing

@@ -9,10 +9,11 @@ import numpy as np
 from referee.interpret.armies import USUAL_ARMY, Army, armies_of
 from referee.interpret.hues import alike
 from referee.interpret.ink import Ink, blot_on, long_strokes, merged
+from referee.interpret.links import PLAIN_DASH, is_plain_dash
 from referee.interpret.places import drawn_places, usual_diameter_mm
 from referee.interpret.scenery import with_scenery_apart
 from referee.interpret.told import Told
-from referee.interpret.trails import PLAIN_DASH, dashed_ways, is_plain_dash
+from referee.interpret.trails import dashed_ways
 from referee.model.house_rules import HouseRules
 from referee.model.memo import Memo
 from referee.model.record import Side

@@ -8,10 +8,11 @@ import shapely
 
 from referee.interpret.ink import runs_through
 from referee.interpret.journeys import Journey
+from referee.interpret.links import WHOLE_DASH_MM
 from referee.interpret.origins import Origin
 from referee.interpret.places import Place
 from referee.interpret.scene import BESIDE_MM, Scene, past_its_origin
-from referee.interpret.trails import WHOLE_DASH_MM, Way
+from referee.interpret.trails import Way
 from referee.model.curves import unit
 from referee.model.doubts import Doubt, Why
 from referee.model.play import UnsureCircle

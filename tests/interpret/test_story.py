@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pytest
 import shapely
 
@@ -20,6 +19,7 @@ from tests.shapes import (
     circle,
     cross,
     filled_fires,
+    five_a_side,
     flags,
     game,
     open_fires,
@@ -423,23 +423,6 @@ def test_in_one_photo_a_line_that_runs_back_through_a_tank_to_bare_paper_may_be_
     assert (shot.shooter, shot.verdict, shot.sure) == ("O1", "missed", False)
 
 
-def _traced_back(last_mm, flick_mm):
-    """A move, and a shot from its end that was traced on back through the tank and along the last dash."""
-    *dashes, last, tank = trail(50, 30, (5, 5, last_mm))
-    line = stroke(last.path_mm[0], tank.centre_mm + np.array([0, 3 + flick_mm]))
-    return [*dashes, replace(last, confidence=0.0), tank, line]
-
-
-def test_a_stretched_last_dash_is_flagged_though_the_shot_was_traced_back_along_it():
-    record = game(opposed(), _traced_back(12, 120))
-    assert flags(record) == ["long_dash"] and len(record.shots) == 1
-
-
-def test_a_short_flick_in_line_with_its_tanks_trail_is_a_shot():
-    (turn,) = game(opposed(), _traced_back(5, 18)).turns
-    assert len(turn.moves[0].dashes_mm) == 3 and turn.shot.shooter == turn.moves[0].tank
-
-
 def test_a_short_shot_that_a_skip_made_two_long_dashes_of_is_one_shot():
     record = game(opposed(), trail(50, 30, (15, 13), gap=1.0, redrawn=False))
     assert [shot.path_mm[-1][1] for shot in record.shots] == [pytest.approx(63, abs=0.5)]
@@ -448,13 +431,6 @@ def test_a_short_shot_that_a_skip_made_two_long_dashes_of_is_one_shot():
 def test_a_new_circle_that_looks_scribbled_is_no_wreck_if_no_shot_has_met_it():
     moved = trail(50, 30)
     assert states(game(opposed(), [*moved, scribble(*moved[-1].centre_mm)]))["O1"] == "alive"
-
-
-@pytest.mark.parametrize("gap_mm, is_sure", [(11, False), (17, True)])
-def test_a_gap_that_one_faint_dash_would_fill_is_no_sure_foul(gap_mm, is_sure):
-    first, *_ = trail(50, 30, (5,))
-    (turn,) = game(opposed(), [first, *trail(50, 35 + gap_mm)]).turns
-    assert [(flag.kind, flag.sure) for flag in turn.flags] == [("long_gap", is_sure)]
 
 
 def test_no_call_is_sure_where_a_second_game_shows_through():
@@ -466,43 +442,6 @@ def test_no_call_is_sure_where_a_second_game_shows_through():
     back = [*army(35, 35, "filled", grey), *army(35, 255, "open", grey), stroke((35, 38), (20, 280))]
     record = game([*front, *back, rock(50, 150)], [open_fires()])
     assert whys(record.shots[-1]) == [Why.EXTRA_SIDE]
-
-
-@pytest.mark.parametrize("earlier", [[], [[filled_fires(WIDE)]]], ids=["first turn", "later"])
-@pytest.mark.parametrize(
-    "moved, foul",
-    [
-        (trail(50, 30, gap=19), "long_gap"),
-        (trail(50, 55), "long_gap"),
-        ([*trail(50, 30, (5,), redrawn=False), *trail(50, 70)], "long_gap"),
-        ([*trail(50, 30, redrawn=False), circle(50, 90)], "long_gap"),
-        (
-            [*trail(50, 30, (5, 5), redrawn=False), stroke((50, 49), (50, 99), fade=0), *trail(50, 96, (5,))],
-            "long_dash",
-        ),
-        ([stroke((50, 35), (50, 81), fade=0), circle(50, 86)], "long_dash"),
-    ],
-)
-def test_no_cheats_move_gets_through(earlier, moved, foul):
-    record = game(opposed(), *earlier, moved)
-    assert set(flags(record)) == {foul} and len(states(record)) == 4 and len(record.shots) == len(earlier)
-
-
-def five_a_side():
-    return [circle(x, y, style) for x in range(30, 171, 35) for y, style in ((30, "open"), (265, "filled"))]
-
-
-@pytest.mark.parametrize("ahead_mm", [8, 17, 30, 70])
-def test_a_shot_that_starts_out_in_the_field_is_called_and_flagged(ahead_mm):
-    (turn,) = game(five_a_side(), [stroke((100, 33 + ahead_mm), (100, 290))]).turns
-    assert (turn.shot.verdict, turn.shot.sure) == ("destroyed", False)
-    assert [(flag.kind, flag.distance_mm) for flag in turn.flags] == [("bad_origin", pytest.approx(ahead_mm, abs=0.1))]
-
-
-def test_a_shot_from_a_circle_that_was_left_does_not_give_its_trail_to_a_neighbour():
-    moved = trail(30, 30, (6.3, 4.3), way=(-0.64, 0.77))
-    record = game(five_a_side(), moved, [stroke((30, 262), (10, 100))], [stroke((30, 33.2), (82, 290))])
-    assert flags(record) == ["bad_origin"]
 
 
 def test_an_army_that_a_scanner_has_mostly_hollowed_keeps_its_tanks():

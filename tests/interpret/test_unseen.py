@@ -78,3 +78,10 @@ def test_a_shot_that_a_later_photo_shows_to_be_longer_is_still_one_shot():
     first, later = stroke((50, 33), (50, 190)), stroke((50, 90), (50, 205))
     record = replay(blind(readings(opposed(), [first], [later]), shapely.box(30, 110, 70, 160), 1))
     assert [photo for photo in turns(record) if photo] == [[("open", 0, "missed")]]
+
+
+def test_a_shot_from_a_tank_that_moved_out_of_sight_is_given_to_it_once_that_shows():
+    cut = stroke((50, 80), (50, 285), ends=(CUT, StrokeEnd()))
+    seen = readings(opposed(), [cut], [*trail(50, 30, (5, 5)), filled_fires(WIDE)])
+    record = replay(blind(seen, shapely.box(0, 0, 210, 80), 1))
+    assert turns(record) == [[("open", 1, "destroyed")], [("filled", 0, "missed")]]

@@ -108,3 +108,8 @@ def test_a_hit_is_unsure_if_its_tank_may_have_come_there_a_turn_later():
     through_it = stroke((50, 33), moved[-1].centre_mm + np.array([40, 10]))
     record = game(opposed(), [filled_fires(WIDE)], [*moved, through_it, filled_fires(-WIDE), open_fires(WIDE)])
     assert [shot.sure for shot in record.shots if shot.hits] == [False]
+
+
+def test_a_side_that_moved_and_now_only_fires_is_finishing_its_turn():
+    record = game(opposed(), trail(150, 30), [filled_fires(WIDE, 50), open_fires(WIDE)])
+    assert [turn.side for turn in record.photos[2].turns] == ["open", "filled"]

@@ -172,3 +172,12 @@ def test_a_sheet_with_a_fold_between_the_armies_is_one_page(played):
     fold = cv2.GaussianBlur(cv2.line(np.ones(photo.pixels.shape), *ends, (0.6,) * 3, 5), (0, 0), 2)
     (read,) = referee.scan(cv2.convertScaleAbs(photo.pixels * fold)).photos
     assert (len(read.tanks), read.notes) == (6, [])
+
+
+def test_the_page_in_play_is_found_though_its_armies_stand_close_together(played, tmp_path):
+    sheet = Sheet(tmp_path, 6)
+    for x in (85, 105, 125):
+        sheet.tank(pen("blue"), x, 33)
+        sheet.tank(pen("black"), x, 262, "solid")
+    (photo,) = referee.scan(spread(sheet.snap(), played.photos[2])).photos
+    assert sorted(round(tank.at_mm[0] / 20) for tank in photo.tanks) == [4, 4, 5, 5, 6, 6]

@@ -4,7 +4,7 @@ import pytest
 
 from referee.model.curves import length, resampled, ring_resampled
 from referee.model.shapes import Circle
-from referee.vision.marks.merging import merged, split_at_corners
+from referee.vision.marks.merging import merged, split_at_corners, split_at_kinks
 from referee.vision.marks.stationery import is_printed, is_punched
 from referee.vision.marks.tracing import STEP_MM, trace_lines
 from referee.vision.page.flatten import Flat
@@ -94,3 +94,14 @@ def test_a_line_that_turns_a_corner_inside_a_tank_is_two(aside_mm, tank_mm, part
 def test_an_outline_that_has_shrunk_to_a_speck_is_still_a_shape():
     points = ring_resampled(np.array([(0, 0), (0.1, 0), (0.1, 0.1), (0, 0.1)]), 0.2)
     assert Circle(0, points, np.ones(len(points))).centre_mm == pytest.approx((0.05, 0.05))
+
+
+def test_two_lines_that_meet_tail_to_tail_are_parted_but_a_river_is_not():
+    kinked, across = resampled(np.array([(10.0, 100), (60, 100), (110, 125)]), STEP_MM), np.arange(0, 140.0)
+    assert [part[-1].round(-1).tolist() for part in split_at_kinks(kinked)] == [[60, 100], [110, 120]]
+    assert len(split_at_kinks(resampled(np.c_[across, 100 + 7 * np.sin(across / 10)], STEP_MM))) == 1
+
+
+def test_holes_are_still_holes_on_a_page_that_is_stretched():
+    holes = [(ring((0, 0), 3.2) * (1, 1.12) + at) for at in ((12, 60), (12, 140))]
+    assert is_punched(Circle(0, holes[0][:-1], np.zeros(59)), page(*holes), True)
