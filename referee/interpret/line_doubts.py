@@ -23,7 +23,7 @@ STRAIGHT_ON = 0.87  # the cosine of 30 degrees: a shot may curve while it is los
 SHORT_SHOT_MM = 15.0  # about twice the longest dash
 LEAST_UNEXPLAINED = 0.5  # of a tank's diameter: a smaller patch of ink hides no tank
 FURTHEST_UNSEEN_MM = 150.0
-GAP_MM = 4.0  # in a rock's outline
+GAP_MM = 8.0  # in a rock's outline
 LIKELY_LINE = 0.5  # of confidence: a weaker one that is left over may be ruling or a shadow
 MERGED_MM = 15.0  # lines that cross at under 3 degrees are one for so long
 
