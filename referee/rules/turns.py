@@ -170,7 +170,12 @@ def played(position: Position, step: Step, setting: Setting) -> tuple[Position, 
 
 def _doubt_order(best: _Order, attempts: list[_Order]) -> None:
     """Where nothing plainly says whose turn it was, a call that depends on it is unsure."""
-    others = [turn.shot for tried in attempts if tried.cost == best.cost for turn in tried.turns if turn.shot]
+    tied = [tried for tried in attempts if tried.cost == best.cost]
+    for tank in list(best.position.tanks.values()):  # so that the players may go on either way, and not be accused
+        states = frozenset(tried.position.tanks[tank.id].state for tried in tied)
+        if tank.call and not tank.call.confirmed and not tank.call.by_person and len(states) > 1:
+            best.position.update(replace(tank, call=replace(tank.call, possible=tank.call.possible | states)))
+    others = [turn.shot for tried in tied for turn in tried.turns if turn.shot]
     for shot in (turn.shot for turn in best.turns if turn.shot):
         if shot.decided_by != "person" and any(o.path_mm == shot.path_mm and o.hits != shot.hits for o in others):
             shot.sure, shot.needs_look, shot.possible = False, True, []

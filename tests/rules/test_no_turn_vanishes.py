@@ -113,3 +113,12 @@ def test_a_hit_is_unsure_if_its_tank_may_have_come_there_a_turn_later():
 def test_a_side_that_moved_and_now_only_fires_is_finishing_its_turn():
     record = game(opposed(), trail(150, 30), [filled_fires(WIDE, 50), open_fires(WIDE)])
     assert [turn.side for turn in record.photos[2].turns] == ["open", "filled"]
+
+
+def test_a_graze_that_hangs_on_who_went_first_does_not_make_that_tanks_next_move_a_foul():
+    moved = trail(150, 30)
+    x, y = moved[-1].centre_mm
+    both = [*moved, open_fires(WIDE), stroke((150, 257), (153, 230), (153, y - 8))]
+    record = game(opposed(), both, trail(x, y, way=(-1, 0)))
+    assert [(shot.verdict, shot.sure) for shot in record.shots if shot.hits] == [("disabled", False)]
+    assert flags(record) == []
