@@ -64,7 +64,7 @@ def _written_page(rng: Rng, sheet_mm: tuple[float, float], marks: list[Mark], ex
         cv2.polylines(image, [frame.astype(np.int32)], True, ink, int(rng.integers(1, 3)))
     if rng.random() < 0.1:
         image = with_binding(rng, image, np.array([7.0, 0]), np.pi / 2, PAGE_PX_PER_MM)
-    if rng.random() < 0.15:
+    if rng.random() < 0.1:
         image = with_colouring(rng, image, PAGE_PX_PER_MM)
     if rng.random() < 0.08:
         image = with_school_ruling(rng, image, PAGE_PX_PER_MM)
@@ -133,23 +133,12 @@ def _with_shade_over_an_edge(rng: Rng, exposure: Array, corners_px: Array) -> Ar
     return shaded
 
 
-def _spotlit(rng: Rng, exposure: Array) -> Array:
-    """By a flash or a torch. The room's own light, of another colour, is left round it."""
-    places = np.indices(exposure.shape[:2]).transpose(1, 2, 0) / exposure.shape[:2] - rng.uniform(0.3, 0.7, 2)
-    spot = np.exp(-((np.linalg.norm(places, axis=2) / rng.uniform(0.3, 0.8)) ** log_uniform(rng, 1.5, 12)))
-    room = rng.uniform(0.15, 0.6) * rng.normal(1, 0.1, 3)
-    spotlit: Array = exposure * (1 - tinted((1 - spot).astype(np.float32), 1 - room))
-    return spotlit
-
-
 def _developed(rng: Rng, scene: Array, corners_px: Array | None, is_all_paper: bool, looks_kept_back: bool) -> Array:
     """Lit, photographed, and now and then passed through an app. A bare table, bleached, would pass for a page."""
     if rng.random() < 0.08:
         scene, _ = with_glare(rng, scene, 0.9, rng.uniform(0.4, 1.5))
     shadows, second_lamp = pick(rng, [0, 0, 1, 1, 2]), rng.normal(0, 0.4) * (rng.random() < 0.2)
     exposure = camera.lit(rng, scene, 0.9, shadows, second_lamp) * np.float32(log_uniform(rng, 0.55, 1.35))
-    if shadows < 2 and rng.random() < 0.1 + 0.15 * is_all_paper:
-        exposure = _spotlit(rng, exposure)
     if shadows < 2 and corners_px is not None and rng.random() < 0.35:
         exposure = _with_shade_over_an_edge(rng, exposure, corners_px)
     if shadows < 2 and rng.random() < 0.3:

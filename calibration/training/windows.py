@@ -75,21 +75,11 @@ def _with_cables_shadow(rng: Rng, scene: Array, px_per_mm: float) -> Array:
     return shaded
 
 
-def _in_mixed_light(rng: Rng, scene: Array, px_per_mm: float) -> Array:
-    """Where daylight, a lamp and a flash meet, bare paper shades from one colour into another, as skin does."""
-    blend = rng.uniform(0.3, 1.5) * clouds(rng, scene.shape, rng.uniform(30, 120) * px_per_mm)
-    other = rng.uniform(0.4, 0.95) * np.exp(rng.normal(0, 0.22) * np.array([1, 0, -0.7]) + rng.normal(0, 0.06, 3))
-    lit: Array = scene * (1 - tinted(0.5 + 0.5 * np.tanh(blend), 1 - other))
-    return lit
-
-
 def _exposed(rng: Rng, seen: Array, px_per_mm: float, optics: camera.Optics) -> Array:
     shadows = pick(rng, [0, 0, 0, 0, 0, 1, 1, 1, 2])
     exposure = camera.lit(rng, seen, px_per_mm, shadows, rng.normal(0, 0.4) * (rng.random() < 0.2))
     if not shadows and rng.random() < 0.25:
         exposure = with_hard_shadow(rng, exposure, px_per_mm, hand_share=0.55)  # fingertips pass for rocks
-    if shadows < 2 and rng.random() < 0.15:
-        exposure = _in_mixed_light(rng, exposure, px_per_mm)
     if rng.random() < 0.04:
         exposure = _with_cables_shadow(rng, exposure, px_per_mm)
     if rng.random() < 0.2:  # haze or sheen lifts the blacks

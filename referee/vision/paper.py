@@ -32,13 +32,13 @@ def shows_paper(prepared: Prepared) -> bool:
     layers, size = segment(flat.image), flat.in_view.shape[::-1]
     said, covered = cv2.resize(prepared.paper, size) > 0.5, layers[Layer.HIDDEN] > 0.5
     is_agreed = said.mean() > SOME_PAPER and covered[said].mean() < 0.5
-    if said.mean() > (PLENTY_OF_PAPER if is_agreed else ALL_PAPER):  # coloured light may pass for a hand
+    if is_agreed and said.mean() > PLENTY_OF_PAPER:
         return True
     if said.mean() < NO_PAPER and (layers[Layer.HIDDEN] > MAYBE_COVERED).mean() > SOME_DOUBT:
         return False  # the marks network half takes a plain table for paper, so alone it must have no doubt
     ink = (layers[Layer.INK] > PLAIN_INK) & ~dilated(covered, CLEAR_OF_THINGS_MM)
     things = covered & ~shade_among(covered, flat) if is_agreed else covered
-    if things.mean() > MOST_COVERED[bool(is_agreed)]:
+    if things.mean() > MOST_COVERED[bool(is_agreed)] and said.mean() < ALL_PAPER:  # coloured light may pass for a hand
         grey = cv2.resize(photo.grey_at(max(photo.size_px) / max(size))[0], size)
         if not is_agreed or np.median(grey[said]) < BRIGHTER * np.median(grey[~said]):
             return False
