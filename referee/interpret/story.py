@@ -13,7 +13,7 @@ from itertools import chain, pairwise
 from referee.interpret.armies import USUAL_ARMY, Army, costs_of_looks
 from referee.interpret.ink import runs_through
 from referee.interpret.journeys import Fired, Journey, Past
-from referee.interpret.origins import Origin, cost_of_no_shot
+from referee.interpret.origins import CLEAR_FADE, Origin, cost_of_no_shot
 from referee.interpret.places import ODDS_OF_STROKE, Fates, Place
 from referee.interpret.rings import rings_among
 from referee.interpret.solver import Chosen, Condition, Puzzle
@@ -155,7 +155,10 @@ class Story:
                 place, cost = origin.place, origin.cost - gain
                 may_lack_a_tank = (not place or place.drawn) and not origin.needs_a_tank
                 choices = {puzzle.choice(cost + COST_OF_CANNOT_FIRE * bool(place)): False} if may_lack_a_tank else {}
-                for army in self.evidence.armies if photo and not place else ():  # it is somebody's turn, all the same
+                is_a_turn = (
+                    photo and not place and origin.stroke.fade > CLEAR_FADE
+                )  # a plain flick, though from no tank
+                for army in self.evidence.armies if is_a_turn else ():
                     self._acts[photo, army].setdefault(stroke, []).append(theirs := puzzle.choice(cost))
                     choices[theirs] = False
                 moving_on = COST_OF_MOVING_ON if photo else COST_OF_NOT_THE_LATEST * is_latest
