@@ -123,12 +123,11 @@ def origin_flags(firing: Firing, shooter: Tank | None, rules: HouseRules) -> Ite
     spare_mm, error_mm = firing.gap_mm - rules.max_origin_mm, firing.stroke.ends[0].error_mm
     if not firing.is_plain or (spare_mm <= error_mm and shooter and shooter.state != "destroyed"):
         return
-    is_far = spare_mm > error_mm
+    is_far, may_lack_its_tank = spare_mm > error_mm, firing.origin is None
     yield Flag(
         kind="bad_origin",
         tank=shooter.id if shooter else None,
-        sure=not is_far
-        or (spare_mm > SURE_ERRORS * error_mm and firing.origin is not None),  # or a tank was overlooked
+        sure=not is_far or (spare_mm > SURE_ERRORS * error_mm and not may_lack_its_tank),
         cause=Cause.FAR_FROM_TANK if is_far else Cause.FROM_A_WRECK if shooter else Cause.FROM_A_LEFT_CIRCLE,
         distance_mm=round(firing.gap_mm, 1) if is_far else None,
         path_mm=points(firing.stroke.path_mm[:1]),
