@@ -73,7 +73,7 @@ def likely_to_last(ink: Array, layers: Layers, flat: Flat) -> Array:
     play = lines & dilated(bodies | (layers[Layer.SHOT] + layers[Layer.DASH] + layers[Layer.ROCK] > 0.5), 1.5)
     # A shadow comes in from the edge. What is bold and keeps clear of it is a marker's line.
     bold = (one for one in clusters(flat.dark > PLAINLY_DARK, BROKEN_MM) if one.area_mm2 > LEAST_BOLD_MM2)
-    inland = ink & mask_of((one for one in bold if from_the_edge_mm(one, ink).min() > RIM_MM), ink.shape)
+    inland = ink & mask_of((one for one in bold if from_the_edge_mm(one.points_mm, ink).min() > RIM_MM), ink.shape)
     lasting: Array = inland | (play if 2 * np.count_nonzero(play) > np.count_nonzero(lines) else lines)
     return lasting
 
@@ -118,7 +118,7 @@ def _from_edge_to_edge(ink: Array) -> Array:
     """No shot runs so, but the shadow of a cable does, and the next photo would be bent to fit it."""
     spanning = np.zeros_like(ink)
     for line in clusters(ink, BROKEN_MM):
-        at_the_edge = line.points_mm[from_the_edge_mm(line, ink) < RIM_MM]
+        at_the_edge = line.points_mm[from_the_edge_mm(line.points_mm, ink) < RIM_MM]
         if len(at_the_edge) and np.hypot(*np.ptp(at_the_edge, axis=0)) > min(ink.shape) / PX_PER_MM / 2:
             spanning[line.window] |= line.mask
     return spanning

@@ -73,10 +73,9 @@ def patches(mask: Array, least_mm2: float = 0.0) -> list[Patch]:
     return [patch for _, patch in sorted(found, key=lambda pair: pair[0])]
 
 
-def from_the_edge_mm(patch: Patch, page: Array) -> Array:
-    """Of each of its pixels."""
+def from_the_edge_mm(points_mm: Array, page: Array) -> Array:
     size_mm = np.divide(page.shape[1::-1], PX_PER_MM)
-    distances: Array = np.minimum(patch.points_mm, size_mm - patch.points_mm).min(axis=1)
+    distances: Array = np.minimum(points_mm, size_mm - points_mm).min(axis=1)
     return distances
 
 

@@ -33,14 +33,14 @@ def new_ink_chances(layers: Layers, flat: Flat, bare: Array, earlier_dark: Array
     """The network's, made certain wherever bare paper has turned plainly dark and nothing lies on it."""
     chances = layers[Layer.NEW_INK].copy()
     for patch in patches(bare & (flat.dark > PLAINLY_DARK + earlier_dark), LEAST_PLAIN_MM2):
-        if from_the_edge_mm(patch, bare).min() > RIM_MM and patch.values(layers[Layer.HIDDEN]).mean() < 0.5:
+        if from_the_edge_mm(patch.points_mm, bare).min() > RIM_MM and patch.values(layers[Layer.HIDDEN]).mean() < 0.5:
             chances[patch.window][patch.mask] = 1
     return chances
 
 
 def _is_fringe(patch: Patch, clear: Array, has_edges: bool) -> bool:
     is_small = np.ptp(patch.points_mm, axis=0).max() < FRINGE_MM
-    if has_edges and np.percentile(from_the_edge_mm(patch, clear), 0 if is_small else 75) < RIM_MM:
+    if has_edges and np.percentile(from_the_edge_mm(patch.points_mm, clear), 0 if is_small else 75) < RIM_MM:
         return True
     round_about = patch.contour_mm()[::3, None] + np.array([[1.0, 0], [-1, 0], [0, 1], [0, -1]])
     return bool(is_small and not at_points(clear, round_about).all())

@@ -8,7 +8,7 @@ import numpy as np
 
 from referee.model.curves import Array, length, unit
 from referee.model.shapes import UNVOUCHED, Circle, Rock
-from referee.vision.ink.masks import at_points
+from referee.vision.ink.masks import at_points, from_the_edge_mm
 from referee.vision.marks.bodies import darkness_round
 from referee.vision.marks.rocks import FAINTEST_LINE
 from referee.vision.page.flatten import Flat
@@ -153,8 +153,7 @@ def with_dents_doubted(circles: Sequence[Circle], flat: Flat) -> list[Circle]:
 
 def keeps_to_the_edge(line_mm: Array, flat: Flat) -> bool:
     """The table shows as a line just inside a bowed edge; and a shadow's edge runs off the sheet at both ends."""
-    size_mm = np.divide(flat.in_view.shape[::-1], PX_PER_MM)
-    inset_mm = np.minimum(line_mm, size_mm - line_mm).min(axis=1)
+    inset_mm = from_the_edge_mm(line_mm, flat.in_view)
     return bool((inset_mm < BOWED_EDGE_MM).mean() > 0.75 or inset_mm[[0, -1]].max() < OFF_THE_SHEET_MM)
 
 
