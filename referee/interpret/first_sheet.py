@@ -115,8 +115,7 @@ def army_doubts(scene: Scene) -> Iterator[Doubt]:
 def vacated(scene: Scene) -> Iterator[Circle]:
     """The circles that tanks had left before the first photo."""
     yield from (w.start.circle for j in scene.tanks for w in j.ways if not w.photo and w.start.drawn)
-    counted = {place.circle for journey in scene.story.journeys for place in journey.places}
     marks = scene.photos[0]  # the trail from a circle may be lost, or lead out of the photo
-    for circle in (circle for circle in marks.circles if circle not in counted):
+    for circle in (circle for circle in marks.circles if circle not in scene.counted):
         if circle.confidence > PLAIN_CIRCLE or blot_on(circle, marks.blots, "cross"):
             yield circle

@@ -1,8 +1,10 @@
 """What a story is made of: each tank's journey, and each shot; and as much of both as is already settled."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 
 from referee.interpret.armies import Army
 from referee.interpret.origins import Origin
@@ -24,8 +26,12 @@ class Journey:
     def places(self) -> list[Place]:
         return [self.home, *(way.end for way in self.ways)]
 
+    def last_way_by(self, photo: int) -> Way | None:
+        count = bisect_right(self.ways, photo, key=attrgetter("photo"))
+        return self.ways[count - 1] if count else None
+
     def place_after(self, photo: int) -> Place:
-        return next((way.end for way in self.ways[::-1] if way.photo <= photo), self.home)
+        return way.end if (way := self.last_way_by(photo)) else self.home
 
 
 @dataclass(frozen=True)

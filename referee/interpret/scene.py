@@ -16,7 +16,7 @@ from referee.interpret.story import Story
 from referee.interpret.trails import Way
 from referee.model.doubts import Doubt
 from referee.model.house_rules import HouseRules
-from referee.model.shapes import Marks, Reading, Stroke
+from referee.model.shapes import Circle, Dash, Marks, Reading, Stroke
 
 BESIDE_MM = 1.5  # a circle further than this from a stroke is missed, whatever it is
 CLEAR_OF_ORIGIN_MM = 4.0
@@ -41,6 +41,29 @@ class Scene:
         return {place: journey for journey in self.tanks for place in journey.places}
 
     @cached_property
+    def _circles(self) -> shapely.STRtree:
+        return shapely.STRtree([place.circle.area for place in self.story.evidence.places])
+
+    @cached_property
+    def counted(self) -> set[Circle]:
+        """Those that the story has a tank stand in, whatever people have said of that tank."""
+        return {place.circle for journey in self.story.journeys for place in journey.places}
+
+    @cached_property
+    def last_used(self) -> dict[Journey, int]:
+        """The last photo in which each tank fires or moves."""
+        last = {journey: journey.ways[-1].photo if journey.ways else 0 for journey in self.tanks}
+        for fired in self.story.shots.values():
+            if shooter := self.owner(fired.origin.place):
+                last[shooter] = max(last[shooter], fired.photo)
+        return last
+
+    @cached_property
+    def traced(self) -> set[Dash | Stroke]:
+        """The marks that moves were made by."""
+        return {mark for journey in self.tanks for way in journey.ways for mark in way.marks}
+
+    @cached_property
     def began_with(self) -> Counter[Army]:
         """How many tanks each army had on the map."""
         return Counter(journey.army for journey in self.tanks if not journey.home.is_late)
@@ -48,7 +71,7 @@ class Scene:
     @cached_property
     def idle_trails(self) -> list[Way]:
         """Dashes to no circle that the story makes nothing of. A tank may have gone by them after all."""
-        used = {*self.story.shots, *(mark for journey in self.tanks for way in journey.ways for mark in way.marks)}
+        used = {*self.story.shots, *self.traced}
         ways = (way for way in self.story.evidence.ways if way.photo and way.cost < 0 and not way.end.drawn)
         return [way for way in ways if used.isdisjoint(way.marks)]
 
@@ -62,6 +85,9 @@ class Scene:
         """Then even a very pale figure may be a tank."""
         return len(self.began_with) < 2 or len(set(self.began_with.values())) > 1
 
+    def places_beside(self, line: shapely.LineString) -> list[Place]:
+        return [self.story.evidence.places[n] for n in sorted(self._circles.query(line, "dwithin", BESIDE_MM))]
+
     def owner(self, place: Place | None) -> Journey | None:
         return self._owners.get(place)
 
@@ -71,8 +97,7 @@ class Scene:
 
 def spare_lines(photo: int, scene: Scene) -> Iterator[Stroke]:
     """This photo's lines that the story makes nothing of."""
-    dashed = {stroke for journey in scene.tanks for way in journey.ways for stroke in way.strokes}
-    return (line for line in scene.photos[photo].strokes if line not in scene.story.shots and line not in dashed)
+    return (line for line in scene.photos[photo].strokes if line not in scene.story.shots and line not in scene.traced)
 
 
 def past_its_origin(stroke: Stroke) -> shapely.LineString:

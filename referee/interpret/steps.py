@@ -10,7 +10,7 @@ from referee.interpret.damage import damage_in
 from referee.interpret.journeys import Journey, Past
 from referee.interpret.moves import moving
 from referee.interpret.places import PLAIN_CIRCLE, may_be_scribbled
-from referee.interpret.scene import BESIDE_MM, Scene
+from referee.interpret.scene import BESIDE_MM, Scene, spare_lines
 from referee.interpret.shots import firing, together
 from referee.model.doubts import Doubt, Why
 from referee.model.house_rules import HouseRules
@@ -35,26 +35,21 @@ def _may_be_a_shot(stroke: Stroke, marks: Marks, has_shot: bool, rules: HouseRul
 
 def _step(photo: int, scene: Scene) -> Step:
     story, marks = scene.story, scene.photos[photo]
-    last_used = {journey: max([0, *(way.photo for way in journey.ways)]) for journey in scene.tanks}
-    for fired in story.shots.values():
-        if shooter := scene.owner(fired.origin.place):
-            last_used[shooter] = max(last_used[shooter], fired.photo)
     recent = [fired.origin.stroke for fired in story.shots.values() if 0 <= photo - fired.photo <= ANSWERED_WITHIN]
-    ways = [way for journey in scene.tanks for way in journey.ways if way.photo == photo]
-    used = {*story.shots, *(stroke for way in ways for stroke in way.strokes)}
+    has_moves = any((way := journey.last_way_by(photo)) and way.photo == photo for journey in scene.tanks)
     firings = together([firing(stroke, photo, scene) for stroke in marks.strokes if stroke in story.shots])
     is_left_over = any(
-        stroke not in used and _may_be_a_shot(stroke, marks, bool(firings), scene.rules) for stroke in marks.strokes
+        _may_be_a_shot(stroke, marks, bool(firings), scene.rules) for stroke in spare_lines(photo, scene)
     ) or any(np.ptp(np.reshape(patch.bounds, (2, 2)), axis=0).max() > LONGEST_DASH_MM for patch in marks.unexplained)
-    damage = tuple(damage_in(photo, marks, scene.tanks, recent, last_used)) if marks.blots else ()
-    is_unread = is_left_over or _has_spare_marks(photo, scene, bool(ways or firings or damage))
+    damage = tuple(damage_in(photo, marks, scene.tanks, recent, scene.last_used)) if marks.blots else ()
+    is_unread = is_left_over or _has_spare_marks(photo, scene, bool(has_moves or firings or damage))
     return Step(firings=firings, damage=damage, may_lack_a_turn=is_left_over, is_unread=is_unread)
 
 
 def _has_spare_marks(photo: int, scene: Scene, has_play: bool) -> bool:
     """Beside play, only a plain circle is worth a word: scraps of a shot or a scribble pass for other small marks."""
     marks = scene.photos[photo]
-    counted = {place.circle for journey in scene.story.journeys for place in journey.places if place.photo == photo}
+    counted = scene.counted.intersection(marks.circles)
     if any(circle.confidence >= PLAIN_CIRCLE and circle not in counted for circle in marks.circles):
         return True
     rocks = [rock for rock in marks.rocks if rock.id in scene.rock_ids]

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import compress
-
-import shapely
 
 from referee.interpret.ink import runs_through
 from referee.interpret.journeys import Journey
@@ -66,10 +63,9 @@ def _a_lost_dash_further(way: Way, scene: Scene) -> Circle | None:
 
 def unsure_circles(origin: Origin, photo: int, scene: Scene, is_dated: bool) -> Iterator[UnsureCircle]:
     stroke, shooter, onward = origin.stroke, scene.owner(origin.place), past_its_origin(origin.stroke)
-    places = [place for place in scene.story.evidence.places if place.photo <= photo and place is not origin.place]
-    for place in compress(places, shapely.dwithin([place.circle.area for place in places], onward, BESIDE_MM)):
-        is_own = shooter is not None and place in shooter.places
-        if not is_own and (why := _why_unsure(place, stroke, photo, scene, is_dated)):
+    for place in scene.places_beside(onward):
+        is_own = place is origin.place or (shooter is not None and scene.owner(place) is shooter)
+        if place.photo <= photo and not is_own and (why := _why_unsure(place, stroke, photo, scene, is_dated)):
             yield UnsureCircle(place.circle, Doubt(why, scene.name_at(place)))
     for way in scene.idle_trails:
         owner = scene.owner(way.start)
@@ -77,7 +73,7 @@ def unsure_circles(origin: Origin, photo: int, scene: Scene, is_dated: bool) -> 
         if is_there and way.end.circle.area.intersects(onward):
             yield UnsureCircle(way.end.circle, Doubt(Why.NOT_REDRAWN, scene.name_at(way.start)))
     for journey, name in scene.tanks.items():
-        arrival = next((way for way in journey.ways if way.end is journey.place_after(photo)), None)
+        arrival = journey.last_way_by(photo)
         further = _a_lost_dash_further(arrival, scene) if arrival and journey is not shooter else None
         if further and further.area.intersects(onward):
             yield UnsureCircle(further, Doubt(Why.NOT_REDRAWN, name))
