@@ -8,23 +8,22 @@ import shapely
 
 from referee.model.curves import Array, normals, ring_resampled, runs, smoothed
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, across, at_points, dilated, disc, mask_of, patches
+from referee.vision.ink.masks import Patch, across, at_points, clusters, dilated, disc, mask_of, patches
 from referee.vision.ink.segment import Layers
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
 
 SMALLEST_ROCK_MM2, LARGEST_ROCK_MM2 = 45.0, 4000.0
-GAP_MM = 0.5  # half the gap in an outline that still closes a cell
+GAP_MM, BALL_MM = 0.5, 2.5  # half the gap in an outline that still closes any cell, and one as large as a rock
 FLOOR, PLAIN_BODY = 0.3, 0.8  # chances: the mean over a cell, and that of a pixel in any cell
 LEAST_LONE_MM2, LEAST_LONE_INK_MM2 = 160.0, 10.0  # more than the largest tank or letter; and its outline
 FAINTEST_LINE, PLAIN_LINE = 0.08, 0.2  # of darkness
 CAST_SHADOW = 0.05 * PAPER_LEVEL  # how far the level may vary round a shape that casts none
 HOLLOW = 2.0  # a figure has this many times the area of its outline; a word or a pen's shadow is all ink
-OVERSHOOT_MM = 4.0  # of the sides of a box, at its corners
+OVERSHOOT_MM, PEN_LIFT_MM = 4.0, 3.5  # how far the sides of a box cross at its corners, or fall short
 MOST_CELLS = 5  # print with more is a table, or a block of squared paper
 OUTLINED = 0.55  # of a rock's rim is ink
 NOT_EMPTY = (Layer.TANK_CORE, Layer.HIDDEN)
-WALLED_IN = 0.15  # of a patch of the rock layer: with more, that part is the rock, and the rest the bay of a crescent
 NARROWEST_RIVER_POINTS = 10  # of an edge, besides those next to its banks: about 5 mm in all
 
 
@@ -35,13 +34,14 @@ def edge_of(patch: Patch) -> tuple[Array, Array]:
 
 
 def is_part_of_a_river(shape: Patch, layers: Layers) -> bool:
-    """Open at both ends, where its banks go on or leave the sheet."""
+    """Open at two ends that face apart, where its banks go on or leave the sheet."""
     edge = edge_of(shape)[0]
     out, ink = normals(smoothed(edge, 12, closed=True), closed=True), layers[Layer.NEW_INK]
     is_banked = at_points(ink, edge[:, None] + out[:, None] * np.linspace(-1.5, 1.5, 9)[:, None]).max(axis=1) > 0.3
-    ends = [run for run in runs(np.roll(~is_banked, -int(is_banked.argmax()))) if np.ptp(run) > NARROWEST_RIVER_POINTS]
+    out, is_open = (np.roll(values, -int(is_banked.argmax()), axis=0) for values in (out, ~is_banked))
+    ends = np.array([out[slice(*run)].mean(axis=0) for run in runs(is_open) if np.ptp(run) > NARROWEST_RIVER_POINTS])
     round_about = shapely.get_coordinates(shapely.MultiPoint(edge[::4]).convex_hull.buffer(4).segmentize(0.25))
-    return len(ends) > 1 and len(runs(at_points(ink, round_about, outside=1) > 0.3)) > 1
+    return len(ends) > 1 and (ends @ ends.T).min() < 0 and len(runs(at_points(ink, round_about, outside=1) > 0.3)) > 1
 
 
 def casts_a_shadow(edge_mm: Array, page: Array) -> bool:
@@ -65,18 +65,38 @@ def _filled(mask: Array) -> Array:
     return np.asarray(cv2.morphologyEx(solid, cv2.MORPH_OPEN, disc(0.8))).view(bool)
 
 
+def _filled_over_gaps(outline: Array) -> Array:
+    """The same, where a ball can roll about inside an outline but cannot get out."""
+    closed, rim = _filled(outline), len(disc(BALL_MM))
+    if not LEAST_LONE_MM2 < outline.size / PX_PER_MM**2 < 2 * LARGEST_ROCK_MM2:
+        return closed
+    solid = _filled(thick := dilated(np.pad(outline, rim), BALL_MM))
+    has_room = np.count_nonzero(solid & ~thick & ~np.pad(closed, rim)) > SMALLEST_ROCK_MM2 * PX_PER_MM**2
+    return _filled(~dilated(~solid, BALL_MM)[rim:-rim, rim:-rim]) if has_room else closed
+
+
 def _lone_outlines(layers: Layers, dark: Array) -> Iterator[Patch]:
-    """Closed figures that stand by themselves and hold no tank, such as a box. By the rules, any of these is a rock."""
+    """Nearly closed figures that stand by themselves and hold no tank. By the rules, any of these is a rock."""
     is_new = layers[Layer.NEW_INK] > 0.3
-    inks = [is_new] if layers.has_history else [is_new, is_new | (dark > PLAIN_LINE)]  # a neat box passes for print
-    for ink in (ink for mask in inks for ink in patches(mask, LEAST_LONE_INK_MM2)):
-        figure = Patch(ink.window, _filled(ink.mask))
+    inks = patches(is_new, LEAST_LONE_INK_MM2)
+    if not layers.has_history:  # a neat box passes for print, and may be drawn a side at a time
+        inks += patches(is_new | (dark > PLAIN_LINE), LEAST_LONE_INK_MM2) + clusters(is_new, PEN_LIFT_MM)
+    for ink in inks:
+        figure = Patch(ink.window, _filled_over_gaps(ink.mask))
         is_hollow = max(LEAST_LONE_MM2, HOLLOW * ink.area_mm2) < figure.area_mm2 < LARGEST_ROCK_MM2
         if is_hollow and dilated(figure.mask, OVERSHOOT_MM)[ink.mask].mean() > 0.9:
             within = Patch(ink.window, figure.mask & ~dilated(ink.mask, 1.0))
             is_a_table = ink.values(is_new).mean() < 0.5 and len(patches(within.mask, 1.0)) > MOST_CELLS
             if not is_a_table and all(within.values(layers[layer]).max(initial=0) < 0.5 for layer in NOT_EMPTY):
                 yield figure
+
+
+def _cells(walls: Array, body: Array) -> list[Patch]:
+    """The closed ones, and the nearly closed: those that a ball cannot enter from the open ground (trapped ball)."""
+    clearance_mm = cv2.distanceTransform((~walls).view(np.uint8), cv2.DIST_L2, 5) / PX_PER_MM
+    open_ground = (one for one in patches(clearance_mm > BALL_MM) if one.values(body).mean() <= FLOOR)
+    is_paper, is_rolled = clearance_mm > GAP_MM, dilated(mask_of(open_ground, walls.shape), BALL_MM)
+    return patches(is_paper) + patches(is_paper & ~is_rolled, SMALLEST_ROCK_MM2)
 
 
 def enclosed(layers: Layers, flat: Flat) -> list[Patch]:
@@ -86,11 +106,10 @@ def enclosed(layers: Layers, flat: Flat) -> list[Patch]:
         return []
     body = rock + layers[Layer.OPEN_TANK] + layers[Layer.FILLED_TANK]
     walls = (layers[Layer.NEW_INK] > 0.3) | (layers[Layer.ROCK_EDGE] > 0.5)
-    cells = patches(~dilated(walls, GAP_MM))
+    cells = _cells(walls | ~flat.in_view, body)
     floor = dilated(mask_of((cell for cell in cells if cell.values(body).mean() > FLOOR), rock.shape), GAP_MM)
-    unwalled = (one for one in patches(rock > 0.5, SMALLEST_ROCK_MM2) if one.values(floor).mean() < WALLED_IN)
-    lone = mask_of((one for one in _lone_outlines(layers, flat.dark) if one.values(rock).mean() < 0.5), rock.shape)
-    inside = floor | lone | mask_of(unwalled, rock.shape) | (body > PLAIN_BODY)
-    shapes = patches(_filled(inside | (walls & (dilated(floor, GAP_MM) | (body > FLOOR)))), SMALLEST_ROCK_MM2)
-    drawn = (shape for shape in shapes if shape.values(lone).any() or _is_drawn(shape, layers, flat))
-    return [shape for shape in drawn if not is_part_of_a_river(shape, layers)]
+    inside = floor | (body > PLAIN_BODY) | (walls & (dilated(floor, GAP_MM) | (body > FLOOR)))
+    shapes = [shape for shape in patches(_filled(inside), SMALLEST_ROCK_MM2) if _is_drawn(shape, layers, flat)]
+    shapes += (one for one in _lone_outlines(layers, flat.dark) if one.values(rock).mean() < 0.5)
+    kept = mask_of((shape for shape in shapes if not is_part_of_a_river(shape, layers)), rock.shape)
+    return patches(kept, SMALLEST_ROCK_MM2)
