@@ -11,7 +11,7 @@ from referee.interpret.ink import long_strokes
 from referee.interpret.newcomers import is_a_fresh_tank, is_led_to
 from referee.interpret.origins import CLEAR_FADE, cost_of_direction, cost_of_no_shot
 from referee.interpret.places import Place
-from referee.interpret.trails import USUAL_MOVE_MM, Way
+from referee.interpret.trails import LONGEST_EVEN_MM, USUAL_MOVE_MM, Way
 from referee.model.house_rules import HouseRules
 from referee.model.shapes import Circle, Dash, Marks, Stroke, StrokeEnd
 
@@ -59,8 +59,8 @@ def flicks(photo: int, marks: Marks, places: Sequence[Place], rules: HouseRules)
                             yield Way(start, end, photo, cost, ((dash, bool(to_last < to_first)),), (stroke,))
 
 
-def _cut_at(marks: Marks, circle: Circle, old: Sequence[Circle], least_mm: float) -> Marks:
-    """With the stroke through that circle in two, if it has come at least so far."""
+def _cut_at(marks: Marks, circle: Circle, old: Sequence[Circle], least_mm: float, most_mm: float) -> Marks:
+    """With the stroke through that circle in two, if it has come about so far."""
     for stroke in marks.strokes:
         for way in sorted((stroke, stroke.reversed()), key=lambda way: -way.fade):
             inside = np.flatnonzero(shapely.contains_xy(circle.area, *way.path_mm.T))
@@ -69,7 +69,7 @@ def _cut_at(marks: Marks, circle: Circle, old: Sequence[Circle], least_mm: float
                 from_its_like
                 and len(inside)
                 and 2 < inside[0] <= inside[-1] < len(way.path_mm) - 3
-                and way.along_mm[inside[0]] >= least_mm
+                and least_mm <= way.along_mm[inside[0]] <= most_mm
             ):
                 flick = way.part(slice(inside[0]), (way.ends[0], StrokeEnd()))
                 shot = way.part(slice(inside[-1], None), (StrokeEnd(), way.ends[1]))
@@ -98,9 +98,10 @@ def with_flicks_parted(photos: Sequence[Marks], rules: HouseRules) -> list[Marks
             if circle.area.dwithin(tips, LANDING_MM):
                 continue
             if rules.move_by_flick:
-                marks = _cut_at(marks, circle, old, 0)
+                marks = _cut_at(marks, circle, old, 0, np.inf)
             elif not is_led_to(circle, marks) and any(is_a_fresh_tank(circle, like, old) for like in old):
-                marks = _cut_at(marks, circle, old, USUAL_MOVE_MM)  # nearer, it is a comrade whose dashes were lost
+                # Nearer, it is a comrade whose dashes were lost; further, a target that was seen late.
+                marks = _cut_at(marks, circle, old, USUAL_MOVE_MM, LONGEST_EVEN_MM)
         parted.append(marks)
         old += marks.circles
     return parted

@@ -23,6 +23,7 @@ STRAIGHT_ON = 0.87  # the cosine of 30 degrees: a shot may curve while it is los
 SHORT_SHOT_MM = 15.0  # about twice the longest dash
 LEAST_UNEXPLAINED = 0.5  # of a tank's diameter: a smaller patch of ink hides no tank
 FURTHEST_UNSEEN_MM = 150.0
+THIN_MM = 1.2  # the patch round a straight, fine line
 GAP_MM = 8.0  # in a rock's outline
 LIKELY_LINE = 0.5  # of confidence: a weaker one that is left over may be ruling or a shadow
 MERGED_MM = 15.0  # lines that cross at under 3 degrees are one for so long
@@ -56,7 +57,7 @@ def doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
         rock.id in scene.rock_ids and rock.area.intersects(stroke.ink) for rock in scene.photos[photo].rocks
     ):
         yield Doubt(Why.NEW_ROCK)
-    vanished = {patch for marks in scene.photos[: photo + 1] for patch in marks.vanished}
+    vanished = {patch for marks in scene.photos[: photo + 2] for patch in marks.vanished}  # as a shadow does
     patches = [patch for marks in scene.photos[: photo + 1] for patch in marks.unexplained if patch not in vanished]
     for patch in compress(patches, shapely.dwithin(patches, past_its_origin(stroke), BESIDE_MM / 2)):
         is_large = 2 * shapely.minimum_bounding_radius(patch) > LEAST_UNEXPLAINED * scene.tank_mm
@@ -109,13 +110,14 @@ def doubts_of_sight(stroke: Stroke, shooter: Journey | None, photo: int, scene: 
 
 
 def _is_a_line_of_the_map(patch: BaseGeometry, scene: Scene) -> bool:
-    """A river or a fold, or a stretch of one: longer than any tank, and not the lost side of a rock."""
+    """A river or a fold, or a stretch of one: too long or too thin for a tank, and not a rock's lost side."""
     marks = scene.photos[0]
     if scene.story.evidence.has_begun or not any(patch is own for own in marks.unexplained):
         return False
     radius_mm = float(shapely.minimum_bounding_radius(patch))
     leaves_a_rock = any(r.area.dwithin(patch, BESIDE_MM) and radius_mm < r.diameter_mm for r in marks.rocks)
-    return 2 * radius_mm > scene.tank_mm and not leaves_a_rock and not may_be_an_outline(patch)
+    is_thin = shapely.oriented_envelope(patch).area < 2 * radius_mm * THIN_MM
+    return not leaves_a_rock and (is_thin or (2 * radius_mm > scene.tank_mm and not may_be_an_outline(patch)))
 
 
 def _may_be_part_of_an_outline(line: Stroke, ink: Sequence[BaseGeometry]) -> bool:

@@ -24,6 +24,7 @@ COST_OF_PASSING = 4.0  # a stroke that begins behind a tank more likely ended th
 RUN_BACK_MM, COST_OF_RUNNING_BACK = (15.0, 45.0), (2.0, 7.0)  # along a dash or two, and along a whole trail
 COST_OF_AN_OLDER_SHOT = 12.0  # to run back along, in one photo: only a shot from no tank at all is less likely
 COST_OF_NO_TRAIL = 2.0  # to run back along, behind a tank that has not just moved
+USUAL_DASH_MM = 6.0  # a longer stretch of new ink between two tanks is part of the shot
 SHORT_FLICK_MM = 10.0  # past the end of a trail, a line this long is no dash of it
 CENTRAL = 0.3  # of a diameter from the middle
 COST_OF_NO_EDGE = 1.5  # of a tank that was not drawn, near which a stroke might start anywhere
@@ -125,7 +126,7 @@ def _from_within(stroke: Stroke, photo: int, places: Sequence[Place]) -> Iterato
                 cost = float(np.interp(stroke.along_mm[apart_mm.argmin()], RUN_BACK_MM, COST_OF_RUNNING_BACK))
                 cost = cost if photo or back_mm < RUN_BACK_MM[0] else COST_OF_AN_OLDER_SHOT
                 cost += COST_OF_ANOTHER_PEN * is_another_pens(stroke, circle)
-                is_adrift = not at_start and circle.distance_mm(start) > STANDARD_ORIGIN_MM
+                is_adrift = circle.distance_mm(start) > (USUAL_DASH_MM if at_start else STANDARD_ORIGIN_MM)
                 cost += COST_OF_NO_TRAIL * (is_adrift and place.photo < photo)
                 onward = stroke.part(slice(leaves, None), (StrokeEnd(), stroke.ends[1]))
                 yield Origin(onward, place, 0.0, cost + (0 if has_a_trail else cost_of_direction(stroke)))

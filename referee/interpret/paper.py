@@ -54,7 +54,6 @@ def _scaled(marks: Marks, share: float) -> Marks:
             ends=(first, last),
             nearby={number: outline(near) for number, near in old.nearby.items()},
             unmapped=tuple(map(outline, old.unmapped)),
-            ghosts=tuple(map(outline, old.ghosts)),
         )
 
     return Marks(
@@ -67,6 +66,7 @@ def _scaled(marks: Marks, share: float) -> Marks:
         tuple(Unseen(part.why, area(part.area)) for part in marks.unseen),
         vanished=tuple(map(area, marks.vanished)),
         rocks_gone=marks.rocks_gone,
+        ghosts=tuple(map(outline, marks.ghosts)),
     )
 
 

@@ -8,7 +8,7 @@ from itertools import combinations, product
 import numpy as np
 import shapely
 
-from referee.model.curves import Array, resampled, unit
+from referee.model.curves import Array, resampled, sharpest_kink, unit
 from referee.model.house_rules import HouseRules
 from referee.model.shapes import (
     LONGEST_DASH_MM,
@@ -18,12 +18,14 @@ from referee.model.shapes import (
     Dash,
     Marks,
     Stroke,
+    StrokeEnd,
     beside,
     share_along,
 )
 
 WIDEST_BREAK_MM, HOOK_MM = 15.0, 2.0  # pieces that nearly touch may meet at a sharper angle
 STRAIGHT_ON, ROUND_A_HOOK = np.cos(np.radians(14)), np.cos(np.radians(60))
+CORNER = np.radians(20)
 AT_A_CIRCLE_MM = 2.0
 STEP_MM, END_POINTS = 0.2, 30
 ROUGH_HALF_WIDTH_MM, ROUGH_ERROR_MM = 0.25, 0.25  # of a line that was traced but not measured
@@ -91,6 +93,16 @@ def _all_joined(strokes: list[Stroke], as_one: Callable[[Stroke, Stroke], Stroke
     return strokes
 
 
+def _parted_at_a_corner(stroke: Stroke, circles: Sequence[Circle], dashes: Sequence[Dash]) -> list[Stroke]:
+    """A shot seems to turn one at its tank, where it is traced on along an older line or the dashes to there."""
+    if (at := sharpest_kink(stroke.path_mm, END_POINTS, CORNER)) is None:
+        return [stroke]
+    first, last = stroke.ends
+    parts = [stroke.part(slice(at), (first, StrokeEnd())), stroke.part(slice(at, None), (StrokeEnd(), last))]
+    is_dashed = any(sum(map(part.runs_over, dashes)) > 2 for part in parts)
+    return parts if is_dashed or beside(circles, shapely.Point(stroke.path_mm[at]), AT_A_CIRCLE_MM) else [stroke]
+
+
 def _is_part_of(stroke: Stroke, other: Stroke) -> bool:
     """Whether it is the same ink, traced twice."""
     points = shapely.get_coordinates(stroke.rough_line)
@@ -120,5 +132,8 @@ def with_strokes_whole(photos: Sequence[Marks], rules: HouseRules) -> list[Marks
         through = _all_joined(strokes, partial(_through_a_tank, older)) if number else strokes
         tails = [stroke for stroke in strokes if stroke not in through]
         dashes = tuple(dash for dash in marks.dashes if not any(tail.runs_over(dash) for tail in tails))
-        whole.append(replace(marks, strokes=tuple(through), dashes=dashes))
+        parts = (
+            (part for stroke in through for part in _parted_at_a_corner(stroke, circles, dashes)) if number else through
+        )
+        whole.append(replace(marks, strokes=tuple(parts), dashes=dashes))
     return whole

@@ -16,6 +16,7 @@ from referee.model.shapes import Circle, InkBox, Marks
 
 WIDEST_FIGURE = 2.5  # of a tank's diameter: a little picture with its gun, or two tanks that touch
 LEAST_FIGURE = 0.5  # of the square on a tank's diameter
+A_GHOST = 0.2  # a confidence, too low for a short army alone to vouch for: a tank may be rubbed out as a handicap
 
 
 def _idle_sides(scene: Scene) -> list[Circle]:
@@ -43,7 +44,10 @@ def doubtful_figures(drawn: Marks, judged: Marks, scene: Scene, told: Sequence[T
 
 
 def with_overlooked(marks: Marks, ink: Sequence[InkBox], armies: Sequence[Army]) -> Marks:
-    """Where the armies are unequal, any tank-sized ink on the map may be a tank, even if it looks like writing."""
+    """Where the armies are unequal, any tank-sized ink on the map may be a tank, even if it looks like writing.
+
+    So may a ghost, which is counted if it plays.
+    """
     if len({len(army.circles) for army in armies}) < 2 or long_strokes(marks):
         return marks
     tank_mm = usual_diameter_mm(marks.circles)
@@ -51,4 +55,5 @@ def with_overlooked(marks: Marks, ink: Sequence[InkBox], armies: Sequence[Army])
     boxes = (shapely.box(*one.box_mm) for one in ink)
     rest = (box.difference(known) for box in boxes if box.length < 4 * WIDEST_FIGURE * tank_mm)
     figures = (part for part in rest if part.area > LEAST_FIGURE * tank_mm**2)
-    return replace(marks, unexplained=(*marks.unexplained, *figures))
+    ghosts = (replace(ghost, confidence=A_GHOST) for ghost in marks.ghosts)
+    return replace(marks, circles=(*marks.circles, *ghosts), unexplained=(*marks.unexplained, *figures))

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from referee.interpret.ink import long_strokes
-from referee.interpret.origins import Origin, cost_of_direction, origins_of, way_at_start
+from referee.interpret.origins import FEEBLE, Origin, cost_of_direction, origins_of, way_at_start
 from referee.interpret.pieces import STRAIGHT_ON, joined
 from referee.interpret.places import Place
 from referee.model.house_rules import HouseRules
@@ -28,7 +28,8 @@ def _older_share(stroke: Stroke, older: Sequence[Stroke]) -> float:
 def new_strokes(marks: Marks, older: Sequence[Stroke]) -> list[Stroke]:
     """Those of a later photo that may be shots. Beside a plain one, the rest are mostly old ink in another light."""
     long = long_strokes(marks)
-    fresh = [stroke for stroke in long if len(long) < 2 or _older_share(stroke, older) <= MOSTLY] or long
+    fresh = [stroke for stroke in long if len(long) < 2 or _older_share(stroke, older) <= MOSTLY]
+    fresh = fresh if any(stroke.confidence > FEEBLE for stroke in fresh) else long
     least = min(OUTSHONE, max((stroke.confidence for stroke in fresh), default=0) / 2)
     return [s for s in marks.strokes if s.confidence >= least and (s in fresh or s not in long)]
 

@@ -78,12 +78,7 @@ class Scene:
     @property
     def may_lack_a_tank(self) -> bool:
         """Unless the map gave every army its full number, tank-sized ink that is not counted may be one more."""
-        return self.is_uneven or set(self.began_with.values()) != {self.rules.tanks or USUAL_ARMY}
-
-    @property
-    def is_uneven(self) -> bool:
-        """Then even a very pale figure may be a tank."""
-        return len(self.began_with) < 2 or len(set(self.began_with.values())) > 1
+        return len(self.began_with) < 2 or set(self.began_with.values()) != {self.rules.tanks or USUAL_ARMY}
 
     def places_beside(self, line: shapely.LineString) -> list[Place]:
         return [self.story.evidence.places[n] for n in sorted(self._circles.query(line, "dwithin", BESIDE_MM))]

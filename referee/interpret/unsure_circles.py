@@ -7,7 +7,7 @@ from referee.interpret.ink import runs_through
 from referee.interpret.journeys import Journey
 from referee.interpret.links import WHOLE_DASH_MM
 from referee.interpret.origins import Origin
-from referee.interpret.places import Place
+from referee.interpret.places import SURE_CIRCLE, Place
 from referee.interpret.scene import BESIDE_MM, Scene, past_its_origin
 from referee.interpret.trails import Way
 from referee.model.curves import unit
@@ -31,7 +31,8 @@ def _why_unsure(place: Place, stroke: Stroke, photo: int, scene: Scene, is_dated
     story, owner = scene.story, scene.owner(place)
     if owner is None:
         was_seen = place.drawn and (place.photo < photo or not photo)  # a new one may only be this stroke's scribble
-        return Why.UNCOUNTED_CIRCLE if was_seen or story.may_differ_at(place, photo) else None
+        is_likely = scene.may_lack_a_tank or place.circle.confidence >= SURE_CIRCLE
+        return Why.UNCOUNTED_CIRCLE if (was_seen and is_likely) or story.may_differ_at(place, photo) else None
     stands = owner.place_after(photo) is place
     if stands and owner.is_wreck and place is owner.places[-1]:
         killers = (
@@ -77,6 +78,6 @@ def unsure_circles(origin: Origin, photo: int, scene: Scene, is_dated: bool) -> 
         further = _a_lost_dash_further(arrival, scene) if arrival and journey is not shooter else None
         if further and further.area.intersects(onward):
             yield UnsureCircle(further, Doubt(Why.NOT_REDRAWN, name))
-    for ring in stroke.unmapped * scene.may_lack_a_tank + stroke.ghosts * scene.is_uneven:
+    for ring in stroke.unmapped * scene.may_lack_a_tank:
         if ring.area.dwithin(onward, BESIDE_MM):
             yield UnsureCircle(Circle(-1, ring.points_mm, ring.errors_mm + 0.3), Doubt(Why.UNCOUNTED_CIRCLE))

@@ -88,3 +88,12 @@ def runs(flags: Array) -> list[tuple[int, int]]:
     """The (start, stop) of each stretch of true values."""
     changes = np.flatnonzero(np.diff(np.concatenate([[0], flags.astype(np.int8), [0]])))
     return [(int(start), int(stop)) for start, stop in changes.reshape(-1, 2)]
+
+
+def sharpest_kink(line: Array, arm_points: int, least_radians: float) -> int | None:
+    """The point at which a line turns by at least so much more than it does nearby. A hook at an end is none."""
+    ways = unit(line[arm_points:] - line[:-arm_points])
+    turns = np.arccos(np.clip((ways[arm_points:] * ways[:-arm_points]).sum(axis=1), -1, 1))
+    apart = 2 * arm_points
+    kinks = turns[apart:-apart] - 2 * np.maximum(turns[: -2 * apart], turns[2 * apart :])
+    return int(kinks.argmax()) + apart + arm_points if len(kinks) and kinks.max() >= least_radians else None

@@ -113,7 +113,6 @@ class Stroke:
     colour: Colour = BLACK
     nearby: Mapping[int, Outline] = field(default_factory=dict)  # outlines near it, as they lie in its own photo
     unmapped: tuple[Outline, ...] = ()  # rings of older ink beside it that are no known tank or rock
-    ghosts: tuple[Outline, ...] = ()  # figures beside it on the map, too pale to be counted
     confidence: float = 1.0  # how much its ink looks like a shot's
 
     @cached_property
@@ -249,6 +248,7 @@ class Marks:
     undated: tuple[Circle, ...] = ()  # a tank went from or to each, unseen, either before this photo or after it
     vanished: tuple[BaseGeometry, ...] = ()  # unexplained ink, or a tank beside a stroke, that has gone from this photo
     rocks_gone: tuple[int, ...] = ()  # likewise, the ids of what were taken for rocks
+    ghosts: tuple[Circle, ...] = ()  # on a first photo: like tanks, but so pale that they may be rubbed out
 
     @property
     def has_ink(self) -> bool:

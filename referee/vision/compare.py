@@ -7,7 +7,7 @@ import numpy as np
 
 from referee.model.curves import Array
 from referee.model.errors import UnusablePhoto
-from referee.model.shapes import PageView, Unseen
+from referee.model.shapes import Circle, PageView, Unseen
 from referee.model.warp import Warp
 from referee.vision.crowding import check_crowding
 from referee.vision.framing import Hints, first_frame
@@ -80,6 +80,7 @@ class Comparison:
     is_close_up: bool = False
     is_repeat: bool = False  # it shows just what the last photo did
     unseen: tuple[Unseen, ...] = ()
+    ghosts: tuple[Circle, ...] = ()
 
     @property
     def page_in_photo(self) -> PageView:
@@ -137,14 +138,14 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     if not page.edges_found and not ink.any():
         problem = problem or NO_SHEET
     photo = Comparison(prepared, page, Registration(page.warp, 1.0), flat, layers, clear, None)
-    photo = replace(photo, unseen=tuple(areas_of(spoilt)))
+    photo = replace(photo, unseen=tuple(areas_of(spoilt)), ghosts=ghosts)
     if problem and not lenient:
         return replace(photo, problem=problem)
     ink &= ~dilated(solid, 1.0)  # no later photo will show those outlines
     anchor = Anchor(anchor_of(taken, marks := likely_to_last(ink, layers, taken), clear), page.warp.size_mm)
     seen = np.logical_or.reduce([clear, *spoilt.values()])  # taken for bare, so that what is there shows as new
     sheet = Sheet(page, page.edges_found, taken.image, taken.dark, ink, marks, seen, anchor, taken)
-    sheet = replace(sheet, unseen=photo.unseen, ghosts=ghosts, paper_level=float(np.median(lit)))
+    sheet = replace(sheet, unseen=photo.unseen, paper_level=float(np.median(lit)))
     note = SHOWS_THROUGH if shows_through else SOLID_ROCK if solid.any() else None
     return replace(photo, sheet=sheet, warning=problem or note)
 

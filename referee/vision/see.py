@@ -55,7 +55,7 @@ def _reading(seen: Comparison, marks: Marks, new_ink: tuple[InkBox, ...] = ()) -
     warnings = seen.prepared.straight.warnings + ((seen.warning,) if seen.warning else ())
     if seen.layers.has_history and any(patch.length > 2 * LONGEST_DASH_MM for patch in marks.unexplained):
         warnings += (UNREAD_LINE,)
-    marks = replace(marks, unseen=seen.unseen)
+    marks = replace(marks, unseen=seen.unseen, ghosts=seen.ghosts)
     return Reading(picture.id, source.name, page, marks, new_ink, None, warnings, source.time_s, seen.is_close_up)
 
 
@@ -69,7 +69,6 @@ def _observed(seen: Comparison, has_edges: bool, before: Sheet | None) -> Observ
         earlier_dark=before.look_dark,
         outlines=before.outlines,
         unexplained=before.unexplained,
-        ghosts=before.ghosts,
         next_id=1 + max([0, *(outline.id for outline in before.outlines), *(stroke.id for stroke in before.strokes)]),
         alignment_error_mm=seen.registration.error_mm,
     )

@@ -42,7 +42,6 @@ class Sheet:
     outlines: tuple[Outline, ...] = ()
     strokes: tuple[Stroke, ...] = ()
     unexplained: tuple[BaseGeometry, ...] = ()
-    ghosts: tuple[Outline, ...] = ()  # on the map: like tanks, but so pale that they were not counted
     camera_is_still: bool = False
     unseen: tuple[Unseen, ...] = ()  # in `latest`
     has_facing_page: bool = False

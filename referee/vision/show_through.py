@@ -4,18 +4,20 @@ By itself such a mark is like one in hard pencil. It is told by being far paler 
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import compress
 
 import cv2
 import numpy as np
 
 from referee.model.curves import Array
-from referee.model.shapes import Circle, Outline
+from referee.model.shapes import Circle
 from referee.model.warp import Warp
 from referee.vision.ink.masks import as_polyline, dilated, disc, patches
 from referee.vision.ink.regions import cells_of
 from referee.vision.ink.segment import Layers, dilated_cells
 from referee.vision.marks.bodies import PLAIN_TANK, ROUGH_MM, darkness_round
+from referee.vision.marks.colour import outline_colour
 from referee.vision.marks.detect import LEAST_CHANCE, detect_tanks
 from referee.vision.marks.portraits import looked_at
 from referee.vision.marks.stationery import HOLE_INSET_MM
@@ -38,7 +40,7 @@ def _over(tanks: Iterable[Circle], flat: Flat, beyond_mm: float) -> Array:
     return dilated(discs.view(bool), beyond_mm)
 
 
-def without_show_through(layers: Layers, flat: Flat, photo: Pyramid, warp: Warp) -> tuple[Layers, tuple[Outline, ...]]:
+def without_show_through(layers: Layers, flat: Flat, photo: Pyramid, warp: Warp) -> tuple[Layers, tuple[Circle, ...]]:
     """A first photo's layers, read again with any such ink painted out; and what in that ink looked like a tank."""
     size_mm = np.divide(flat.in_view.shape[::-1], PX_PER_MM)
     along, across = np.argsort(size_mm)[::-1]
@@ -69,5 +71,5 @@ def without_show_through(layers: Layers, flat: Flat, photo: Pyramid, warp: Warp)
     paper = bare_paper(flat.image, round(WIDEST_INK_MM * PX_PER_MM))
     changed = dilated_cells(cells_of(dilated(is_pale & (flat.dark > limit / 3), BESIDE_INK_MM)), 2)
     retouched = np.where(is_pale[..., None], paper, flat.image)
-    ghosts = tuple(Outline(0, tank.points_mm, tank.errors_mm) for tank in compress(tanks, is_ghost))
+    ghosts = tuple(replace(tank, id=-1, colour=outline_colour(flat, tank)) for tank in compress(tanks, is_ghost))
     return layers.with_other_picture(retouched, changed), ghosts

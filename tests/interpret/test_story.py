@@ -459,3 +459,37 @@ def test_a_feeble_line_from_the_edge_of_the_picture_is_no_shot():
     ruling = stroke((209, 148), (15, 148), confidence=0.15, ends=(StrokeEnd(cut_off=True), StrokeEnd()))
     seen = [replace(one, page=replace(one.page, edges_found=False)) for one in readings(five_a_side(), [ruling])]
     assert replay(seen).shots == []
+
+
+def test_a_line_that_turns_a_corner_at_a_tank_is_no_sure_shot_from_its_far_end():
+    armies = opposed(circle(71, 73), circle(100, 260, "filled"))
+    bent = stroke((51, 33), (74, 75), (50, 200))
+    assert not any(shot.sure and shot.path_mm[0][1] < 40 for shot in game(armies, [bent]).shots)
+    assert any(shot.path_mm[0][1] > 70 for shot in game(armies, [bent]).shots)
+
+
+def test_a_long_shot_through_a_circle_that_shows_late_is_no_move_to_there():
+    record = game(opposed(), [stroke((50, 33), (90, 240)), circle(86, 219.3)])
+    assert [shot.path_mm[0] for shot in record.shots] == [(50, 33)]
+
+
+def test_a_plain_shot_along_an_older_one_is_not_outdone_by_a_feeble_line_elsewhere():
+    first, again = stroke((50, 33), (60, 200)), stroke((50.3, 33), (63.9, 260))
+    shadow = stroke((190, 100), (192, 170), confidence=0.2)
+    record = game(opposed(), [first], [filled_fires(20)], [again, shadow])
+    assert [turn.shot.shooter for turn in record.photos[-1].turns] == [record.shots[0].shooter]
+
+
+@pytest.mark.parametrize("is_gone_next", [True, False])
+def test_ink_on_a_shots_way_casts_no_doubt_if_the_next_photo_shows_that_it_was_a_shadow(is_gone_next):
+    photos, patch = readings(opposed(), [open_fires(WIDE)], [filled_fires(WIDE)]), shapely.Point(62, 150).buffer(5)
+    photos[1] = replace(photos[1], marks=replace(photos[1].marks, unexplained=(patch,)))
+    photos[2] = replace(photos[2], marks=replace(photos[2].marks, vanished=(patch,) * is_gone_next))
+    assert replay(photos).shots[0].sure is is_gone_next
+
+
+@pytest.mark.parametrize(("confidence", "sure"), [(0.25, True), (0.6, False)])
+def test_a_faint_circle_casts_no_doubt_where_every_tank_is_accounted_for(confidence, sure):
+    smudge = replace(circle(42, 150), confidence=confidence)
+    (shot,) = game(five_a_side(), [*trail(170, 265, way=(0, -1), style="filled"), smudge], [open_fires(12, 30)]).shots
+    assert shot.sure is sure

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import ImageDraw, ImageFilter
 
+from referee.model.curves import unit
 from referee.model.shapes import Rock
 from referee.vision.compare import SOLID_ROCK
 from referee.vision.marks.bodies import with_gaps_doubted
@@ -86,6 +87,21 @@ def test_a_shot_through_a_tank_too_pale_to_count_is_no_sure_miss():
     sketch.read()
     (shot,) = sketch.match.record().shots
     assert shot.verdict == "destroyed" or not shot.sure
+
+
+@pytest.mark.parametrize(("shooter_x", "count"), [(40, 8), (60, 7)])
+def test_a_very_pale_tank_of_a_short_army_counts_once_it_fires(shooter_x, count):
+    sketch = Sketch()
+    for x in (20, 40, 60, 80):
+        sketch.tank(x, 20, ink=(195, 195, 195) if x == 40 else BLACK)
+        sketch.tank(x, 120, solid=True)
+    assert len(sketch.read().ghosts) == 1
+    sketch.line((shooter_x, 23.4), (shooter_x + 9, 100))
+    sketch.read()
+    record = sketch.match.record()
+    assert len(record.photos[0].tanks) == count
+    shooter = next(tank for tank in record.photos[0].tanks if tank.id == record.shots[0].shooter)
+    assert shooter.at_mm == pytest.approx((shooter_x, 20), abs=1)
 
 
 def test_a_hit_on_a_tank_that_has_been_rubbed_out_is_unsure():
@@ -222,3 +238,29 @@ def test_a_photo_that_fits_poorly_is_read_but_no_later_one_is_aligned_to_it(monk
     assert not sketch.match.sheet.landmarks[4 * 40 : 4 * 100].any()
     sketch.line((75, 116.4), (75, 8))
     assert len(sketch.read().strokes) == 1
+
+
+def test_a_rock_that_runs_off_the_sheet_is_found():
+    sketch = with_armies()
+    sketch.line((0, 58), (14, 57), (27, 63), (29, 72), (18, 80), (0, 82))
+    sketch.line((2, 69), (4, 71))
+    (rock,) = sketch.read().rocks
+    assert rock.area.bounds[1:] == pytest.approx((57, 29, 82), abs=1)
+
+
+def test_a_crescent_with_a_gap_in_its_outline_keeps_both_horns():
+    sketch, across = with_armies(), np.linspace(-1, 1, 61)
+    outer, inner = (np.column_stack([50 + 36 * across, 90 - depth * (1 - across**2)]) for depth in (38, 27))
+    sketch.line(*outer[32:], *inner[::-1], *outer[:30])
+    (rock,) = sketch.read().rocks
+    assert rock.area.bounds[0] < 20 < 80 < rock.area.bounds[2]
+    assert rock.distance_mm(np.array([50, 75])) > 5
+
+
+@LOOKS
+def test_a_wall_that_is_drawn_a_side_at_a_time_is_a_rock_though_its_corners_are_open(look):
+    sketch, corners = with_armies(look), np.array([(22, 58), (78, 66), (76, 80), (20, 72), (22, 58)])
+    for start, end in pairwise(corners):
+        sketch.line(start, end - 2 * unit(end - start))
+    (rock,) = sketch.read().rocks
+    assert rock.area.bounds == pytest.approx((20, 58, 78, 80), abs=1.5)

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from referee.model.curves import Array, length, resampled, runs, unit
+from referee.model.curves import Array, length, resampled, runs, sharpest_kink, unit
 from referee.model.shapes import Stroke, share_along
 from referee.vision.ink.masks import at_points
 from referee.vision.marks.tracing import STEP_MM
@@ -84,14 +84,8 @@ def split_at_corners(line: Array, is_blot: Array) -> list[Array]:
 
 def split_at_kinks(line: Array) -> list[Array]:
     """Two shots whose tails meet may be traced as one. No flick kinks midway, and a river bends gradually."""
-    ways = unit(line[KINK_STEPS:] - line[:-KINK_STEPS])
-    turns = np.arccos(np.clip((ways[KINK_STEPS:] * ways[:-KINK_STEPS]).sum(axis=1), -1, 1))
-    apart = 2 * KINK_STEPS
-    kinks = turns[apart:-apart] - 2 * np.maximum(turns[: -2 * apart], turns[2 * apart :])
-    if not len(kinks) or kinks.max() < KINK:
-        return [line]
-    at = int(kinks.argmax()) + apart + KINK_STEPS
-    return [*split_at_kinks(line[:at]), *split_at_kinks(line[at + 1 :])]
+    at = sharpest_kink(line, KINK_STEPS, KINK)
+    return [line] if at is None else [*split_at_kinks(line[:at]), *split_at_kinks(line[at + 1 :])]
 
 
 def distinct(strokes: list[Stroke], least_share: float) -> tuple[Stroke, ...]:

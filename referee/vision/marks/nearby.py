@@ -39,8 +39,7 @@ def with_nearby(stroke: Stroke, blots: Sequence[Blot], seen: Observation) -> Str
             nearby[outline.id] = replace(outline, errors_mm=np.hypot(outline.errors_mm, error + SCRIBBLED_ERROR_MM))
         else:
             nearby[outline.id] = seen.gauge.blind_to([stroke]).relocated(outline, error)
-    ghosts = tuple(beside(seen.ghosts, stroke.rough_line, NEAR_MM))
-    return replace(stroke, nearby={**stroke.nearby, **nearby}, ghosts=ghosts)
+    return replace(stroke, nearby={**stroke.nearby, **nearby})
 
 
 def _measured_clear(outline: Outline, strokes: Sequence[Stroke], gauge: Gauge) -> Outline:

@@ -35,7 +35,6 @@ class Observation:
     earlier_dark: Array | None = None
     outlines: tuple[Outline, ...] = ()  # the tanks and rocks of earlier photos
     unexplained: tuple[BaseGeometry, ...] = ()
-    ghosts: tuple[Outline, ...] = ()
     next_id: int = 1
     alignment_error_mm: Callable[[Array], float] = unaligned_error_mm
 
