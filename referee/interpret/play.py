@@ -165,7 +165,7 @@ def _interpreted(
         heeded |= struck
     shown_in = {circle.id: photo for photo, marks in enumerate(photos) for circle in marks.circles}
     photos, armies = with_map_whole(with_flicks_parted(photos, rules), page, rules, [*fixes, *figures])
-    photos[0] = with_overlooked(photos[0], seen[0].new_ink, armies)
+    photos[0] = with_overlooked(photos[0], seen[0].new_ink, armies, rules)
     photos = list(map(_as_played.kept, seen, still_unseen(with_turns_dated(photos, armies, page, rules))))
     armies = armies_on(photos[0], page, rules, [*fixes, *figures])
     close_ups = [reading for reading in readings if reading.close_up and reading.page]

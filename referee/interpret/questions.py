@@ -7,16 +7,16 @@ from dataclasses import replace
 import shapely
 
 from referee.interpret.armies import Army
-from referee.interpret.ink import long_strokes
 from referee.interpret.places import SURE_CIRCLE, usual_diameter_mm
 from referee.interpret.scene import Scene
 from referee.interpret.scenery import AS_LARGE
+from referee.interpret.the_map import has_begun
 from referee.interpret.told import Told
+from referee.model.house_rules import HouseRules
 from referee.model.shapes import Circle, InkBox, Marks
 
 WIDEST_FIGURE = 2.5  # of a tank's diameter: a little picture with its gun, or two tanks that touch
 LEAST_FIGURE = 0.5  # of the square on a tank's diameter
-A_GHOST = 0.2  # a confidence, too low for a short army alone to vouch for: a tank may be rubbed out as a handicap
 
 
 def _idle_sides(scene: Scene) -> list[Circle]:
@@ -43,17 +43,16 @@ def doubtful_figures(drawn: Marks, judged: Marks, scene: Scene, told: Sequence[T
     )
 
 
-def with_overlooked(marks: Marks, ink: Sequence[InkBox], armies: Sequence[Army]) -> Marks:
+def with_overlooked(marks: Marks, ink: Sequence[InkBox], armies: Sequence[Army], rules: HouseRules) -> Marks:
     """Where the armies are unequal, any tank-sized ink on the map may be a tank, even if it looks like writing.
 
-    So may a ghost, which is counted if it plays.
+    So may a ghost, which the story may then count.
     """
-    if len({len(army.circles) for army in armies}) < 2 or long_strokes(marks):
+    if len({len(army.circles) for army in armies}) < 2 or has_begun(marks, rules):
         return marks
     tank_mm = usual_diameter_mm(marks.circles)
     known = shapely.union_all([outline.area.buffer(1).envelope for outline in marks.circles + marks.rocks])
     boxes = (shapely.box(*one.box_mm) for one in ink)
     rest = (box.difference(known) for box in boxes if box.length < 4 * WIDEST_FIGURE * tank_mm)
     figures = (part for part in rest if part.area > LEAST_FIGURE * tank_mm**2)
-    ghosts = (replace(ghost, confidence=A_GHOST) for ghost in marks.ghosts)
-    return replace(marks, circles=(*marks.circles, *ghosts), unexplained=(*marks.unexplained, *figures))
+    return replace(marks, circles=(*marks.circles, *marks.ghosts), unexplained=(*marks.unexplained, *figures))

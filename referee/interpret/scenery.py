@@ -131,8 +131,9 @@ def with_scenery_apart(photos: Sequence[Marks], page: PageView, rules: HouseRule
     marks, length_mm = photos[0], max(page.warp.size_mm)
     figures = [circle for circle in marks.circles if circle.confidence >= SURE_CIRCLE]
     armies = _armies_among(_bands(figures, length_mm), photos[1 : OPENING + 1], length_mm)
-    whole = rules.tanks or USUAL_ARMY
     rows = [[figure for figure in army if _is_at_home(figure, army, armies, length_mm)] for army in armies]
+    only_rows_are_equal = len({*map(len, rows)}) == 1 < len({*map(len, armies)})
+    whole = rules.tanks or (len(rows[0]) if only_rows_are_equal else USUAL_ARMY)
     # Beside a whole army, a figure or two out in the field are strays. More may be another side.
     armies = [
         row if len(row) == whole > len(army) - LEAST_ARMY else army for row, army in zip(rows, armies, strict=True)

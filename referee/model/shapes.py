@@ -248,7 +248,7 @@ class Marks:
     undated: tuple[Circle, ...] = ()  # a tank went from or to each, unseen, either before this photo or after it
     vanished: tuple[BaseGeometry, ...] = ()  # unexplained ink, or a tank beside a stroke, that has gone from this photo
     rocks_gone: tuple[int, ...] = ()  # likewise, the ids of what were taken for rocks
-    ghosts: tuple[Circle, ...] = ()  # on a first photo: like tanks, but so pale that they may be rubbed out
+    ghosts: tuple[Circle, ...] = ()  # on a first photo: like tanks, but taken for holes or for rubbings out
 
     @property
     def has_ink(self) -> bool:

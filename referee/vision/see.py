@@ -55,7 +55,7 @@ def _reading(seen: Comparison, marks: Marks, new_ink: tuple[InkBox, ...] = ()) -
     warnings = seen.prepared.straight.warnings + ((seen.warning,) if seen.warning else ())
     if seen.layers.has_history and any(patch.length > 2 * LONGEST_DASH_MM for patch in marks.unexplained):
         warnings += (UNREAD_LINE,)
-    marks = replace(marks, unseen=seen.unseen, ghosts=seen.ghosts)
+    marks = replace(marks, unseen=seen.unseen, ghosts=marks.ghosts + seen.ghosts)
     return Reading(picture.id, source.name, page, marks, new_ink, None, warnings, source.time_s, seen.is_close_up)
 
 

@@ -30,6 +30,7 @@ PALE, SPARED = 0.5, 0.7  # of the paler army's ink: a tank under the first is a 
 ABOVE_GHOSTS = 1.3  # where two of their lines cross, they are darker
 LEAST_PALE_SIDE = 3  # so many may be a side in pencil, unless both sides are accounted for
 PALE_IF_FILLED = 0.6  # likewise, among many ghosts: blur pales a disc less than a line
+A_GHOST = 0.2  # a confidence, too low for a short army alone to vouch for: a tank may be rubbed out as a handicap
 BESIDE_INK_MM, SPECK_MM2 = 1.0, 12.0
 
 
@@ -71,5 +72,6 @@ def without_show_through(layers: Layers, flat: Flat, photo: Pyramid, warp: Warp)
     paper = bare_paper(flat.image, round(WIDEST_INK_MM * PX_PER_MM))
     changed = dilated_cells(cells_of(dilated(is_pale & (flat.dark > limit / 3), BESIDE_INK_MM)), 2)
     retouched = np.where(is_pale[..., None], paper, flat.image)
-    ghosts = tuple(replace(tank, id=-1, colour=outline_colour(flat, tank)) for tank in compress(tanks, is_ghost))
+    pale = compress(tanks, is_ghost)
+    ghosts = tuple(replace(tank, id=-1, colour=outline_colour(flat, tank), confidence=A_GHOST) for tank in pale)
     return layers.with_other_picture(retouched, changed), ghosts

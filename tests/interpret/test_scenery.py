@@ -183,3 +183,10 @@ def test_a_shot_across_the_pieces_of_a_thin_crescent_is_unsure():
     ]
     (shot,) = game([*opposed(), *pieces], [open_fires(WIDE)]).shots
     assert whys(shot) == [Why.UNEXPLAINED_INK] * 2
+
+
+@pytest.mark.parametrize(("strays", "tanks"), [(["open"], 8), (["open", "filled"], 10)])
+def test_a_figure_in_the_field_is_no_tank_if_only_it_makes_armies_of_four_unequal(strays, tanks):
+    rows = {"open": (30, 90), "filled": (260, 200)}
+    four_a_side = [circle(x, home, style) for style, (home, _) in rows.items() for x in range(60, 140, 25)]
+    assert len(states(game([*four_a_side, *(circle(100, rows[style][1], style) for style in strays)]))) == tanks

@@ -264,3 +264,16 @@ def test_a_wall_that_is_drawn_a_side_at_a_time_is_a_rock_though_its_corners_are_
         sketch.line(start, end - 2 * unit(end - start))
     (rock,) = sketch.read().rocks
     assert rock.area.bounds == pytest.approx((20, 58, 78, 80), abs=1.5)
+
+
+@LOOKS
+@pytest.mark.parametrize("has_fold", [False, True])
+def test_perfect_discs_at_both_ends_of_a_curved_row_are_no_punched_holes(look, has_fold):
+    sketch = Sketch(look)
+    for x, inset_mm in ((14, 10), (38, 24), (62, 24), (86, 10)):
+        sketch.tank(x, inset_mm)
+        sketch.tank(x, 140 - inset_mm, solid=True)
+    if has_fold:
+        sketch.line((2, 70), (98, 70))
+    assert len(sketch.read().ghosts) == 2
+    assert sorted(tank.style for tank in sketch.match.record().photos[0].tanks) == ["filled"] * 4 + ["open"] * 4

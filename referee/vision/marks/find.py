@@ -24,7 +24,7 @@ from referee.vision.marks.nearby import with_own_outlines
 from referee.vision.marks.observation import Observation
 from referee.vision.marks.portraits import looked_at
 from referee.vision.marks.shot_lines import shot_lines
-from referee.vision.marks.stationery import with_dents_doubted, without_faint_outlines, without_holes
+from referee.vision.marks.stationery import holes_apart, with_dents_doubted, without_faint_outlines
 from referee.vision.marks.strokes import measured_stroke
 
 SAME_BODY = 0.6  # of its area: a body that shares this much with an earlier one, or with a scribble, is that
@@ -74,8 +74,10 @@ def find_marks(seen: Observation) -> Marks:
         for circle in side_by_side(gauge.measured, unknown)
         if not _is_drawn_over(circle, old)
     ]
+    ghosts = list[Circle]()
     if not layers.has_history:
-        circles = with_letters_doubted(with_dents_doubted(without_holes(circles, flat, seen.has_edges), flat), layers)
+        circles, ghosts = holes_apart(circles, flat, seen.has_edges)
+        circles = with_letters_doubted(with_dents_doubted(circles, flat), layers)
         rough_rocks = without_faint_outlines(rough_rocks, flat)
     likely = [circle for circle in circles if circle.confidence > LEAST_CHANCE]
     blots = blots_in(layers, old, likely, rough_rocks, long)
@@ -91,4 +93,4 @@ def find_marks(seen: Observation) -> Marks:
     circles += [replace(wreck, id=next(ids)) for wreck in wrecks_under(blots, [*old, *likely])]
     strokes = tuple(s for s in strokes if s in long or not any(_is_side_of(rock, s) for rock in rocks))
     dashes = tuple(dash for dash in detect_dashes(layers, gauge, strokes) if not is_scrap(dash, blots, old))
-    return with_own_outlines(Marks(tuple(circles), rocks, strokes, dashes, tuple(blots)), gauge)
+    return with_own_outlines(Marks(tuple(circles), rocks, strokes, dashes, tuple(blots), ghosts=tuple(ghosts)), gauge)

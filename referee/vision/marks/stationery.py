@@ -106,8 +106,11 @@ def is_punched(circle: Circle, flat: Flat, has_edges: bool) -> bool:
     )
 
 
-def without_holes(circles: Sequence[Circle], flat: Flat, has_edges: bool) -> list[Circle]:
-    """A stencil or a paint program draws tanks as round as any hole. But a punch leaves no ink, and takes one edge."""
+def holes_apart(circles: Sequence[Circle], flat: Flat, has_edges: bool) -> tuple[list[Circle], list[Circle]]:
+    """The circles that are no punched holes; and the holes that would do for tanks of an army near them.
+
+    A stencil or a paint program draws tanks as round as any hole. But a punch leaves no ink, and takes one edge.
+    """
     size_mm = np.divide(flat.in_view.shape[::-1], PX_PER_MM)
 
     def edges_by(circle: Circle) -> Array:
@@ -125,12 +128,16 @@ def without_holes(circles: Sequence[Circle], flat: Flat, has_edges: bool) -> lis
     is_faced = (rows >= LEAST_ROW).all(axis=0)
     tanks = [circle for circle in circles if circle not in holes and circle.confidence > PLAIN_TANK]
 
-    def is_in_an_army(circle: Circle) -> bool:
-        like = (t for t in tanks if t.style == circle.style and abs(np.log(t.diameter_mm / circle.diameter_mm)) < 0.1)
-        abreast = sum((np.abs(tank.centre_mm - circle.centre_mm) < ARMY_DEPTH_MM / 2 for tank in like), np.zeros(2))
-        return bool((edges_by(circle) & (is_faced | (abreast >= LEAST_ROW - 1))).any())
+    def abreast(circle: Circle, depth_mm: float) -> Array:
+        """How many tanks like it stand in its column, and in its row."""
+        like = (t for t in tanks if t.style == circle.style and abs(np.log(t.diameter_mm / circle.diameter_mm)) < 0.15)
+        return sum((np.abs(tank.centre_mm - circle.centre_mm) < depth_mm for tank in like), np.zeros(2))
 
-    return [circle for circle in circles if circle not in holes or is_in_an_army(circle)]
+    holes = [
+        h for h in holes if not (edges_by(h) & (is_faced | (abreast(h, ARMY_DEPTH_MM / 2) >= LEAST_ROW - 1))).any()
+    ]
+    spare = [replace(h, confidence=min(h.confidence, UNVOUCHED)) for h in holes if abreast(h, 2 * ARMY_DEPTH_MM).any()]
+    return [circle for circle in circles if circle not in holes], spare
 
 
 def _palest_rim(flat: Flat) -> float:
