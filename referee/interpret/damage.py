@@ -1,15 +1,19 @@
 """Which tank each scribble and each squiggle of smoke is meant for."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from referee.interpret.ink import blot_on, is_crossed_as_a_kill
+import numpy as np
+
+from referee.interpret.ink import blot_on, is_crossed_as_a_kill, long_strokes, runs_through
 from referee.interpret.journeys import Journey
 from referee.model.play import Damage
-from referee.model.shapes import Blot, Circle, Marks, Stroke
+from referee.model.shapes import Blot, Circle, Marks, Stroke, beside
 
 SMOKE_REACH_MM = 6.0
 GRAZED_MM, GRAZED_BONUS_MM = 1.5, 5.0  # smoke between two tanks belongs to the one that a stroke came this near
-PLAIN_BLOT = 0.9  # of confidence
+TRAILS_END_MM = 4.0
+PLAIN_BLOT, A_PUFF = 0.9, 0.2  # confidences
 
 
 def _is_met(circle: Circle, shots: Sequence[Stroke]) -> bool:
@@ -24,6 +28,32 @@ def smoking(smoke: Blot, circles: Sequence[Circle], shots: Sequence[Stroke]) -> 
         return float(smoke.area.distance(circle.area)) - GRAZED_BONUS_MM * _is_met(circle, shots)
 
     return min((c for c in circles if smoke.area.dwithin(c.area, SMOKE_REACH_MM)), key=remoteness_mm, default=None)
+
+
+def _is_a_puff(circle: Circle, photos: Sequence[Marks]) -> bool:
+    """Whether it was drawn in the last of these photos beside a graze, with no dash to it and no shot from it."""
+    tips = np.reshape([mark.path_mm[[0, -1]] for mark in photos[-1].dashes + photos[-1].strokes], (-1, 2))
+    is_led_to = (np.hypot(*(tips - circle.centre_mm).T) < circle.diameter_mm / 2 + TRAILS_END_MM).any()
+    if is_led_to or circle.style == "filled":
+        return False
+    shots = [stroke.fading() for marks in photos[-2:] for stroke in long_strokes(marks)]
+    if any(runs_through(shot, circle) for shot in shots):  # which may hide its dashes
+        return False
+    older = beside([one for marks in photos[:-1] for one in marks.circles], circle.area, SMOKE_REACH_MM)
+    return any(_is_met(one, shots) and not circle.area.contains(one.area.centroid) for one in older)
+
+
+def with_puffs_of_smoke(photos: Sequence[Marks]) -> list[Marks]:
+    """A little cloud looks like one more tank. It is left as a faint one, in case it later plays."""
+    judged = list(photos)
+    for number, marks in enumerate(photos):
+        if number and (puffs := [circle for circle in marks.circles if _is_a_puff(circle, photos[: number + 1])]):
+            circles = (
+                replace(one, confidence=min(one.confidence, A_PUFF)) if one in puffs else one for one in marks.circles
+            )
+            smoke = (Blot("smoke", puff.area, A_PUFF) for puff in puffs)
+            judged[number] = replace(marks, circles=tuple(circles), blots=(*marks.blots, *smoke))
+    return judged
 
 
 def damage_in(

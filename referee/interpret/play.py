@@ -8,6 +8,7 @@ from weakref import ref
 from referee.interpret import disputes, first_sheet
 from referee.interpret.armies import Army
 from referee.interpret.chapters import Chapter, chapters_of, past_of
+from referee.interpret.damage import with_puffs_of_smoke
 from referee.interpret.dating import with_turns_dated
 from referee.interpret.evidence import evidence_of
 from referee.interpret.figures import with_figures_judged
@@ -164,7 +165,9 @@ def _interpreted(
         photos.append(_as_drawn.kept(seen[photo], with_rocks_as_tanks(with_tank_sizes(marks, rules), fixes)))
         heeded |= struck
     shown_in = {circle.id: photo for photo, marks in enumerate(photos) for circle in marks.circles}
-    photos, armies = with_map_whole(with_flicks_parted(photos, rules), page, rules, [*fixes, *figures])
+    photos, armies = with_map_whole(
+        with_flicks_parted(with_puffs_of_smoke(photos), rules), page, rules, [*fixes, *figures]
+    )
     photos[0] = with_overlooked(photos[0], seen[0].new_ink, armies, rules)
     photos = list(map(_as_played.kept, seen, still_unseen(with_turns_dated(photos, armies, page, rules))))
     armies = armies_on(photos[0], page, rules, [*fixes, *figures])

@@ -493,3 +493,12 @@ def test_a_faint_circle_casts_no_doubt_where_every_tank_is_accounted_for(confide
     smudge = replace(circle(42, 150), confidence=confidence)
     (shot,) = game(five_a_side(), [*trail(170, 265, way=(0, -1), style="filled"), smudge], [open_fires(12, 30)]).shots
     assert shot.sure is sure
+
+
+@pytest.mark.parametrize("is_in_its_photo", [True, False])
+def test_a_puff_of_smoke_beside_a_graze_is_no_new_tank(is_in_its_photo):
+    puff, graze, answer = [circle(22, 259)], stroke((30, 33), (27, 60), (27, 290)), stroke((170, 262), (190, 100))
+    record = game(five_a_side(), [graze, *puff * is_in_its_photo], [answer, *puff * (not is_in_its_photo)])
+    assert sorted(states(record).values()) == ["alive"] * 9 + ["disabled"]
+    assert (flags(record), [shot.sure for shot in record.shots]) == ([], [True, True])
+    assert not any(photo.notes for photo in record.photos)
