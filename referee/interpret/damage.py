@@ -16,9 +16,9 @@ TRAILS_END_MM = 4.0
 PLAIN_BLOT, A_PUFF = 0.9, 0.2  # confidences
 
 
-def _is_met(circle: Circle, shots: Sequence[Stroke]) -> bool:
+def _is_met(circle: Circle, shots: Sequence[Stroke], within_mm: float = GRAZED_MM) -> bool:
     passing = (shot for shot in shots if circle.distance_mm(shot.path_mm[0]) > GRAZED_MM)
-    return any(circle.area.dwithin(shot.rough_line, GRAZED_MM) for shot in passing)
+    return any(circle.area.dwithin(shot.rough_line, within_mm) for shot in passing)
 
 
 def smoking(smoke: Blot, circles: Sequence[Circle], shots: Sequence[Stroke]) -> Circle | None:
@@ -76,4 +76,5 @@ def damage_in(
     for smoke in (blot for blot in marks.blots if blot.kind == "smoke"):
         if source := smoking(smoke, list(owners), recent):
             moves_on = any(way.photo >= photo and way.start.circle is source for way in owners[source].ways)
-            yield Damage(tanks[owners[source]], source, "disabled", smoke.confidence >= PLAIN_BLOT and not moves_on)
+            is_plain = smoke.confidence >= PLAIN_BLOT and _is_met(source, recent, SMOKE_REACH_MM)  # or it is a name
+            yield Damage(tanks[owners[source]], source, "disabled", is_plain and not moves_on)

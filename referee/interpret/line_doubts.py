@@ -20,7 +20,8 @@ from referee.model.shapes import LONGEST_DASH_MM, SAME_LINE_MM, Stroke
 
 PLAIN_BREAK_MM = 1.0  # longer than a skip may be
 STRAIGHT_ON = 0.87  # the cosine of 30 degrees: a shot may curve while it is lost
-SHORT_SHOT_MM = 15.0  # about twice the longest dash
+SHORT_SHOT_MM, LONG_SHOT_MM = 15.0, 80.0  # the first is about twice the longest dash
+SQUARE_ON, CLEAN_MM = 0.05, 0.1  # radians; and the gauge's error on a line with nothing beside it
 LEAST_UNEXPLAINED = 0.5  # of a tank's diameter: a smaller patch of ink hides no tank
 FURTHEST_UNSEEN_MM = 150.0
 THIN_MM = 1.2  # the patch round a straight, fine line
@@ -39,13 +40,20 @@ def goes_on_unclaimed(stroke: Stroke, photo: int, scene: Scene) -> bool:
     return any(way @ stroke.tangents[-1] > STRAIGHT_ON for way in ways)
 
 
+def _only_looks_ruled(stroke: Stroke, photo: int, scene: Scene) -> bool:
+    """The network is shy of a line that runs square to the sheet, even where it is long, clean and all new."""
+    first, last = stroke.path_mm[:1], stroke.path_mm[-1:]
+    is_square = np.abs(unit(last - first)).min() < SQUARE_ON and np.percentile(stroke.errors_mm, 10) < CLEAN_MM
+    return bool(is_square and scene.ink.bare_mm(first, last, photo - 1)[0] > max(LONG_SHOT_MM, 0.8 * stroke.length_mm))
+
+
 def doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
     for start, stop in runs(~stroke.inked):
         if np.ptp(stroke.along_mm[start:stop]) > scene.rules.max_skip_mm + PLAIN_BREAK_MM:
             yield Doubt(Why.LONG_BREAK, along_mm=round(float(stroke.along_mm[start]), 1))
     if stroke.ends[1].ink_goes_on or goes_on_unclaimed(stroke, photo, scene):
         yield Doubt(Why.INK_GOES_ON, along_mm=round(stroke.length_mm, 1))
-    if photo and stroke.confidence < FEEBLE:
+    if photo and stroke.confidence < FEEBLE and not _only_looks_ruled(stroke, photo, scene):
         yield Doubt(Why.HARD_TO_READ)
     lines = (*spare_lines(photo, scene), *(line for line in scene.photos[photo].strokes if line in scene.story.shots))
     if sum(line.id == stroke.id for line in lines) > 1:  # it was parted at a circle, and neither part is a move

@@ -27,6 +27,7 @@ from tests.shapes import (
     readings,
     rock,
     scribble,
+    smoke,
     states,
     stroke,
     trail,
@@ -502,3 +503,14 @@ def test_a_puff_of_smoke_beside_a_graze_is_no_new_tank(is_in_its_photo):
     assert sorted(states(record).values()) == ["alive"] * 9 + ["disabled"]
     assert (flags(record), [shot.sure for shot in record.shots]) == ([], [True, True])
     assert not any(photo.notes for photo in record.photos)
+
+
+@pytest.mark.parametrize(("aside_mm", "sure"), [(2, True), (40, False)])
+def test_a_feeble_line_is_in_doubt_unless_it_is_feeble_for_running_square_to_the_sheet(aside_mm, sure):
+    (shot,) = game(opposed(), [stroke((50, 33), (50 + aside_mm, 200), confidence=0.3)]).shots
+    assert shot.sure is sure
+
+
+def test_a_name_beside_a_tank_that_no_shot_came_near_does_not_disable_it():
+    record = game(opposed(), [open_fires(WIDE), smoke(150, 30)])
+    assert set(states(record).values()) == {"alive"}
