@@ -14,6 +14,7 @@ from referee.model.shapes import (
     LONGEST_DASH_MM,
     SAME_LINE_MM,
     UNVOUCHED,
+    Blot,
     Circle,
     Dash,
     Marks,
@@ -103,6 +104,15 @@ def _parted_at_a_corner(stroke: Stroke, circles: Sequence[Circle], dashes: Seque
     return parts if is_dashed or beside(circles, shapely.Point(stroke.path_mm[at]), AT_A_CIRCLE_MM) else [stroke]
 
 
+def _with_tail_hidden(stroke: Stroke, blots: Sequence[Blot]) -> Stroke:
+    """A scribble in the stroke's own photo hides its tail, just as older ink would."""
+    way = stroke.fading()
+    (start, tail), tip = way.ends, shapely.Point(way.path_mm[-1])
+    over = [blot.area for blot in blots if blot.kind == "scribble" and blot.area.dwithin(tip, AT_A_CIRCLE_MM)]
+    hidden_mm = max((shapely.hausdorff_distance(tip, area) for area in over), default=0)
+    return replace(way, ends=(start, replace(tail, overrun_mm=hidden_mm))) if hidden_mm > tail.overrun_mm else stroke
+
+
 def _is_part_of(stroke: Stroke, other: Stroke) -> bool:
     """Whether it is the same ink, traced twice."""
     points = shapely.get_coordinates(stroke.rough_line)
@@ -135,5 +145,6 @@ def with_strokes_whole(photos: Sequence[Marks], rules: HouseRules) -> list[Marks
         parts = (
             (part for stroke in through for part in _parted_at_a_corner(stroke, circles, dashes)) if number else through
         )
+        parts = [_with_tail_hidden(part, marks.blots) if number and marks.blots else part for part in parts]
         whole.append(replace(marks, strokes=tuple(parts), dashes=dashes))
     return whole

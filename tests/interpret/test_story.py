@@ -514,3 +514,9 @@ def test_a_feeble_line_is_in_doubt_unless_it_is_feeble_for_running_square_to_the
 def test_a_name_beside_a_tank_that_no_shot_came_near_does_not_disable_it():
     record = game(opposed(), [open_fires(WIDE), smoke(150, 30)])
     assert set(states(record).values()) == {"alive"}
+
+
+def test_a_shot_that_is_lost_at_the_scribble_on_its_target_is_no_sure_miss():
+    short = stroke((50, 33), (50, 254.5))
+    alone, scribbled = (game(opposed(), marks).shots[0] for marks in ([short], [short, scribble(50, 260)]))
+    assert (alone.sure, scribbled.sure) == (True, False)
