@@ -29,6 +29,9 @@ def fitted(calls: Sequence[Call]) -> Risks:
     owners, blurs, errors = (np.array(column) for column in zip(*margins, strict=True))
     has_doubt = np.array([[why in call.clues.doubts for why in Why] for call in calls], float)
     signs, is_right = np.array([call.clues.signs for call in calls]), np.array([call.is_right for call in calls])
+    # Ranges are cheap, and cleaner than games. By their numbers alone, they would make close calls in games too sure.
+    is_in_a_game = np.array([call.kind == "game" for call in calls])
+    counts = np.where(is_in_a_game, 1, min(1.0, is_in_a_game.sum() / max((~is_in_a_game).sum(), 1)))
     starts, spreads, leasts = np.concatenate(PARTS).T
 
     def surprise(numbers: Array) -> float:
@@ -36,7 +39,7 @@ def fitted(calls: Sequence[Call]) -> Risks:
         slopes, powers = curves.reshape(-1, 2)[blurs].T
         log_chances = np.bincount(owners, log_expit(slopes * errors**powers), len(calls))
         log_chances += has_doubt @ log_expit(-doubts) + log_expit(-misreading - signs @ weights)
-        fit = log_chances[is_right].sum() + np.log(-np.expm1(log_chances[~is_right])).sum()
+        fit = counts[is_right] @ log_chances[is_right] + counts[~is_right] @ np.log(-np.expm1(log_chances[~is_right]))
         return float((((numbers - starts) / spreads) ** 2).sum() / 2 - fit)
 
     best = minimize(surprise, starts, bounds=[(least, None) for least in leasts], options={"maxfun": 10**5}).x
