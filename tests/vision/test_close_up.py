@@ -33,7 +33,7 @@ def near_miss():
     target = Mark(target.kind, pen, [replace(part, path_mm=part.path_mm + nudge) for part in target.lines])
     assert depths_mm(line, target)[0] == pytest.approx(-GAP_MM, abs=0.03)
     studio, photos = Studio(rng, A4_MM, Stationery(), "720p"), []
-    studio.optics = Optics(blur_px=0.9, noise=0.012, quality=75)
+    studio.optics = Optics(blur_px=1.3, noise=0.012, quality=75)
     for marks in ([*tanks, *rocks, target], [shot]):
         studio.page.add(marks)
         photos.append(studio.snap().pixels)
