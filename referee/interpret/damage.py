@@ -12,7 +12,7 @@ from referee.model.shapes import Blot, Circle, Marks, Stroke, beside
 
 SMOKE_REACH_MM = 6.0
 GRAZED_MM, GRAZED_BONUS_MM = 1.5, 5.0  # smoke between two tanks belongs to the one that a stroke came this near
-TRAILS_END_MM = 4.0
+MEETS_IT_MM = 4.0  # a dash or a shot that ends this near a circle is its own
 PLAIN_BLOT, A_PUFF = 0.9, 0.2  # confidences
 
 
@@ -33,8 +33,8 @@ def smoking(smoke: Blot, circles: Sequence[Circle], shots: Sequence[Stroke]) -> 
 def _is_a_puff(circle: Circle, photos: Sequence[Marks]) -> bool:
     """Whether it was drawn in the last of these photos beside a graze, with no dash to it and no shot from it."""
     tips = np.reshape([mark.path_mm[[0, -1]] for mark in photos[-1].dashes + photos[-1].strokes], (-1, 2))
-    is_led_to = (np.hypot(*(tips - circle.centre_mm).T) < circle.diameter_mm / 2 + TRAILS_END_MM).any()
-    if is_led_to or circle.style == "filled":
+    has_a_line = (np.hypot(*(tips - circle.centre_mm).T) < circle.diameter_mm / 2 + MEETS_IT_MM).any()
+    if has_a_line or circle.style == "filled":
         return False
     shots = [stroke.fading() for marks in photos[-2:] for stroke in long_strokes(marks)]
     if any(runs_through(shot, circle) for shot in shots):  # which may hide its dashes

@@ -21,7 +21,7 @@ from referee.model.shapes import LONGEST_DASH_MM, SAME_LINE_MM, Stroke
 PLAIN_BREAK_MM = 1.0  # longer than a skip may be
 STRAIGHT_ON = 0.87  # the cosine of 30 degrees: a shot may curve while it is lost
 SHORT_SHOT_MM, LONG_SHOT_MM = 15.0, 80.0  # the first is about twice the longest dash
-SQUARE_ON, CLEAN_MM = 0.05, 0.1  # radians; and the gauge's error on a line with nothing beside it
+LOOKS_RULED_RADIANS, CLEAN_MM = 0.05, 0.1  # the second is the gauge's error on a line by itself
 LEAST_UNEXPLAINED = 0.5  # of a tank's diameter: a smaller patch of ink hides no tank
 FURTHEST_UNSEEN_MM = 150.0
 THIN_MM = 1.2  # the patch round a straight, fine line
@@ -43,7 +43,9 @@ def goes_on_unclaimed(stroke: Stroke, photo: int, scene: Scene) -> bool:
 def _only_looks_ruled(stroke: Stroke, photo: int, scene: Scene) -> bool:
     """The network is shy of a line that runs square to the sheet, even where it is long, clean and all new."""
     first, last = stroke.path_mm[:1], stroke.path_mm[-1:]
-    is_square = np.abs(unit(last - first)).min() < SQUARE_ON and np.percentile(stroke.errors_mm, 10) < CLEAN_MM
+    is_square = (
+        np.abs(unit(last - first)).min() < LOOKS_RULED_RADIANS and np.percentile(stroke.errors_mm, 10) < CLEAN_MM
+    )
     return bool(is_square and scene.ink.bare_mm(first, last, photo - 1)[0] > max(LONG_SHOT_MM, 0.8 * stroke.length_mm))
 
 

@@ -26,7 +26,7 @@ from referee.model.shapes import (
 
 WIDEST_BREAK_MM, HOOK_MM = 15.0, 2.0  # pieces that nearly touch may meet at a sharper angle
 STRAIGHT_ON, ROUND_A_HOOK = np.cos(np.radians(14)), np.cos(np.radians(60))
-CORNER = np.radians(20)
+CORNER_RADIANS = np.radians(20)
 AT_A_CIRCLE_MM = 2.0
 STEP_MM, END_POINTS = 0.2, 30
 ROUGH_HALF_WIDTH_MM, ROUGH_ERROR_MM = 0.25, 0.25  # of a line that was traced but not measured
@@ -96,7 +96,7 @@ def _all_joined(strokes: list[Stroke], as_one: Callable[[Stroke, Stroke], Stroke
 
 def _parted_at_a_corner(stroke: Stroke, circles: Sequence[Circle], dashes: Sequence[Dash]) -> list[Stroke]:
     """A shot seems to turn one at its tank, where it is traced on along an older line or the dashes to there."""
-    if (at := sharpest_kink(stroke.path_mm, END_POINTS, CORNER)) is None:
+    if (at := sharpest_kink(stroke.path_mm, END_POINTS, CORNER_RADIANS)) is None:
         return [stroke]
     first, last = stroke.ends
     parts = [stroke.part(slice(at), (first, StrokeEnd())), stroke.part(slice(at, None), (StrokeEnd(), last))]
@@ -142,9 +142,8 @@ def with_strokes_whole(photos: Sequence[Marks], rules: HouseRules) -> list[Marks
         through = _all_joined(strokes, partial(_through_a_tank, older)) if number else strokes
         tails = [stroke for stroke in strokes if stroke not in through]
         dashes = tuple(dash for dash in marks.dashes if not any(tail.runs_over(dash) for tail in tails))
-        parts = (
-            (part for stroke in through for part in _parted_at_a_corner(stroke, circles, dashes)) if number else through
-        )
-        parts = [_with_tail_hidden(part, marks.blots) if number and marks.blots else part for part in parts]
-        whole.append(replace(marks, strokes=tuple(parts), dashes=dashes))
+        if number:
+            parts = [part for stroke in through for part in _parted_at_a_corner(stroke, circles, dashes)]
+            through = [_with_tail_hidden(part, marks.blots) for part in parts] if marks.blots else parts
+        whole.append(replace(marks, strokes=tuple(through), dashes=dashes))
     return whole

@@ -165,9 +165,8 @@ def _interpreted(
         photos.append(_as_drawn.kept(seen[photo], with_rocks_as_tanks(with_tank_sizes(marks, rules), fixes)))
         heeded |= struck
     shown_in = {circle.id: photo for photo, marks in enumerate(photos) for circle in marks.circles}
-    photos, armies = with_map_whole(
-        with_flicks_parted(with_puffs_of_smoke(photos), rules), page, rules, [*fixes, *figures]
-    )
+    photos = with_flicks_parted(with_puffs_of_smoke(photos), rules)
+    photos, armies = with_map_whole(photos, page, rules, [*fixes, *figures])
     photos[0] = with_overlooked(photos[0], seen[0].new_ink, armies, rules)
     photos = list(map(_as_played.kept, seen, still_unseen(with_turns_dated(photos, armies, page, rules))))
     armies = armies_on(photos[0], page, rules, [*fixes, *figures])
