@@ -13,6 +13,7 @@ from referee.vision.page.quads import best_quad, meeting, places_along, profiles
 NETWORK_SIDE_PX = 256
 EDGE_SIDE_PX = 1000  # edges are measured on a copy about this long
 GENEROSITY = 12  # the network may give one quarter of a folded sheet a tenth of the chance of another
+STANDS_OUT = 0.25  # a difference of chances
 BARE_GAP = 0.06  # of the ink's contrast: less is noise
 
 
@@ -75,6 +76,13 @@ def _is_broken(image: Array, start: Array, end: Array, reach: int) -> bool:
     return bool(flattest < BARE_GAP * strongest)
 
 
+def _stretched(paper: Array) -> Array:
+    """In an unfamiliar look the network's chances lie close together, though the sheet stands out in them."""
+    between = cv2.threshold((255 * paper).astype(np.uint8), 0, 255, cv2.THRESH_OTSU)[0] / 255
+    low, high = (np.median(paper[part]) if part.any() else 0 for part in (paper <= between, paper > between))
+    return np.clip((paper - low) / (high - low), 0, 1) if high - low > STANDS_OUT else paper
+
+
 def rough_corners(photo: Array) -> Array | None:
     """Clockwise, and within a few mm if a whole sheet is in view: a start for aligning by the ink.
 
@@ -96,7 +104,7 @@ def find_outline(photo: Array, thorough: bool = True, generous: bool = False) ->
     colour = LOG_LEVELS[cv2.resize(small, (NETWORK_SIDE_PX,) * 2, interpolation=cv2.INTER_AREA)]
     paper, edge = _paper_and_edge(colour, thorough)
     quad = best_quad(colour, np.minimum(GENEROSITY * paper, 1) if generous else paper, edge)
-    if quad is None:
+    if quad is None and (quad := best_quad(colour, _stretched(paper), edge)) is None:
         return SheetOutline(None, paper)
     quad = (quad + 0.5) * small.shape[1::-1] / NETWORK_SIDE_PX - 0.5
     image, reach = cv2.GaussianBlur(small.astype(np.float32), (0, 0), 1.0), max(4, round(max(small.shape) / 120))

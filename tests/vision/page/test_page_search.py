@@ -54,3 +54,10 @@ def test_a_block_of_print_on_a_page_that_fills_the_picture_is_no_sheet():
     for y in range(30, 111, 6):
         sketch.write("some notes here too", 50, y, 5)
     assert find_outline(np.asarray(webcam(sketch.picture.reduce(3)))).corners_px is None
+
+
+def test_squared_paper_on_a_speckled_table_is_found_in_black_and_white():
+    speckles = cv2.GaussianBlur(np.random.default_rng(0).normal(size=(720, 1280)), (0, 0), 1.2) > 0.4
+    speckles[80:640, 240:1032] = (np.indices((560, 792)) % 13 < 2).any(axis=0)
+    photo = cv2.GaussianBlur(np.dstack([np.where(speckles, 70, 238).astype(np.uint8)] * 3), (0, 0), 0.6)
+    assert worst_px(find_outline(photo).corners_px, np.array([[240, 80], [1032, 80], [1032, 640], [240, 640]])) < 20
