@@ -17,6 +17,7 @@ from referee.vision.marks.gauge import Gauge
 from referee.vision.marks.observation import Observation
 from referee.vision.measuring import Measurer, measure_marks
 from referee.vision.page.prepared import Prepared, prepare
+from referee.vision.second_coat import with_second_coat
 from referee.vision.sheet import Sheet, inked
 
 FILTER_ERROR_MM = 0.1  # a filter that whitens the paper also eats the soft edge of the ink
@@ -87,11 +88,13 @@ def sight_of(
     if seen.problem:
         return replace(refused(source, seen.problem, before, close_up), comparison=seen)
     assert seen.sheet is not None
-    if seen.is_repeat:
-        return Sight(source, _reading(seen, Marks()), before, seen)
+    if before and seen.is_repeat:
+        marks = with_second_coat(Marks(), seen, before)
+        return Sight(source, _reading(seen, marks), replace(before, strokes=before.strokes + marks.strokes), seen)
     if before and seen.is_close_up:
         return Sight(source, _reading(seen, Marks(strokes=measured_again(seen, before))), before, seen)
     marks, new_ink = measure(_observed(seen, seen.sheet.has_edges, before))
+    marks = with_second_coat(marks, seen, before) if before else marks
     if seen.warning == OTHER_FILTER:
         wider = (replace(stroke, errors_mm=np.hypot(stroke.errors_mm, FILTER_ERROR_MM)) for stroke in marks.strokes)
         marks = replace(marks, strokes=tuple(wider))

@@ -30,7 +30,7 @@ SQUARE_LINES = np.ones((1, 41), np.uint8), np.ones((41, 1), np.uint8)  # longer 
 DASHED = 0.55  # a short line with this much dash to its shot is a trail
 WIDEST_SKIP_MM, SHORTEST_ROW_MM = 4.0, 15.0
 LONG_PIECE_MM = 9.0  # more than an honest dash and its gap
-WIDEST_GLARE_MM = 90.0  # old ink that glare had paled darkens again, as if it were drawn over
+WIDEST_GLARE_MM = 90.0
 CROSS_SIZE = 2.2  # at most, in diameters of the tank that it crosses out
 # How far a line may be lost and found again, and how far apart its halves may be joined. Return fire may run a long
 # way on the shot that it answers. With no earlier photo, every other line is there to be strayed onto.
@@ -84,6 +84,12 @@ def _marks_a_tank(line_mm: Array, layers: Layers, old: Sequence[Outline], new: S
     return bool(crossed) and crossed.issuperset(beside(old, shapely.MultiPoint(ends), AT_A_TANK_MM))
 
 
+def _may_have_been_under_glare(line_mm: Array, seen: Observation, new: Sequence[Outline]) -> bool:
+    """Old ink that glare had paled darkens again, as if it were drawn over. It does not start at a `new` tank."""
+    is_short = length(line_mm) <= WIDEST_GLARE_MM
+    return is_short and is_retraced(line_mm, seen) and not is_on_a_tank(line_mm[[0, -1]], AT_A_TANK_MM, new).any()
+
+
 def _backgrounds(lines: list[Array], seen: Observation) -> Iterator[Observation]:
     """What each line was drawn over. With no photo before, that is the print and the other lines."""
     if seen.earlier_dark is not None or not lines:
@@ -128,5 +134,5 @@ def shot_lines(seen: Observation, new: Sequence[Outline]) -> list[Array]:
     lines = fresh if any(length(line) > LONGEST_DASH_MM for line in fresh) else lines  # a turn has one shot
     backgrounds = zip(lines, _backgrounds(lines, seen), strict=True)
     lines = merged([with_faint_ends(line, over, new) for line, over in backgrounds], covered, bridge_mm)
-    lines = [line for line in lines if length(line) > WIDEST_GLARE_MM or not is_retraced(line, seen)]
+    lines = [line for line in lines if not _may_have_been_under_glare(line, seen, new)]
     return _without_outshone(lines, layers) if layers.has_history else lines

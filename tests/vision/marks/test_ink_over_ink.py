@@ -75,3 +75,37 @@ def test_ink_that_is_kept_from_an_earlier_photo_is_no_pale_blot_in_this_one():
     beside, further, ink = at_points(sketch.match.sheet.look[..., 1], np.array([[26, 72.2], [26, 80], [26, 71]]))
     assert int(beside) == pytest.approx(int(further), abs=12)
     assert ink < 0.8 * further
+
+
+@pytest.mark.parametrize("ink", [BLUE, PENCIL], ids=["ballpoint", "pencil"])
+def test_a_shot_that_lies_wholly_on_an_older_one_is_called_once_and_not_surely(ink):
+    sketch = with_armies(Sketch(), ink)
+    sketch.read()
+    for start, end in ((25.4, 23.5), (38, 125)), ((74.5, 116.5), (64, 15)), ((25.5, 23.5), (38.1, 125)):
+        flick(sketch, start, end, ink, (0.75, 0.4))
+        sketch.read()
+    sketch.tank(8, 70, radius=0.1, ink=(240, 240, 240))  # another photo of the same
+    sketch.read()
+    first, _, again = sketch.match.record().shots
+    assert (again.shooter, again.verdict, again.sure) == (first.shooter, "missed", False)
+
+
+def test_lines_that_have_all_grown_darker_are_no_shot():
+    sketch = with_armies(Sketch())
+    sketch.read()
+    for start, end in ((25.4, 23.5), (38, 125)), ((74.5, 116.5), (64, 15)):
+        flick(sketch, start, end, BLUE, (0.75, 0.4))
+        sketch.read()
+    sketch.picture.paste(ImageChops.multiply(sketch.picture, sketch.picture))
+    assert not sketch.read().strokes
+
+
+def test_a_short_shot_along_a_printed_margin_is_found():
+    sketch = with_armies(Sketch())
+    sketch.line((25, 40), (25, 105), ink=(215, 110, 110))
+    sketch.read()
+    for y in (25, 31):
+        sketch.line((25, y), (25, y + 4), ink=BLUE)
+    sketch.tank(25, 40, ink=BLUE)
+    flick(sketch, (25, 43.5), (25, 91), BLUE, (1, 0.7))
+    assert [stroke.length_mm for stroke in sketch.read().strokes] == pytest.approx([48], abs=5)
