@@ -7,6 +7,7 @@ import numpy as np
 
 from referee.interpret.ink import blot_on, is_crossed_as_a_kill, long_strokes, runs_through
 from referee.interpret.journeys import Journey
+from referee.model.memo import photo_by_photo
 from referee.model.play import Damage
 from referee.model.shapes import Blot, Circle, Marks, Stroke, beside
 
@@ -43,17 +44,13 @@ def _is_a_puff(circle: Circle, photos: Sequence[Marks]) -> bool:
     return any(_is_met(one, shots) and not circle.area.contains(one.area.centroid) for one in older)
 
 
-def with_puffs_of_smoke(photos: Sequence[Marks]) -> list[Marks]:
+@photo_by_photo
+def with_puffs_of_smoke(marks: Marks, earlier: Sequence[Marks]) -> Marks:
     """A little cloud looks like one more tank. It is left as a faint one, in case it later plays."""
-    judged = list(photos)
-    for number, marks in enumerate(photos):
-        if number and (puffs := [circle for circle in marks.circles if _is_a_puff(circle, photos[: number + 1])]):
-            circles = (
-                replace(one, confidence=min(one.confidence, A_PUFF)) if one in puffs else one for one in marks.circles
-            )
-            smoke = (Blot("smoke", puff.area, A_PUFF) for puff in puffs)
-            judged[number] = replace(marks, circles=tuple(circles), blots=(*marks.blots, *smoke))
-    return judged
+    puffs = [circle for circle in marks.circles if earlier and _is_a_puff(circle, [*earlier, marks])]
+    circles = (replace(one, confidence=min(one.confidence, A_PUFF)) if one in puffs else one for one in marks.circles)
+    smoke = (Blot("smoke", puff.area, A_PUFF) for puff in puffs)
+    return replace(marks, circles=tuple(circles), blots=(*marks.blots, *smoke)) if puffs else marks
 
 
 def damage_in(

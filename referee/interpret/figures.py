@@ -9,6 +9,7 @@ from referee.interpret.hues import DIFFERENT_HUE, alike, hue_distance
 from referee.interpret.ink import long_strokes
 from referee.interpret.places import PLAIN_CIRCLE
 from referee.model.curves import unit
+from referee.model.memo import photo_by_photo
 from referee.model.shapes import DOT_MM, UNVOUCHED, Circle, Dash, Marks, PageView
 
 LEAST_ARMY = 3
@@ -76,24 +77,27 @@ def _dots_judged(dashes: Sequence[Dash]) -> Iterator[Dash]:
         yield replace(dot, confidence=max(dot.confidence, IN_A_TRAIL)) if dot in in_rows else dot
 
 
-def with_figures_judged(photos: Sequence[Marks], page: PageView) -> list[Marks]:
+def _not_too_faint(marks: Marks, vouched: set[Circle]) -> list[Circle]:
+    return [
+        replace(circle, confidence=IN_A_HOME_ROW) if circle in vouched and circle.confidence < IN_A_HOME_ROW else circle
+        for circle in marks.circles
+        if circle in vouched or circle.confidence > FAINTEST
+    ]
+
+
+@photo_by_photo
+def with_figures_judged(marks: Marks, earlier: Sequence[Marks], page: PageView) -> Marks:
     """The network sees each mark almost alone. Here its like vouch for it, and an odd figure awaits play to vouch."""
-    rows, judged, so_far = _home_rows(photos[0], page), [], list[Circle]()
+    rows = _home_rows((photos := [*earlier, marks])[0], page)
     vouched = set() if long_strokes(photos[0]) else rows  # only a map has no other circles there
-    for marks in photos:
-        circles = [
-            replace(circle, confidence=IN_A_HOME_ROW)
-            if circle in vouched and circle.confidence < IN_A_HOME_ROW
-            else circle
-            for circle in marks.circles
-            if circle in vouched or circle.confidence > FAINTEST
-        ]
-        so_far += circles
-        for number, circle in enumerate(circles):
-            if not circle.is_round and not _is_in_an_army(circle, so_far, bool(rows)):
-                circles[number] = replace(circle, confidence=circle.confidence * UNVOUCHED)
-        judged.append(replace(marks, circles=tuple(circles), dashes=tuple(_dots_judged(marks.dashes))))
-    return judged
+    so_far = [circle for photo in photos for circle in _not_too_faint(photo, vouched)]
+    circles = (
+        circle
+        if circle.is_round or _is_in_an_army(circle, so_far, bool(rows))
+        else replace(circle, confidence=circle.confidence * UNVOUCHED)
+        for circle in _not_too_faint(marks, vouched)
+    )
+    return replace(marks, circles=tuple(circles), dashes=tuple(_dots_judged(marks.dashes)))
 
 
 def with_dots_aligned(dashes: Sequence[Dash], circles: Sequence[Circle]) -> list[Dash]:

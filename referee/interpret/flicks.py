@@ -13,6 +13,7 @@ from referee.interpret.origins import CLEAR_FADE, cost_of_direction, cost_of_no_
 from referee.interpret.places import Place
 from referee.interpret.trails import LONGEST_EVEN_MM, USUAL_MOVE_MM, Way
 from referee.model.house_rules import HouseRules
+from referee.model.memo import photo_by_photo
 from referee.model.shapes import Circle, Dash, Marks, Stroke, StrokeEnd
 
 LANDING_MM = 4.0  # how far short of the new circle a flick's faint tail may seem to end
@@ -82,26 +83,21 @@ def _runs_on_through(stroke: Stroke, circle: Circle) -> bool:
     return stroke.length_mm > circle.diameter_mm and stroke.rough_line.intersects(circle.area)
 
 
-def with_flicks_parted(photos: Sequence[Marks], rules: HouseRules) -> list[Marks]:
+@photo_by_photo
+def with_flicks_parted(marks: Marks, earlier: Sequence[Marks], rules: HouseRules) -> Marks:
     """A flick and a shot straight on from where it landed look like one line through the new circle."""
-    parted, old = list[Marks](), list[Circle]()
-    for marks in photos:
-        if not any(_runs_on_through(stroke, circle) for stroke in marks.strokes for circle in marks.circles):
-            parted, old = [*parted, marks], [*old, *marks.circles]
-            continue
-        tails = [stroke.fading().path_mm[-1] for stroke in marks.strokes]
-        lines = shapely.MultiLineString([stroke.rough_line for stroke in marks.strokes])
-        ends = np.reshape([dash.path_mm[[0, -1]] for dash in marks.dashes], (-1, 2, 2))
-        apart = ends[~np.all(shapely.dwithin(lines, shapely.points(ends), WAVERING_MM), axis=1)]
-        tips = shapely.multipoints(np.reshape([*tails, *apart.reshape(-1, 2)], (-1, 2)))
-        for circle in marks.circles:
-            if circle.area.dwithin(tips, LANDING_MM):
-                continue
-            if rules.move_by_flick:
-                marks = _cut_at(marks, circle, old, 0, np.inf)
-            elif not is_led_to(circle, marks) and any(is_a_fresh_tank(circle, like, old) for like in old):
-                # Nearer, it is a comrade whose dashes were lost; further, a target that was seen late.
-                marks = _cut_at(marks, circle, old, USUAL_MOVE_MM, LONGEST_EVEN_MM)
-        parted.append(marks)
-        old += marks.circles
-    return parted
+    if not any(_runs_on_through(stroke, circle) for stroke in marks.strokes for circle in marks.circles):
+        return marks
+    old = [circle for photo in earlier for circle in photo.circles]
+    tails = [stroke.fading().path_mm[-1] for stroke in marks.strokes]
+    lines = shapely.MultiLineString([stroke.rough_line for stroke in marks.strokes])
+    ends = np.reshape([dash.path_mm[[0, -1]] for dash in marks.dashes], (-1, 2, 2))
+    apart = ends[~np.all(shapely.dwithin(lines, shapely.points(ends), WAVERING_MM), axis=1)]
+    tips = shapely.multipoints(np.reshape([*tails, *apart.reshape(-1, 2)], (-1, 2)))
+    for circle in (circle for circle in marks.circles if not circle.area.dwithin(tips, LANDING_MM)):
+        if rules.move_by_flick:
+            marks = _cut_at(marks, circle, old, 0, np.inf)
+        elif not is_led_to(circle, marks) and any(is_a_fresh_tank(circle, like, old) for like in old):
+            # Nearer, it is a comrade whose dashes were lost; further, a target that was seen late.
+            marks = _cut_at(marks, circle, old, USUAL_MOVE_MM, LONGEST_EVEN_MM)
+    return marks

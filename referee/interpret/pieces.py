@@ -10,6 +10,7 @@ import shapely
 
 from referee.model.curves import Array, resampled, sharpest_kink, unit
 from referee.model.house_rules import HouseRules
+from referee.model.memo import photo_by_photo
 from referee.model.shapes import (
     LONGEST_DASH_MM,
     SAME_LINE_MM,
@@ -126,24 +127,21 @@ def as_stroke(dash: Dash, number: int) -> Stroke:
     return replace(stroke, confidence=dash.confidence) if dash.confidence else stroke  # none: it is more like a stroke
 
 
-def with_strokes_whole(photos: Sequence[Marks], rules: HouseRules) -> list[Marks]:
+@photo_by_photo
+def with_strokes_whole(marks: Marks, earlier: Sequence[Marks], rules: HouseRules) -> Marks:
     """Pieces that run on from each other, away from any circle, are one. A dash too long for one may be a shot."""
-    whole, circles = [], list[Circle]()
-    for number, marks in enumerate(photos):
-        strokes, older, circles = list(marks.strokes), circles, [*circles, *marks.circles]
-        if number:
-            strokes = [s for s in strokes if not any(_is_part_of(s, other) for other in strokes)]
-        for n, dash in enumerate((dash for dash in marks.dashes if dash.length_mm > rules.max_dash_mm), 1):
-            line = as_stroke(dash, n)
-            is_plain = number or line.confidence > UNVOUCHED  # with no photo before, a scrap of ruling passes for one
-            if is_plain and not any(one.runs_over(dash) or _is_part_of(line, one) for one in strokes):
-                strokes.append(line)
-        strokes = _all_joined(strokes, partial(_over_a_break, circles)) if number else strokes
-        through = _all_joined(strokes, partial(_through_a_tank, older)) if number else strokes
-        tails = [stroke for stroke in strokes if stroke not in through]
-        dashes = tuple(dash for dash in marks.dashes if not any(tail.runs_over(dash) for tail in tails))
-        if number:
-            parts = [part for stroke in through for part in _parted_at_a_corner(stroke, circles, dashes)]
-            through = [_with_tail_hidden(part, marks.blots) for part in parts] if marks.blots else parts
-        whole.append(replace(marks, strokes=tuple(through), dashes=dashes))
-    return whole
+    strokes = [s for s in marks.strokes if not (earlier and any(_is_part_of(s, other) for other in marks.strokes))]
+    for number, dash in enumerate((dash for dash in marks.dashes if dash.length_mm > rules.max_dash_mm), 1):
+        line = as_stroke(dash, number)
+        is_plain = earlier or line.confidence > UNVOUCHED  # with no photo before, a scrap of ruling passes for one
+        if is_plain and not any(one.runs_over(dash) or _is_part_of(line, one) for one in strokes):
+            strokes.append(line)
+    if not earlier:
+        return replace(marks, strokes=tuple(strokes))
+    circles = [*(older := [circle for photo in earlier for circle in photo.circles]), *marks.circles]
+    strokes = _all_joined(strokes, partial(_over_a_break, circles))
+    through = _all_joined(strokes, partial(_through_a_tank, older))
+    tails = [stroke for stroke in strokes if stroke not in through]
+    dashes = tuple(dash for dash in marks.dashes if not any(tail.runs_over(dash) for tail in tails))
+    parts = (part for stroke in through for part in _parted_at_a_corner(stroke, circles, dashes))
+    return replace(marks, strokes=tuple(_with_tail_hidden(part, marks.blots) for part in parts), dashes=dashes)

@@ -80,7 +80,8 @@ def with_figures_as_told(marks: Marks, answers: Sequence[Told]) -> tuple[Marks, 
         for circle in marks.circles
         if told.value in ANSWERS["figures"] and circle.distance_mm(told.at_mm) < 0
     }
-    said = {circle: told.value for told, circle in meant.items()}
+    if not (said := {circle: told.value for told, circle in meant.items()}):
+        return marks, []
     kept = (circle for circle in marks.circles if said.get(circle, "tanks") == "tanks")
     circles = (replace(circle, confidence=1.0) if circle in said else circle for circle in kept)
     rocks = (Rock(c.id, c.points_mm, c.errors_mm, c.style, c.colour) for c in said if said[c] == "rocks")

@@ -121,7 +121,8 @@ def without_gone_rocks(photos: Sequence[Marks]) -> list[Marks]:
     """What a later photo shows to be bare paper was never a rock."""
     kept, gone = list[Marks](), set[int]()
     for marks in reversed(photos):
-        kept.append(replace(marks, rocks=tuple(rock for rock in marks.rocks if rock.id not in gone)))
+        rocks = tuple(rock for rock in marks.rocks if rock.id not in gone)
+        kept.append(marks if rocks == marks.rocks else replace(marks, rocks=rocks))
         gone.update(marks.rocks_gone)
     return kept[::-1]
 

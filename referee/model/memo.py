@@ -1,8 +1,9 @@
 """Live play rules on the whole game at each call, and most of it is then as it was at the last."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, is_dataclass
-from typing import Any, Generic, TypeVar
+from functools import partial
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from referee.model.shapes import Marks, Reading
 
 Value = TypeVar("Value")
+Others = ParamSpec("Others")
 
 
 def _is_equal(first: Any, second: Any) -> bool:
@@ -46,3 +48,21 @@ class Memo(Generic[Value]):
         if known is None or not _is_equal(known[1], value):
             known = self._known[reading] = None, value
         return known[1]
+
+
+def photo_by_photo(
+    amend: Callable[Concatenate[Marks, Sequence[Marks], Others], Marks],
+) -> Callable[Concatenate[Sequence[Marks], Others], list[Marks]]:
+    """From a function of one photo's marks and the earlier ones, one of a whole game that amends each photo once."""
+    memo = Memo[Marks | None]()
+
+    def amend_each(photos: Sequence[Marks], /, *args: Others.args, **kwargs: Others.kwargs) -> list[Marks]:
+        def if_changed(number: int) -> Marks | None:
+            amended = amend(photos[number], photos[:number], *args, **kwargs)
+            return None if amended is photos[number] else amended
+
+        return [
+            memo.get(one, (photos[:n], args, kwargs), partial(if_changed, n)) or one for n, one in enumerate(photos)
+        ]
+
+    return amend_each

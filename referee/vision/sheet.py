@@ -115,12 +115,14 @@ def _relit(old: Array, new: Array, where: Array) -> Array:
 
 def _from_edge_to_edge(ink: Array) -> Array:
     """No shot runs so, but the shadow of a cable does, and the next photo would be bent to fit it."""
-    spanning = np.zeros_like(ink)
-    for line in clusters(ink, BROKEN_MM):
-        at_the_edge = line.points_mm[from_the_edge_mm(line.points_mm, ink) < RIM_MM]
-        if len(at_the_edge) and np.hypot(*np.ptp(at_the_edge, axis=0)) > min(ink.shape) / PX_PER_MM / 2:
-            spanning[line.window] |= line.mask
-    return spanning
+    on_the_rim, rim = ink.copy(), round(RIM_MM * PX_PER_MM)
+    on_the_rim[rim:-rim, rim:-rim] = False
+
+    def spans(mask: Array) -> bool:
+        return bool(np.hypot(*cv2.boundingRect(mask.view(np.uint8))[2:]) > min(ink.shape) / 2)
+
+    lines = clusters(ink, BROKEN_MM) if spans(on_the_rim) else []
+    return mask_of((line for line in lines if spans(line.mask & on_the_rim[line.window])), ink.shape)
 
 
 def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
