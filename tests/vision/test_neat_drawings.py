@@ -277,3 +277,22 @@ def test_perfect_discs_at_both_ends_of_a_curved_row_are_no_punched_holes(look, h
         sketch.line((2, 70), (98, 70))
     assert len(sketch.read().ghosts) == 2
     assert sorted(tank.style for tank in sketch.match.record().photos[0].tanks) == ["filled"] * 4 + ["open"] * 4
+
+
+@pytest.mark.parametrize(("course_mm", "ink"), [(2.6, BLUE), (3.2, PENCIL), (4, BLACK)])
+def test_a_brick_wall_is_a_rock(course_mm, ink):
+    sketch, shake = with_armies(), np.random.default_rng(0).normal
+    courses = [((0, y), (10, y)) for y in range(4)]
+    joints = [((x, y), (x, y + 1)) for y in range(3) for x in (0, *range(1 + y % 2, 10, 2), 10)]
+    for ends in courses + joints:
+        sketch.line(*np.linspace(*ends, 4) * course_mm + (30, 65) + shake(0, 0.1, (4, 2)), ink=ink, width_mm=0.6)
+    (rock,) = sketch.read().rocks
+    assert rock.area.bounds == pytest.approx((30, 65, 30 + 10 * course_mm, 65 + 3 * course_mm), abs=1.5)
+
+
+@LOOKS
+def test_the_edge_of_the_sheet_closes_a_rock(look):
+    sketch = with_armies(look)
+    sketch.line(*ring(-3, 70, 30), ink=BLUE)
+    (rock,) = sketch.read().rocks
+    assert rock.area.bounds == pytest.approx((0, 40, 27, 100), abs=2)

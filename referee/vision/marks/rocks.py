@@ -21,9 +21,11 @@ FAINTEST_LINE, PLAIN_LINE = 0.08, 0.2  # of darkness
 CAST_SHADOW = 0.05 * PAPER_LEVEL  # how far the level may vary round a shape that casts none
 HOLLOW = 2.0  # a figure has this many times the area of its outline; a word or a pen's shadow is all ink
 OVERSHOOT_MM, PEN_LIFT_MM = 4.0, 3.5  # how far the sides of a box cross at its corners, or fall short
-MOST_CELLS = 5  # print with more is a table, or a block of squared paper
+MOST_CELLS, LEAST_CELL_MM2 = 5, 2.0  # a figure with more is a brick wall, or a printed table
+OBLONG = 0.82  # of the box round it, which a scribble, a word or a huddle of tanks does not fill
+PRINTED = 0.25  # the network takes less of print for ink, and more of a neat wall
+RIM_MM, DEEPEST_CAPE = 3.0, 2.0  # the second, of its width at the sheet's edge: a river goes further
 OUTLINED = 0.55  # of a rock's rim is ink
-NOT_EMPTY = (Layer.TANK_CORE, Layer.HIDDEN)
 NARROWEST_RIVER_POINTS = 10  # of an edge, besides those next to its banks: about 5 mm in all
 
 
@@ -75,6 +77,21 @@ def _filled_over_gaps(outline: Array) -> Array:
     return _filled(~dilated(~solid, BALL_MM)[rim:-rim, rim:-rim]) if has_room else closed
 
 
+def _closed_by_the_edge(ink: Patch, shape: tuple[int, ...]) -> Array:
+    """Its mask, with the sheet's edge as one more side where it runs off that edge and comes back."""
+    mask, rim = ink.mask.copy(), round(RIM_MM * PX_PER_MM)
+    for rows, span, extent in zip((mask, mask.T), ink.window, shape, strict=True):
+        for inward, apart in ((rows, span.start), (rows[::-1], extent - span.stop)):
+            met = runs(inward[:rim].any(axis=0))
+            if apart < rim and len(met) == 2 and len(rows) < DEEPEST_CAPE * (met[1][0] - met[0][1]):
+                inward[:rim, [met[0][1] - 1, met[1][0]]] = inward[0, met[0][1] : met[1][0]] = True
+    return mask
+
+
+def _is_oblong(figure: Patch) -> bool:
+    return bool(figure.area_mm2 > OBLONG * shapely.oriented_envelope(shapely.MultiPoint(figure.contour_mm(True))).area)
+
+
 def _lone_outlines(layers: Layers, dark: Array) -> Iterator[Patch]:
     """Nearly closed figures that stand by themselves and hold no tank. By the rules, any of these is a rock."""
     is_new = layers[Layer.NEW_INK] > 0.3
@@ -82,13 +99,21 @@ def _lone_outlines(layers: Layers, dark: Array) -> Iterator[Patch]:
     if not layers.has_history:  # a neat box passes for print, and may be drawn a side at a time
         inks += patches(is_new | (dark > PLAIN_LINE), LEAST_LONE_INK_MM2) + clusters(is_new, PEN_LIFT_MM)
     for ink in inks:
-        figure = Patch(ink.window, _filled_over_gaps(ink.mask))
-        is_hollow = max(LEAST_LONE_MM2, HOLLOW * ink.area_mm2) < figure.area_mm2 < LARGEST_ROCK_MM2
-        if is_hollow and dilated(figure.mask, OVERSHOOT_MM)[ink.mask].mean() > 0.9:
-            within = Patch(ink.window, figure.mask & ~dilated(ink.mask, 1.0))
-            is_a_table = ink.values(is_new).mean() < 0.5 and len(patches(within.mask, 1.0)) > MOST_CELLS
-            if not is_a_table and all(within.values(layers[layer]).max(initial=0) < 0.5 for layer in NOT_EMPTY):
-                yield figure
+        is_print = ink.values(is_new).mean() < PRINTED
+        outline = ink.mask if layers.has_history or is_print else _closed_by_the_edge(ink, dark.shape)
+        figure = Patch(ink.window, _filled_over_gaps(outline))
+        if not LEAST_LONE_MM2 < figure.area_mm2 < LARGEST_ROCK_MM2:
+            continue
+        has_cells = len(patches(figure.mask & ~ink.mask, LEAST_CELL_MM2)) > MOST_CELLS
+        is_a_wall, within = has_cells and _is_oblong(figure), Patch(ink.window, figure.mask & ~dilated(ink.mask, 1.0))
+        others = Layer.HIDDEN, Layer.SCRIBBLE if is_a_wall else Layer.TANK_CORE  # a brick passes for a tank
+        if (
+            (is_a_wall or figure.area_mm2 > HOLLOW * ink.area_mm2)
+            and not (has_cells and is_print)
+            and dilated(figure.mask, OVERSHOOT_MM)[ink.mask].mean() > 0.9
+            and all(within.values(layers[layer]).max(initial=0) < 0.5 for layer in others)
+        ):
+            yield figure
 
 
 def _cells(walls: Array, body: Array) -> list[Patch]:
