@@ -22,7 +22,8 @@ PLAIN_BREAK_MM = 1.0  # longer than a skip may be
 STRAIGHT_ON = 0.87  # the cosine of 30 degrees: a shot may curve while it is lost
 SHORT_SHOT_MM, LONG_SHOT_MM = 15.0, 80.0  # the first is about twice the longest dash
 LOOKS_RULED_RADIANS, CLEAN_MM = 0.05, 0.1  # the second is the gauge's error on a line by itself
-LEAST_UNEXPLAINED = 0.5  # of a tank's diameter: a smaller patch of ink hides no tank
+LEAST_UNEXPLAINED, MOST_UNEXPLAINED = 0.5, 2.2  # of a tank's diameter: a patch of ink that may be one
+NARROWEST_ARC = 0.3  # its width over its length, for a third of a ring
 FURTHEST_UNSEEN_MM = 150.0
 THIN_MM = 1.2  # the patch round a straight, fine line
 GAP_MM = 8.0  # in a rock's outline
@@ -70,8 +71,7 @@ def doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
     vanished = {patch for marks in scene.photos[: photo + 2] for patch in marks.vanished}  # as a shadow does
     patches = [patch for marks in scene.photos[: photo + 1] for patch in marks.unexplained if patch not in vanished]
     for patch in compress(patches, shapely.dwithin(patches, past_its_origin(stroke), BESIDE_MM / 2)):
-        is_large = 2 * shapely.minimum_bounding_radius(patch) > LEAST_UNEXPLAINED * scene.tank_mm
-        if is_large and not _is_a_line_of_the_map(patch, scene):
+        if _may_be_a_body(patch, scene):
             yield Doubt(Why.UNEXPLAINED_INK, along_mm=round(stroke.line.project(patch.centroid), 1))
 
 
@@ -119,15 +119,17 @@ def doubts_of_sight(stroke: Stroke, shooter: Journey | None, photo: int, scene: 
                 yield Doubt(Why.TARGET_UNSEEN, name, round(stroke.line.project(circle.area.centroid), 1))
 
 
-def _is_a_line_of_the_map(patch: BaseGeometry, scene: Scene) -> bool:
-    """A river or a fold, or a stretch of one: too long or too thin for a tank, and not a rock's lost side."""
-    marks = scene.photos[0]
-    if scene.story.evidence.has_begun or not any(patch is own for own in marks.unexplained):
+def _may_be_a_body(patch: BaseGeometry, scene: Scene) -> bool:
+    """A tank; or on the map, a part of a rock. A river, a fold or ruling is too long or too thin for either."""
+    marks, length_mm = scene.photos[0], 2 * float(shapely.minimum_bounding_radius(patch))
+    if length_mm < LEAST_UNEXPLAINED * scene.tank_mm:
         return False
-    radius_mm = float(shapely.minimum_bounding_radius(patch))
-    leaves_a_rock = any(r.area.dwithin(patch, BESIDE_MM) and radius_mm < r.diameter_mm for r in marks.rocks)
-    is_thin = shapely.oriented_envelope(patch).area < 2 * radius_mm * THIN_MM
-    return not leaves_a_rock and (is_thin or (2 * radius_mm > scene.tank_mm and not may_be_an_outline(patch)))
+    width_mm = shapely.oriented_envelope(patch).area / length_mm
+    if not any(patch is own for own in marks.unexplained):
+        return bool(length_mm < MOST_UNEXPLAINED * scene.tank_mm and width_mm > NARROWEST_ARC * length_mm)
+    leaves_a_rock = any(r.area.dwithin(patch, BESIDE_MM) and length_mm < 2 * r.diameter_mm for r in marks.rocks)
+    is_a_line = width_mm < THIN_MM or (length_mm > scene.tank_mm and not may_be_an_outline(patch))
+    return scene.story.evidence.has_begun or leaves_a_rock or not is_a_line
 
 
 def _may_be_part_of_an_outline(line: Stroke, ink: Sequence[BaseGeometry]) -> bool:

@@ -29,6 +29,7 @@ FAINT_FADE = 0.1  # with less, and no tank in view at its start, a stroke may ha
 IN_LINE_MM, ONE_MOVE_MM = 20.0, 40.0
 IN_THE_OPEN_MM = 12.0
 GLANCING = 0.3  # of a tank's diameter: a line this far from its middle runs along its rim
+FROM_THE_RIM, ALL_BUT_EQUAL = 0.7, 1.0  # costs; a mm of gap costs 1
 A_FEW_SHOTS = 6  # more in one photo are a test sheet, or a game photographed seldom
 
 
@@ -49,9 +50,11 @@ def _is_buried(origin: Circle, own: Stroke, photo: int, scene: Scene) -> bool:
     return bool(blot_on(origin, scene.photos[photo].blots, "scribble")) and not any(hits)
 
 
-def _doubts_of_rival(origin: Origin, rival: Origin | None, scene: Scene) -> Iterator[Doubt]:
+def _doubts_of_rival(origin: Origin, rival: Origin | None, is_well_ahead: bool, scene: Scene) -> Iterator[Doubt]:
     if rival and not np.array_equal(rival.stroke.path_mm[-1], origin.stroke.path_mm[-1]):
         yield Doubt(Why.DIRECTION)
+    elif rival and is_well_ahead and origin.cost < FROM_THE_RIM < rival.gap_mm:
+        return  # it starts right on one tank's rim, and some way from the other
     elif rival is None or scene.owner(rival.place) is not scene.owner(origin.place):
         other = scene.name_at(rival.place) if rival else None
         yield Doubt(Why.OTHER_SHOOTER if other else Why.NO_SHOOTER, other)
@@ -81,7 +84,8 @@ def _doubts_of_origin(origin: Origin, photo: int, scene: Scene) -> Iterator[Doub
             yield Doubt(Why.OTHER_SHOOTER, scene.tanks[comrade])  # the line up to there may be that tank's trail
     others = [journey.place_after(photo).circle for journey in scene.tanks if journey is not shooter]
     is_beside = begins_behind(stroke, circle) and circle.distance_mm(stroke.path_mm[0]) > USUAL_GAP_MM
-    may_be_its_target = _may_be_its_target(circle, stroke, others, photo, scene.ink)
+    has_just_come = 0 < origin.place.photo == photo
+    may_be_its_target = not has_just_come and _may_be_its_target(circle, stroke, others, photo, scene.ink)
     is_hidden = (
         _is_buried(circle, stroke, photo, scene)
         if photo
@@ -113,7 +117,8 @@ def firing(seen: Stroke, photo: int, scene: Scene, is_dated: bool = True) -> Fir
     fired = scene.story.shots[seen]
     origin, owner = fired.origin, scene.owner(fired.origin.place)
     story_gap, has_rival, rival = scene.story.rival_origin(seen)
-    of_origin = [*_doubts_of_rival(origin, rival, scene)] if has_rival else []
+    is_well_ahead = bool(photo) and story_gap > ALL_BUT_EQUAL
+    of_origin = [*_doubts_of_rival(origin, rival, is_well_ahead, scene)] if has_rival else []
     of_origin += _doubts_of_origin(origin, photo, scene)
     of_sight = sorted(doubts_of_sight(origin.stroke, owner, photo, scene), key=lambda doubt: doubt.about is None)
     # Two sides too many are another game, seen through the paper. Its rocks cannot be told from this one's.

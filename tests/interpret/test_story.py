@@ -169,6 +169,14 @@ def test_unexplained_ink_makes_the_calls_that_meet_it_unsure(x, expected):
     assert whys(replay(photos).shots[0]) == expected
 
 
+@pytest.mark.parametrize(("size_mm", "sure"), [((6, 5), False), ((30, 20), True), ((9, 1), True)])
+def test_ink_that_comes_in_play_is_in_the_way_only_if_it_could_be_a_tank(size_mm, sure):
+    photos = readings(opposed(), [open_fires(WIDE)])
+    patch = shapely.box(60, 150, 60 + size_mm[0], 150 + size_mm[1])
+    photos[1] = replace(photos[1], marks=replace(photos[1].marks, unexplained=(patch,)))
+    assert (Why.UNEXPLAINED_INK not in whys(replay(photos).shots[0])) is sure
+
+
 def test_a_sheet_with_only_a_faint_circle_has_no_sides():
     record = game([replace(circle(50, 30), confidence=0.3), open_fires()])
     assert (record.sides, record.photos[0].tanks) == ([], [])

@@ -185,6 +185,18 @@ def test_a_friend_run_through_at_point_blank_may_be_the_tank_that_fired(y, style
     assert (Why.OTHER_SHOOTER in whys(called)) is not sure
 
 
+@pytest.mark.parametrize(("comrade_x", "sure"), [(56.3, True), (55.2, False)])
+def test_a_stroke_from_one_tanks_rim_is_its_own_unless_a_comrade_is_nearly_as_close(comrade_x, sure):
+    called = shot(stroke((52, 32.2), (52, 200)), circle(comrade_x, 31))
+    assert (called.shooter, Why.OTHER_SHOOTER not in whys(called)) == ("O1", sure)
+
+
+def test_a_tank_that_has_just_come_is_not_grazed_by_its_own_shot():
+    turn = [*trail(50, 30, (5, 5), way=(1, 0)), stroke((74.8, 30), (74.8, 200))]
+    (called,) = game(opposed(circle(75, 14, "filled")), turn).shots
+    assert (called.shooter, called.sure) == ("O1", True)
+
+
 @pytest.mark.parametrize(
     ("start", "behind", "sure"),
     [((52.8, 30), (53, 14), False), ((52.8, 30), (80, 14), True), ((50, 33), (50, 14), True)],
