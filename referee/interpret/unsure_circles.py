@@ -27,11 +27,17 @@ def _has_two_shots_of_a_side(photo: int, scene: Scene) -> bool:
     return len(armies) > len(set(armies))
 
 
+def _may_be_a_rock(place: Place, scene: Scene) -> bool:
+    """By the rules, a figure on the map that is no tank, and no smaller than one, is."""
+    is_on_the_map = not place.photo and not scene.story.evidence.has_begun
+    return is_on_the_map and place.circle.diameter_mm > scene.tank_mm
+
+
 def _why_unsure(place: Place, stroke: Stroke, photo: int, scene: Scene, is_dated: bool) -> Why | None:
     story, owner = scene.story, scene.owner(place)
     if owner is None:
         was_seen = place.drawn and (place.photo < photo or not photo)  # a new one may only be this stroke's scribble
-        is_likely = scene.may_lack_a_tank or place.circle.confidence >= SURE_CIRCLE
+        is_likely = scene.may_lack_a_tank or place.circle.confidence >= SURE_CIRCLE or _may_be_a_rock(place, scene)
         return Why.UNCOUNTED_CIRCLE if (was_seen and is_likely) or story.may_differ_at(place, photo) else None
     stands = owner.place_after(photo) is place
     if stands and owner.is_wreck and place is owner.places[-1]:

@@ -296,3 +296,32 @@ def test_the_edge_of_the_sheet_closes_a_rock(look):
     sketch.line(*ring(-3, 70, 30), ink=BLUE)
     (rock,) = sketch.read().rocks
     assert rock.area.bounds == pytest.approx((0, 40, 27, 100), abs=2)
+
+
+CASTLE = [
+    (-1, 0.7),
+    (1, 0.7),
+    *((x, -0.7 + 0.3 * (n // 2 % 2)) for n, x in enumerate(np.linspace(1, -1, 8).repeat(2)[1:-1])),
+]
+FIGURES = {
+    "castle": [[*CASTLE, CASTLE[0]], [(-0.2, 0.7), (-0.2, 0.2), (0.2, 0.2), (0.2, 0.7)]],
+    "fir": [[(0, -1), (0.45, -0.4), (0.2, -0.4), (0.9, 0.8), (-0.9, 0.8), (-0.2, -0.4), (-0.45, -0.4), (-0.05, -0.93)]],
+    "sandbags": [ring(0, 0, 1) * (0.3, 0.18) + (x + y, y) for y in (-0.3, 0, 0.3) for x in (-0.9, -0.3, 0.3, 0.9)],
+    "stones": [ring(x, y, 0.45) for x, y in ((-0.45, 0.3), (0.45, 0.3), (0, -0.4))],
+}
+
+
+@pytest.mark.parametrize("size_mm", [8, 18])
+@pytest.mark.parametrize("figure", FIGURES)
+def test_no_shot_is_sure_to_pass_through_a_closed_figure(figure, size_mm):
+    sketch = Sketch()
+    for x in range(10, 91, 20):
+        sketch.tank(x, 20, ink=BLUE)
+        sketch.tank(x, 120, solid=True)
+    for line in FIGURES[figure]:
+        sketch.line(*np.multiply(line, size_mm) + (51, 70), ink=BLUE)
+    sketch.read()
+    sketch.line((50.5, 23.6), (49.5, 130), ink=BLUE)
+    sketch.read()
+    (shot,) = sketch.match.record().shots
+    assert shot.verdict == "blocked" or not shot.sure

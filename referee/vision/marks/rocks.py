@@ -20,6 +20,7 @@ LEAST_LONE_MM2, LEAST_LONE_INK_MM2 = 160.0, 10.0  # more than the largest tank o
 FAINTEST_LINE, PLAIN_LINE = 0.08, 0.2  # of darkness
 CAST_SHADOW = 0.05 * PAPER_LEVEL  # how far the level may vary round a shape that casts none
 HOLLOW = 2.0  # a figure has this many times the area of its outline; a word or a pen's shadow is all ink
+LEAST_PAPER, SOME_PLAY = 0.2, 0.05  # of a heap of small stones; and a mean chance over a figure's ink
 OVERSHOOT_MM, PEN_LIFT_MM = 4.0, 3.5  # how far the sides of a box cross at its corners, or fall short
 MOST_CELLS, LEAST_CELL_MM2 = 5, 2.0  # a figure with more is a brick wall, or a printed table
 OBLONG = 0.82  # of the box round it, which a scribble, a word or a huddle of tanks does not fill
@@ -68,13 +69,13 @@ def _filled(mask: Array) -> Array:
 
 
 def _filled_over_gaps(outline: Array) -> Array:
-    """The same, where a ball can roll about inside an outline but cannot get out."""
+    """The same, where a ball can roll about inside an outline but cannot get out. A narrow figure needs a small one."""
     closed, rim = _filled(outline), len(disc(BALL_MM))
-    if not LEAST_LONE_MM2 < outline.size / PX_PER_MM**2 < 2 * LARGEST_ROCK_MM2:
-        return closed
-    solid = _filled(thick := dilated(np.pad(outline, rim), BALL_MM))
-    has_room = np.count_nonzero(solid & ~thick & ~np.pad(closed, rim)) > SMALLEST_ROCK_MM2 * PX_PER_MM**2
-    return _filled(~dilated(~solid, BALL_MM)[rim:-rim, rim:-rim]) if has_room else closed
+    for ball_mm in (BALL_MM, GAP_MM) if LEAST_LONE_MM2 < outline.size / PX_PER_MM**2 < 2 * LARGEST_ROCK_MM2 else ():
+        solid = _filled(thick := dilated(np.pad(outline, rim), ball_mm))
+        if patches(solid & ~thick & ~np.pad(closed, rim), SMALLEST_ROCK_MM2):
+            return _filled(~dilated(~solid, ball_mm)[rim:-rim, rim:-rim])
+    return closed
 
 
 def _closed_by_the_edge(ink: Patch, shape: tuple[int, ...]) -> Array:
@@ -92,28 +93,36 @@ def _is_oblong(figure: Patch) -> bool:
     return bool(figure.area_mm2 > OBLONG * shapely.oriented_envelope(shapely.MultiPoint(figure.contour_mm(True))).area)
 
 
-def _lone_outlines(layers: Layers, dark: Array) -> Iterator[Patch]:
-    """Nearly closed figures that stand by themselves and hold no tank. By the rules, any of these is a rock."""
+def _is_plainly_a_rock(figure: Patch, ink: Patch, layers: Layers, is_print: bool) -> bool:
+    is_hollow = figure.area_mm2 > HOLLOW * ink.area_mm2
+    has_cells = len(patches(figure.mask & ~ink.mask, LEAST_CELL_MM2)) > MOST_CELLS
+    is_a_wall = has_cells and _is_oblong(figure) and figure.values(layers[Layer.SCRIBBLE]).max() < 0.5
+    return figure.area_mm2 > LEAST_LONE_MM2 and (is_hollow or is_a_wall) and not (has_cells and is_print)
+
+
+def lone_figures(layers: Layers, dark: Array) -> Iterator[tuple[Patch, bool]]:
+    """Nearly closed ones that stand by themselves and hold no tank; and whether each is plainly a rock.
+
+    By the rules all are, though the network takes a castle or a fir for writing. The rest may be letters or print.
+    """
     is_new = layers[Layer.NEW_INK] > 0.3
     inks = patches(is_new, LEAST_LONE_INK_MM2)
     if not layers.has_history:  # a neat box passes for print, and may be drawn a side at a time
         inks += patches(is_new | (dark > PLAIN_LINE), LEAST_LONE_INK_MM2) + clusters(is_new, PEN_LIFT_MM)
     for ink in inks:
-        is_print = ink.values(is_new).mean() < PRINTED
+        is_print = bool(ink.values(is_new).mean() < PRINTED)
         outline = ink.mask if layers.has_history or is_print else _closed_by_the_edge(ink, dark.shape)
         figure = Patch(ink.window, _filled_over_gaps(outline))
-        if not LEAST_LONE_MM2 < figure.area_mm2 < LARGEST_ROCK_MM2:
+        if not SMALLEST_ROCK_MM2 < figure.area_mm2 < LARGEST_ROCK_MM2:
             continue
-        has_cells = len(patches(figure.mask & ~ink.mask, LEAST_CELL_MM2)) > MOST_CELLS
-        is_a_wall, within = has_cells and _is_oblong(figure), Patch(ink.window, figure.mask & ~dilated(ink.mask, 1.0))
-        others = Layer.HIDDEN, Layer.SCRIBBLE if is_a_wall else Layer.TANK_CORE  # a brick passes for a tank
-        if (
-            (is_a_wall or figure.area_mm2 > HOLLOW * ink.area_mm2)
-            and not (has_cells and is_print)
-            and dilated(figure.mask, OVERSHOOT_MM)[ink.mask].mean() > 0.9
-            and all(within.values(layers[layer]).max(initial=0) < 0.5 for layer in others)
-        ):
-            yield figure
+        within = Patch(ink.window, figure.mask & ~dilated(ink.mask, 1.0))
+        # A door or a brick passes for a tank, but it has no ink of its own, and no shot or dash leads from it.
+        is_play = sum(ink.values(layers[layer]).mean() for layer in (Layer.SHOT, Layer.DASH)) > SOME_PLAY
+        others = [Layer.HIDDEN] + [Layer.TANK_CORE] * bool(is_play or within.values(is_new).any())
+        is_empty = all(within.values(layers[layer]).max(initial=0) < 0.5 for layer in others)
+        encloses = np.count_nonzero(figure.mask & ~ink.mask) > LEAST_PAPER * np.count_nonzero(figure.mask)
+        if is_empty and encloses and dilated(figure.mask, OVERSHOOT_MM)[ink.mask].mean() > 0.9:
+            yield figure, _is_plainly_a_rock(figure, ink, layers, is_print)
 
 
 def _cells(walls: Array, body: Array) -> list[Patch]:
@@ -135,6 +144,6 @@ def enclosed(layers: Layers, flat: Flat) -> list[Patch]:
     floor = dilated(mask_of((cell for cell in cells if cell.values(body).mean() > FLOOR), rock.shape), GAP_MM)
     inside = floor | (body > PLAIN_BODY) | (walls & (dilated(floor, GAP_MM) | (body > FLOOR)))
     shapes = [shape for shape in patches(_filled(inside), SMALLEST_ROCK_MM2) if _is_drawn(shape, layers, flat)]
-    shapes += (one for one in _lone_outlines(layers, flat.dark) if one.values(rock).mean() < 0.5)
+    shapes += (one for one, is_plain in lone_figures(layers, flat.dark) if is_plain and one.values(rock).mean() < 0.5)
     kept = mask_of((shape for shape in shapes if not is_part_of_a_river(shape, layers)), rock.shape)
     return patches(kept, SMALLEST_ROCK_MM2)

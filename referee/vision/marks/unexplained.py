@@ -9,11 +9,11 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import Array, heading, ring_resampled
-from referee.model.shapes import Marks, Outline, Stroke
+from referee.model.shapes import UNVOUCHED, Marks, Outline, Stroke
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, across, as_polyline, at_points, dilated, patches
+from referee.vision.ink.masks import Patch, across, as_polyline, at_points, dilated, mask_of, patches
 from referee.vision.ink.segment import Layers
-from referee.vision.marks.rocks import SMALLEST_ROCK_MM2, is_part_of_a_river
+from referee.vision.marks.rocks import SMALLEST_ROCK_MM2, is_part_of_a_river, lone_figures
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
 
 SPREAD_MM = 0.8  # a mark's ink seems to reach this far past its measured edge
@@ -40,13 +40,17 @@ def _drawn(marks: Marks, shape: tuple[int, ...]) -> Array:
     return page.view(bool)
 
 
-def lost_rocks(layers: Layers, bodies: Marks) -> list[Patch]:
-    """What the network takes for rock on a map, and none of these covers. In play, it is mostly a shadow."""
-    if layers.has_history or not layers.has_any(Layer.ROCK, 0.5):
+def lost_rocks(layers: Layers, dark: Array, bodies: Marks) -> list[Patch]:
+    """What looks like rock on a map, or is closed as one is, and none of these covers. In play, it is a shadow."""
+    if layers.has_history:
         return []
-    said = layers[Layer.ROCK] > 0.5
+    said = (layers[Layer.ROCK] > 0.5) | mask_of((figure for figure, _ in lone_figures(layers, dark)), dark.shape)
     lost = patches(said & ~_drawn(bodies, said.shape), SMALLEST_ROCK_MM2 / 2)
-    return [patch for patch in lost if not is_part_of_a_river(patch, layers)]
+    return [
+        patch
+        for patch in lost
+        if patch.values(layers[Layer.ROCK]).mean() < 0.5 or not is_part_of_a_river(patch, layers)
+    ]
 
 
 def _steps(picture: Array, band: Array) -> Array:
@@ -85,12 +89,13 @@ def _with_ends_checked(stroke: Stroke, unexplained: Sequence[BaseGeometry]) -> S
     return replace(stroke, ends=(first, last))
 
 
-def with_unexplained(marks: Marks, layers: Layers, new_ink: Array) -> Marks:
+def with_unexplained(marks: Marks, layers: Layers, dark: Array, new_ink: Array) -> Marks:
     """The marks, with the patches of `new_ink` that neither they nor writing account for, and lost rocks."""
     left_over = new_ink & ~_drawn(marks, new_ink.shape)
     if layers.has_any(Layer.WRITING, 0.5):
         left_over &= ~dilated(layers[Layer.WRITING] > 0.5, SPREAD_MM)
-    lost = lost_rocks(layers, replace(marks, strokes=(), dashes=()))
+    likely = tuple(circle for circle in marks.circles if circle.confidence > UNVOUCHED)
+    lost = lost_rocks(layers, dark, Marks(likely, marks.rocks, blots=marks.blots))
     outlines = (patch.contour_mm() for patch in (*patches(left_over, 0.5), *lost))
     unexplained = tuple(
         shapely.LineString(np.vstack([outline, outline[:1]])).simplify(0.2).buffer(0.3, quad_segs=1)

@@ -112,7 +112,7 @@ def test_a_filled_or_unclosed_tank_beside_a_stroke_is_unmapped_but_a_dash_or_a_k
 def test_ink_past_a_strokes_end_and_a_lost_rock_are_unexplained_and_writing_is_not():
     word, read = drawn([(90, 20), (100, 20)]), Marks(strokes=(stroke((50, 20), (50, 100)),))
     ink = drawn([(50, 20), (50, 100), (58, 108)]) + word > 0.5
-    marks = with_unexplained(read, Said({Layer.WRITING: word, Layer.ROCK: disc_at(20, 150, 8)}), ink)
+    marks = with_unexplained(read, Said({Layer.WRITING: word, Layer.ROCK: disc_at(20, 150, 8)}), word * 0, ink)
     assert [end.ink_goes_on for end in marks.strokes[0].ends] == [False, True]
     assert np.allclose([patch.centroid.coords[0] for patch in marks.unexplained], [(54, 104), (20, 150)], atol=1)
 
@@ -120,7 +120,7 @@ def test_ink_past_a_strokes_end_and_a_lost_rock_are_unexplained_and_writing_is_n
 def test_a_wider_loop_of_a_scribble_is_not_unexplained_and_a_ring_beside_it_is():
     read = Marks(blots=(Blot("scribble", shapely.Point(50, 50).buffer(5)),))
     ink = drawn([(47.5, 42.3), (52.5, 42.3)]) + drawn(ring((62, 50))) > 0.5
-    (patch,) = with_unexplained(read, Said({}), ink).unexplained
+    (patch,) = with_unexplained(read, Said({}), ink * np.float32(0), ink).unexplained
     assert patch.centroid.dwithin(shapely.Point(62, 50), 1)
 
 
