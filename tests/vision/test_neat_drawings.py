@@ -319,7 +319,7 @@ def test_no_shot_is_sure_to_pass_through_a_closed_figure(figure, size_mm):
         sketch.tank(x, 20, ink=BLUE)
         sketch.tank(x, 120, solid=True)
     for line in FIGURES[figure]:
-        sketch.line(*np.multiply(line, size_mm) + (51, 70), ink=BLUE)
+        sketch.line(*np.add(np.multiply(line, size_mm), (51, 70)), ink=BLUE)
     sketch.read()
     sketch.line((50.5, 23.6), (49.5, 130), ink=BLUE)
     sketch.read()

@@ -83,7 +83,7 @@ def _closed_by_the_edge(ink: Patch, shape: tuple[int, ...]) -> Array:
     mask, rim = ink.mask.copy(), round(RIM_MM * PX_PER_MM)
     for rows, span, extent in zip((mask, mask.T), ink.window, shape, strict=True):
         for inward, apart in ((rows, span.start), (rows[::-1], extent - span.stop)):
-            met = runs(inward[:rim].any(axis=0))
+            met = runs(inward[:rim].max(axis=0))
             if apart < rim and len(met) == 2 and len(rows) < DEEPEST_CAPE * (met[1][0] - met[0][1]):
                 inward[:rim, [met[0][1] - 1, met[1][0]]] = inward[0, met[0][1] : met[1][0]] = True
     return mask
