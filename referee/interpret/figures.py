@@ -4,17 +4,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+import shapely
 
 from referee.interpret.hues import DIFFERENT_HUE, alike, hue_distance
 from referee.interpret.ink import long_strokes
 from referee.interpret.places import PLAIN_CIRCLE
 from referee.model.curves import unit
 from referee.model.memo import photo_by_photo
-from referee.model.shapes import DOT_MM, UNVOUCHED, Circle, Dash, Marks, PageView
+from referee.model.shapes import DOT_MM, UNVOUCHED, Circle, Dash, Marks, PageView, beside
 
 LEAST_ARMY = 3
 SAME_SIZE = 1.35  # the most by which one hand's tanks differ
-IN_A_ROW_MM = 20.0
+IN_A_ROW_MM, AT_A_TANK_MM = 20.0, 4.0
 MOST_LONE_DOTS = 10  # two for each tank
 HOME = 0.25  # of the sheet's length, at each end
 # Confidences: a figure so faint is forgotten, one in a home row is likely, and a dot in a row is plain.
@@ -77,6 +78,12 @@ def _dots_judged(dashes: Sequence[Dash]) -> Iterator[Dash]:
         yield replace(dot, confidence=max(dot.confidence, IN_A_TRAIL)) if dot in in_rows else dot
 
 
+def _has_a_shot(marks: Marks) -> bool:
+    """Rather than a river or a border, which starts at no circle."""
+    ends = shapely.MultiPoint([end for stroke in long_strokes(marks) for end in stroke.path_mm[[0, -1]]])
+    return bool(beside(marks.circles, ends, AT_A_TANK_MM))
+
+
 def _not_too_faint(marks: Marks, vouched: set[Circle]) -> list[Circle]:
     return [
         replace(circle, confidence=IN_A_HOME_ROW) if circle in vouched and circle.confidence < IN_A_HOME_ROW else circle
@@ -89,7 +96,7 @@ def _not_too_faint(marks: Marks, vouched: set[Circle]) -> list[Circle]:
 def with_figures_judged(marks: Marks, earlier: Sequence[Marks], page: PageView) -> Marks:
     """The network sees each mark almost alone. Here its like vouch for it, and an odd figure awaits play to vouch."""
     rows = _home_rows((photos := [*earlier, marks])[0], page)
-    vouched = set() if long_strokes(photos[0]) else rows  # only a map has no other circles there
+    vouched = set() if _has_a_shot(photos[0]) else rows  # only a map has no other circles there
     so_far = [circle for photo in photos for circle in _not_too_faint(photo, vouched)]
     circles = (
         circle

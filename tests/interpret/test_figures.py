@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from referee.model.shapes import Dash
-from tests.shapes import THROUGH, circle, flags, game, open_fires, opposed, states
+from tests.shapes import THROUGH, circle, flags, game, open_fires, opposed, states, stroke
 
 
 def square(x, y, style="open"):
@@ -27,6 +27,12 @@ def test_armies_of_squares_play_as_circles_do(count):
 def test_faint_figures_are_tanks_where_they_make_an_army(faint, tanks):
     army = [replace(circle(50 + 30 * i, 260, "filled"), confidence=0.1) for i in range(faint)]
     assert len(states(game([*(circle(50 + 30 * i, 30) for i in range(4)), *army]))) == tanks
+
+
+def test_a_river_on_the_map_does_not_stop_faint_figures_making_an_army():
+    army = [replace(circle(50 + 30 * i, 260, "filled"), confidence=0.1) for i in range(4)]
+    river = stroke((0, 140), (100, 150), (210, 140), fade=0)
+    assert len(states(game([*(circle(50 + 30 * i, 30) for i in range(4)), *army, river]))) == 8
 
 
 def test_a_lone_square_among_circles_is_no_tank():

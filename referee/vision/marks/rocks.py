@@ -27,6 +27,7 @@ OBLONG = 0.82  # of the box round it, which a scribble, a word or a huddle of ta
 PRINTED = 0.25  # the network takes less of print for ink, and more of a neat wall
 RIM_MM, DEEPEST_CAPE = 3.0, 2.0  # the second, of its width at the sheet's edge: a river goes further
 OUTLINED = 0.55  # of a rock's rim is ink
+SHORTEST_RIVER_MM = 80.0
 NARROWEST_RIVER_POINTS = 10  # of an edge, besides those next to its banks: about 5 mm in all
 
 
@@ -71,7 +72,8 @@ def _filled(mask: Array) -> Array:
 def _filled_over_gaps(outline: Array) -> Array:
     """The same, where a ball can roll about inside an outline but cannot get out. A narrow figure needs a small one."""
     closed, rim = _filled(outline), len(disc(BALL_MM))
-    for ball_mm in (BALL_MM, GAP_MM) if LEAST_LONE_MM2 < outline.size / PX_PER_MM**2 < 2 * LARGEST_ROCK_MM2 else ():
+    balls_mm = [BALL_MM] + [GAP_MM] * (max(outline.shape) < SHORTEST_RIVER_MM * PX_PER_MM)  # ripples all but close one
+    for ball_mm in balls_mm if LEAST_LONE_MM2 < outline.size / PX_PER_MM**2 < 2 * LARGEST_ROCK_MM2 else ():
         solid = _filled(thick := dilated(np.pad(outline, rim), ball_mm))
         if patches(solid & ~thick & ~np.pad(closed, rim), SMALLEST_ROCK_MM2):
             return _filled(~dilated(~solid, ball_mm)[rim:-rim, rim:-rim])
