@@ -16,6 +16,7 @@ DARKENED, LEAST_GAIN = 0.5, 0.015  # a share of what is gained within 10 mm or s
 FRESH = 0.6  # of how far a line stands out: this much of that is new
 RETRACED, SECOND_COAT = 0.9, 0.45  # a line with so much of itself on old ink must have darkened it by this share
 RULING_MM = 5.0  # more than the rules that a tail merely crosses
+CROWDED, SHORTEST_TAIL_MM = 0.3, 3.0  # the first, of the 8 mm across a line
 TAIL_MM, PLAIN_TAIL = 15.0, 3.0  # of tails under so many times the noise, half go on unseen
 
 
@@ -86,6 +87,9 @@ def fade_of(path: Array, seen: Observation) -> float:
 
 
 def sinks_into_noise(path: Array, seen: Observation) -> bool:
-    gained = seen.darkness_at(across(path[-round(TAIL_MM / ALONG_MM) :], ALONG_MM * np.arange(-20, 21)))[0]
+    """Going by where no other new mark lies beside its tail. A kill's scribble is no noise."""
+    band = across(path[-round(TAIL_MM / ALONG_MM) :], ALONG_MM * np.arange(-20, 21))
+    is_alone = (at_points(seen.layers[Layer.NEW_INK], band) > 0.5).mean(axis=1) < CROWDED
+    gained = seen.darkness_at(band[is_alone] if is_alone.sum() * ALONG_MM > SHORTEST_TAIL_MM else band)[0]
     gained = cv2.GaussianBlur(gained - np.median(gained), (0, 0), 1.2)
     return bool(np.median(gained[:, 19:22].max(axis=1)) < PLAIN_TAIL * 1.5 * np.median(np.abs(gained)))

@@ -109,3 +109,12 @@ def test_a_short_shot_along_a_printed_margin_is_found():
     sketch.tank(25, 40, ink=BLUE)
     flick(sketch, (25, 43.5), (25, 91), BLUE, (1, 0.7))
     assert [stroke.length_mm for stroke in sketch.read().strokes] == pytest.approx([48], abs=5)
+
+
+def test_a_kill_that_is_inked_over_in_its_own_photo_is_no_noise_for_the_tail_to_sink_into():
+    sketch = with_armies(Sketch())
+    sketch.read()
+    flick(sketch, (50, 116.5), (50.4, 8), BLUE, (1, 0.6))
+    sketch.tank(50, 20, radius=5.5, sides=11, ink=BLUE, solid=True)
+    sketch.read()
+    assert [(shot.verdict, shot.sure) for shot in sketch.match.record().shots] == [("destroyed", True)]
