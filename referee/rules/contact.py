@@ -18,6 +18,7 @@ SURE_ERRORS = 3.0  # no measurement is taken to be out by more standard errors t
 ERROR_GAIN = 1.15  # the gauge's own estimate is a little low on a soft picture
 UNSEEN_SWERVE = 0.05  # radians: how far from straight on a tail may run where it cannot be seen
 LOST_BESIDE_INK_MM, ABRUPT_MM = 0.5, 1.0  # blur hides so much of a line; a tail with a larger error is fading
+MOST_OVERSHOOT_ERROR_MM = 1.6  # of 408 simulated tails with an error over 2 mm, 2 were 9 mm too long and 88 too short
 PASSAGES_KEPT = 256  # a live game is ruled afresh after each photo, and has some five to a shot
 Measure = Literal["gap", "overlap", "beyond", "tail"]
 
@@ -126,6 +127,12 @@ def _tail_doubt(stroke: Stroke, short_by_mm: float) -> Doubt | None:
     return Doubt(Why.FADES_OUT) if short_by_mm < tail.faded_mm else None
 
 
+def _error_if_shorter_mm(stroke: Stroke) -> float:
+    """A vague tail may go further than it seems to, but it seldom stops sooner, unless it has sunk into the noise."""
+    tail = stroke.ends[1]
+    return tail.error_mm if tail.faded_mm else min(tail.error_mm, MOST_OVERSHOOT_ERROR_MM)
+
+
 def _untouched(passage: _Passage, touch: Verdict) -> Contact:
     stroke, outline = passage.stroke, passage.outline
     span = shapely.get_coordinates(shapely.shortest_line(stroke.ink, outline.area))
@@ -165,7 +172,7 @@ def _touch(stroke: Stroke, outline: Outline, rules: HouseRules, touch: Verdict) 
     if skip > rules.max_skip_mm:
         lifted = (Alternative(touch, skip - rules.max_skip_mm, stroke.ends[1].error_mm, doubt),)
         return Contact(passage.outline, "missed", passage.entry_mm, "gap", 0, error, passage.span(0), lifted), passage
-    short = Alternative("missed", max(stroke.length_mm - passage.entry_mm, 0), stroke.ends[1].error_mm, blur="end")
+    short = Alternative("missed", max(stroke.length_mm - passage.entry_mm, 0), _error_if_shorter_mm(stroke), blur="end")
     alternatives = (Alternative("missed", overlap, error, doubt), short)
     span = passage.span(overlap)
     return Contact(passage.outline, touch, passage.entry_mm, "overlap", overlap, error, span, alternatives), passage
@@ -199,7 +206,7 @@ def tank_contact(stroke: Stroke, tank: Outline, rules: HouseRules) -> Contact:
         alternatives = (*contact.alternatives, further)
         ending = replace(contact, measure="tail", distance_mm=-past_centre, error_mm=tail_error, span_mm=span)
         return replace(ending, alternatives=alternatives)
-    shorter = Alternative("disabled", abs(past_centre), tail_error, blur="end")
+    shorter = Alternative("disabled", abs(past_centre), _error_if_shorter_mm(stroke), blur="end")
     return replace(
         contact,
         result="destroyed",

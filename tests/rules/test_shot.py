@@ -185,6 +185,12 @@ def test_a_friend_run_through_at_point_blank_may_be_the_tank_that_fired(y, style
     assert (Why.OTHER_SHOOTER in whys(called)) is not sure
 
 
+@pytest.mark.parametrize(("faded_mm", "sure"), [(0, True), (45, False)])
+def test_a_vague_tail_well_beyond_a_tank_leaves_the_hit_sure_unless_it_may_be_noise(faded_mm, sure):
+    called = shot(stroke((50, 33), (50, 271), ends=(StrokeEnd(), StrokeEnd(3.0, faded_mm=faded_mm))))
+    assert (called.verdict, called.sure) == ("destroyed", sure)
+
+
 @pytest.mark.parametrize(("comrade_x", "sure"), [(56.3, True), (55.2, False)])
 def test_a_stroke_from_one_tanks_rim_is_its_own_unless_a_comrade_is_nearly_as_close(comrade_x, sure):
     called = shot(stroke((52, 32.2), (52, 200)), circle(comrade_x, 31))
