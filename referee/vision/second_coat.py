@@ -9,12 +9,14 @@ from referee.model.curves import Array
 from referee.model.shapes import LONGEST_DASH_MM, Marks, StrokeEnd
 from referee.vision.compare import Comparison
 from referee.vision.ink.masks import across, at_points
+from referee.vision.marks.unexplained import WITNESSES
 from referee.vision.sheet import Sheet
 
 EVERY, STRETCH = 5, 50  # of a stroke's points, so that one is taken each mm; and of those
 ACROSS_MM, BESIDE = np.arange(-2, 2.01, 0.25), 3  # the outermost on each side are paper
 FAINTEST_LINE = 0.3  # of summed density, so that a tail's noise makes no large ratio
-LEAST_GAIN, SPREADS = 0.1, 3  # in log, beyond the other marks; unchanged lines reach 0.07 unless the filter changes
+# In log, beyond the other marks. A second flick gains 0.3 or more; an unchanged line up to 0.07 in one look.
+LEAST_GAIN, SPREADS = 0.2, 3
 ERROR_MM, END = 0.4, StrokeEnd(10.0)  # it may lie anywhere on the older line, and a thin tail adds little
 CONFIDENCE = 0.3  # feeble, so that its call is never sure
 
@@ -47,7 +49,7 @@ def with_second_coat(marks: Marks, now: Comparison, sheet: Sheet) -> Marks:
         return marks
     gains = {s: np.median(sliding_window_view(_gains(s.path_mm, now, sheet), STRETCH), axis=1) for s in older}
     along = gains.pop(darkest := max(older[:-1], key=lambda stroke: gains[stroke].max()))
-    of_outlines = [np.median(_gains(outline.points_mm, now, sheet)) for outline in sheet.outlines]
+    of_outlines = [np.median(_gains(outline.points_mm, now, sheet)) for outline in sheet.outlines[:WITNESSES]]
     least = LEAST_GAIN + max(_most_by_chance([*map(np.max, gains.values())]), _most_by_chance(of_outlines or [0]), 0)
     if along.max() < least:
         return marks

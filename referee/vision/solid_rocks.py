@@ -12,7 +12,8 @@ from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, at_points, dilated, disc, patches
 from referee.vision.ink.regions import cells_of
 from referee.vision.ink.segment import Layers, dilated_cells
-from referee.vision.marks.rocks import LEAST_LONE_MM2, casts_a_shadow, edge_of
+from referee.vision.marks.closed_figures import LEAST_LONE_MM2
+from referee.vision.marks.rocks import casts_a_shadow, edge_of
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PAPER_LEVEL, ink_grey
 

@@ -12,9 +12,10 @@ from referee.model.shapes import UNVOUCHED, Circle, Outline, Rock
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, across, at_points, disc, patches
 from referee.vision.ink.segment import Layers
+from referee.vision.marks.closed_figures import SMALLEST_ROCK_MM2
 from referee.vision.marks.colour import style_within
 from referee.vision.marks.detect import detect_tanks
-from referee.vision.marks.rocks import SMALLEST_ROCK_MM2, edge_of, enclosed
+from referee.vision.marks.rocks import edge_of, enclosed
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PX_PER_MM, ink_grey
 

@@ -13,7 +13,8 @@ from referee.model.shapes import UNVOUCHED, Marks, Outline, Stroke
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, across, as_polyline, at_points, dilated, mask_of, patches
 from referee.vision.ink.segment import Layers
-from referee.vision.marks.rocks import SMALLEST_ROCK_MM2, is_part_of_a_river, lone_figures
+from referee.vision.marks.closed_figures import SMALLEST_ROCK_MM2, lone_figures
+from referee.vision.marks.rocks import is_part_of_a_river
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
 
 SPREAD_MM = 0.8  # a mark's ink seems to reach this far past its measured edge
