@@ -16,7 +16,7 @@ OPPOSITE_ENDS = 0.3  # of the page's length, bare between two sides that look al
 OWN_CAMP = 0.12  # of the page's length; groups this far apart need differ only half as much in colour
 LEAST_WHEN_TOLD = 0.45  # of the usual evidence, when the house rules say that there is another side
 HUE_SPREAD, CAMP_SPREAD = 0.035, 0.1  # how far a tank strays from its side's hue, and from its nearest comrade
-LEAST_ARMY = 3
+LEAST_ARMY, PLAIN_STYLE = 3, 0.8  # the second is a confidence
 MISFIT_OF_OTHER_STYLE = 14.0  # in squared spreads
 
 Group = list[int]  # indices of circles
@@ -30,6 +30,7 @@ class _Homes:
     hues: Array
     styles: list[Style]
     are_pictures: bool  # of which a busy one passes for filled
+    are_vague: bool  # in style, as rings with a face or a dot in them are
 
     def hue(self, group: Group) -> Array:
         hue: Array = np.median(self.hues[group], axis=0)
@@ -134,7 +135,7 @@ def _even_ends(homes: _Homes) -> list[Group] | None:
     along = homes.places[:, np.ptp(homes.places, axis=0).argmax()]
     ends = [np.flatnonzero((along > (along.min() + along.max()) / 2) == end).tolist() for end in (False, True)]
     is_even = min(map(len, ends)) >= max(LEAST_ARMY, len(along) // 2)  # one may have been missed
-    one_is_pure = homes.are_pictures or any(len({homes.styles[i] for i in end}) == 1 for end in ends)
+    one_is_pure = homes.are_pictures or homes.are_vague or any(len({homes.styles[i] for i in e}) == 1 for e in ends)
     return ends if is_even and one_is_pure and homes.bare_between(*ends) > OPPOSITE_ENDS else None
 
 
@@ -186,6 +187,7 @@ def sides_of(
         np.array([hue_of(circle.colour) for circle in circles]),
         [circle.style for circle in circles],
         2 * sum(circle.is_round for circle in circles) < len(circles),
+        bool(np.median([circle.style_confidence for circle in circles]) < PLAIN_STYLE),
     )
     groups = sorted(_groups(homes, rules, most), key=lambda group: homes.places[group, 1].mean())
     styles = _styles(homes, groups)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -109,3 +111,8 @@ def test_an_army_whose_pale_ink_measures_as_two_hues_is_one_side():
     hues = [(0.79, 0.6, 0.15), (0.68, 0.74, 0.15), (0.15, 0.18, 0.43), (0.26, 0.42, 0.15), (0.18, 0.36, 0.15)]
     pale = [circle(*at, colour=hue) for at, hue in zip(SEATS[0], hues, strict=True)]
     assert forces(game([*pale, *(circle(*at, "filled") for at in SEATS[1])])) == {"open": 5, "filled": 5}
+
+
+def test_rings_that_are_neither_plainly_open_nor_filled_do_not_split_a_side():
+    tanks = [replace(one, style=("open", "filled")[n % 2]) for n, one in enumerate(page(("red", "black")))]
+    assert forces(game([replace(tank, style_confidence=0.6) for tank in tanks])) == {"red": 5, "black": 5}

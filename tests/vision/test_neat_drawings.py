@@ -325,3 +325,12 @@ def test_no_shot_is_sure_to_pass_through_a_closed_figure(figure, size_mm):
     sketch.read()
     (shot,) = sketch.match.record().shots
     assert shot.verdict == "blocked" or not shot.sure
+
+
+def test_perfect_rings_at_the_ends_of_both_armies_are_no_punched_holes():
+    sketch = Sketch()
+    for x in (12, 31, 50, 69, 88):
+        sketch.tank(x, 25, ink=BLUE)
+        sketch.tank(x, 115, ink=(190, 30, 30))
+    sketch.read()
+    assert len(sketch.match.record().photos[0].tanks) == 10

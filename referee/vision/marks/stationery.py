@@ -136,6 +136,8 @@ def holes_apart(circles: Sequence[Circle], flat: Flat, has_edges: bool) -> tuple
     holes = [
         h for h in holes if not (edges_by(h) & (is_faced | (abreast(h, ARMY_DEPTH_MM / 2) >= LEAST_ROW - 1))).any()
     ]
+    if len(holes) > 1 and all(abreast(hole, ARMY_DEPTH_MM / 2).max() >= LEAST_ROW for hole in holes):
+        holes = []  # a set of holes may match one army, but hardly both
     spare = [replace(h, confidence=min(h.confidence, UNVOUCHED)) for h in holes if abreast(h, 2 * ARMY_DEPTH_MM).any()]
     return [circle for circle in circles if circle not in holes], spare
 
