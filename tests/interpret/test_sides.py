@@ -114,5 +114,8 @@ def test_an_army_whose_pale_ink_measures_as_two_hues_is_one_side():
 
 
 def test_rings_that_are_neither_plainly_open_nor_filled_do_not_split_a_side():
-    tanks = [replace(one, style=("open", "filled")[n % 2]) for n, one in enumerate(page(("red", "black")))]
-    assert forces(game([replace(tank, style_confidence=0.6) for tank in tanks])) == {"red": 5, "black": 5}
+    styles, rows = ("open", "open", "open", "filled", "filled"), ((25, INKS["red"]), (272, INKS["black"]))
+    tanks = [circle(25 + 40 * n, y, style, ink) for y, ink in rows for n, style in enumerate(styles)]
+    record = game([replace(tank, style_confidence=0.6) for tank in tanks])
+    ends = {(tank.side, tank.at_mm[1] < 150) for tank in record.photos[0].tanks}
+    assert (len(ends), [*forces(record).values()]) == (2, [5, 5])
