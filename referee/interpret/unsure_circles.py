@@ -13,7 +13,7 @@ from referee.interpret.trails import Way
 from referee.model.curves import unit
 from referee.model.doubts import Doubt, Why
 from referee.model.play import UnsureCircle
-from referee.model.shapes import Circle, Stroke
+from referee.model.shapes import Circle, Stroke, beside
 
 
 def _moves_in(photo: int, place: Place, tank: Journey) -> bool:
@@ -36,7 +36,11 @@ def _may_be_a_rock(place: Place, scene: Scene) -> bool:
 def _why_unsure(place: Place, stroke: Stroke, photo: int, scene: Scene, is_dated: bool) -> Why | None:
     story, owner = scene.story, scene.owner(place)
     if owner is None:
-        was_seen = place.drawn and (place.photo < photo or not photo)  # a new one may only be this stroke's scribble
+        tanks = [journey.place_after(photo).circle for journey in scene.tanks]
+        may_be_its_scribble = 0 < place.photo == photo and (
+            place.circle.confidence < SURE_CIRCLE or bool(beside(tanks, place.circle.area, BESIDE_MM))
+        )
+        was_seen = place.drawn and not may_be_its_scribble
         is_likely = scene.may_lack_a_tank or place.circle.confidence >= SURE_CIRCLE or _may_be_a_rock(place, scene)
         return Why.UNCOUNTED_CIRCLE if (was_seen and is_likely) or story.may_differ_at(place, photo) else None
     stands = owner.place_after(photo) is place

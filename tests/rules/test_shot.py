@@ -221,6 +221,11 @@ def test_a_plain_mark_that_the_story_leaves_over_makes_its_photos_shot_unsure(ma
     assert (called.verdict, whys(called)) == ("destroyed", [why])
 
 
+def test_a_likely_new_circle_on_the_line_that_the_story_cannot_place_may_be_a_tank():
+    (called,) = game(opposed(), [open_fires(), replace(circle(50, 150, "filled"), confidence=0.7)]).shots
+    assert whys(called) == [Why.UNCOUNTED_CIRCLE]
+
+
 def test_a_doubt_about_who_fired_leaves_the_tank_behind_the_rock_in_none():
     record = game(opposed(circle(50, 41), rock(50, 150)), [open_fires()])
     assert whys(record.shots[0]) == [Why.OTHER_SHOOTER]
