@@ -33,14 +33,17 @@ def _may_be_a_rock(place: Place, scene: Scene) -> bool:
     return is_on_the_map and place.circle.diameter_mm > scene.tank_mm
 
 
+def _may_be_a_flourish(place: Place, scene: Scene) -> bool:
+    """A new circle beside a tank may be its scribble, and one beside another new circle an O of BOOM."""
+    tanks = [journey.place_after(place.photo).circle for journey in scene.tanks]
+    others = [circle for circle in scene.photos[place.photo].circles if circle is not place.circle]
+    return place.circle.confidence < SURE_CIRCLE or bool(beside(tanks + others, place.circle.area, 2 * BESIDE_MM))
+
+
 def _why_unsure(place: Place, stroke: Stroke, photo: int, scene: Scene, is_dated: bool) -> Why | None:
     story, owner = scene.story, scene.owner(place)
     if owner is None:
-        tanks = [journey.place_after(photo).circle for journey in scene.tanks]
-        may_be_its_scribble = 0 < place.photo == photo and (
-            place.circle.confidence < SURE_CIRCLE or bool(beside(tanks, place.circle.area, BESIDE_MM))
-        )
-        was_seen = place.drawn and not may_be_its_scribble
+        was_seen = place.drawn and not (0 < place.photo == photo and _may_be_a_flourish(place, scene))
         is_likely = scene.may_lack_a_tank or place.circle.confidence >= SURE_CIRCLE or _may_be_a_rock(place, scene)
         return Why.UNCOUNTED_CIRCLE if (was_seen and is_likely) or story.may_differ_at(place, photo) else None
     stands = owner.place_after(photo) is place
