@@ -17,6 +17,7 @@ from referee.vision.ink.cover import (
     hidden_in,
     shade_among,
     solid_among,
+    things_among,
     unchanged_among,
     with_shadows_lifted,
     without_see_through,
@@ -126,7 +127,7 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     hidden, spoilt = glare_apart(hidden_in(layers), lit, spoilt)
     if np.count_nonzero(flat.in_view & ~hidden) < LEAST_BARE * np.count_nonzero(flat.in_view) * page.edges_found:
         raise UnusablePhoto(NO_PAPER)
-    things = hidden & ~shade_among(hidden, flat)
+    things = things_among(hidden, layers, flat)
     clear = flat.in_view & ~dilated(things if page.edges_found else hidden, 1.5)  # with no edges, it may be the table
     layers.limit_new_to(clear)
     ink = inked(layers, flat) & clear

@@ -81,6 +81,13 @@ def test_a_map_is_not_taken_with_a_hand_over_one_army():
     assert len(match.record().photos[-1].tanks) == len(tanks.tanks) > 0
 
 
+@pytest.mark.parametrize(("paper", "seed"), [((0.5, 0.72, 0.27), 1), ((0.35, 0.65, 0.63), 1), ((0.4, 0.6, 0.75), 3)])
+def test_a_hand_that_is_no_darker_than_coloured_paper_is_no_shadow(paper, seed):
+    page = samples.pixels("webcam", 0) * np.float32(paper) / 255
+    scene, _ = table.with_hand(np.random.default_rng(seed), page, np.divide(page.shape[1::-1], 2), 4.5)
+    assert "hand" in referee.Match().add(cv2.convertScaleAbs(scene, alpha=255)).problem
+
+
 def test_an_earlier_photo_is_refused_as_that_and_not_as_covered():
     match = referee.Match()
     match.add(samples.photos("webcam")[5])

@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 import pytest
 import shapely
-from PIL import Image, ImageChops, ImageFilter
+from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
+from calibration.simulator import filters
 from referee.vision.marks.unexplained import share_left, vanished_among
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
-from tests.vision.sketch import FINE, PENCIL, Sketch, ring, webcam
+from tests.vision.sketch import FINE, PENCIL, Sketch, plain, ring, webcam
 
 
 @pytest.mark.parametrize("is_drawn", [False, True])
@@ -155,3 +156,36 @@ def test_a_broad_markers_lines_are_not_left_out_of_the_landmarks_as_shadows():
         sketch.line((y / 2 - 10, 60), (y / 2 - 5, 128))
     sketch.read()
     assert sketch.match.sheet.landmarks[sketch.match.sheet.ink].mean() > 0.9
+
+
+def mapped(look=webcam):
+    sketch = Sketch(look)
+    for x in (20, 45, 70):
+        sketch.tank(x, 20)
+        sketch.tank(x, 120, solid=True)
+    sketch.line(*ring(30, 72, 10, 7))
+    return sketch
+
+
+@pytest.mark.parametrize("tint", [(84, 56, 92), (70, 76, 56), (50, 48, 90)])
+def test_a_deep_hard_shadow_on_the_map_is_no_hand_where_a_rock_shows_in_it(tint):
+    sketch = mapped()
+    ImageDraw.Draw(light := Image.new("RGB", sketch.picture.size, "white")).polygon(
+        [(x * FINE, y * FINE) for x, y in ((0, 52), (100, 40), (100, 100), (0, 92))], tint
+    )
+    sketch.picture.paste(ImageChops.multiply(sketch.picture, light))
+    assert len(plain(sketch.read().circles)) == 6
+
+
+def copier(picture):
+    return Image.fromarray(filters.photocopied(np.random.default_rng(0), np.asarray(webcam(picture)), 5))
+
+
+def test_a_pens_shadow_that_a_copier_makes_black_is_not_aligned_to():
+    sketch = mapped(copier)
+    sketch.read()
+    light = Image.new("RGB", sketch.picture.size, "white")
+    ImageDraw.Draw(light).line([(99 * FINE, 30 * FINE), (55 * FINE, 100 * FINE)], (130, 130, 130), 7 * FINE)
+    sketch.picture.paste(ImageChops.multiply(sketch.picture, light.filter(ImageFilter.GaussianBlur(2 * FINE))))
+    sketch.read()
+    assert (sketch.match.sheet.anchor.dark[140:420, 220:] > 0.3).sum() < 100

@@ -9,15 +9,17 @@ from referee.vision.ink.masks import Patch, dilated, disc, mask_of, patches
 from referee.vision.ink.regions import cells_of
 from referee.vision.ink.segment import Layers, dilated_cells
 from referee.vision.page.flatten import Flat
-from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM, bare_paper
+from referee.vision.page.light import LOG_LEVELS, PAPER_LEVEL, PX_PER_MM, bare_paper
 
 SMALLEST_OBJECT_MM2 = 60.0  # anything less that seems to hide the paper is ink or a punched hole
 THINNEST_OBJECT_MM = 2.5
 WIDEST_MARK_MM = 14.0  # a large filled tank; anything broader is evened out as shade
 LEAST_INK_PX = 30  # under a patch, to tell anything by
-PLAINLY_HIDDEN = 0.8
+PLAINLY_HIDDEN, SURELY_HIDDEN = 0.8, 0.96  # chances: in a fifth of a patch, and in half
 VAGUE_END_MM = 4.0  # the network loses faith toward the end of a pen, whose cap may then pass for a tank
 AS_PAPER, GREY, DEEPEST_SHADOW = 0.08, 0.25, -1.3  # in log colour
+SAME_SHADE = 0.2  # likewise
+PLAIN_LINE, LEAST_LINE_PX = 0.1, 150  # of darkness; and about 20 mm of line
 SHARP_STEP = 0.15  # of the paper's level, within a millimetre
 SHOWS_THROUGH = 0.6  # a correlation
 PARTLY_HIDDEN = 0.15  # a clear pen's barrel looks like two new lines, but not all the way along
@@ -33,6 +35,30 @@ def shade_among(hidden: Array, flat: Flat, deepest: float = DEEPEST_SHADOW) -> A
     colours = {patch: _log_colour(patch, flat.image) for patch in patches(hidden)}
     grey = (p for p, own in colours.items() if np.ptp(own) < GREY and deepest < own.min() and own.max() < AS_PAPER)
     return mask_of((patch for patch in grey if not _is_sharp_edged(patch, flat)), hidden.shape)
+
+
+def _goes_on_over_lines(patch: Patch, layers: Layers, flat: Flat, hidden: Array) -> bool:
+    """Whether its colour does. However deep and hard, it is then a shadow."""
+    levels = LOG_LEVELS[bare_paper(flat.image, round(THINNEST_OBJECT_MM * PX_PER_MM))]
+    ink = layers[Layer.INK] > 0.5  # a fingertip may pass for a painted rock, but that is no line
+    lines = ink & (flat.dark > PLAIN_LINE) & ~dilated(hidden | ~dilated(~ink, 1.5), VAGUE_END_MM)
+    own, whole = np.median(patch.values(levels), axis=0), mask_of([patch], hidden.shape)
+    alike = cv2.erode(cv2.inRange(levels, own - SAME_SHADE, own + SAME_SHADE), disc(THINNEST_OBJECT_MM)) > 0
+    inked = (area for area in patches(alike) if area.values(lines).sum() > LEAST_LINE_PX)
+    return own.max() < -2 * SAME_SHADE and any(area.values(whole).sum() > patch.mask.sum() / 3 for area in inked)
+
+
+def things_among(hidden: Array, layers: Layers, flat: Flat) -> Array:
+    """On a first photo, the patches that are no shadows. Levelled, a hand on coloured paper may be nearly grey."""
+    shade = shade_among(hidden, flat)
+
+    def is_a_thing(patch: Patch) -> bool:
+        if not patch.values(shade).any():
+            return not _goes_on_over_lines(patch, layers, flat, hidden)
+        tint = np.median(np.ptp(LOG_LEVELS[patch.values(flat.image)], axis=1))
+        return bool(np.median(patch.values(layers[Layer.HIDDEN])) > SURELY_HIDDEN and tint > AS_PAPER)
+
+    return mask_of(filter(is_a_thing, patches(hidden)), hidden.shape)
 
 
 def with_shadows_lifted(layers: Layers, flat: Flat) -> Layers:
