@@ -19,6 +19,7 @@ from calibration.simulator.play import Game
 from calibration.simulator.real_ink import real_ink
 from calibration.simulator.scenery import photos_in
 from calibration.simulator.skirmish import EXTENT_MM, skirmish
+from calibration.training.busy_ground import overdrawn, village
 from calibration.training.dash_examples import dash_examples, unevenly_pressed
 from calibration.training.gauge_examples import gauge_examples
 from calibration.training.mark_examples import mark_example
@@ -160,16 +161,18 @@ def _real_window(rng: Rng, extras: Extras) -> Window:
 
 
 WINDOWS: dict[Callable[[Rng, Extras], Window], int] = {  # in a round, besides those on a whole game
-    _real_window: 11,
-    _skirmish_window: 7,
-    _other_window: 4,
+    _real_window: 10,
+    _skirmish_window: 6,
+    _other_window: 3,
     _tanks_window: 2,
-    partial(_open_window, home_row): 4,
-    partial(_open_window, rocky_ground): 3,
+    partial(_open_window, home_row): 3,
+    partial(_open_window, rocky_ground): 2,
+    partial(_open_window, village): 3,
+    partial(_open_window, overdrawn): 3,
     partial(_open_window, crossing): 4,
     partial(_open_window, trails): 3,
     partial(_open_window, slow_lines): 2,
-    _bare_window: 2,
+    _bare_window: 1,
 }
 
 

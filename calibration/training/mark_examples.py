@@ -1,5 +1,7 @@
 """The right answer of the marks network for a window."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import shapely
@@ -9,12 +11,15 @@ from calibration.simulator.ink import Canvas, Line, Mark
 from calibration.simulator.table import filled
 from calibration.training.object_examples import object_example
 from calibration.training.windows import Window
-from referee.model.curves import Array, distances_along, interpolated
+from referee.model.curves import Array, distances_along, heading, interpolated
 from referee.vision.ink.layers import DASH_TRIM_MM, Layer
+from referee.vision.ink.masks import at_points, dilated
 from referee.vision.page.flatten import Flat
+from referee.vision.page.light import LOG_LEVELS, PX_PER_MM
 from referee.vision.sheet import is_bare
 
 CENTRE_LINE_PX = 2.0
+FAINTEST_MARK = 0.04  # in log level, against the paper beside it
 UNKNOWN_LEVEL = 255  # in an answer whose other levels run from 0 for no to 254 for yes
 
 
@@ -75,8 +80,23 @@ def layers_of(canvas: Canvas, old: list[Mark], new: list[Mark], rubbed: Array | 
     return layers
 
 
+def _lost_marks(window: Window) -> list[Mark]:
+    """Marks of play that a filter or a shadow has left no trace of. Asked for, they would only add noise."""
+    levels, lost = cv2.blur(LOG_LEVELS[window.after.min(axis=2)], (2, 2)), []
+    for mark in (mark for mark in window.new if mark.kind != "other"):
+        points = window.canvas.to_px(mark.points_mm) / PX_PER_MM
+        points = points[at_points(window.unseen, points, outside=1) < 0.5]
+        if len(points):
+            beside = points[:, None] + (2 + mark.pen.width_mm) * heading(np.arange(6) * np.pi / 3)
+            steps = np.sort(at_points(levels, beside), axis=1)[:, -2] - at_points(levels, points)
+            lost += [mark] * bool(np.percentile(steps, 60) < FAINTEST_MARK)
+    return lost
+
+
 def mark_example(window: Window) -> tuple[Array, Array, Array]:
     """Its two pictures, its layers and its objects."""
+    lost = _lost_marks(window)
+    window = replace(window, new=[mark for mark in window.new if mark not in lost])
     layers = layers_of(window.canvas, window.old, window.new, window.rubbed)
     # Levelling or a filter can bleach a painted rock. Taught that it is ink still, the network fills empty rocks too.
     is_bleached = (layers[Layer.ROCK] > 0.5) & is_bare(Flat(window.after, np.ones(window.canvas.shape, bool)))
@@ -84,6 +104,8 @@ def mark_example(window: Window) -> tuple[Array, Array, Array]:
     if window.backdrop:
         real = window.backdrop.answers(window.canvas, window.is_first)
         layers = np.where(real < 0, np.where(layers > 0.5, layers, real), np.maximum(layers, real))
+    if lost:
+        layers[dilated(layers_of(window.canvas, [], lost).max(axis=0) > 0.1, 0.5) & (layers < 0.5)] = -1
     layers *= 1 - window.unseen
     layers[Layer.HIDDEN] = np.where(window.hidden > 0, window.hidden, layers[Layer.HIDDEN])
     levels = (np.maximum(layers, 0) * (UNKNOWN_LEVEL - 1)).astype(np.uint8)

@@ -26,7 +26,7 @@ def _broad_marker(rng: Rng) -> Pen:
     return replace(random_pen(rng, "gel"), width_mm=rng.uniform(1.8, 2.9))
 
 
-def _army(rng: Rng, manner: Manner, pen: Pen, through_mm: Array) -> list[Mark]:
+def army(rng: Rng, manner: Manner, pen: Pen, through_mm: Array) -> list[Mark]:
     figure, fill = pick(rng, FIGURES), pick(rng, [None, None, *handwriting.FILLS[1:]])
     size_mm = max(manner.tank_mm[0], rng.uniform(7, 15) * (figure == "picture"))
     own = replace(manner, figure=(figure, figure), filling=pick(rng, [None, "solid", *figures.FILLINGS]))
@@ -74,15 +74,15 @@ def rocky_ground(rng: Rng, manner: Manner) -> Drawing:
         there = pick(rng, [-1, int(rng.integers(len(path) // 2, len(path)))])
         shot.lines[0].path_mm = path - path[there] + pick(rng, bodies).centre_mm + rng.normal(0, 4, 2)
         shots.append(shot)
-    army = _army(rng, manner, pens[0], rng.uniform(-25, 25, 2))
-    bodies += [tank for tank in army if all(tank.body.distance(rock.body) > 2 for rock in bodies)]
+    tanks = army(rng, manner, pens[0], rng.uniform(-25, 25, 2))
+    bodies += [tank for tank in tanks if all(tank.body.distance(rock.body) > 2 for rock in bodies)]
     return (bodies, shots) if shots and rng.random() < 0.5 else ([], bodies + shots)
 
 
 def home_row(rng: Rng, manner: Manner) -> Drawing:
     """Part of a map: an army, and now and then a rock or a name."""
     pen = pens_for(rng, manner)[0]
-    tanks = _army(rng, manner, pen, rng.uniform(-12, 12, 2))
+    tanks = army(rng, manner, pen, rng.uniform(-12, 12, 2))
     words = [manner.word(rng, pen, rng.uniform(-30, 20, 2), _any_way(rng)) for _ in range(pick(rng, [0, 1, 2]))]
     words = [word for word in words if not any(_overlap(word, tank) for tank in tanks)]
     return [], tanks + _rocks(rng, pen, tanks) + words
@@ -104,7 +104,7 @@ def _along(rng: Rng, manner: Manner, shot: Mark, pen: Pen) -> Mark:
     return earlier
 
 
-def _dashes_along(rng: Rng, manner: Manner, pen: Pen, route: Array, usual_mm: float) -> list[Mark]:
+def dashes_along(rng: Rng, manner: Manner, pen: Pen, route: Array, usual_mm: float) -> list[Mark]:
     """`route` has four points to a mm."""
     dashes, at = [], 0
     while (stop := at + round(4 * usual_mm * rng.uniform(0.8, 1.2))) < len(route):
@@ -148,14 +148,14 @@ def trails(rng: Rng, manner: Manner) -> Drawing:
             first, last = rng.normal(0, 0.5, (2, 2))
             route = line[:: pick(rng, [1, -1])] + np.linspace(first, last, len(line))
         usual_mm = rng.uniform(8, 15) if rng.random() < 0.3 else manner.dash_mm * rng.uniform(0.85, 1.2)
-        pick(rng, [old, new, new, new]).extend(_dashes_along(rng, manner, pick(rng, pens), route, usual_mm))
+        pick(rng, [old, new, new, new]).extend(dashes_along(rng, manner, pick(rng, pens), route, usual_mm))
     return ([], old + new) if rng.random() < 0.2 else (old, new)
 
 
 def crossing(rng: Rng, manner: Manner) -> Drawing:
     """Shots on their way, whose ends may be far out of sight, and a trail of dashes of any length."""
     pens = pens_for(rng, manner)
-    old = _army(rng, manner, pens[0], rng.uniform(-25, 25, 2))[: pick(rng, [1, 1, 7])]
+    old = army(rng, manner, pens[0], rng.uniform(-25, 25, 2))[: pick(rng, [1, 1, 7])]
     old += _rocks(rng, pens[1], old)
     new, manner = list[Mark](), replace(manner, ruler_share=0.5)
     for _ in range(pick(rng, [1, 1, 2, 3])):
@@ -166,6 +166,6 @@ def crossing(rng: Rng, manner: Manner) -> Drawing:
         new.append(shot)
     old += [_along(rng, manner, shot, pick(rng, [shot.pen, *pens])) for shot in new * 2 if rng.random() < 0.3]
     route = handwriting.route(rng, rng.uniform(-20, 20, 2), _any_way(rng), 90, pick(rng, [0, 0.05]))
-    new += _dashes_along(rng, manner, pens[0], route, log_uniform(rng, 3.5, 15))[: pick(rng, [0, 3, 5])]
+    new += dashes_along(rng, manner, pens[0], route, log_uniform(rng, 3.5, 15))[: pick(rng, [0, 3, 5])]
     earlier = int(rng.integers(len(new)) * (rng.random() < 0.3))
     return ([], old + new) if rng.random() < 0.35 else (old + new[:earlier], new[earlier:])
