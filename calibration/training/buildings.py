@@ -60,7 +60,8 @@ def _mountain(rng: Rng) -> Paths:
     xs = np.linspace(-0.65, 0.65, 2 * int(rng.integers(1, 4)) + 1)
     ridge = np.column_stack([xs, np.resize([0.05, -0.4], len(xs)) + rng.uniform(-0.15, 0.1, len(xs))])
     ridge[[0, -1], 1] = 0.4
-    snow = np.linspace(*(ridge[1] + 0.35 * (ridge[[0, 2]] - ridge[1])), 5) + np.outer([0, 1, 0, 1, 0], (0, 0.06))
+    left, right = ridge[1] + 0.35 * (ridge[[0, 2]] - ridge[1])
+    snow = np.linspace(left, right, 5) + np.outer([0, 1, 0, 1, 0], (0, 0.06))
     return [np.vstack([ridge, ridge[0]]), *[snow][: rng.random() < 0.5]]
 
 
