@@ -334,3 +334,14 @@ def test_perfect_rings_at_the_ends_of_both_armies_are_no_punched_holes():
         sketch.tank(x, 115, ink=(190, 30, 30))
     sketch.read()
     assert len(sketch.match.record().photos[0].tanks) == 10
+
+
+def test_the_holes_of_a_spiral_do_not_make_rocks_of_the_tanks():
+    sketch = Sketch()
+    for y in np.arange(6, 135, 6):
+        sketch.tank(5, y, 1.3, solid=True)
+    for x in (28, 43, 58, 73, 88):
+        sketch.tank(x, 20, 4.2)
+        sketch.tank(x, 120, 4.2, solid=True)
+    marks = sketch.read()
+    assert (sum(circle.diameter_mm > 8 for circle in plain(marks.circles)), marks.rocks) == (10, ())

@@ -11,7 +11,7 @@ from referee.model.curves import Array, heading, normals, smoothed, unit
 from referee.model.shapes import UNVOUCHED, Circle, Outline, Rock
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, across, at_points, disc, patches
-from referee.vision.ink.segment import Layers
+from referee.vision.ink.segment import Layers, shots_in
 from referee.vision.marks.closed_figures import SMALLEST_ROCK_MM2
 from referee.vision.marks.colour import style_within
 from referee.vision.marks.detect import detect_tanks
@@ -21,6 +21,7 @@ from referee.vision.page.light import PX_PER_MM, ink_grey
 
 CLEARLY_LARGER = 1.8  # than this game's tanks: then a circle is a rock
 LARGEST_TANK_MM = 12.0
+FULL_ARMIES = 10
 FAR_LARGER, TWO_ARMIES = 2.5, 8  # than so many tiny tanks: then even a circle under that size is a rock
 STRAY_INK_ERROR_MM = 0.4
 RIVAL_RULING = 0.65  # of the pen's darkness
@@ -29,6 +30,7 @@ ROUGH_MM = 0.6  # how far the network's outline of a tank may stray
 PLAIN_TANK = 0.7  # a chance
 WORD_REACH, LEAST_LETTER_MM2 = 1.7, 3.0  # the first in diameters, from its middle
 MAYBE_A_LETTER = 0.85  # a chance: enough to end a trail, but not to accuse anyone
+NO_LETTER = 0.95  # likewise, on a map
 COLOURED_IN = 0.75  # of the level of the paper beside it
 BARE_RIM = 0.3  # of the darkness of the rest
 
@@ -77,7 +79,8 @@ def with_letters_doubted(circles: list[Circle], layers: Layers) -> list[Circle]:
     """On a first photo. A tank may have a name beside it, so this is only for doubtful ones beside two plain armies."""
     if sum(circle.confidence > MAYBE_A_LETTER for circle in circles) < TWO_ARMIES:
         return circles
-    doubtful = (one for one in circles if one.is_round and UNVOUCHED < one.confidence < MAYBE_A_LETTER)
+    most = MAYBE_A_LETTER if shots_in(layers[Layer.SHOT]) > 1 else NO_LETTER  # smoke passes for more letters
+    doubtful = (one for one in circles if one.is_round and UNVOUCHED < one.confidence < most)
     letters = [one for one in doubtful if _is_in_a_word(one, layers)]
     return [replace(one, confidence=UNVOUCHED) if one in letters else one for one in circles]
 
@@ -125,7 +128,8 @@ def bodies_in(layers: Layers, flat: Flat, old: Sequence[Circle]) -> tuple[list[C
     proposed = detect_tanks(layers)
     sure = [circle for circle in proposed if circle.confidence > PLAIN_TANK]
     sizes_mm = [c.diameter_mm for c in old if c.confidence > PLAIN_TANK] or [circle.diameter_mm for circle in sure]
-    usual_mm = float(np.median(sizes_mm or [np.nan]))
+    # Of the larger army, and by the likeliest alone: a spiral's holes may outnumber the tanks.
+    usual_mm = float(np.percentile(sizes_mm[:FULL_ARMIES] or [np.nan], 65))
     limit_mm = np.fmax(LARGEST_TANK_MM, CLEARLY_LARGER * usual_mm) if usual_mm > 0 else 2 * LARGEST_TANK_MM
     limit_mm = min(limit_mm, FAR_LARGER * usual_mm) if len(sizes_mm) >= TWO_ARMIES else limit_mm
     tank_like_mm = np.clip(1.15 * max(sizes_mm, default=0.0), 1.45 * usual_mm, CLEARLY_LARGER * usual_mm)

@@ -28,7 +28,7 @@ LONGEST_GUN = 0.8  # of its tank's diameter
 SAME_PEN = 0.5  # of a darkness
 CLEAR_MM = 1.25  # all round a spur. Ruling, a crease or a trail goes on
 PLAINLY_INK, GOES_ON = (0.7, 0.95), (0.7, 1.5)  # the surer the network, the darker the ink beyond that rules it out
-ERROR_PER_MM, MOST_ERROR_MM = 0.4, 0.8  # it may be some other mark after all
+ERROR_PER_MM, MOST_ERROR_MM = 0.45, 0.8  # it may be some other mark after all; on a round tank, all of it may
 MAY_BE_ANOTHER_MARK = 0.15  # a chance
 OTHER_MARKS = (Layer.SHOT, Layer.DASH, Layer.CROSS, Layer.SMOKE, Layer.SCRIBBLE)
 
@@ -60,7 +60,8 @@ def _joined(body: AnyOutline, spurs: Sequence[BaseGeometry]) -> AnyOutline:
     necks = shapely.buffer(shapely.shortest_line(body.area, shapely.get_parts(spurs)), FRINGE_MM)
     whole = max(shapely.get_parts(shapely.union_all([body.area, *spurs, *necks])), key=lambda part: part.area)
     edge = ring_resampled(shapely.get_coordinates(shapely.get_exterior_ring(whole)), ALONG_MM)
-    doubt_mm = np.minimum(ERROR_PER_MM * shapely.distance(body.area, shapely.points(edge)), MOST_ERROR_MM)
+    doubt_mm = ERROR_PER_MM * shapely.distance(body.area, shapely.points(edge))
+    doubt_mm = doubt_mm if isinstance(body, Circle) and body.is_round else np.minimum(doubt_mm, MOST_ERROR_MM)
     return replace(body, points_mm=edge, errors_mm=np.hypot(body.errors_mm[nearest_of(edge, body.points_mm)], doubt_mm))
 
 
