@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
+from referee.interpret.armies import USUAL_ARMY
 from referee.interpret.hues import DIFFERENT_HUE, alike, hue_distance
 from referee.interpret.ink import long_strokes
 from referee.interpret.places import PLAIN_CIRCLE
@@ -59,13 +60,26 @@ def _row_among(circles: Sequence[Circle]) -> set[Circle]:
     return row or _with_their_like(circles, circles, _are_twins)
 
 
-def _home_rows(marks: Marks, page: PageView) -> set[Circle]:
+def _home_rows(marks: Marks, page: PageView) -> list[set[Circle]]:
     """On a sheet with a set of like figures at each end, those figures."""
     size_mm = page.warp.size_mm
     shares = {circle: circle.centre_mm[np.argmax(size_mm)] / max(size_mm) for circle in marks.circles}
     ends = ([circle for circle in shares if abs(shares[circle] - end) < HOME] for end in (0, 1))
     rows = [_row_among(end) for end in ends]
-    return rows[0] | rows[1] if all(rows) else set()
+    return rows if all(rows) else []
+
+
+def _with_lumpy_tanks(marks: Marks, page: PageView) -> Marks:
+    """A large tank with a lumpy outline passes for a rock, until it is seen in the row of an army that is short."""
+    short, other = sorted(_home_rows(marks, page) or [set(), set()], key=len)
+    along = int(np.argmax(page.warp.size_mm))
+    for rock in marks.rocks:
+        figure = Circle(rock.id, rock.points_mm, rock.errors_mm, rock.style, rock.colour, IN_A_HOME_ROW)
+        abreast = (tank for tank in short if abs(tank.centre_mm - rock.centre_mm)[along] < rock.diameter_mm)
+        if len(short) < len(other) and sum(_are_twins(figure, tank) for tank in abreast) >= LEAST_ARMY - 1:
+            short, rocks = short | {figure}, tuple(one for one in marks.rocks if one is not rock)
+            marks = replace(marks, circles=(*marks.circles, figure), rocks=rocks)
+    return marks
 
 
 def _dots_judged(dashes: Sequence[Dash]) -> Iterator[Dash]:
@@ -95,8 +109,11 @@ def _not_too_faint(marks: Marks, vouched: set[Circle]) -> list[Circle]:
 @photo_by_photo
 def with_figures_judged(marks: Marks, earlier: Sequence[Marks], page: PageView) -> Marks:
     """The network sees each mark almost alone. Here its like vouch for it, and an odd figure awaits play to vouch."""
+    marks = marks if earlier or _has_a_shot(marks) else _with_lumpy_tanks(marks, page)
     rows = _home_rows((photos := [*earlier, marks])[0], page)
-    vouched = set() if _has_a_shot(photos[0]) else rows  # only a map has no other circles there
+    are_whole = all(sum(circle.confidence > IN_A_HOME_ROW for circle in row) >= USUAL_ARMY for row in rows)
+    is_a_map = not _has_a_shot(photos[0])  # only a map has no other circles there
+    vouched = rows[0] | rows[1] if is_a_map and not are_whole else set()
     so_far = [circle for photo in photos for circle in _not_too_faint(photo, vouched)]
     circles = (
         circle

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from itertools import combinations, product
 
 import numpy as np
 import shapely
 
+from referee.interpret.skips import skipping_shots
 from referee.model.curves import Array, resampled, sharpest_kink, unit
 from referee.model.house_rules import HouseRules
 from referee.model.memo import photo_by_photo
@@ -127,9 +128,21 @@ def as_stroke(dash: Dash, number: int) -> Stroke:
     return replace(stroke, confidence=dash.confidence) if dash.confidence else stroke  # none: it is more like a stroke
 
 
+def _with_skips_joined(marks: Marks, older: Sequence[Circle], rules: HouseRules) -> Marks:
+    """In a photo with no plain shot."""
+    has_a_shot = any(s.length_mm > LONGEST_DASH_MM and s.confidence > UNVOUCHED for s in marks.strokes)
+    if has_a_shot or not (row := next(skipping_shots(marks, older, rules.max_dash_mm), None)):
+        return marks
+    whole = reduce(joined, (as_stroke(Dash(path), len(marks.dashes) + 1) for path in row.values()))
+    others = tuple(stroke for stroke in marks.strokes if not whole.runs_over(Dash(stroke.path_mm)))
+    return replace(marks, strokes=(*others, whole), dashes=tuple(dash for dash in marks.dashes if dash not in row))
+
+
 @photo_by_photo
 def with_strokes_whole(marks: Marks, earlier: Sequence[Marks], rules: HouseRules) -> Marks:
     """Pieces that run on from each other, away from any circle, are one. A dash too long for one may be a shot."""
+    older = [circle for photo in earlier for circle in photo.circles]
+    marks = _with_skips_joined(marks, older, rules) if earlier else marks
     strokes = [s for s in marks.strokes if not (earlier and any(_is_part_of(s, other) for other in marks.strokes))]
     for number, dash in enumerate((dash for dash in marks.dashes if dash.length_mm > rules.max_dash_mm), 1):
         line = as_stroke(dash, number)
@@ -138,7 +151,7 @@ def with_strokes_whole(marks: Marks, earlier: Sequence[Marks], rules: HouseRules
             strokes.append(line)
     if not earlier:
         return replace(marks, strokes=tuple(strokes))
-    circles = [*(older := [circle for photo in earlier for circle in photo.circles]), *marks.circles]
+    circles = [*older, *marks.circles]
     strokes = _all_joined(strokes, partial(_over_a_break, circles))
     through = _all_joined(strokes, partial(_through_a_tank, older))
     tails = [stroke for stroke in strokes if stroke not in through]

@@ -66,6 +66,9 @@ def _doubts_of_origin(origin: Origin, photo: int, scene: Scene) -> Iterator[Doub
         yield Doubt(Why.DIRECTION)
     if origin.gap_mm > scene.rules.max_origin_mm + stroke.ends[0].error_mm or (origin.place and not shooter):
         yield Doubt(Why.NO_SHOOTER)
+    movers = {journey.army for journey in scene.tanks if any(way.photo == photo for way in journey.ways)}
+    if origin.needs_a_tank and shooter and movers - {shooter.army}:
+        yield Doubt(Why.HARD_TO_READ)  # in the other side's turn, it may be more of the old tail, in a better light
     if origin.place is None:
         return
     if not origin.place.drawn:  # a circle that is there to see may be its tank after all

@@ -22,6 +22,7 @@ from referee.model.shapes import LONGEST_DASH_MM, Circle, Dash, Marks, Stroke, b
 COST_OF_A_FAINT_DASH, COST_OF_A_PLAIN_DASH = -3.0, -5.5  # explaining ink is a gain
 COST_OF_A_DASH_TOO_MANY = 1.2
 COST_OF_A_PLAIN_END = -2.7  # with no circle: so one plain dash is a move, and a scrap or a feeble shot is not
+COST_OF_GOING_ON_UNDRAWN = 9.0  # from a circle just drawn: that is likelier the start of its shot
 COST_OF_A_LEAP = 2.5, 4.5  # in the first photo, and in a later one, where new dashes are plain to see
 COST_PER_LEAP_MM, MOST_FOR_BARE_LEAP = 0.2, 5.0
 FURTHEST_LEAP_MM = 70.0  # unless the tank has just been crossed out
@@ -128,6 +129,13 @@ def _followed(
         ]
 
 
+def _at_its_old_size(undrawn: Place, ways: Sequence[Way]) -> Place:
+    """With the outline of the tank that is likeliest to have come there."""
+    guess, old = undrawn.circle, min((way for way in ways if way.end is undrawn), key=lambda way: way.cost).start.circle
+    edge = old.points_mm - old.centre_mm + guess.centre_mm
+    return replace(undrawn, circle=replace(guess, points_mm=edge, errors_mm=np.resize(guess.errors_mm, len(edge))))
+
+
 def dashed_ways(
     photo: int, photos: Sequence[Marks], places: Sequence[Place], ink: Ink, tank_mm: float, rules: HouseRules
 ) -> tuple[list[Way], list[Place]]:
@@ -167,10 +175,13 @@ def dashed_ways(
                 cost += COST_OF_A_ROW * len(traced) + COST_OF_A_PLAIN_END * (
                     is_plain and needs_no_circle and not end.drawn
                 )
+                cost += COST_OF_GOING_ON_UNDRAWN * (0 < start.photo == photo and start.drawn and not end.drawn)
                 found[end].append(Way(start, end, photo, cost, used, (*same, *traced)))
         ways += [way for some in found.values() for way in some]
     ended = {place for way in ways for place in (way.start, way.end)}
-    return ways, [place for place in undrawn if place in ended]
+    undrawn = [place for place in undrawn if place in ended]
+    sized = {place: _at_its_old_size(place, ways) if photo else place for place in undrawn}
+    return [replace(way, end=sized[way.end]) if way.end in sized else way for way in ways], [*sized.values()]
 
 
 def leaps(photo: int, places: Sequence[Place], fates: Fates, ink: Ink, dashed: Sequence[Way]) -> Iterator[Way]:

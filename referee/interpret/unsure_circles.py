@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+import shapely
+
 from referee.interpret.ink import runs_through
 from referee.interpret.journeys import Journey
 from referee.interpret.links import WHOLE_DASH_MM
@@ -13,7 +16,7 @@ from referee.interpret.trails import Way
 from referee.model.curves import unit
 from referee.model.doubts import Doubt, Why
 from referee.model.play import UnsureCircle
-from referee.model.shapes import Circle, Stroke, beside
+from referee.model.shapes import Circle, Marks, Stroke, beside
 
 
 def _moves_in(photo: int, place: Place, tank: Journey) -> bool:
@@ -55,7 +58,8 @@ def _why_unsure(place: Place, stroke: Stroke, photo: int, scene: Scene, is_dated
         return (Why.WRECK_OR_NOT if story.may_differ_on_wreck(place) else None) if is_older else Why.SCRIBBLED_OVER
     if place.wreck_cost is not None and story.may_differ_on_wreck(place):
         return Why.WRECK_OR_NOT
-    left_undrawn = any(way.start is place and way.photo <= photo and not way.end.drawn for way in owner.ways)
+    departures = (way for way in owner.ways if way.start is place and way.photo <= photo)
+    left_undrawn = any(not way.end.drawn or (way.photo and not way.marks) for way in departures)
     is_undated = (not is_dated and owner.ways) or place.circle in scene.photos[photo].undated
     is_undated = is_undated or (_moves_in(photo, place, owner) and _has_two_shots_of_a_side(photo, scene))
     has_leapt = bool(photo) and any(way.end is place and way.photo == photo and not way.marks for way in owner.ways)
@@ -75,6 +79,14 @@ def _a_lost_dash_further(way: Way, scene: Scene) -> Circle | None:
     return None if is_bare else replace(way.end.circle, points_mm=way.end.circle.points_mm + ahead)
 
 
+def _guns(tank: Circle, drawn_in: Marks, scene: Scene) -> Iterator[Circle]:
+    """A dash that came with a little picture, touches it and is no part of any move may be its gun."""
+    for dash in () if tank.is_round else drawn_in.dashes:
+        if dash not in scene.traced and tank.area.dwithin(dash.chord, BESIDE_MM / 2):
+            edge = shapely.get_coordinates(dash.chord.buffer(BESIDE_MM / 4).segmentize(BESIDE_MM / 4))
+            yield Circle(-1, edge, np.full(len(edge), BESIDE_MM / 4))
+
+
 def unsure_circles(origin: Origin, photo: int, scene: Scene, is_dated: bool) -> Iterator[UnsureCircle]:
     stroke, shooter, onward = origin.stroke, scene.owner(origin.place), past_its_origin(origin.stroke)
     for place in scene.places_beside(onward):
@@ -91,6 +103,10 @@ def unsure_circles(origin: Origin, photo: int, scene: Scene, is_dated: bool) -> 
         further = _a_lost_dash_further(arrival, scene) if arrival and journey is not shooter else None
         if further and further.area.intersects(onward):
             yield UnsureCircle(further, Doubt(Why.NOT_REDRAWN, name))
+        place = journey.place_after(photo)
+        for gun in _guns(place.circle, scene.photos[place.photo], scene) if journey is not shooter else ():
+            if gun.area.dwithin(onward, BESIDE_MM):
+                yield UnsureCircle(gun, Doubt(Why.UNEXPLAINED_INK, name))
     for ring in stroke.unmapped * scene.may_lack_a_tank:
         if ring.area.dwithin(onward, BESIDE_MM):
             yield UnsureCircle(Circle(-1, ring.points_mm, ring.errors_mm + 0.3), Doubt(Why.UNCOUNTED_CIRCLE))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from referee.model.shapes import Dash
-from tests.shapes import THROUGH, circle, flags, game, open_fires, opposed, states, stroke
+from tests.shapes import THROUGH, circle, five_a_side, flags, game, open_fires, opposed, rock, states, stroke
 
 
 def square(x, y, style="open"):
@@ -112,3 +112,21 @@ def pictures(*styles):
 def test_little_pictures_are_two_armies_by_their_ends_though_some_pass_for_the_other_style(styles):
     tanks = game(pictures(*styles)).photos[0].tanks
     assert sorted((tank.side, round(tank.at_mm[1])) for tank in tanks) == [("filled", 260)] * 5 + [("open", 30)] * 5
+
+
+def test_two_whole_rows_do_not_vouch_for_a_blank_and_a_letter_beside_them():
+    blank, letter = replace(circle(15, 265, "filled"), confidence=0.0), replace(circle(190, 22), confidence=0.3)
+    assert sides(game([*five_a_side(), blank, letter])) == [5, 5]
+
+
+@pytest.mark.parametrize(("missing", "at", "rocks"), [(1, (30, 30), 0), (0, (15, 30), 1), (1, (30, 60), 1)])
+def test_a_tank_sized_rock_is_a_tank_only_in_the_row_of_a_short_army(missing, at, rocks):
+    record = game([*five_a_side()[missing:], rock(*at, radius=3.5)])
+    assert (len(record.rocks), len(states(record))) == (rocks, 11 - missing - rocks)
+
+
+@pytest.mark.parametrize(("aside", "is_sure"), [(6, False), (-6, True)])
+def test_a_shot_across_a_gun_that_was_read_as_a_dash_is_no_sure_miss(aside, is_sure):
+    tanks = [square(50 + 30 * i, y, style) for i in range(3) for y, style in ((30, "open"), (260, "filled"))]
+    (shot,) = game([*tanks, Dash(np.linspace((53, 260), (58, 260), 20))], [open_fires(aside)]).shots
+    assert (shot.verdict, shot.sure) == ("missed", is_sure)
