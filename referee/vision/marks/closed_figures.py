@@ -23,7 +23,7 @@ OBLONG = 0.82  # of the box round it, which a scribble, a word or a huddle of ta
 PRINTED = 0.25  # the network takes less of print for ink, and more of a neat wall
 RIM_MM, DEEPEST_CAPE = 3.0, 2.0  # the second, of its width at the sheet's edge: a river goes further
 SHORTEST_RIVER_MM = 80.0
-PLAIN_LINE = 0.2  # of darkness
+PLAIN_LINE, ABOVE_RULING = 0.2, 2.0  # of darkness. Where only some squares of the paper reach it, they close a figure
 
 
 def filled(mask: Array) -> Array:
@@ -74,7 +74,8 @@ def lone_figures(layers: Layers, dark: Array) -> Iterator[tuple[Patch, bool]]:
     is_new = layers[Layer.NEW_INK] > 0.3
     inks = patches(is_new, LEAST_LONE_INK_MM2)
     if not layers.has_history:  # a neat box passes for print, and may be drawn a side at a time
-        inks += patches(is_new | (dark > PLAIN_LINE), LEAST_LONE_INK_MM2) + clusters(is_new, PEN_LIFT_MM)
+        plain = max(PLAIN_LINE, ABOVE_RULING * float(np.percentile(dark[::3, ::3], 95)))
+        inks += patches(is_new | (dark > plain), LEAST_LONE_INK_MM2) + clusters(is_new, PEN_LIFT_MM)
     for ink in inks:
         is_print = bool(ink.values(is_new).mean() < PRINTED)
         outline = ink.mask if layers.has_history or is_print else _closed_by_the_edge(ink, dark.shape)
