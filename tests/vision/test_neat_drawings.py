@@ -6,6 +6,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 import pytest
+import shapely
 from PIL import ImageDraw, ImageFilter
 
 from referee.model.curves import unit
@@ -345,3 +346,33 @@ def test_the_holes_of_a_spiral_do_not_make_rocks_of_the_tanks():
         sketch.tank(x, 120, 4.2, solid=True)
     marks = sketch.read()
     assert (sum(circle.diameter_mm > 8 for circle in plain(marks.circles)), marks.rocks) == (10, ())
+
+
+def test_squares_of_the_paper_that_show_darker_in_one_place_close_no_figure():
+    sketch = Sketch()
+    for at in np.arange(2, 140, 5):
+        for ends in (((0, at), (100, at)), ((at, 0), (at, 140))):
+            sketch.line(*ends, ink=(192,) * 3, width_mm=0.33)
+    for at in np.arange(52, 78, 5):
+        for ends in (((32, at), (57, at)), ((at - 20, 52), (at - 20, 77))):
+            sketch.line(*ends, ink=(172,) * 3, width_mm=0.33)
+    for x in (20, 45, 70):
+        sketch.tank(x, 20)
+        sketch.tank(x, 120, solid=True)
+    marks = sketch.read()
+    assert (marks.rocks, marks.unexplained) == ((), ())
+
+
+@pytest.mark.parametrize(("thickest_mm", "ink"), [(8, BLUE), (10, PENCIL)])
+def test_a_hatched_crescent_is_rock_to_the_ends_of_its_arms_and_not_in_its_bay(thickest_mm, ink):
+    sketch, along = with_armies(), np.linspace(-1, 1, 60)
+    outer, inner = (np.column_stack([50 + 22 * along, top + (97 - top) * along**2]) for top in (55, 55 + thickest_mm))
+    sketch.line(*outer, *inner[::-1], ink=ink)
+    crescent = shapely.Polygon([*outer, *inner[::-1]]).buffer(0)
+    for x in np.arange(-60, 120, 1.8):
+        for part in shapely.get_parts(crescent.intersection(shapely.LineString([(x, 50), (x + 50, 100)]))):
+            if part.length:
+                sketch.line(*part.coords, ink=ink, width_mm=0.35)
+    (rock,) = sketch.read().rocks
+    assert rock.area.intersection(crescent).area > 0.97 * crescent.area
+    assert rock.area.within(crescent.buffer(1.5))

@@ -15,6 +15,7 @@ from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
 FLOOR, PLAIN_BODY = 0.3, 0.8  # chances: the mean over a cell, and that of a pixel in any cell
 FAINTEST_LINE = 0.08  # of darkness
 CAST_SHADOW = 0.05 * PAPER_LEVEL  # how far the level may vary round a shape that casts none
+A_PART, ALL_BUT_TIPS = 0.3, 0.9  # of a closed figure
 OUTLINED = 0.55  # of a rock's rim is ink
 NARROWEST_RIVER_POINTS = 10  # of an edge, besides those next to its banks: about 5 mm in all
 
@@ -69,6 +70,9 @@ def enclosed(layers: Layers, flat: Flat) -> list[Patch]:
     floor = dilated(mask_of((cell for cell in cells if cell.values(body).mean() > FLOOR), rock.shape), GAP_MM)
     inside = floor | (body > PLAIN_BODY) | (walls & (dilated(floor, GAP_MM) | (body > FLOOR)))
     shapes = [shape for shape in patches(filled(inside), SMALLEST_ROCK_MM2) if _is_drawn(shape, layers, flat)]
-    shapes += (one for one, is_plain in lone_figures(layers, flat.dark) if is_plain and one.values(rock).mean() < 0.5)
+    found = mask_of(shapes, rock.shape)
+    for figure, is_plain in lone_figures(layers, flat.dark):
+        has_more = A_PART < figure.values(found).mean() < ALL_BUT_TIPS  # such as the thin arms of a crescent
+        shapes += [figure] * bool(has_more or (is_plain and figure.values(rock).mean() < 0.5))
     kept = mask_of((shape for shape in shapes if not is_part_of_a_river(shape, layers)), rock.shape)
     return patches(kept, SMALLEST_ROCK_MM2)
