@@ -7,7 +7,7 @@ import shapely
 
 from calibration.simulator import doodles, handwriting, symbols
 from calibration.simulator.chance import Rng, any_angle, log_uniform, pick
-from calibration.simulator.ink import Mark, Pen, drawn
+from calibration.simulator.ink import Mark, Pen, any_pen, drawn
 from calibration.simulator.manner import Manner, pens_for
 from calibration.simulator.skirmish import skirmish
 from calibration.training.buildings import building, ornament
@@ -46,6 +46,17 @@ def overdrawn(rng: Rng, manner: Manner) -> Drawing:
         new += [word] * all(np.hypot(*(word.points_mm - tank.centre_mm).T).min() > size_mm for tank in tanks)
     new += [_passing(rng, manner, tank.pen, tank.centre_mm + rng.normal(0, 8, 2)) for tank in tanks[: rng.integers(2)]]
     return old, tanks + new
+
+
+def volley(rng: Rng, manner: Manner) -> Drawing:
+    """Many tries at one target with a broad marker. Together they are as solid as a pen that lies on the page."""
+    pen, angle = replace(any_pen(rng), width_mm=rng.uniform(1.2, 2.5)), any_angle(rng)
+    start, shots = -rng.uniform(10, 70) * heading(angle), list[Mark]()
+    for _ in range(rng.integers(3, 10)):
+        shots.append(shot := manner.flick(rng, pen, rng.uniform(130, 240)))
+        shot.lines[0].path_mm = start + rng.normal(0, 1.5, 2) + rotated(shot.lines[0].path_mm, rng.normal(angle, 0.08))
+    tank = manner.tank(rng, pen, start - 6 * heading(angle), 12, pick(rng, [None, *handwriting.FILLS]), 0.8)
+    return ([], [tank, *shots]) if rng.random() < 0.7 else ([tank, *shots[1:]], shots[:1])
 
 
 def _badge(rng: Rng, kind: int) -> list[Array]:

@@ -19,7 +19,7 @@ from calibration.simulator.play import Game
 from calibration.simulator.real_ink import real_ink
 from calibration.simulator.scenery import photos_in
 from calibration.simulator.skirmish import EXTENT_MM, skirmish
-from calibration.training.busy_ground import overdrawn, village
+from calibration.training.busy_ground import overdrawn, village, volley
 from calibration.training.dash_examples import dash_examples, unevenly_pressed
 from calibration.training.gauge_examples import gauge_examples
 from calibration.training.mark_examples import mark_example
@@ -169,7 +169,8 @@ WINDOWS: dict[Callable[[Rng, Extras], Window], int] = {  # in a round, besides t
     partial(_open_window, rocky_ground): 2,
     partial(_open_window, village): 3,
     partial(_open_window, overdrawn): 3,
-    partial(_open_window, crossing): 4,
+    partial(_open_window, crossing): 3,
+    partial(_open_window, volley): 1,
     partial(_open_window, trails): 3,
     partial(_open_window, slow_lines): 2,
     _bare_window: 1,
