@@ -20,6 +20,7 @@ from referee.vision.registration.align import Anchor
 FAINTEST_INK, PALE_INK, DARKEST_RULING = 0.05, 0.1, 0.2  # of darkness
 BAND_MM = 3.0
 LEAST_BOLD_MM2 = 20.0
+TAKEN_FOR_INK = 0.2  # of a shadow. Under any other, new marks are still worth aligning to
 BROADER_THAN_A_PEN, LONGEST_BLOT_MM = np.ones((13, 13), np.uint8), 45.0
 DIMMEST_PAPER = 0.8 * PAPER_LEVEL
 WIDEST_RULING = np.ones((7, 7), np.uint8)
@@ -126,11 +127,13 @@ def _from_edge_to_edge(ink: Array) -> Array:
     return mask_of((line for line in lines if spans(line.mask & on_the_rim[line.window])), ink.shape)
 
 
-def _bars(darkened: Array) -> Array:
-    """No mark is both broad and long, but a pen's shadow is."""
+def _bars(darkened: Array, ink: Array) -> Array:
+    """No mark is both broad and long, but a pen's shadow is. These are the ones that were taken for ink."""
     middles = clusters(cv2.erode(darkened.view(np.uint8), BROADER_THAN_A_PEN).view(bool), 2 * BAND_MM)
     long = (middle for middle in middles if np.hypot(*middle.mask.shape) > LONGEST_BLOT_MM * PX_PER_MM)
-    return dilated(mask_of(long, darkened.shape), 2 * BAND_MM)
+    return dilated(
+        mask_of((one for one in long if one.values(ink).mean() > TAKEN_FOR_INK), darkened.shape), 2 * BAND_MM
+    )
 
 
 def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
@@ -146,7 +149,7 @@ def with_photo(sheet: Sheet, flat: Flat, layers: Layers, clear: Array) -> Sheet:
     look_dark = cv2.copyTo(sheet.look_dark, (weight < 128).view(np.uint8), flat.dark.copy())
     # The network may take one stretch of a shadow for ink, and the next for a thing.
     darkened = (layers[Layer.INK] + layers[Layer.HIDDEN] > 0.3) & (flat.dark > sheet.look_dark + PALE_INK)
-    passing = _from_edge_to_edge(new_ink | darkened) | _bars(flat.dark > sheet.anchor.dark + PALE_INK)
+    passing = _from_edge_to_edge(new_ink | darkened) | _bars(flat.dark > sheet.anchor.dark + PALE_INK, ink & ~known)
     settled = (dilated(known, 1.0) & ~beside_new) | ~clear | dilated(passing, 2.0)
     anchor = cv2.copyTo(sheet.anchor.dark, settled.view(np.uint8), anchor_of(flat, ink, clear, sheet.look_dark))
     return replace(

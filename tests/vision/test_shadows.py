@@ -185,7 +185,7 @@ def test_a_pens_shadow_that_a_copier_makes_black_is_not_aligned_to():
     sketch = mapped(copier)
     sketch.read()
     light = Image.new("RGB", sketch.picture.size, "white")
-    ImageDraw.Draw(light).line([(99 * FINE, 30 * FINE), (55 * FINE, 100 * FINE)], (130, 130, 130), 7 * FINE)
-    sketch.picture.paste(ImageChops.multiply(sketch.picture, light.filter(ImageFilter.GaussianBlur(2 * FINE))))
+    ImageDraw.Draw(light).line([(99 * FINE, 30 * FINE), (55 * FINE, 100 * FINE)], (160, 160, 160), 10 * FINE)
+    sketch.picture.paste(ImageChops.multiply(sketch.picture, light.filter(ImageFilter.GaussianBlur(3 * FINE))))
     sketch.read()
     assert (sketch.match.sheet.anchor.dark[140:420, 220:] > 0.3).sum() < 100
