@@ -9,6 +9,8 @@ import pytest
 import shapely
 from PIL import ImageDraw, ImageFilter
 
+from calibration.simulator import doodles
+from calibration.simulator.ink import Pen
 from referee.model.curves import unit
 from referee.model.shapes import Rock
 from referee.vision.compare import SOLID_ROCK
@@ -376,3 +378,9 @@ def test_a_hatched_crescent_is_rock_to_the_ends_of_its_arms_and_not_in_its_bay(t
     (rock,) = sketch.read().rocks
     assert rock.area.intersection(crescent).area > 0.97 * crescent.area
     assert rock.area.within(crescent.buffer(1.5))
+
+
+def test_a_joined_up_name_that_touches_the_sheets_edge_is_no_rock():
+    sketch, word = with_armies(), doodles.word(np.random.default_rng(76), Pen(0.5, BLACK), np.zeros(2), 0).points_mm
+    sketch.line(*(word - word.min(axis=0)) * 13 / np.ptp(word[:, 1]) + (25, 1.5), ink=BLUE, width_mm=0.35)
+    assert sketch.read().rocks == ()

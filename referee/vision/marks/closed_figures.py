@@ -64,7 +64,7 @@ def _is_plainly_a_rock(figure: Patch, ink: Patch, layers: Layers, is_print: bool
     is_hollow = figure.area_mm2 > HOLLOW * ink.area_mm2
     has_cells = len(patches(figure.mask & ~ink.mask, LEAST_CELL_MM2)) > MOST_CELLS
     is_a_wall = has_cells and _is_oblong(figure) and figure.values(layers[Layer.SCRIBBLE]).max() < 0.5
-    if ink.values(layers[Layer.WRITING]).mean() > 0.5 and filled(ink.mask)[figure.mask].mean() < CLOSED_UNAIDED:
+    if ink.values(layers[Layer.WRITING]).mean() > 0.3 and filled(ink.mask)[figure.mask].mean() < CLOSED_UNAIDED:
         return False  # a word, which only its gaps or the sheet's edge would close
     return figure.area_mm2 > LEAST_LONE_MM2 and (is_hollow or is_a_wall) and not (has_cells and is_print)
 
