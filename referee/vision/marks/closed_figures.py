@@ -19,7 +19,7 @@ HOLLOW = 2.0  # a figure has this many times the area of its outline; a word or 
 LEAST_PAPER, SOME_PLAY = 0.2, 0.05  # of a heap of small stones; and a mean chance over a figure's ink
 OVERSHOOT_MM, PEN_LIFT_MM = 4.0, 3.5  # how far the sides of a box cross at its corners, or fall short
 MOST_CELLS, LEAST_CELL_MM2 = 5, 2.0  # a figure with more is a brick wall, or a printed table
-CLOSED_UNAIDED = 0.8  # of a figure
+AIRIEST_WORD, CLOSED_UNAIDED = 3.5, 0.8  # times the area of its ink; and a share of a figure
 OBLONG = 0.82  # of the box round it, which a scribble, a word or a huddle of tanks does not fill
 PRINTED = 0.25  # the network takes less of print for ink, and more of a neat wall
 RIM_MM, DEEPEST_CAPE = 3.0, 2.0  # the second, of its width at the sheet's edge: a river goes further
@@ -64,8 +64,9 @@ def _is_plainly_a_rock(figure: Patch, ink: Patch, layers: Layers, is_print: bool
     is_hollow = figure.area_mm2 > HOLLOW * ink.area_mm2
     has_cells = len(patches(figure.mask & ~ink.mask, LEAST_CELL_MM2)) > MOST_CELLS
     is_a_wall = has_cells and _is_oblong(figure) and figure.values(layers[Layer.SCRIBBLE]).max() < 0.5
-    if ink.values(layers[Layer.WRITING]).mean() > 0.3 and filled(ink.mask)[figure.mask].mean() < CLOSED_UNAIDED:
-        return False  # a word, which only its gaps or the sheet's edge would close
+    may_be_a_word = ink.values(layers[Layer.WRITING]).mean() > 0.3 and figure.area_mm2 < AIRIEST_WORD * ink.area_mm2
+    if may_be_a_word and filled(ink.mask)[figure.mask].mean() < CLOSED_UNAIDED:
+        return False  # only its gaps or the sheet's edge would close it
     return figure.area_mm2 > LEAST_LONE_MM2 and (is_hollow or is_a_wall) and not (has_cells and is_print)
 
 
