@@ -119,7 +119,7 @@ def rule_on(
         m.contact.along_mm for m, result in zip(ordered, shaky, strict=True) if result == m.contact.result == "blocked"
     )
     stop_mm = next(stops, stroke.length_mm + 1)
-    doubts = [doubt for doubt in doubts if doubt.along_mm < stop_mm]
+    doubts = [doubt for doubt in doubts if doubt.along_mm <= max(stop_mm, 0)]  # it may seem to start within a rock
     # Two doubtful rocks hide each other from the one-at-a-time search above.
     if not any(rival.alternative.plausible for rival in rivals) and _effect(ordered, shaky, rules) != effect:
         doubts.append(Doubt(Why.SEVERAL_EDGES))

@@ -232,6 +232,11 @@ def test_a_doubt_about_who_fired_leaves_the_tank_behind_the_rock_in_none():
     assert all(tank.sure for tank in record.photos[-1].tanks if tank.style == "filled")
 
 
+def test_a_stroke_that_seems_to_start_inside_a_rock_keeps_its_doubts():
+    (called,) = game(opposed(rock(120, 150)), [stroke((120, 150), (60, 250))]).shots
+    assert (called.verdict, called.sure, whys(called)) == ("blocked", False, [Why.NO_SHOOTER])
+
+
 @pytest.mark.parametrize("is_hidden", [False, True])
 def test_a_stroke_from_a_rim_may_have_come_a_long_way_under_older_ink(is_hidden):
     smoking = [smoke(45, y) for y in range(40, 55, 3)] * is_hidden
