@@ -66,6 +66,7 @@ def _scaled(marks: Marks, share: float) -> Marks:
         tuple(Unseen(part.why, area(part.area)) for part in marks.unseen),
         vanished=tuple(map(area, marks.vanished)),
         rocks_gone=marks.rocks_gone,
+        rocks_left=tuple(map(outline, marks.rocks_left)),
         ghosts=tuple(map(outline, marks.ghosts)),
     )
 

@@ -14,7 +14,7 @@ from referee.interpret.origins import way_at_start
 from referee.interpret.pieces import STRAIGHT_ON, WIDEST_BREAK_MM, as_stroke, joined
 from referee.model.curves import Array, runs
 from referee.model.record import Missing
-from referee.model.shapes import LONGEST_DASH_MM, Dash, Marks, Stroke, StrokeEnd, Unseen
+from referee.model.shapes import LONGEST_DASH_MM, Dash, Marks, Stroke, StrokeEnd, Unseen, beside
 
 EDGE_MM = 4.0  # the edge of what is unseen is only roughly known
 IN_LINE_MM = 1.5  # two photos put one line no further apart
@@ -118,13 +118,17 @@ def _with_map_filled_in(photos: list[Marks], photo: int) -> None:
 
 
 def without_gone_rocks(photos: Sequence[Marks]) -> list[Marks]:
-    """What a later photo shows to be bare paper was never a rock."""
-    kept, gone = list[Marks](), set[int]()
-    for marks in reversed(photos):
-        rocks = tuple(rock for rock in marks.rocks if rock.id not in gone)
-        kept.append(marks if rocks == marks.rocks else replace(marks, rocks=rocks))
-        gone.update(marks.rocks_gone)
-    return kept[::-1]
+    """What a later photo shows to be bare paper was never a rock. What is left of one is as old as that was."""
+    kept = list[Marks]()
+    for later in photos:
+        left = later.rocks_left
+        for number, marks in enumerate(kept) if later.rocks_gone else ():
+            if gone := [rock for rock in marks.rocks if rock.id in later.rocks_gone]:
+                own = [rock for rock in left if beside(gone, rock.area)]
+                kept[number] = replace(marks, rocks=(*(rock for rock in marks.rocks if rock not in gone), *own))
+                left = tuple(rock for rock in left if rock not in own)
+        kept.append(later)
+    return kept
 
 
 def with_hidden_ink_joined(photos: Sequence[Marks]) -> list[Marks]:

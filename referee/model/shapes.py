@@ -73,6 +73,7 @@ def share_along(points_mm: Array, line: BaseGeometry, within_mm: float) -> float
 class Rock(Outline):
     style: Style = "open"  # as a tank, should a house rule make it one
     colour: Colour = BLACK
+    is_dark: bool = False  # in part, when it was outlined: that may have been a shadow
 
 
 @dataclass(frozen=True, eq=False)
@@ -248,11 +249,21 @@ class Marks:
     undated: tuple[Circle, ...] = ()  # a tank went from or to each, unseen, either before this photo or after it
     vanished: tuple[BaseGeometry, ...] = ()  # unexplained ink, or a tank beside a stroke, that has gone from this photo
     rocks_gone: tuple[int, ...] = ()  # likewise, the ids of what were taken for rocks
+    rocks_left: tuple[Rock, ...] = ()  # the true ones that those had taken in
     ghosts: tuple[Circle, ...] = ()  # on a first photo: like tanks, but taken for holes or for rubbings out
 
     @property
     def has_ink(self) -> bool:
         return any((self.circles, self.rocks, self.strokes, self.dashes, self.blots, self.unexplained))
+
+    def outlines_after(self, earlier: Sequence[Outline]) -> tuple[Outline, ...]:
+        """All that are on the sheet after this photo."""
+        return (
+            *(one for one in earlier if one.id not in self.rocks_gone),
+            *self.rocks_left,
+            *self.circles,
+            *self.rocks,
+        )
 
 
 @dataclass(frozen=True, eq=False)

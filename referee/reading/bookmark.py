@@ -40,8 +40,7 @@ def go_to_mark(folder: Path, match: Match, photos: Sequence[Source]) -> None:
     readings, sheet = kept
     present = [(photo.name, photo.id()) for photo in photos[: len(readings)]]
     if present == [(reading.file, reading.photo_id) for reading in readings]:
-        outlines = (outline for seen in readings for outline in (*seen.marks.circles, *seen.marks.rocks))
-        gone = {number for seen in readings for number in seen.marks.rocks_gone}
-        sheet = replace(sheet, outlines=tuple(outline for outline in outlines if outline.id not in gone))
+        for reading in readings:
+            sheet = replace(sheet, outlines=reading.marks.outlines_after(sheet.outlines))
         for photo, reading in zip(photos, readings, strict=False):
             match.keep(Sight(photo, reading, sheet))

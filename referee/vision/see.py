@@ -101,7 +101,7 @@ def sight_of(
     old = before or seen.sheet
     after = replace(
         seen.sheet,
-        outlines=tuple(one for one in old.outlines if one.id not in marks.rocks_gone) + marks.circles + marks.rocks,
+        outlines=marks.outlines_after(old.outlines),
         strokes=old.strokes + marks.strokes,
         unexplained=tuple(patch for patch in old.unexplained if patch not in marks.vanished) + marks.unexplained,
     )

@@ -177,6 +177,60 @@ def test_a_deep_hard_shadow_on_the_map_is_no_hand_where_a_rock_shows_in_it(tint)
     assert len(plain(sketch.read().circles)) == 6
 
 
+def shaded(sketch, *points, width_mm):
+    """Reads it with a hard, deep shadow along these points, and then takes that away."""
+    clean, light = sketch.picture.copy(), Sketch(paper=(255, 255, 255))
+    light.line(*points, ink=(95, 95, 100), width_mm=width_mm)
+    sketch.picture.paste(ImageChops.multiply(clean, light.picture))
+    marks = sketch.read()
+    sketch.picture.paste(clean)
+    return marks
+
+
+@pytest.mark.parametrize(
+    ("radius", "points", "width_mm"),
+    [(10, [(42, 40), (42, 100)], 7), (22, [(42, 47), (42, 40), (0, 32)], 10), (22, [(15, 76), (0, 80)], 12)],
+    ids=["across a small one", "on a large one", "from there to the edge"],
+)
+def test_a_rock_that_a_shadow_joined_on_the_map_has_its_own_outline_once_that_has_gone(radius, points, width_mm):
+    sketch = Sketch()
+    for x in (20, 45, 70):
+        sketch.tank(x, 20)
+        sketch.tank(x, 120, solid=True)
+    sketch.line(*ring(42, 72, radius, 9), width_mm=0.8)
+    true = shapely.Polygon(ring(42, 72, radius, 9)).buffer(0.4)
+    (joined,) = shaded(sketch, *points, width_mm=width_mm).rocks
+    assert joined.area.area > 1.1 * true.area
+    sketch.line((70, 23.5), (80, 112))
+    sketch.read()
+    (rock,) = sketch.match.record().rocks
+    assert shapely.hausdorff_distance(shapely.Polygon(rock.outline_mm), true) < 0.7
+    assert rock.drawn_in is None
+
+
+@pytest.mark.parametrize(("points", "width_mm"), [([(100, 72), (60, 72)], 44), ([(72, 40), (72, 104)], 7)])
+def test_a_solid_rock_with_no_outline_stays_when_a_shadow_leaves_it(points, width_mm):
+    sketch = mapped()
+    sketch.line(*ring(72, 72, 12, 9), ink=(60, 130, 90), solid=True)
+    sketch.read()
+    shaded(sketch, *points, width_mm=width_mm)
+    sketch.line((45, 23.5), (46, 112))
+    sketch.read()
+    areas = sorted(shapely.Polygon(rock.outline_mm).area for rock in sketch.match.record().rocks)
+    assert areas == pytest.approx([290, 436], rel=0.05)
+
+
+def test_a_pencilled_rock_that_catches_the_light_keeps_its_outline():
+    sketch = mapped()
+    sketch.line(*ring(72, 72, 14, 9), ink=(90, 90, 95), solid=True)
+    assert len(sketch.read().rocks) == 2
+    sheen = Image.new("L", sketch.picture.size)
+    ImageDraw.Draw(sheen).circle((84 * FINE, 72 * FINE), 11 * FINE, 255)
+    sketch.picture.paste((250, 250, 250), mask=sheen.filter(ImageFilter.GaussianBlur(3 * FINE)))
+    sketch.line((45, 23.5), (46, 112))
+    assert sketch.read().rocks_gone == ()
+
+
 def copier(picture):
     return Image.fromarray(filters.photocopied(np.random.default_rng(0), np.asarray(webcam(picture)), 5))
 

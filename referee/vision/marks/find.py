@@ -14,7 +14,7 @@ from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.blots import WRECK_SIZE, blots_in, wrecks_under
-from referee.vision.marks.bodies import bodies_in, with_edge_doubted, with_gaps_doubted, with_letters_doubted
+from referee.vision.marks.bodies import bodies_in, with_edge_doubted, with_letters_doubted
 from referee.vision.marks.colour import outline_colour, style_within
 from referee.vision.marks.dashes import detect_dashes, is_scrap
 from referee.vision.marks.detect import LEAST_CHANCE
@@ -23,6 +23,7 @@ from referee.vision.marks.merging import SHARED, SHARED_IN_A_TURN, distinct
 from referee.vision.marks.nearby import with_own_outlines
 from referee.vision.marks.observation import Observation
 from referee.vision.marks.portraits import looked_at
+from referee.vision.marks.shaded_rocks import finished_rock
 from referee.vision.marks.shot_lines import shot_lines
 from referee.vision.marks.stationery import holes_apart, with_dents_doubted, without_faint_outlines
 from referee.vision.marks.strokes import measured_stroke
@@ -86,7 +87,7 @@ def find_marks(seen: Observation) -> Marks:
         if _is_drawn_over(body, old) and not _lies_on(body, (blot.area for blot in blots if blot.kind == "scribble")):
             blots.append(Blot("scribble", body.area, body.confidence if isinstance(body, Circle) else 1.0))
     rocks = tuple(
-        replace(with_gaps_doubted(rock, flat), id=next(ids), colour=outline_colour(flat, rock))
+        finished_rock(rock, next(ids), flat)
         for rock in side_by_side(gauge.measured, rough_rocks)
         if not _lies_on(rock, (blot.area for blot in blots if blot.kind == "scribble"))
     )
