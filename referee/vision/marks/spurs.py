@@ -4,7 +4,7 @@ The network and the gauge both round it off, yet a shot that touches it has touc
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import cv2
@@ -13,7 +13,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from referee.model.curves import Array, nearest_of, ring_resampled
-from referee.model.shapes import AnyOutline, Circle, Marks, Outline, beside
+from referee.model.shapes import UNVOUCHED, AnyOutline, Circle, Dash, Marks, Outline, beside
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, as_polyline, at_points, patches
 from referee.vision.ink.segment import Layers
@@ -30,6 +30,7 @@ CLEAR_MM = 1.25  # all round a spur. Ruling, a crease or a trail goes on
 PLAINLY_INK, GOES_ON = (0.7, 0.95), (0.7, 1.5)  # the surer the network, the darker the ink beyond that rules it out
 ERROR_PER_MM, MOST_ERROR_MM = 0.45, 0.8  # it may be some other mark after all; on a round tank, all of it may
 MAY_BE_ANOTHER_MARK = 0.15  # a chance
+PLAIN_DASH, NEXT_DASH_MM = 0.8, 6.0  # the first is a confidence
 OTHER_MARKS = (Layer.SHOT, Layer.DASH, Layer.CROSS, Layer.SMOKE, Layer.SCRIBBLE)
 
 
@@ -65,12 +66,20 @@ def _joined(body: AnyOutline, spurs: Sequence[BaseGeometry]) -> AnyOutline:
     return replace(body, points_mm=edge, errors_mm=np.hypot(body.errors_mm[nearest_of(edge, body.points_mm)], doubt_mm))
 
 
+def _in_trails(dashes: Sequence[Dash]) -> Iterator[Array]:
+    """A trail's last dash may touch its tank just as a gun does."""
+    chords = [dash.chord for dash in dashes if dash.confidence > UNVOUCHED]
+    plain = (dash for dash in dashes if dash.confidence > PLAIN_DASH)
+    return (dash.path_mm for dash in plain if np.count_nonzero(shapely.dwithin(chords, dash.chord, NEXT_DASH_MM)) > 1)
+
+
 def with_spurs(marks: Marks, layers: Layers, flat: Flat) -> Marks:
     if not (bodies := [*marks.circles, *marks.rocks]):
         return marks
     loose, spurs = (layers[Layer.NEW_INK] > 0.4).view(np.uint8), defaultdict(list)
     for body in bodies:
         cv2.fillPoly(loose, as_polyline(body.area.buffer(FRINGE_MM, quad_segs=2).exterior), 0)
+    cv2.polylines(loose, as_polyline(*_in_trails(marks.dashes)), False, 0, round(CLEAR_MM * PX_PER_MM))
     for ink in patches(loose.view(bool), 0.1):
         if (other_chance := max(ink.values(layers[layer]).mean() for layer in OTHER_MARKS)) < 0.5:
             near = beside(bodies, shapely.MultiPoint(ink.contour_mm()), JOINED_MM)

@@ -48,3 +48,18 @@ def test_neither_ruling_nor_a_dash_that_touches_a_tank_is_a_part_of_it():
     sketch.tank(45, 47)
     tanks += sketch.read().circles
     assert [np.ptp(tank.points_mm, axis=0).max() for tank in tanks] == pytest.approx([6.3] * 7, abs=0.6)
+
+
+@pytest.mark.parametrize(("sides", "solid", "radius"), [(4, True, 3), (3, False, 4)], ids=["square", "triangle"])
+def test_the_last_dash_of_a_trail_is_no_gun_though_it_touches_a_tank_that_is_not_round(sides, solid, radius):
+    sketch = Sketch()
+    for x in (20, 45, 70):
+        sketch.tank(x, 15, radius, sides, solid=solid)
+        sketch.tank(x, 125, radius, sides, solid=not solid)
+    sketch.read()
+    sketch.line(*(corners := ring(45, 48, radius, sides)), solid=solid)
+    x, top = corners[corners[:, 1].argmin()] if sides == 3 else (45, corners[:, 1].min())
+    for start, end in (((0, 0), (0.6, 3.5)), ((2, 7.5), (2, 11.5)), ((1.5, 14.5), (1, 19.5))):
+        sketch.line(*((x + aside, top - up) for aside, up in (start, end)))
+    (tank,) = sketch.read().circles
+    assert tank.area.bounds[1] == pytest.approx(top, abs=0.6)
