@@ -9,7 +9,7 @@ import shapely
 from referee.interpret.hues import alike
 from referee.interpret.ink import long_strokes
 from referee.interpret.newcomers import is_a_fresh_tank, is_led_to
-from referee.interpret.origins import CLEAR_FADE, cost_of_direction, cost_of_no_shot
+from referee.interpret.origins import CENTRAL, CLEAR_FADE, cost_of_direction, cost_of_no_shot
 from referee.interpret.places import Place
 from referee.interpret.trails import LONGEST_EVEN_MM, USUAL_MOVE_MM, Way
 from referee.model.house_rules import HouseRules
@@ -95,9 +95,10 @@ def with_flicks_parted(marks: Marks, earlier: Sequence[Marks], rules: HouseRules
     apart = ends[~np.all(shapely.dwithin(lines, shapely.points(ends), WAVERING_MM), axis=1)]
     tips = shapely.multipoints(np.reshape([*tails, *apart.reshape(-1, 2)], (-1, 2)))
     for circle in (circle for circle in marks.circles if not circle.area.dwithin(tips, LANDING_MM)):
+        is_central = lines.dwithin(circle.area.centroid, CENTRAL * circle.diameter_mm)
         if rules.move_by_flick:
             marks = _cut_at(marks, circle, old, 0, np.inf)
-        elif not is_led_to(circle, marks) and any(is_a_fresh_tank(circle, like, old) for like in old):
+        elif is_central and not is_led_to(circle, marks) and any(is_a_fresh_tank(circle, like, old) for like in old):
             # Nearer, it is a comrade whose dashes were lost; further, a target that was seen late.
             marks = _cut_at(marks, circle, old, USUAL_MOVE_MM, LONGEST_EVEN_MM)
     return marks

@@ -31,14 +31,18 @@ LIKELY_LINE = 0.5  # of confidence: a weaker one that is left over may be ruling
 MERGED_MM = 15.0  # lines that cross at under 3 degrees are one for so long
 
 
+def lies_ahead(stroke: Stroke, shape: BaseGeometry) -> bool:
+    way = unit(shapely.get_coordinates(shape.centroid)[0] - stroke.path_mm[-1])
+    return bool(way @ stroke.tangents[-1] > STRAIGHT_ON)
+
+
 def goes_on_unclaimed(stroke: Stroke, photo: int, scene: Scene) -> bool:
     """Whether a new line that the story makes nothing of lies ahead, as the rest of a shot does after older ink."""
     lines = (
         [*(line.rough_line for line in spare_lines(photo, scene)), *scene.photos[photo].unexplained] if photo else []
     )
     long = (line for line in lines if 2 * shapely.minimum_bounding_radius(line) > SHORT_SHOT_MM)
-    ways = (unit(shapely.get_coordinates(line.centroid)[0] - stroke.path_mm[-1]) for line in long)
-    return any(way @ stroke.tangents[-1] > STRAIGHT_ON for way in ways)
+    return any(lies_ahead(stroke, line) for line in long)
 
 
 def _only_looks_ruled(stroke: Stroke, photo: int, scene: Scene) -> bool:

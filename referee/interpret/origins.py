@@ -45,6 +45,7 @@ class Origin:
     gap_mm: float
     cost: float
     needs_a_tank: bool = False  # with none there that can fire, it is no shot, rather than a foul
+    runs_far_back: bool = False  # behind a tank that has not just moved, so it may only have passed that one
 
 
 def way_at_start(stroke: Stroke) -> Array:
@@ -114,7 +115,7 @@ def _from_within(stroke: Stroke, photo: int, places: Sequence[Place]) -> Iterato
     at_start = [place.circle for place in near if place.circle.distance_mm(start) < USUAL_GAP_MM]
     for place in near:
         has_a_trail = 0 < place.photo == photo  # whose gaps make that end seem to fade
-        may_be_far = place.photo == photo if photo else not at_start and not stroke.ends[0].cut_off
+        may_be_far = has_a_trail or not (at_start or stroke.ends[0].cut_off)
         circle, first_part = place.circle, stroke.path_mm[stroke.along_mm < RUN_BACK_MM[may_be_far]]
         if (apart_mm := np.hypot(*(first_part - circle.centre_mm).T)).min() >= CENTRAL * circle.diameter_mm:
             continue
@@ -124,12 +125,14 @@ def _from_within(stroke: Stroke, photo: int, places: Sequence[Place]) -> Iterato
             if stroke.length_mm - stroke.along_mm[leaves] > (SHORT_FLICK_MM if has_a_trail else LONGEST_DASH_MM):
                 back_mm = stroke.along_mm[(apart_mm < CENTRAL * circle.diameter_mm).argmax()]
                 cost = float(np.interp(stroke.along_mm[apart_mm.argmin()], RUN_BACK_MM, COST_OF_RUNNING_BACK))
-                cost = cost if photo or back_mm < RUN_BACK_MM[0] else COST_OF_AN_OLDER_SHOT
+                is_far = bool(back_mm >= RUN_BACK_MM[0]) and not has_a_trail
+                cost = COST_OF_AN_OLDER_SHOT if is_far and not photo else cost
                 cost += COST_OF_ANOTHER_PEN * is_another_pens(stroke, circle)
                 is_adrift = circle.distance_mm(start) > (USUAL_DASH_MM if at_start else STANDARD_ORIGIN_MM)
                 cost += COST_OF_NO_TRAIL * (is_adrift and place.photo < photo)
                 onward = stroke.part(slice(leaves, None), (StrokeEnd(), stroke.ends[1]))
-                yield Origin(onward, place, 0.0, cost + (0 if has_a_trail else cost_of_direction(stroke)))
+                cost += 0 if has_a_trail else cost_of_direction(stroke)
+                yield Origin(onward, place, 0.0, cost, runs_far_back=is_far)
 
 
 def _points_back_to_one(stroke: Stroke, places: Sequence[Place]) -> bool:

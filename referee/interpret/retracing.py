@@ -66,8 +66,10 @@ def origins_among(
     """As `origins_of`, for one of these marks on a sheet that has `older` strokes."""
     # Along an older line, a stroke adds most where that one is faintest, whichever way it ran itself.
     stroke = replace(stroke, fade=0.0) if (share := _older_share(stroke, older)) > MOSTLY else stroke
+    is_one_of_several = photo and len(long_strokes(marks)) > 1  # it may then be another's tail, through its target
     for origin in origins_of(stroke, photo, places, rules, are_all_known):
-        yield replace(origin, cost=origin.cost + COST_OF_RETRACING) if share > WHOLLY else origin
+        if not (origin.runs_far_back and is_one_of_several):
+            yield replace(origin, cost=origin.cost + COST_OF_RETRACING) if share > WHOLLY else origin
     # Beside a plainer shot, more of an older line is only its tail, seen in a better light.
     if all(stroke.confidence >= other.confidence for other in long_strokes(marks)):
         yield from _retraced_origins(stroke, photo, older, places, rules)

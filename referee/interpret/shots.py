@@ -8,11 +8,10 @@ import shapely
 
 from referee.interpret.first_sheet import army_doubts
 from referee.interpret.ink import HIDING_MM, Ink, blot_on, runs_through
-from referee.interpret.line_doubts import doubts_of_ink, doubts_of_sight, goes_on_unclaimed
+from referee.interpret.line_doubts import doubts_of_ink, doubts_of_sight, goes_on_unclaimed, lies_ahead
 from referee.interpret.links import WHOLE_DASH_MM
 from referee.interpret.origins import (
     CLEAR_FADE,
-    COST_OF_AN_OLDER_SHOT,
     USUAL_GAP_MM,
     Origin,
     begins_behind,
@@ -89,12 +88,10 @@ def _doubts_of_origin(origin: Origin, photo: int, scene: Scene) -> Iterator[Doub
     is_beside = begins_behind(stroke, circle) and circle.distance_mm(stroke.path_mm[0]) > USUAL_GAP_MM
     has_just_come = 0 < origin.place.photo == photo
     may_be_its_target = not has_just_come and _may_be_its_target(circle, stroke, others, photo, scene.ink)
-    is_hidden = (
-        _is_buried(circle, stroke, photo, scene)
-        if photo
-        else origin.cost >= COST_OF_AN_OLDER_SHOT and not origin.gap_mm
-    )
-    if is_beside or is_hidden or may_be_its_target or goes_on_unclaimed(stroke.reversed(), photo, scene):
+    is_hidden = origin.runs_far_back or (photo and _is_buried(circle, stroke, photo, scene))
+    has_one_behind = scene.may_lack_a_tank or any(lies_ahead(stroke.reversed(), other.area) for other in others)
+    goes_back = has_one_behind and goes_on_unclaimed(stroke.reversed(), photo, scene)
+    if is_beside or is_hidden or may_be_its_target or goes_back:
         yield Doubt(Why.FROM_FURTHER_BACK, scene.name_at(origin.place))
 
 

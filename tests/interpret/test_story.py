@@ -151,6 +151,27 @@ def test_a_stroke_that_runs_back_through_its_tank_starts_there():
     assert (shot.shooter, [hit.tank for hit in shot.hits]) == ("O1", ["F1"])
 
 
+def test_a_stroke_that_runs_far_back_behind_its_tank_is_an_unsure_shot_of_that_tank():
+    (shot,) = game(opposed(), [stroke((50, 3), (50, 60), (52, 150), (60, 240), fade=0)]).shots
+    assert (shot.shooter, shot.verdict, shot.sure) == ("O1", "missed", False)
+
+
+def test_a_shot_that_grazes_a_comrade_who_has_just_moved_is_not_cut_in_two_there():
+    tanks = [circle(50, 30), circle(71, 85), circle(100, 260, "filled"), circle(150, 260, "filled")]
+    record = game(tanks, [*trail(71, 85, (3.5,), 4.5, (-1, 0)), stroke((50, 33), (49.7, 85), (46, 200))])
+    assert [(shot.shooter, shot.verdict) for shot in record.shots] == [("O1", "disabled")]
+
+
+@pytest.mark.parametrize("has_one_behind", [False, True])
+def test_stray_ink_behind_a_shooter_matters_only_if_another_tank_stands_that_way(has_one_behind):
+    tanks = [circle(x, 60) for x in (30, 65, 100, 135)] + [circle(70, 12) if has_one_behind else circle(170, 60)]
+    tanks += [circle(x, 265, "filled") for x in range(30, 171, 35)]
+    first, second = readings(tanks, [stroke((65, 63), (80, 285))])
+    second = replace(second, marks=replace(second.marks, unexplained=(shapely.box(60, 25, 61, 45),)))
+    (shot,) = replay([first, second]).shots
+    assert (Why.FROM_FURTHER_BACK in whys(shot)) == has_one_behind
+
+
 def test_a_ruled_line_is_no_shot():
     ruled = stroke((100, 0), (100, 297), fade=0, ends=(StrokeEnd(cut_off=True), StrokeEnd(cut_off=True)))
     assert len(game(opposed(), [open_fires(WIDE), ruled]).shots) == 1
