@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 import shapely
 
-from referee.interpret.hues import DIFFERENT_HUE, alike, hue_distance
+from referee.interpret.hues import alike, may_be_drawn_with
 from referee.interpret.places import Place
 from referee.model.curves import Array, unit
 from referee.model.house_rules import HouseRules
@@ -70,7 +70,7 @@ def cost_of_no_shot(stroke: Stroke, photo: int) -> float:
 
 
 def is_another_pens(stroke: Stroke, circle: Circle) -> bool:
-    return min(stroke.colour) < TOO_PALE_TO_TELL and hue_distance(stroke.colour, circle.colour) > 1.5 * DIFFERENT_HUE
+    return min(stroke.colour) < TOO_PALE_TO_TELL and not may_be_drawn_with(stroke.colour, circle.colour)
 
 
 def begins_behind(stroke: Stroke, circle: Circle) -> bool:
@@ -150,7 +150,7 @@ def origins_of(
         backwards, furthest = cost_of_direction(way), FURTHEST_ORIGIN_MM + _hidden_mm(way)
         if way.ends[0].cut_off and is_plain and (not are_all_known or _points_back_to_one(way, places)):
             yield Origin(way, None, 0.0, backwards + COST_OF_OUT_OF_FRAME)
-        elif is_plain and any(hue_distance(stroke.colour, p.circle.colour) < DIFFERENT_HUE for p in places if p.drawn):
+        elif is_plain and any(may_be_drawn_with(stroke.colour, p.circle.colour) for p in places if p.drawn):
             gap_mm = max(
                 FURTHEST_ORIGIN_MM, min(place.circle.distance_mm(way.path_mm[0]) for place in places if place.drawn)
             )

@@ -549,3 +549,12 @@ def test_a_shot_that_is_lost_at_the_scribble_on_its_target_is_no_sure_miss():
     short = stroke((50, 33), (50, 254.5))
     alone, scribbled = (game(opposed(), marks).shots[0] for marks in ([short], [short, scribble(50, 260)]))
     assert (alone.sure, scribbled.sure) == (True, False)
+
+
+@pytest.mark.parametrize(("colour", "shooter_y"), [((0.73, 0.49, 0.53), 30), ((0.49, 0.55, 0.75), 260)])
+def test_a_thin_line_from_tank_to_tank_is_known_by_its_pen_though_the_photo_has_lost_half_its_tint(colour, shooter_y):
+    red, blue = (0.95, 0.15, 0.25), (0.15, 0.3, 0.9)
+    tanks = [circle(x, y, "open", pen) for x in (50, 100, 150) for y, pen in ((30, red), (260, blue))]
+    (shot,) = game(tanks, [stroke((50, 33), (53, 150), (50, 257), fade=0, colour=colour)]).shots
+    assert shot.path_mm[0][1] == pytest.approx(shooter_y, abs=4)
+    assert Why.DIRECTION not in whys(shot)
