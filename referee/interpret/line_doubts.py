@@ -28,6 +28,7 @@ FURTHEST_UNSEEN_MM = 150.0
 THIN_MM = 1.2  # the patch round a straight, fine line
 GAP_MM = 8.0  # in a rock's outline
 LIKELY_LINE = 0.5  # of confidence: a weaker one that is left over may be ruling or a shadow
+AS_PLAIN = 0.7  # of the shot's own: then both may be old lines that a scanner filter has brought out
 MERGED_MM = 15.0  # lines that cross at under 3 degrees are one for so long
 
 
@@ -65,7 +66,9 @@ def doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
     lines = (*spare_lines(photo, scene), *(line for line in scene.photos[photo].strokes if line in scene.story.shots))
     if sum(line.id == stroke.id for line in lines) > 1:  # it was parted at a circle, and neither part is a move
         yield Doubt(Why.TWO_LINES)
-    yield from (*_doubts_of_scribbles(stroke, photo, scene), *_doubts_of_leftovers(photo, scene)) if photo else ()
+    yield from (
+        (*_doubts_of_scribbles(stroke, photo, scene), *_doubts_of_leftovers(stroke, photo, scene)) if photo else ()
+    )
     yield from _doubts_of_map(stroke, photo, scene)
     yield from () if photo else _doubts_of_merging(stroke, scene)
     if photo and any(
@@ -79,9 +82,10 @@ def doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
             yield Doubt(Why.UNEXPLAINED_INK, along_mm=round(stroke.line.project(patch.centroid), 1))
 
 
-def _doubts_of_leftovers(photo: int, scene: Scene) -> Iterator[Doubt]:
+def _doubts_of_leftovers(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
     """Where the story makes nothing of a plain line or tank in its photo, about one shot in four is called wrongly."""
-    if any(line.length_mm > LONGEST_DASH_MM and line.confidence > LIKELY_LINE for line in spare_lines(photo, scene)):
+    plain = min(LIKELY_LINE, AS_PLAIN * stroke.confidence)
+    if any(line.length_mm > LONGEST_DASH_MM and line.confidence > plain for line in spare_lines(photo, scene)):
         yield Doubt(Why.TWO_LINES)
     new = (place for place in scene.story.evidence.places if place.photo == photo)
     if any(place.circle.confidence >= PLAIN_CIRCLE and not scene.owner(place) for place in new):

@@ -558,3 +558,10 @@ def test_a_thin_line_from_tank_to_tank_is_known_by_its_pen_though_the_photo_has_
     (shot,) = game(tanks, [stroke((50, 33), (53, 150), (50, 257), fade=0, colour=colour)]).shots
     assert shot.path_mm[0][1] == pytest.approx(shooter_y, abs=4)
     assert Why.DIRECTION not in whys(shot)
+
+
+@pytest.mark.parametrize(("confidence", "sure"), [(0.9, True), (0.45, False)])
+def test_a_shot_is_unsure_beside_a_left_over_line_that_is_nearly_as_plain(confidence, sure):
+    stray = stroke((100, 110), (104, 150), (102, 190), fade=0, confidence=0.34)
+    (shot,) = game(opposed(), [open_fires(WIDE, confidence=confidence), stray]).shots
+    assert (Why.TWO_LINES not in whys(shot)) == sure
