@@ -31,7 +31,7 @@ def hue_distance(first: Colour, second: Colour) -> float:
 def may_be_drawn_with(line: Colour, pen: Colour) -> bool:
     """A photo keeps as little as half the tint of a thin line."""
     tint, full = (hue_of(colour) - 1 / 3 for colour in (line, pen))
-    kept = np.clip(tint @ full / max(full @ full, 1e-9), 0.5, 1)
+    kept = np.clip(tint @ full / (full @ full + 1e-9), 0.5, 1)
     return bool(np.linalg.norm(tint - kept * full) < DIFFERENT_HUE)
 
 

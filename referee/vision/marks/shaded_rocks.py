@@ -23,8 +23,8 @@ from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PAPER_LEVEL, ink_grey
 from referee.vision.solid_rocks import with_solid_rocks
 
-DEEP_SHADE, LIFTED = 0.8 * PAPER_LEVEL, 1.25  # a level; and how many times lighter the paper has become
-ROUND_ABOUT_MM = np.mgrid[-1:2, -1:2].reshape(2, -1).T  # the lightest of these points is on no line
+DEEP_SHADE, BARE = 0.8 * PAPER_LEVEL, 0.9 * PAPER_LEVEL
+ROUND_ABOUT_MM = np.mgrid[-1:1:5j, -1:1:5j].reshape(2, -1).T
 STEP_MM, ROUND_IT_CELLS = 2.0, 2
 LEAST_LOST_MM2 = SMALLEST_ROCK_MM2 / 2
 MOSTLY, PARTLY = 0.6, 0.25
@@ -32,23 +32,24 @@ MOST_OF_A_RIM = 0.85  # squared paper darkens less of it
 
 
 def _levels_in(area: BaseGeometry, page: Array) -> Array:
-    """Of the paper, at points all over it."""
+    """Round about each of some points all over it."""
     left, top, right, bottom = area.bounds
     grid = np.mgrid[left:right:STEP_MM, top:bottom:STEP_MM].reshape(2, -1).T
     points = np.vstack([grid[shapely.contains_xy(area, *grid.T)], area.centroid.coords])[:, None] + ROUND_ABOUT_MM
-    levels: Array = ink_grey(at_points(page, points, PAPER_LEVEL).astype(np.uint8)).max(axis=1)
+    levels: Array = ink_grey(at_points(page, points, PAPER_LEVEL).astype(np.uint8))
     return levels
 
 
 def _lightened_mm2(area: BaseGeometry, seen: Observation) -> float:
-    """How much of it was dark in the photo before, and is now far lighter."""
+    """How much of it was dark all over in the photo before, as hatching is not, and is now paper, ruled or plain."""
     assert seen.gauge.earlier is not None
     now, before = (_levels_in(area, page) for page in (seen.flat.image, seen.gauge.earlier))
-    return np.count_nonzero((before < DEEP_SHADE) & (now > LIFTED * before)) * STEP_MM**2
+    return np.count_nonzero((before.max(axis=1) < DEEP_SHADE) & (np.median(now, axis=1) > BARE)) * STEP_MM**2
 
 
 def finished_rock(measured: Rock, number: int, flat: Flat) -> Rock:
-    is_dark = bool(np.count_nonzero(_levels_in(measured.area, flat.image) < DEEP_SHADE) * STEP_MM**2 > LEAST_LOST_MM2)
+    dark_mm2 = np.count_nonzero(_levels_in(measured.area, flat.image).max(axis=1) < DEEP_SHADE) * STEP_MM**2
+    is_dark = bool(dark_mm2 > LEAST_LOST_MM2)
     return replace(with_gaps_doubted(measured, flat), id=number, colour=outline_colour(flat, measured), is_dark=is_dark)
 
 
@@ -74,7 +75,7 @@ def _is_outlined(rock: Rock, seen: Observation) -> bool:
 def _has_lost_a_shadow(rock: Rock, parts: Sequence[Rock], seen: Observation) -> bool:
     """Rather than being pencil that catches the light: then the paper round it is as it was, and no line ends it."""
     lost = rock.area.difference(shapely.MultiPolygon([part.area for part in parts]).buffer(STEP_MM / 2))
-    if lost.area < LEAST_LOST_MM2 or _lightened_mm2(lost, seen) < MOSTLY * lost.area:
+    if lost.area < LEAST_LOST_MM2 or _lightened_mm2(lost, seen) < (PARTLY if parts else MOSTLY) * lost.area:
         return False
     inner, near, far = shapely.buffer(rock.area, np.array([-1, 1, 3]) * STEP_MM, quad_segs=2)
     if not at_points(seen.clear, shapely.get_coordinates(inner)).all():
