@@ -134,11 +134,16 @@ class Layers:
             chances[own] *= self._comparable[own]
 
 
-def segment(page: Array) -> Layers:
-    """A levelled flat page with no history: everything on it is new. Plain, bare paper is not read."""
+def segment_round(page: Array, cells: Array) -> Layers:
+    """A levelled flat page with no history, round these cells: everything there is new."""
     layers = Layers(page, None)
-    layers.read(regions_over(dilated_cells(marked_cells(page), ROUND_MARKS_CELLS), page.shape, WHOLE_PAGE_CONTEXT_PX))
+    layers.read(regions_over(dilated_cells(cells, ROUND_MARKS_CELLS), page.shape, WHOLE_PAGE_CONTEXT_PX))
     return layers
+
+
+def segment(page: Array) -> Layers:
+    """The whole of such a page. Plain, bare paper is not read."""
+    return segment_round(page, marked_cells(page))
 
 
 def shots_in(chances: Array) -> float:

@@ -11,8 +11,8 @@ from shapely.geometry.base import BaseGeometry
 from referee.model.curves import Array
 from referee.model.shapes import Rock, beside
 from referee.vision.ink.masks import as_polyline, at_points
-from referee.vision.ink.regions import cells_of, regions_over
-from referee.vision.ink.segment import WHOLE_PAGE_CONTEXT_PX, Layers, dilated_cells
+from referee.vision.ink.regions import cells_of
+from referee.vision.ink.segment import segment_round
 from referee.vision.marks.bodies import bodies_in, darkness_round, with_gaps_doubted
 from referee.vision.marks.closed_figures import SMALLEST_ROCK_MM2
 from referee.vision.marks.colour import outline_colour, style_within
@@ -25,7 +25,7 @@ from referee.vision.solid_rocks import with_solid_rocks
 
 DEEP_SHADE, BARE = 0.8 * PAPER_LEVEL, 0.9 * PAPER_LEVEL
 ROUND_ABOUT_MM = np.mgrid[-1:1:5j, -1:1:5j].reshape(2, -1).T
-STEP_MM, ROUND_IT_CELLS = 2.0, 2
+STEP_MM = 2.0
 LEAST_LOST_MM2 = SMALLEST_ROCK_MM2 / 2
 MOSTLY, PARTLY = 0.6, 0.25
 MOST_OF_A_RIM = 0.85  # squared paper darkens less of it
@@ -57,8 +57,7 @@ def _read_afresh(rock: Rock, seen: Observation) -> list[Rock]:
     """The rocks in its place, but for the others that are known."""
     image, others = seen.flat.image, shapely.union_all([one.area for one in seen.outlines if one is not rock])
     its = cells_of(cv2.fillPoly(np.zeros(image.shape[:2], np.uint8), as_polyline(rock.points_mm), 1).view(bool))
-    layers = Layers(image, None)
-    layers.read(regions_over(dilated_cells(its, ROUND_IT_CELLS), image.shape, WHOLE_PAGE_CONTEXT_PX))
+    layers = segment_round(image, its)
     return [
         one
         for one in bodies_in(*with_solid_rocks(layers, seen.flat, False)[:2], seen.old_tanks)[1]
