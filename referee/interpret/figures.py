@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import shapely
@@ -18,6 +19,7 @@ LEAST_ARMY = 3
 SAME_SIZE = 1.35  # the most by which one hand's tanks differ
 IN_A_ROW_MM, AT_A_TANK_MM = 20.0, 4.0
 MOST_LONE_DOTS = 10  # two for each tank
+LEAST_RAYS, RADIAL = 4, 0.85  # at most two trails meet a circle; and the cosine of a ray's slant
 HOME = 0.25  # of the sheet's length, at each end
 # Confidences: a figure so faint is forgotten, one in a home row is likely, and a dot in a row is plain.
 FAINTEST, IN_A_HOME_ROW, IN_A_TRAIL = 0.15, 0.6, 0.85
@@ -92,6 +94,21 @@ def _dots_judged(dashes: Sequence[Dash]) -> Iterator[Dash]:
         yield replace(dot, confidence=max(dot.confidence, IN_A_TRAIL)) if dot in in_rows else dot
 
 
+def _without_rays(marks: Marks, older: Sequence[Circle]) -> Marks:
+    """They are no dashes. Round an older circle they are its explosion, and round a new one they make it a sun."""
+    ends_mm = np.reshape([dash.path_mm[[0, -1]] for dash in marks.dashes], (-1, 2, 2))
+    least = LEAST_RAYS + (not older)  # a finished sheet has trails everywhere
+    for circle in (*marks.circles, *older) if len(ends_mm) >= least else ():
+        tips = ends_mm - circle.centre_mm
+        inner_mm, outer_mm = np.sort(np.linalg.norm(tips, axis=2)).T
+        is_radial = outer_mm - inner_mm > RADIAL * np.hypot(*(tips[:, 1] - tips[:, 0]).T).clip(DOT_MM)
+        if (is_a_ray := is_radial & (inner_mm < circle.diameter_mm / 2 + AT_A_TANK_MM)).sum() >= least:
+            circles = (replace(one, confidence=FAINTEST) if one is circle else one for one in marks.circles)
+            dashes = compress(marks.dashes, ~is_a_ray)
+            return _without_rays(replace(marks, circles=tuple(circles), dashes=tuple(dashes)), older)
+    return marks
+
+
 def _has_a_shot(marks: Marks) -> bool:
     """Rather than a river or a border, which starts at no circle."""
     ends = shapely.MultiPoint([end for stroke in long_strokes(marks) for end in stroke.path_mm[[0, -1]]])
@@ -109,6 +126,7 @@ def _not_too_faint(marks: Marks, vouched: set[Circle]) -> list[Circle]:
 @photo_by_photo
 def with_figures_judged(marks: Marks, earlier: Sequence[Marks], page: PageView) -> Marks:
     """The network sees each mark almost alone. Here its like vouch for it, and an odd figure awaits play to vouch."""
+    marks = _without_rays(marks, [circle for photo in earlier for circle in photo.circles])
     marks = marks if earlier or _has_a_shot(marks) else _with_lumpy_tanks(marks, page)
     rows = _home_rows((photos := [*earlier, marks])[0], page)
     are_whole = all(sum(circle.confidence > IN_A_HOME_ROW for circle in row) >= USUAL_ARMY for row in rows)

@@ -12,7 +12,7 @@ from referee.interpret.journeys import Journey
 from referee.interpret.origins import FEEBLE, way_at_start
 from referee.interpret.places import PLAIN_CIRCLE
 from referee.interpret.scene import BESIDE_MM, CLEAR_OF_ORIGIN_MM, Scene, past_its_origin, spare_lines
-from referee.interpret.scenery import may_be_an_outline
+from referee.interpret.scenery import LONGEST_ROCK_MM, may_be_an_outline
 from referee.interpret.unseen import EDGE_MM
 from referee.model.curves import runs, unit
 from referee.model.doubts import Doubt, Why
@@ -26,6 +26,7 @@ LEAST_UNEXPLAINED, MOST_UNEXPLAINED = 0.5, 2.2  # of a tank's diameter: a patch 
 NARROWEST_ARC = 0.3  # its width over its length, for a third of a ring
 FURTHEST_UNSEEN_MM = 150.0
 THIN_MM = 1.2  # the patch round a straight, fine line
+WALL = 2.0  # times as broad as a shot
 GAP_MM = 8.0  # in a rock's outline
 LIKELY_LINE = 0.5  # of confidence: a weaker one that is left over may be ruling or a shadow
 AS_PLAIN = 0.7  # of the shot's own: then both may be old lines that a scanner filter has brought out
@@ -149,12 +150,19 @@ def _may_be_part_of_an_outline(line: Stroke, ink: Sequence[BaseGeometry]) -> boo
     return may_be_an_outline(line.rough_line) or may_be_an_outline(shapely.geometrycollections(figure))
 
 
+def _may_be_a_wall(line: Stroke, shot: Stroke) -> bool:
+    """A bar that is inked in: far broader than the pen, and too short for a river."""
+    is_broad = np.median(line.half_widths_mm) > max(THIN_MM / 2, WALL * np.median(shot.half_widths_mm))
+    return bool(is_broad) and line.length_mm < LONGEST_ROCK_MM
+
+
 def _doubts_of_map(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
     """A line on the map that curls, or leaves a rock, may be the side of a rock that was not outlined whole."""
     lines = list(spare_lines(0, scene))
     ink = [*(line.rough_line for line in lines), *scene.photos[0].unexplained]
     for line in (line for line in lines if line.rough_line.dwithin(stroke.rough_line, BESIDE_MM)):
-        bends, ends = _may_be_part_of_an_outline(line, ink), shapely.MultiPoint(line.path_mm[[0, -1]])
+        bends = _may_be_part_of_an_outline(line, ink) or _may_be_a_wall(line, stroke)
+        ends = shapely.MultiPoint(line.path_mm[[0, -1]])
         rocks = [rock.area for rock in scene.photos[0].rocks if rock.area.exterior.dwithin(ends, BESIDE_MM)]
         # A longer line is a river from a pond, or ruling.
         is_straight = shapely.hausdorff_distance(ends.convex_hull, line.rough_line) < BESIDE_MM / 2

@@ -73,7 +73,12 @@ class Scene:
         """Dashes to no circle that the story makes nothing of. A tank may have gone by them after all."""
         used = {*self.story.shots, *self.traced}
         ways = (way for way in self.story.evidence.ways if way.photo and way.cost < 0 and not way.end.drawn)
-        return [way for way in ways if used.isdisjoint(way.marks)]
+        return [way for way in ways if used.isdisjoint(way.marks) and not self._is_scribble(way)]
+
+    def _is_scribble(self, way: Way) -> bool:
+        """As the rays and spikes of an explosion are."""
+        areas = shapely.union_all([blot.area for blot in self.photos[way.photo].blots if blot.kind == "scribble"])
+        return bool(way.dashes) and all(areas.intersects(dash.chord) for dash, _ in way.dashes)
 
     @property
     def may_lack_a_tank(self) -> bool:

@@ -25,6 +25,7 @@ WHOLE_SCAN_ERROR = 0.05  # a picture with no edges, whose scale is this well kno
 AS_LARGE = 0.9  # of a tank's diameter: measuring cannot tell such a figure from one that is no smaller
 ONE_PEN = 1.5 * DIFFERENT_HUE  # wider than what parts two sides, since a tank taken for scenery is the worse mistake
 ONE_STENCIL = 1.25  # the most by which an army's tanks differ in size from its middling one
+DOOR_MM = 5.0  # half the width of one
 ANOTHER_HAND = 2.0  # how much larger or smaller one more player may draw a tank
 OPENING, IDLE_ROUNDS = 12, 2  # in so many photos, a side that lets so many rounds pass is none
 ROUNDED, LONGEST_ROCK_MM = 0.2, 100.0  # a rock's side is this wide for its length; a river is thinner, or longer
@@ -94,6 +95,19 @@ def _without_odd_ones(army: Band, count: int) -> Band:
     return core if len(core) == count and all(len(likes(one, rest)) < LEAST_ARMY for one in rest) else army
 
 
+def _without_windows(figures: Band, rocks: Sequence[Rock], count: int) -> Band:
+    """Those of a house, and its door, if two armies of so many stand outside."""
+    houses = shapely.union_all([rock.area.simplify(0.2).buffer(DOOR_MM).buffer(-DOOR_MM) for rock in rocks])
+    outside = [figure for figure in figures if not houses.contains(figure.area.centroid)]
+    return outside if len(outside) >= 2 * count > 2 * (len(figures) - len(outside)) else figures
+
+
+def _without_flags(armies: list[Band], count: int) -> list[Band]:
+    """Or trees, or stick figures, if each army has just so many tanks without a stalk."""
+    plain = [[one for one in army if not one.has_stalk or len(army) == count] for army in armies]
+    return plain if {*map(len, plain)} == {count} else armies
+
+
 def _has_played(band: Band, opening: Sequence[Marks]) -> bool:
     starts = (s.fading().path_mm[0] for marks in opening for s in long_strokes(marks))
     has_fired = any(figure.distance_mm(start) < WIDE_GAP_MM for start in starts for figure in band)
@@ -130,7 +144,8 @@ def with_scenery_apart(photos: Sequence[Marks], page: PageView, rules: HouseRule
     """The map, where a figure of no army is a rock; or, if it is small or might yet be a tank, awaits play to vouch."""
     marks, length_mm = photos[0], max(page.warp.size_mm)
     figures = [circle for circle in marks.circles if circle.confidence >= SURE_CIRCLE]
-    armies = _armies_among(_bands(figures, length_mm), photos[1 : OPENING + 1], length_mm)
+    bands = _bands(_without_windows(figures, marks.rocks, rules.tanks or USUAL_ARMY), length_mm)
+    armies = _armies_among(bands, photos[1 : OPENING + 1], length_mm)
     rows = [[figure for figure in army if _is_at_home(figure, army, armies, length_mm)] for army in armies]
     only_rows_are_equal = len({*map(len, rows)}) == 1 < len({*map(len, armies)})
     whole = rules.tanks or (len(rows[0]) if only_rows_are_equal else USUAL_ARMY)
@@ -138,6 +153,7 @@ def with_scenery_apart(photos: Sequence[Marks], page: PageView, rules: HouseRule
     armies = [
         row if len(row) == whole > len(army) - LEAST_ARMY else army for row, army in zip(rows, armies, strict=True)
     ]
+    armies = _without_flags(armies, whole)
     if min(map(len, armies), default=0) == whole:
         armies = [_without_odd_ones(army, whole) for army in armies]
     if not page.edges_found and page.scale.error > WHOLE_SCAN_ERROR:  # it may be part of a sheet, with parts of armies

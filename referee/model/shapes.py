@@ -84,6 +84,7 @@ class Circle(Outline):
     style_confidence: float = 0.5
     is_round: bool = True  # rather than a square, a triangle or a little picture
     wreck_odds: float = -4.0  # in log-odds, that it is scribbled out, by its own looks on a first photo
+    has_stalk: bool = False  # a short line leaves it, as from a flag, a tree or a head
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +94,7 @@ class StrokeEnd:
     cut_off: bool = False  # it leaves the photo, or goes under something that lies on the page
     ink_goes_on: bool = False  # ink that no mark explains continues from here, so the line may be longer
     faded_mm: float = 0.0  # how much further it could run unseen, fainter than the photo's noise
+    unseen_mm: float = np.inf  # how much of it lies past where the line last plainly shows
 
     @property
     def hidden_mm(self) -> float:

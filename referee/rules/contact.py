@@ -19,6 +19,7 @@ ERROR_GAIN = 1.15  # the gauge's own estimate is a little low on a soft picture
 UNSEEN_SWERVE = 0.05  # radians: how far from straight on a tail may run where it cannot be seen
 LOST_BESIDE_INK_MM, ABRUPT_MM = 0.5, 1.0  # blur hides so much of a line; a tail with a larger error is fading
 MOST_OVERSHOOT_ERROR_MM = 1.6  # of 408 simulated tails with an error over 2 mm, 2 were 9 mm too long and 88 too short
+SEEN_END_MM = 0.5  # the error of an end that plainly shows
 PASSAGES_KEPT = 256  # a live game is ruled afresh after each photo, and has some five to a shot
 Measure = Literal["gap", "overlap", "beyond", "tail"]
 
@@ -130,7 +131,11 @@ def _tail_doubt(stroke: Stroke, short_by_mm: float) -> Doubt | None:
 def _error_if_shorter_mm(stroke: Stroke) -> float:
     """A vague tail may go further than it seems to, but it seldom stops sooner, unless it has sunk into the noise."""
     tail = stroke.ends[1]
-    return tail.error_mm if tail.faded_mm else min(tail.error_mm, MOST_OVERSHOOT_ERROR_MM)
+    return (
+        tail.error_mm
+        if tail.faded_mm
+        else min(tail.error_mm, MOST_OVERSHOOT_ERROR_MM, SEEN_END_MM + tail.unseen_mm / 2)
+    )
 
 
 def _untouched(passage: _Passage, touch: Verdict) -> Contact:

@@ -15,7 +15,7 @@ from referee.vision.ink.segment import Layers, dilated_cells
 from referee.vision.marks.closed_figures import LEAST_LONE_MM2
 from referee.vision.marks.rocks import casts_a_shadow, edge_of
 from referee.vision.page.flatten import Flat
-from referee.vision.page.light import PAPER_LEVEL, ink_grey
+from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM, ink_grey
 
 LIGHTEST = (0.87 * PAPER_LEVEL, 0.65 * PAPER_LEVEL)  # for a pale fill, and for a dark one on shaded paper
 NO_LINE = np.ones((11, 11), np.uint8)  # broader than any pen
@@ -23,14 +23,16 @@ EVEN = 0.06 * PAPER_LEVEL  # how far its fill may vary
 KNOWN = (Layer.ROCK, Layer.FILLED_TANK, Layer.SCRIBBLE)
 PLAINLY_KNOWN, MAY_BE_A_TANK = 0.9, 0.2  # chances
 LEAST_CORE = 0.2  # of its area: a marker's lines have a core only where they cross
+SHORTEST_PEN_MM = 80.0
 OUTLINE_LEVEL = PAPER_LEVEL // 2
 INSIDE_MM, OUTSIDE_MM, OUTLINE_MM = 1.5, 1.0, 0.5
 
 
-def _is_drawn(patch: Patch, grey: Array, flat: Flat) -> bool:
-    edge = edge_of(patch)[0]
-    inside, outside = (edge + mm * normals(edge, closed=True) for mm in (-INSIDE_MM, OUTSIDE_MM))
-    core = Patch(patch.window, cv2.erode(patch.mask.view(np.uint8), disc(INSIDE_MM), borderValue=0).view(bool))
+def _is_drawn(patch: Patch, grey: Array, flat: Flat, is_taken_for_a_thing: bool) -> bool:
+    edge, is_short = edge_of(patch)[0], max(patch.mask.shape) < SHORTEST_PEN_MM * PX_PER_MM
+    inside_mm = INSIDE_MM / 2 if is_taken_for_a_thing and is_short else INSIDE_MM  # a wall may be thin
+    inside, outside = (edge + mm * normals(edge, closed=True) for mm in (-inside_mm, OUTSIDE_MM))
+    core = Patch(patch.window, cv2.erode(patch.mask.view(np.uint8), disc(inside_mm), borderValue=0).view(bool))
     if core.area_mm2 < LEAST_CORE * patch.area_mm2 or not at_points(flat.in_view, outside).all():
         return False
     darker, fill, lighter = np.percentile(core.values(grey), (15, 50, 85))
@@ -49,7 +51,7 @@ def with_solid_rocks(layers: Layers, flat: Flat, shows_through: bool) -> tuple[L
         for patch in patches(broad, SMALLEST_OBJECT_MM2):
             hidden, *known = (patch.values(layers[layer]).mean() for layer in (Layer.HIDDEN, *KNOWN))
             is_known = sum(known) - hidden > (PLAINLY_KNOWN if patch.area_mm2 > LEAST_LONE_MM2 else MAY_BE_A_TANK)
-            fills[patch.window] |= patch.mask & (not is_known and _is_drawn(patch, grey, flat))
+            fills[patch.window] |= patch.mask & (not is_known and _is_drawn(patch, grey, flat, hidden > 0.5))
     if not fills.any():
         return layers, flat, fills
     hollow = flat.image.copy()

@@ -59,3 +59,24 @@ def test_a_slash_through_a_kill_is_no_move_that_brings_it_back(angle):
     record = sketch.match.record()
     assert [(turn.moves, turn.flags) for turn in record.turns] == [([], [])] * 2
     assert [tank.id for tank in record.photos[-1].tanks if tank.state == "destroyed"] == ["O3", "F2"]
+
+
+CLOUD = ring(0, 0, 1, 80) * (6 + 1.2 * np.abs(np.sin(np.linspace(0, 7 * np.pi, 81))))[:, None]
+ZIGZAG = np.array([(-4 + 0.9 * step, 4 * (-1) ** step) for step in range(10)])
+CROSS = [np.array([(-4, -4), (4, 4)]), np.array([(-4, 4), (4, -4)])]
+
+
+@pytest.mark.parametrize("tail_mm", [2.5, 3.5])
+@pytest.mark.parametrize("lines", [[], [CLOUD, rotated(0.8 * ZIGZAG, 1.2)], CROSS], ids=["alone", "explosion", "cross"])
+def test_a_short_tail_beyond_a_solid_tank_makes_a_sure_kill(lines, tail_mm):
+    sketch = Sketch(width_mm=0.4)
+    for x in (20, 45, 70):
+        sketch.tank(x, 15, ink=BLUE)
+        sketch.tank(x, 120, 4, solid=True)
+    sketch.read()
+    sketch.line((45, 18.5), (45.4, 108), ink=BLUE)
+    sketch.line((45.4, 108), (45.5, 124.2 + tail_mm), ink=(130, 140, 200), width_mm=0.3)
+    for line in lines:
+        sketch.line(*np.add(line, (45, 120)), ink=BLUE)
+    sketch.read()
+    assert_only_the_kill(sketch.match.record())

@@ -102,6 +102,12 @@ def dilated(mask: Array, by_mm: float) -> Array:
     return larger
 
 
+def clearance_mm(mask: Array) -> Array:
+    """How far each pixel lies from the mask."""
+    apart_px: Array = cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 5)
+    return apart_px / PX_PER_MM
+
+
 def clusters(mask: Array, within_mm: float) -> list[Patch]:
     """Pieces of a mask, those that lie close together counted as one."""
     return [Patch(near.window, near.mask & mask[near.window]) for near in patches(dilated(mask, within_mm / 2))]

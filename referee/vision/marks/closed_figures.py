@@ -8,12 +8,15 @@ import shapely
 
 from referee.model.curves import Array, runs
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, clusters, dilated, disc, patches
+from referee.vision.ink.masks import Patch, clearance_mm, clusters, dilated, disc, mask_of, patches
 from referee.vision.ink.segment import Layers
 from referee.vision.page.light import PX_PER_MM
 
-SMALLEST_ROCK_MM2, LARGEST_ROCK_MM2 = 45.0, 4000.0
+SMALLEST_ROCK_MM2, LARGE_ROCK_MM2 = 45.0, 4000.0
+LARGEST_ROCK = 0.4  # of the page: a larger outline is a border
+MOST_ATTACHED = 2  # lines that lead from a rock. More lead from the place where shots, roads or rivers cross
 GAP_MM, BALL_MM = 0.5, 2.5  # half the gap in an outline that still closes any cell, and one as large as a rock
+LAKES_BALL, LONGEST_LAKE = 0.07, 2.0  # of its width: a large outline is left further open
 LEAST_LONE_MM2, LEAST_LONE_INK_MM2 = 160.0, 10.0  # more than the largest tank or letter; and its outline
 HOLLOW = 2.0  # a figure has this many times the area of its outline; a word or a pen's shadow is all ink
 LEAST_PAPER, SOME_PLAY = 0.2, 0.05  # of a heap of small stones; and a mean chance over a figure's ink
@@ -23,7 +26,7 @@ AIRIEST_WORD, CLOSED_UNAIDED = 3.5, 0.8  # times the area of its ink; and a shar
 OBLONG = 0.82  # of the box round it, which a scribble, a word or a huddle of tanks does not fill
 PRINTED = 0.25  # the network takes less of print for ink, and more of a neat wall
 RIM_MM, DEEPEST_CAPE = 3.0, 2.0  # the second, of its width at the sheet's edge: a river goes further
-SHORTEST_RIVER_MM = 80.0
+SHORTEST_RIVER_MM, LONGEST_LETTER_MM = 80.0, 25.0
 PLAIN_LINE, ABOVE_RULING = 0.2, 2.0  # of darkness. Where only some squares of the paper reach it, they close a figure
 
 
@@ -34,14 +37,19 @@ def filled(mask: Array) -> Array:
     return np.asarray(cv2.morphologyEx(solid, cv2.MORPH_OPEN, disc(0.8))).view(bool)
 
 
-def _filled_over_gaps(outline: Array) -> Array:
+def _filled_over_gaps(outline: Array, largest_mm2: float) -> Array:
     """The same, where a ball can roll about inside an outline but cannot get out. A narrow figure needs a small one."""
-    closed, rim = filled(outline), len(disc(BALL_MM))
-    balls_mm = [BALL_MM] + [GAP_MM] * (max(outline.shape) < SHORTEST_RIVER_MM * PX_PER_MM)  # ripples all but close one
-    for ball_mm in balls_mm if LEAST_LONE_MM2 < outline.size / PX_PER_MM**2 < 2 * LARGEST_ROCK_MM2 else ():
-        solid = filled(thick := dilated(np.pad(outline, rim), ball_mm))
+    closed, (width_mm, length_mm) = filled(outline), np.sort(outline.shape) / PX_PER_MM
+    if not LEAST_LONE_MM2 < width_mm * length_mm < 2 * largest_mm2:
+        return closed
+    balls_mm = [BALL_MM] + [GAP_MM] * int(length_mm < SHORTEST_RIVER_MM)  # ripples all but close a river
+    balls_mm += [LAKES_BALL * width_mm] * int(LAKES_BALL * width_mm > BALL_MM and length_mm < LONGEST_LAKE * width_mm)
+    rim = round(max(balls_mm) * PX_PER_MM) + 4
+    from_ink_mm = clearance_mm(np.pad(outline, rim))
+    for ball_mm in balls_mm:
+        solid = filled(thick := from_ink_mm <= ball_mm)
         if patches(solid & ~thick & ~np.pad(closed, rim), SMALLEST_ROCK_MM2):
-            return filled(~dilated(~solid, ball_mm)[rim:-rim, rim:-rim])
+            return filled((clearance_mm(~solid) > ball_mm)[rim:-rim, rim:-rim] | outline)
     return closed
 
 
@@ -63,34 +71,62 @@ def _is_oblong(figure: Patch) -> bool:
 def _is_plainly_a_rock(figure: Patch, ink: Patch, layers: Layers, is_print: bool) -> bool:
     is_hollow = figure.area_mm2 > HOLLOW * ink.area_mm2
     has_cells = len(patches(figure.mask & ~ink.mask, LEAST_CELL_MM2)) > MOST_CELLS
-    is_a_wall = has_cells and _is_oblong(figure) and figure.values(layers[Layer.SCRIBBLE]).max() < 0.5
+    is_long = max(figure.mask.shape) > LONGEST_LETTER_MM * PX_PER_MM
+    is_a_wall = (has_cells or is_long) and _is_oblong(figure) and figure.values(layers[Layer.SCRIBBLE]).max() < 0.5
     may_be_a_word = ink.values(layers[Layer.WRITING]).mean() > 0.3 and figure.area_mm2 < AIRIEST_WORD * ink.area_mm2
     if may_be_a_word and filled(ink.mask)[figure.mask].mean() < CLOSED_UNAIDED:
         return False  # only its gaps or the sheet's edge would close it
-    return figure.area_mm2 > LEAST_LONE_MM2 and (is_hollow or is_a_wall) and not (has_cells and is_print)
+    is_large = figure.area_mm2 > LEAST_LONE_MM2 or (is_long and is_a_wall)
+    return is_large and (is_hollow or is_a_wall) and not (has_cells and is_print)
 
 
-def lone_figures(layers: Layers, dark: Array) -> Iterator[tuple[Patch, bool]]:
-    """Nearly closed ones that stand by themselves and hold no tank; and whether each is plainly a rock.
+def _lines_from(figure: Patch, ink: Array) -> int:
+    reach = dilated(figure.mask, OVERSHOOT_MM)
+    return len(patches(ink & reach & ~dilated(figure.mask, OVERSHOOT_MM - 1)))
+
+
+def _is_empty(figure: Patch, ink: Patch, layers: Layers, is_new: Array) -> bool:
+    """Whether it encloses paper, on which no tank stands and nothing lies."""
+    within = Patch(ink.window, figure.mask & ~dilated(ink.mask, 1.0))
+    # A door or a brick passes for a tank, but it has no ink of its own, and no shot or dash leads from it.
+    is_play = sum(ink.values(layers[layer]).mean() for layer in (Layer.SHOT, Layer.DASH)) > SOME_PLAY
+    others = [Layer.HIDDEN] + [Layer.TANK_CORE] * bool(is_play or within.values(is_new).any())
+    encloses = np.count_nonzero(figure.mask & ~ink.mask) > LEAST_PAPER * np.count_nonzero(figure.mask)
+    return bool(encloses) and all(within.values(layers[layer]).max(initial=0) < 0.5 for layer in others)
+
+
+def _attached_figures(ink: Patch, closed: Array, layers: Layers, is_new: Array) -> Iterator[tuple[Patch, bool]]:
+    """Those that a river, a fence or a road leads from."""
+    for part in patches(closed, SMALLEST_ROCK_MM2):
+        figure = Patch(ink.window, mask_of([part], closed.shape))
+        own = Patch(ink.window, ink.mask & dilated(figure.mask, GAP_MM))
+        if _is_empty(figure, own, layers, is_new):
+            is_plain = _lines_from(figure, ink.mask) <= MOST_ATTACHED
+            if is_plain or own.values(layers[Layer.SHOT]).mean() < SOME_PLAY:
+                yield figure, is_plain and _is_plainly_a_rock(figure, own, layers, False)
+
+
+def closed_figures(layers: Layers, dark: Array) -> Iterator[tuple[Patch, bool]]:
+    """Nearly closed ones that hold no tank; and whether each is plainly a rock.
 
     By the rules all are, though the network takes a castle or a fir for writing. The rest may be letters or print.
     """
     is_new = layers[Layer.NEW_INK] > 0.3
-    inks = patches(is_new, LEAST_LONE_INK_MM2)
+    inks = joined = patches(is_new, LEAST_LONE_INK_MM2)
     if not layers.has_history:  # a neat box passes for print, and may be drawn a side at a time
         plain = max(PLAIN_LINE, ABOVE_RULING * float(np.percentile(dark[::3, ::3], 95)))
-        inks += patches(is_new | (dark > plain), LEAST_LONE_INK_MM2) + clusters(is_new, PEN_LIFT_MM)
+        inks = joined + patches(is_new | (dark > plain), LEAST_LONE_INK_MM2) + clusters(is_new, PEN_LIFT_MM)
     for ink in inks:
         is_print = bool(ink.values(is_new).mean() < PRINTED)
-        outline = ink.mask if layers.has_history or is_print else _closed_by_the_edge(ink, dark.shape)
-        figure = Patch(ink.window, _filled_over_gaps(outline))
-        if not SMALLEST_ROCK_MM2 < figure.area_mm2 < LARGEST_ROCK_MM2:
+        is_on_the_map = not (layers.has_history or is_print)
+        outline = _closed_by_the_edge(ink, dark.shape) if is_on_the_map else ink.mask
+        may_be_a_lake = is_on_the_map and np.array_equal(outline, ink.mask)  # the edge closes the bend of a river too
+        largest_mm2 = max(LARGE_ROCK_MM2, may_be_a_lake * LARGEST_ROCK * dark.size / PX_PER_MM**2)
+        figure = Patch(ink.window, _filled_over_gaps(outline, largest_mm2))
+        if not SMALLEST_ROCK_MM2 < figure.area_mm2 < largest_mm2:
             continue
-        within = Patch(ink.window, figure.mask & ~dilated(ink.mask, 1.0))
-        # A door or a brick passes for a tank, but it has no ink of its own, and no shot or dash leads from it.
-        is_play = sum(ink.values(layers[layer]).mean() for layer in (Layer.SHOT, Layer.DASH)) > SOME_PLAY
-        others = [Layer.HIDDEN] + [Layer.TANK_CORE] * bool(is_play or within.values(is_new).any())
-        is_empty = all(within.values(layers[layer]).max(initial=0) < 0.5 for layer in others)
-        encloses = np.count_nonzero(figure.mask & ~ink.mask) > LEAST_PAPER * np.count_nonzero(figure.mask)
-        if is_empty and encloses and dilated(figure.mask, OVERSHOOT_MM)[ink.mask].mean() > 0.9:
-            yield figure, _is_plainly_a_rock(figure, ink, layers, is_print)
+        if dilated(figure.mask, OVERSHOOT_MM)[ink.mask].mean() > 0.9:
+            if _is_empty(figure, ink, layers, is_new):
+                yield figure, _is_plainly_a_rock(figure, ink, layers, is_print)
+        elif is_on_the_map and ink in joined:
+            yield from _attached_figures(ink, filled(ink.mask), layers, is_new)

@@ -13,7 +13,7 @@ from referee.model.curves import Array, distances_along, normals, resampled
 from referee.model.shapes import Outline
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
-from referee.vision.marks.gained import fade_of
+from referee.vision.marks.gained import FAINTEST_SHARE, LEAST_TAIL_MM, fade_of, shows_by_itself
 from referee.vision.marks.observation import Observation
 from referee.vision.marks.strips import ALONG_MM as FINE_MM
 
@@ -25,7 +25,7 @@ STRAYS = np.array([0.2, 0.02, 0.001])  # how far a flick's place, heading and cu
 FORMS = np.stack(np.meshgrid(*(np.linspace(-r, r, n) for r, n in ((1.25, 3), (3, 25), (2.5, 21))))).reshape(3, -1).T
 WAYS = np.rint((FORMS * STRAYS @ [AHEAD**0, AHEAD, AHEAD**2 / 2] - ACROSS[0]) / ACROSS_MM).astype(int)
 COSTS_OF_WAYS = (FORMS**2).sum(axis=1) / 2  # like all evidence here, in log-odds
-FAINTEST_SHARE, FAINTEST_NOISES = 0.25, 1.4  # a tail is this much of the line before it, and stands out of the noise
+FAINTEST_NOISES = 1.4  # a tail stands so far out of the noise
 OLD_INK_SHARE = 0.07  # of its own darkness: by so much it differs from photo to photo
 MOST_PER_MM, COST_PER_MM, ENOUGH = 2.0, 0.05, 4.0
 A_BLOT = np.ones((round(3 / ACROSS_MM), round(3 / ALONG_MM)), np.uint8)  # old ink so broad may hide a line altogether
@@ -36,6 +36,8 @@ OTHER_MARKS = set(Layer) - {Layer.INK, Layer.NEW_INK, Layer.SHOT, Layer.HIDDEN}
 AT_A_TANK_MM, RUN_BACK_MM = 3.0, 15.0  # a line may be traced so far back through its own tank
 TOWARD_THE_TAIL = 0.1  # a fade
 LONGEST_TRAIL_MM = 60.0
+WIDEST_WRECK_MM = 40.0
+SWERVES = np.linspace(-0.04, 0.04, 9)  # radians
 MOST_LOOKS, SHORTEST_MM, CURVED_MM = 10, 7.0, 27.0
 
 
@@ -106,6 +108,21 @@ def _carried_on(line: Array, other_marks: Sequence[Array], seen: Observation) ->
     return line
 
 
+def _out_the_far_side(line: Array, seen: Observation) -> Array:
+    """Through a tank just ahead and its scribble, if ink runs unbroken to where the line shows by itself again."""
+    course = _course(trusted := line[: len(line) - min(4, len(line) // 6)])[: round(WIDEST_WRECK_MM / ALONG_MM)]
+    ahead = np.arange(len(course)) * ALONG_MM - SHORTEST_MM
+    is_inside = is_on_a_tank(course, 0, seen.old_tanks) & (ahead > 0)
+    if not is_inside.any():
+        return line
+    ways = course + (SWERVES[:, None] * np.maximum(ahead, 0))[..., None] * normals(course)
+    is_beyond = np.logical_or.accumulate(is_inside) & ~is_on_a_tank(course, ALONG_MM, seen.old_tanks)
+    shows = shows_by_itself(ways, int((ahead <= 0).sum()), seen) & is_beyond
+    if shows[way := shows.sum(axis=1).argmax()].sum() * ALONG_MM < LEAST_TAIL_MM:
+        return line
+    return np.vstack([trusted, ways[way, (ahead > 0) & (ahead <= ahead[shows[way]].max())]])
+
+
 def with_faint_ends(line_mm: Array, seen: Observation, new: Sequence[Outline]) -> Array:
     """An end that may be the start goes no further than a `new` tank, with its trail behind; the start, than any."""
     line, layers = resampled(line_mm, ALONG_MM), seen.layers
@@ -114,6 +131,8 @@ def with_faint_ends(line_mm: Array, seen: Observation, new: Sequence[Outline]) -
     is_longer = False
     for _ in range(2):
         line = line[::-1]
+        if len(longer := _out_the_far_side(line, seen)) > len(line):
+            line, is_longer = longer, True
         fade = fade_of(resampled(line, FINE_MM), seen)
         stops = [*new] * (fade < TOWARD_THE_TAIL) + seen.old_tanks * (fade < -TOWARD_THE_TAIL)
         has_run_back = fade < TOWARD_THE_TAIL and is_on_a_tank(line[-round(RUN_BACK_MM / ALONG_MM) :], 0.5, new).any()

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from referee.model.curves import Array, resampled, smoothed
+from referee.model.curves import Array, normals, resampled, runs, smoothed
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import across, at_points
 from referee.vision.marks.observation import OLD_INK, Observation
@@ -12,6 +12,8 @@ from referee.vision.marks.strips import ALONG_MM
 
 BARE, TOO_DARK_TO_DARKEN = 0.05, 0.7  # of darkness
 FAINTEST_RIDGE = 0.05  # likewise: half that of the faintest simulated shots
+FAINTEST_SHARE = 0.25  # a tail is this much of the line before it
+LEAST_TAIL_MM, ALONE_MM = 1.5, 1.1  # so much of one must show, with bare paper so far to each side
 DARKENED, LEAST_GAIN = 0.5, 0.015  # a share of what is gained within 10 mm or so; and of darkness
 FRESH = 0.6  # of how far a line stands out: this much of that is new
 RETRACED, SECOND_COAT = 0.9, 0.45  # a line with so much of itself on old ink must have darkened it by this share
@@ -86,10 +88,30 @@ def fade_of(path: Array, seen: Observation) -> float:
     return (first - last) / (first + last)
 
 
+def shows_by_itself(ways: Array, known: int, seen: Observation) -> Array:
+    """Per point of each way on from a line's `known` points: ink runs unbroken to here, with bare paper beside it."""
+    aside = ALONE_MM * normals(ways[len(ways) // 2])
+    (gained, before), (left, _), (right, _) = (seen.darkness_at(ways + step) for step in (0, -aside, aside))
+    faintest = max(FAINTEST_SHARE * float(np.median(gained[:, :known])), FAINTEST_RIDGE)
+    palest = np.minimum.accumulate(np.where(np.arange(ways.shape[1]) < known, 1, gained + before), axis=1)
+    is_unbroken = palest > np.maximum(faintest, FRESH * gained)
+    shows: Array = is_unbroken & (gained > faintest + 2 * np.abs([left, right]).max(axis=0))
+    return shows
+
+
+def unseen_tail_mm(path: Array, seen: Observation) -> float:
+    """How much of its end lies past the last stretch that plainly belongs to it."""
+    tail = path[-round(2 * TAIL_MM / ALONG_MM) :]
+    stretches = runs(shows_by_itself(tail[None], len(tail) // 3, seen)[0])
+    plain = [stop for start, stop in stretches if (stop - start) * ALONG_MM > LEAST_TAIL_MM]
+    return (len(tail) - plain[-1]) * ALONG_MM if plain and seen.layers.has_history else np.inf
+
+
 def sinks_into_noise(path: Array, seen: Observation) -> bool:
-    """Going by where no other new mark lies beside its tail. A kill's scribble is no noise."""
+    """Going by where no other mark lies on or beside its tail. Neither a solid tank nor its scribble is noise."""
     band = across(path[-round(TAIL_MM / ALONG_MM) :], ALONG_MM * np.arange(-20, 21))
     is_alone = (at_points(seen.layers[Layer.NEW_INK], band) > 0.5).mean(axis=1) < CROWDED
+    is_alone &= seen.darkness_at(band[:, 18:23])[1].min(axis=1) < 2 * OLD_INK
     gained = seen.darkness_at(band[is_alone] if is_alone.sum() * ALONG_MM > SHORTEST_TAIL_MM else band)[0]
     gained = cv2.GaussianBlur(gained - np.median(gained), (0, 0), 1.2)
     return bool(np.median(gained[:, 19:22].max(axis=1)) < PLAIN_TAIL * 1.5 * np.median(np.abs(gained)))

@@ -1,14 +1,13 @@
 """Rocks, roughly outlined: whatever ink encloses, gaps and all, where the network says that it is rock."""
 
-import cv2
 import numpy as np
 import shapely
 
 from referee.model.curves import Array, normals, ring_resampled, runs, smoothed
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, across, at_points, dilated, mask_of, patches
+from referee.vision.ink.masks import Patch, across, at_points, clearance_mm, dilated, mask_of, patches
 from referee.vision.ink.segment import Layers
-from referee.vision.marks.closed_figures import BALL_MM, GAP_MM, SMALLEST_ROCK_MM2, filled, lone_figures
+from referee.vision.marks.closed_figures import BALL_MM, GAP_MM, SMALLEST_ROCK_MM2, closed_figures, filled
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
 
@@ -53,9 +52,9 @@ def _is_drawn(shape: Patch, layers: Layers, flat: Flat) -> bool:
 
 def _cells(walls: Array, body: Array) -> list[Patch]:
     """The closed ones, and the nearly closed: those that a ball cannot enter from the open ground (trapped ball)."""
-    clearance_mm = cv2.distanceTransform((~walls).view(np.uint8), cv2.DIST_L2, 5) / PX_PER_MM
-    open_ground = (one for one in patches(clearance_mm > BALL_MM) if one.values(body).mean() <= FLOOR)
-    is_paper, is_rolled = clearance_mm > GAP_MM, dilated(mask_of(open_ground, walls.shape), BALL_MM)
+    from_walls_mm = clearance_mm(walls)
+    open_ground = (one for one in patches(from_walls_mm > BALL_MM) if one.values(body).mean() <= FLOOR)
+    is_paper, is_rolled = from_walls_mm > GAP_MM, dilated(mask_of(open_ground, walls.shape), BALL_MM)
     return patches(is_paper) + patches(is_paper & ~is_rolled, SMALLEST_ROCK_MM2)
 
 
@@ -71,7 +70,7 @@ def enclosed(layers: Layers, flat: Flat) -> list[Patch]:
     inside = floor | (body > PLAIN_BODY) | (walls & (dilated(floor, GAP_MM) | (body > FLOOR)))
     shapes = [shape for shape in patches(filled(inside), SMALLEST_ROCK_MM2) if _is_drawn(shape, layers, flat)]
     found = mask_of(shapes, rock.shape)
-    for figure, is_plain in lone_figures(layers, flat.dark):
+    for figure, is_plain in closed_figures(layers, flat.dark):
         has_more = A_PART < figure.values(found).mean() < ALL_BUT_TIPS  # such as the thin arms of a crescent
         shapes += [figure] * bool(has_more or (is_plain and figure.values(rock).mean() < 0.5))
     kept = mask_of((shape for shape in shapes if not is_part_of_a_river(shape, layers)), rock.shape)

@@ -25,6 +25,7 @@ from referee.vision.page.light import PX_PER_MM
 FRINGE_MM, JOINED_MM = 0.3, 0.7  # ink seems to reach so far past a measured edge; a spur begins within the second
 SHORTEST_MM, LONGEST_HOOK_MM, LONGEST_TIP_MM = 0.5, 2.0, 45.0
 LONGEST_GUN = 0.8  # of its tank's diameter
+STALK = (0.5, 4.0)  # likewise: a pole, a trunk or a body
 SAME_PEN = 0.5  # of a darkness
 CLEAR_MM = 1.25  # all round a spur. Ruling, a crease or a trail goes on
 PLAINLY_INK, GOES_ON = (0.7, 0.95), (0.7, 1.5)  # the surer the network, the darker the ink beyond that rules it out
@@ -76,14 +77,19 @@ def _in_trails(dashes: Sequence[Dash]) -> Iterator[Array]:
 def with_spurs(marks: Marks, layers: Layers, flat: Flat) -> Marks:
     if not (bodies := [*marks.circles, *marks.rocks]):
         return marks
-    loose, spurs = (layers[Layer.NEW_INK] > 0.4).view(np.uint8), defaultdict(list)
+    loose, spurs = (layers[Layer.NEW_INK] > 0.4).view(np.uint8), defaultdict[Outline, list[BaseGeometry]](list)
     for body in bodies:
         cv2.fillPoly(loose, as_polyline(body.area.buffer(FRINGE_MM, quad_segs=2).exterior), 0)
     cv2.polylines(loose, as_polyline(*_in_trails(marks.dashes)), False, 0, round(CLEAR_MM * PX_PER_MM))
+    stalked = set[Outline]()
     for ink in patches(loose.view(bool), 0.1):
-        if (other_chance := max(ink.values(layers[layer]).mean() for layer in OTHER_MARKS)) < 0.5:
+        other_chance = max(ink.values(layers[layer]).mean() for layer in OTHER_MARKS)
+        if other_chance < 0.5 or not layers.has_history:
             near = beside(bodies, shapely.MultiPoint(ink.contour_mm()), JOINED_MM)
-            if len(near) == 1 and (spur := _spur(ink, near[0], flat, layers[Layer.NEW_INK], other_chance)):
-                spurs[near[0]].append(spur)
-    circles = tuple(_joined(circle, spurs[circle]) for circle in marks.circles)
+            stalked |= {
+                body for body in near if STALK[0] < max(ink.mask.shape) / PX_PER_MM / body.diameter_mm < STALK[1]
+            }
+            if len(near) == 1 and other_chance < 0.5:
+                spurs[near[0]] += filter(None, [_spur(ink, near[0], flat, layers[Layer.NEW_INK], other_chance)])
+    circles = tuple(replace(_joined(one, spurs[one]), has_stalk=one in stalked) for one in marks.circles)
     return replace(marks, circles=circles, rocks=tuple(_joined(rock, spurs[rock]) for rock in marks.rocks))

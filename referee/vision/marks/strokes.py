@@ -16,6 +16,7 @@ from referee.vision.marks.gained import (
     is_an_older_line,
     is_undrawn,
     sinks_into_noise,
+    unseen_tail_mm,
 )
 from referee.vision.marks.gauge import LEAST_ERROR_MM, smooth_fit
 from referee.vision.marks.observation import Observation
@@ -79,7 +80,7 @@ def _end(path: Array, within: Array, seen: Observation) -> StrokeEnd:
     vague = ALONG_MM * float((4 * within * (1 - within)).sum())
     if sinks_into_noise(path, seen):
         return StrokeEnd(max(0.25 + 0.4 * vague, FADED_ERROR_MM), overrun, cut_off, faded_mm=FADED_MM)
-    return StrokeEnd(0.25 + 0.4 * vague, overrun, cut_off)
+    return StrokeEnd(0.25 + 0.4 * vague, overrun, cut_off, unseen_mm=unseen_tail_mm(path, seen))
 
 
 def _inked(path: Array, said: Array, seen: Observation) -> Array:

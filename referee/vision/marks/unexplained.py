@@ -13,7 +13,7 @@ from referee.model.shapes import UNVOUCHED, Marks, Outline, Stroke
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, across, as_polyline, at_points, dilated, mask_of, patches
 from referee.vision.ink.segment import Layers
-from referee.vision.marks.closed_figures import SMALLEST_ROCK_MM2, lone_figures
+from referee.vision.marks.closed_figures import SMALLEST_ROCK_MM2, closed_figures
 from referee.vision.marks.rocks import is_part_of_a_river
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
 
@@ -45,7 +45,7 @@ def lost_rocks(layers: Layers, dark: Array, bodies: Marks) -> list[Patch]:
     """What looks like rock on a map, or is closed as one is, and none of these covers. In play, it is a shadow."""
     if layers.has_history:
         return []
-    said = (layers[Layer.ROCK] > 0.5) | mask_of((figure for figure, _ in lone_figures(layers, dark)), dark.shape)
+    said = (layers[Layer.ROCK] > 0.5) | mask_of((figure for figure, _ in closed_figures(layers, dark)), dark.shape)
     lost = patches(said & ~_drawn(bodies, said.shape), SMALLEST_ROCK_MM2 / 2)
     return [
         patch
