@@ -15,6 +15,7 @@ from referee.interpret.figures import with_figures_judged
 from referee.interpret.flicks import with_flicks_parted
 from referee.interpret.ink import Ink
 from referee.interpret.journeys import Journey, Past
+from referee.interpret.loops import with_looped_wrecks
 from referee.interpret.newcomers import new_rocks
 from referee.interpret.paper import may_be_a5, words_on_paper
 from referee.interpret.pieces import with_strokes_whole
@@ -166,7 +167,7 @@ def _interpreted(
         heeded |= struck
     shown_in = {circle.id: photo for photo, marks in enumerate(photos) for circle in marks.circles}
     photos = with_flicks_parted(with_puffs_of_smoke(photos), rules)
-    photos, armies = with_map_whole(photos, page, rules, [*fixes, *figures])
+    photos, armies = with_map_whole(with_looped_wrecks(photos, rules), page, rules, [*fixes, *figures])
     photos[0] = with_overlooked(photos[0], seen[0].new_ink, armies, rules)
     photos = list(map(_as_played.kept, seen, still_unseen(with_turns_dated(photos, armies, page, rules))))
     armies = armies_on(photos[0], page, rules, [*fixes, *figures])

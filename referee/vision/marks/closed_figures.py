@@ -24,6 +24,7 @@ OVERSHOOT_MM, PEN_LIFT_MM = 4.0, 3.5  # how far the sides of a box cross at its 
 MOST_CELLS, LEAST_CELL_MM2 = 5, 2.0  # a figure with more is a brick wall, or a printed table
 AIRIEST_WORD, CLOSED_UNAIDED = 3.5, 0.8  # times the area of its ink; and a share of a figure
 OBLONG = 0.82  # of the box round it, which a scribble, a word or a huddle of tanks does not fill
+PLAIN_BODY = 0.8  # a chance
 PRINTED = 0.25  # the network takes less of print for ink, and more of a neat wall
 RIM_MM, DEEPEST_CAPE = 3.0, 2.0  # the second, of its width at the sheet's edge: a river goes further
 SHORTEST_RIVER_MM, LONGEST_LETTER_MM = 80.0, 25.0
@@ -95,6 +96,11 @@ def _is_empty(figure: Patch, ink: Patch, layers: Layers, is_new: Array) -> bool:
     return bool(encloses) and all(within.values(layers[layer]).max(initial=0) < 0.5 for layer in others)
 
 
+def _meets_a_tank(ink: Patch, layers: Layers) -> bool:
+    bodies = (Layer.OPEN_TANK, Layer.FILLED_TANK, Layer.SCRIBBLE)
+    return any(ink.values(layers[body]).max() > PLAIN_BODY for body in bodies)
+
+
 def _attached_figures(ink: Patch, closed: Array, layers: Layers, is_new: Array) -> Iterator[tuple[Patch, bool]]:
     """Those that a river, a fence or a road leads from."""
     for part in patches(closed, SMALLEST_ROCK_MM2):
@@ -120,7 +126,8 @@ def closed_figures(layers: Layers, dark: Array) -> Iterator[tuple[Patch, bool]]:
         is_print = bool(ink.values(is_new).mean() < PRINTED)
         is_on_the_map = not (layers.has_history or is_print)
         outline = _closed_by_the_edge(ink, dark.shape) if is_on_the_map else ink.mask
-        may_be_a_lake = is_on_the_map and np.array_equal(outline, ink.mask)  # the edge closes the bend of a river too
+        is_landscape = is_on_the_map and not _meets_a_tank(ink, layers)  # shots enclose paper too
+        may_be_a_lake = is_landscape and np.array_equal(outline, ink.mask)  # the edge closes the bend of a river too
         largest_mm2 = max(LARGE_ROCK_MM2, may_be_a_lake * LARGEST_ROCK * dark.size / PX_PER_MM**2)
         figure = Patch(ink.window, _filled_over_gaps(outline, largest_mm2))
         if not SMALLEST_ROCK_MM2 < figure.area_mm2 < largest_mm2:
@@ -128,5 +135,5 @@ def closed_figures(layers: Layers, dark: Array) -> Iterator[tuple[Patch, bool]]:
         if dilated(figure.mask, OVERSHOOT_MM)[ink.mask].mean() > 0.9:
             if _is_empty(figure, ink, layers, is_new):
                 yield figure, _is_plainly_a_rock(figure, ink, layers, is_print)
-        elif is_on_the_map and ink in joined:
+        elif is_landscape and ink in joined:
             yield from _attached_figures(ink, filled(ink.mask), layers, is_new)

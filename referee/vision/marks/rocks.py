@@ -7,11 +7,11 @@ from referee.model.curves import Array, normals, ring_resampled, runs, smoothed
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, across, at_points, clearance_mm, dilated, mask_of, patches
 from referee.vision.ink.segment import Layers
-from referee.vision.marks.closed_figures import BALL_MM, GAP_MM, SMALLEST_ROCK_MM2, closed_figures, filled
+from referee.vision.marks.closed_figures import BALL_MM, GAP_MM, PLAIN_BODY, SMALLEST_ROCK_MM2, closed_figures, filled
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
 
-FLOOR, PLAIN_BODY = 0.3, 0.8  # chances: the mean over a cell, and that of a pixel in any cell
+FLOOR = 0.3  # the mean chance over a cell
 FAINTEST_LINE = 0.08  # of darkness
 CAST_SHADOW = 0.05 * PAPER_LEVEL  # how far the level may vary round a shape that casts none
 A_PART, ALL_BUT_TIPS = 0.3, 0.9  # of a closed figure
