@@ -10,7 +10,7 @@ import shapely
 from referee.interpret.armies import USUAL_ARMY, Army, are_opposed
 from referee.interpret.figures import LEAST_ARMY
 from referee.interpret.flicks import flicks
-from referee.interpret.ink import Ink
+from referee.interpret.ink import Ink, blot_on
 from referee.interpret.journeys import Past
 from referee.interpret.newcomers import new_tanks
 from referee.interpret.origins import CLEAR_FADE, Origin
@@ -53,6 +53,10 @@ def _is_drawn_already(place: Place, marks: Marks) -> bool:
     return place.wreck_cost is not None and any(c.distance_mm(place.circle.centre_mm) < 0 for c in marks.circles)
 
 
+def _is_an_arm_of_a_cross(way: Way, marks: Marks) -> bool:
+    return not way.end.drawn and len(way.dashes) == 1 and bool(blot_on(way.start.circle, marks.blots, "cross"))
+
+
 def _fates(photos: Sequence[Marks], places: Sequence[Place], so_far: Fates) -> dict[Place, Fate]:
     """After the last of these photos."""
     fates, photo = {place: so_far.get(place) or Fate(place.staying_cost) for place in places}, len(photos) - 1
@@ -74,6 +78,7 @@ def _added_by_the_last(
         if not photo:  # among writing or a diagram, a dashed line leads to no tank
             undrawn = [place for place in undrawn if game.is_a_battle and not _is_drawn_already(place, marks)]
             dashed = [way for way in dashed if all(p.drawn or p in undrawn for p in (way.start, way.end))]
+            dashed = [way for way in dashed if not _is_an_arm_of_a_cross(way, marks)]
         added.undrawn += undrawn
     added.fates = _fates(photos, places := [*places, *added.undrawn], fates)
     if photo or game.has_begun:

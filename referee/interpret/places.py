@@ -15,7 +15,7 @@ import shapely
 from referee.interpret.ink import blot_on, is_crossed_as_a_kill, long_strokes, runs_through
 from referee.model.curves import Array, heading
 from referee.model.memo import Memo
-from referee.model.shapes import Circle, Marks
+from referee.model.shapes import UNVOUCHED, Circle, Marks
 
 USUAL_TANK_MM = 6.5
 SURE_CIRCLE = 0.5  # of confidence: a fainter circle needs a trail, a shot or a short army to vouch for it
@@ -26,9 +26,10 @@ COST_OF_AN_UNSEEN_CIRCLE = 7.0  # in the first photo, whose many scraps of ink m
 COST_OF_STAYING_CROSSED = {"open": 3.5, "filled": 0.7}  # on a filled circle, a cross is too easily imagined
 SMOKE_MM, COST_OF_LEAVING_SMOKE = 3.0, 1.5
 # For a wreck, on a sheet with no history: from a logistic fit to the tanks of rendered finished sheets.
-ODDS_OF_A_WRECK, ODDS_OF_SCRIBBLE, ODDS_OF_STROKE, ODDS_PER_LOOKS, ODDS_PER_SPREAD = -3.2, 6.0, 2.7, 0.7, 1.6
-AGAINST_A_WRECK = 1.35  # where it looks like none either, fresh sheets showed that fit to be too cautious
-LEAST_SPREAD, TELLING_SPREADS = 0.03, (-2, 5)  # of the tanks' log sizes; further from the usual, size says no more
+ODDS_OF_A_WRECK, ODDS_OF_SCRIBBLE, ODDS_OF_STROKE = -4.8, 9.0, 3.7
+ODDS_PER_LOOKS, ODDS_PER_SIZE, ODDS_PER_SPREAD = 0.85, 7.2, 1.1
+TELLING_LOOKS, TELLING_SIZES, TELLING_SPREADS = (-6, 6), (-0.2, 0.6), (-2, 5)  # beyond these, each says no more
+LEAST_SPREAD = 0.03  # of the tanks' log sizes
 SPREAD_OF_ONE = 0.4  # the few tanks of a close-up may be alike by chance
 MAY_BE_SCRIBBLED = -2.0  # in log-odds
 NO_WRECK = 8.0  # a cost: a dearer wreck is not tried
@@ -63,7 +64,7 @@ class Fate(NamedTuple):
 
 
 Fates = Mapping[Place, Fate]
-_drawn = Memo[list[Place]]()
+_drawn, _unharmed_on = Memo[list[Place]](), Memo[list[Circle]]()
 
 
 def ring(centre_mm: Array, diameter_mm: float) -> Circle:
@@ -76,26 +77,37 @@ def usual_diameter_mm(circles: Sequence[Circle]) -> float:
     return float(np.median([c.diameter_mm for c in circles if c.confidence >= SURE_CIRCLE] or [USUAL_TANK_MM]))
 
 
-def _spreads_larger(circle: Circle, circles: Sequence[Circle]) -> float:
-    """Than this sheet's tanks. Size says much where they are all alike, and little where they are not."""
-    sizes_mm = [one.diameter_mm for one in circles if one.confidence >= SURE_CIRCLE and one.wreck_odds < 0]
-    low, usual, high = np.percentile(np.log(sizes_mm or [circle.diameter_mm]), [25, 50, 75])
-    spread = np.linalg.norm([(high - low) / 1.35, LEAST_SPREAD, SPREAD_OF_ONE / max(len(sizes_mm), 1)])
-    return float(np.clip((np.log(circle.diameter_mm) - usual) / spread, *TELLING_SPREADS))
+def _unharmed(marks: Marks) -> list[Circle]:
+    """The circles that show how large this sheet's tanks are drawn."""
+    likely, strokes = [circle for circle in marks.circles if circle.confidence >= UNVOUCHED], long_strokes(marks)
+    unmet = (one for one in likely if not any(runs_through(stroke, one, COMRADES_MM) for stroke in strokes))
+    return [one for one in unmet if not blot_on(one, marks.blots, "scribble")] or likely
+
+
+def _odds_by_size(circle: Circle, marks: Marks) -> float:
+    """A scribble makes a tank larger than its like. That says more where they are all of one size."""
+    others = [one for one in _unharmed_on.get(marks, None, partial(_unharmed, marks)) if one is not circle] or [circle]
+    sizes, size = np.log([one.diameter_mm for one in others]), np.log(circle.diameter_mm)
+    low, usual, high = np.percentile(sizes, [25, 50, 75])
+    spread = np.linalg.norm([(high - low) / 1.35, LEAST_SPREAD, SPREAD_OF_ONE / len(others)])
+    is_like = np.array([one.style == circle.style for one in others])
+    larger = np.clip(size - (np.median(sizes[is_like]) if is_like.any() else usual), *TELLING_SIZES)
+    return float(ODDS_PER_SIZE * larger + ODDS_PER_SPREAD * np.clip((size - usual) / spread, *TELLING_SPREADS))
 
 
 def _wreck_cost(circle: Circle, marks: Marks) -> float | None:
     scribble, strokes = blot_on(circle, marks.blots, "scribble"), long_strokes(marks)
     if not scribble and not strokes:
         return None
-    looks = ODDS_PER_LOOKS * circle.wreck_odds
-    odds = ODDS_OF_A_WRECK + (max(looks, 0) + ODDS_OF_SCRIBBLE * scribble.confidence if scribble else looks)
-    odds += ODDS_PER_SPREAD * _spreads_larger(circle, marks.circles)
+    odds = ODDS_OF_A_WRECK + ODDS_PER_LOOKS * float(np.clip(circle.wreck_odds, *TELLING_LOOKS))
+    odds += _odds_by_size(circle, marks) + (ODDS_OF_SCRIBBLE * scribble.confidence if scribble else 0)
     odds += ODDS_OF_STROKE * any(runs_through(stroke, circle, COMRADES_MM) for stroke in strokes)
+    has_scribbles = any(blot.kind == "scribble" for blot in marks.blots)
     if is_crossed_as_a_kill(circle, marks.blots, strokes):
-        return min(-odds, COST_OF_A_CROSSED_WRECK[any(blot.kind == "scribble" for blot in marks.blots)])
-    cost = -odds * (AGAINST_A_WRECK if max(odds, looks) < 0 else 1)
-    return cost if cost < NO_WRECK else None
+        return min(-odds, COST_OF_A_CROSSED_WRECK[has_scribbles])
+    if blot_on(circle, marks.blots, "cross") and not has_scribbles:  # the line through it may be lost
+        return min(-odds, max(COST_OF_A_CROSSED_WRECK))
+    return -odds if -odds < NO_WRECK else None
 
 
 def may_be_scribbled(circle: Circle, marks: Marks) -> bool:

@@ -131,9 +131,9 @@ def with_faint_ends(line_mm: Array, seen: Observation, new: Sequence[Outline]) -
     is_longer = False
     for _ in range(2):
         line = line[::-1]
-        if len(longer := _out_the_far_side(line, seen)) > len(line):
-            line, is_longer = longer, True
         fade = fade_of(resampled(line, FINE_MM), seen)
+        if fade > -TOWARD_THE_TAIL and len(longer := _out_the_far_side(line, seen)) > len(line):
+            line, is_longer = longer, True
         stops = [*new] * (fade < TOWARD_THE_TAIL) + seen.old_tanks * (fade < -TOWARD_THE_TAIL)
         has_run_back = fade < TOWARD_THE_TAIL and is_on_a_tank(line[-round(RUN_BACK_MM / ALONG_MM) :], 0.5, new).any()
         if has_run_back or is_on_a_tank(line[-1:], AT_A_TANK_MM, stops).any():
