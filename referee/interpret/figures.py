@@ -96,17 +96,18 @@ def _dots_judged(dashes: Sequence[Dash]) -> Iterator[Dash]:
 
 def _without_rays(marks: Marks, older: Sequence[Circle]) -> Marks:
     """They are no dashes. Round an older circle they are its explosion, and round a new one they make it a sun."""
-    ends_mm = np.reshape([dash.path_mm[[0, -1]] for dash in marks.dashes], (-1, 2, 2))
     least = LEAST_RAYS + (not older)  # a finished sheet has trails everywhere
-    for circle in (*marks.circles, *older) if len(ends_mm) >= least else ():
-        tips = ends_mm - circle.centre_mm
-        inner_mm, outer_mm = np.sort(np.linalg.norm(tips, axis=2)).T
-        is_radial = outer_mm - inner_mm > RADIAL * np.hypot(*(tips[:, 1] - tips[:, 0]).T).clip(DOT_MM)
-        if (is_a_ray := is_radial & (inner_mm < circle.diameter_mm / 2 + AT_A_TANK_MM)).sum() >= least:
-            circles = (replace(one, confidence=FAINTEST) if one is circle else one for one in marks.circles)
-            dashes = compress(marks.dashes, ~is_a_ray)
-            return _without_rays(replace(marks, circles=tuple(circles), dashes=tuple(dashes)), older)
-    return marks
+    if len(marks.dashes) < least or not (circles := [*marks.circles, *older]):
+        return marks
+    ends_mm = np.array([dash.path_mm[[0, -1]] for dash in marks.dashes])
+    centres_mm, radii_mm = np.array([c.centre_mm for c in circles]), np.array([[c.diameter_mm / 2] for c in circles])
+    first_mm, last_mm = (np.linalg.norm(tips - centres_mm[:, None], axis=2) for tips in ends_mm.swapaxes(0, 1))
+    is_radial = abs(first_mm - last_mm) > RADIAL * np.hypot(*(ends_mm[:, 1] - ends_mm[:, 0]).T).clip(DOT_MM)
+    rays = is_radial & (np.minimum(first_mm, last_mm) < radii_mm + AT_A_TANK_MM)
+    if not (suns := set(compress(circles, shines := rays.sum(axis=1) >= least))):
+        return marks
+    judged = (replace(circle, confidence=FAINTEST) if circle in suns else circle for circle in marks.circles)
+    return replace(marks, circles=tuple(judged), dashes=tuple(compress(marks.dashes, ~rays[shines].any(axis=0))))
 
 
 def _has_a_shot(marks: Marks) -> bool:

@@ -26,9 +26,10 @@ COST_OF_AN_UNSEEN_CIRCLE = 7.0  # in the first photo, whose many scraps of ink m
 COST_OF_STAYING_CROSSED = {"open": 3.5, "filled": 0.7}  # on a filled circle, a cross is too easily imagined
 SMOKE_MM, COST_OF_LEAVING_SMOKE = 3.0, 1.5
 # For a wreck, on a sheet with no history: from a logistic fit to the tanks of rendered finished sheets.
-ODDS_OF_A_WRECK, ODDS_OF_SCRIBBLE, ODDS_OF_STROKE = -4.8, 9.0, 3.7
-ODDS_PER_LOOKS, ODDS_PER_SIZE, ODDS_PER_SPREAD = 0.85, 7.2, 1.1
-TELLING_LOOKS, TELLING_SIZES, TELLING_SPREADS = (-6, 6), (-0.2, 0.6), (-2, 5)  # beyond these, each says no more
+ODDS_OF_A_WRECK, ODDS_OF_SCRIBBLE, ODDS_OF_STROKE = -4.1, 7.9, 3.2
+ODDS_PER_SIZE, ODDS_PER_SPREAD = 6.3, 0.95
+ODDS_BY_LOOKS = (-6, 0, 6), (-4.5, 0, 6.5)  # many a wreck looks like a fill, but few fills look like a wreck
+TELLING_SIZES, TELLING_SPREADS = (-0.2, 0.6), (-2, 5)  # beyond these, each says no more
 LEAST_SPREAD = 0.03  # of the tanks' log sizes
 SPREAD_OF_ONE = 0.4  # the few tanks of a close-up may be alike by chance
 MAY_BE_SCRIBBLED = -2.0  # in log-odds
@@ -99,7 +100,7 @@ def _wreck_cost(circle: Circle, marks: Marks) -> float | None:
     scribble, strokes = blot_on(circle, marks.blots, "scribble"), long_strokes(marks)
     if not scribble and not strokes:
         return None
-    odds = ODDS_OF_A_WRECK + ODDS_PER_LOOKS * float(np.clip(circle.wreck_odds, *TELLING_LOOKS))
+    odds = ODDS_OF_A_WRECK + float(np.interp(circle.wreck_odds, *ODDS_BY_LOOKS))
     odds += _odds_by_size(circle, marks) + (ODDS_OF_SCRIBBLE * scribble.confidence if scribble else 0)
     odds += ODDS_OF_STROKE * any(runs_through(stroke, circle, COMRADES_MM) for stroke in strokes)
     has_scribbles = any(blot.kind == "scribble" for blot in marks.blots)

@@ -77,6 +77,9 @@ def _doubts_of_origin(origin: Origin, photo: int, scene: Scene) -> Iterator[Doub
         return
     circle = origin.place.circle
     goes_on = shooter and any(way.start is origin.place and way.photo == photo for way in shooter.ways)
+    latest = scene.story.evidence.latest
+    if goes_on and latest and latest.id == stroke.id:
+        yield Doubt(Why.NO_SHOOTER)  # the last shot comes from where a tank stands, so it may run the other way
     if photo and goes_on and (origin.place.photo == photo or not origin.gap_mm):
         yield Doubt(Why.NO_SHOOTER)  # hardly anyone fires in mid-move, but two tanks' trails may be taken for one
     comrades = (j for j in scene.tanks if shooter and not photo and j is not shooter and j.army is shooter.army)

@@ -44,7 +44,8 @@ def _filled_over_gaps(outline: Array, largest_mm2: float) -> Array:
     if not LEAST_LONE_MM2 < width_mm * length_mm < 2 * largest_mm2:
         return closed
     balls_mm = [BALL_MM] + [GAP_MM] * int(length_mm < SHORTEST_RIVER_MM)  # ripples all but close a river
-    balls_mm += [LAKES_BALL * width_mm] * int(LAKES_BALL * width_mm > BALL_MM and length_mm < LONGEST_LAKE * width_mm)
+    if largest_mm2 > LARGE_ROCK_MM2 and LAKES_BALL * width_mm > BALL_MM and length_mm < LONGEST_LAKE * width_mm:
+        balls_mm.append(LAKES_BALL * width_mm)
     rim = round(max(balls_mm) * PX_PER_MM) + 4
     from_ink_mm = clearance_mm(np.pad(outline, rim))
     for ball_mm in balls_mm:
