@@ -15,7 +15,7 @@ from referee.interpret.ink import long_strokes
 from referee.interpret.origins import WIDE_GAP_MM
 from referee.interpret.places import SURE_CIRCLE, USUAL_TANK_MM
 from referee.interpret.told import Told
-from referee.model.curves import unit
+from referee.model.curves import Array, unit
 from referee.model.house_rules import HouseRules
 from referee.model.shapes import UNVOUCHED, Circle, Marks, PageView, Rock
 
@@ -102,9 +102,19 @@ def _without_windows(figures: Band, rocks: Sequence[Rock], count: int) -> Band:
     return outside if len(outside) >= 2 * count > 2 * (len(figures) - len(outside)) else figures
 
 
-def _without_flags(armies: list[Band], count: int) -> list[Band]:
-    """Or trees, or stick figures, if each army has just so many tanks without a stalk."""
-    plain = [[one for one in army if not one.has_stalk or len(army) == count] for army in armies]
+def _without_ornaments(armies: list[Band], count: int) -> list[Band]:
+    """Flags and trees, and the samples of a key, if each army has just so many tanks without them."""
+
+    def tanks_of(army: Band, rearward: Array) -> Band:
+        depths_mm = {one: float(one.centre_mm @ rearward) for one in army}
+        row_mm = [depths_mm[one] for one in army if not one.is_labelled] or [*depths_mm.values()]
+        in_line = (
+            one for one in army if min(row_mm) - one.diameter_mm < depths_mm[one] < max(row_mm) + one.diameter_mm
+        )
+        return army if len(army) == count else [one for one in in_line if not one.has_stalk]
+
+    middles = [np.mean([one.centre_mm for one in army], axis=0) for army in armies]
+    plain = [tanks_of(army, unit(at - np.mean(middles, axis=0))) for army, at in zip(armies, middles, strict=True)]
     return plain if {*map(len, plain)} == {count} else armies
 
 
@@ -153,7 +163,7 @@ def with_scenery_apart(photos: Sequence[Marks], page: PageView, rules: HouseRule
     armies = [
         row if len(row) == whole > len(army) - LEAST_ARMY else army for row, army in zip(rows, armies, strict=True)
     ]
-    armies = _without_flags(armies, whole)
+    armies = _without_ornaments(armies, whole)
     if min(map(len, armies), default=0) == whole:
         armies = [_without_odd_ones(army, whole) for army in armies]
     if not page.edges_found and page.scale.error > WHOLE_SCAN_ERROR:  # it may be part of a sheet, with parts of armies

@@ -7,7 +7,7 @@ import shapely
 
 from referee.model.play import Dispute
 from referee.replay import replay
-from tests.shapes import circle, cross, game, opposed, readings, rock, states, stroke, trail
+from tests.shapes import circle, cross, five_a_side, game, opposed, readings, rock, states, stroke, trail
 
 KILL = (150, 257), (40, 39)  # through the end of a trail from (50, 30)
 
@@ -40,9 +40,9 @@ def test_a_crossed_tank_with_no_trail_from_it_is_never_surely_alive():
 
 
 def test_an_arm_of_the_cross_on_a_wreck_is_no_move():
-    (arm,) = trail(50, 30, (5.5,), gap=1, way=(0.7, 0.7), redrawn=False)
-    record = game(opposed(cross(50, 30), arm, stroke((150, 257), (120, 20))))
-    assert record.photos[0].tanks[0].at_mm == (50, 30)
+    (arm,) = trail(30, 30, (5.5,), gap=1, way=(0.7, 0.7), redrawn=False)
+    record = game([*five_a_side(), cross(30, 30), arm, stroke((135, 262), (120, 20))])
+    assert record.photos[0].tanks[0].at_mm == (30, 30)
 
 
 def test_a_disputed_shot_from_a_circle_that_its_tank_has_left_is_unsure():

@@ -98,3 +98,13 @@ def test_the_rays_of_an_explosion_are_no_move_of_the_tank_that_was_hit():
     sketch.read()
     (turn,) = sketch.match.record().turns
     assert (turn.shot.verdict, turn.shot.sure, turn.moves) == ("destroyed", True, [])
+
+
+@pytest.mark.parametrize(("inset_mm", "count"), [(6, 10), (18, 12)], ids=["a key", "a tank's name"])
+def test_a_labelled_circle_is_a_tank_only_in_its_armys_row(inset_mm, count):
+    sketch = five_a_side(columns=(8, 20, 32, 44, 56))
+    for y, how in ((inset_mm, {"ink": BLUE}), (140 - inset_mm, {"solid": True})):
+        sketch.tank(70, y, 3.4, **how)
+        sketch.write("= Sam", 85, y, 6)
+    sketch.read()
+    assert len(sketch.match.record().photos[0].tanks) == count

@@ -29,6 +29,7 @@ CUT_OFF = 0.25  # of a circle's edge, along the edge of the picture
 ROUGH_MM = 0.6  # how far the network's outline of a tank may stray
 PLAIN_TANK = 0.7  # a chance
 WORD_REACH, LEAST_LETTER_MM2 = 1.7, 3.0  # the first in diameters, from its middle
+LABEL_MM = 14.0  # from its middle
 MAYBE_A_LETTER = 0.85  # a chance: enough to end a trail, but not to accuse anyone
 NO_LETTER = 0.95  # likewise, on a map
 COLOURED_IN = 0.75  # of the level of the paper beside it
@@ -63,9 +64,9 @@ def _ruling_along(circle: Circle, layers: Layers, flat: Flat) -> Array:
     return darkest
 
 
-def _is_in_a_word(circle: Circle, layers: Layers) -> bool:
+def _is_in_a_word(circle: Circle, layers: Layers, least_reach_mm: float = 0.0) -> bool:
     """Whether it came with ink beside it that is no shot or dash, as an O of BOOM does. A map's tanks may huddle."""
-    steps = np.arange(-WORD_REACH, WORD_REACH, 0.5 / circle.diameter_mm) * circle.diameter_mm
+    steps = np.arange(-(reach_mm := max(WORD_REACH * circle.diameter_mm, least_reach_mm)), reach_mm, 0.5)
     about = circle.centre_mm + np.dstack(np.meshgrid(steps, steps))
     kinds = (Layer.SHOT, Layer.DASH, *(() if layers.has_history else (Layer.OPEN_TANK, Layer.FILLED_TANK)))
     is_own = shapely.contains_xy(circle.area, about[..., 0], about[..., 1])
@@ -80,9 +81,13 @@ def with_letters_doubted(circles: list[Circle], layers: Layers) -> list[Circle]:
     if sum(circle.confidence > MAYBE_A_LETTER for circle in circles) < TWO_ARMIES:
         return circles
     most = MAYBE_A_LETTER if shots_in(layers[Layer.SHOT]) > 1 else NO_LETTER  # smoke passes for more letters
-    doubtful = (one for one in circles if one.is_round and UNVOUCHED < one.confidence < most)
-    letters = [one for one in doubtful if _is_in_a_word(one, layers)]
-    return [replace(one, confidence=UNVOUCHED) if one in letters else one for one in circles]
+
+    def judged(one: Circle) -> Circle:
+        if one.is_round and one.confidence < most and _is_in_a_word(one, layers):
+            return replace(one, confidence=UNVOUCHED)
+        return replace(one, is_labelled=most == NO_LETTER and _is_in_a_word(one, layers, LABEL_MM))
+
+    return [judged(one) if one.confidence > UNVOUCHED else one for one in circles]
 
 
 def with_edge_doubted(circle: Circle, layers: Layers, flat: Flat) -> Circle:
