@@ -26,6 +26,7 @@ LEAST_UNEXPLAINED, MOST_UNEXPLAINED = 0.5, 2.2  # of a tank's diameter: a patch 
 NARROWEST_ARC = 0.3  # its width over its length, for a third of a ring
 FURTHEST_UNSEEN_MM = 150.0
 THIN_MM = 1.2  # the patch round a straight, fine line
+LAKE = 0.25  # of the square on its length lies within its shore
 WALL = 2.0  # times as broad as a shot
 GAP_MM = 8.0  # in a rock's outline
 LIKELY_LINE = 0.5  # of confidence: a weaker one that is left over may be ruling or a shadow
@@ -138,7 +139,9 @@ def _may_be_a_body(patch: BaseGeometry, scene: Scene) -> bool:
         return bool(length_mm < MOST_UNEXPLAINED * scene.tank_mm and width_mm > NARROWEST_ARC * length_mm)
     leaves_a_rock = any(r.area.dwithin(patch, BESIDE_MM) and length_mm < 2 * r.diameter_mm for r in marks.rocks)
     is_a_line = width_mm < THIN_MM or (length_mm > scene.tank_mm and not may_be_an_outline(patch))
-    return scene.story.evidence.has_begun or leaves_a_rock or not is_a_line
+    encloses_mm2 = shapely.area(shapely.polygons(shapely.get_rings(patch))).max(initial=0)
+    may_be_a_lake = encloses_mm2 > LAKE * length_mm**2
+    return bool(scene.story.evidence.has_begun or leaves_a_rock or may_be_a_lake or not is_a_line)
 
 
 def _may_be_part_of_an_outline(line: Stroke, ink: Sequence[BaseGeometry]) -> bool:

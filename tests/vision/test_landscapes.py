@@ -108,3 +108,19 @@ def test_a_labelled_circle_is_a_tank_only_in_its_armys_row(inset_mm, count):
         sketch.write("= Sam", 85, y, 6)
     sketch.read()
     assert len(sketch.match.record().photos[0].tanks) == count
+
+
+@pytest.mark.parametrize("width_mm", [0.7, 1])
+def test_a_river_between_two_bridges_blocks_no_shot(width_mm):
+    across = np.arange(-2.0, 103)
+    banks = [np.column_stack([across, y + 4 * np.sin(across / 19)]) for y in (63, 77)]
+    rails = [[(x, 58), (x, 84)] for x in (19, 27, 73, 81)]
+    planks = [[(x, y), (x + 8, y)] for x in (19, 73) for y in range(58, 84, 3)]
+    assert shot_across(*banks, *rails, *planks, width_mm=width_mm).verdict == "destroyed"
+
+
+def test_no_shot_is_sure_to_cross_a_lake_that_a_river_runs_through():
+    shore = ring(0, 0, 1, 80) * (33, 36) + MIDDLE
+    banks = [[shore[n], (50 + 54 * side, shore[n, 1] + 5)] for n, side in ((2, 1), (77, 1), (37, -1), (42, -1))]
+    shot = shot_across(shore, *banks, ink=BLUE)
+    assert shot.verdict == "blocked" or not shot.sure

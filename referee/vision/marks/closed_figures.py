@@ -28,6 +28,7 @@ PLAIN_BODY = 0.8  # a chance
 PRINTED = 0.25  # the network takes less of print for ink, and more of a neat wall
 RIM_MM, DEEPEST_CAPE = 3.0, 2.0  # the second, of its width at the sheet's edge: a river goes further
 SHORTEST_RIVER_MM, LONGEST_LETTER_MM = 80.0, 25.0
+SHORTEST_REACH_MM, NARROW = 50.0, 2.5  # the second is its length over its width
 PLAIN_LINE, ABOVE_RULING = 0.2, 2.0  # of darkness. Where only some squares of the paper reach it, they close a figure
 
 
@@ -102,15 +103,25 @@ def _meets_a_tank(ink: Patch, layers: Layers) -> bool:
     return any(ink.values(layers[body]).max() > PLAIN_BODY for body in bodies)
 
 
+def is_between_bridges(shape: Patch, layers: Layers) -> bool:
+    """Whether it is a reach of a river: long and narrow, with both banks going on from both of its ends."""
+    width_mm = shape.area_mm2 / (length_mm := max(shape.mask.shape) / PX_PER_MM)
+    if layers.has_history or length_mm < max(SHORTEST_REACH_MM, NARROW * width_mm):
+        return False
+    whole = mask_of([shape], (is_new := layers[Layer.NEW_INK] > 0.3).shape)
+    ink = max(patches(is_new), key=lambda ink: ink.values(whole).sum(), default=shape)
+    goes_on = _lines_from(Patch(ink.window, whole[ink.window]), ink.mask) > MOST_ATTACHED + 1
+    return goes_on and not _meets_a_tank(ink, layers)
+
+
 def _attached_figures(ink: Patch, closed: Array, layers: Layers, is_new: Array) -> Iterator[tuple[Patch, bool]]:
     """Those that a river, a fence or a road leads from."""
     for part in patches(closed, SMALLEST_ROCK_MM2):
         figure = Patch(ink.window, mask_of([part], closed.shape))
         own = Patch(ink.window, ink.mask & dilated(figure.mask, GAP_MM))
-        if _is_empty(figure, own, layers, is_new):
+        if _is_empty(figure, own, layers, is_new) and not is_between_bridges(part.within(ink), layers):
             is_plain = _lines_from(figure, ink.mask) <= MOST_ATTACHED
-            if is_plain or own.values(layers[Layer.SHOT]).mean() < SOME_PLAY:
-                yield figure, is_plain and _is_plainly_a_rock(figure, own, layers, False)
+            yield figure, is_plain and _is_plainly_a_rock(figure, own, layers, False)
 
 
 def closed_figures(layers: Layers, dark: Array) -> Iterator[tuple[Patch, bool]]:

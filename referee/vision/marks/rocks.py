@@ -7,7 +7,15 @@ from referee.model.curves import Array, normals, ring_resampled, runs, smoothed
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import Patch, across, at_points, clearance_mm, dilated, mask_of, patches
 from referee.vision.ink.segment import Layers
-from referee.vision.marks.closed_figures import BALL_MM, GAP_MM, PLAIN_BODY, SMALLEST_ROCK_MM2, closed_figures, filled
+from referee.vision.marks.closed_figures import (
+    BALL_MM,
+    GAP_MM,
+    PLAIN_BODY,
+    SMALLEST_ROCK_MM2,
+    closed_figures,
+    filled,
+    is_between_bridges,
+)
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
 
@@ -73,5 +81,5 @@ def enclosed(layers: Layers, flat: Flat) -> list[Patch]:
     for figure, is_plain in closed_figures(layers, flat.dark):
         has_more = A_PART < figure.values(found).mean() < ALL_BUT_TIPS  # such as the thin arms of a crescent
         shapes += [figure] * bool(has_more or (is_plain and figure.values(rock).mean() < 0.5))
-    kept = mask_of((shape for shape in shapes if not is_part_of_a_river(shape, layers)), rock.shape)
-    return patches(kept, SMALLEST_ROCK_MM2)
+    kept = (shape for shape in shapes if not (is_part_of_a_river(shape, layers) or is_between_bridges(shape, layers)))
+    return patches(mask_of(kept, rock.shape), SMALLEST_ROCK_MM2)

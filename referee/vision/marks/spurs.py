@@ -24,7 +24,7 @@ from referee.vision.page.light import PX_PER_MM
 
 FRINGE_MM, JOINED_MM = 0.3, 0.7  # ink seems to reach so far past a measured edge; a spur begins within the second
 SHORTEST_MM, LONGEST_HOOK_MM, LONGEST_TIP_MM = 0.5, 2.0, 45.0
-LONGEST_GUN = 0.8  # of its tank's diameter
+LONGEST_GUN, LONGEST_TIP = 0.8, 1.5  # of a tank's diameter, and of a rock's
 STALK = (0.5, 4.0)  # likewise: a pole, a trunk or a body
 SAME_PEN = 0.5  # of a darkness
 CLEAR_MM = 1.25  # all round a spur. Ruling, a crease or a trail goes on
@@ -38,7 +38,7 @@ OTHER_MARKS = (Layer.SHOT, Layer.DASH, Layer.CROSS, Layer.SMOKE, Layer.SCRIBBLE)
 def _longest_mm(body: Outline, other_chance: float) -> float:
     """Few round tanks have guns, and many have a dash that touches them."""
     if not isinstance(body, Circle):
-        return LONGEST_TIP_MM
+        return min(LONGEST_TIP_MM, LONGEST_TIP * body.diameter_mm)
     return LONGEST_HOOK_MM if body.is_round and other_chance > MAY_BE_ANOTHER_MARK else LONGEST_GUN * body.diameter_mm
 
 
