@@ -87,12 +87,30 @@ def _through_a_tank(older: Sequence[Circle], first: Stroke, second: Stroke) -> S
     )
 
 
-def _all_joined(strokes: list[Stroke], as_one: Callable[[Stroke, Stroke], Stroke | None]) -> list[Stroke]:
+def _along_an_older_shot(older: Sequence[Stroke], first: Stroke, second: Stroke) -> Stroke | None:
+    """Return fire may show only where it runs onto the shot that it answers, and where it leaves that again."""
+    ends_mm, ways = (first.path_mm[-1], second.path_mm[0]), (_outward(first.path_mm), -_outward(second.path_mm[::-1]))
+    near = (old for old in older if shapely.dwithin(old.rough_line, shapely.points(ends_mm), AT_A_CIRCLE_MM).all())
+    for old in (way for one in near for way in (one, one.reversed())):
+        start, stop = (int(np.hypot(*(old.path_mm - end).T).argmin()) for end in ends_mm)
+        is_in_line = min(old.tangents[start] @ ways[0], old.tangents[stop] @ ways[1]) > STRAIGHT_ON
+        if is_in_line and (stop - start) * STEP_MM > WIDEST_BREAK_MM and first.length_mm > LONGEST_DASH_MM:
+            hidden = old.part(slice(start, stop), old.ends)
+            hidden = replace(hidden, errors_mm=hidden.errors_mm + SAME_LINE_MM, nearby={})
+            whole = joined(joined(first, hidden), second)
+            return replace(whole, id=first.id, colour=first.colour, confidence=first.confidence, fade=0.0)
+    return None
+
+
+def _all_joined(
+    strokes: list[Stroke], as_one: Callable[[Stroke, Stroke], Stroke | None], within_mm: float = WIDEST_BREAK_MM
+) -> list[Stroke]:
     for one, other in combinations(strokes, 2):
-        if one.rough_line.dwithin(other.rough_line, WIDEST_BREAK_MM):
+        if one.rough_line.distance(other.rough_line) <= within_mm:
             for first, second in product((one, one.reversed()), (other, other.reversed())):
                 if whole := as_one(first, second):
-                    return _all_joined([*(stroke for stroke in strokes if stroke not in (one, other)), whole], as_one)
+                    rest = (stroke for stroke in strokes if stroke not in (one, other))
+                    return _all_joined([*rest, whole], as_one, within_mm)
     return strokes
 
 
@@ -153,6 +171,10 @@ def with_strokes_whole(marks: Marks, earlier: Sequence[Marks], rules: HouseRules
         return replace(marks, strokes=tuple(strokes))
     circles = [*older, *marks.circles]
     strokes = _all_joined(strokes, partial(_over_a_break, circles))
+    shots = [stroke for photo in earlier for stroke in photo.strokes if stroke.length_mm > LONGEST_DASH_MM]
+    long = [stroke for stroke in strokes if stroke.id > 0]  # not dashes
+    if len(whole := _all_joined(long, partial(_along_an_older_shot, shots), np.inf)) < len(long):
+        strokes = [*whole, *(stroke for stroke in strokes if stroke not in long)]
     through = _all_joined(strokes, partial(_through_a_tank, older))
     tails = [stroke for stroke in strokes if stroke not in through]
     dashes = tuple(dash for dash in marks.dashes if not any(tail.runs_over(dash) for tail in tails))

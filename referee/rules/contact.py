@@ -113,7 +113,7 @@ class _Passage:
     def skip_mm(self) -> float:
         """The length of the skip that the whole touch lies in; 0 if any of it is real ink."""
         touching = self.index[self.in_line]
-        if self.stroke.inked[touching].any():
+        if self.stroke.inked[touching.min() : touching.max() + 1].any():
             return 0.0
         skips = [(start, stop) for start, stop in runs(~self.stroke.inked) if start <= touching[0] < stop]
         return float(self.stroke.along_mm[skips[0][1] - 1] - self.stroke.along_mm[skips[0][0]]) + 0.1

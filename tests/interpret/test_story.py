@@ -565,3 +565,9 @@ def test_a_shot_is_unsure_beside_a_left_over_line_that_is_nearly_as_plain(confid
     stray = stroke((100, 110), (104, 150), (102, 190), fade=0, confidence=0.34)
     (shot,) = game(opposed(), [open_fires(WIDE, confidence=confidence), stray]).shots
     assert (Why.TWO_LINES not in whys(shot)) == sure
+
+
+def test_return_fire_that_shows_only_at_both_ends_of_the_shot_it_answers_is_one_shot():
+    fell_short = stroke((50, 33), (50, 200))
+    record = game(opposed(), [fell_short], [stroke((50, 257), (50, 199)), stroke((50, 34), (50, 15), fade=0)])
+    assert [(shot.shooter, shot.verdict) for shot in record.shots] == [("O1", "missed"), ("F1", "destroyed")]

@@ -105,6 +105,13 @@ def test_a_line_that_is_lost_at_the_edge_of_a_solid_tank_has_probably_touched_it
     assert (lost.verdict, lost.sure, plain.verdict) == ("disabled", False, "missed")
 
 
+def test_a_line_that_is_lost_only_on_a_tanks_rim_has_not_skipped_it():
+    line = open_fires()
+    on_the_rim = abs(abs(line.path_mm[:, 1] - 260) - 3) < 0.35
+    call = shot(replace(line, inked=~on_the_rim))
+    assert (call.verdict, call.sure) == ("destroyed", True)
+
+
 def test_a_short_skip_counts_as_ink_but_is_unsure():
     short, long = (shot(open_fires(3.1, skip=(260 - half, 260 + half))) for half in (1.4, 4))
     assert (short.verdict, short.sure, long.verdict, long.sure) == ("disabled", False, "missed", False)
