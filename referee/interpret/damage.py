@@ -35,7 +35,7 @@ def _is_a_puff(circle: Circle, photos: Sequence[Marks]) -> bool:
     """Whether it was drawn in the last of these photos beside a graze, with no dash to it and no shot from it."""
     tips = np.reshape([mark.path_mm[[0, -1]] for mark in photos[-1].dashes + photos[-1].strokes], (-1, 2))
     has_a_line = (np.hypot(*(tips - circle.centre_mm).T) < circle.diameter_mm / 2 + MEETS_IT_MM).any()
-    if has_a_line or circle.style == "filled":
+    if has_a_line:
         return False
     shots = [stroke.fading() for marks in photos[-2:] for stroke in long_strokes(marks)]
     if any(runs_through(shot, circle) for shot in shots):  # which may hide its dashes

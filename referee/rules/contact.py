@@ -156,7 +156,8 @@ def _untouched(passage: _Passage, touch: Verdict) -> Contact:
 def _ends_in(stroke: Stroke, outline: Outline) -> bool:
     """A plain line that is lost just as it meets dark ink has more likely gone in than stopped there."""
     tail = stroke.ends[1]
-    unseen = np.outer([0, min(LOST_BESIDE_INK_MM, tail.overrun_mm) * (tail.error_mm < ABRUPT_MM)], stroke.tangents[-1])
+    is_plain = tail.error_mm < ABRUPT_MM or not tail.unseen_mm
+    unseen = np.outer([0, min(LOST_BESIDE_INK_MM, tail.overrun_mm) * is_plain], stroke.tangents[-1])
     return bool(shapely.contains_xy(outline.area, stroke.path_mm[-1] + unseen).any())
 
 

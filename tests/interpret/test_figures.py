@@ -3,8 +3,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from referee.interpret.figures import with_figures_judged
 from referee.model.shapes import Dash
-from tests.shapes import THROUGH, circle, five_a_side, flags, game, open_fires, opposed, rock, states, stroke
+from tests.shapes import (
+    PAGE,
+    THROUGH,
+    circle,
+    five_a_side,
+    flags,
+    game,
+    open_fires,
+    opposed,
+    readings,
+    rock,
+    states,
+    stroke,
+    trail,
+)
 
 
 def square(x, y, style="open"):
@@ -130,3 +145,11 @@ def test_a_shot_across_a_gun_that_was_read_as_a_dash_is_no_sure_miss(aside, is_s
     tanks = [square(50 + 30 * i, y, style) for i in range(3) for y, style in ((30, "open"), (260, "filled"))]
     (shot,) = game([*tanks, Dash(np.linspace((53, 260), (58, 260), 20))], [open_fires(aside)]).shots
     assert (shot.verdict, shot.sure) == ("missed", is_sure)
+
+
+def test_trails_that_cross_at_a_new_circle_are_no_rays():
+    ways = [(0, 1), (0, -1), (1, 0), (-1, 0)]
+    dashes = [dash for way in ways for dash in trail(80, 100, way=way, redrawn=False)]
+    drawn = [reading.marks for reading in readings(five_a_side(), [circle(80, 100), *dashes])]
+    judged = with_figures_judged(drawn, PAGE)[1]
+    assert (len(judged.dashes), [one.confidence for one in judged.circles]) == (12, [1])

@@ -526,8 +526,10 @@ def test_a_faint_circle_casts_no_doubt_where_every_tank_is_accounted_for(confide
 
 
 @pytest.mark.parametrize("is_in_its_photo", [True, False])
-def test_a_puff_of_smoke_beside_a_graze_is_no_new_tank(is_in_its_photo):
-    puff, graze, answer = [circle(22, 259)], stroke((30, 33), (27, 60), (27, 290)), stroke((170, 262), (190, 100))
+@pytest.mark.parametrize("style", ["open", "filled"], ids=["cloud", "spiral"])
+def test_a_puff_of_smoke_beside_a_graze_is_no_new_tank(is_in_its_photo, style):
+    puff = [circle(22, 259, style)]
+    graze, answer = stroke((30, 33), (27, 60), (27, 290)), stroke((170, 262), (190, 100))
     record = game(five_a_side(), [graze, *puff * is_in_its_photo], [answer, *puff * (not is_in_its_photo)])
     assert sorted(states(record).values()) == ["alive"] * 9 + ["disabled"]
     assert (flags(record), [shot.sure for shot in record.shots]) == ([], [True, True])

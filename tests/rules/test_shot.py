@@ -305,3 +305,10 @@ def test_a_tail_that_is_lost_in_older_ink_may_swerve_a_little(aside, is_sure):
 def test_a_line_that_the_network_hardly_sees_is_no_sure_shot(confidence, sure):
     called = shot(stroke((50, 33), (80, 120), confidence=confidence))
     assert (called.verdict, called.sure) == ("missed", sure)
+
+
+@pytest.mark.parametrize(("unseen_mm", "verdict"), [(0, "disabled"), (6, "missed")])
+def test_a_line_that_plainly_shows_until_it_meets_a_solid_tank_has_touched_it(unseen_mm, verdict):
+    tail = StrokeEnd(error_mm=3, overrun_mm=6, unseen_mm=unseen_mm)
+    call = shot(stroke((50, 33), (50, 256.7), ends=(StrokeEnd(), tail)))
+    assert (call.verdict, call.sure) == (verdict, False)
