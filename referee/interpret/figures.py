@@ -104,9 +104,10 @@ def _without_rays(marks: Marks, older: Sequence[Circle]) -> Marks:
     first_mm, last_mm = (np.linalg.norm(tips - centres_mm[:, None], axis=2) for tips in ends_mm.swapaxes(0, 1))
     is_radial = abs(first_mm - last_mm) > RADIAL * np.hypot(*(ends_mm[:, 1] - ends_mm[:, 0]).T).clip(DOT_MM)
     rays = is_radial & (np.minimum(first_mm, last_mm) < radii_mm + AT_A_TANK_MM)
-    apart_mm = np.linalg.norm(ends_mm[:, :, None, None] - ends_mm, axis=4).min(axis=3)  # from each tip to each dash
-    goes_on = (apart_mm < AT_A_TANK_MM).sum(axis=2) > 1  # as a trail does
-    rays &= ~np.where(first_mm > last_mm, goes_on[:, 0], goes_on[:, 1])
+    for circle, dash in np.argwhere(rays & (rays.sum(axis=1, keepdims=True) >= least)):
+        outer_mm = ends_mm[dash, int(last_mm[circle, dash] > first_mm[circle, dash])]
+        is_near = np.linalg.norm(ends_mm - outer_mm, axis=2).min(axis=1) < AT_A_TANK_MM
+        rays[circle, dash] = is_near.sum() == 1  # a trail goes on
     if not (suns := set(compress(circles, shines := rays.sum(axis=1) >= least))):
         return marks
     judged = (replace(circle, confidence=FAINTEST) if circle in suns else circle for circle in marks.circles)

@@ -30,6 +30,7 @@ WIDEST_BREAK_MM, HOOK_MM = 15.0, 2.0  # pieces that nearly touch may meet at a s
 STRAIGHT_ON, ROUND_A_HOOK = np.cos(np.radians(14)), np.cos(np.radians(60))
 CORNER_RADIANS = np.radians(20)
 AT_A_CIRCLE_MM = 2.0
+MOST_PIECES = 6  # of one turn: a photo with more lines is noisy, and trying each pair would be slow
 STEP_MM, END_POINTS = 0.2, 30
 ROUGH_HALF_WIDTH_MM, ROUGH_ERROR_MM = 0.25, 0.25  # of a line that was traced but not measured
 
@@ -114,6 +115,14 @@ def _all_joined(
     return strokes
 
 
+def _with_return_fire_joined(strokes: list[Stroke], older: Sequence[Stroke]) -> list[Stroke]:
+    traced = [stroke for stroke in strokes if stroke.id > 0]  # the rest are long dashes
+    if len(traced) > MOST_PIECES:
+        return strokes
+    whole = _all_joined(traced, partial(_along_an_older_shot, older), np.inf)
+    return strokes if whole == traced else [*whole, *(stroke for stroke in strokes if stroke not in traced)]
+
+
 def _parted_at_a_corner(stroke: Stroke, circles: Sequence[Circle], dashes: Sequence[Dash]) -> list[Stroke]:
     """A shot seems to turn one at its tank, where it is traced on along an older line or the dashes to there."""
     if (at := sharpest_kink(stroke.path_mm, END_POINTS, CORNER_RADIANS)) is None:
@@ -172,9 +181,7 @@ def with_strokes_whole(marks: Marks, earlier: Sequence[Marks], rules: HouseRules
     circles = [*older, *marks.circles]
     strokes = _all_joined(strokes, partial(_over_a_break, circles))
     shots = [stroke for photo in earlier for stroke in photo.strokes if stroke.length_mm > LONGEST_DASH_MM]
-    long = [stroke for stroke in strokes if stroke.id > 0]  # not dashes
-    if len(whole := _all_joined(long, partial(_along_an_older_shot, shots), np.inf)) < len(long):
-        strokes = [*whole, *(stroke for stroke in strokes if stroke not in long)]
+    strokes = _with_return_fire_joined(strokes, shots)
     through = _all_joined(strokes, partial(_through_a_tank, older))
     tails = [stroke for stroke in strokes if stroke not in through]
     dashes = tuple(dash for dash in marks.dashes if not any(tail.runs_over(dash) for tail in tails))
