@@ -8,6 +8,7 @@ from itertools import combinations, product
 import numpy as np
 import shapely
 
+from referee.interpret.ink import long_strokes
 from referee.interpret.skips import skipping_shots
 from referee.model.curves import Array, resampled, sharpest_kink, unit
 from referee.model.house_rules import HouseRules
@@ -180,8 +181,7 @@ def with_strokes_whole(marks: Marks, earlier: Sequence[Marks], rules: HouseRules
         return replace(marks, strokes=tuple(strokes))
     circles = [*older, *marks.circles]
     strokes = _all_joined(strokes, partial(_over_a_break, circles))
-    shots = [stroke for photo in earlier for stroke in photo.strokes if stroke.length_mm > LONGEST_DASH_MM]
-    strokes = _with_return_fire_joined(strokes, shots)
+    strokes = _with_return_fire_joined(strokes, [shot for photo in earlier for shot in long_strokes(photo)])
     through = _all_joined(strokes, partial(_through_a_tank, older))
     tails = [stroke for stroke in strokes if stroke not in through]
     dashes = tuple(dash for dash in marks.dashes if not any(tail.runs_over(dash) for tail in tails))

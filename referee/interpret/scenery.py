@@ -96,7 +96,7 @@ def _without_odd_ones(army: Band, count: int) -> Band:
 
 
 def _without_windows(figures: Band, rocks: Sequence[Rock], count: int) -> Band:
-    """Those of a house, and its door, if two armies of so many stand outside."""
+    """The figures less the windows and doors of houses, if that leaves two armies of so many."""
     houses = shapely.union_all([rock.area.simplify(0.2).buffer(DOOR_MM).buffer(-DOOR_MM) for rock in rocks])
     outside = [figure for figure in figures if not houses.contains(figure.area.centroid)]
     return outside if len(outside) >= 2 * count > 2 * (len(figures) - len(outside)) else figures
