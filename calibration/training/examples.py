@@ -173,7 +173,7 @@ WINDOWS: dict[Callable[[Rng, Extras], Window], int] = {  # in a round, besides t
     partial(_open_window, volley): 1,
     partial(_open_window, trails): 3,
     partial(_open_window, slow_lines): 2,
-    _bare_window: 1,
+    _bare_window: 3,
 }
 
 

@@ -11,6 +11,7 @@ from calibration.simulator.harsh_light import with_glare, with_hard_shadow
 from calibration.simulator.ink import Canvas, InkedPage, Mark
 from calibration.simulator.lettering import Caption
 from calibration.simulator.paper import any_paper_colour, blank_sheet, random_stationery, with_binding, with_colouring
+from calibration.simulator.patterned_light import in_patterned_light, waves
 from calibration.simulator.photograph import SQUARE, sheet_on_table, with_pile
 from calibration.simulator.play import A4_MM, LETTER_MM
 from calibration.simulator.real_pages import RealPage
@@ -108,6 +109,28 @@ def _ruled_mat(rng: Rng, shape: tuple[int, int], paper: Array) -> Array:
     return tinted((1 - lines).astype(np.float32), ground) + tinted(lines.astype(np.float32), table.any_colour(rng))
 
 
+def _printed_cloth(rng: Rng, shape: tuple[int, int], paper: Array) -> Array:
+    """Spots or stripes, often on a ground as pale as the sheet, which then shows only as a gap in the pattern."""
+    period_px, angle = log_uniform(rng, 7, 45), pick(rng, [any_angle(rng), rng.normal(0, 0.05), np.pi / 4])
+    ways = pick(rng, [1, 2, 2, 2])
+    pattern = np.mean([waves(shape, period_px, angle + n * np.pi / 2, any_angle(rng)) for n in range(ways)], axis=0)
+    printed = np.clip((pattern - rng.uniform(0.25, 0.8)) * period_px / 3, 0, 1).astype(np.float32)
+    ground = pick(rng, [table.any_colour(rng), paper * rng.uniform(0.85, 1.03), paper * rng.uniform(0.85, 1.03)])
+    return tinted(1 - printed, ground) + tinted(printed, table.any_colour(rng) * pick(rng, [0.25, 1]))
+
+
+def _with_bars(rng: Rng, photo: Array, covered: Array) -> tuple[Array, Array]:
+    """As a screenshot of it has: a plain band at each end, with a clock or some buttons."""
+    axis, level = int(rng.integers(2)), pick(rng, [0, 0, int(rng.integers(15, 70))])
+    widths = [(0, 0), (0, 0)]
+    widths[axis] = tuple((photo.shape[axis] * rng.uniform(0.06, 0.35) * rng.uniform(0.7, 1.3, 2)).astype(int))
+    screen = np.pad(photo, [*widths, (0, 0)], constant_values=level)
+    for along in rng.uniform(0, 1, rng.integers(8)):
+        at = np.roll([along, pick(rng, [0.025, 0.98])], axis) * screen.shape[1::-1]
+        cv2.putText(screen, pick(rng, ["9:30", "O", "<", "Edit", "+"]), at.astype(int), 0, 0.35, (235,) * 3)
+    return screen, np.pad(covered, widths)
+
+
 def _with_facing_page(rng: Rng, scene: Array, view: camera.View, page: Array) -> Array:
     """Of an open notebook, with the gutter's shadow or a spiral between the two."""
     side, (width, _) = pick(rng, [-1, 1]), view.sheet_mm
@@ -143,6 +166,8 @@ def _developed(rng: Rng, scene: Array, corners_px: Array | None, is_all_paper: b
         exposure = _with_shade_over_an_edge(rng, exposure, corners_px)
     if shadows < 2 and rng.random() < 0.3:
         exposure = with_hard_shadow(rng, exposure, 0.9)
+    if not shadows and rng.random() < 0.35:
+        exposure = in_patterned_light(rng, exposure, 0.9, any_angle(rng))
     exposure *= tinted(np.exp(rng.uniform(0, 0.25) * clouds(rng, scene.shape, rng.uniform(120, 400))), np.ones(3))
     if rng.random() < 0.35:  # a lamp reflected in the table, or a streak of daylight
         glare = clouds(rng, scene.shape, rng.uniform(40, 160), log_uniform(rng, 0.15, 6))
@@ -170,11 +195,12 @@ def page_example(rng: Rng, marks: list[Mark], extras: Extras) -> tuple[Array, Ar
     elif subject == "close view":
         scene, covered = _close_view(rng, shape, marks, extras), covered + 1
     elif subject == "table":  # things that are laid out on it are no drawing
+        scene = _printed_cloth(rng, shape, paper) if rng.random() < 0.1 else scene
         for _ in range(pick(rng, [0, 5, 12])):
             scene, _ = table.with_clutter(rng, scene, size * rng.uniform(0.15, 0.85, 2), log_uniform(rng, 8, 45))
     else:
         sheet_mm = pick(rng, [A4_MM, A4_MM, LETTER_MM, (210.0, rng.uniform(200, 380))])
-        scene = _ruled_mat(rng, shape, paper) if rng.random() < 0.12 else scene
+        scene = pick(rng, [_ruled_mat, _printed_cloth])(rng, shape, paper) if rng.random() < 0.22 else scene
         if rng.random() < 0.2:  # a corner of some other sheet
             other = rotated(SQUARE * (70, 100), any_angle(rng)) + size / 2 + heading(any_angle(rng)) * size * 0.85
             scene = table.lay_over(scene, table.filled(shape, other), tinted(np.ones_like(covered), paper))
@@ -206,6 +232,8 @@ def page_example(rng: Rng, marks: list[Mark], extras: Extras) -> tuple[Array, Ar
             if rng.random() < chance:
                 scene, _ = add(rng, scene, size * rng.uniform(0.1, 0.9, 2), scale)
     photo = _developed(rng, scene, corners_px, subject == "close view", extras.looks_kept_back)
+    if rng.random() < 0.03 + 0.1 * (subject == "close view"):
+        photo, covered = _with_bars(rng, photo, covered)
     area = cv2.resize(covered, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA)
     outline = cv2.morphologyEx(area, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     small = cv2.resize(photo, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA)

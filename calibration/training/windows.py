@@ -22,12 +22,14 @@ from calibration.simulator.paper import (
     with_holes,
     with_rubbings_out,
 )
+from calibration.simulator.patterned_light import in_patterned_light
 from calibration.simulator.real_ink import RealInk
 from calibration.simulator.scenery import any_scenery
 from calibration.simulator.skirmish import skirmish
 from calibration.training.backdrops import Backdrop, any_backdrop
 from calibration.training.pens import with_pens_end
 from calibration.training.printed_paper import with_school_ruling
+from calibration.training.worn_paper import with_wear
 from referee.model.curves import Array, heading, rotated
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM, halved, levelled
 
@@ -75,10 +77,12 @@ def _with_cables_shadow(rng: Rng, scene: Array, px_per_mm: float) -> Array:
     return shaded
 
 
-def _exposed(rng: Rng, seen: Array, px_per_mm: float, optics: camera.Optics) -> Array:
-    shadows = pick(rng, [0, 0, 0, 0, 0, 1, 1, 1, 2])
+def _exposed(rng: Rng, seen: Array, px_per_mm: float, optics: camera.Optics, pattern: int | None) -> Array:
+    shadows = pick(rng, [0, 0, 0, 0, 0, 1, 1, 1, 2]) if pattern is None else 0
     exposure = camera.lit(rng, seen, px_per_mm, shadows, rng.normal(0, 0.4) * (rng.random() < 0.2))
-    if not shadows and rng.random() < 0.25:
+    if pattern is not None:
+        exposure = in_patterned_light(np.random.default_rng(pattern), exposure, px_per_mm, phase=any_angle(rng))
+    elif not shadows and rng.random() < 0.25:
         exposure = with_hard_shadow(rng, exposure, px_per_mm, hand_share=0.55)  # fingertips pass for rocks
     if rng.random() < 0.04:
         exposure = _with_cables_shadow(rng, exposure, px_per_mm)
@@ -91,9 +95,15 @@ def _exposed(rng: Rng, seen: Array, px_per_mm: float, optics: camera.Optics) -> 
 
 
 def _photograph(
-    rng: Rng, scene: Array, px_per_mm: float, optics: camera.Optics, look: Look, retouch: filters.Filter | None
+    rng: Rng,
+    scene: Array,
+    px_per_mm: float,
+    optics: camera.Optics,
+    look: Look,
+    retouch: filters.Filter | None,
+    pattern: int | None,
 ) -> tuple[Array, Array]:
-    """The picture, and the way into it from the flat window's pixels."""
+    """The picture, and the way into it from the flat window's pixels. `pattern` is the seed of one in the light."""
     zoom = px_per_mm / PX_PER_MM
     slant = rotated(np.diag([1, rng.uniform(0.82, 1.1)]), rng.normal(0, 0.08)) if look.is_photographed else np.eye(2)
     corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * SIDE_PX @ slant.T * zoom
@@ -109,7 +119,11 @@ def _photograph(
         scene = cv2.filter2D(scene, -1, streak / streak.sum())
     sampling = cv2.INTER_NEAREST if look.ink == "hard" else cv2.INTER_LINEAR
     seen = cv2.warpAffine(scene, from_scene, size, flags=sampling, borderMode=cv2.BORDER_REPLICATE)
-    photo = _exposed(rng, seen, px_per_mm, optics) if look.is_photographed else cv2.convertScaleAbs(seen, alpha=255)
+    photo = (
+        _exposed(rng, seen, px_per_mm, optics, pattern)
+        if look.is_photographed
+        else cv2.convertScaleAbs(seen, alpha=255)
+    )
     if retouch:
         photo = retouch(rng, photo, px_per_mm)
     return filters.recompressed(rng, photo) if rng.random() < 0.12 else photo, to_photo[:2]
@@ -222,12 +236,15 @@ def window_on(
     side = int(SIDE_PX * OVERSAMPLING)
     fine = Canvas(canvas.origin_mm, (side, side), px_per_mm * OVERSAMPLING)
     look = CAMERA if written_on and not extras.looks_kept_back else any_look(rng, extras.looks_kept_back)
-    is_first, pens = not old and rng.random() > (0.3 if written_on else 0.1), dict[Pen, Pen]()
+    is_bare, pens = not (old or new or written_on), dict[Pen, Pen]()
+    is_first = not old and rng.random() > (0.3 if written_on or is_bare else 0.1)
     old, new = (look.restyled(rng, list(filter(canvas.shows, marks)), pens) for marks in (old, new))
     backdrop = None
     if extras.real.pages and (written_on or (look.is_photographed and rng.random() < 0.12)):
         backdrop = any_backdrop(rng, pick(rng, extras.real.pages), SIDE_PX / px_per_mm, bare=not written_on)
     paper = backdrop.paper(fine) if backdrop else _paper(rng, fine, look)
+    if not written_on and not look.filters and rng.random() < (0.3 if is_bare else 0.1):
+        paper = with_wear(rng, paper, fine.px_per_mm)
     if not written_on and not look.filters and rng.random() < (0.22 if is_first else 0.08):
         paper = paper * _from_the_back(rng, fine, old + new, extras.real)
     page, bleed_mm = InkedPage(rng, fine, paper, look.ink == "hard"), rng.uniform(0.12, 0.4)
@@ -240,6 +257,8 @@ def window_on(
         top = table.tabletop(rng, fine.shape) if rng.random() < 0.6 else any_scenery(rng, fine.shape, extras.scenery)
         hidden = 1 - hidden if is_first and rng.random() < 0.3 else hidden
     caption = Caption(rng, fine.shape, fine.px_per_mm) if rng.random() < 0.05 else None
+
+    pattern = int(rng.integers(2**32)) if not look.filters and rng.random() < (0.4 if is_bare else 0.14) else None
 
     def scene() -> Array:
         image = page.bled(bleed_mm) if look.ink == "bleeding" else page.image
@@ -255,13 +274,18 @@ def window_on(
         slip *= rng.uniform(1.2, 2.2) if rng.random() < 0.06 else log_uniform(rng, 0.05, 1.4 * max(1, zoom))
         earlier_lens = lens if rng.random() < 0.7 else _any_camera(rng, look)
         earlier_retouch = look.filter_for(rng) if look.filter_varies else retouch
-        before = _flattened(*_photograph(rng, earlier, *earlier_lens, look, earlier_retouch), slip)
+        before = _flattened(
+            *_photograph(
+                rng, earlier, *earlier_lens, look, earlier_retouch, pick(rng, [pattern, pattern, pattern, None])
+            ),
+            slip,
+        )
     rubbed = _rubbed_out(rng, page, old) if old and rng.random() < 0.07 else np.zeros_like(hidden)
     page.add(new)
     now, covered = _with_things(rng, scene(), fine.px_per_mm) if look.is_photographed else (scene(), hidden)
     hidden = np.maximum(hidden, covered)
     now, captioned = caption.over(now) if caption else (now, hidden)
-    photo, to_photo = _photograph(rng, now, *lens, look, retouch)
+    photo, to_photo = _photograph(rng, now, *lens, look, retouch, pattern)
     after = _flattened(photo, to_photo)
     hidden, unseen, rubbed = (halved(mask) for mask in (hidden, np.maximum(hidden, captioned), rubbed))
     if rng.random() < 0.1:  # beyond the sheet or the frame, the referee paints plain paper
