@@ -118,6 +118,18 @@ def _without_ornaments(armies: list[Band], count: int) -> list[Band]:
     return plain if {*map(len, plain)} == {count} else armies
 
 
+def _with_stragglers(armies: list[Band], figures: Band, count: int) -> list[Band]:
+    """Tanks may be scattered over a half of the sheet. Like figures there count, if they make every army whole."""
+
+    def is_its_own(figure: Circle, army: Band) -> bool:
+        is_nearest = army is min(armies, key=lambda other: _apart_mm([figure], other))
+        return is_nearest and all(alike(figure, tank) and _is_like(figure, tank) for tank in army)
+
+    strays = [figure for figure in figures if not figure.has_stalk and all(figure not in army for army in armies)]
+    whole = [army + [one for one in strays if len(army) < count and is_its_own(one, army)] for army in armies]
+    return whole if {*map(len, whole)} == {count} else armies
+
+
 def _has_played(band: Band, opening: Sequence[Marks]) -> bool:
     starts = (s.fading().path_mm[0] for marks in opening for s in long_strokes(marks))
     has_fired = any(figure.distance_mm(start) < WIDE_GAP_MM for start in starts for figure in band)
@@ -154,8 +166,9 @@ def with_scenery_apart(photos: Sequence[Marks], page: PageView, rules: HouseRule
     """The map, where a figure of no army is a rock; or, if it is small or might yet be a tank, awaits play to vouch."""
     marks, length_mm = photos[0], max(page.warp.size_mm)
     figures = [circle for circle in marks.circles if circle.confidence >= SURE_CIRCLE]
-    bands = _bands(_without_windows(figures, marks.rocks, rules.tanks or USUAL_ARMY), length_mm)
-    armies = _armies_among(bands, photos[1 : OPENING + 1], length_mm)
+    outside = _without_windows(figures, marks.rocks, usual := rules.tanks or USUAL_ARMY)
+    armies = _armies_among(_bands(outside, length_mm), photos[1 : OPENING + 1], length_mm)
+    armies = _with_stragglers(armies, outside, usual)
     rows = [[figure for figure in army if _is_at_home(figure, army, armies, length_mm)] for army in armies]
     only_rows_are_equal = len({*map(len, rows)}) == 1 < len({*map(len, armies)})
     whole = rules.tanks or (len(rows[0]) if only_rows_are_equal else USUAL_ARMY)

@@ -35,6 +35,7 @@ class Why(StrEnum):
     MAY_BE_HERE = auto()
     UNCOUNTED_CIRCLE = auto()
     NEW_ROCK = auto()
+    MAY_BE_NO_ROCK = auto()
     TARGET_UNSEEN = auto()
     SCRIBBLED_OVER = auto()
     EARLIER_CALL = auto()

@@ -74,6 +74,7 @@ class Rock(Outline):
     style: Style = "open"  # as a tank, should a house rule make it one
     colour: Colour = BLACK
     is_dark: bool = False  # in part, when it was outlined: that may have been a shadow
+    may_be_a_stain: bool = False  # it is pale, with no line round it
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,6 +35,7 @@ DOUBTS = {  # {it} is the tank, rock or side that the doubt is about
     Why.MAY_BE_HERE: "{it} may have been in that circle when the shot was fired.",
     Why.UNCOUNTED_CIRCLE: "The line meets a circle that may be a tank.",
     Why.NEW_ROCK: "The line meets a new rock, which may have been drawn after the shot.",
+    Why.MAY_BE_NO_ROCK: "The line meets a pale patch with no outline, which may be a stain and no rock.",
     Why.TARGET_UNSEEN: "The photo does not show whether the line meets {it}. The call waits for one that does.",
     Why.SCRIBBLED_OVER: "{it} is scribbled out, which hides whether this shot hit it.",
     Why.EARLIER_CALL: "An earlier shot at {it} was too close to call.",

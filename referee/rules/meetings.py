@@ -72,7 +72,11 @@ def meetings_of(
     reach_mm = _reach_mm(stroke, [tank.circle for tank in position.standing if tank.side != side])
     for name, rock in position.rocks.items():
         if rock.area.dwithin(stroke.rough_line, reach_mm):
-            yield Meeting(name, "rock", rock_contact(stroke, rock, rules))
+            contact = rock_contact(stroke, rock, rules)
+            is_unsure = rock.may_be_a_stain and contact.result != "missed"
+            yield Meeting(
+                name, "rock", _doubted(contact, "missed", Doubt(Why.MAY_BE_NO_ROCK)) if is_unsure else contact
+            )
     for tank in position.tanks.values():
         doubt = doubts.pop(tank.circle, Doubt(Why.EARLIER_CALL, tank.id) if tank.may_be_wrecked_or_not else None)
         is_spared = tank.side == side and not rules.friendly_fire

@@ -18,7 +18,7 @@ GLANCE_MM = 150.0  # the picture's length, between a whole sheet's and a close-u
 # Of a picture that is paper all over: in one of other things it is seldom under 0.2. And where both networks see paper.
 MOST_COVERED = 0.15, 0.33
 PLAIN_INK, CLEAR_OF_THINGS_MM = 0.65, 3.0
-SOME_DRAWING_MM2 = 20.0  # a few circles
+SOME_DRAWING_MM2 = 20.0, 5.0  # a few circles; and two, where all the rest is plainly bare
 MAYBE_COVERED = 0.25  # a chance
 BRIGHTER = 1.5  # than all round it, as a sheet on a table is
 
@@ -34,7 +34,8 @@ def shows_paper(prepared: Prepared) -> bool:
     is_agreed = said.mean() > SOME_PAPER and covered[said].mean() < 0.5
     if is_agreed and said.mean() > PLENTY_OF_PAPER:
         return True
-    if said.mean() < NO_PAPER and (layers[Layer.HIDDEN] > MAYBE_COVERED).mean() > SOME_DOUBT:
+    doubted = (layers[Layer.HIDDEN] > MAYBE_COVERED).mean()
+    if said.mean() < NO_PAPER and doubted > SOME_DOUBT:
         return False  # the marks network half takes a plain table for paper, so alone it must have no doubt
     ink = (layers[Layer.INK] > PLAIN_INK) & ~dilated(covered, CLEAR_OF_THINGS_MM)
     things = covered & ~shade_among(covered, flat) if is_agreed else covered
@@ -43,4 +44,4 @@ def shows_paper(prepared: Prepared) -> bool:
         if not is_agreed or np.median(grey[said]) < BRIGHTER * np.median(grey[~said]):
             return False
         ink &= said
-    return bool(np.count_nonzero(ink) > SOME_DRAWING_MM2 * PX_PER_MM**2)
+    return bool(np.count_nonzero(ink) > SOME_DRAWING_MM2[not doubted] * PX_PER_MM**2)

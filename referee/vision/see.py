@@ -19,6 +19,7 @@ from referee.vision.measuring import Measurer, measure_marks
 from referee.vision.page.prepared import Prepared, prepare
 from referee.vision.second_coat import with_second_coat
 from referee.vision.sheet import Sheet, inked
+from referee.vision.solid_rocks import with_stains_doubted
 
 FILTER_ERROR_MM = 0.1  # a filter that whitens the paper also eats the soft edge of the ink
 UNREAD_LINE = "Some new ink could not be read as a move or a shot. If it is one, check this turn."
@@ -94,7 +95,7 @@ def sight_of(
     if before and seen.is_close_up:
         return Sight(source, _reading(seen, Marks(strokes=measured_again(seen, before))), before, seen)
     marks, new_ink = measure(_observed(seen, seen.sheet.has_edges, before))
-    marks = with_second_coat(marks, seen, before) if before else marks
+    marks = with_stains_doubted(with_second_coat(marks, seen, before) if before else marks, seen.sheet.latest.image)
     if seen.warning == OTHER_FILTER:
         wider = (replace(stroke, errors_mm=np.hypot(stroke.errors_mm, FILTER_ERROR_MM)) for stroke in marks.strokes)
         marks = replace(marks, strokes=tuple(wider))

@@ -3,13 +3,16 @@
 The network takes them for things that lie on the paper. But a thing casts a shadow, and a hand comes from the edge.
 """
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from referee.model.curves import Array, normals
+from referee.model.shapes import Marks, Rock
 from referee.vision.ink.cover import SMALLEST_OBJECT_MM2
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import Patch, at_points, dilated, disc, patches
+from referee.vision.ink.masks import Patch, across, at_points, dilated, disc, patches
 from referee.vision.ink.regions import cells_of
 from referee.vision.ink.segment import Layers, dilated_cells
 from referee.vision.marks.closed_figures import LEAST_LONE_MM2
@@ -26,6 +29,8 @@ LEAST_CORE = 0.2  # of its area: a marker's lines have a core only where they cr
 SHORTEST_PEN_MM = 80.0
 OUTLINE_LEVEL = PAPER_LEVEL // 2
 INSIDE_MM, OUTSIDE_MM, OUTLINE_MM = 1.5, 1.0, 0.5
+AS_A_STAIN = 0.72  # of the paper's level: tea, smudges and watermarks are no darker, and a felt pen is
+NO_GRAIN = 0.7  # of a page is at exactly one level
 
 
 def _is_drawn(patch: Patch, grey: Array, flat: Flat, is_taken_for_a_thing: bool) -> bool:
@@ -58,3 +63,17 @@ def with_solid_rocks(layers: Layers, flat: Flat, shows_through: bool) -> tuple[L
     hollow[fills] = np.minimum(hollow[fills], OUTLINE_LEVEL)
     hollow[fills & ~dilated(~fills, OUTLINE_MM)] = PAPER_LEVEL
     return layers.with_other_picture(hollow, dilated_cells(cells_of(fills), 2)), Flat(hollow, flat.in_view), fills
+
+
+def _is_pale_and_unlined(rock: Rock, page: Array) -> bool:
+    levels = ink_grey(at_points(page, across(rock.points_mm, np.linspace(-2, 2, 17), closed=True), PAPER_LEVEL))
+    darkest, fill, paper = np.median([levels.min(axis=1), levels[:, 0], levels[:, -1]], axis=1)
+    return bool(darkest > max(fill - EVEN, AS_A_STAIN * paper))
+
+
+def with_stains_doubted(marks: Marks, page: Array) -> Marks:
+    """`page` is as it was taken. One that has no grain is from a paint program, and nothing was spilt on it."""
+    if not marks.rocks or np.mean(page[::8, ::8] == PAPER_LEVEL) > NO_GRAIN:
+        return marks
+    rocks = (replace(rock, may_be_a_stain=_is_pale_and_unlined(rock, page)) for rock in marks.rocks)
+    return replace(marks, rocks=tuple(rocks))

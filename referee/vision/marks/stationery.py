@@ -15,6 +15,7 @@ from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PX_PER_MM
 
 HOLE_INSET_MM = 16.5  # punches put a hole's middle 9 to 15 mm from the edge
+BINDER_INSET_MM = 25.0  # a curled page, or one that is smaller than it is taken for, has them further in
 LARGEST_HOLE_MM = 11.5  # 8 mm, on an A5 sheet that is taken for A4
 HOLE_ROUNDNESS = 0.032  # the spread of the radius, as a share of it; half that along the ends, where tanks stand
 PLAIN_TANK, RAGGED = 0.9, 12  # a hole that the network half takes for a tank is outlined so much less evenly
@@ -98,7 +99,7 @@ def is_punched(circle: Circle, flat: Flat, has_edges: bool) -> bool:
             if (np.abs(twins[:, None] + mirrored - extent_mm) < 6).any():
                 return True
     may_be_bound = not has_edges or any(
-        min(across, dark.shape[1] / PX_PER_MM - across) < 1.5 * HOLE_INSET_MM and len(dark) > dark.shape[1]
+        min(across, dark.shape[1] / PX_PER_MM - across) < BINDER_INSET_MM and len(dark) > dark.shape[1]
         for dark, across, *_ in _both_ways(circle, flat)
     )
     return _is_one_of_a_spiral(circle, flat, reach, has_edges) or (
@@ -107,14 +108,16 @@ def is_punched(circle: Circle, flat: Flat, has_edges: bool) -> bool:
 
 
 def holes_apart(circles: Sequence[Circle], flat: Flat, has_edges: bool) -> tuple[list[Circle], list[Circle]]:
-    """The circles that are no punched holes; and the holes that would do for tanks of an army near them.
+    """The circles that are no punched holes; and the holes that would do for tanks of an army.
 
     A stencil or a paint program draws tanks as round as any hole. But a punch leaves no ink, and takes one edge.
     """
     size_mm = np.divide(flat.in_view.shape[::-1], PX_PER_MM)
+    perfect = [circle for circle in circles if _unevenness(circle) < HOLE_ROUNDNESS]
 
-    def edges_by(circle: Circle) -> Array:
-        return np.array([circle.centre_mm, size_mm - circle.centre_mm]) < HOLE_INSET_MM
+    def edges_by(circle: Circle, inset_mm: float = HOLE_INSET_MM) -> Array:
+        """The near and the far one, across and down."""
+        return np.array([circle.centre_mm, size_mm - circle.centre_mm]) < inset_mm
 
     def is_a_ring_of_ink(circle: Circle) -> bool:
         """At an end of the sheet. Along a side it is likelier a hole, of which a scanner's filter makes just that."""
@@ -124,21 +127,22 @@ def holes_apart(circles: Sequence[Circle], flat: Flat, has_edges: bool) -> tuple
         )
 
     holes = [circle for circle in circles if not is_a_ring_of_ink(circle) and is_punched(circle, flat, has_edges)]
-    rows = sum((edges_by(circle) for circle in circles if _unevenness(circle) < HOLE_ROUNDNESS), np.zeros((2, 2)))
-    is_faced = (rows >= LEAST_ROW).all(axis=0)
     tanks = [circle for circle in circles if circle not in holes and circle.confidence > PLAIN_TANK]
+    is_faced = (sum((edges_by(circle, BINDER_INSET_MM) for circle in perfect), np.zeros((2, 2))) >= LEAST_ROW).all(
+        axis=0
+    )
 
-    def abreast(circle: Circle, depth_mm: float) -> Array:
-        """How many tanks like it stand in its column, and in its row."""
-        like = (t for t in tanks if t.style == circle.style and abs(np.log(t.diameter_mm / circle.diameter_mm)) < 0.15)
-        return sum((np.abs(tank.centre_mm - circle.centre_mm) < depth_mm for tank in like), np.zeros(2))
+    def tanks_like(hole: Circle) -> list[Circle]:
+        return [t for t in tanks if t.style == hole.style and abs(np.log(t.diameter_mm / hole.diameter_mm)) < 0.15]
 
-    holes = [
-        h for h in holes if not (edges_by(h) & (is_faced | (abreast(h, ARMY_DEPTH_MM / 2) >= LEAST_ROW - 1))).any()
-    ]
-    if len(holes) > 1 and all(abreast(hole, ARMY_DEPTH_MM / 2).max() >= LEAST_ROW for hole in holes):
-        holes = []  # a set of holes may match one army, but hardly both
-    spare = [replace(h, confidence=min(h.confidence, UNVOUCHED)) for h in holes if abreast(h, 2 * ARMY_DEPTH_MM).any()]
+    def is_in_an_army(hole: Circle) -> bool:
+        abreast = sum((np.abs(t.centre_mm - hole.centre_mm) < ARMY_DEPTH_MM / 2 for t in tanks_like(hole)), np.zeros(2))
+        is_in_a_row = (edges_by(hole, BINDER_INSET_MM) & (is_faced | (abreast >= LEAST_ROW - 1))).any()
+        is_stencilled = sum(tank in perfect for tank in tanks_like(hole)) >= LEAST_ROW
+        return bool(is_in_a_row or (is_stencilled and not edges_by(hole).any()))
+
+    holes = [hole for hole in holes if not is_in_an_army(hole)]
+    spare = [replace(hole, confidence=min(hole.confidence, UNVOUCHED)) for hole in holes if tanks_like(hole)]
     return [circle for circle in circles if circle not in holes], spare
 
 
