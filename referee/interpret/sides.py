@@ -13,6 +13,7 @@ from referee.model.record import Side
 from referee.model.shapes import Circle, Style
 
 OPPOSITE_ENDS = 0.3  # of the page's length, bare between two sides that look alike
+EVEN_ENDS = 0.2  # likewise, where they are the only two and equal, as across the width of a sheet
 OWN_CAMP = 0.12  # of the page's length; groups this far apart need differ only half as much in colour
 LEAST_WHEN_TOLD = 0.45  # of the usual evidence, when the house rules say that there is another side
 HUE_SPREAD, CAMP_SPREAD = 0.035, 0.1  # how far a tank strays from its side's hue, and from its nearest comrade
@@ -82,7 +83,8 @@ def _evidence(homes: _Homes, parts: tuple[Group, Group], others: list[Group], ru
         is_one_army = 2 * smaller < sum(map(len, parts)) <= max(map(len, others))
         by_colour *= 0 if is_one_army else 0.4
     by_place &= not others or (smaller >= 3 and len(set(map(homes.style, [*parts, *others]))) == 1)
-    return max(by_colour, by_place * homes.bare_between(*parts) / OPPOSITE_ENDS)
+    are_even = not others and 2 * smaller == total >= 2 * LEAST_ARMY
+    return max(by_colour, by_place * homes.bare_between(*parts) / (EVEN_ENDS if are_even else OPPOSITE_ENDS))
 
 
 def _clarity(homes: _Homes, parts: tuple[Group, Group], rules: HouseRules) -> float:

@@ -27,10 +27,10 @@ def webcam(picture):
 
 
 class Sketch:
-    def __init__(self, look=webcam, paper=(250, 250, 250), width_mm=0.5):
-        self.picture = Image.new("RGB", tuple(side * FINE for side in SIZE_MM), paper)
+    def __init__(self, look=webcam, paper=(250, 250, 250), width_mm=0.5, size_mm=SIZE_MM):
+        self.picture = Image.new("RGB", tuple(side * FINE for side in size_mm), paper)
         self._pen, self._look, self._width_mm = ImageDraw.Draw(self.picture), look, width_mm
-        self.match = referee.Match(Hints(paper_mm=SIZE_MM))
+        self.match = referee.Match(Hints(paper_mm=tuple(sorted(size_mm))))
 
     def line(self, *points, ink=BLACK, width_mm=None, solid=False):
         places = [(x * FINE, y * FINE) for x, y in points]

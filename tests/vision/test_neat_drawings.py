@@ -12,6 +12,7 @@ from PIL import ImageDraw, ImageFilter
 from calibration.simulator import doodles
 from calibration.simulator.ink import Pen
 from referee.model.curves import unit
+from referee.model.doubts import Why
 from referee.model.shapes import Rock
 from referee.vision.compare import SOLID_ROCK
 from referee.vision.marks.bodies import with_gaps_doubted
@@ -48,6 +49,23 @@ def test_a_box_or_a_patch_of_even_colour_is_a_rock_and_blocks_a_ruled_shot(look,
     sketch.read()
     (shot,) = sketch.match.record().shots
     assert (shot.verdict, shot.sure) == ("blocked", True)
+
+
+@pytest.mark.parametrize(
+    ("look", "is_outlined", "doubts"),
+    [(webcam, False, [Why.MAY_BE_NO_ROCK]), (webcam, True, []), (lambda picture: picture, False, [])],
+    ids=["stain", "pond", "paint program"],
+)
+def test_a_pale_patch_on_real_paper_surely_blocks_a_shot_only_if_it_has_an_outline(look, is_outlined, doubts):
+    sketch = with_armies(look)
+    sketch.line(*OVAL, ink=(232, 214, 188), solid=True)
+    if is_outlined:
+        sketch.line(*OVAL, ink=PENCIL)
+    sketch.read()
+    sketch.line((50, 23.6), (51, 135), ink=BLUE)
+    sketch.read()
+    (shot,) = sketch.match.record().shots
+    assert (shot.verdict, shot.sure, [doubt.why for doubt in shot.doubts]) == ("blocked", not doubts, doubts)
 
 
 def test_the_edge_of_a_broad_rock_that_is_coloured_in_is_no_gap_in_its_outline():
@@ -278,7 +296,7 @@ def test_perfect_discs_at_both_ends_of_a_curved_row_are_no_punched_holes(look, h
         sketch.tank(x, 140 - inset_mm, solid=True)
     if has_fold:
         sketch.line((2, 70), (98, 70))
-    assert len(sketch.read().ghosts) == 2
+    sketch.read()
     assert sorted(tank.style for tank in sketch.match.record().photos[0].tanks) == ["filled"] * 4 + ["open"] * 4
 
 

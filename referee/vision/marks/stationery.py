@@ -83,7 +83,7 @@ def _is_one_of_a_spiral(circle: Circle, flat: Flat, reach: int, has_edges: bool)
 def is_punched(circle: Circle, flat: Flat, has_edges: bool) -> bool:
     """Round, close to an edge, and one of a set that is spaced evenly about that edge's middle.
 
-    With no edges in view, the picture's own may be the sheet's, or the holes may lie anywhere in it.
+    With no edges in view, the picture's own are taken for the sheet's, and a spiral may lie anywhere in it.
     """
     if circle.diameter_mm > LARGEST_HOLE_MM:
         return False
@@ -98,8 +98,9 @@ def is_punched(circle: Circle, flat: Flat, has_edges: bool) -> bool:
             mirrored = twins if abs(along - extent_mm / 2) < 4 else np.array([along])
             if (np.abs(twins[:, None] + mirrored - extent_mm) < 6).any():
                 return True
-    may_be_bound = not has_edges or any(
-        min(across, dark.shape[1] / PX_PER_MM - across) < BINDER_INSET_MM and len(dark) > dark.shape[1]
+    may_be_bound = any(
+        min(across, dark.shape[1] / PX_PER_MM - across) < BINDER_INSET_MM
+        and (len(dark) > dark.shape[1] or not has_edges)
         for dark, across, *_ in _both_ways(circle, flat)
     )
     return _is_one_of_a_spiral(circle, flat, reach, has_edges) or (
@@ -128,9 +129,8 @@ def holes_apart(circles: Sequence[Circle], flat: Flat, has_edges: bool) -> tuple
 
     holes = [circle for circle in circles if not is_a_ring_of_ink(circle) and is_punched(circle, flat, has_edges)]
     tanks = [circle for circle in circles if circle not in holes and circle.confidence > PLAIN_TANK]
-    is_faced = (sum((edges_by(circle, BINDER_INSET_MM) for circle in perfect), np.zeros((2, 2))) >= LEAST_ROW).all(
-        axis=0
-    )
+    rows = sum((edges_by(circle, BINDER_INSET_MM) for circle in perfect), np.zeros((2, 2)))
+    is_faced = (rows >= LEAST_ROW).all(axis=0)
 
     def tanks_like(hole: Circle) -> list[Circle]:
         return [t for t in tanks if t.style == hole.style and abs(np.log(t.diameter_mm / hole.diameter_mm)) < 0.15]
@@ -138,7 +138,7 @@ def holes_apart(circles: Sequence[Circle], flat: Flat, has_edges: bool) -> tuple
     def is_in_an_army(hole: Circle) -> bool:
         abreast = sum((np.abs(t.centre_mm - hole.centre_mm) < ARMY_DEPTH_MM / 2 for t in tanks_like(hole)), np.zeros(2))
         is_in_a_row = (edges_by(hole, BINDER_INSET_MM) & (is_faced | (abreast >= LEAST_ROW - 1))).any()
-        is_stencilled = sum(tank in perfect for tank in tanks_like(hole)) >= LEAST_ROW
+        is_stencilled = sum(tank in perfect for tank in tanks_like(hole)) > 1
         return bool(is_in_a_row or (is_stencilled and not edges_by(hole).any()))
 
     holes = [hole for hole in holes if not is_in_an_army(hole)]

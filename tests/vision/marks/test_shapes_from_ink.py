@@ -75,12 +75,12 @@ def test_a_line_is_followed_round_a_hook():
     assert np.hypot(*(line[[0, -1]] - hook[-1]).T).min() < 2
 
 
-@pytest.mark.parametrize(("spacing_mm", "are_holes"), [(75, True), (25, False)])
-def test_with_no_edges_in_view_holes_are_told_from_tanks_by_their_spacing(spacing_mm, are_holes):
+@pytest.mark.parametrize(("x_mm", "spacing_mm", "are_holes"), [(20, 75, True), (20, 25, False), (60, 75, False)])
+def test_with_no_edges_in_view_holes_are_told_from_tanks_by_their_place_and_spacing(x_mm, spacing_mm, are_holes):
     grey = np.full(SHAPE, PAPER_LEVEL, np.uint8)
-    for y in (20, 20 + spacing_mm, 20 + 2 * spacing_mm):
-        cv2.circle(grey, (240, round(y * PX_PER_MM)), 12, 30, -1)
-    first = Circle(0, ring((60, 20))[:-1], np.zeros(59), "filled")
+    for y in 30 + spacing_mm * np.arange(3):
+        cv2.circle(grey, (round(x_mm * PX_PER_MM), round(y * PX_PER_MM)), 12, 30, -1)
+    first = Circle(0, ring((x_mm, 30))[:-1], np.zeros(59), "filled")
     assert is_punched(first, Flat(cv2.merge([grey] * 3), ~NOWHERE), False) == are_holes
 
 

@@ -1,0 +1,45 @@
+"""Armies that are drawn with a stencil, and that stand otherwise than in two close rows."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from tests.vision.sketch import BLUE, Sketch
+
+A4, LANDSCAPE = (210, 297), (297, 210)
+
+
+def tanks_a_side(army, size_mm=A4, is_solid=(False, True)):
+    """The other army stands opposite."""
+    sketch = Sketch(size_mm=size_mm)
+    for place in army:
+        sketch.tank(*place, ink=BLUE, solid=is_solid[0])
+        sketch.tank(*np.subtract(size_mm, place), ink=BLUE, solid=is_solid[1])
+    sketch.read()
+    return list(Counter(tank.side for tank in sketch.match.record().photos[0].tanks).values())
+
+
+@pytest.mark.parametrize(
+    ("army", "size_mm"),
+    [
+        ([(35, 33), (105, 33), (175, 33)], A4),
+        ([(32, 21), (69, 48), (105, 73), (141, 48), (178, 21)], A4),
+        ([(x, 19) for x in range(28, 270, 60)], LANDSCAPE),
+    ],
+    ids=["three", "wedge", "along the long sides"],
+)
+def test_perfect_discs_that_stand_as_far_apart_as_a_binders_holes_are_tanks(army, size_mm):
+    assert tanks_a_side(army, size_mm, (True, True)) == [len(army)] * 2
+
+
+def test_a_tank_far_from_its_comrades_counts_if_both_armies_are_then_whole():
+    assert tanks_a_side([(22, 40), (115, 30), (150, 45), (182, 35), (160, 80)]) == [5, 5]
+
+
+def test_equal_armies_that_look_alike_are_two_sides_across_the_width_of_a_sheet():
+    assert tanks_a_side([(x, 65) for x in range(60, 240, 40)], LANDSCAPE, (False, False)) == [5, 5]
+
+
+def test_a_map_of_one_tank_a_side_is_not_refused_as_no_paper():
+    assert tanks_a_side([(105, 30)]) == [1, 1]
