@@ -89,7 +89,7 @@ def _gap_mm(stroke: Stroke, place: Place) -> float:
     if not place.drawn:  # nobody can say just where its edge is
         return max(apart_mm - circle.diameter_mm, 0) + USUAL_GAP_MM / 2
     if apart_mm < 0:
-        return -apart_mm / 2  # inside a filled tank the start cannot be seen
+        return min(-apart_mm / 2, USUAL_GAP_MM if circle.style == "filled" else np.inf)  # its fill hides the start
     back = shapely.linestrings([start, start - way_at_start(stroke) * (hidden + 0.01)])
     return float(shapely.distance(back, circle.area)) + 0.03 * min(hidden, apart_mm)
 

@@ -19,8 +19,8 @@ from referee.vision.ink.segment import Layers, dilated_cells
 from referee.vision.marks.bodies import PLAIN_TANK, ROUGH_MM, darkness_round
 from referee.vision.marks.colour import outline_colour
 from referee.vision.marks.detect import LEAST_CHANCE, detect_tanks
+from referee.vision.marks.holes import HOLE_INSET_MM
 from referee.vision.marks.portraits import looked_at
-from referee.vision.marks.stationery import HOLE_INSET_MM
 from referee.vision.page.flatten import Flat, Pyramid
 from referee.vision.page.light import PX_PER_MM, WIDEST_INK_MM, bare_paper
 

@@ -56,6 +56,12 @@ def test_a_circle_whose_trail_is_mostly_lost_makes_no_extra_tank():
     assert (places(record)["O1"], len(places(record))) == ((50, 59), 4)
 
 
+def test_a_ruled_shot_that_is_followed_to_the_middle_of_a_large_filled_tank_is_surely_its():
+    tanks = [resized(circle(x, y, style), 1.8) for x in (50, 150) for y, style in ((30, "open"), (260, "filled"))]
+    (shot,) = game(tanks, [stroke((150, 260), (110, 90), fade=0.0)]).shots
+    assert (shot.shooter, shot.sure) == ("F2", True)
+
+
 def test_a_tank_may_retreat_on_a_finished_sheet():
     marks = trail(50, 30, (5,) * 5) + trail(50, 73, way=(0.8, -0.6))
     assert places(game(opposed(*marks)))["O1"] == pytest.approx((73.2, 55.6))

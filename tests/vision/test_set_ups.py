@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from tests.vision.sketch import BLUE, Sketch
+from tests.vision.sketch import BLUE, Sketch, plain
 
 A4, LANDSCAPE = (210, 297), (297, 210)
 
@@ -26,8 +26,9 @@ def tanks_a_side(army, size_mm=A4, is_solid=(False, True)):
         ([(35, 33), (105, 33), (175, 33)], A4),
         ([(32, 21), (69, 48), (105, 73), (141, 48), (178, 21)], A4),
         ([(x, 19) for x in range(28, 270, 60)], LANDSCAPE),
+        ([(13, 40), (75, 54), (135, 54), (197, 40)], A4),
     ],
-    ids=["three", "wedge", "along the long sides"],
+    ids=["three", "wedge", "along the long sides", "in the corners"],
 )
 def test_perfect_discs_that_stand_as_far_apart_as_a_binders_holes_are_tanks(army, size_mm):
     assert tanks_a_side(army, size_mm, (True, True)) == [len(army)] * 2
@@ -43,3 +44,24 @@ def test_equal_armies_that_look_alike_are_two_sides_across_the_width_of_a_sheet(
 
 def test_a_map_of_one_tank_a_side_is_not_refused_as_no_paper():
     assert tanks_a_side([(105, 30)]) == [1, 1]
+
+
+def test_a_row_of_discs_by_an_edge_is_an_army_if_one_of_squares_faces_it():
+    sketch = Sketch(size_mm=A4)
+    for x in range(45, 170, 30):
+        sketch.tank(x, 14, 4, solid=True)
+        sketch.tank(x, 283, 5, sides=4, ink=BLUE, solid=True)
+    assert len(plain(sketch.read().circles)) == 10
+
+
+def test_a_round_shaded_rock_that_is_not_twice_as_large_as_the_tanks_blocks_a_shot():
+    sketch = Sketch(size_mm=A4)
+    for x in range(45, 170, 30):
+        sketch.tank(x, 35, 5.2, ink=BLUE)
+        sketch.tank(x, 262, 5.2, solid=True)
+    sketch.tank(105, 150, 9.3, ink=(190, 190, 190), solid=True)
+    sketch.tank(105, 150, 9.3)
+    sketch.read()
+    sketch.line((105, 40.5), (107, 280), ink=BLUE)
+    sketch.read()
+    assert [(shot.verdict, shot.sure) for shot in sketch.match.record().shots] == [("blocked", True)]

@@ -17,9 +17,9 @@ from referee.vision.marks.colour import style_within
 from referee.vision.marks.detect import detect_tanks
 from referee.vision.marks.rocks import edge_of, enclosed
 from referee.vision.page.flatten import Flat
-from referee.vision.page.light import PX_PER_MM, ink_grey
+from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM, WIDEST_INK_MM, ink_grey
 
-CLEARLY_LARGER = 1.8  # than this game's tanks: then a circle is a rock
+LARGER, CLEARLY_LARGER = 1.45, 1.8  # than this game's tanks: then an outline may be a rock; and any circle is
 LARGEST_TANK_MM = 12.0
 FULL_ARMIES = 10
 FAR_LARGER, TWO_ARMIES = 2.5, 8  # than so many tiny tanks: then even a circle under that size is a rock
@@ -33,6 +33,8 @@ LABEL_MM = 14.0  # from its middle
 MAYBE_A_LETTER = 0.85  # a chance: enough to end a trail, but not to accuse anyone
 NO_LETTER = 0.95  # likewise, on a map
 COLOURED_IN = 0.75  # of the level of the paper beside it
+INKED_RIM = 0.25  # of darkness, all round: a hole that shows a pale table has only a crescent of shadow
+SHADED = 0.87 * PAPER_LEVEL  # the middle of a large letter is paper
 BARE_RIM = 0.3  # of the darkness of the rest
 
 
@@ -119,6 +121,21 @@ def with_gaps_doubted(rock: Rock, flat: Flat) -> Rock:
     return replace(rock, errors_mm=errors_mm)
 
 
+def pebbles_apart(circles: Sequence[Circle], flat: Flat) -> tuple[list[Circle], list[Rock]]:
+    """A round rock that is evenly shaded passes for a hole. But it has a line all round, and dwarfs the tanks."""
+    tanks_mm = [circle.diameter_mm for circle in circles if circle.confidence > PLAIN_TANK]
+    least_mm = max(WIDEST_INK_MM, LARGER * float(np.median(tanks_mm or np.inf)))
+    rocks = [
+        one
+        for one in circles
+        if one.confidence < PLAIN_TANK
+        and one.diameter_mm > least_mm
+        and at_points(flat.image, one.centre_mm[None]).min() < SHADED
+        and np.percentile(darkness_round(one, flat, ROUGH_MM), 10) > INKED_RIM
+    ]
+    return [one for one in circles if one not in rocks], [Rock(0, one.points_mm, one.errors_mm) for one in rocks]
+
+
 def _without(shape: Patch, circles: list[Circle]) -> list[Patch]:
     mask = shape.mask.astype(np.uint8)
     for circle in circles:
@@ -137,7 +154,7 @@ def bodies_in(layers: Layers, flat: Flat, old: Sequence[Circle]) -> tuple[list[C
     usual_mm = float(np.percentile(sizes_mm[:FULL_ARMIES] or [np.nan], 65))
     limit_mm = np.fmax(LARGEST_TANK_MM, CLEARLY_LARGER * usual_mm) if usual_mm > 0 else 2 * LARGEST_TANK_MM
     limit_mm = min(limit_mm, FAR_LARGER * usual_mm) if len(sizes_mm) >= TWO_ARMIES else limit_mm
-    tank_like_mm = np.clip(1.15 * max(sizes_mm, default=0.0), 1.45 * usual_mm, CLEARLY_LARGER * usual_mm)
+    tank_like_mm = np.clip(1.15 * max(sizes_mm, default=0.0), LARGER * usual_mm, CLEARLY_LARGER * usual_mm)
     tanks = [circle for circle in proposed if circle.diameter_mm <= limit_mm]
     rocks = [Rock(0, circle.points_mm, circle.errors_mm) for circle in sure if circle.diameter_mm > limit_mm]
     for shape in enclosed(layers, flat):

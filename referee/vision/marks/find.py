@@ -14,18 +14,19 @@ from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.blots import WRECK_SIZE, blots_in, wrecks_under
-from referee.vision.marks.bodies import bodies_in, with_edge_doubted, with_letters_doubted
+from referee.vision.marks.bodies import bodies_in, pebbles_apart, with_edge_doubted, with_letters_doubted
 from referee.vision.marks.colour import outline_colour, style_within
 from referee.vision.marks.dashes import detect_dashes, is_scrap
 from referee.vision.marks.detect import LEAST_CHANCE
 from referee.vision.marks.faint_ends import LONGEST_TRAIL_MM
+from referee.vision.marks.holes import holes_apart
 from referee.vision.marks.merging import SHARED, SHARED_IN_A_TURN, distinct
 from referee.vision.marks.nearby import with_own_outlines
 from referee.vision.marks.observation import Observation
 from referee.vision.marks.portraits import looked_at
 from referee.vision.marks.shaded_rocks import finished_rock
 from referee.vision.marks.shot_lines import shot_lines
-from referee.vision.marks.stationery import holes_apart, with_dents_doubted, without_faint_outlines
+from referee.vision.marks.stationery import with_dents_doubted, without_faint_outlines
 from referee.vision.marks.strokes import measured_stroke
 
 SAME_BODY = 0.6  # of its area: a body that shares this much with an earlier one, or with a scribble, is that
@@ -61,7 +62,8 @@ def find_marks(seen: Observation) -> Marks:
     layers, flat, gauge, old, ids = seen.layers, seen.flat, seen.gauge, seen.old_tanks, count(seen.next_id)
     rough_circles, rough_rocks = bodies_in(layers, flat, old)
     if not layers.has_history:
-        rough_circles = [looked_at(circle, gauge.photo, gauge.warp) for circle in rough_circles]
+        rough_circles, shaded = pebbles_apart([looked_at(c, gauge.photo, gauge.warp) for c in rough_circles], flat)
+        rough_rocks += shaded
     rough_rocks = [replace(rock, style=style_within(flat, rock)) for rock in rough_rocks]
     unknown = [one for one in rough_circles if not _lies_on(one, (o.area for o in beside(seen.outlines, one.area)))]
     new = [circle for circle in unknown if circle.confidence > LEAST_CHANCE]

@@ -4,8 +4,9 @@ import pytest
 
 from referee.model.curves import length, resampled, ring_resampled
 from referee.model.shapes import Circle
+from referee.vision.marks.holes import is_punched
 from referee.vision.marks.merging import merged, split_at_corners, split_at_kinks
-from referee.vision.marks.stationery import is_printed, is_punched
+from referee.vision.marks.stationery import is_printed
 from referee.vision.marks.tracing import STEP_MM, trace_lines
 from referee.vision.page.flatten import Flat
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
