@@ -17,7 +17,7 @@ from referee.vision.marks.colour import style_within
 from referee.vision.marks.detect import detect_tanks
 from referee.vision.marks.rocks import edge_of, enclosed
 from referee.vision.page.flatten import Flat
-from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM, WIDEST_INK_MM, ink_grey
+from referee.vision.page.light import PX_PER_MM, WIDEST_INK_MM, ink_grey
 
 LARGER, CLEARLY_LARGER = 1.45, 1.8  # than this game's tanks: then an outline may be a rock; and any circle is
 LARGEST_TANK_MM = 12.0
@@ -34,7 +34,6 @@ MAYBE_A_LETTER = 0.85  # a chance: enough to end a trail, but not to accuse anyo
 NO_LETTER = 0.95  # likewise, on a map
 COLOURED_IN = 0.75  # of the level of the paper beside it
 INKED_RIM = 0.25  # of darkness, all round: a hole that shows a pale table has only a crescent of shadow
-SHADED = 0.87 * PAPER_LEVEL  # the middle of a large letter is paper
 BARE_RIM = 0.3  # of the darkness of the rest
 
 
@@ -121,19 +120,13 @@ def with_gaps_doubted(rock: Rock, flat: Flat) -> Rock:
     return replace(rock, errors_mm=errors_mm)
 
 
-def pebbles_apart(circles: Sequence[Circle], flat: Flat) -> tuple[list[Circle], list[Rock]]:
-    """A round rock that is evenly shaded passes for a hole. But it has a line all round, and dwarfs the tanks."""
-    tanks_mm = [circle.diameter_mm for circle in circles if circle.confidence > PLAIN_TANK]
-    least_mm = max(WIDEST_INK_MM, LARGER * float(np.median(tanks_mm or np.inf)))
-    rocks = [
-        one
-        for one in circles
-        if one.confidence < PLAIN_TANK
-        and one.diameter_mm > least_mm
-        and at_points(flat.image, one.centre_mm[None]).min() < SHADED
-        and np.percentile(darkness_round(one, flat, ROUGH_MM), 10) > INKED_RIM
-    ]
-    return [one for one in circles if one not in rocks], [Rock(0, one.points_mm, one.errors_mm) for one in rocks]
+def pebbles_among(circles: Sequence[Circle], layers: Layers, flat: Flat) -> list[Circle]:
+    """On a map, those that dwarf the tanks, have a line all round and stand alone. Shaded, they pass for holes."""
+    plain = [circle for circle in circles if circle.confidence > PLAIN_TANK]
+    least_mm = max(WIDEST_INK_MM, LARGER * float(np.median([circle.diameter_mm for circle in plain] or np.inf)))
+    large = (one for one in plain if one.diameter_mm > least_mm and shots_in(layers[Layer.SHOT]) < 1)
+    outlined = (one for one in large if np.percentile(darkness_round(one, flat, ROUGH_MM), 10) > INKED_RIM)
+    return [one for one in outlined if not _is_in_a_word(one, layers)]
 
 
 def _without(shape: Patch, circles: list[Circle]) -> list[Patch]:

@@ -14,7 +14,7 @@ from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
 from referee.vision.ink.segment import Layers
 from referee.vision.marks.blots import WRECK_SIZE, blots_in, wrecks_under
-from referee.vision.marks.bodies import bodies_in, pebbles_apart, with_edge_doubted, with_letters_doubted
+from referee.vision.marks.bodies import bodies_in, pebbles_among, with_edge_doubted, with_letters_doubted
 from referee.vision.marks.colour import outline_colour, style_within
 from referee.vision.marks.dashes import detect_dashes, is_scrap
 from referee.vision.marks.detect import LEAST_CHANCE
@@ -62,8 +62,8 @@ def find_marks(seen: Observation) -> Marks:
     layers, flat, gauge, old, ids = seen.layers, seen.flat, seen.gauge, seen.old_tanks, count(seen.next_id)
     rough_circles, rough_rocks = bodies_in(layers, flat, old)
     if not layers.has_history:
-        rough_circles, shaded = pebbles_apart([looked_at(c, gauge.photo, gauge.warp) for c in rough_circles], flat)
-        rough_rocks += shaded
+        pebbles = pebbles_among(rough_circles, layers, flat)
+        rough_circles = [one if one in pebbles else looked_at(one, gauge.photo, gauge.warp) for one in rough_circles]
     rough_rocks = [replace(rock, style=style_within(flat, rock)) for rock in rough_rocks]
     unknown = [one for one in rough_circles if not _lies_on(one, (o.area for o in beside(seen.outlines, one.area)))]
     new = [circle for circle in unknown if circle.confidence > LEAST_CHANCE]
