@@ -44,6 +44,14 @@ def _close_view(rng: Rng, shape: tuple[int, int], marks: list[Mark], extras: Ext
     return (with_colouring(rng, page.image, px_per_mm) if rng.random() < 0.3 else page.image) * any_paper_colour(rng)
 
 
+def _exported(rng: Rng, shape: tuple[int, int], marks: list[Mark]) -> Array:
+    """From a paint program, with no light and no grain. Unshown, an even white is no paper."""
+    canvas = Canvas(np.zeros(2), shape, min(shape) / rng.uniform(190, 290))
+    page = InkedPage(rng, canvas, tinted(np.ones(shape, np.float32), pick(rng, [np.ones(3), any_paper_colour(rng)])))
+    page.add(marks[: pick(rng, [10, 14, 20, 50])])
+    return np.asarray(cv2.convertScaleAbs(page.image, alpha=rng.uniform(235, 260)))
+
+
 def _written_page(rng: Rng, sheet_mm: tuple[float, float], marks: list[Mark], extras: Extras) -> Array:
     canvas = Canvas(np.zeros(2), (int(sheet_mm[1] * PAGE_PX_PER_MM), int(sheet_mm[0] * PAGE_PX_PER_MM)), PAGE_PX_PER_MM)
     if extras.real.pages and rng.random() < 0.25:
@@ -232,6 +240,8 @@ def page_example(rng: Rng, marks: list[Mark], extras: Extras) -> tuple[Array, Ar
             if rng.random() < chance:
                 scene, _ = add(rng, scene, size * rng.uniform(0.1, 0.9, 2), scale)
     photo = _developed(rng, scene, corners_px, subject == "close view", extras.looks_kept_back)
+    if rng.random() < 0.07 and not extras.looks_kept_back:
+        photo, covered, subject = _exported(rng, shape, marks), np.ones_like(covered), "close view"
     if rng.random() < 0.03 + 0.1 * (subject == "close view"):
         photo, covered = _with_bars(rng, photo, covered)
     area = cv2.resize(covered, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA)

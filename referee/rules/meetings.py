@@ -10,7 +10,7 @@ from referee.model.doubts import Doubt, Why
 from referee.model.house_rules import HouseRules
 from referee.model.play import UnsureCircle
 from referee.model.record import TargetKind, Verdict
-from referee.model.shapes import Outline, Stroke
+from referee.model.shapes import Outline, Rock, Stroke
 from referee.rules.contact import Alternative, Contact, rock_contact, tank_contact
 from referee.rules.position import Position, Tank
 
@@ -37,6 +37,12 @@ def _discounted(contact: Contact, doubt: Doubt) -> Contact:
     touches = [contact.result, *(other.result for other in contact.alternatives if other.plausible)]
     alternatives = [replace(contact.nearest, result=touch, doubt=doubt) for touch in touches if touch != "missed"]
     return replace(contact, result="missed", alternatives=tuple(alternatives) or contact.alternatives)
+
+
+def _meet_rock(stroke: Stroke, rock: Rock, rules: HouseRules) -> Contact:
+    contact = rock_contact(stroke, rock, rules)
+    is_unsure = rock.may_be_a_stain and contact.result != "missed"
+    return _doubted(contact, "missed", Doubt(Why.MAY_BE_NO_ROCK)) if is_unsure else contact
 
 
 def _meet_wreck(stroke: Stroke, wreck: Tank, doubt: Doubt | None, rules: HouseRules) -> Contact | None:
@@ -72,11 +78,7 @@ def meetings_of(
     reach_mm = _reach_mm(stroke, [tank.circle for tank in position.standing if tank.side != side])
     for name, rock in position.rocks.items():
         if rock.area.dwithin(stroke.rough_line, reach_mm):
-            contact = rock_contact(stroke, rock, rules)
-            is_unsure = rock.may_be_a_stain and contact.result != "missed"
-            yield Meeting(
-                name, "rock", _doubted(contact, "missed", Doubt(Why.MAY_BE_NO_ROCK)) if is_unsure else contact
-            )
+            yield Meeting(name, "rock", _meet_rock(stroke, rock, rules))
     for tank in position.tanks.values():
         doubt = doubts.pop(tank.circle, Doubt(Why.EARLIER_CALL, tank.id) if tank.may_be_wrecked_or_not else None)
         is_spared = tank.side == side and not rules.friendly_fire

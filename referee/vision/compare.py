@@ -29,7 +29,7 @@ from referee.vision.page import quality
 from referee.vision.page.flatten import Flat, flattened
 from referee.vision.page.light import BURNT_LEVEL, PX_PER_MM
 from referee.vision.page.prepared import Prepared
-from referee.vision.paper import shows_paper
+from referee.vision.paper import PLENTY_OF_PAPER, shows_paper
 from referee.vision.registration.align import Anchor
 from referee.vision.registration.register import CONVINCING, LEAST_INK_PX, WEAK_FIT, Registration, register
 from referee.vision.repeats import has_same_ink
@@ -97,8 +97,13 @@ def _sharpness_problem(page: PageView, flat: Flat, ink: Array) -> str | None:
     return quality.sharpness_problem(np.inf, blur_mm / 2)
 
 
-def _is_a_covered_map(layers: Layers, hidden: Array, clear: Array) -> bool:
+def _is_a_covered_map(layers: Layers, hidden: Array, clear: Array, prepared: Prepared) -> bool:
     """Nothing says where a map's tanks are, so a hand anywhere on the paper may hide one."""
+    if (
+        prepared.corners_px is None
+        and (paper := cv2.resize(prepared.paper, clear.shape[::-1]) > 0.5).mean() > PLENTY_OF_PAPER
+    ):
+        clear = clear & paper  # parts of the table, or of a screenshot's bars, may pass for paper too
     return shots_in(layers[Layer.SHOT]) < 1 and quality.covers_play(hidden, clear, THUMB_MM)
 
 
@@ -134,7 +139,7 @@ def compare_first(prepared: Prepared, hints: Hints, lenient: bool = False) -> Co
     check_crowding(layers, ink)
     # Plain ink is the best witness, since a pen's shadow is dark and soft. Blur may leave none.
     problem = _sharpness_problem(page, flat, ink if is_large(ink) else ink | (flat.dark > 0.15) & clear)
-    if (page.edges_found and quality.covers_play(things, ink)) or _is_a_covered_map(layers, things, clear):
+    if (page.edges_found and quality.covers_play(things, ink)) or _is_a_covered_map(layers, things, clear, prepared):
         problem = problem or COVERED
     if not page.edges_found and not ink.any():
         problem = problem or NO_SHEET
@@ -234,7 +239,7 @@ def compare_next(prepared: Prepared, sheet: Sheet, close_up: bool = False) -> Co
     page = PageView(registration.warp, is_whole, sheet.page.scale)
     missing: Masks = {"out_of_frame": sheet.seen & ~flat.in_view}
     spoilt = spoilt_in(lit := light_on(prepared.photo, page.warp), flat, sheet)
-    flat, missing = flat.without(spoilt.values()), missing | spoilt
+    whole, flat, missing = flat, flat.without(spoilt.values()), missing | spoilt
     before = cv2.copyTo(sheet.look, flat.in_view.view(np.uint8), flat.image.copy())
     if not close_up and _is_repeat(page, flat, sheet):
         unread = Layers(flat.image, before, sheet.ink)
@@ -250,7 +255,8 @@ def compare_next(prepared: Prepared, sheet: Sheet, close_up: bool = False) -> Co
     clear = flat.in_view & ~np.logical_or.reduce([covered, *missing.values()])
     layers.limit_new_to(clear & ~dilated(~sheet.seen, 0.75))
     photo = Comparison(prepared, page, registration, flat, layers, clear, sheet, unseen=tuple(areas_of(missing)))
-    if problem := _problem(photo, sheet, hidden):
+    is_misled = registration.fit < CONVINCING and quality.is_striped(whole.dark)
+    if problem := quality.STRIPED if is_misled else _problem(photo, sheet, hidden):
         return replace(photo, problem=problem)
     check_crowding(layers, sheet.ink | (layers[Layer.NEW_INK] > 0.5))
     if close_up or _looks_like_a_close_up(photo, sheet):

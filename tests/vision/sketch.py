@@ -46,10 +46,13 @@ class Sketch:
     def write(self, text, x, y, size_mm=8):
         self._pen.text((x * FINE, y * FINE), text, BLACK, font(size_mm * FINE), "mm")
 
+    def photo(self):
+        picture = self._look(self.picture.reduce(FINE // PX_PER_MM)).convert("RGB")
+        return np.ascontiguousarray(np.asarray(picture)[..., ::-1])
+
     def read(self):
         """The marks that are new since it was last read."""
-        picture = self._look(self.picture.reduce(FINE // PX_PER_MM)).convert("RGB")
-        reading = self.match.add(np.ascontiguousarray(np.asarray(picture)[..., ::-1]))
+        reading = self.match.add(self.photo())
         assert reading.problem is None
         return reading.marks
 

@@ -59,3 +59,23 @@ def test_the_spots_of_a_cloth_round_a_blank_sheet_are_no_armies():
     reading = first_reading(photo)
     assert reading.page.edges_found
     assert not plain(reading.marks.circles)
+
+
+def test_a_sheet_is_found_on_a_cloth_that_is_as_pale_but_for_its_spots():
+    photo = table_for(sheet := a4(), (243, 243, 243))
+    for x in range(0, 1340, 70):
+        for y in range(0, 1780, 70):
+            ImageDraw.Draw(photo).circle((x, y), 16, BLACK)
+    photo.paste(sheet, (MARGIN_PX, MARGIN_PX))
+    reading = first_reading(photo)
+    assert reading.page.edges_found
+    assert len(plain(reading.marks.circles)) == 10
+
+
+def test_the_dark_bars_of_a_screenshot_are_no_hand():
+    screen = Image.new("RGB", ((sheet := a4()).width, sheet.height + 800))
+    screen.paste(sheet, (0, 400))
+    for x in (250, 525, 800):
+        ImageDraw.Draw(screen).circle((x, screen.height - 200), 45, outline=PAPER, width=4)
+    (photo,) = referee.scan(np.ascontiguousarray(np.asarray(screen)[..., ::-1])).photos
+    assert (photo.problem, photo.notes, len(photo.tanks)) == (None, [], 10)

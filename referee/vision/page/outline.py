@@ -70,10 +70,14 @@ def _exact_side(image: Array, start: Array, end: Array, reach: int) -> Array:
 
 
 def _is_broken(image: Array, start: Array, end: Array, reach: int) -> bool:
-    """Whether bare paper runs across this side between dark marks, as it does between lines of print."""
-    spans = np.ptp(profiles_across(image, places_along(start, end), 2 * reach).mean(axis=2), axis=1)
-    flattest, strongest = np.percentile(spans, (20, 85))
-    return bool(flattest < BARE_GAP * strongest)
+    """Whether bare paper runs across this side between dark marks, as it does between lines of print.
+
+    Those lie within it. The spots of a pale cloth lie without.
+    """
+    profiles = profiles_across(image, places_along(start, end), 2 * reach).mean(axis=2)
+    flattest, strongest = np.percentile(np.ptp(profiles, axis=1), (20, 85))
+    within, without = profiles[:, :reach].std(), profiles[:, -reach:].std()
+    return bool(flattest < BARE_GAP * strongest and without < 2 * within)
 
 
 def _stretched(paper: Array) -> Array:

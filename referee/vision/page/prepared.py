@@ -11,6 +11,7 @@ from referee.model.lens import Lens
 from referee.model.warp import projected
 from referee.vision.page import quality
 from referee.vision.page.flatten import Pyramid
+from referee.vision.page.flicker import without_flicker
 from referee.vision.page.negative import is_pale_on_dark, negative
 from referee.vision.page.outline import SheetOutline, find_outline, rough_corners
 from referee.vision.page.quads import clockwise
@@ -69,5 +70,5 @@ def prepare(source: Source, lens: Lens | None = None) -> Prepared:
 def _prepared(source: Source, picture: Picture, lens: Lens | None) -> Prepared:
     pixels = negative(picture.pixels) if is_pale_on_dark(picture.pixels) else picture.pixels
     quality.check_exposure(pixels)
-    straight = straightened(pixels, lens)
+    straight = straightened(without_flicker(pixels), lens)
     return Prepared(source, picture, straight, Pyramid(straight.pixels))

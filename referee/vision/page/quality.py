@@ -14,6 +14,8 @@ COARSEST_PX_PER_MM = 1.5  # a dash's gap is then three pixels
 WORST_BLUR_MM = 0.75  # a dash's gap then closes, and a graze looks like a hit
 RIM_MM = 6.0  # what passes for ink this near the edge may be the table, or a fingertip
 HAND_MM = 8.0  # half the width of anything thicker than a pen
+BAND_PX, BAND_DARK, MANY_BANDS = 11, 0.15, 0.12  # broader than a pen; its least darkness; and a share of the page
+STRIPED = "Narrow shadows lie all over the sheet. Move it into even light, and take the photo again."
 BLURRED = "The photo is too blurred to rule from. Hold the camera still, let it focus, and take it again."
 
 
@@ -38,6 +40,11 @@ def sharpness_problem(px_per_mm: float, blur: float) -> str | None:
     if blur > WORST_BLUR_MM:
         return BLURRED
     return None
+
+
+def is_striped(dark: Array) -> bool:
+    """As by the sun through blinds. Shadows that are narrower than a tank count as ink, and mislead the alignment."""
+    return bool((cv2.erode(dark, np.ones((BAND_PX, BAND_PX), np.uint8)) > BAND_DARK).mean() > MANY_BANDS)
 
 
 def covers_play(hidden: Array, ink: Array, rim_mm: float = RIM_MM, least_share: float = 0.0) -> bool:
