@@ -18,7 +18,8 @@ def _flicker(rng: Rng, shape: tuple[int, ...], px_per_mm: float, phase: float) -
     """A camera exposes its rows one after another, and a cheap lamp goes on and off meanwhile."""
     angle = pick(rng, [0, np.pi / 2]) + rng.normal(0, 0.05)
     bands = waves(shape, log_uniform(rng, 10, 70) * px_per_mm, angle, phase)
-    return np.asarray((0.5 + 0.5 * np.clip(bands * rng.uniform(1, 2), -1, 1)) * rng.uniform(0.1, 0.4))
+    shade: Array = (0.5 + 0.5 * np.clip(bands * rng.uniform(1, 2), -1, 1)) * rng.uniform(0.1, 0.4)
+    return shade
 
 
 def _cast(rng: Rng, in_shade: Array, px_per_mm: float) -> Array:
