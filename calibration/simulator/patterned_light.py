@@ -24,7 +24,7 @@ def _flicker(rng: Rng, shape: tuple[int, ...], px_per_mm: float, phase: float) -
 
 def _cast(rng: Rng, in_shade: Array, px_per_mm: float) -> Array:
     soft = cv2.GaussianBlur(in_shade.astype(np.float32), (0, 0), max(0.5, log_uniform(rng, 0.6, 3) * px_per_mm))
-    return np.asarray(soft) * rng.uniform(0.15, 0.55)
+    return np.asarray(soft * rng.uniform(0.15, 0.55))
 
 
 def _blinds(rng: Rng, shape: tuple[int, ...], px_per_mm: float, phase: float) -> Array:

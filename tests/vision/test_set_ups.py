@@ -65,3 +65,16 @@ def test_a_round_shaded_rock_that_is_not_twice_as_large_as_the_tanks_blocks_a_sh
     sketch.line((105, 40.5), (107, 280), ink=BLUE)
     sketch.read()
     assert [(shot.verdict, shot.sure) for shot in sketch.match.record().shots] == [("blocked", True)]
+
+
+@pytest.mark.parametrize("holes_mm", [(108.5, 188.5), (28.5, 108.5, 188.5, 268.5), (40.5, 148.5, 256.5)])
+def test_punched_holes_join_no_army_of_discs_that_look_just_like_them(holes_mm):
+    sketch = Sketch(size_mm=A4)
+    for x in range(45, 190, 33):
+        sketch.tank(x, 40, ink=BLUE)
+        sketch.tank(x, 250, solid=True)
+    for y in holes_mm:
+        sketch.tank(12, y, solid=True)
+    sketch.read()
+    tanks = sketch.match.record().photos[0].tanks
+    assert (len(tanks), min(tank.at_mm[0] for tank in tanks)) == (10, pytest.approx(45, abs=1))
