@@ -99,10 +99,8 @@ def _sharpness_problem(page: PageView, flat: Flat, ink: Array) -> str | None:
 
 def _is_a_covered_map(layers: Layers, hidden: Array, clear: Array, prepared: Prepared) -> bool:
     """Nothing says where a map's tanks are, so a hand anywhere on the paper may hide one."""
-    if (
-        prepared.corners_px is None
-        and (paper := cv2.resize(prepared.paper, clear.shape[::-1]) > 0.5).mean() > PLENTY_OF_PAPER
-    ):
+    if prepared.corners_px is None and (prepared.paper > 0.5).mean() > PLENTY_OF_PAPER:
+        paper = cv2.resize(prepared.paper, clear.shape[::-1]) > 0.5
         clear = clear & paper  # parts of the table, or of a screenshot's bars, may pass for paper too
     return shots_in(layers[Layer.SHOT]) < 1 and quality.covers_play(hidden, clear, THUMB_MM)
 
