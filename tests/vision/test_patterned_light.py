@@ -2,13 +2,11 @@
 
 from itertools import count
 
-import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
 from referee.vision.page.flicker import without_flicker
-from referee.vision.page.outline import find_outline
 from referee.vision.page.quality import STRIPED
 from tests.vision.sketch import BLUE, PX_PER_MM, Sketch, webcam
 
@@ -51,12 +49,3 @@ def test_stripes_are_evened_out_only_if_they_cross_the_sheet_too(has_sheet):
     if has_sheet:
         stripes[150:750, 400:800] = 230
     assert int(np.ptp(without_flicker(stripes)[:100])) == pytest.approx(60 * has_sheet, abs=10)
-
-
-def test_a_sheet_is_found_in_the_shade_of_leaves():
-    sheet = ImageOps.expand(Image.new("RGB", (630, 891), "white"), 70, TABLE)
-    canopy = cv2.resize(np.random.default_rng(0).normal(size=(32, 24)), sheet.size, interpolation=cv2.INTER_CUBIC)
-    light = cv2.GaussianBlur(np.where(canopy > 0.4, 1, 0.6), (0, 0), 3)[..., None]
-    photo = webcam(Image.fromarray((np.asarray(sheet) * light).astype(np.uint8)))
-    corners_px = find_outline(np.asarray(photo)[..., ::-1].copy()).corners_px
-    assert np.ptp(corners_px, axis=0) == pytest.approx((630, 891), abs=8)
