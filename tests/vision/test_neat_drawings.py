@@ -296,7 +296,7 @@ def test_perfect_discs_at_both_ends_of_a_curved_row_are_no_punched_holes(look, h
         sketch.tank(x, 140 - inset_mm, solid=True)
     if has_fold:
         sketch.line((2, 70), (98, 70))
-    sketch.read()
+    assert not sketch.read().ghosts
     assert sorted(tank.style for tank in sketch.match.record().photos[0].tanks) == ["filled"] * 4 + ["open"] * 4
 
 
