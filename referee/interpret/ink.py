@@ -18,7 +18,7 @@ PX_PER_MM = 3
 THROUGH = 0.4  # of a circle's diameter: a stroke this near its middle runs through it
 BLOT_SHARE: dict[InkKind, float] = {"scribble": 0.5, "cross": 0.2}  # of a circle, under a blot that is on it
 
-_lines = Memo[tuple[list[Array], list[list[Array]]]]()
+_inked = Memo[Array]()
 
 
 def merged(photos: Sequence[Marks]) -> Marks:
@@ -50,28 +50,30 @@ def _pixels(points_mm: Array) -> Array:
     return np.asarray(points_mm * PX_PER_MM + 0.5, np.int32)
 
 
-def _drawn(marks: Marks) -> tuple[list[Array], list[list[Array]]]:
-    """Its lines, and the rings round each of its areas."""
+def _drawn(marks: Marks) -> Array:
+    """The rows and the columns of the pixels that they may hide something in."""
     lines = [_pixels(shapely.get_coordinates(stroke.rough_line)) for stroke in marks.strokes]
     lines += [*_pixels(np.array([dash.path_mm[:: len(dash.path_mm) - 1] for dash in marks.dashes]))]
     areas = [[_pixels(outline.points_mm[::3])] for outline in marks.circles + marks.rocks]
     for area in (*(blot.area for blot in marks.blots), *marks.unexplained, *(part.area for part in marks.unseen)):
         areas.append([_pixels(shapely.get_coordinates(ring)) for ring in shapely.get_rings(shapely.get_parts(area))])
-    return lines, [rings for rings in areas if rings]
+    paths, width = [*chain(lines, *areas)], int(2 * HIDING_MM * PX_PER_MM)
+    page = np.zeros(np.vstack([(0, 0), *paths]).max(axis=0)[::-1] + width, np.uint8)
+    cv2.polylines(page, paths, False, 1, width)
+    for rings in filter(None, areas):
+        cv2.fillPoly(page, rings, 1)
+    return np.array(np.divmod(np.flatnonzero(page.view(bool)), page.shape[1]), np.int16)
 
 
 class Ink:
     """A picture of the page, which holds the number of the first photo to have a mark at each place."""
 
     def __init__(self, photos: Sequence[Marks]) -> None:
-        drawn = [_lines.get(marks, (), partial(_drawn, marks)) for marks in photos]
-        width = int(2 * HIDING_MM * PX_PER_MM)
-        points = np.vstack([(0, 0), *(path for lines, areas in drawn for path in chain(lines, *areas))])
-        self._first = np.full(points.max(axis=0)[::-1] + 2 * width, len(photos), np.uint16)
-        for number, (lines, areas) in reversed(list(enumerate(drawn))):
-            cv2.polylines(self._first, [*chain(lines, *areas)], False, number, width)
-            for rings in areas:
-                cv2.fillPoly(self._first, rings, number)
+        drawn = [_inked.get(marks, (), partial(_drawn, marks)) for marks in photos]
+        last = np.max([pixels.max(axis=1, initial=0) for pixels in drawn], axis=0)
+        self._first = np.full(last + 2, len(photos), np.uint16)  # a bare rim stands for all that lies beyond
+        for number, (rows, columns) in reversed(list(enumerate(drawn))):
+            self._first[rows, columns] = number
 
     def bare_mm(self, starts: Array, ends: Array, photo: int) -> Array:
         """How much of each straight line lay on bare paper in that photo."""

@@ -104,14 +104,14 @@ def _cost(stroke: Stroke, place: Place, gap_mm: float, rules: HouseRules) -> flo
     return cost + COST_OF_PASSING * begins_behind(stroke, place.circle)
 
 
-def _within_reach(start: Array, places: Sequence[Place], reach_mm: float) -> list[Place]:
-    return list(compress(places, shapely.dwithin([p.circle.area for p in places], shapely.Point(start), reach_mm)))
+def _within_reach(shape: shapely.Geometry, places: Sequence[Place], reach_mm: float) -> list[Place]:
+    return list(compress(places, shapely.dwithin([p.circle.area for p in places], shape, reach_mm)))
 
 
 def _from_within(stroke: Stroke, photo: int, places: Sequence[Place]) -> Iterator[Origin]:
     """A stroke seems to run back through its own tank, and on along a dash, ruling, a new trail or an old shot."""
-    start = stroke.path_mm[0]
-    near = [place for place in _within_reach(start, places, RUN_BACK_MM[1]) if place.drawn]
+    start, beside = stroke.path_mm[0], _within_reach(stroke.rough_line, places, 2 * USUAL_GAP_MM)
+    near = [place for place in _within_reach(shapely.Point(start), beside, RUN_BACK_MM[1]) if place.drawn]
     at_start = [place.circle for place in near if place.circle.distance_mm(start) < USUAL_GAP_MM]
     for place in near:
         has_a_trail = 0 < place.photo == photo  # whose gaps make that end seem to fade
@@ -158,7 +158,7 @@ def origins_of(
                 way, None, gap_mm, COST_OF_NO_TANK + COST_OF_OUT_OF_FRAME * (way.fade < CLEAR_FADE) + backwards
             )
         yield from _from_within(way, photo, places)
-        for place in _within_reach(way.path_mm[0], places, furthest):
+        for place in _within_reach(shapely.Point(way.path_mm[0]), places, furthest):
             gap_mm = _gap_mm(way, place)
             if gap_mm < (FURTHEST_ORIGIN_MM if is_long else rules.max_origin_mm + way.ends[0].error_mm):
                 yield Origin(way, place, gap_mm, backwards + _cost(way, place, gap_mm, rules))

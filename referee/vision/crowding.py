@@ -20,8 +20,8 @@ def _enclosed(ink: Array) -> int:
     """How many patches of paper the ink encloses; 0 if they are plainly few, which is far quicker to tell."""
     if np.count_nonzero(ink) <= SPARSE_SHARE * ink.size:
         return 0
-    areas = np.bincount(cv2.connectedComponents((~ink).view(np.uint8), connectivity=4)[1].ravel())[1:]
-    return int(np.count_nonzero(areas > LEAST_PATCH_PX))
+    count, labels = cv2.connectedComponents((~ink).view(np.uint8), connectivity=4)
+    return int(np.count_nonzero(np.bincount(labels.ravel())[1:] > LEAST_PATCH_PX)) if count > MOST_ENCLOSED else 0
 
 
 def check_crowding(layers: Layers, ink: Array) -> None:

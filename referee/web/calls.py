@@ -1,6 +1,7 @@
 """Each move, shot, flag and decision of a game, as the page shows and speaks it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -9,7 +10,9 @@ from msgspec import Struct
 from msgspec.structs import replace as changed
 
 from referee.model.correcting import place_of
+from referee.model.memo import Memo
 from referee.model.record import Correction, Flag, Hit, Photo, Point, Record, Shot, Turn
+from referee.model.shapes import Reading
 from referee.report.corrections import told
 from referee.report.naming import tank_name
 from referee.report.words import capitalised, explained, flag_in_words, flag_title, headline, move_in_words, who_fired
@@ -166,12 +169,25 @@ def _placed(call: Call, photo: Photo, turn: Turn | None) -> Call:
     return changed(call, key=key, photo=photo.id, turn=turn.number if turn else None, side=turn.side if turn else None)
 
 
-def calls_of(record: Record) -> Iterator[Call]:
-    """In playing order."""
+def _photo_calls(record: Record, photo: Photo) -> list[Call]:
+    calls = [_placed(call, photo, turn) for turn in photo.turns for call in _turn_calls(record, photo, turn)]
+    return calls + [_placed(_flag_call(record, None, flag, False), photo, None) for flag in photo.flags]
+
+
+_calls = Memo[list[Call]]()
+
+
+def calls_of(record: Record, readings: Sequence[Reading]) -> Iterator[Call]:
+    """In playing order. A photo's are worded again only if they, or what things are called, have changed."""
     words = [_word_call(record, correction) for correction in dict.fromkeys(record.corrections)]
-    for photo in record.photos:
-        yield from (_placed(call, photo, turn) for turn in photo.turns for call in _turn_calls(record, photo, turn))
-        yield from (_placed(_flag_call(record, None, flag, False), photo, None) for flag in photo.flags)
+    owners = {tank.id: tank.side for photo in record.photos for tank in photo.tanks}
+    naming, last_turn = (
+        (record.sides, owners, [rock.id for rock in record.rocks], record.house_rules),
+        record.turns[-1:],
+    )
+    for before, photo, reading in zip(record.photos[:1] + record.photos, record.photos, readings, strict=False):
+        due = record.next_side if photo.turns[-1:] == last_turn else None
+        yield from _calls.get(reading, (photo, before.tanks, naming, due), partial(_photo_calls, record, photo))
         yield from (word for word in words if word.photo == photo.id)
         words = [word for word in words if word.photo != photo.id]
     yield from words

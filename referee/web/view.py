@@ -121,7 +121,7 @@ def game_view(game: Snapshot) -> GameView:
         board=None if game.latest is None else _board(record, record.photos[game.latest]),
         unequal=unequal_armies(record),
         check=PictureCheck(game.check.grade, game.check.summary, game.check.advice) if game.check else None,
-        calls=[*calls_of(record)],
+        calls=[*calls_of(record, game.readings)],
         questions=record.questions,
         notes=[note for note in record.notes if all(note != one.text for one in record.questions)]
         + [f"{photo.file}: {photo.problem}" for photo in record.photos if photo.problem],

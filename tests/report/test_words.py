@@ -29,7 +29,7 @@ SEEN = readings(opposed(), [*trail(150, 30, (5, 16)), open_fires(THROUGH)], [fil
 
 
 def test_a_call_names_the_player_and_keeps_its_figures_back():
-    calls = [*calls_of(replay(SEEN, side_names=NAMES))]
+    calls = [*calls_of(replay(SEEN, side_names=NAMES), SEEN)]
     moved, foul, shot = calls[:3]
     assert moved.detail == "Zoe's tank 2 moved 2 dashes."
     assert (foul.detail, foul.figure) == ("Dash 2 of Zoe's tank 2 is too long.", "It is 16.0 mm; the limit is 8 mm.")
@@ -37,6 +37,18 @@ def test_a_call_names_the_player_and_keeps_its_figures_back():
     assert shot.speech == "Destroyed! Scribble out Sam's tank 1."
     said = " ".join(f"{c.title} {c.detail} {c.to_do} {c.speech} {getattr(c, 'reason', '')}" for c in calls)
     assert not FOR_PROGRAMMERS.search(said) and " mm" not in said
+
+
+def test_calls_that_were_worded_before_follow_a_new_name_and_the_next_turn():
+    seen = readings(opposed(), trail(150, 30, (5, 5)), [filled_fires(WIDE)])
+
+    def first_call(photos, names):
+        call = next(calls_of(replay(seen[:photos], side_names=names), seen[:photos]))
+        return call.detail, call.to_do
+
+    assert first_call(2, NAMES) == ("Zoe's tank 2 moved 2 dashes.", "Now fire.")
+    assert first_call(3, NAMES) == ("Zoe's tank 2 moved 2 dashes.", "")
+    assert first_call(3, NAMES | {"open": "Ada"}) == ("Ada's tank 2 moved 2 dashes.", "")
 
 
 def test_the_record_keeps_its_ids_and_a_correction_takes_either_name():

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from referee.model.curves import Array, distances_along, normals, resampled
-from referee.model.shapes import Outline
+from referee.model.shapes import Outline, beside
 from referee.vision.ink.layers import Layer
 from referee.vision.ink.masks import at_points
 from referee.vision.marks.gained import FAINTEST_SHARE, LEAST_TAIL_MM, fade_of, shows_by_itself
@@ -64,7 +64,8 @@ def _ridges(gained: Array, width_mm: float) -> Array:
 
 def is_on_a_tank(points: Array, within_mm: float, tanks: Sequence[Outline]) -> Array:
     """Per point."""
-    areas = np.array([tank.area for tank in tanks], object)
+    near = beside(tanks, shapely.multipoints(points).envelope, within_mm)
+    areas = np.array([tank.area for tank in near], object)
     return np.asarray(shapely.dwithin(areas[:, None], shapely.points(points), within_mm).any(axis=0))
 
 
