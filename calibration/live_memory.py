@@ -56,7 +56,7 @@ def main() -> None:
         for game in range(1, games + 1):
             for take, number in zip(takes, frames, strict=False):
                 session.see("webcam", frame_from(photos[take][number % 2], number / FPS))
-            calls = [*calls_of(session.game.now.record)]
+            calls = [*calls_of(session.game.now.record, session.game.now.readings)]
             for card in filter(None, (call.card for call in calls)):
                 pictures.card_picture(session.game.now, card, whole=False)
             sizes_mb.append(resident_mb())

@@ -64,7 +64,7 @@ def _ridges(gained: Array, width_mm: float) -> Array:
 
 def is_on_a_tank(points: Array, within_mm: float, tanks: Sequence[Outline]) -> Array:
     """Per point."""
-    near = beside(tanks, shapely.multipoints(points).envelope, within_mm)
+    near = beside(tanks, shapely.MultiPoint(points).envelope, within_mm)
     areas = np.array([tank.area for tank in near], object)
     return np.asarray(shapely.dwithin(areas[:, None], shapely.points(points), within_mm).any(axis=0))
 
