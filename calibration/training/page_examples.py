@@ -118,10 +118,11 @@ def _ruled_mat(rng: Rng, shape: tuple[int, int], paper: Array) -> Array:
 
 
 def _printed_cloth(rng: Rng, shape: tuple[int, int], paper: Array) -> Array:
-    """Spots or stripes, often on a ground as pale as the sheet, which then shows only as a gap in the pattern."""
+    """Spots, stripes or granite, often on a ground as pale as the sheet, which then shows only as a gap in it."""
     period_px, angle = log_uniform(rng, 7, 45), pick(rng, [any_angle(rng), rng.normal(0, 0.05), np.pi / 4])
     ways = pick(rng, [1, 2, 2, 2])
     pattern = np.mean([waves(shape, period_px, angle + n * np.pi / 2, any_angle(rng)) for n in range(ways)], axis=0)
+    pattern = 0.5 + 0.3 * clouds(rng, shape, period_px / 3) if rng.random() < 0.35 else pattern
     printed = np.clip((pattern - rng.uniform(0.25, 0.8)) * period_px / 3, 0, 1).astype(np.float32)
     ground = pick(rng, [table.any_colour(rng), paper * rng.uniform(0.85, 1.03), paper * rng.uniform(0.85, 1.03)])
     return tinted(1 - printed, ground) + tinted(printed, table.any_colour(rng) * pick(rng, [0.25, 1]))
