@@ -120,8 +120,9 @@ def _from_within(stroke: Stroke, photo: int, places: Sequence[Place]) -> Iterato
         if (apart_mm := np.hypot(*(first_part - circle.centre_mm).T)).min() >= CENTRAL * circle.diameter_mm:
             continue
         is_behind = circle.distance_mm(start) > 0 or begins_behind(stroke, circle)
-        if is_behind and all(alike(circle, other) for other in at_start):
-            leaves = int(np.flatnonzero(shapely.contains_xy(circle.area, stroke.path_mm))[-1])
+        within = np.flatnonzero(shapely.contains_xy(circle.area, stroke.path_mm))  # a crescent's middle lies outside it
+        if is_behind and len(within) and all(alike(circle, other) for other in at_start):
+            leaves = int(within[-1])
             if stroke.length_mm - stroke.along_mm[leaves] > (SHORT_FLICK_MM if has_a_trail else LONGEST_DASH_MM):
                 back_mm = stroke.along_mm[(apart_mm < CENTRAL * circle.diameter_mm).argmax()]
                 cost = float(np.interp(stroke.along_mm[apart_mm.argmin()], RUN_BACK_MM, COST_OF_RUNNING_BACK))

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import shapely
 
 from referee.interpret.solver import Puzzle, TooTangled
+from referee.model.curves import heading
 from referee.model.doubts import Why
 from referee.model.house_rules import HouseRules
 from referee.model.play import Dispute
@@ -579,3 +581,11 @@ def test_return_fire_that_shows_only_at_both_ends_of_the_shot_it_answers_is_one_
     fell_short = stroke((50, 33), (50, 200))
     record = game(opposed(), [fell_short], [stroke((50, 257), (50, 199)), stroke((50, 34), (50, 15), fade=0)])
     assert [(shot.shooter, shot.verdict) for shot in record.shots] == [("O1", "missed"), ("F1", "destroyed")]
+
+
+def test_a_shot_that_ends_in_the_hollow_of_a_crescent_is_ruled_on():
+    arc = heading(np.radians(np.linspace(-150, 150, 60)))
+    edge = np.vstack([5 * arc, 3.5 * arc[::-1]]) + np.array([100, 200])
+    crescent = replace(circle(0, 0), points_mm=edge, errors_mm=np.full(len(edge), 0.02))
+    (shot,) = game(opposed(crescent), [stroke((50, 33), (60, 180), (80, 200), (101, 200))]).shots
+    assert shot.verdict == "missed" and shot.shooter
