@@ -16,7 +16,7 @@ from referee.interpret.trails import Way
 from referee.model.curves import unit
 from referee.model.doubts import Doubt, Why
 from referee.model.play import UnsureCircle
-from referee.model.shapes import Circle, Marks, Stroke, beside
+from referee.model.shapes import Circle, Dash, Stroke, beside
 
 
 def _moves_in(photo: int, place: Place, tank: Journey) -> bool:
@@ -79,12 +79,16 @@ def _a_lost_dash_further(way: Way, scene: Scene) -> Circle | None:
     return None if is_bare else replace(way.end.circle, points_mm=way.end.circle.points_mm + ahead)
 
 
-def _guns(tank: Circle, drawn_in: Marks, scene: Scene) -> Iterator[Circle]:
-    """A dash that came with a little picture, touches it and is no part of any move may be its gun."""
-    for dash in () if tank.is_round else drawn_in.dashes:
-        if dash not in scene.traced and tank.area.dwithin(dash.chord, BESIDE_MM / 2):
-            edge = shapely.get_coordinates(dash.chord.buffer(BESIDE_MM / 4).segmentize(BESIDE_MM / 4))
-            yield Circle(-1, edge, np.full(len(edge), BESIDE_MM / 4))
+def _guns(place: Place, scene: Scene) -> Iterator[Circle]:
+    """A short line that came with a little picture, touches it and is no part of any move may be its gun."""
+    if (tank := place.circle).is_round:
+        return
+    marks = scene.photos[place.photo]
+    short: list[Dash | Stroke] = [*marks.dashes, *(s for s in marks.strokes if s.length_mm < 2 * tank.diameter_mm)]
+    lines = (shapely.LineString(mark.path_mm[[0, -1]]) for mark in short if mark not in scene.traced)
+    for gun in (line for line in lines if tank.area.dwithin(line, BESIDE_MM / 2)):
+        edge = shapely.get_coordinates(gun.buffer(BESIDE_MM / 4).segmentize(BESIDE_MM / 4))
+        yield Circle(-1, edge, np.full(len(edge), BESIDE_MM / 4))
 
 
 def unsure_circles(origin: Origin, photo: int, scene: Scene, is_dated: bool) -> Iterator[UnsureCircle]:
@@ -103,8 +107,7 @@ def unsure_circles(origin: Origin, photo: int, scene: Scene, is_dated: bool) -> 
         further = _a_lost_dash_further(arrival, scene) if arrival and journey is not shooter else None
         if further and further.area.intersects(onward):
             yield UnsureCircle(further, Doubt(Why.NOT_REDRAWN, name))
-        place = journey.place_after(photo)
-        for gun in _guns(place.circle, scene.photos[place.photo], scene) if journey is not shooter else ():
+        for gun in _guns(journey.place_after(photo), scene) if journey is not shooter else ():
             if gun.area.dwithin(onward, BESIDE_MM):
                 yield UnsureCircle(gun, Doubt(Why.UNEXPLAINED_INK, name))
     for ring in stroke.unmapped * scene.may_lack_a_tank:

@@ -33,7 +33,7 @@ def get_ready() -> None:
 
 def _finished(marks: Marks, seen: Observation, chances: Array, bare: Array) -> Measured:
     layers, mask = seen.layers, mask_of(new := new_patches(chances, bare, seen.clear, seen.has_edges), bare.shape)
-    marks = with_spurs(marks, layers, seen.flat)
+    marks = with_spurs(marks, seen)
     marks = with_unexplained(marks, layers, seen.flat.dark, mask & bare & (chances > PLAINLY_NEW))
     return marks, tuple(named(patch, layers) for patch in new)
 

@@ -147,6 +147,17 @@ def test_a_shot_across_a_gun_that_was_read_as_a_dash_is_no_sure_miss(aside, is_s
     assert (shot.verdict, shot.sure) == ("missed", is_sure)
 
 
+def test_a_shot_across_a_new_tanks_gun_that_was_read_as_a_line_is_no_sure_miss():
+    tanks = [square(50 + 30 * i, y, style) for i in range(3) for y, style in ((30, "open"), (260, "filled"))]
+    moved = [
+        *trail(50, 260, way=(0, -1), redrawn=False),
+        square(50, 231, "filled"),
+        stroke((53, 231), (58, 231), fade=0),
+    ]
+    shot = game(tanks, moved, [open_fires(6)]).shots[-1]
+    assert (shot.verdict, shot.sure) == ("missed", False)
+
+
 def test_trails_that_cross_at_a_new_circle_are_no_rays():
     ways = [(0, 1), (0, -1), (1, 0), (-1, 0)]
     dashes = [dash for way in ways for dash in trail(80, 100, way=way, redrawn=False)]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.vision.sketch import Sketch, ring
+from tests.vision.sketch import PENCIL, Sketch, plain, ring
 
 PALE_BLUE = (150, 170, 215)
 
@@ -63,3 +63,14 @@ def test_the_last_dash_of_a_trail_is_no_gun_though_it_touches_a_tank_that_is_not
         sketch.line(*((x + aside, top - up) for aside, up in (start, end)))
     (tank,) = sketch.read().circles
     assert tank.area.bounds[1] == pytest.approx(top, abs=0.6)
+
+
+def test_a_tank_that_is_drawn_in_play_keeps_a_gun_that_ends_on_dark_ruling():
+    sketch = with_armies(sides=4)
+    for y in np.arange(4, 140, 8.0):
+        sketch.line((0, y), (100, y), ink=(110, 120, 150), width_mm=0.35)
+    sketch.read()
+    sketch.tank(45, 53, 5, 4, ink=PENCIL)
+    sketch.line((48.5, 50.8), (53, 52), ink=PENCIL)
+    (tank,) = plain(sketch.read().circles)
+    assert tank.area.bounds[2] == pytest.approx(53.2, abs=0.8)
