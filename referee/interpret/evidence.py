@@ -9,7 +9,7 @@ import shapely
 
 from referee.interpret.armies import USUAL_ARMY, Army, are_opposed
 from referee.interpret.figures import LEAST_ARMY
-from referee.interpret.flicks import flicks
+from referee.interpret.flicks import flicks, shaky_moves
 from referee.interpret.ink import Ink, blot_on
 from referee.interpret.journeys import Past
 from referee.interpret.newcomers import new_tanks
@@ -83,6 +83,7 @@ def _added_by_the_last(
     added.fates = _fates(photos, places := [*places, *added.undrawn], fates)
     if photo or game.has_begun:
         added.ways = [*dashed, *leaps(photo, places, added.fates, ink, dashed), *flicks(photo, marks, places, rules)]
+        added.ways += shaky_moves(photo, marks, places)
         added.newcomers.update(new_tanks(photo, marks, places, added.fates, ink, game.tank_mm, rules) if photo else ())
     known = [place for place in (*left, *places) if place.photo <= photo]
     older = [stroke for earlier in photos[:photo] for stroke in earlier.strokes]

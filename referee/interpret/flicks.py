@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import shapely
 
 from referee.interpret.hues import alike
 from referee.interpret.ink import long_strokes
-from referee.interpret.newcomers import is_a_fresh_tank, is_led_to
+from referee.interpret.newcomers import LEAST_TRAIL, TRAILS_END_MM, is_a_fresh_tank, is_led_to
 from referee.interpret.origins import CENTRAL, CLEAR_FADE, cost_of_direction, cost_of_no_shot
 from referee.interpret.places import Place
-from referee.interpret.trails import LONGEST_EVEN_MM, USUAL_MOVE_MM, Way
+from referee.interpret.trails import COST_OF_A_PLAIN_DASH, LONGEST_EVEN_MM, USUAL_MOVE_MM, Way
+from referee.model.curves import Array
 from referee.model.house_rules import HouseRules
 from referee.model.memo import photo_by_photo
 from referee.model.shapes import Circle, Dash, Marks, Stroke, StrokeEnd
@@ -60,17 +62,29 @@ def flicks(photo: int, marks: Marks, places: Sequence[Place], rules: HouseRules)
                             yield Way(start, end, photo, cost, ((dash, bool(to_last < to_first)),), (stroke,))
 
 
+def shaky_moves(photo: int, marks: Marks, places: Sequence[Place]) -> Iterator[Way]:
+    """By each dash that joins two circles, whichever way its shaky ends point."""
+
+    def at(point_mm: Array) -> list[Place]:
+        return [p for p in places if p.drawn and p.photo <= photo and p.circle.distance_mm(point_mm) < LANDING_MM]
+
+    for dash in (dash for dash in marks.dashes if dash.joins_tanks):
+        for start, end in product(at(dash.path_mm[0]), at(dash.path_mm[-1])):
+            if start.photo < end.photo == photo:
+                yield Way(start, end, photo, COST_OF_A_PLAIN_DASH, ((dash, False),))
+
+
 def _cut_at(marks: Marks, circle: Circle, old: Sequence[Circle], least_mm: float, most_mm: float) -> Marks:
-    """With the stroke through that circle in two, if it has come about so far."""
+    """With the stroke through that circle in two, if it has come about so far. If it has no ink there, any further."""
     for stroke in marks.strokes:
         for way in sorted((stroke, stroke.reversed()), key=lambda way: -way.fade):
             inside = np.flatnonzero(shapely.contains_xy(circle.area, *way.path_mm.T))
-            from_its_like = any(c.distance_mm(way.path_mm[0]) < LANDING_MM and alike(c, circle) for c in old)
+            from_its_like = any(c.distance_mm(way.path_mm[0]) < SHAKY_END_MM and alike(c, circle) for c in old)
             if (
                 from_its_like
                 and len(inside)
                 and 2 < inside[0] <= inside[-1] < len(way.path_mm) - 3
-                and least_mm <= way.along_mm[inside[0]] <= most_mm
+                and least_mm <= way.along_mm[inside[0]] <= (most_mm if way.inked[inside].mean() > 0.5 else np.inf)
             ):
                 flick = way.part(slice(inside[0]), (way.ends[0], StrokeEnd()))
                 shot = way.part(slice(inside[-1], None), (StrokeEnd(), way.ends[1]))
@@ -91,7 +105,7 @@ def with_flicks_parted(marks: Marks, earlier: Sequence[Marks], rules: HouseRules
     old = [circle for photo in earlier for circle in photo.circles]
     tails = [stroke.fading().path_mm[-1] for stroke in marks.strokes]
     lines = shapely.MultiLineString([stroke.rough_line for stroke in marks.strokes])
-    ends = np.reshape([dash.path_mm[[0, -1]] for dash in marks.dashes], (-1, 2, 2))
+    ends = np.reshape([dash.path_mm[[0, -1]] for dash in marks.dashes if not dash.joins_tanks], (-1, 2, 2))
     apart = ends[~np.all(shapely.dwithin(lines, shapely.points(ends), WAVERING_MM), axis=1)]
     tips = shapely.multipoints(np.reshape([*tails, *apart.reshape(-1, 2)], (-1, 2)))
     for circle in (circle for circle in marks.circles if not circle.area.dwithin(tips, LANDING_MM)):
@@ -99,6 +113,8 @@ def with_flicks_parted(marks: Marks, earlier: Sequence[Marks], rules: HouseRules
         if rules.move_by_flick:
             marks = _cut_at(marks, circle, old, 0, np.inf)
         elif is_central and not is_led_to(circle, marks) and any(is_a_fresh_tank(circle, like, old) for like in old):
-            # Nearer, it is a comrade whose dashes were lost; further, a target that was seen late.
-            marks = _cut_at(marks, circle, old, USUAL_MOVE_MM, LONGEST_EVEN_MM)
+            # Nearer, the line may be honest dashes; further, the circle a target that was seen late.
+            is_dashed = sum(circle.distance_mm(dash.middle_mm) < TRAILS_END_MM for dash in marks.dashes) > LEAST_TRAIL
+            least_mm = USUAL_MOVE_MM if is_dashed else 1.5 * rules.max_dash_mm
+            marks = _cut_at(marks, circle, old, least_mm, LONGEST_EVEN_MM)
     return marks

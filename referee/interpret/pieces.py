@@ -172,7 +172,8 @@ def with_strokes_whole(marks: Marks, earlier: Sequence[Marks], rules: HouseRules
     older = [circle for photo in earlier for circle in photo.circles]
     marks = _with_skips_joined(marks, older, rules) if earlier else marks
     strokes = [s for s in marks.strokes if not (earlier and any(_is_part_of(s, other) for other in marks.strokes))]
-    for number, dash in enumerate((dash for dash in marks.dashes if dash.length_mm > rules.max_dash_mm), 1):
+    long = (dash for dash in marks.dashes if dash.length_mm > rules.max_dash_mm and not dash.joins_tanks)
+    for number, dash in enumerate(long, 1):
         line = as_stroke(dash, number)
         is_plain = earlier or line.confidence > UNVOUCHED  # with no photo before, a scrap of ruling passes for one
         if is_plain and not any(one.runs_over(dash) or _is_part_of(line, one) for one in strokes):

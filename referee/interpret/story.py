@@ -297,7 +297,10 @@ class Story:
         return self._without([choice for choice, (home, _) in self._homes.items() if home is place]) is not None
 
     def may_be_no_dash(self, dash: Dash) -> bool:
-        return self._without(self._uses[dash]) is not None
+        """Whether a close story has no tank go by it, nor by a line that is the same ink."""
+        lines = (stroke for _, stroke in self.evidence.origins if self._uses[stroke] and stroke.runs_over(dash))
+        along = (choice for line in lines for choice in self._uses[line] if choice in self._ways)
+        return self._without([*self._uses[dash], *along]) is not None
 
     def may_have_at_most(self, way: Way, dashes: int) -> bool:
         """Whether a close story has no tank come to that way's end by more dashes."""

@@ -89,7 +89,8 @@ def _dashes_of(
         is_its_side = stroke in short and as_dashes[stroke].chord.dwithin(dash.chord, ALONG_A_ROW_MM)
         return (is_its_side or stroke.length_mm < 2 * dash.length_mm) and stroke.runs_over(dash)
 
-    dashes = {d: tuple(s for s in marks.strokes if is_same(s, d)) for d in with_dots_aligned(marks.dashes, circles)}
+    in_trails = with_dots_aligned([dash for dash in marks.dashes if not dash.joins_tanks], circles)
+    dashes = {d: tuple(s for s in marks.strokes if is_same(s, d)) for d in in_trails}
     return dashes | {as_dashes[s]: (s,) for s in short if all(s not in same for same in dashes.values())}
 
 

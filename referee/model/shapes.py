@@ -185,6 +185,7 @@ class Dash:
     path_mm: Array  # pen-down to pen-up, either way round
     error_mm: float = 0.3
     confidence: float = 1.0
+    joins_tanks: bool = False  # its ink runs unbroken, and this way round, from an old circle to a new one
 
     @cached_property
     def length_mm(self) -> float:

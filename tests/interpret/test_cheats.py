@@ -74,3 +74,16 @@ def test_a_shot_from_a_circle_that_was_left_does_not_give_its_trail_to_a_neighbo
     moved = trail(30, 30, (6.3, 4.3), way=(-0.64, 0.77))
     record = game(five_a_side(), moved, [stroke((30, 262), (10, 100))], [stroke((30, 33.2), (82, 290))])
     assert flags(record) == ["bad_origin"]
+
+
+@pytest.mark.parametrize("length_mm", [14, 30, 120])
+def test_a_move_in_one_line_is_flagged_though_the_shot_was_traced_back_along_it(length_mm):
+    line = stroke((100, 34), (100, 290), skip=(34 + length_mm, 40 + length_mm))
+    (turn,) = game(five_a_side(), [line, circle(100, 37 + length_mm)]).turns
+    assert [flag.kind for flag in turn.flags] == ["long_dash"]
+    assert (turn.shot.verdict, turn.shot.shooter) == ("destroyed", turn.moves[0].tank)
+
+
+def test_long_dashes_are_flagged_though_they_may_as_well_be_one_line():
+    (turn,) = game(five_a_side(), trail(100, 30, (22, 22))).turns
+    assert [flag.kind for flag in turn.flags] == ["long_dash"] * 2

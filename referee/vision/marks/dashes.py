@@ -30,6 +30,7 @@ SCRAP_MM, LONGEST_ORDINARY_MM = 2.8, 7.6
 A_BREAK, MAY_BE_A_BREAK = 0.6, 0.08  # chances
 LEAST_OWN = 0.4  # of a dash: more than this lies on no other
 DASH_LIKE, DASH_LIKE_UNDER_A_SHOT = 0.15, 0.5  # the least mean chance along a dash
+PLAIN_LINE = 0.7  # likewise, of its being either a dash or a shot
 DASH_WIDTH_PX, SHOT_WIDTH_PX = 3, 6
 REACH_MM, ASIDE_MM = np.arange(-26, 26, ALONG_MM), np.linspace(-0.45, 0.45, 5)
 
@@ -101,7 +102,10 @@ def _short_lines(lines: Array, dashes: Array, gauge: Gauge) -> Iterator[Dash]:
         if tried[round(seed_mm[1] * PX_PER_MM), round(seed_mm[0] * PX_PER_MM)]:
             continue
         line = _follow(seed_mm, heading(angle), lines)
-        is_likely = length(line) > DOT_MM and is_free(line) and at_points(dashes, line).mean() > DASH_LIKE / 3
+        is_plain = length(line) > LONGEST_ORDINARY_MM and at_points(lines, line).mean() > PLAIN_LINE
+        is_likely = (
+            length(line) > DOT_MM and is_free(line) and (is_plain or at_points(dashes, line).mean() > DASH_LIKE / 3)
+        )
         found = [dash for dash in (_measured(line, lines, gauge) if is_likely else ()) if is_free(dash.path_mm)]
         paths = [dash.path_mm for dash in found]
         cv2.polylines(claimed, as_polyline(*paths), False, 1, DASH_WIDTH_PX)
@@ -120,7 +124,8 @@ def detect_dashes(layers: Layers, gauge: Gauge, strokes: Sequence[Stroke]) -> li
         fired = at_points(rest, dash.path_mm).mean() if dash.length_mm < SCRAP_MM else 0.0  # too short to be stretched
         under = [stroke for stroke in strokes if stroke.runs_over(dash)]
         least = max(DASH_LIKE_UNDER_A_SHOT if set(under) & set(shots) else DASH_LIKE, crossed, fired)
-        may_be_stretched = not under and dash.length_mm > LONGEST_ORDINARY_MM and own > max(crossed, DASH_LIKE / 3)
+        is_a_line = own > max(crossed, DASH_LIKE / 3) or (layers.has_history and dash.confidence > PLAIN_LINE)
+        may_be_stretched = not under and dash.length_mm > LONGEST_ORDINARY_MM and is_a_line
         if dash.length_mm < LONGEST_DASH_MM and (own > least or may_be_stretched):
             dashes.append(replace(dash, confidence=0.0) if under or own <= least else dash)
     dashed = shapely.MultiLineString([dash.path_mm for dash in dashes])

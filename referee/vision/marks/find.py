@@ -25,6 +25,7 @@ from referee.vision.marks.nearby import with_own_outlines
 from referee.vision.marks.observation import Observation
 from referee.vision.marks.portraits import looked_at
 from referee.vision.marks.shaded_rocks import finished_rock
+from referee.vision.marks.shaky_moves import with_shaky_moves
 from referee.vision.marks.shot_lines import shot_lines
 from referee.vision.marks.stationery import with_dents_doubted, without_faint_outlines
 from referee.vision.marks.strokes import measured_stroke
@@ -96,4 +97,5 @@ def find_marks(seen: Observation) -> Marks:
     circles += [replace(wreck, id=next(ids)) for wreck in wrecks_under(blots, [*old, *likely])]
     strokes = tuple(s for s in strokes if s in long or not any(_is_side_of(rock, s) for rock in rocks))
     dashes = tuple(dash for dash in detect_dashes(layers, gauge, strokes) if not is_scrap(dash, blots, old))
-    return with_own_outlines(Marks(tuple(circles), rocks, strokes, dashes, tuple(blots), ghosts=tuple(ghosts)), gauge)
+    marks = Marks(tuple(circles), rocks, strokes, dashes, tuple(blots), ghosts=tuple(ghosts))
+    return with_own_outlines(with_shaky_moves(marks, layers, old, likely), gauge)
