@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from referee.model.shapes import Dash
 from tests.shapes import (
     WIDE,
     circle,
@@ -85,5 +86,6 @@ def test_a_move_in_one_line_is_flagged_though_the_shot_was_traced_back_along_it(
 
 
 def test_long_dashes_are_flagged_though_they_may_as_well_be_one_line():
-    (turn,) = game(five_a_side(), trail(100, 30, (22, 22))).turns
+    dashes = [Dash(np.linspace((100, top), (100, top + 22), 80)) for top in (34, 60)]
+    (turn,) = game(five_a_side(), [*dashes, circle(100, 86)]).turns
     assert [flag.kind for flag in turn.flags] == ["long_dash"] * 2
