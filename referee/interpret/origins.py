@@ -131,6 +131,8 @@ def _from_within(stroke: Stroke, photo: int, places: Sequence[Place]) -> Iterato
                 cost += COST_OF_ANOTHER_PEN * is_another_pens(stroke, circle)
                 is_adrift = circle.distance_mm(start) > (USUAL_DASH_MM if at_start else STANDARD_ORIGIN_MM)
                 cost += COST_OF_NO_TRAIL * (is_adrift and place.photo < photo)
+                shows_within = circle.style == "open" and stroke.inked[within].all()  # as its own shot would not
+                cost += COST_OF_PASSING * bool(photo and at_start and circle not in at_start and shows_within)
                 onward = stroke.part(slice(leaves, None), (StrokeEnd(), stroke.ends[1]))
                 cost += 0 if has_a_trail else cost_of_direction(stroke)
                 yield Origin(onward, place, 0.0, cost, runs_far_back=is_far)
