@@ -18,7 +18,7 @@ from referee.model.shapes import DOT_MM, UNVOUCHED, Circle, Dash, Marks, PageVie
 LEAST_ARMY = 3
 SAME_SIZE = 1.35  # the most by which one hand's tanks differ
 IN_A_ROW_MM, AT_A_TANK_MM = 20.0, 4.0
-MOST_LONE_DOTS = 10  # two for each tank
+MOST_LONE_DOTS, MOST_DOTS = 10, 75  # two for each tank; and three sides' turns, of five for each
 LEAST_RAYS, RADIAL = 4, 0.85  # at most two trails meet a circle; and the cosine of a ray's slant
 HOME = 0.25  # of the sheet's length, at each end
 # Confidences: a figure so faint is forgotten, one in a home row is likely, and a dot in a row is plain.
@@ -84,13 +84,13 @@ def _with_lumpy_tanks(marks: Marks, page: PageView) -> Marks:
     return marks
 
 
-def _dots_judged(dashes: Sequence[Dash]) -> Iterator[Dash]:
-    """Where many stand alone, all are specks, as a photocopier or a scanner's filter leaves them."""
+def _dots_judged(dashes: Sequence[Dash], most: float) -> Iterator[Dash]:
+    """Where many stand alone, or there are more than any turn has, all are specks, as a photocopier or a scanner's filter leaves them."""
     dots = [dash for dash in dashes if dash.length_mm < DOT_MM]
     places = np.reshape([dot.path_mm[0] for dot in dots], (-1, 2))
     in_rows = {dot for dot in dots if (np.hypot(*(places - dot.path_mm[0]).T) < IN_A_ROW_MM).sum() >= LEAST_ARMY}
     yield from (dash for dash in dashes if dash.length_mm >= DOT_MM)
-    for dot in dots if len(dots) - len(in_rows) <= MOST_LONE_DOTS else ():
+    for dot in dots if len(dots) - len(in_rows) <= MOST_LONE_DOTS and len(dots) <= most else ():
         yield replace(dot, confidence=max(dot.confidence, IN_A_TRAIL)) if dot in in_rows else dot
 
 
@@ -144,7 +144,9 @@ def with_figures_judged(marks: Marks, earlier: Sequence[Marks], page: PageView) 
         else replace(circle, confidence=circle.confidence * UNVOUCHED)
         for circle in _not_too_faint(marks, vouched)
     )
-    return replace(marks, circles=tuple(circles), dashes=tuple(_dots_judged(marks.dashes)))
+    return replace(
+        marks, circles=tuple(circles), dashes=tuple(_dots_judged(marks.dashes, MOST_DOTS if earlier else np.inf))
+    )
 
 
 def with_dots_aligned(dashes: Sequence[Dash], circles: Sequence[Circle]) -> list[Dash]:

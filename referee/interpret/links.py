@@ -9,12 +9,13 @@ import shapely
 from referee.interpret.ink import HIDING_MM, Ink
 from referee.interpret.places import Place
 from referee.model.curves import Array, unit
-from referee.model.shapes import Dash
+from referee.model.shapes import DOT_MM, UNVOUCHED, Dash
 
 COST_PER_BARE_MM, COST_PER_INKED_MM = 0.3, 0.15  # of a gap: the second always, and the first where it is bare
 COST_OF_A_LOST_DASH = 1.7  # the most that bare paper adds to a gap
 WIDE_GAP_MM, WIDE_GAP_SPARED = 10.0, 0.75  # so much of the rest of a cheat's gap is free
 COST_PER_SQUARE_RADIAN = 4.5
+COST_OF_A_CORNER, WIDEST_CORNER_MM = 1.3, 6.5  # however sharp; and its gap, or half that at a circle
 COST_PER_MM_OVER_A_CIRCLE = 0.3  # a trail that reaches a circle ends there
 PLAIN_DASH = 0.85  # of confidence; scraps of ruling pass for dashes, but faintly
 WHOLE_DASH_MM = 3.0  # a shorter one may be a scrap of something else
@@ -40,14 +41,17 @@ class Links:
         self.tips = np.array([dash.path_mm[[0, -1]] for dash in dashes]).reshape(-1, 2)
         inner = np.array([dash.path_mm[[len(dash.path_mm) * 2 // 3, (len(dash.path_mm) - 1) // 3]] for dash in dashes])
         self.outward = unit(self.tips - inner.reshape(-1, 2))
-        self._link_all(places, np.zeros(len(self.tips), bool))
-        loose = [self.is_loose(tip) and is_plain_dash(dashes[tip // 2]) for tip in range(len(self.tips))]
-        if photo and any(loose):
-            self._link_all(places, np.array(loose))
+        self._link_all(places, *np.zeros((2, len(self.tips)), bool))
+        loose = np.array([self.is_loose(tip) for tip in range(len(self.tips))])
+        is_likely = np.repeat([dash.confidence > UNVOUCHED and dash.length_mm > DOT_MM for dash in dashes], 2)
+        is_plain = np.repeat([bool(photo) and is_plain_dash(dash) for dash in dashes], 2)
+        if (loose & is_likely).any():
+            self._link_all(places, loose & is_likely, loose & is_plain)
 
-    def _link_all(self, places: Sequence[Place], may_be_wide: Array) -> None:
-        """A plain new dash that leads to nothing near may be a cheat's, whose gaps must not outweigh it."""
-        self._may_be_wide, self._reach_mm = may_be_wide, np.take(FURTHEST_LINK_MM, may_be_wide.astype(int))
+    def _link_all(self, places: Sequence[Place], may_turn: Array, may_be_wide: Array) -> None:
+        """A dash that leads to nothing may turn a corner. A plain new one may be a cheat's, with a wide gap."""
+        self._may_turn, self._may_be_wide = may_turn, may_be_wide
+        self._reach_mm = np.take(FURTHEST_LINK_MM, may_be_wide.astype(int))
         self.to_tips: dict[int, list[tuple[float, int]]] = defaultdict(list)
         self.to_places: dict[int, list[tuple[float, Place]]] = defaultdict(list)
         self._link_tips(shapely.STRtree([place.circle.area for place in places if place.drawn]))
@@ -69,6 +73,8 @@ class Links:
         a, b = (ends[np.hypot(*(tips[a] - tips[b]).T) <= self._reach_mm[b]] for ends in (a, b))
         across = unit(tips[b] - tips[a] + 1.5 * (ways[a] - ways[b]))  # a short gap says little about direction
         costs = COST_PER_SQUARE_RADIAN * (_bend(ways[a], across) + _bend(-ways[b], across))
+        is_a_corner = self._may_turn[a] & self._may_turn[b] & (np.hypot(*(tips[b] - tips[a]).T) < WIDEST_CORNER_MM)
+        costs[is_a_corner] = costs[is_a_corner].clip(max=COST_OF_A_CORNER)
         a, b, costs = (values[(a // 2 < b // 2) & (costs < WORST_LINK - 2)] for values in (a, b, costs))
         costs += self._gap_cost(tips[a], tips[b], self._may_be_wide[a] & self._may_be_wide[b])
         lines = np.asarray(shapely.linestrings(np.stack([tips[a], tips[b]], axis=1)))
@@ -89,7 +95,10 @@ class Links:
         toward = centres[at] - self.tips[tip]
         costs = COST_PER_SQUARE_RADIAN * _bend(self.outward[tip], unit(toward + 0.7 * self.outward[tip]))
         rims = centres[at] - unit(toward) * radii[at, None]
-        is_possible = costs + COST_PER_INKED_MM * np.hypot(*(rims - self.tips[tip]).T) < WORST_LINK
+        gaps_mm = np.hypot(*(rims - self.tips[tip]).T)
+        is_a_corner = self._may_turn[tip] & (gaps_mm < WIDEST_CORNER_MM / 2)
+        costs[is_a_corner] = costs[is_a_corner].clip(max=LOOSE_LINK)  # it may as well end beside that circle
+        is_possible = costs + COST_PER_INKED_MM * gaps_mm < WORST_LINK
         at, tip, rims, costs = (values[is_possible] for values in (at, tip, rims, costs))
         costs += self._gap_cost(self.tips[tip], rims, self._may_be_wide[tip])
         for cost, place, end in zip(costs.tolist(), at.tolist(), tip.tolist(), strict=True):

@@ -17,7 +17,7 @@ from referee.interpret.trails import dashed_ways
 from referee.model.house_rules import HouseRules
 from referee.model.memo import Memo
 from referee.model.record import Side
-from referee.model.shapes import BLACK, Circle, Marks, PageView
+from referee.model.shapes import BLACK, UNVOUCHED, Circle, Marks, PageView
 
 FIRST_GAP_MM = 12.0  # at most, between a circle and the first dash from it
 LETTER_SIZE = 0.65  # of the usual tank: a worksheet has smaller Os, with dashed lines to write on
@@ -26,10 +26,10 @@ MOST_CIRCLES = 300  # a sheet with more is no game, and is not searched for one
 _begun, _armies_on = Memo[bool](), Memo[Sequence[Army]]()
 
 
-def _shows_play(marks: Marks, circles: Sequence[Circle], rules: HouseRules) -> bool:
-    """Whether a shot, or a plain dash, starts at any of these circles."""
+def _shows_play(marks: Marks, circles: Sequence[Circle], rules: HouseRules, least: float = PLAIN_DASH) -> bool:
+    """Whether a shot, or a dash of at `least` this confidence, starts at any of these circles."""
     ends = [(stroke.path_mm[[0, -1]], rules.max_origin_mm) for stroke in marks.strokes]
-    ends += [(dash.path_mm[[0, -1]], FIRST_GAP_MM) for dash in marks.dashes if dash.confidence >= PLAIN_DASH]
+    ends += [(dash.path_mm[[0, -1]], FIRST_GAP_MM) for dash in marks.dashes if dash.confidence >= least]
     centres = np.array([circle.centre_mm for circle in circles]).reshape(-1, 1, 2)
     radii = np.array([circle.diameter_mm / 2 for circle in circles]).reshape(-1, 1)
     return any((np.linalg.norm(centres - tips, axis=2) - radii < reach_mm).any() for tips, reach_mm in ends)
@@ -79,6 +79,7 @@ def _is_a_turn(marks: Marks, tanks: Sequence[Circle], rules: HouseRules) -> bool
     """Rather than more of the map. A cheat's first dash may lie far from the tank."""
     is_left = any(blot_on(tank, marks.blots, "cross") for tank in tanks)
     is_dashed = any(map(is_plain_dash, marks.dashes))
+    is_dashed |= all(_shows_play(marks, circles, rules, UNVOUCHED) for circles in (tanks, marks.circles))
     return bool(long_strokes(marks) or (marks.circles and (is_left or is_dashed))) or _shows_play(marks, tanks, rules)
 
 

@@ -589,9 +589,3 @@ def test_a_shot_that_ends_in_the_hollow_of_a_crescent_is_ruled_on():
     crescent = replace(circle(0, 0), points_mm=edge, errors_mm=np.full(len(edge), 0.02))
     (shot,) = game(opposed(crescent), [stroke((50, 33), (60, 180), (80, 200), (101, 200))]).shots
     assert shot.verdict == "missed" and shot.shooter
-
-
-@pytest.mark.parametrize("skip, is_sure", [(None, True), ((39, 43), False)])
-def test_a_line_that_shows_inside_an_open_comrade_came_from_the_tank_behind(skip, is_sure):
-    (shot,) = game([*five_a_side(), circle(100, 41)], [stroke((100, 33.2), (100, 200), skip=skip)]).shots
-    assert shot.sure == is_sure

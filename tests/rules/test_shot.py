@@ -185,9 +185,12 @@ def test_a_stroke_that_begins_behind_its_tank_may_have_come_from_further_back():
     assert Why.FROM_FURTHER_BACK in whys(called)
 
 
-@pytest.mark.parametrize(("y", "style", "sure"), [(41, "open", False), (41, "filled", True), (60, "open", True)])
-def test_a_friend_run_through_at_point_blank_may_be_the_tank_that_fired(y, style, sure):
-    called = shot(stroke((50, 33), (50, 200)), circle(50, y, style))
+@pytest.mark.parametrize(
+    ("y", "style", "skip", "sure"),
+    [(41, "open", (40, 42), False), (41, "open", None, True), (41, "filled", None, True), (60, "open", None, True)],
+)
+def test_a_friend_run_through_at_point_blank_may_have_fired_unless_the_line_shows_inside_it(y, style, skip, sure):
+    called = shot(stroke((50, 33), (50, 200), skip=skip), circle(50, y, style))
     assert (called.verdict, called.sure) == ("destroyed", sure)
     assert (Why.OTHER_SHOOTER in whys(called)) is not sure
 
@@ -234,7 +237,7 @@ def test_a_likely_new_circle_on_the_line_that_the_story_cannot_place_may_be_a_ta
 
 
 def test_a_doubt_about_who_fired_leaves_the_tank_behind_the_rock_in_none():
-    record = game(opposed(circle(50, 41), rock(50, 150)), [open_fires()])
+    record = game(opposed(circle(50, 41), rock(50, 150)), [open_fires(skip=(40, 42))])
     assert whys(record.shots[0]) == [Why.OTHER_SHOOTER]
     assert all(tank.sure for tank in record.photos[-1].tanks if tank.style == "filled")
 

@@ -6,6 +6,7 @@ marks network's cells, which each speak for one middle, lose a dash that another
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 import cv2
 import numpy as np
@@ -28,6 +29,7 @@ SHOWN_MM = 5.5  # past each end of a rough line
 A_TRACE, LOST_TIP_MM = 0.1, 0.8  # a chance; and how far beyond any such trace a faint tip may reach
 SCRAP_MM, LONGEST_ORDINARY_MM = 2.8, 7.6
 A_BREAK, MAY_BE_A_BREAK = 0.6, 0.08  # chances
+ASTRAY_MM = 0.9  # how far a straight line along one half of a bent dash ends from its other half
 LEAST_OWN = 0.4  # of a dash: more than this lies on no other
 DASH_LIKE, DASH_LIKE_UNDER_A_SHOT = 0.15, 0.5  # the least mean chance along a dash
 PLAIN_LINE = 0.7  # likewise, of its being either a dash or a shot
@@ -113,6 +115,26 @@ def _short_lines(lines: Array, dashes: Array, gauge: Gauge) -> Iterator[Dash]:
         yield from (replace(dash, confidence=float(np.median(at_points(lines, dash.path_mm)))) for dash in found)
 
 
+def _as_one(first: Array, second: Array) -> Array | None:
+    """If the first ends on the second, and that begins on the first."""
+    apart_mm = np.linalg.norm(first[:, None] - second, axis=2)
+    stop, start = np.unravel_index(apart_mm.argmin(), apart_mm.shape)
+    whole = np.vstack([first[: stop + 1], second[start + 1 :]])
+    overlap = max(apart_mm[-1].min(), apart_mm[:, 0].min()) < ASTRAY_MM
+    return whole if overlap and max(length(first), length(second)) < length(whole) < LONGEST_ORDINARY_MM else None
+
+
+def _with_bent_ones_whole(dashes: list[Dash]) -> list[Dash]:
+    """A short dash that bends much is found as two straight ones, which cross at its middle."""
+    chords = np.array([dash.chord for dash in dashes], object)
+    for a, b in (pair for pair in shapely.STRtree(chords).query(chords, "intersects").T if pair[0] < pair[1]):
+        for ways in product(*((dashes[n].path_mm, dashes[n].path_mm[::-1]) for n in (a, b))):
+            if (whole := _as_one(*ways)) is not None:
+                rest = (dash for n, dash in enumerate(dashes) if n not in (a, b))
+                return _with_bent_ones_whole([*rest, replace(dashes[a], path_mm=whole)])
+    return dashes
+
+
 def detect_dashes(layers: Layers, gauge: Gauge, strokes: Sequence[Stroke]) -> list[Dash]:
     """Dashes and dots. One that may be only a part of a stroke has no confidence."""
     shots, dashes = [stroke for stroke in strokes if stroke.length_mm >= LONGEST_DASH_MM], []
@@ -128,6 +150,7 @@ def detect_dashes(layers: Layers, gauge: Gauge, strokes: Sequence[Stroke]) -> li
         may_be_stretched = not under and dash.length_mm > LONGEST_ORDINARY_MM and is_a_line
         if dash.length_mm < LONGEST_DASH_MM and (own > least or may_be_stretched):
             dashes.append(replace(dash, confidence=0.0) if under or own <= least else dash)
+    dashes = _with_bent_ones_whole(dashes)
     dashed = shapely.MultiLineString([dash.path_mm for dash in dashes])
     return dashes + [dot for dot in detect_dots(layers) if not dashed.dwithin(shapely.Point(dot.path_mm[0]), DOT_MM)]
 
