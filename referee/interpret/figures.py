@@ -85,7 +85,7 @@ def _with_lumpy_tanks(marks: Marks, page: PageView) -> Marks:
 
 
 def _dots_judged(dashes: Sequence[Dash], most: float) -> Iterator[Dash]:
-    """Where many stand alone, or there are more than any turn has, all are specks, as a photocopier or a scanner's filter leaves them."""
+    """Where many stand alone, or there are over the `most`, all are specks, as a scanner's filter leaves them."""
     dots = [dash for dash in dashes if dash.length_mm < DOT_MM]
     places = np.reshape([dot.path_mm[0] for dot in dots], (-1, 2))
     in_rows = {dot for dot in dots if (np.hypot(*(places - dot.path_mm[0]).T) < IN_A_ROW_MM).sum() >= LEAST_ARMY}

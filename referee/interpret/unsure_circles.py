@@ -80,11 +80,10 @@ def _a_lost_dash_further(way: Way, scene: Scene) -> Circle | None:
 
 
 def _guns(place: Place, scene: Scene) -> Iterator[Circle]:
-    """A short line that came with a little picture, touches it and is no part of any move may be its gun."""
-    if (tank := place.circle).is_round:
-        return
-    marks = scene.photos[place.photo]
-    short: list[Dash | Stroke] = [*marks.dashes, *(s for s in marks.strokes if s.length_mm < 2 * tank.diameter_mm)]
+    """A short line that came with a tank, touches it and is no part of any move. Many round ones have such a dash."""
+    tank, marks = place.circle, scene.photos[place.photo]
+    short: list[Dash | Stroke] = [stroke for stroke in marks.strokes if stroke.length_mm < 2 * tank.diameter_mm]
+    short += () if tank.is_round else marks.dashes
     lines = (shapely.LineString(mark.path_mm[[0, -1]]) for mark in short if mark not in scene.traced)
     for gun in (line for line in lines if tank.area.dwithin(line, BESIDE_MM / 2)):
         edge = shapely.get_coordinates(gun.buffer(BESIDE_MM / 4).segmentize(BESIDE_MM / 4))

@@ -23,7 +23,7 @@ from referee.vision.ink.cover import (
     without_see_through,
 )
 from referee.vision.ink.layers import Layer
-from referee.vision.ink.masks import dilated
+from referee.vision.ink.masks import dilated, disc
 from referee.vision.ink.segment import Layers, segment, segment_changes, shots_in
 from referee.vision.page import quality
 from referee.vision.page.flatten import Flat, flattened
@@ -43,6 +43,7 @@ from referee.vision.whole_sheet import with_whole_sheet
 STILL_ITS_INK = 0.8  # of the ink that shows beside a hand, if this is the same sheet
 SAME_SHEET = (0.7, 0.88)  # the share of the old ink in plain view that must still be there; and after a weak fit
 FOLLOWS_ON = 0.15  # of the last photo's new ink: other lines cross less of it by chance
+BLOT_MM = 8.0  # across, at least
 WHOLE_SHEET = 0.9  # with this much in view, so are its edges
 PART_OF_THE_SHEET = 0.45  # a photo that shows less than this, and no new play, is a close-up
 FAINTEST_SMUDGE, SOLID = 0.08, 0.6  # of darkness
@@ -191,13 +192,21 @@ def _follows_on(sheet: Sheet, expected: Array, there: Array) -> bool:
     return bool(is_whole and newest.sum() > max(LEAST_INK_PX, FOLLOWS_ON * len(newest)))
 
 
+def _lacks_only_blots(sheet: Sheet, expected: Array, there: Array) -> bool:
+    """A scanner's filter turns a shadow into a broad, ragged one."""
+    middles = cv2.erode(sheet.ink.view(np.uint8), disc(BLOT_MM / 2)).view(bool)
+    lines = there[expected & ~dilated(middles, BLOT_MM)]
+    return bool(lines.sum() > max(LEAST_INK_PX, SAME_SHEET[1] * len(lines), np.count_nonzero(expected) / 2))
+
+
 def _problem(photo: Comparison, sheet: Sheet, hidden: Array) -> str | None:
     flat, fit, expected = photo.flat, photo.registration.fit, sheet.landmarks & photo.clear
     there = dilated((photo.layers[Layer.INK] > 0.15) | (flat.dark > SOLID), 0.5)
     known, in_view, found = map(np.count_nonzero, (sheet.landmarks, expected, expected & there))
     blurred = _sharpness_problem(photo.page, flat, expected)
     lacks_ink = fit < 0.4 or (fit < CONVINCING and found < SAME_SHEET[int(fit < WEAK_FIT)] * in_view)
-    is_lost = (lacks_ink and not _follows_on(sheet, expected, there)) or in_view < 0.02 * known
+    lacks_ink = lacks_ink and not (_follows_on(sheet, expected, there) or _lacks_only_blots(sheet, expected, there))
+    is_lost = lacks_ink or in_view < 0.02 * known
     if known and (is_lost or _fits_by_chance(photo)):
         beyond_mm2 = sum(part.area.area for part in photo.unseen if part.why == "out_of_frame")
         is_misplaced = _fits_by_chance(photo) and beyond_mm2 * PX_PER_MM**2 > PART_OF_THE_SHEET * flat.in_view.size

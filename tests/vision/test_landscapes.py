@@ -10,8 +10,8 @@ MIDDLE = np.array([50, 70])
 SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)])
 
 
-def five_a_side(sides=48, columns=(10, 30, 50, 70, 90)):
-    sketch = Sketch()
+def five_a_side(sides=48, columns=(10, 30, 50, 70, 90), **how):
+    sketch = Sketch(**how)
     for x in columns:
         sketch.tank(x, 18, 3.4, sides, ink=BLUE)
         sketch.tank(x, 122, 3.4, sides, solid=True)

@@ -11,7 +11,8 @@ from PIL import Image, ImageChops, ImageDraw, ImageFilter
 from calibration.simulator import filters
 from referee.vision.marks.unexplained import share_left, vanished_among
 from referee.vision.page.light import PAPER_LEVEL, PX_PER_MM
-from tests.vision.sketch import FINE, PENCIL, Sketch, plain, ring, webcam
+from tests.vision.sketch import BLUE, FINE, PENCIL, Sketch, plain, ring, webcam
+from tests.vision.test_landscapes import five_a_side
 
 
 @pytest.mark.parametrize("is_drawn", [False, True])
@@ -243,3 +244,16 @@ def test_a_pens_shadow_that_a_copier_makes_black_is_not_aligned_to():
     sketch.picture.paste(ImageChops.multiply(sketch.picture, light.filter(ImageFilter.GaussianBlur(3 * FINE))))
     sketch.read()
     assert (sketch.match.sheet.anchor.dark[140:420, 220:] > 0.3).sum() < 100
+
+
+def test_a_sheet_is_the_same_without_the_ragged_blots_that_a_filter_made_of_a_shadow_on_its_map():
+    sketch = five_a_side(look=lambda picture: picture)
+    sketch.line(*ring(35, 70, 9))
+    blotted, rng = sketch.photo(), np.random.default_rng(0)
+    down, across = np.indices(blotted.shape[:2]) / 5
+    for x, y in ((12, 40), (88, 52), (12, 64)):
+        blotted[np.hypot(across - x, down - y) + rng.normal(0, 0.8, down.shape) < 6] = 40
+    sketch.match.add(blotted)
+    sketch.line((50.3, 21.8), (49.7, 134), ink=BLUE)
+    sketch.read()
+    assert [shot.verdict for shot in sketch.match.record().shots] == ["destroyed"]
