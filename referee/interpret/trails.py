@@ -12,8 +12,8 @@ import shapely
 from referee.interpret.figures import with_dots_aligned
 from referee.interpret.ink import Ink, long_strokes, runs_through
 from referee.interpret.links import LOOSE_LINK, WHOLE_DASH_MM, Links, is_plain_dash
-from referee.interpret.origins import CLEAR_FADE
-from referee.interpret.places import PLAIN_CIRCLE, Fates, Place, undrawn_place
+from referee.interpret.origins import CLEAR_FADE, USUAL_GAP_MM, WIDE_GAP_MM
+from referee.interpret.places import COST_OF_NO_CIRCLE, PLAIN_CIRCLE, Fates, Place, undrawn_place
 from referee.model.curves import runs
 from referee.model.house_rules import HouseRules
 from referee.model.play import Trail
@@ -137,6 +137,16 @@ def _at_its_old_size(undrawn: Place, ways: Sequence[Way]) -> Place:
     return replace(undrawn, circle=replace(guess, points_mm=edge, errors_mm=np.resize(guess.errors_mm, len(edge))))
 
 
+def _homecomings(links: Links, marks: Marks, photo: int) -> Iterator[tuple[int, float, Place]]:
+    """A tank that goes back to a circle which it left, and fires from there, is seldom drawn again."""
+    starts = shapely.MultiPoint([stroke.fading().path_mm[0] for stroke in long_strokes(marks)])
+    for tip, ends in links.to_places.items():
+        for cost, old in ((cost, old) for cost, old in ends if old.drawn and old.photo < photo):
+            if old.circle.area.dwithin(starts, USUAL_GAP_MM) and old.circle.distance_mm(links.tips[tip]) < WIDE_GAP_MM:
+                guess = replace(old.circle, id=-1, confidence=0.0)
+                yield tip, cost, Place(guess, photo, COST_OF_NO_CIRCLE, drawn=False)
+
+
 def dashed_ways(
     photo: int, photos: Sequence[Marks], places: Sequence[Place], ink: Ink, tank_mm: float, rules: HouseRules
 ) -> tuple[list[Way], list[Place]]:
@@ -156,6 +166,9 @@ def dashed_ways(
             ahead_mm = 0 if photo else tank_mm / 2 + 1.5  # in a lone photo, the circle is there and was not seen
             undrawn.append(undrawn_place(links.tips[tip] + links.outward[tip] * ahead_mm, tank_mm, photo, photos))
             links.to_places[tip] += [(0.0, undrawn[-1])] * bool(photo)
+    for tip, cost, home in list(_homecomings(links, photos[photo], photo)):
+        undrawn.append(home)
+        links.to_places[tip].append((cost, home))
     links.link_places([] if photo else undrawn)
     usual_mm = float(np.median([dash.length_mm for dash in dashes]))
     costs, ways = [_dash_cost(dash, usual_mm) for dash in dashes], []

@@ -8,7 +8,7 @@ import pytest
 
 from referee.model.curves import heading, unit
 from referee.model.shapes import Dash
-from tests.shapes import circle, five_a_side, flags, game, open_fires
+from tests.shapes import circle, five_a_side, flags, game, open_fires, stroke
 
 HOME = np.array([100.0, 30.0])
 
@@ -43,6 +43,16 @@ def test_a_corner_hides_no_sixth_dash():
 
 def test_a_trail_may_set_out_from_the_side_of_its_tank():
     assert dash_counts(game(five_a_side(), trail_by([90] * 4, start=(104.5, 29.5)))) == [4]
+
+
+def test_a_tank_may_go_back_to_the_circle_that_it_left_and_fire_from_there():
+    back = [Dash(np.linspace((102, y), (102, y - 5), 20)) for y in (53.5, 46.5, 39.5)]
+    out = [*trail_by([90] * 3), stroke((97, 58), (50, 150))]
+    record = game(
+        five_a_side(), out, [stroke((170, 262), (190, 100))], [*back, stroke((103, 31), (135, 100), (135, 290))]
+    )
+    assert (dash_counts(record), flags(record)) == ([3, 3], [])
+    assert record.shots[-1].shooter == record.shots[0].shooter
 
 
 def test_a_first_move_in_faint_dashes_is_no_addition_to_the_map():
