@@ -30,6 +30,7 @@ A_TRACE, LOST_TIP_MM = 0.1, 0.8  # a chance; and how far beyond any such trace a
 SCRAP_MM, LONGEST_ORDINARY_MM = 2.8, 7.6
 A_BREAK, MAY_BE_A_BREAK = 0.6, 0.08  # chances
 ASTRAY_MM = 0.9  # how far a straight line along one half of a bent dash ends from its other half
+MOST_BENT_RADIANS = np.radians(45)
 LEAST_OWN = 0.4  # of a dash: more than this lies on no other
 DASH_LIKE, DASH_LIKE_UNDER_A_SHOT = 0.15, 0.5  # the least mean chance along a dash
 PLAIN_LINE = 0.7  # likewise, of its being either a dash or a shot
@@ -116,7 +117,9 @@ def _short_lines(lines: Array, dashes: Array, gauge: Gauge) -> Iterator[Dash]:
 
 
 def _as_one(first: Array, second: Array) -> Array | None:
-    """If the first ends on the second, and that begins on the first."""
+    """If the first ends on the second, and that begins on the first. At a wider angle, two trails cross."""
+    if unit(first[-1] - first[0]) @ unit(second[-1] - second[0]) < np.cos(MOST_BENT_RADIANS):
+        return None
     apart_mm = np.linalg.norm(first[:, None] - second, axis=2)
     stop, start = np.unravel_index(apart_mm.argmin(), apart_mm.shape)
     whole = np.vstack([first[: stop + 1], second[start + 1 :]])

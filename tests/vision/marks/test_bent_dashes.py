@@ -3,6 +3,9 @@
 import numpy as np
 import pytest
 
+from referee.model.curves import heading
+from referee.model.shapes import Dash
+from referee.vision.marks.dashes import _with_bent_ones_whole
 from tests.vision.sketch import BLUE
 from tests.vision.test_landscapes import five_a_side
 
@@ -17,3 +20,10 @@ def test_each_bent_dash_counts_once(sides):
     sketch.read()
     (turn,) = sketch.match.record().turns
     assert len(turn.moves[0].dashes_mm) == 4 and not turn.flags
+
+
+@pytest.mark.parametrize(("degrees", "count"), [(30, 1), (75, 2)])
+def test_dashes_that_cross_near_their_ends_are_one_only_at_a_slight_angle(degrees, count):
+    along = np.linspace(-2.6, 0.7, 12)[:, None]
+    dashes = [Dash(along * heading(0.0)), Dash(-along * heading(np.radians(degrees)))]
+    assert len(_with_bent_ones_whole(dashes)) == count
