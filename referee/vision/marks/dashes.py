@@ -31,6 +31,7 @@ SCRAP_MM, LONGEST_ORDINARY_MM = 2.8, 7.6
 A_BREAK, MAY_BE_A_BREAK = 0.6, 0.08  # chances
 ASTRAY_MM = 0.9  # how far a straight line along one half of a bent dash ends from its other half
 MOST_BENT_RADIANS = np.radians(45)
+WELL_FITTED = 0.9  # a confidence, which a straight line along a bent dash seldom reaches
 LEAST_OWN = 0.4  # of a dash: more than this lies on no other
 DASH_LIKE, DASH_LIKE_UNDER_A_SHOT = 0.15, 0.5  # the least mean chance along a dash
 PLAIN_LINE = 0.7  # likewise, of its being either a dash or a shot
@@ -132,7 +133,7 @@ def _with_bent_ones_whole(dashes: list[Dash]) -> list[Dash]:
     chords = np.array([dash.chord for dash in dashes], object)
     for a, b in (pair for pair in shapely.STRtree(chords).query(chords, "intersects").T if pair[0] < pair[1]):
         for ways in product(*((dashes[n].path_mm, dashes[n].path_mm[::-1]) for n in (a, b))):
-            if (whole := _as_one(*ways)) is not None:
+            if min(dashes[a].confidence, dashes[b].confidence) < WELL_FITTED and (whole := _as_one(*ways)) is not None:
                 rest = (dash for n, dash in enumerate(dashes) if n not in (a, b))
                 return _with_bent_ones_whole([*rest, replace(dashes[a], path_mm=whole)])
     return dashes

@@ -22,8 +22,8 @@ def test_each_bent_dash_counts_once(sides):
     assert len(turn.moves[0].dashes_mm) == 4 and not turn.flags
 
 
-@pytest.mark.parametrize(("degrees", "count"), [(30, 1), (75, 2)])
-def test_dashes_that_cross_near_their_ends_are_one_only_at_a_slight_angle(degrees, count):
+@pytest.mark.parametrize(("degrees", "confidence", "count"), [(30, 0.8, 1), (75, 0.8, 2), (30, 0.97, 2)])
+def test_dashes_that_cross_near_their_ends_are_one_only_if_ill_fitted_and_nearly_in_line(degrees, confidence, count):
     along = np.linspace(-2.6, 0.7, 12)[:, None]
-    dashes = [Dash(along * heading(0.0)), Dash(-along * heading(np.radians(degrees)))]
+    dashes = [Dash(along * way, confidence=confidence) for way in heading(np.radians([0, 180 + degrees]))]
     assert len(_with_bent_ones_whole(dashes)) == count
