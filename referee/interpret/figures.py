@@ -144,9 +144,8 @@ def with_figures_judged(marks: Marks, earlier: Sequence[Marks], page: PageView) 
         else replace(circle, confidence=circle.confidence * UNVOUCHED)
         for circle in _not_too_faint(marks, vouched)
     )
-    return replace(
-        marks, circles=tuple(circles), dashes=tuple(_dots_judged(marks.dashes, MOST_DOTS if earlier else np.inf))
-    )
+    dashes = _dots_judged(marks.dashes, MOST_DOTS if earlier else np.inf)
+    return replace(marks, circles=tuple(circles), dashes=tuple(dashes))
 
 
 def with_dots_aligned(dashes: Sequence[Dash], circles: Sequence[Circle]) -> list[Dash]:

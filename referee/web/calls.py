@@ -181,11 +181,9 @@ def calls_of(record: Record, readings: Sequence[Reading]) -> Iterator[Call]:
     """In playing order. A photo's are worded again only if they, or what things are called, have changed."""
     words = [_word_call(record, correction) for correction in dict.fromkeys(record.corrections)]
     owners = {tank.id: tank.side for photo in record.photos for tank in photo.tanks}
-    naming, last_turn = (
-        (record.sides, owners, [rock.id for rock in record.rocks], record.house_rules),
-        record.turns[-1:],
-    )
-    for before, photo, reading in zip(record.photos[:1] + record.photos, record.photos, readings, strict=False):
+    naming = record.sides, owners, [rock.id for rock in record.rocks], record.house_rules
+    last_turn, photos_before = record.turns[-1:], record.photos[:1] + record.photos[:-1]
+    for before, photo, reading in zip(photos_before, record.photos, readings, strict=True):
         due = record.next_side if photo.turns[-1:] == last_turn else None
         yield from _calls.get(reading, (photo, before.tanks, naming, due), partial(_photo_calls, record, photo))
         yield from (word for word in words if word.photo == photo.id)

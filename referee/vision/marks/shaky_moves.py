@@ -15,7 +15,8 @@ from referee.vision.ink.segment import Layers
 from referee.vision.marks.faint_ends import AT_A_TANK_MM, LONGEST_TRAIL_MM, is_on_a_tank
 
 SHORTEST_MM, WIDEST_MM = 12.0, 8.0  # the first is plainly more than a dash
-ERROR_MM, ASTRAY_MM = 1.0, 1.5  # of its length; and how far it wavers from a stroke that traces it
+ERROR_MM = 1.0  # in its length
+ASTRAY_MM = 1.5  # how far it wavers from a stroke that traces it
 RIM_MM = 0.6  # how far a circle's ink seems to spread
 DASHED, TRACED = 0.5, 0.8  # of its length: with so much in dashes, or on one stroke, it is read already
 
