@@ -183,7 +183,8 @@ def calls_of(record: Record, readings: Sequence[Reading]) -> Iterator[Call]:
     owners = {tank.id: tank.side for photo in record.photos for tank in photo.tanks}
     naming = record.sides, owners, [rock.id for rock in record.rocks], record.house_rules
     last_turn, photos_before = record.turns[-1:], record.photos[:1] + record.photos[:-1]
-    for before, photo, reading in zip(photos_before, record.photos, readings, strict=True):
+    # A game that could not be scored has photos, but neither readings nor calls.
+    for before, photo, reading in zip(photos_before, record.photos, readings, strict=False):
         due = record.next_side if photo.turns[-1:] == last_turn else None
         yield from _calls.get(reading, (photo, before.tanks, naming, due), partial(_photo_calls, record, photo))
         yield from (word for word in words if word.photo == photo.id)

@@ -10,7 +10,7 @@ import pytest
 from referee.model.correcting import Correcting
 from referee.model.errors import BadRequest
 from referee.model.house_rules import HouseRules
-from referee.model.record import Move, Tank
+from referee.model.record import Move, Photo, Record, Tank
 from referee.replay import replay
 from referee.report.account import story
 from referee.report.gallery import Gallery
@@ -49,6 +49,11 @@ def test_calls_that_were_worded_before_follow_a_new_name_and_the_next_turn():
     assert first_call(2, NAMES) == ("Zoe's tank 2 moved 2 dashes.", "Now fire.")
     assert first_call(3, NAMES) == ("Zoe's tank 2 moved 2 dashes.", "")
     assert first_call(3, NAMES | {"open": "Ada"}) == ("Ada's tank 2 moved 2 dashes.", "")
+
+
+def test_a_game_that_could_not_be_scored_has_no_calls():
+    photo = Photo(id="a", file="0.jpg", role="map", problem="It is damaged.")
+    assert not [*calls_of(Record(house_rules=HouseRules(), photos=[photo]), ())]
 
 
 def test_the_record_keeps_its_ids_and_a_correction_takes_either_name():
