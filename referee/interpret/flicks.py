@@ -97,6 +97,13 @@ def _runs_on_through(stroke: Stroke, circle: Circle) -> bool:
     return stroke.length_mm > circle.diameter_mm and stroke.rough_line.intersects(circle.area)
 
 
+def _may_be_honest(circle: Circle, marks: Marks) -> bool:
+    """Whether dashes lie before it, or a line shows right across it, as a comrade's shot along its trail would."""
+    within = (stroke.inked[shapely.contains_xy(circle.area, *stroke.path_mm.T)] for stroke in marks.strokes)
+    is_crossed = circle.style == "open" and any(len(inked) and inked.all() for inked in within)
+    return is_crossed or sum(circle.distance_mm(dash.middle_mm) < TRAILS_END_MM for dash in marks.dashes) > LEAST_TRAIL
+
+
 @photo_by_photo
 def with_flicks_parted(marks: Marks, earlier: Sequence[Marks], rules: HouseRules) -> Marks:
     """A flick and a shot straight on from where it landed look like one line through the new circle."""
@@ -114,7 +121,6 @@ def with_flicks_parted(marks: Marks, earlier: Sequence[Marks], rules: HouseRules
             marks = _cut_at(marks, circle, old, 0, np.inf)
         elif is_central and not is_led_to(circle, marks) and any(is_a_fresh_tank(circle, like, old) for like in old):
             # Nearer, the line may be honest dashes; further, the circle a target that was seen late.
-            is_dashed = sum(circle.distance_mm(dash.middle_mm) < TRAILS_END_MM for dash in marks.dashes) > LEAST_TRAIL
-            least_mm = USUAL_MOVE_MM if is_dashed else 1.5 * rules.max_dash_mm
+            least_mm = USUAL_MOVE_MM if _may_be_honest(circle, marks) else 1.5 * rules.max_dash_mm
             marks = _cut_at(marks, circle, old, least_mm, LONGEST_EVEN_MM)
     return marks

@@ -85,6 +85,10 @@ def test_a_move_in_one_line_is_flagged_though_the_shot_was_traced_back_along_it(
     assert (turn.shot.verdict, turn.shot.shooter) == ("destroyed", turn.moves[0].tank)
 
 
+def test_a_shot_right_across_a_comrade_whose_trail_it_hides_is_no_long_dash():
+    assert "long_dash" not in flags(game(five_a_side(), [stroke((100, 33), (100, 290)), circle(100, 60)]))
+
+
 def test_long_dashes_are_flagged_though_they_may_as_well_be_one_line():
     dashes = [Dash(np.linspace((100, top), (100, top + 22), 80)) for top in (34, 60)]
     (turn,) = game(five_a_side(), [*dashes, circle(100, 86)]).turns
