@@ -10,7 +10,7 @@ import shapely
 from referee.interpret.hues import alike
 from referee.interpret.ink import long_strokes
 from referee.interpret.newcomers import LEAST_TRAIL, TRAILS_END_MM, is_a_fresh_tank, is_led_to
-from referee.interpret.origins import CENTRAL, CLEAR_FADE, cost_of_direction, cost_of_no_shot
+from referee.interpret.origins import CENTRAL, CLEAR_FADE, cost_of_direction, cost_of_no_shot, shows_across
 from referee.interpret.places import Place
 from referee.interpret.trails import COST_OF_A_PLAIN_DASH, LONGEST_EVEN_MM, USUAL_MOVE_MM, Way
 from referee.model.curves import Array
@@ -99,8 +99,7 @@ def _runs_on_through(stroke: Stroke, circle: Circle) -> bool:
 
 def _may_be_honest(circle: Circle, marks: Marks) -> bool:
     """Whether dashes lie before it, or a line shows right across it, as a comrade's shot along its trail would."""
-    within = (stroke.inked[shapely.contains_xy(circle.area, *stroke.path_mm.T)] for stroke in marks.strokes)
-    is_crossed = circle.style == "open" and any(len(inked) and inked.all() for inked in within)
+    is_crossed = any(shows_across(stroke, circle) for stroke in marks.strokes)
     return is_crossed or sum(circle.distance_mm(dash.middle_mm) < TRAILS_END_MM for dash in marks.dashes) > LEAST_TRAIL
 
 

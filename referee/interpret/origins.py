@@ -77,6 +77,12 @@ def begins_behind(stroke: Stroke, circle: Circle) -> bool:
     return bool((circle.centre_mm - stroke.path_mm[0]) @ stroke.tangents[0] > circle.diameter_mm / 4)
 
 
+def shows_across(stroke: Stroke, circle: Circle) -> bool:
+    """Whether its ink runs right across an open circle, as that tank's own shot would not."""
+    inked = stroke.inked[shapely.contains_xy(circle.area, stroke.path_mm)]
+    return bool(circle.style == "open" and len(inked) and inked.all())
+
+
 def _hidden_mm(stroke: Stroke) -> float:
     """How far back from its start it may run unseen: under older ink, or out of the picture."""
     return max(stroke.ends[0].overrun_mm, LONGEST_DASH_MM * stroke.ends[0].cut_off)
@@ -110,8 +116,8 @@ def _within_reach(shape: shapely.Geometry, places: Sequence[Place], reach_mm: fl
 
 def _from_within(stroke: Stroke, photo: int, places: Sequence[Place]) -> Iterator[Origin]:
     """A stroke seems to run back through its own tank, and on along a dash, ruling, a new trail or an old shot."""
-    start, beside = stroke.path_mm[0], _within_reach(stroke.rough_line, places, 2 * USUAL_GAP_MM)
-    near = [place for place in _within_reach(shapely.Point(start), beside, RUN_BACK_MM[1]) if place.drawn]
+    start, on_its_way = stroke.path_mm[0], _within_reach(stroke.rough_line, places, 2 * USUAL_GAP_MM)
+    near = [place for place in _within_reach(shapely.Point(start), on_its_way, RUN_BACK_MM[1]) if place.drawn]
     at_start = [place.circle for place in near if place.circle.distance_mm(start) < USUAL_GAP_MM]
     for place in near:
         has_a_trail = 0 < place.photo == photo  # whose gaps make that end seem to fade
@@ -131,8 +137,8 @@ def _from_within(stroke: Stroke, photo: int, places: Sequence[Place]) -> Iterato
                 cost += COST_OF_ANOTHER_PEN * is_another_pens(stroke, circle)
                 is_adrift = circle.distance_mm(start) > (USUAL_DASH_MM if at_start else STANDARD_ORIGIN_MM)
                 cost += COST_OF_NO_TRAIL * (is_adrift and place.photo < photo)
-                shows_within = circle.style == "open" and stroke.inked[within].all()  # as its own shot would not
-                cost += COST_OF_PASSING * bool(photo and at_start and circle not in at_start and shows_within)
+                starts_at_another = bool(photo and at_start) and circle not in at_start
+                cost += COST_OF_PASSING * (starts_at_another and shows_across(stroke, circle))
                 onward = stroke.part(slice(leaves, None), (StrokeEnd(), stroke.ends[1]))
                 cost += 0 if has_a_trail else cost_of_direction(stroke)
                 yield Origin(onward, place, 0.0, cost, runs_far_back=is_far)

@@ -131,9 +131,11 @@ def _as_one(first: Array, second: Array) -> Array | None:
 def _with_bent_ones_whole(dashes: list[Dash]) -> list[Dash]:
     """A short dash that bends much is found as two straight ones, which cross at its middle."""
     chords = np.array([dash.chord for dash in dashes], object)
-    for a, b in (pair for pair in shapely.STRtree(chords).query(chords, "intersects").T if pair[0] < pair[1]):
+    for a, b in shapely.STRtree(chords).query(chords, "intersects").T:
+        if a >= b or min(dashes[a].confidence, dashes[b].confidence) >= WELL_FITTED:
+            continue
         for ways in product(*((dashes[n].path_mm, dashes[n].path_mm[::-1]) for n in (a, b))):
-            if min(dashes[a].confidence, dashes[b].confidence) < WELL_FITTED and (whole := _as_one(*ways)) is not None:
+            if (whole := _as_one(*ways)) is not None:
                 rest = (dash for n, dash in enumerate(dashes) if n not in (a, b))
                 return _with_bent_ones_whole([*rest, replace(dashes[a], path_mm=whole)])
     return dashes
