@@ -9,11 +9,11 @@ import shapely
 
 from referee.interpret.armies import USUAL_ARMY
 from referee.interpret.hues import DIFFERENT_HUE, alike, hue_distance
-from referee.interpret.ink import long_strokes
+from referee.interpret.ink import long_strokes, runs_through
 from referee.interpret.places import PLAIN_CIRCLE
 from referee.model.curves import unit
 from referee.model.memo import photo_by_photo
-from referee.model.shapes import DOT_MM, UNVOUCHED, Circle, Dash, Marks, PageView, beside
+from referee.model.shapes import DOT_MM, UNVOUCHED, Blot, Circle, Dash, Marks, PageView, beside
 
 LEAST_ARMY = 3
 SAME_SIZE = 1.35  # the most by which one hand's tanks differ
@@ -95,7 +95,7 @@ def _dots_judged(dashes: Sequence[Dash], most: float) -> Iterator[Dash]:
 
 
 def _without_rays(marks: Marks, older: Sequence[Circle]) -> Marks:
-    """They are no dashes. Round an older circle they are its explosion, and round a new one they make it a sun."""
+    """They are no dashes. Round an older circle, or a finished sheet's hit one, they are an explosion. Else a sun."""
     least = LEAST_RAYS + (not older)  # a finished sheet has trails everywhere
     if len(marks.dashes) < least or not (circles := [*marks.circles, *older]):
         return marks
@@ -110,8 +110,12 @@ def _without_rays(marks: Marks, older: Sequence[Circle]) -> Marks:
         rays[circle, dash] = is_near.sum() == 1  # a trail goes on
     if not (suns := set(compress(circles, shines := rays.sum(axis=1) >= least))):
         return marks
-    judged = (replace(circle, confidence=FAINTEST) if circle in suns else circle for circle in marks.circles)
-    return replace(marks, circles=tuple(judged), dashes=tuple(compress(marks.dashes, ~rays[shines].any(axis=0))))
+    shots = [] if older else long_strokes(marks)
+    hit = [one for one in marks.circles if one in suns and any(runs_through(shot, one) for shot in shots)]
+    judged = (replace(one, confidence=FAINTEST) if one in suns and one not in hit else one for one in marks.circles)
+    blots = (*marks.blots, *(Blot("scribble", wreck.area) for wreck in hit))
+    dashes = compress(marks.dashes, ~rays[shines].any(axis=0))
+    return replace(marks, circles=tuple(judged), dashes=tuple(dashes), blots=blots)
 
 
 def _has_a_shot(marks: Marks) -> bool:

@@ -33,6 +33,7 @@ TELLING_SIZES, TELLING_SPREADS = (-0.2, 0.6), (-2, 5)  # beyond these, each says
 LEAST_SPREAD = 0.03  # of the tanks' log sizes
 SPREAD_OF_ONE = 0.4  # the few tanks of a close-up may be alike by chance
 MAY_BE_SCRIBBLED = -2.0  # in log-odds
+ODDS_OF_NO_STROKE = 2.0  # that a scribbled circle was left rather than destroyed, if none goes through it
 NO_WRECK = 8.0  # a cost: a dearer wreck is not tried
 # A trail that leaves an X says more, and so do scribbles: those who scribble on wrecks cross out only what they leave.
 COST_OF_A_CROSSED_WRECK = -2.5, 2.5  # without scribbles on the sheet, and with
@@ -49,6 +50,7 @@ class Place:
     wreck_cost: float | None = None  # of a wreck lying here in the first photo, if one may
     drawn: bool = True
     given_side: str | None = None  # a person says that a tank of this side begins here
+    leaving_cost: float = 0.0  # if it looks scribbled out, and the players do that to each circle that they leave
 
     @property
     def is_late(self) -> bool:
@@ -96,13 +98,17 @@ def _odds_by_size(circle: Circle, marks: Marks) -> float:
     return float(ODDS_PER_SIZE * larger + ODDS_PER_SPREAD * np.clip((size - usual) / spread, *TELLING_SPREADS))
 
 
+def _is_hit(circle: Circle, marks: Marks) -> bool:
+    return any(runs_through(stroke, circle, COMRADES_MM) for stroke in long_strokes(marks))
+
+
 def _wreck_cost(circle: Circle, marks: Marks) -> float | None:
     scribble, strokes = blot_on(circle, marks.blots, "scribble"), long_strokes(marks)
     if not scribble and not strokes:
         return None
     odds = ODDS_OF_A_WRECK + float(np.interp(circle.wreck_odds, *ODDS_BY_LOOKS))
     odds += _odds_by_size(circle, marks) + (ODDS_OF_SCRIBBLE * scribble.confidence if scribble else 0)
-    odds += ODDS_OF_STROKE * any(runs_through(stroke, circle, COMRADES_MM) for stroke in strokes)
+    odds += ODDS_OF_STROKE * _is_hit(circle, marks)
     has_scribbles = any(blot.kind == "scribble" for blot in marks.blots)
     if is_crossed_as_a_kill(circle, marks.blots, strokes):
         return min(-odds, COST_OF_A_CROSSED_WRECK[has_scribbles])
@@ -124,7 +130,9 @@ def _first_places(marks: Marks) -> Iterator[Place]:
             cost = max(cost, 1 - staying) if circle.style == "open" else cost  # its trail may just be lost
         if any(blot.kind == "smoke" and blot.area.dwithin(circle.area, SMOKE_MM) for blot in marks.blots):
             staying -= COST_OF_LEAVING_SMOKE
-        yield Place(circle, 0, cost, staying, _wreck_cost(circle, marks))
+        wreck = _wreck_cost(circle, marks)
+        by_looks = np.inf if wreck is None else wreck + ODDS_OF_STROKE * _is_hit(circle, marks)
+        yield Place(circle, 0, cost, staying, wreck, leaving_cost=by_looks - ODDS_OF_NO_STROKE if by_looks < 0 else 0)
 
 
 def fate_after(fate: Fate, circle: Circle, photo: int, photos: Sequence[Marks]) -> Fate:

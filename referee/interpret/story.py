@@ -30,6 +30,7 @@ COST_OF_TWO_SHOTS_RUNNING, COST_OF_TWO_SHOTS_IN_A_TURN = 2.0, 6.0
 COST_OF_MOVING_ON = 1.6  # in the photo that shows it arrive or fire
 COST_OF_CANNOT_FIRE = 4.5
 COST_OF_NOT_THE_LATEST = 3.0
+COST_OF_SCRIBBLING_OUT, COST_OF_FORGETTING = 5.0, 3.0  # the circles that are left: as a habit, and then for each
 COST_OF_DEFYING_A_PERSON = 100.0
 WORST_LOOKS = 4.0  # no way is tried for an army that both its ends look this unlike
 
@@ -74,6 +75,7 @@ class Story:
         }
         self._add_ways()
         self._add_places()
+        self._add_scribbling_out()
         self._add_shots()
         self._add_armies()
         self._add_turns()
@@ -128,6 +130,22 @@ class Story:
         hidden = 0 if is_empty and army.side.style == "filled" else self._looks[place, army]
         is_disputed = self.evidence.latest is not None and runs_through(self.evidence.latest, place.circle)
         return cost - hidden + ODDS_OF_STROKE * is_disputed  # people dispute a shot before they scribble
+
+    def _add_scribbling_out(self) -> None:
+        """Some players scribble out each circle that they leave, and on a finished sheet it then looks like a wreck."""
+        puzzle, armies = self._puzzle, self.evidence.armies
+        if not any(place.leaving_cost < min(place.wreck_cost or 0, 0) for place in self._places):
+            return
+        habit = puzzle.choice(COST_OF_SCRIBBLING_OUT)
+        for place in (place for place in self._places if place.drawn and not place.photo):
+            leavings = [[c for c in self._leavings[place, army] if not self._ways[c].photo] for army in armies]
+            if place.leaving_cost:
+                left = [puzzle.choice(place.leaving_cost - self._looks[place, army]) for army in armies]
+                puzzle.require(left, [habit], most=0)
+                for choice, ways in zip(left, leavings, strict=True):
+                    puzzle.require([choice], ways, most=0)
+            else:
+                puzzle.require([habit, *chain(*leavings)], [puzzle.choice(COST_OF_FORGETTING)], most=1)
 
     def _add_settled(self, journey: Journey) -> list[int]:
         """Its story begins where it now stands."""

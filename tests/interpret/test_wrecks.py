@@ -1,13 +1,16 @@
-"""Wrecks on a finished sheet that do not look scribbled."""
+"""Wrecks on a finished sheet that do not look scribbled, and scribbles that are no wrecks."""
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import shapely
 
+from referee.model.curves import heading
 from referee.model.play import Dispute
+from referee.model.shapes import Circle
 from referee.replay import replay
-from tests.shapes import circle, cross, five_a_side, game, opposed, readings, rock, states, stroke, trail
+from tests.shapes import circle, cross, five_a_side, game, opposed, readings, rock, scribble, states, stroke, trail
 
 KILL = (150, 257), (40, 39)  # through the end of a trail from (50, 30)
 
@@ -51,3 +54,22 @@ def test_a_disputed_shot_from_a_circle_that_its_tank_has_left_is_unsure():
         return replay(readings(marks), dispute=Dispute(1)).shots[0].sure
 
     assert (is_sure(), is_sure(*trail(50, 30, way=(0.6, 0.8)))) == (True, False)
+
+
+def test_a_hit_tank_with_rays_round_it_is_a_wreck_and_no_sun():
+    rays = [trail(100, 265, (4,), way=way, redrawn=False)[0] for way in heading(np.arange(8) * np.pi / 4 + 0.4)]
+    record = game([*five_a_side(), *rays, stroke((100, 33), (100, 290))])
+    assert [tank.at_mm for tank in record.photos[0].tanks if tank.state == "destroyed"] == [(100, 265)]
+
+
+def test_players_may_scribble_out_each_circle_that_they_leave():
+    marks, left = [*five_a_side(), stroke((135, 33), (135, 290))], []
+    for x, y, way, style in ((30, 30, 1, "open"), (65, 30, 1, "open"), (100, 265, -1, "filled")):
+        for start in (y, y + 29 * way):
+            marks += trail(x, start, way=(0, way), style=style)
+            left.append(scribble(x, start))
+    scribbles = [*left, scribble(135, 265)]
+    under = [one for one in marks if type(one) is Circle and any(blot.area.covers(one.area) for blot in scribbles)]
+    marks = [replace(one, style="filled", wreck_odds=6) if one in under else one for one in marks]
+    tanks = game([*marks, *scribbles]).photos[0].tanks
+    assert (len(tanks), [tank.at_mm for tank in tanks if tank.state == "destroyed"]) == (10, [(135, 265)])
