@@ -5,15 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from referee.interpret.figures import IN_A_TRAIL, SAME_SIZE
 from referee.interpret.ink import blot_on, is_crossed_as_a_kill, long_strokes, runs_through
 from referee.interpret.journeys import Journey
+from referee.interpret.origins import CLEAR_FADE
+from referee.interpret.places import MAY_BE_SCRIBBLED, PLAIN_CIRCLE
 from referee.model.memo import photo_by_photo
 from referee.model.play import Damage
-from referee.model.shapes import Blot, Circle, Marks, Stroke, beside
+from referee.model.shapes import DOT_MM, Blot, Circle, Marks, Stroke, beside
 
-SMOKE_REACH_MM = 6.0
+SMOKE_REACH_MM, CLOSE_BY_MM = 6.0, 2.5
 GRAZED_MM, GRAZED_BONUS_MM = 1.5, 5.0  # smoke between two tanks belongs to the one that a stroke came this near
 MEETS_IT_MM = 4.0  # a dash or a shot that ends this near a circle is its own
+BILLOWS = 0.025  # of a figure's hull
 PLAIN_BLOT, A_PUFF = 0.9, 0.2  # confidences
 
 
@@ -31,23 +35,43 @@ def smoking(smoke: Blot, circles: Sequence[Circle], shots: Sequence[Stroke]) -> 
     return min((c for c in circles if smoke.area.dwithin(c.area, SMOKE_REACH_MM)), key=remoteness_mm, default=None)
 
 
-def _is_a_puff(circle: Circle, photos: Sequence[Marks]) -> bool:
-    """Whether it was drawn in the last of these photos beside a graze, with no dash to it and no shot from it."""
-    tips = np.reshape([mark.path_mm[[0, -1]] for mark in photos[-1].dashes + photos[-1].strokes], (-1, 2))
-    has_a_line = (np.hypot(*(tips - circle.centre_mm).T) < circle.diameter_mm / 2 + MEETS_IT_MM).any()
-    if has_a_line:
-        return False
-    shots = [stroke.fading() for marks in photos[-2:] for stroke in long_strokes(marks)]
-    if any(runs_through(shot, circle) for shot in shots):  # which may hide its dashes
-        return False
-    older = beside([one for marks in photos[:-1] for one in marks.circles], circle.area, SMOKE_REACH_MM)
-    return any(_is_met(one, shots) and not circle.area.contains(one.area.centroid) for one in older)
+def _has_no_line(circle: Circle, marks: Marks) -> bool:
+    """No dash comes to it, and no shot leaves it. One dot may be the first little puff."""
+    dashes = [dash for dash in marks.dashes if circle.area.dwithin(dash.chord, MEETS_IT_MM)]
+    ways = (way for stroke in marks.strokes for way in (stroke, stroke.reversed()) if way.fade > -CLEAR_FADE)
+    is_led_to = any(dash.length_mm >= DOT_MM or dash.confidence >= IN_A_TRAIL for dash in dashes)
+    return not is_led_to and all(circle.distance_mm(way.path_mm[0]) > MEETS_IT_MM for way in ways)
+
+
+def _is_a_cloud(circle: Circle, tank: Circle) -> bool:
+    """An open figure that billows more than that tank does. So does a scribble, and a tank with a cross or a gun."""
+    own, tanks = (one.area.area / one.area.convex_hull.area for one in (circle, tank))
+    return circle.style == "open" and circle.wreck_odds < MAY_BE_SCRIBBLED and own < tanks - BILLOWS
+
+
+def _puffs(marks: Marks, earlier: Sequence[Marks]) -> Iterator[Circle]:
+    """The figures beside a graze that have no line. On a finished sheet, their size or billows must say so too."""
+    shots = [stroke.fading() for photo in (*earlier[-1:], marks) for stroke in long_strokes(photo)]
+    idle = [circle for circle in marks.circles if shots and _has_no_line(circle, marks)]
+    tanks = [circle for photo in earlier or [marks] for circle in photo.circles]
+    sizes_mm = [tank.diameter_mm for tank in tanks if tank.confidence > PLAIN_CIRCLE and tank not in idle]
+    least_mm = float(np.percentile(sizes_mm or [0], 20)) / SAME_SIZE
+    for circle in idle:
+        is_small, reach_mm = circle.diameter_mm < least_mm, SMOKE_REACH_MM
+        if is_small:  # it may be the last of a row
+            reach_mm *= 2
+        elif not earlier or any(runs_through(shot, circle) for shot in shots):  # other ink may hide a tank's dashes
+            reach_mm = CLOSE_BY_MM
+        near = (tank for tank in beside(tanks, circle.area, reach_mm) if not circle.area.contains(tank.area.centroid))
+        unlike = (tank for tank in near if earlier or is_small or _is_a_cloud(circle, tank))
+        if any(_is_met(tank, shots) for tank in unlike):
+            yield circle
 
 
 @photo_by_photo
 def with_puffs_of_smoke(marks: Marks, earlier: Sequence[Marks]) -> Marks:
     """A little cloud looks like one more tank. It is left as a faint one, in case it later plays."""
-    puffs = [circle for circle in marks.circles if earlier and _is_a_puff(circle, [*earlier, marks])]
+    puffs = list(_puffs(marks, earlier))
     circles = (replace(one, confidence=min(one.confidence, A_PUFF)) if one in puffs else one for one in marks.circles)
     smoke = (Blot("smoke", puff.area, A_PUFF) for puff in puffs)
     return replace(marks, circles=tuple(circles), blots=(*marks.blots, *smoke)) if puffs else marks

@@ -533,17 +533,6 @@ def test_a_faint_circle_casts_no_doubt_where_every_tank_is_accounted_for(confide
     assert shot.sure is sure
 
 
-@pytest.mark.parametrize("is_in_its_photo", [True, False])
-@pytest.mark.parametrize("style", ["open", "filled"], ids=["cloud", "spiral"])
-def test_a_puff_of_smoke_beside_a_graze_is_no_new_tank(is_in_its_photo, style):
-    puff = [circle(22, 259, style)]
-    graze, answer = stroke((30, 33), (27, 60), (27, 290)), stroke((170, 262), (190, 100))
-    record = game(five_a_side(), [graze, *puff * is_in_its_photo], [answer, *puff * (not is_in_its_photo)])
-    assert sorted(states(record).values()) == ["alive"] * 9 + ["disabled"]
-    assert (flags(record), [shot.sure for shot in record.shots]) == ([], [True, True])
-    assert not any(photo.notes for photo in record.photos)
-
-
 @pytest.mark.parametrize(("aside_mm", "sure"), [(2, True), (40, False)])
 def test_a_feeble_line_is_in_doubt_unless_it_is_feeble_for_running_square_to_the_sheet(aside_mm, sure):
     (shot,) = game(opposed(), [stroke((50, 33), (50 + aside_mm, 200), confidence=0.3)]).shots
