@@ -43,7 +43,7 @@ from referee.vision.whole_sheet import with_whole_sheet
 STILL_ITS_INK = 0.8  # of the ink that shows beside a hand, if this is the same sheet
 SAME_SHEET = (0.7, 0.88)  # the share of the old ink in plain view that must still be there; and after a weak fit
 FOLLOWS_ON = 0.15  # of the last photo's new ink: other lines cross less of it by chance
-BLOT_MM = 8.0  # across, at least
+BLOT_MM, RAGGED_MM = 4.0, 6.0  # across, at least; and how far its edge may be from such a part
 WHOLE_SHEET = 0.9  # with this much in view, so are its edges
 PART_OF_THE_SHEET = 0.45  # a photo that shows less than this, and no new play, is a close-up
 FAINTEST_SMUDGE, SOLID = 0.08, 0.6  # of darkness
@@ -194,8 +194,8 @@ def _follows_on(sheet: Sheet, expected: Array, there: Array) -> bool:
 
 def _lacks_only_blots(sheet: Sheet, expected: Array, there: Array) -> bool:
     """A scanner's filter turns a shadow into a broad, ragged one."""
-    middles = cv2.erode(sheet.ink.view(np.uint8), disc(BLOT_MM / 2)).view(bool)
-    lines = there[expected & ~dilated(middles, BLOT_MM)]
+    middles = cv2.erode((sheet.ink & ~there).view(np.uint8), disc(BLOT_MM / 2)).view(bool)
+    lines = there[expected & ~dilated(middles, RAGGED_MM)]
     return bool(lines.sum() > max(LEAST_INK_PX, SAME_SHEET[1] * len(lines), np.count_nonzero(expected) / 2))
 
 

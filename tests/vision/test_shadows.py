@@ -246,13 +246,14 @@ def test_a_pens_shadow_that_a_copier_makes_black_is_not_aligned_to():
     assert (sketch.match.sheet.anchor.dark[140:420, 220:] > 0.3).sum() < 100
 
 
-def test_a_sheet_is_the_same_without_the_ragged_blots_that_a_filter_made_of_a_shadow_on_its_map():
+@pytest.mark.parametrize("radius_mm", [4, 6])
+def test_a_sheet_is_the_same_without_the_ragged_blots_that_a_filter_made_of_a_shadow_on_its_map(radius_mm):
     sketch = five_a_side(look=lambda picture: picture)
     sketch.line(*ring(35, 70, 9))
     blotted, rng = sketch.photo(), np.random.default_rng(0)
     down, across = np.indices(blotted.shape[:2]) / 5
-    for x, y in ((12, 40), (88, 52), (12, 64)):
-        blotted[np.hypot(across - x, down - y) + rng.normal(0, 0.8, down.shape) < 6] = 40
+    for x, y in ((12, 40), (88, 52), (12, 64), (88, 76), (14, 88))[: 3 if radius_mm > 5 else 5]:
+        blotted[np.hypot(across - x, down - y) + rng.normal(0, 0.8, down.shape) < radius_mm] = 40
     sketch.match.add(blotted)
     sketch.line((50.3, 21.8), (49.7, 134), ink=BLUE)
     sketch.read()
