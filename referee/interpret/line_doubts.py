@@ -63,7 +63,8 @@ def doubts_of_ink(stroke: Stroke, photo: int, scene: Scene) -> Iterator[Doubt]:
             yield Doubt(Why.LONG_BREAK, along_mm=round(float(stroke.along_mm[start]), 1))
     if stroke.ends[1].ink_goes_on or goes_on_unclaimed(stroke, photo, scene):
         yield Doubt(Why.INK_GOES_ON, along_mm=round(stroke.length_mm, 1))
-    if photo and stroke.confidence < FEEBLE and not _only_looks_ruled(stroke, photo, scene):
+    looks_like_a_dash = stroke.id < 0 and stroke.length_mm < LONGEST_DASH_MM  # or a scrap of a shot along older ink
+    if photo and (looks_like_a_dash or (stroke.confidence < FEEBLE and not _only_looks_ruled(stroke, photo, scene))):
         yield Doubt(Why.HARD_TO_READ)
     lines = (*spare_lines(photo, scene), *(line for line in scene.photos[photo].strokes if line in scene.story.shots))
     if sum(line.id == stroke.id for line in lines) > 1:  # it was parted at a circle, and neither part is a move

@@ -32,7 +32,7 @@ COST_OF_ANOTHER_PEN = 4.0
 COST_OF_OUT_OF_FRAME, COST_OF_NO_TANK = 3.0, 13.5
 # Of a stroke being no shot: a long one that fades as a flick does, another long one, and the same two if short.
 COST_OF_NO_SHOT = {(True, True): 16.0, (True, False): 12.0, (False, True): 8.5, (False, False): 6.0}
-STUB_MM, COST_OF_A_STUB = (5.0, 15.0), 2.0
+STUB_MM, COST_OF_A_STUB, PLAIN_STUB = (5.0, 15.0), 2.0, 0.8  # the last is a confidence
 COST_OF_PRINT, COST_OF_A_NEW_CREASE, RULED_MM, VAGUE_MM = 2.5, 7.0, 0.15, 0.13
 
 
@@ -66,7 +66,8 @@ def cost_of_no_shot(stroke: Stroke, photo: int) -> float:
         return COST_OF_A_NEW_CREASE if photo else COST_OF_PRINT
     cost = COST_OF_NO_SHOT[is_long and float(np.percentile(stroke.errors_mm, 10)) < VAGUE_MM, fades]
     # The shorter it is, the likelier a gun barrel or an overshot circle, and the less its fade says.
-    return float(np.interp(stroke.length_mm, STUB_MM, (COST_OF_A_STUB, cost)))
+    cost = float(np.interp(stroke.length_mm, STUB_MM, (COST_OF_A_STUB, cost)))
+    return cost if is_long or not photo else cost * min(1.0, stroke.confidence / PLAIN_STUB)
 
 
 def is_another_pens(stroke: Stroke, circle: Circle) -> bool:

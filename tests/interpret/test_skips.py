@@ -60,3 +60,14 @@ def test_a_shot_through_a_circle_that_its_tank_left_by_no_visible_dashes_is_no_s
     leap = [circle(65, 250, "filled"), stroke((65, 247), (90, 50))]
     shot = game(opposed(), [stroke((50, 33), (30, 200))], leap, [stroke((50, 33), (50, 285))]).shots[-1]
     assert (shot.verdict, shot.sure) == ("missed", False)
+
+
+def test_a_short_shot_that_looks_like_a_dash_is_unsure():
+    as_a_dash, as_a_flick = (game(opposed(), marks) for marks in (pieces((33, 53)), [stroke((50, 33), (50, 53))]))
+    assert [shot.sure for shot in (*as_a_dash.shots, *as_a_flick.shots)] == [False, True]
+
+
+@pytest.mark.parametrize(("confidence", "shots"), [(0.3, 1), (1.0, 2)])
+def test_a_feeble_scrap_at_a_tank_is_no_answer_to_the_shot_in_its_photo(confidence, shots):
+    scrap = stroke((150, 257), (150, 243), confidence=confidence)
+    assert len(game(opposed(), [stroke((50, 33), (80, 250)), scrap]).shots) == shots
