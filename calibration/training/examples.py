@@ -196,7 +196,7 @@ def _portraits(rng: Rng, game: Game, extras: Extras) -> Iterator[Example]:
     makers: list[Callable[[Rng, Extras], Window]] = [_tanks_window, *[_skirmish_window] * 3]
     makers += [_other_window, partial(_open_window, home_row)] * 2
     while True:
-        for window in [pick(rng, makers)(rng, extras)] if rng.random() < 0.85 else _game_windows(rng, game, extras, 2):
+        for window in [pick(rng, makers)(rng, extras)] if rng.random() < 0.7 else _game_windows(rng, game, extras, 2):
             for example in islice(window_portraits(rng, window), 10):
                 yield example
                 for subject in rng.permutation(REAL_SUBJECTS)[:3] if extras.real.pages else ():

@@ -149,7 +149,7 @@ def _dash() -> nn.Module:
 
 def _portrait() -> nn.Module:
     widths = (16, 32, 48, 64)
-    return Alone(_conv(3, widths[0], 4, 2), *_down(widths, 2), _conv(64, 96, 5, padding=0), nn.Conv2d(96, 3, 1))
+    return Alone(_conv(3, widths[0], 4, 2), *_down(widths, 2), _conv(64, 96, 5, padding=0), nn.Conv2d(96, 4, 1))
 
 
 def _marks() -> Detector:

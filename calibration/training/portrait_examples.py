@@ -30,10 +30,11 @@ from referee.vision.page.flatten import Pyramid
 from referee.vision.page.light import PX_PER_MM, levelled
 
 Example = tuple[Array, Array]
-Answer = tuple[float, float, float]  # that it is a tank, that it is round, and that it is scribbled out
+Answer = tuple[float, float, float, float]  # that it is a tank, is round, is scribbled out, and is crossed out
 Figure = tuple[Array, float, Answer]  # its middle and diameter in pixels
 Subject = Literal["proposed", "letter", "drawn"]
-NO_TANK: Answer = (0, UNKNOWN, UNKNOWN)
+NO_TANK: Answer = (0, UNKNOWN, UNKNOWN, UNKNOWN)
+A_WRECK: Answer = (1, UNKNOWN, 1, 0)
 LONGEST_SIDES_PX = (1188, 1700)  # of a real page: as A4, and enlarged until its letters are tank-sized
 PLENTY = 30  # a page with more figures is shown no more often: one spiral would outweigh the rest
 LEAST_LETTER_PX = 60
@@ -50,7 +51,10 @@ def _example(rng: Rng, photo: Pyramid, middle_px: Array, diameter_px: float, ans
 def window_portraits(rng: Rng, window: Window) -> Iterator[Example]:
     marks, photo, zoom = window.old + window.new, Pyramid(window.photo), np.linalg.det(window.to_photo[:, :2]) ** 0.5
     bodies = [mark for mark in marks if mark.kind in ("open", "filled", "rock")]
-    scribbles = [shapely.MultiPoint(mark.points_mm).convex_hull for mark in marks if mark.kind == "scribble"]
+    scribbles, crosses = (
+        [shapely.MultiPoint(mark.points_mm).convex_hull for mark in marks if mark.kind == kind]
+        for kind in ("scribble", "cross")
+    )
     for found in detect_tanks(segment(window.after)):
         middle_px, diameter_px = found.centre_mm * PX_PER_MM, found.diameter_mm * PX_PER_MM
         is_inside = diameter_px < middle_px.min() and middle_px.max() < len(window.after) - diameter_px
@@ -64,9 +68,10 @@ def window_portraits(rng: Rng, window: Window) -> Iterator[Example]:
         answer = None if over or met or window.backdrop else NO_TANK
         for tank in (mark for mark in met if mark.kind != "rock"):
             if any(tank.body.contains(scribble.centroid) for scribble in over):
-                answer = 1, UNKNOWN, 1
+                answer = A_WRECK
             elif 0.5 < tank.body.area / area.area < 2:
-                answer = 1, UNKNOWN if over else tank.is_round, 0
+                is_crossed = any(tank.body.contains(cross.centroid) for cross in crosses)
+                answer = 1, UNKNOWN if over else tank.is_round, 0, is_crossed
         if answer:
             yield _example(rng, photo, window.to_photo @ (*middle_px, 1), diameter_px * zoom, answer)
 
@@ -80,9 +85,9 @@ def _real_answer(page: RealPage, at: Array, diameter_px: float) -> Answer | None
         return any(diameter_px > least * np.ptp(box, axis=0).max() for box in _boxes_round(at, boxes))
 
     if is_among(page.circles + page.other_circles, 0.6):
-        return 1, 1, 0
+        return 1, 1, 0, UNKNOWN
     if is_among(page.figures, 0.5):
-        return UNKNOWN, 0, UNKNOWN
+        return UNKNOWN, 0, UNKNOWN, UNKNOWN
     return None if is_among(page.circles + page.other_circles + page.unlabelled_circles) else NO_TANK
 
 
@@ -130,13 +135,16 @@ def _drawn_on(rng: Rng, paper: Array, diameter_px: float, real: RealInk) -> tupl
     if dice < 0.37:
         page.add([word_round_an_o(rng, pick(rng, [pen, Pen(0.3, (0.1,) * 3)]), size_mm)])
         return paper * camera.blurred(page.image, rng.uniform(0.4, 1.1), 1), NO_TANK, 1
-    pens, answer, seeming = [pen, any_pen(rng, size_mm / 4)], (1.0, float(tanks[0].is_round), 0.0), 1.0
+    pens, seeming, is_crossed = [pen, any_pen(rng, size_mm / 4)], 1.0, dice < 0.5
+    answer: Answer = 1, tanks[0].is_round, 0, is_crossed
     page.add([*tanks, *(_line_by(rng, manner, pick(rng, pens), size_mm) for _ in range(pick(rng, [0, 0, 1, 3])))])
-    if dice > 0.75:
+    if is_crossed:
+        page.add([handwriting.cross(rng, pick(rng, pens), np.zeros(2), size_mm * rng.uniform(1, 1.4))])
+    elif dice > 0.78:
         page.add([scribble := manner.scribble(rng, pick(rng, pens), np.zeros(2), size_mm)])
         # The marks network mostly outlines the scribble. Framed by its tank, a wreck would be known by its size alone.
         widest = 2 * np.percentile(np.hypot(*scribble.points_mm.T), 90) / size_mm
-        answer, seeming = (1, UNKNOWN, 1), float(np.clip(widest, 1, 1.7) ** pick(rng, [1, 1, rng.random()]))
+        answer, seeming = A_WRECK, float(np.clip(widest, 1, 1.7) ** pick(rng, [1, 1, rng.random()]))
     return paper * camera.blurred(page.image, rng.uniform(0.5, 1.3), 1), answer, seeming
 
 

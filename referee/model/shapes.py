@@ -85,6 +85,7 @@ class Circle(Outline):
     style_confidence: float = 0.5
     is_round: bool = True  # rather than a square, a triangle or a little picture
     wreck_odds: float = -4.0  # in log-odds, that it is scribbled out, by its own looks on a first photo
+    looks_crossed: bool = False  # likewise
     has_stalk: bool = False  # a short line leaves it, as from a flag, a tree or a head
     is_labelled: bool = False  # other ink stands beside it, on a map
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from referee.model.curves import rotated
-from tests.vision.sketch import BLUE, Sketch, ring
+from tests.vision.sketch import BLACK, BLUE, Sketch, ring
 
 HALF_TURN = np.linspace(-np.pi / 2, np.pi / 2, 9)
 BOWL = np.column_stack([np.cos(HALF_TURN), np.sin(HALF_TURN) / 2])
@@ -80,3 +80,19 @@ def test_a_short_tail_beyond_a_solid_tank_makes_a_sure_kill(lines, tail_mm):
         sketch.line(*np.add(line, (45, 120)), ink=BLUE)
     sketch.read()
     assert_only_the_kill(sketch.match.record())
+
+
+@pytest.mark.parametrize(("ink", "size", "angle"), [(BLUE, 0.9, 0), (BLUE, 1.1, 0.3), (BLACK, 0.9, 0.3)])
+def test_a_cross_on_a_solid_tank_is_a_sure_kill_on_a_finished_sheet(ink, size, angle):
+    sketch = Sketch(width_mm=0.4)
+    for x in (20, 45, 70):
+        sketch.tank(x, 15, ink=ink)
+        sketch.tank(x, 115, 3.5, solid=True)
+    sketch.line((20, 111), (32, 4))
+    sketch.line((45, 18.5), (45.5, 132), ink=ink)
+    for line in CROSS:
+        sketch.line(*(rotated(line * size, angle) + np.array((45, 115))), ink=ink)
+    sketch.read()
+    tanks = sketch.match.record().photos[0].tanks
+    assert [(tank.id, tank.state) for tank in tanks if tank.state != "alive"] == [("F2", "destroyed")]
+    assert [tank.sure for tank in tanks] == [True] * 6

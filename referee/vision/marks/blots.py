@@ -63,6 +63,10 @@ def _has_a_cause(
     return not old or bool(beside(old, blot.area))
 
 
+def _cross_on(circle: Circle) -> Blot:
+    return Blot("cross", circle.area.buffer(0.5, quad_segs=3), 0.7)
+
+
 def _written_over(circle: Circle, fresh: Array, was_blank: Array) -> Blot | None:
     """A scribble gains ink all round a circle, or all over it; a cross only in a few directions."""
     spokes = (circle.points_mm - circle.centre_mm)[np.linspace(0, len(circle.points_mm) - 1, SPOKES).astype(int)]
@@ -73,7 +77,7 @@ def _written_over(circle: Circle, fresh: Array, was_blank: Array) -> Blot | None
     all_over = float(at_points(fresh, within)[bare].mean()) if bare.mean() > 0.4 else 0.0
     if all_round > ALL_ROUND or (all_over > ALL_OVER and all_round > ALL_ROUND / 2):
         return Blot("scribble", circle.area.buffer(1.9, quad_segs=3), min(1.0, 0.3 + max(all_round, all_over)))
-    return Blot("cross", circle.area.buffer(0.5, quad_segs=3), 0.7) if all_over > CROSSED else None
+    return _cross_on(circle) if all_over > CROSSED else None
 
 
 def blots_in(
@@ -81,8 +85,9 @@ def blots_in(
 ) -> list[Blot]:
     """History tells a wreck from a loosely filled tank, so `old` circles are also judged by the ink that they gain."""
     blots = [blot for blot in _named(layers) if _has_a_cause(blot, old, new, rocks, strokes)]
-    if not old:
-        return blots
+    if not old:  # the masks show little of a cross on a filled tank
+        crossed = (one for one in new if strokes and one.looks_crossed)
+        return blots + [_cross_on(one) for one in crossed if not any(b.area.contains(one.area.centroid) for b in blots)]
     fresh = (layers[Layer.NEW_INK] > 0.5).view(np.uint8)
     for stroke in strokes:
         cv2.polylines(fresh, as_polyline(stroke.rough_line), False, 0, round(stroke.half_widths_mm.max() * 8 + 3))

@@ -13,8 +13,9 @@ from referee.vision.page.flatten import Pyramid, rescaled
 from referee.vision.page.light import LOG_LEVELS, PAPER_LEVEL
 
 SIDE_PX, DIAMETERS = 80, 3.2  # enough of its surroundings to show the next letter
-TANK, ROUND, WRECK = range(3)  # what the portrait network says, as logits
+TANK, ROUND, WRECK, CROSSED = range(4)  # what the portrait network says, as logits
 NO_OBJECTION, WEIGHT = 2.0, 0.75  # in log-odds: nine tanks in ten get more; and how much any shortfall counts
+PLAINLY_CROSSED = 1.0  # in log-odds
 _CORNERS = np.array([[0, 0], [1, 0], [0, 1]], np.float32)
 
 
@@ -41,4 +42,5 @@ def looked_at(circle: Circle, photo: Pyramid, warp: Warp) -> Circle:
     kept = circle.confidence * np.exp(WEIGHT * min(0.0, said[TANK] - NO_OBJECTION))
     chance = float(kept / (kept + 1 - circle.confidence))
     is_round = circle.is_round or bool(said[[ROUND, WRECK]].max() > 0)  # nobody can say what shape a wreck had
-    return replace(circle, confidence=chance, is_round=is_round, wreck_odds=float(said[WRECK]))
+    wreck_odds, is_crossed = float(said[WRECK]), bool(said[CROSSED] > PLAINLY_CROSSED)
+    return replace(circle, confidence=chance, is_round=is_round, wreck_odds=wreck_odds, looks_crossed=is_crossed)
