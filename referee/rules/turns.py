@@ -92,10 +92,13 @@ class _Order:
         firings = [firing for firing in self.firings if self._side_of(firing) == side]
         moves = [move for move in self.moves if self._side_of(move) == side]
         # Each tank's first move only; and a tank that fires from where it stands moves afterwards.
-        due = [m for m in moves if m is next(other for other in moves if other.tank == m.tank)]
-        now = [m for m in due if all(f.origin is not m.trail.start or f.tank is None for f in firings)]
+        held = [m for m in moves if any(f.origin is m.trail.start and f.tank for f in firings)]
+        now = [m for m in moves if m not in held and m is next(other for other in moves if other.tank == m.tank)]
         ahead = [move.trail.end for move in moves if move not in now]
         firing = next((firing for firing in firings if firing.origin not in ahead or firing.tank is None), None)
+        again = (m for m in moves if m not in held and any(m.trail.start is first.trail.end for first in now))
+        if self.acts.total() == self.acts[side] and any(again):  # no other side came between, so it may be one move
+            firing = None
         turn = self._open_turn(side, now, firing)
         for move in now:
             self.moves.remove(move)

@@ -59,6 +59,12 @@ def test_out_of_turn(photos):
     assert flags(game(opposed(), *photos)) == ["out_of_turn"]
 
 
+@pytest.mark.parametrize(("then", "expected"), [((5, 5), []), ((5, 5, 5), ["too_many_dashes"])])
+def test_a_tank_that_is_drawn_twice_in_a_photo_need_not_have_moved_after_a_comrades_shot(then, expected):
+    record = game(opposed(), [*trail(150, 30), *trail(150, 59, then), open_fires(WIDE)])
+    assert (order(record), flags(record)) == ([(1, "open")], expected)
+
+
 @pytest.mark.parametrize(
     ("aside", "then", "state", "expected"),
     [
