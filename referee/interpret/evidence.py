@@ -82,7 +82,11 @@ def _added_by_the_last(
         added.undrawn += undrawn
     added.fates = _fates(photos, places := [*places, *added.undrawn], fates)
     if photo or game.has_begun:
-        added.ways = [*dashed, *leaps(photo, places, added.fates, ink, dashed), *flicks(photo, marks, places, rules)]
+        lines = [*flicks(photo, marks, places, rules)]
+        # A line from circle to circle is the move, and not a shot that hides one.
+        joined = {(w.start, w.end) for w in dashed + lines if w.strokes and len(w.dashes) == 1 and w.cost < 0}
+        unseen = (way for way in leaps(photo, places, added.fates, ink, dashed) if (way.start, way.end) not in joined)
+        added.ways = [*dashed, *unseen, *lines]
         added.ways += shaky_moves(photo, marks, places)
         added.newcomers.update(new_tanks(photo, marks, places, added.fates, ink, game.tank_mm, rules) if photo else ())
     known = [place for place in (*left, *places) if place.photo <= photo]

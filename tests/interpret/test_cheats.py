@@ -93,3 +93,10 @@ def test_long_dashes_are_flagged_though_they_may_as_well_be_one_line():
     dashes = [Dash(np.linspace((100, top), (100, top + 22), 80)) for top in (34, 60)]
     (turn,) = game(five_a_side(), [*dashes, circle(100, 86)]).turns
     assert [flag.kind for flag in turn.flags] == ["long_dash"] * 2
+
+
+@pytest.mark.parametrize("length_mm", [17, 21, 24])
+def test_a_short_line_from_circle_to_circle_is_no_shot_that_hides_a_move(length_mm):
+    line = stroke((100, 33.5), (100, 33.5 + length_mm), fade=0)
+    (turn,) = game(five_a_side(), [line, circle(100, 36.6 + length_mm)]).turns
+    assert ([flag.kind for flag in turn.flags], turn.shot) == (["long_dash"], None)
