@@ -13,6 +13,7 @@ from referee.interpret.dating import with_turns_dated
 from referee.interpret.evidence import evidence_of
 from referee.interpret.figures import with_figures_judged
 from referee.interpret.flicks import with_flicks_parted
+from referee.interpret.half_drawn import with_moves_whole
 from referee.interpret.ink import Ink
 from referee.interpret.journeys import Journey, Past
 from referee.interpret.loops import with_looped_wrecks
@@ -44,7 +45,7 @@ from referee.model.record import Correction
 from referee.model.shapes import Marks, PageView, Reading, Rock
 
 _plays = Memo[Play]()  # by first photo
-_as_drawn, _as_played = Memo[Marks](), Memo[Marks]()  # so that a photo's marks stay the very same objects
+_as_drawn, _as_gathered, _as_played = (Memo[Marks]() for _ in range(3))  # so that a photo's marks stay the same objects
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,6 +166,7 @@ def _interpreted(
         marks, struck = without_struck(whole, [told for told in verdicts if told.photo == photo])
         photos.append(_as_drawn.kept(seen[photo], with_rocks_as_tanks(with_tank_sizes(marks, rules), fixes)))
         heeded |= struck
+    photos = list(map(_as_gathered.kept, seen, with_moves_whole(photos, rules)))
     shown_in = {circle.id: photo for photo, marks in enumerate(photos) for circle in marks.circles}
     photos = with_flicks_parted(with_puffs_of_smoke(photos), rules)
     photos, armies = with_map_whole(with_looped_wrecks(photos, rules), page, rules, [*fixes, *figures])

@@ -109,10 +109,11 @@ def test_a_trail_with_no_new_circle_is_a_move_though_its_last_dashes_also_look_l
     assert (place(record, "O1"), record.shots) == ((50, 68), [])
 
 
-def test_dashes_add_up_over_a_turn_that_spans_photos():
-    marks = trail(50, 30, (4,) * 6)
+@pytest.mark.parametrize(("redrawn", "numbers"), [(False, [1, 1]), (True, [1])])
+def test_dashes_add_up_over_a_turn_that_spans_photos(redrawn, numbers):
+    marks = trail(50, 30, (4,) * 6, redrawn=redrawn)
     record = game(opposed(), marks[:3], marks[3:])
-    assert ([turn.number for turn in record.turns], flags(record)) == ([1, 1], ["too_many_dashes"])
+    assert ([turn.number for turn in record.turns], flags(record)) == (numbers, ["too_many_dashes"])
     assert len(record.photos[-1].vacated) == 1
 
 
