@@ -1,25 +1,32 @@
-"""A camera may catch a move half drawn. Its marks are gathered in the photo that shows the tank drawn again."""
+"""A camera may catch a move half drawn. Its marks are gathered in the photo that shows the last of them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+import shapely
 
 from referee.interpret.hues import alike
 from referee.interpret.ink import long_strokes
 from referee.interpret.origins import CLEAR_FADE
 from referee.interpret.places import SURE_CIRCLE
 from referee.interpret.trails import LONGEST_EVEN_MM
-from referee.model.curves import Array
 from referee.model.house_rules import HouseRules
 from referee.model.memo import Memo
-from referee.model.shapes import Circle, Dash, Marks, Stroke
+from referee.model.shapes import Circle, Dash, Marks, Stroke, beside
 
 Line = Dash | Stroke
-Dated = Mapping[Line, int]  # each with its photo
+Dated = Mapping[Line | Circle, int]  # each with its photo
 
-_drawn_earlier = Memo[Dated]()
+
+class _Progress(NamedTuple):
+    finished: Dated  # the earlier marks of the moves that a photo completes
+    waiting: Dated  # those that are of no whole move yet
+
+
+_progress = Memo[_Progress]()
 
 
 def _tanks(*photos: Marks) -> list[Circle]:
@@ -30,8 +37,8 @@ def _may_be_a_move(stroke: Stroke) -> bool:
     return abs(stroke.fade) < CLEAR_FADE and stroke.length_mm < LONGEST_EVEN_MM
 
 
-def _lines(photos: Sequence[Marks], photo: int) -> dict[Line, int]:
-    return dict.fromkeys([*photos[photo].dashes, *filter(_may_be_a_move, photos[photo].strokes)], photo)
+def ends_a_turn(marks: Marks) -> bool:
+    return not all(map(_may_be_a_move, long_strokes(marks)))
 
 
 def _is_same_ink(first: Line, second: Line) -> bool:
@@ -39,55 +46,54 @@ def _is_same_ink(first: Line, second: Line) -> bool:
     return first is second or any(isinstance(a, Stroke) and isinstance(b, Dash) and a.runs_over(b) for a, b in pairs)
 
 
-def _followed_back(tank: Circle, lines: Dated, older: Sequence[Circle], gap_mm: float) -> tuple[Dated, bool]:
-    """Its trail, by the nearest tips and never on to a later photo; and whether that leads to a circle like it."""
-    at: Array = tank.centre_mm
-    trail, left, likes = dict[Line, int](), list(lines), [one for one in older if alike(one, tank)]
+def _trail_to(
+    tank: Circle, lines: list[Line], older: Sequence[Circle], gap_mm: float, last_gap_mm: float
+) -> list[Line]:
+    """Followed back by the nearest tips. It is empty unless it leads to an older circle."""
+    at, trail = tank.centre_mm, list[Line]()
     while True:
-        tips = np.reshape([line.path_mm[[0, -1]] for line in left], (-1, 2))
+        tips = np.reshape([line.path_mm[[0, -1]] for line in lines], (-1, 2))
         gaps_mm = np.hypot(*(tips - at).T) - (0 if trail else tank.diameter_mm / 2)
-        home_mm = min((one.distance_mm(at) for one in likes if trail), default=np.inf)
-        if gaps_mm.min(initial=np.inf) > min(home_mm, gap_mm):
-            return trail, home_mm < gap_mm
-        line = left[(tip := int(gaps_mm.argmin())) // 2]
-        trail |= {other: lines[other] for other in left if _is_same_ink(line, other)}
-        at, left = tips[tip ^ 1], [other for other in left if other not in trail and lines[other] <= lines[line]]
+        may_be_a_shot = any(isinstance(line, Stroke) for line in trail)  # and the circle an enemy's, at its end
+        near = beside(older, shapely.Point(at), gap_mm) if trail else ()
+        home_mm = min((one.distance_mm(at) for one in near if not may_be_a_shot or alike(one, tank)), default=np.inf)
+        if gaps_mm.min(initial=np.inf) > min(home_mm, gap_mm if trail else last_gap_mm):
+            return trail if home_mm < gap_mm else []
+        nearest = lines[(tip := int(gaps_mm.argmin())) // 2]
+        trail += [line for line in lines if _is_same_ink(nearest, line)]
+        at, lines = tips[tip ^ 1], [line for line in lines if line not in trail]
 
 
-def _unfinished(photos: Sequence[Marks], gap_mm: float) -> dict[Line, int]:
-    """The lines since the last shot or new circle."""
-    lines = dict[Line, int]()
-    for photo in range(len(photos) - 1, 0, -1):
-        if not all(map(_may_be_a_move, long_strokes(photos[photo]))):
-            break
-        own, tanks = _lines(photos, photo), _tanks(photos[photo])
-        used = {line for tank in tanks for line in _followed_back(tank, own, _tanks(*photos[:photo]), gap_mm)[0]}
-        lines |= {line: photo for line in own if line not in used}
-        if tanks:
-            break
-    return lines
+def _after(photos: Sequence[Marks], waiting: Dated, is_corrected: bool, gap_mm: float) -> _Progress:
+    """The last of these photos. A shot ends the waiting, and so does another move that is finished meanwhile."""
+    last, marks, finished = len(photos) - 1, photos[-1], dict[Line | Circle, int]()
+    is_closed = is_corrected or ends_a_turn(marks)
+    if is_closed and not waiting:
+        return _Progress({}, {})
+    new: list[Line | Circle] = [*_tanks(marks), *marks.dashes, *filter(_may_be_a_move, marks.strokes)]
+    left = {**waiting, **dict.fromkeys(new, last)}
+    for tank in [mark for mark in left if isinstance(mark, Circle)]:
+        lines = [mark for mark in left if not isinstance(mark, Circle)]
+        last_gap_mm = gap_mm if left[tank] == last else gap_mm / 2  # or one more dash may be yet to come
+        if trail := _trail_to(tank, lines, _tanks(*photos[: left[tank]]), gap_mm, last_gap_mm):
+            finished |= {mark: left.pop(mark) for mark in (tank, *trail)}
+    since = last + 1 if is_closed else last if finished else 0
+    earlier = {mark: photo for mark, photo in finished.items() if photo < last}
+    return _Progress(earlier, {mark: photo for mark, photo in left.items() if photo >= since})
 
 
-def _finished_by_the_last(photos: Sequence[Marks], gap_mm: float) -> Dated:
-    *earlier, last = photos
-    if not (tanks := _tanks(last)) or not (unfinished := _unfinished(earlier, gap_mm)):
-        return {}
-    lines, older = _lines(photos, len(earlier)) | unfinished, _tanks(*earlier)
-    trails = (_followed_back(tank, lines, older, gap_mm) for tank in tanks)
-    return {line: lines[line] for trail, is_whole in trails if is_whole for line in trail if line in unfinished}
+def with_moves_whole(photos: Sequence[Marks], rules: HouseRules, corrected: Sequence[bool]) -> list[Marks]:
+    """By itself, one dash is a scrap or a feeble shot; and only a whole trail shows that it has too many.
 
-
-def with_moves_whole(photos: Sequence[Marks], rules: HouseRules) -> list[Marks]:
-    """By itself, one dash is a scrap or a feeble shot; and only a whole trail shows that it has too many."""
-    whole, gap_mm = list(photos), rules.gap_limit_mm
-    for last in () if rules.move_by_flick else range(2, len(photos)):
-        work = partial(_finished_by_the_last, photos[: last + 1], gap_mm)
-        for line, photo in _drawn_earlier.get(photos[last], (photos[:last], gap_mm), work).items():
-            was, now = whole[photo], whole[last]
-            if isinstance(line, Dash):
-                whole[photo] = replace(was, dashes=tuple(dash for dash in was.dashes if dash is not line))
-                whole[last] = replace(now, dashes=(*now.dashes, line))
-            else:  # one with no number of its own is only a long dash, tried as a shot
-                whole[photo] = replace(was, strokes=tuple(stroke for stroke in was.strokes if stroke is not line))
-                whole[last] = replace(now, strokes=now.strokes + (line,) * (line.id >= 0))
+    No mark leaves a photo that is `corrected`, since a person's word names its photo.
+    """
+    whole, progress, gap_mm = list(photos), _Progress({}, {}), rules.gap_limit_mm
+    for last in () if rules.move_by_flick else range(1, len(photos)):
+        work = partial(_after, photos[: last + 1], progress.waiting, corrected[last], gap_mm)
+        progress = _progress.get(photos[last], (photos[:last], progress.waiting, corrected[last], gap_mm), work)
+        for mark, photo in progress.finished.items():
+            kind = {Circle: "circles", Dash: "dashes", Stroke: "strokes"}[type(mark)]
+            others = tuple(other for other in getattr(whole[photo], kind) if other is not mark)
+            whole[photo] = replace(whole[photo], **{kind: others})
+            whole[last] = replace(whole[last], **{kind: (*getattr(whole[last], kind), mark)})
     return whole

@@ -13,7 +13,7 @@ from referee.interpret.dating import with_turns_dated
 from referee.interpret.evidence import evidence_of
 from referee.interpret.figures import with_figures_judged
 from referee.interpret.flicks import with_flicks_parted
-from referee.interpret.half_drawn import with_moves_whole
+from referee.interpret.half_drawn import ends_a_turn, with_moves_whole
 from referee.interpret.ink import Ink
 from referee.interpret.journeys import Journey, Past
 from referee.interpret.loops import with_looped_wrecks
@@ -45,7 +45,7 @@ from referee.model.record import Correction
 from referee.model.shapes import Marks, PageView, Reading, Rock
 
 _plays = Memo[Play]()  # by first photo
-_as_drawn, _as_gathered, _as_played = (Memo[Marks]() for _ in range(3))  # so that a photo's marks stay the same objects
+_as_gathered, _as_drawn, _as_played = (Memo[Marks]() for _ in range(3))  # so that a photo's marks stay the same objects
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,13 +146,19 @@ def interpret(
 ) -> Play:
     """A game is many readings and a finished sheet is one. A `dispute` asks about the marks on the first."""
     said = on_the_marks(corrections)
-    work = partial(_interpreted, readings, rules, said, dispute)
+    named = {one.photo for one in corrections}
+    corrected = {one.photo_id for one in readings if one.photo_id in named and not ends_a_turn(one.marks)}
+    work = partial(_interpreted, readings, rules, said, corrected, dispute)
     first = next((reading for reading in readings if reading.page and not reading.close_up), None)
-    return _plays.get(first, ([*map(ref, readings)], rules, said, dispute), work) if first else Play()
+    return _plays.get(first, ([*map(ref, readings)], rules, said, corrected, dispute), work) if first else Play()
 
 
 def _interpreted(
-    readings: Sequence[Reading], rules: HouseRules, corrections: Sequence[Correction], dispute: Dispute | None
+    readings: Sequence[Reading],
+    rules: HouseRules,
+    corrections: Sequence[Correction],
+    corrected: set[str],
+    dispute: Dispute | None,
 ) -> Play:
     numbers = [number for number, reading in enumerate(readings) if reading.page and not reading.close_up]
     seen, heeded = [readings[number] for number in numbers], set[Correction]()
@@ -162,11 +168,11 @@ def _interpreted(
     drawn = with_figures_judged(with_hidden_ink_joined(without_gone_rocks([reading.marks for reading in seen])), page)
     drawn[0], figures = with_figures_as_told(drawn[0], placed(corrections, "figures", seen))
     heeded |= {*(told.correction for told in figures), *words_on_paper(readings, corrections)}
-    for photo, whole in enumerate(with_strokes_whole(drawn, rules)):
+    gathered = with_moves_whole(drawn, rules, [reading.photo_id in corrected for reading in seen])
+    for photo, whole in enumerate(with_strokes_whole(list(map(_as_gathered.kept, seen, gathered)), rules)):
         marks, struck = without_struck(whole, [told for told in verdicts if told.photo == photo])
         photos.append(_as_drawn.kept(seen[photo], with_rocks_as_tanks(with_tank_sizes(marks, rules), fixes)))
         heeded |= struck
-    photos = list(map(_as_gathered.kept, seen, with_moves_whole(photos, rules)))
     shown_in = {circle.id: photo for photo, marks in enumerate(photos) for circle in marks.circles}
     photos = with_flicks_parted(with_puffs_of_smoke(photos), rules)
     photos, armies = with_map_whole(with_looped_wrecks(photos, rules), page, rules, [*fixes, *figures])

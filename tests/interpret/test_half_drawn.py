@@ -5,7 +5,9 @@ from itertools import pairwise
 
 import pytest
 
-from tests.shapes import WIDE, circle, filled_fires, flags, game, open_fires, opposed, stroke, trail
+from referee.model.correcting import Correcting
+from referee.replay import replay
+from tests.shapes import WIDE, circle, filled_fires, flags, game, open_fires, opposed, readings, stroke, trail
 
 
 def in_photos(marks, *cuts):
@@ -47,3 +49,18 @@ def test_a_short_shot_stays_one_though_an_enemy_then_moves_to_its_end():
     flick = replace(stroke((50, 103), (50, 137)), fade=0.0)
     record = game(opposed(*tanks), [flick], trail(50, 170, way=(0, -1), style="filled"))
     assert [len(photo.turns) for photo in record.photos] == [0, 1, 1] and record.photos[1].turns[0].shot
+
+
+@pytest.mark.parametrize("cuts", [(1,), (1, 2, 3, 4, 5, 6)])
+def test_a_tank_that_is_drawn_before_its_dashes_is_no_new_one(cuts):
+    *dashes, tank = trail(150, 30, (5,) * 6)
+    record = game(opposed(), [filled_fires(WIDE)], *in_photos([tank, *dashes], *cuts))
+    assert (turns(record)[1:], flags(record)) == ([("open", [6], False)], ["too_many_dashes"])
+
+
+def test_a_foul_that_was_allowed_half_way_through_its_move_stays_allowed():
+    seen = readings(opposed(), *in_photos(trail(150, 30, (5,) * 6), 6))
+    half = replay(seen[:2])
+    word = Correcting(half, seen[:2]).dismissal(half.photos[1], half.turns[0].flags[0])
+    record = replay(seen, [word])
+    assert (flags(replay(seen)), flags(record), record.unmatched_corrections) == (["too_many_dashes"], [], [])
