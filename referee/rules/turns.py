@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, permutations, product
 
 from referee.model.doubts import Cause, Doubt, Why
 from referee.model.play import Firing, Moving, Step
@@ -12,6 +13,8 @@ from referee.rules.fouls import move_flags, origin_flags
 from referee.rules.position import Position, Tank, TurnSoFar
 from referee.rules.recording import move_record
 from referee.rules.shot import Setting, fire
+
+MOST_REORDERED = 4  # shots in one photo
 
 
 @dataclass
@@ -136,6 +139,15 @@ class _Order:
         self.position.turn.fired = True
 
 
+def _orders_of(firings: Sequence[Firing]) -> list[Sequence[Firing]]:
+    """Each order of each side's shots, the given one first."""
+    if not 2 < len(firings) <= MOST_REORDERED:
+        return [firings]
+    sides = dict.fromkeys(firing.side for firing in firings)
+    orders = product(*(permutations(firing for firing in firings if firing.side == side) for side in sides))
+    return [list(chain(*order)) for order in orders]
+
+
 def played(position: Position, step: Step, setting: Setting) -> tuple[Position, list[Turn]]:
     """The position after these marks, and their turns. Each side is tried first; the fewest fouls win."""
     current, moves = position.turn, list(step.moves)
@@ -150,17 +162,18 @@ def played(position: Position, step: Step, setting: Setting) -> tuple[Position, 
             position.update(replace(tank, circle=move.trail.end, redrawn=True))
             moves.remove(move)
 
-    def attempt() -> _Order:
-        return _Order(position.copy(), setting, list(moves), list(step.firings))
+    def attempt(firings: Sequence[Firing]) -> _Order:
+        return _Order(position.copy(), setting, list(moves), list(firings))
 
-    if not (sides := attempt().waiting):
+    if not (sides := attempt(step.firings).waiting):
         return position, []
     unfinished = current.side if current and not current.fired else None
     # A side that moved and did not fire has most likely ended its turn, unless this game's photos often split one, or
     # all that it does now is fire.
     goes_on = position.turns_span_photos or all(position.tanks[move.tank].side != unfinished for move in moves)
     likely = [*([unfinished] if goes_on else []), *position.may_follow(), unfinished, *sides]
-    attempts = [attempt().play_all(side) for side in sorted(sides, key=likely.index)]
+    orders = _orders_of(step.firings)
+    attempts = [attempt(order).play_all(side) for side in sorted(sides, key=likely.index) for order in orders]
     best = min(attempts, key=lambda tried: tried.cost)
     if not (was_known := current is not None and current.is_plain):
         _doubt_order(best, attempts)

@@ -47,6 +47,13 @@ def test_within_a_photo_a_tank_fires_before_it_is_destroyed():
     assert (order(record), flags(record)) == ([(1, "filled"), (2, "open")], [])
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_of_a_sides_two_shots_in_a_photo_the_kill_comes_after_its_victims_own(step):
+    shots = [open_fires(), open_fires(WIDE, x=150)][::step]
+    record = game(opposed(), [filled_fires(-WIDE)], [*shots, stroke((53, 259), (90, 100))])
+    assert ([shot.verdict for shot in record.shots], flags(record)) == (["missed"] * 3 + ["destroyed"], [])
+
+
 @pytest.mark.parametrize(
     "photos",
     [
