@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from referee.model.doubts import Why
 from referee.model.record import ANSWERS, Flag, Page, Photo, Record, Turn
@@ -74,6 +75,11 @@ def _map_in_words(record: Record, photo: Photo) -> str:
     return f"{counted(sum(not rock.drawn_in for rock in record.rocks), 'rock')}. {_forces(record, photo)}{left}"
 
 
+def _is_finished_later(record: Record, photo: Photo) -> bool:
+    later = dropwhile(lambda other: other is not photo, record.photos)
+    return not photo.no_call and bool(next((turn.moves for other in later for turn in other.turns), None))
+
+
 def photo_in_words(record: Record, photo: Photo) -> Iterator[str]:
     """What it shows, if that is no turn."""
     if photo.problem:
@@ -85,11 +91,9 @@ def photo_in_words(record: Record, photo: Photo) -> Iterator[str]:
         yield "A close-up." if used else "A close-up, which measures no call better than the photos before it."
     elif not photo.turns and photo.no_call != "after_time":
         kinds = Counter(ink.kind for ink in photo.new_ink)
-        yield (
-            "No move and no shot. New ink: " + ", ".join(f"{kind} ({n})" for kind, n in kinds.items())
-            if kinds
-            else "Nothing new."
-        )
+        what = "Part of a move" if "dash" in kinds and _is_finished_later(record, photo) else "No move and no shot"
+        ink = ", ".join(f"{kind} ({n})" for kind, n in kinds.items())
+        yield f"{what}. New ink: {ink}" if kinds else "Nothing new."
 
 
 def photo_lines(record: Record, photo: Photo) -> Iterator[str]:

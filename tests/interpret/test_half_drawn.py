@@ -6,7 +6,9 @@ from itertools import pairwise
 import pytest
 
 from referee.model.correcting import Correcting
+from referee.model.shapes import InkBox
 from referee.replay import replay
+from referee.report.account import photo_in_words
 from tests.shapes import WIDE, circle, filled_fires, flags, game, open_fires, opposed, readings, stroke, trail
 
 
@@ -64,3 +66,9 @@ def test_a_foul_that_was_allowed_half_way_through_its_move_stays_allowed():
     word = Correcting(half, seen[:2]).dismissal(half.photos[1], half.turns[0].flags[0])
     record = replay(seen, [word])
     assert (flags(replay(seen)), flags(record), record.unmatched_corrections) == (["too_many_dashes"], [], [])
+
+
+def test_the_earlier_photo_is_said_to_show_part_of_a_move():
+    the_map, half, rest = readings(opposed(), *in_photos(trail(150, 30), 1))
+    record = replay([the_map, replace(half, new_ink=(InkBox("dash", (149, 35, 151, 40)),)), rest])
+    assert [*photo_in_words(record, record.photos[1])] == ["Part of a move. New ink: dash (1)"]
