@@ -8,6 +8,7 @@ import shapely
 
 from referee.interpret.first_sheet import army_doubts
 from referee.interpret.ink import HIDING_MM, Ink, blot_on, long_strokes, runs_through
+from referee.interpret.journeys import Journey
 from referee.interpret.line_doubts import doubts_of_ink, doubts_of_sight, goes_on_unclaimed, lies_ahead
 from referee.interpret.links import WHOLE_DASH_MM
 from referee.interpret.origins import (
@@ -59,11 +60,12 @@ def _doubts_of_rival(origin: Origin, rival: Origin | None, is_well_ahead: bool, 
         yield Doubt(Why.OTHER_SHOOTER if other else Why.NO_SHOOTER, other)
 
 
-def _may_be_joined_in(comrade: Circle, stroke: Stroke, scene: Scene) -> bool:
+def _may_be_joined_in(comrade: Journey, stroke: Stroke, scene: Scene) -> bool:
     """In one photo, the line up to a comrade may be that tank's trail, or part of another shot that its fill hides."""
-    meeting = {line.id for line in long_strokes(scene.photos[0]) if comrade.area.intersects(line.rough_line)}
-    is_a_junction = comrade.style == "filled" and meeting > {stroke.id}
-    return is_a_junction or (comrade.distance_mm(stroke.path_mm[0]) < ONE_MOVE_MM and runs_through(stroke, comrade))
+    circle = comrade.place_after(0).circle
+    meeting = {line.id for line in long_strokes(scene.photos[0]) if circle.area.intersects(line.rough_line)}
+    is_a_junction = circle.style == "filled" and not comrade.is_wreck and meeting > {stroke.id}
+    return is_a_junction or (circle.distance_mm(stroke.path_mm[0]) < ONE_MOVE_MM and runs_through(stroke, circle))
 
 
 def _doubts_of_origin(origin: Origin, photo: int, scene: Scene) -> Iterator[Doubt]:
@@ -91,8 +93,7 @@ def _doubts_of_origin(origin: Origin, photo: int, scene: Scene) -> Iterator[Doub
         yield Doubt(Why.NO_SHOOTER)  # hardly anyone fires in mid-move, but two tanks' trails may be taken for one
     comrades = (j for j in scene.tanks if shooter and not photo and j is not shooter and j.army is shooter.army)
     for comrade in comrades:
-        theirs = comrade.place_after(0).circle
-        if _may_be_joined_in(theirs, stroke, scene):
+        if _may_be_joined_in(comrade, stroke, scene):
             yield Doubt(Why.OTHER_SHOOTER, scene.tanks[comrade])
     others = [journey.place_after(photo).circle for journey in scene.tanks if journey is not shooter]
     is_beside = begins_behind(stroke, circle) and circle.distance_mm(stroke.path_mm[0]) > USUAL_GAP_MM

@@ -231,13 +231,14 @@ def test_a_lone_line_that_runs_straight_through_a_comrade_may_be_that_tanks_shot
     assert Why.OTHER_SHOOTER in whys(shot) and not shot.sure
 
 
-@pytest.mark.parametrize("is_crossed", [False, True])
-def test_in_one_photo_two_lines_that_meet_in_a_solid_comrade_may_have_been_joined_wrongly(is_crossed):
+@pytest.mark.parametrize(("is_crossed", "is_a_wreck"), [(False, False), (True, False), (True, True)])
+def test_in_one_photo_two_lines_that_meet_in_a_solid_comrade_may_have_been_joined_wrongly(is_crossed, is_a_wreck):
     other = stroke((150, 257), (10, 117)) if is_crossed else stroke((150, 257), (120, 5))
     marks = opposed(circle(50, 157, "filled"), circle(100, 30), stroke((50, 257), (50, 100)), other)
+    marks += [scribble(50, 157)] * is_a_wreck
     shots = (replay(readings(marks), dispute=Dispute(shot=number)).shots[0] for number in (1, 2))
     (shot,) = (shot for shot in shots if shot.path_mm[0][0] < 100)
-    assert (Why.OTHER_SHOOTER in whys(shot)) is is_crossed
+    assert (Why.OTHER_SHOOTER in whys(shot)) is (is_crossed and not is_a_wreck)
 
 
 def test_two_new_lines_are_sure_as_two_turns_and_not_as_one_sides():
