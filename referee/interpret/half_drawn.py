@@ -73,10 +73,13 @@ def _after(photos: Sequence[Marks], waiting: Dated, is_corrected: bool, gap_mm: 
     new: list[Line | Circle] = [*_tanks(marks), *marks.dashes, *filter(_may_be_a_move, marks.strokes)]
     left = {**waiting, **dict.fromkeys(new, last)}
     for tank in [mark for mark in left if isinstance(mark, Circle)]:
-        lines = [mark for mark in left if not isinstance(mark, Circle)]
+        lines, older = [mark for mark in left if not isinstance(mark, Circle)], _tanks(*photos[: left[tank]])
         last_gap_mm = gap_mm if left[tank] == last else gap_mm / 2  # or one more dash may be yet to come
-        if trail := _trail_to(tank, lines, _tanks(*photos[: left[tank]]), gap_mm, last_gap_mm):
+        own = _trail_to(tank, [line for line in lines if line in new], older, gap_mm / 2, gap_mm / 2)
+        if trail := own or _trail_to(tank, lines, older, gap_mm, last_gap_mm):
             finished |= {mark: left.pop(mark) for mark in (tank, *trail)}
+        elif any(tank.distance_mm(tip) < gap_mm / 2 for line in lines for tip in line.path_mm[[0, -1]]):
+            is_closed = True  # it has come, though its trail is not all to be seen
     since = last + 1 if is_closed else last if finished else 0
     earlier = {mark: photo for mark, photo in finished.items() if photo < last}
     return _Progress(earlier, {mark: photo for mark, photo in left.items() if photo >= since})

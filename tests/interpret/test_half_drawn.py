@@ -72,3 +72,10 @@ def test_the_earlier_photo_is_said_to_show_part_of_a_move():
     the_map, half, rest = readings(opposed(), *in_photos(trail(150, 30), 1))
     record = replay([the_map, replace(half, new_ink=(InkBox("dash", (149, 35, 151, 40)),)), rest])
     assert [*photo_in_words(record, record.photos[1])] == ["Part of a move. New ink: dash (1)"]
+
+
+def test_a_move_with_a_lost_dash_does_not_wait_for_the_others_dashes():
+    first, _, *rest = trail(50, 30, (5,) * 4)
+    across = trail(25.5, 44.5, (5,) * 5, way=(1, 0), style="filled")
+    record = game(opposed(circle(25.5, 44.5, "filled"), circle(100, 30)), [first, *rest], across)
+    assert [[turn.side for turn in photo.turns] for photo in record.photos] == [[], ["open"], ["filled"]]
