@@ -14,7 +14,7 @@ from referee.vision.page.light import LOG_LEVELS, PAPER_LEVEL
 
 SIDE_PX, DIAMETERS = 80, 3.2  # enough of its surroundings to show the next letter
 TANK, ROUND, WRECK, CROSSED = range(4)  # what the portrait network says, as logits
-NO_OBJECTION, WEIGHT = 3.0, 0.75  # in log-odds: nine tanks in ten get more; and how much any shortfall counts
+NO_OBJECTION, WEIGHT = 2.5, 0.75  # in log-odds: nine tanks in ten get more; and how much any shortfall counts
 PLAINLY_CROSSED = 1.0  # in log-odds
 _CORNERS = np.array([[0, 0], [1, 0], [0, 1]], np.float32)
 
