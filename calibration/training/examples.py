@@ -31,7 +31,7 @@ from referee.grid.reader.planes import shown
 from referee.model.curves import Array, heading, rotated
 
 TRAINING_STREAM, VALIDATION_STREAM, UNSEEN_LOOKS_STREAM = 1, 2, 3  # higher ones measure the referee
-PER_ROUND = {"marks": 48, "gauge": 160, "page": 20, "board": 24, "dash": 256, "portrait": 288}
+PER_ROUND = {"marks": 48, "gauge": 160, "page": 20, "board": 24, "dash": 256, "portrait": 288, "cross": 288}
 UNUSUAL_FIGURES: list[figures.Figure] = [*get_args(figures.Figure), "picture", "stencil", "circle"]
 REAL_SUBJECTS: list[Subject] = ["proposed", "proposed", "letter", "letter", "drawn", "drawn", "drawn"]
 Examples = dict[str, tuple[Array, ...]]  # inputs and then answers, channels last
@@ -223,5 +223,6 @@ def examples_of(sources: Sources, stream: int, seed: int, number: int, names: Se
         "board": lambda: [(shown(picture).astype(np.float16), answers) for picture, answers in boards],
         "dash": lambda: list(islice(_dash_strips(rng, extras), PER_ROUND["dash"])),
         "portrait": lambda: list(islice(_portraits(rng, game, extras), PER_ROUND["portrait"])),
+        "cross": lambda: list(islice(_portraits(rng, game, extras), PER_ROUND["cross"])),
     }
     return {name: tuple(map(np.stack, zip(*makers[name](), strict=True))) for name in names}

@@ -42,6 +42,7 @@ DIETS = {
     "board": Diet(8, 12, 160),
     "dash": Diet(20, 48, None),
     "portrait": Diet(30, 64, SIDE_PX),
+    "cross": Diet(30, 64, SIDE_PX),
 }
 
 

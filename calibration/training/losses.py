@@ -129,8 +129,8 @@ def loss_of(name: str, said: list[Tensor], pixels: Tensor, answers: list[Tensor]
         return _gauge_loss(said[0], answers[0], _is_stroke(pixels))
     if name == "dash":
         return _dash_loss(said[0], answers[0])
-    if name == "portrait":
-        wanted = answers[0].flatten(1)
+    if name in ("portrait", "cross"):
+        wanted = answers[0].flatten(1).split(3, dim=1)[name == "cross"]  # the two share their examples
         return 10 * functional.binary_cross_entropy_with_logits(said[0].flatten(1), wanted, (wanted >= 0).float())
     if name == "board":
         return _board_loss(said[0], answers[0].permute(0, 3, 1, 2) / 255)

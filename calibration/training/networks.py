@@ -147,9 +147,9 @@ def _dash() -> nn.Module:
     return network
 
 
-def _portrait() -> nn.Module:
+def _portrait(outputs: int) -> nn.Module:
     widths = (16, 32, 48, 64)
-    return Alone(_conv(3, widths[0], 4, 2), *_down(widths, 2), _conv(64, 96, 5, padding=0), nn.Conv2d(96, 4, 1))
+    return Alone(_conv(3, widths[0], 4, 2), *_down(widths, 2), _conv(64, 96, 5, padding=0), nn.Conv2d(96, outputs, 1))
 
 
 def _marks() -> Detector:
@@ -166,4 +166,6 @@ def build(name: str) -> nn.Module:
         return _marks()
     if name == "page":
         return _segmenter(3, 2, (16, 24, 40, 56, 72, 88))
-    return {"gauge": _gauge, "dash": _dash, "board": _board, "portrait": _portrait}[name]()
+    if name in ("portrait", "cross"):
+        return _portrait(3 if name == "portrait" else 1)
+    return {"gauge": _gauge, "dash": _dash, "board": _board}[name]()

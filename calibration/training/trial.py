@@ -20,6 +20,7 @@ INPUT_SHAPES = {
     "board": (4, 64, 96),
     "dash": (6, 48, 70),
     "portrait": (3, 80, 80),
+    "cross": (3, 80, 80),
 }
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from referee.model.curves import Array
 from referee.runtime import onnx_runtime
 
-Name = Literal["page", "marks", "gauge", "dash", "portrait", "board"]
+Name = Literal["page", "marks", "gauge", "dash", "portrait", "cross", "board"]
 Network = Callable[[Array], list[Array]]  # from planes to each of its answers, all with their channels first
 
 

@@ -27,7 +27,7 @@ Measurer = Callable[[Observation], Measured]
 
 def get_ready() -> None:
     """For a process that has time to spare before its first photo."""
-    for name in ("portrait", "gauge", "dash"):
+    for name in ("portrait", "cross", "gauge", "dash"):
         networks.loaded(name)
 
 

@@ -13,8 +13,8 @@ from referee.vision.page.flatten import Pyramid, rescaled
 from referee.vision.page.light import LOG_LEVELS, PAPER_LEVEL
 
 SIDE_PX, DIAMETERS = 80, 3.2  # enough of its surroundings to show the next letter
-TANK, ROUND, WRECK, CROSSED = range(4)  # what the portrait network says, as logits
-NO_OBJECTION, WEIGHT = 2.5, 0.75  # in log-odds: nine tanks in ten get more; and how much any shortfall counts
+TANK, ROUND, WRECK = range(3)  # what the portrait network says, as logits
+NO_OBJECTION, WEIGHT = 2.0, 0.75  # in log-odds: nine tanks in ten get more; and how much any shortfall counts
 PLAINLY_CROSSED = 1.0  # in log-odds
 _CORNERS = np.array([[0, 0], [1, 0], [0, 1]], np.float32)
 
@@ -38,9 +38,10 @@ def portrait(photo: Pyramid, frame_px: Array) -> Array:
 def looked_at(circle: Circle, photo: Pyramid, warp: Warp) -> Circle:
     """The second look can only take odds away, and a figure that was plain at first has the most to spare."""
     picture = portrait(photo, warp.to_px(frame_of(circle.centre_mm, circle.diameter_mm)))
-    said = networks.run("portrait", LOG_LEVELS[picture].transpose(2, 0, 1)).ravel()
+    planes = LOG_LEVELS[picture].transpose(2, 0, 1)
+    said, crossed = networks.run("portrait", planes).ravel(), networks.run("cross", planes).item()
     kept = circle.confidence * np.exp(WEIGHT * min(0.0, said[TANK] - NO_OBJECTION))
     chance = float(kept / (kept + 1 - circle.confidence))
     is_round = circle.is_round or bool(said[[ROUND, WRECK]].max() > 0)  # nobody can say what shape a wreck had
-    wreck_odds, is_crossed = float(said[WRECK]), bool(said[CROSSED] > PLAINLY_CROSSED)
+    wreck_odds, is_crossed = float(said[WRECK]), bool(crossed > PLAINLY_CROSSED)
     return replace(circle, confidence=chance, is_round=is_round, wreck_odds=wreck_odds, looks_crossed=is_crossed)
