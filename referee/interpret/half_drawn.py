@@ -13,6 +13,7 @@ from referee.interpret.ink import long_strokes
 from referee.interpret.origins import CLEAR_FADE
 from referee.interpret.places import SURE_CIRCLE
 from referee.interpret.trails import LONGEST_EVEN_MM
+from referee.model.curves import Array
 from referee.model.house_rules import HouseRules
 from referee.model.memo import Memo
 from referee.model.shapes import Circle, Dash, Marks, Stroke, beside
@@ -41,6 +42,10 @@ def ends_a_turn(marks: Marks) -> bool:
     return not all(map(_may_be_a_move, long_strokes(marks)))
 
 
+def _tips(lines: Sequence[Line]) -> Array:
+    return np.reshape([line.path_mm[[0, -1]] for line in lines], (-1, 2))
+
+
 def _is_same_ink(first: Line, second: Line) -> bool:
     pairs = ((first, second), (second, first))
     return first is second or any(isinstance(a, Stroke) and isinstance(b, Dash) and a.runs_over(b) for a, b in pairs)
@@ -52,7 +57,7 @@ def _trail_to(
     """Followed back by the nearest tips. It is empty unless it leads to an older circle."""
     at, trail = tank.centre_mm, list[Line]()
     while True:
-        tips = np.reshape([line.path_mm[[0, -1]] for line in lines], (-1, 2))
+        tips = _tips(lines)
         gaps_mm = np.hypot(*(tips - at).T) - (0 if trail else tank.diameter_mm / 2)
         may_be_a_shot = any(isinstance(line, Stroke) for line in trail)  # and the circle an enemy's, at its end
         near = beside(older, shapely.Point(at), gap_mm) if trail else ()
@@ -78,7 +83,7 @@ def _after(photos: Sequence[Marks], waiting: Dated, is_corrected: bool, gap_mm: 
         own = _trail_to(tank, [line for line in lines if line in new], older, gap_mm / 2, gap_mm / 2)
         if trail := own or _trail_to(tank, lines, older, gap_mm, last_gap_mm):
             finished |= {mark: left.pop(mark) for mark in (tank, *trail)}
-        elif any(tank.distance_mm(tip) < gap_mm / 2 for line in lines for tip in line.path_mm[[0, -1]]):
+        elif tank.area.dwithin(shapely.MultiPoint(_tips(lines)), gap_mm / 2):
             is_closed = True  # it has come, though its trail is not all to be seen
     since = last + 1 if is_closed else last if finished else 0
     earlier = {mark: photo for mark, photo in finished.items() if photo < last}
